@@ -1,6 +1,7 @@
 #include "stats/allocations.h"
 
 #include "campaign/memory.h"
+#include "stats/dependence.h"
 #include "stats/laws.h"
 #include "stats/order.h"
 #include "stats/speedup.h"
@@ -100,7 +101,7 @@ struct side side_of(struct measurements runs, struct sampling sampling)
 {
     struct side side = {.runs = runs,
                         .allocations = allocations_of(runs),
-                        .summary = summarize(runs.values, runs.n, sampling.kind),
+                        .summary = summarize_runs(runs.values, runs.n, sampling.kind),
                         .kind = sampling.kind};
     size_t count = 0;
     AUTO_FREE double *levels = levels_of(&side.allocations, &count);
@@ -145,7 +146,7 @@ static struct estimate levelled_median(const struct side *side, const struct all
         double mine = own->items[allocations_find(own, side->runs.jobs[i])].median;
         values[n++] = side->runs.values[i] / sqrt(mine * other->items[theirs].median);
     }
-    return summarize(values, n, side->kind).median;
+    return summarize_runs(values, n, side->kind).median;
 }
 
 static struct estimate shared_ratio(const struct side *b, const struct side *a)

@@ -67,17 +67,8 @@ bool diagnose_dependence(const double *values, size_t n)
 {
     if (n < FEWEST_RUNS)
         return false;
-    AUTO_FREE double *ranks = xcalloc(n, sizeof *ranks);
-    order_ranks(values, n, ranks);
     double count = (double)n;
-    double mean = (count + 1) / 2;
-    double products = 0;
-    double squares = 0;
-    for (size_t i = 0; i < n; i++) {
-        products += i ? (ranks[i] - mean) * (ranks[i - 1] - mean) : 0;
-        squares += (ranks[i] - mean) * (ranks[i] - mean);
-    }
-    double correlation = squares > 0 ? products / squares : 0;
+    double correlation = order_autocorrelation(values, n);
     return correlation > LEAST_CORRELATION &&
            (correlation + 1 / count) * sqrt(count) > DEPENDENCE_LIMIT;
 }

@@ -80,6 +80,20 @@ double order_ranks(const double *values, size_t n, double *ranks)
     return ties;
 }
 
+double order_autocorrelation(const double *values, size_t n)
+{
+    AUTO_FREE double *ranks = xcalloc(n, sizeof *ranks);
+    order_ranks(values, n, ranks);
+    double mean = ((double)n + 1) / 2;
+    double products = 0;
+    double squares = 0;
+    for (size_t i = 0; i < n; i++) {
+        products += i ? (ranks[i] - mean) * (ranks[i - 1] - mean) : 0;
+        squares += (ranks[i] - mean) * (ranks[i] - mean);
+    }
+    return squares > 0 ? products / squares : 0;
+}
+
 bool all_positive(const double *values, size_t n)
 {
     for (size_t i = 0; i < n; i++)

@@ -18,4 +18,6 @@ size_t *order_positions(const double *values, size_t n);
 /* Writes each value's rank, from 1; equal values share their mean rank. Returns the sum of
  * t^3 - t over the groups of t equal values. */
 double order_ranks(const double *values, size_t n, double *ranks);
+/* The correlation of each value's rank with that of the one before; 0 if all are equal. */
+double order_autocorrelation(const double *values, size_t n);
 bool all_positive(const double *values, size_t n);

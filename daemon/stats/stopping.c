@@ -1,5 +1,6 @@
 #include "stats/stopping.h"
 
+#include "stats/dependence.h"
 #include "stats/rank.h"
 
 #include <math.h>
@@ -19,6 +20,6 @@ double stopping_precision(struct estimate median, double tick)
 
 bool stopping_reached(const double *values, size_t n, double tick, double target)
 {
-    struct summary summary = summarize(values, look_passed(n).n, INTERVAL_SEQUENTIAL);
+    struct summary summary = summarize_runs(values, look_passed(n).n, INTERVAL_SEQUENTIAL);
     return stopping_precision(summary.median, tick) <= target;
 }

@@ -24,9 +24,14 @@ static double stddev_of(const double *values, size_t n, double mean)
 }
 
 /* Between looks, more values at the same rank only widen the last look's interval. */
+size_t interval_rank(size_t n, enum interval_kind kind)
+{
+    return kind == INTERVAL_FIXED ? rank_fixed(n) : look_passed(n).rank;
+}
+
 static struct estimate median_of(const double *sorted, size_t n, enum interval_kind kind)
 {
-    size_t rank = kind == INTERVAL_FIXED ? rank_fixed(n) : look_passed(n).rank;
+    size_t rank = interval_rank(n, kind);
     return (struct estimate){.value = order_quantile(sorted, n, 0.5),
                              .low = rank ? sorted[rank - 1] : NAN,
                              .high = rank ? sorted[n - rank] : NAN};

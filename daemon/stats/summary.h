@@ -32,4 +32,7 @@ struct summary {
     double q1, q3, mad;
 };
 
+/* The interval reaches from the k-th smallest of n values to the k-th largest; 0 for none. */
+size_t interval_rank(size_t n, enum interval_kind kind);
+/* Takes the values as independent: see dependence.h for runs. */
 struct summary summarize(const double *values, size_t n, enum interval_kind kind);

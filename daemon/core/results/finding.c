@@ -370,7 +370,8 @@ static void tell_caveat(struct text *text, const struct subject *subject, struct
         text_printf(text, " The campaign %s %s, so this is not final.",
                     string_equals(state, "cancelled") ? "was" : "is", state);
     } else if (tally.unreliable) {
-        text_append(text, " The runs drift or depend on each other, so the interval is unreliable");
+        text_append(text, " The runs drift or depend on each other, and are too few to allow for "
+                          "it, so the interval is unreliable");
         add_share(text, tally.unreliable, tally.all);
     } else if (tally.excluded) {
         text_printf(text, " This leaves out %zu excluded run%s.", tally.excluded,

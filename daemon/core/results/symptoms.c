@@ -1,6 +1,7 @@
 #include "core/results/symptoms.h"
 
 #include "campaign/text.h"
+#include "stats/dependence.h"
 #include "stats/diagnostics.h"
 #include "stats/outliers.h"
 
@@ -57,18 +58,21 @@ void symptoms_check(json_object *view, const struct series_of_runs *runs, json_o
     bool dependent = drift == 0 && diagnose_dependence(levelled, measured.n);
     put(view, "diagnostics", json_object_new_array());
     put_number(view, "drift", drift != 0 ? drift : NAN);
-    put_bool(view, "reliable", drift == 0 && !dependent);
+    /* Whatever the runs of an allocation have in common is part of what differs between those. */
+    put_bool(view, "reliable",
+             (drift == 0 && !dependent) || runs->side->general ||
+                 !dependence_exceeds_range(measured.values, measured.n, runs->side->kind));
 
     if (drift != 0)
         report(view, warnings, "drift",
                (drift > 0) == higher_is_better
-                   ? "its runs get better as they go on, so the interval is unreliable; raise "
+                   ? "its runs get better as they go on, which widens the interval; raise "
                      "warmup, or reset what they leave behind in before_each"
-                   : "its runs get worse as they go on, so the interval is unreliable; look for "
+                   : "its runs get worse as they go on, which widens the interval; look for "
                      "files that pile up or a machine that heats up, and try before_each or delay");
     if (dependent)
         report(view, warnings, "dependence",
-               "each run resembles the one before, so the interval is too narrow; something else "
+               "each run resembles the one before, which widens the interval; something else "
                "may load the machine, so use exclusive nodes, a delay or slurm.spread");
     if (diagnose_warm_up(measured.values, measured.n, runs->tick, higher_is_better))
         report(view, warnings, "warm-up",

@@ -1,6 +1,7 @@
 /* noise.h - seeded run times, with a median of exactly 1, for the simulations. */
 #pragma once
 
+#include "stats/dependence.h"
 #include "stats/stopping.h"
 
 #include <math.h>
@@ -97,7 +98,7 @@ static inline struct summary run_adaptively(struct noise *noise, double target, 
         draw_runs(noise, values + n, look - n);
         n = look;
     } while (n < most && !stopping_reached(values, n, 0, target));
-    return summarize(values, n, INTERVAL_SEQUENTIAL);
+    return summarize_runs(values, n, INTERVAL_SEQUENTIAL);
 }
 
 /* What chance may add to a share that is simulated in the short form: two standard errors. */
