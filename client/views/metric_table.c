@@ -180,9 +180,13 @@ static void note_precision(struct strings *notes, json_object *configuration, js
     double achieved = field_number(precision, "achieved");
     if (string_equals(field_text(configuration, "race"), "dropped"))
         return;
-    if (field_int(summary, "n", 0) && isnan(field_number(summary, "low")))
-        strings_add_owned(notes, xformat("no interval below %d runs",
-                                         isnan(target) ? FIXED_MINIMUM : ADAPTIVE_MINIMUM));
+    int64_t n = field_int(summary, "n", 0);
+    int least = isnan(target) ? FIXED_MINIMUM : ADAPTIVE_MINIMUM;
+    bool alone = string_equals(field_text(configuration, "scope"), "one-allocation");
+    if (n && isnan(field_number(summary, "low")))
+        strings_add_owned(notes, n >= ADAPTIVE_MINIMUM && alone
+                                     ? xstrdup("no interval from one allocation")
+                                     : xformat("no interval below %d runs", least));
     else if (primary && has_state(configuration, "done") && !isnan(target) &&
              !field_bool(precision, "reached"))
         strings_add_owned(notes, isnan(achieved) ? xstrdup("target not reached")

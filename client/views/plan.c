@@ -13,14 +13,15 @@
 static void add_heading(struct page *page, json_object *plan)
 {
     json_object *runs = field(plan, "runs");
-    int64_t spread =
-        field_int(field(list_item(field(plan, "configurations"), 0), "repetitions"), "spread", 1);
+    json_object *requests = field(plan, "jobs");
+    int64_t jobs = 0;
+    for (size_t i = 0; i < list_length(requests); i++)
+        jobs += field_int(list_item(requests, i), "allocations", 1);
     page_add(page, STYLE_STRONG, "Plan for %s", text_of(plan, "experiment"));
     page_line(page, STYLE_PLAIN, ": %s, %s in %s%s",
               counted((int64_t)list_length(field(plan, "configurations")), "configuration").text,
               run_range(field_int(runs, "min", 0), field_int(runs, "max", 0)).text,
-              spread > 1 ? "at least " : "",
-              counted(spread * (int64_t)list_length(field(plan, "jobs")), "job").text);
+              jobs > (int64_t)list_length(requests) ? "at least " : "", counted(jobs, "job").text);
     if (field(runs, "profiled"))
         page_line(page, STYLE_PLAIN, "then %s",
                   counted(field_int(runs, "profiled", 0), "profiled run").text);
@@ -111,12 +112,15 @@ static void add_jobs(struct page *page, json_object *jobs)
     AUTO_TABLE struct table table = {0};
     table_column(&table, "job", ALIGN_RIGHT);
     table_column(&table, "configurations", ALIGN_RIGHT);
+    table_column(&table, "allocations", ALIGN_RIGHT);
     table_column(&table, "request", ALIGN_LEFT);
     for (size_t i = 0; i < list_length(jobs); i++) {
         json_object *job = list_item(jobs, i);
         AUTO_FREE char *request = describe_request(field(job, "request"));
+        int64_t allocations = field_int(job, "allocations", 1);
         table_count(&table, STYLE_PLAIN, field_int(job, "id", 0));
         table_count(&table, STYLE_PLAIN, field_int(job, "configurations", 0));
+        table_count(&table, STYLE_PLAIN, allocations > 1 ? allocations : 0);
         table_text(&table, request);
     }
     page_gap(page);

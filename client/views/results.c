@@ -100,7 +100,16 @@ static size_t intervals_with_scope(json_object *configurations, const char *metr
     return count;
 }
 
-static void add_scope(struct page *page, json_object *configurations, const char *metric)
+static bool has_speedup_scope(json_object *configurations, const char *scope)
+{
+    for (size_t i = 0; i < list_length(configurations); i++)
+        if (string_equals(field_text(list_item(configurations, i), "speedup_scope"), scope))
+            return true;
+    return false;
+}
+
+static void add_scope(struct page *page, json_object *configurations, const char *metric,
+                      bool primary)
 {
     size_t one = intervals_with_scope(configurations, metric, "one-allocation");
     size_t several = intervals_with_scope(configurations, metric, "several-allocations");
@@ -117,6 +126,10 @@ static void add_scope(struct page *page, json_object *configurations, const char
                    "allocations.");
     else if (several)
         page_prose(page, STYLE_FAINT, "Intervals cover runs from several allocations.");
+    if (primary && has_speedup_scope(configurations, "any-allocations") &&
+        !has_speedup_scope(configurations, "these-allocations"))
+        page_prose(page, STYLE_FAINT,
+                   "Those of speed-ups take in what differs between allocations.");
 }
 
 /* All of these are of the primary metric. */
@@ -148,7 +161,7 @@ void view_results(struct page *page, json_object *results, struct results_choice
         add_other_metrics(page, results, metric);
     view_failures(page, choice.status ? choice.status : results);
     view_warnings(page, results);
-    add_scope(page, field(results, "configurations"), metric);
+    add_scope(page, field(results, "configurations"), metric, string_equals(metric, primary));
     add_finding(page, results);
     if (field_int(field(field(choice.status, "progress"), "profiled"), "done", 0))
         add_hint(page, "For where the time goes", "profile", results);

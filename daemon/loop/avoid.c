@@ -1,7 +1,18 @@
 #include "loop/avoid.h"
 
 #include "campaign/text.h"
+#include "store/configurations.h"
 #include "store/slow_nodes.h"
+
+static bool is_spread(struct store *store, const struct job *job)
+{
+    AUTO_CONFIGURATIONS struct configuration_rows rows =
+        store_leased_configurations(store, job->campaign, job->id);
+    for (size_t i = 0; i < rows.count; i++)
+        if (rows.items[i].standing == STANDING_OPEN && rule_allocations(rows.items[i].rule) > 1)
+            return true;
+    return false;
+}
 
 json_object *avoid_list(struct store *store, const struct campaign *campaign, const struct job *job)
 {
@@ -12,9 +23,9 @@ json_object *avoid_list(struct store *store, const struct campaign *campaign, co
     for (size_t i = 0; i < list_length(slow); i++)
         list_add(list_add(unwanted, json_object_new_array()),
                  json_object_get(field(list_item(slow, i), "node")));
-    AUTO_JSON json_object *used = field(campaign->settings, "spread")
-                                      ? store_nodes_used(store, campaign->id, job->group)
-                                      : NULL;
+    AUTO_JSON json_object *used = store_nodes_used(store, campaign->id, job->group);
+    if (!list_length(used) || !is_spread(store, job))
+        return unwanted;
     for (size_t i = 0; i < list_length(used); i++)
         list_add(unwanted, json_object_get(list_item(used, i)));
     return unwanted;

@@ -172,7 +172,8 @@ static int extend(struct store *store, const struct campaign *campaign, const st
                                   row);
         /* One that gains no run keeps the rule, and so the interval, that it was measured with. */
         if (row->standing != STANDING_OPEN ||
-            (before.runs == row->rule.runs && before.precision == row->rule.precision))
+            (before.runs == row->rule.runs && before.precision == row->rule.precision &&
+             before.spread == row->rule.spread))
             continue;
         row->starved = false;
         store_save_configuration(store, campaign->id, row);

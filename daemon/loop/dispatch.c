@@ -15,14 +15,24 @@
 
 #include <math.h>
 
-static struct demand demand_of(const struct configuration_rows *rows)
+static struct demand demand_of(const struct configuration_rows *rows, bool on_budget)
 {
     struct demand demand = {0};
     for (size_t i = 0; i < rows->count; i++) {
         const struct configuration_row *row = &rows->items[i];
-        demand_add(&demand, (struct appetite){row->progress,
-                                              progress_quota(&row->progress, row->rule, row->jobs),
-                                              row->warmups, row->goes_first || row->lost_jobs});
+        int quota = progress_quota(&row->progress, row->rule, row->jobs, on_budget);
+        bool ends_timings =
+            row->standing != STANDING_OPEN || quota == row->rule.raced + row->rule.runs;
+        demand_add(
+            &demand,
+            (struct appetite){.progress = row->progress,
+                              .quota = quota,
+                              .warmups = row->warmups,
+                              .surprised = row->goes_first || row->lost_jobs,
+                              .profiles = ends_timings && progress_owes_profiles(&row->progress),
+                              .spread = rule_allocations(row->rule) > 1,
+                              .later_jobs =
+                                  ends_timings ? 0 : rule_allocations(row->rule) - row->jobs - 1});
     }
     return demand;
 }
@@ -50,7 +60,7 @@ static bool dispatch_group(struct store *store, const struct campaign *campaign,
         store_waiting_configurations(store, campaign->id, group);
     if (!rows.count)
         return false;
-    struct demand demand = demand_of(&rows);
+    struct demand demand = demand_of(&rows, !isnan(purse->core_seconds));
     AUTO_JOB struct job job = {.campaign = campaign->id,
                                .group = group,
                                .cores = rows.items[0].cores,
@@ -85,6 +95,9 @@ static char *shortfall_of(struct store *store, const struct campaign *campaign,
     struct side side =
         side_of(samples_measured(&samples), figures_sampling(campaign->settings, row->rule));
     allocations_free(&side.allocations);
+    if (isnan(side.median.low) && !isnan(side.summary.median.low))
+        return xformat(
+            "the budget ran out after %d runs in one allocation, too few for an interval", runs);
     if (isnan(side.median.low))
         return xformat("the budget ran out after %d run%s, too few for an interval", runs,
                        runs == 1 ? "" : "s");
@@ -120,7 +133,8 @@ static void starve(struct store *store, const struct campaign *campaign)
 int dispatch_jobs(struct store *store, const struct campaign *campaign, struct workload workload,
                   int room)
 {
-    struct purse purse = {field_number(campaign->settings, "budget") * 3600, workload.waiting};
+    struct purse purse = {field_number(campaign->settings, "budget") * 3600, workload.waiting,
+                          workload.open - workload.waiting};
     if (!isnan(purse.core_seconds))
         purse.core_seconds -= store_spending(store, campaign->id, clock_now()).committed;
     int planned = 0;

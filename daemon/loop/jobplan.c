@@ -60,15 +60,26 @@ static void put_history(json_object *lease, struct store *store, const struct ca
     put_number(lease, "tick", samples.count ? samples.tick : NAN);
 }
 
+/* An agent cannot judge the precision of a spread, so it is told when the daemon has. */
+static json_object *rule_for_agent(const struct configuration_row *row)
+{
+    struct rule rule = row->rule;
+    if (rule.spread && standing_has_timings(row->standing))
+        rule.runs = row->progress.done - rule.raced;
+    return rule_to_json(rule);
+}
+
 static void append_lease(struct text *plan, struct store *store, const struct campaign *campaign,
                          const struct configuration_row *row)
 {
     AUTO_JSON json_object *lease = json_object_new_object();
     put_int(lease, "configuration", row->position);
-    put(lease, "rule", rule_to_json(row->rule));
+    put(lease, "rule", rule_for_agent(row));
     put_int(lease, "reference", row->reference);
-    if (row->rule.spread)
-        put_int(lease, "quota", progress_quota(&row->progress, row->rule, row->jobs));
+    if (rule_allocations(row->rule) > 1)
+        put_int(lease, "quota",
+                progress_quota(&row->progress, row->rule, row->jobs,
+                               field(campaign->settings, "budget") != NULL));
     /* Most of a wide campaign has none. */
     if (has_history(&row->progress))
         put_history(lease, store, campaign, row);
@@ -103,6 +114,6 @@ char *job_control_text(struct store *store, const struct job *job, bool stop)
     AUTO_CONFIGURATIONS struct configuration_rows rows =
         store_leased_configurations(store, job->campaign, job->id);
     for (size_t i = 0; i < rows.count && !stop; i++)
-        put(rules, format_number(rows.items[i].position).text, rule_to_json(rows.items[i].rule));
+        put(rules, format_number(rows.items[i].position).text, rule_for_agent(&rows.items[i]));
     return xstrdup(json_dump(control));
 }

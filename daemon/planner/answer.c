@@ -83,6 +83,9 @@ static void add_jobs(const struct plan *plan, json_object *answer)
     for (size_t i = 0; i < plan->count; i++) {
         json_object *job = list_item(jobs, (size_t)plan->configurations[i].group);
         put_number(job, "cores", plan->configurations[i].cores);
+        int allocations = rule_allocations(plan->configurations[i].rule);
+        if (allocations > field_int(job, "allocations", 0))
+            put_int(job, "allocations", allocations);
         put_int(job, "configurations", field_int(job, "configurations", 0) + 1);
     }
 }

@@ -5,8 +5,11 @@
 
 #include "stats/compare.h"
 
-/* The median of fewer runs says more about them than about their allocation. */
-enum { FEWEST_IN_ALLOCATION = 3 };
+/* A single run cannot tell its own noise from its allocation's offset. */
+enum { FEWEST_IN_ALLOCATION = 2 };
+/* From this many allocations on, more are added until the target is met. With fewer, that would
+ * often stop on medians that agree by chance. */
+enum { ENOUGH_ALLOCATIONS = 4 };
 
 struct allocation {
     int job;
@@ -31,31 +34,49 @@ double allocations_variation(const struct allocations *allocations);
 /* How the runs were planned. */
 struct sampling {
     enum interval_kind kind;
-    bool spread; /* the user asked for several allocations, rather than needing more time */
+    bool spread; /* several allocations were planned, rather than needed for their time */
 };
 
-/* The stopping rule under `slurm.spread`: whether the widened interval of all the runs meets the
- * target. */
-bool allocations_reached(struct measurements runs, double tick, double target);
+/* The stopping rule for runs that are spread over at least `spread` allocations: whether their
+ * interval meets the target, or more runs cannot narrow it. */
+bool allocations_suffice(struct measurements runs, size_t spread, double tick, double target);
 
 /* Whether most runs of each shared an allocation with the other. Their jobs must be of one
  * campaign. */
 bool allocations_shared(const struct allocations *a, const struct allocations *b);
+
+/* The logarithms of the allocations' medians, in sum. */
+struct levels {
+    size_t count;
+    double mean;
+    double variance; /* of that mean */
+};
 
 /* One side of a ratio. */
 struct side {
     struct measurements runs;
     struct allocations allocations;
     struct summary summary;
-    struct estimate median; /* with its interval widened */
+    struct estimate median; /* with its interval widened; a spread has none from one allocation */
     bool general;           /* that interval holds for allocations in general */
+    bool spread;
     enum interval_kind kind;
+    struct levels levels;
 };
 
 /* The caller frees its allocations. */
 struct side side_of(struct measurements runs, struct sampling sampling);
-/* The ratio of the medians, b over a, within one campaign. What shared allocations did to both
- * cancels. */
+
+/* What the interval of a ratio says of allocations. */
+enum ratio_scope {
+    RATIO_SAME_ALLOCATIONS,  /* the sides were interleaved, so the offsets cancel */
+    RATIO_ANY_ALLOCATIONS,   /* they were not, and it takes in what differs between allocations */
+    RATIO_THESE_ALLOCATIONS, /* it leaves that out */
+    RATIO_SCOPE_COUNT,
+};
+
+enum ratio_scope allocations_scope(const struct side *b, const struct side *a);
+/* The ratio of the medians, b over a, within one campaign. */
 struct estimate allocations_ratio(const struct side *b, const struct side *a);
 /* For sides in different allocations: makes the comparison no surer than the variation between
  * the allocations of either allows. */

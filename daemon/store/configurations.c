@@ -152,17 +152,18 @@ void store_save_configuration(struct store *store, int64_t campaign, struct conf
     execute(
         store,
         "UPDATE configurations SET rule_runs = ?, rule_precision = ?, rule_raced = ?, starved = ?,"
+        " rule_spread = max(rule_spread, ?)," /* a goal's next stage does not know of it */
         " goal = ?, standing = ?,"
         " job = ?, done = ?, attempt = ?, failures = ?, longest = ?, lost_jobs = ?,"
         " goes_first = ?, failed_runs = ?, busy = ?, jobs = ?, last_job = ?, failed_run = ?,"
         " error = ?, error_output = ?, profiled = ?, profile_failures = ?"
         " WHERE campaign_id = ? AND position = ?",
         ARGUMENTS(INT(row->rule.runs), REAL(row->rule.precision), INT(row->rule.raced),
-                  INT(row->starved), INT(row->goal), TEXT(standing_names[row->standing]),
-                  INT(row->job), INT(progress->done), INT(progress->attempt),
-                  INT(progress->failures), REAL(progress->longest), INT(row->lost_jobs),
-                  INT(row->goes_first), INT(row->failed_runs), REAL(row->busy), INT(row->jobs),
-                  INT(row->last_job), INT(row->failed_run), TEXT(row->error),
+                  INT(row->starved), INT(row->rule.spread), INT(row->goal),
+                  TEXT(standing_names[row->standing]), INT(row->job), INT(progress->done),
+                  INT(progress->attempt), INT(progress->failures), REAL(progress->longest),
+                  INT(row->lost_jobs), INT(row->goes_first), INT(row->failed_runs), REAL(row->busy),
+                  INT(row->jobs), INT(row->last_job), INT(row->failed_run), TEXT(row->error),
                   TEXT(row->error_output), INT(progress->profiled), INT(progress->profile_failures),
                   INT(campaign), INT(row->position)));
 }
@@ -177,8 +178,11 @@ void store_judge_configuration(struct store *store, int64_t campaign, const char
     if (samples.count < (size_t)row->progress.done)
         rule.precision = 0;
     row->standing = progress_standing(&row->progress, rule, samples.values, samples.tick);
-    if (rule.spread && rule.precision > 0 && !row->job && row->jobs >= rule.spread &&
-        allocations_reached(samples_measured(&samples), samples.tick, rule.precision))
+    if (!rule.spread || !(rule.precision > 0) || row->job)
+        return;
+    samples_keep_after(&samples, rule.raced);
+    if (allocations_suffice(samples_measured(&samples), (size_t)rule.spread, samples.tick,
+                            rule.precision))
         row->standing = progress_owes_profiles(&row->progress) ? STANDING_PROFILING : STANDING_DONE;
 }
 

@@ -68,9 +68,7 @@ static json_object *metric_view(const struct inquiry *inquiry, const struct conf
         symptoms_check(view, &runs, campaign->settings, leads ? warnings : unheard);
     }
     if (leads)
-        put(entry, "precision",
-            figures_precision(&runs, row->rule,
-                              figures_sampling(campaign->settings, row->rule).spread, warnings));
+        put(entry, "precision", figures_precision(&runs, row->rule, warnings));
     return view;
 }
 
@@ -168,11 +166,13 @@ static void relate(struct summaries *summaries, json_object *settings)
             .side = &summaries->primary.items[i].side,
             .scale = row->scale,
             .ranking = row->ranking,
+            .group = row->group,
             .won = row->rule.raced > 0,
             .reference = (size_t)row->reference < rows->count ? &all[row->reference] : NULL,
         };
     }
     standings_choose_references(all, rows->count, settings);
+    standings_find_distant_rivals(all, rows->count);
     summaries->places = xcalloc(rows->count, sizeof *summaries->places);
     standings_rank(all, rows->count, settings, summaries->places);
     summaries->round = round_of_race(&summaries->primary);

@@ -12,9 +12,11 @@ void demand_add(struct demand *demand, struct appetite appetite)
 {
     double run = appetite.progress.longest;
     demand->configurations++;
+    demand->spread |= appetite.spread;
     demand->round += run * (appetite.warmups + 1) * (appetite.surprised ? 2 : 1);
-    bool foreseeable = appetite.progress.done && !appetite.surprised &&
-                       !progress_owes_profiles(&appetite.progress);
+    bool foreseeable = appetite.progress.done && !appetite.surprised && !appetite.profiles;
+    if (appetite.progress.done && appetite.later_jobs > demand->later_jobs)
+        demand->later_jobs = appetite.later_jobs;
     demand->whole +=
         foreseeable ? run * (appetite.warmups + appetite.quota - appetite.progress.done) : NAN;
 }
@@ -28,6 +30,8 @@ double allot_budget(struct demand demand, double cores, struct purse purse)
 {
     double least =
         cores * (demand.round * safety_factor + shortest_useful_seconds + JOB_OVERHEAD_SECONDS);
-    double share = purse.core_seconds * demand.configurations / purse.configurations;
+    /* Under a spread, those that are running will come back for more. */
+    int sharers = purse.configurations + (demand.spread ? purse.running : 0);
+    double share = purse.core_seconds * demand.configurations / sharers / (demand.later_jobs + 1);
     return least > purse.core_seconds ? 0 : fmax(share, least);
 }

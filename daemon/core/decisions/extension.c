@@ -1,6 +1,7 @@
 #include "core/decisions/extension.h"
 
 #include "core/definition/schema.h"
+#include "stats/allocations.h"
 #include "stats/stopping.h"
 
 #include <math.h>
@@ -62,6 +63,9 @@ struct rule extension_apply(struct extension extension, struct rule rule,
         rule.precision = extension.precision > 0 ? extension.precision
                          : rule.precision > 0    ? rule.precision
                                                  : DEFAULT_PRECISION;
+        /* A small spread stops short of a precision that only more allocations can give. */
+        if (rule.spread && extension.precision > 0)
+            rule.spread = larger(rule.spread, ENOUGH_ALLOCATIONS);
     }
     return rule;
 }

@@ -66,10 +66,27 @@ enum standing progress_standing(const struct progress *progress, struct rule rul
     return progress->failures >= FAILURES_IN_A_ROW ? STANDING_GIVEN_UP : STANDING_OPEN;
 }
 
-/* Between allocations it is their number, not the runs in each, that narrows the interval. */
-static int runs_per_allocation(struct rule rule)
+int rule_allocations(struct rule rule)
 {
-    return (int)fmax(FEWEST_IN_ALLOCATION, ceil((double)STOPPING_FIRST_LOOK / rule.spread));
+    return rule.spread && rule.runs >= FEWEST_IN_ALLOCATION * rule.spread ? rule.spread : 1;
+}
+
+static int divided_up(int runs, int parts)
+{
+    return (runs + parts - 1) / parts;
+}
+
+/* Where an allocation of an adaptive spread ends: the first such number of runs above `counted`.
+ * Those that only average out noise grow by a third, since each waits in the queue. */
+static int allocation_end(struct rule rule, int counted)
+{
+    int each = (int)fmax(RUNS_PER_ALLOCATION, divided_up(STOPPING_FIRST_LOOK, rule.spread));
+    if (rule.spread >= ENOUGH_ALLOCATIONS || counted < each * rule.spread)
+        return each * divided_up(counted + 1, each);
+    int end = each * rule.spread;
+    while (end <= counted)
+        end += divided_up(end, 3);
+    return end;
 }
 
 int progress_goal(const struct progress *progress, struct rule rule)
@@ -77,26 +94,35 @@ int progress_goal(const struct progress *progress, struct rule rule)
     int counted = progress->done - rule.raced;
     int look = 0;
     if (rule.precision > 0 && rule.spread)
-        look = runs_per_allocation(rule) *
-               (int)fmax(rule.spread, ceil((counted + 1.0) / runs_per_allocation(rule)));
+        look = allocation_end(rule, (int)fmax(counted, allocation_end(rule, 0) * rule.spread - 1));
     else if (rule.precision > 0)
         look = (int)stopping_next_look((size_t)counted);
     return rule.raced + (look && look < rule.runs ? look : rule.runs);
 }
 
-int progress_quota(const struct progress *progress, struct rule rule, int jobs)
+/* The runs of a fixed number that go into the next allocation. */
+static int fixed_share(struct rule rule, int counted, int jobs)
 {
-    int last = rule.raced + rule.runs;
-    if (!rule.spread)
-        return last;
-    int share = rule.precision > 0
-                    ? runs_per_allocation(rule)
-                    : (int)ceil((last - progress->done) / fmax(rule.spread - jobs, 1));
-    int quota = progress->done + share;
+    int most = divided_up(rule.runs, rule.spread);
+    if (jobs < rule.spread)
+        return (int)fmin(most, divided_up(rule.runs - counted, rule.spread - jobs));
+    /* An extension narrows the interval by its allocations, so it gets several as well. */
+    return (int)fmin(most, fmax(divided_up(counted, jobs), divided_up(most, 2)));
+}
+
+int progress_quota(const struct progress *progress, struct rule rule, int jobs, bool on_budget)
+{
+    if (rule_allocations(rule) == 1)
+        return rule.raced + rule.runs;
+    int counted = progress->done - rule.raced;
+    int quota = rule.precision > 0 ? allocation_end(rule, counted + FEWEST_IN_ALLOCATION - 1)
+                                   : counted + fixed_share(rule, counted, jobs);
+    /* A budget can be divided among the allocations only once the cost of a run is known. */
+    if (on_budget && !progress->done)
+        quota = (int)fmin(quota, RUNS_PER_ALLOCATION);
     int reserved = FEWEST_IN_ALLOCATION * (rule.spread - jobs - 1);
-    if (reserved > 0 && last - quota < reserved)
-        quota = (int)fmax(last - reserved, progress->done + FEWEST_IN_ALLOCATION);
-    return last - quota < FEWEST_IN_ALLOCATION ? last : quota;
+    quota = (int)fmax(fmin(quota, rule.runs - reserved), counted + FEWEST_IN_ALLOCATION);
+    return rule.raced + (rule.runs - quota < FEWEST_IN_ALLOCATION ? rule.runs : quota);
 }
 
 struct rule rule_from_json(json_object *object)

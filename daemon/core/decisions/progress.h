@@ -27,11 +27,14 @@ extern const char *const run_outcome_names[RUN_OUTCOME_COUNT];
 
 enum { DEFAULT_MAX_RUNS = 31 };
 #define DEFAULT_PRECISION 0.02
+/* The fewest allocations that give a ratio across them an interval of useful width, and the fewest
+ * runs in each whose median withstands an outlier. */
+enum { DEFAULT_SPREAD = 3, RUNS_PER_ALLOCATION = 3 };
 
 struct rule {
     int runs;         /* the number of repetitions, or their maximum if there is a precision */
     double precision; /* a fraction of the median; 0 for a fixed number */
-    int spread;       /* the least number of allocations; 0 if one will do */
+    int spread;       /* the least number of allocations, if the runs suffice; 0 for one */
     int raced;        /* the first runs of a race's winner, which count for nothing here */
 };
 
@@ -70,8 +73,11 @@ bool standing_has_timings(enum standing standing);
 /* The number of runs that it will have at the very least, if it is open. */
 int progress_goal(const struct progress *progress, struct rule rule);
 
+/* The allocations that it takes at the least. Too few runs are not spread. */
+int rule_allocations(struct rule rule);
+
 /* The number of runs after which it leaves its next job, when `jobs` have given it some. */
-int progress_quota(const struct progress *progress, struct rule rule, int jobs);
+int progress_quota(const struct progress *progress, struct rule rule, int jobs, bool on_budget);
 
 struct rule rule_from_json(json_object *object);
 json_object *rule_to_json(struct rule rule);

@@ -42,7 +42,9 @@ static const struct schema slurm_keys[] = {
     {"memory", "Per node, such as 64G; 0 for all.", .type = SCHEMA_MEMORY},
     {"max_jobs", "The campaign's jobs in the queue at once.", .type = SCHEMA_INTEGER, .min = 1,
      .max = 10000, .campaign_wide = true},
-    {"spread", "Spreads each configuration over at least this many allocations.",
+    {"spread",
+     "Spreads each configuration over at least this many allocations. By default, those that are "
+     "compared across jobs get 3.",
      .type = SCHEMA_INTEGER, .min = 1, .max = 1000, .campaign_wide = true},
     {"pack", "Whether each size gets a job, or a whole series shares its largest.",
      CHOICES("size", "series"), .campaign_wide = true},

@@ -14,6 +14,16 @@ static json_object *precedent_of(json_object *precedents, const char *key)
     return field(precedents, key + (is_twin ? strlen(BASELINE_KEY_PREFIX) : 0));
 }
 
+/* That it takes to get so many runs. Each begins with the warm-ups. */
+static int jobs_for(struct rule rule, double runs)
+{
+    struct progress progress = {0};
+    int jobs = 0;
+    while (progress.done < fmin(runs, rule.runs))
+        progress.done = progress_quota(&progress, rule, jobs++, false);
+    return jobs;
+}
+
 void estimate_add(json_object *plan, const char *configurations, json_object *precedents)
 {
     enum goal goal = contest_from_json(plan).goal;
@@ -34,10 +44,12 @@ void estimate_add(json_object *plan, const char *configurations, json_object *pr
         double runs =
             fmin(fmax(field_number(precedent, "runs"), progress_goal(&(struct progress){0}, rule)),
                  rule.runs);
-        double untimed = (double)field_int(entry, "warmup", 0) + profile_runs(entry);
+        double warmups = (double)field_int(entry, "warmup", 0);
+        int most_runs = contest_most_runs(goal, rule.runs);
         double core_hours = field_number(precedent, "seconds") * field_number(job, "cores") / 3600;
-        likely += (runs + untimed) * core_hours;
-        most += (contest_most_runs(goal, rule.runs) + untimed) * core_hours;
+        likely += (runs + warmups * jobs_for(rule, runs) + profile_runs(entry)) * core_hours;
+        most +=
+            (most_runs + warmups * jobs_for(rule, most_runs) + profile_runs(entry)) * core_hours;
         struct rule afresh = rule_from_json(field(entry, "afresh"));
         least_afresh =
             fmin(least_afresh, progress_goal(&(struct progress){0}, afresh) * core_hours);

@@ -23,8 +23,6 @@ int strategy_read(struct plan *plan, json_object *definition, struct error *err)
         schema_resolve_into(own, &campaign_schema, definition, "budget", NULL, err) < 0 ||
         schema_resolve_into(settings, &campaign_schema, definition, "notify", NULL, err) < 0)
         return -1;
-    if (field_int(settings, "spread", 0) == 1)
-        json_object_object_del(settings, "spread");
     put_number(settings, "budget", field_number(field(own, "budget"), "core_hours"));
     const char *goal = field_text(field(own, "goal"), "kind");
     if (plan->baseline && string_equals(goal, "best"))
@@ -33,7 +31,7 @@ int strategy_read(struct plan *plan, json_object *definition, struct error *err)
             "goal: a race has no baseline; leave out --against, or add --set goal=");
     if (!goal && !plan->baseline)
         return 0;
-    if (field(settings, "spread"))
+    if (field_int(settings, "spread", 1) > 1)
         return document_fault(field(field(definition, "slurm"), "spread"), err,
                               "slurm.spread: %s interleaves the rivals in one allocation, so that "
                               "all meet the same nodes; add --set slurm.spread=1, or spread the "
@@ -45,24 +43,72 @@ int strategy_read(struct plan *plan, json_object *definition, struct error *err)
     return 0;
 }
 
-static int spread_out(struct plan *plan, struct error *err)
+static int spread_as_asked(struct plan *plan, struct error *err)
 {
-    int spread = (int)field_int(plan->settings, "spread", 0);
+    int spread = (int)field_int(plan->settings, "spread", 1);
     int least = spread * FEWEST_IN_ALLOCATION;
-    for (size_t i = 0; i < plan->count; i++) {
-        struct configuration *configuration = &plan->configurations[i];
-        json_object *given = field(configuration->sweep->definition, "repetitions");
-        configuration->rule.spread = spread;
-        if (configuration->rule.runs >= least)
-            continue;
-        if (is_text(given) || field(given, "max"))
+    for (size_t i = 0; spread > 1 && i < plan->count; i++) {
+        struct rule *rule = &plan->configurations[i].rule;
+        json_object *given = field(plan->configurations[i].sweep->definition, "repetitions");
+        rule->spread = spread;
+        if (!is_text(given) && !field(given, "max"))
+            rule->runs = (int)fmax(rule->runs, spread * RUNS_PER_ALLOCATION);
+        else if (rule->runs < least)
             return document_fault(given, err,
                                   "repetitions: slurm.spread needs %d runs in each of its %d "
                                   "allocations; allow at least %d",
                                   FEWEST_IN_ALLOCATION, spread, least);
-        configuration->rule.runs = least;
     }
     return 0;
+}
+
+static size_t root_of(size_t *parents, size_t at)
+{
+    while (parents[at] != at)
+        at = parents[at] = parents[parents[at]];
+    return at;
+}
+
+/* Joins each configuration with its reference and with those that it is ranked among. Returns the
+ * forest, which the caller frees. */
+static size_t *join_compared(const struct plan *plan)
+{
+    size_t *parents = xcalloc(plan->count, sizeof *parents);
+    AUTO_FREE size_t *last_ranked = xcalloc(plan->count, sizeof *last_ranked);
+    for (size_t i = 0; i < plan->count; i++) {
+        parents[i] = i;
+        if (plan->configurations[i].ranking >= 0)
+            last_ranked[plan->configurations[i].ranking] = i;
+    }
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct configuration *member = &plan->configurations[i];
+        size_t own = root_of(parents, i);
+        if (member->reference >= 0)
+            parents[root_of(parents, (size_t)member->reference)] = own;
+        if (member->ranking >= 0)
+            parents[root_of(parents, last_ranked[member->ranking])] = own;
+    }
+    return parents;
+}
+
+/* Spreads all that are compared with each other, if they are not all in one job. That takes in the
+ * sizes that share their reference's job: they have to follow it to stay interleaved with it. */
+static void spread_what_crosses(struct plan *plan)
+{
+    AUTO_FREE size_t *parents = join_compared(plan);
+    AUTO_FREE bool *crosses = xcalloc(plan->count, sizeof *crosses);
+    for (size_t i = 0; i < plan->count; i++) {
+        size_t root = root_of(parents, i);
+        crosses[root] |= plan->configurations[i].group != plan->configurations[root].group;
+    }
+    for (size_t i = 0; i < plan->count; i++) {
+        struct configuration *member = &plan->configurations[i];
+        if (!crosses[root_of(parents, i)])
+            continue;
+        member->rule.spread = DEFAULT_SPREAD;
+        if (field(member->spec, "afresh"))
+            put_int(field(member->spec, "afresh"), "spread", DEFAULT_SPREAD);
+    }
 }
 
 /* What the variants have in common at this point of the sweep. */
@@ -146,19 +192,23 @@ static void locate_contest(struct plan *plan)
         warning_add(
             plan->warnings, "contest-apart",
             "the configurations ask Slurm for different things, so they are not interleaved: each "
-            "stage waits in the queue again, and differences between allocations count as "
-            "differences between them; slurm.pack: series joins different sizes");
+            "stage waits in the queue again, and differences between allocations blur those "
+            "between them; slurm.pack: series joins different sizes");
 }
 
 int strategy_apply(struct plan *plan, json_object *definition, struct error *err)
 {
     bool has_goal = field(plan->settings, "goal") != NULL;
-    if (spread_out(plan, err) < 0 || (has_goal && enter_contest(plan, definition, err) < 0))
+    if (has_goal && enter_contest(plan, definition, err) < 0)
         return -1;
     if (string_equals(field_text(plan->settings, "pack"), "series") && requests_pack(plan, err) < 0)
         return document_blame(field(field(definition, "slurm"), "pack"), "slurm.pack", err);
     put(plan->settings, "requests", requests_group(plan));
     if (has_goal)
         locate_contest(plan);
+    if (field(plan->settings, "spread"))
+        return spread_as_asked(plan, err);
+    if (!string_equals(plan->scheduler, "local"))
+        spread_what_crosses(plan);
     return 0;
 }

@@ -14,9 +14,6 @@ static const double large_launch_share = 0.1;
 /* Programs time their main loop, so some of the wall time always lies outside it. */
 static const double small_own_share = 0.75;
 
-/* With fewer, Student's factor is above 4. */
-enum { ENOUGH_ALLOCATIONS = 4 };
-
 bool figures_higher_is_better(json_object *settings, const char *metric)
 {
     return string_equals(field_text(field(field(settings, "metrics"), metric), "better"), "higher");
@@ -30,8 +27,7 @@ bool figures_are_duels(json_object *settings)
 struct sampling figures_sampling(json_object *settings, struct rule rule)
 {
     bool adaptive = rule.precision > 0 || figures_are_duels(settings);
-    return (struct sampling){adaptive ? INTERVAL_SEQUENTIAL : INTERVAL_FIXED,
-                             field_int(settings, "spread", 1) > 1};
+    return (struct sampling){adaptive ? INTERVAL_SEQUENTIAL : INTERVAL_FIXED, rule.spread > 1};
 }
 
 void put_estimate(json_object *entry, const char *key, struct estimate estimate)
@@ -155,23 +151,25 @@ json_object *figures_allocations(const struct side *side)
     return view;
 }
 
-json_object *figures_precision(const struct series_of_runs *runs, struct rule rule, bool spread,
+json_object *figures_precision(const struct series_of_runs *runs, struct rule rule,
                                json_object *warnings)
 {
     const struct side *side = runs->side;
     double within = stopping_precision(side->summary.median, runs->tick);
     double overall = stopping_precision(side->median, runs->tick);
-    double achieved = spread ? overall : within;
+    double achieved = side->spread ? overall : within;
     double wanted = rule.precision > 0 ? rule.precision : DEFAULT_PRECISION;
-    if (!spread && overall > wanted && within <= wanted)
+    if (!side->spread && overall > wanted && within <= wanted)
         warning_add(warnings, "allocations-differ",
                     "it needed several jobs, and their allocations differ by more than its runs "
                     "do, which widens the interval; set slurm.spread to measure that difference");
-    else if (overall > wanted && overall > within && side->allocations.count < ENOUGH_ALLOCATIONS)
+    else if (side->spread && overall > wanted && overall > within &&
+             side->allocations.count < ENOUGH_ALLOCATIONS)
         warning_add(warnings, "few-allocations",
                     "so few allocations say little about the next one, which widens the interval; "
-                    "set slurm.spread to %d or more",
-                    ENOUGH_ALLOCATIONS);
+                    "add some with campaignctl extend --precision %g%%, or set slurm.spread to %d "
+                    "or more",
+                    100 * wanted, ENOUGH_ALLOCATIONS);
     json_object *view = json_object_new_object();
     put_number(view, "target", rule.precision > 0 ? rule.precision : NAN);
     put_number(view, "achieved", achieved);

@@ -31,7 +31,7 @@ void figures_distribution(json_object *view, const struct series_of_runs *runs,
 /* {variation, widened, each: [{job, n, median}]}; NULL for a single allocation. */
 json_object *figures_allocations(const struct side *side);
 /* Judges the interval that the stopping rule saw, and warns if the reported one is wider. */
-json_object *figures_precision(const struct series_of_runs *runs, struct rule rule, bool spread,
+json_object *figures_precision(const struct series_of_runs *runs, struct rule rule,
                                json_object *warnings);
 
 /* Warns if wall time leads the campaign though much of it is not the program's work.

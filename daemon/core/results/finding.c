@@ -301,9 +301,19 @@ static void tell_answer(struct text *text, const struct subject *subject)
 struct tally {
     size_t all, done, failed, imprecise, unreliable, excluded;
     size_t racing;
+    size_t exposed;        /* compared across allocations, by intervals that leave those out */
     size_t starved, unrun; /* by the budget; and of those, without a run */
     double precision;      /* the worst of the starved; infinite if one has no interval */
 };
+
+static bool has_warning(json_object *entry, const char *code)
+{
+    json_object *warnings = field(entry, "warnings");
+    for (size_t i = 0; i < list_length(warnings); i++)
+        if (string_equals(field_text(list_item(warnings, i), "code"), code))
+            return true;
+    return false;
+}
 
 static struct tally tally_of(const struct subject *subject)
 {
@@ -316,6 +326,7 @@ static struct tally tally_of(const struct subject *subject)
         tally.failed += string_equals(field_text(entry, "state"), "failed");
         tally.imprecise += field(precision, "target") && !field_bool(precision, "reached");
         tally.unreliable += figure && !field_bool(figure, "reliable");
+        tally.exposed += field(figure, "low") && has_warning(entry, "across-allocations");
         tally.excluded += list_length(field(entry, "excluded"));
         tally.racing += string_equals(field_text(entry, "race"), "racing");
         if (!field_bool(entry, "starved"))
@@ -369,6 +380,9 @@ static void tell_caveat(struct text *text, const struct subject *subject, struct
     } else if (tally.done < tally.all && !string_equals(state, "done")) {
         text_printf(text, " The campaign %s %s, so this is not final.",
                     string_equals(state, "cancelled") ? "was" : "is", state);
+    } else if (tally.exposed) {
+        text_append(text, " This compares different allocations, and the intervals leave out what "
+                          "differs between those.");
     } else if (tally.unreliable) {
         text_append(text, " The runs drift or depend on each other, and are too few to allow for "
                           "it, so the interval is unreliable");

@@ -62,21 +62,47 @@ void standings_choose_references(struct standpoint *all, size_t count, json_obje
             all[i].reference = choices[all[i].reference - all].chosen;
 }
 
-static void warn_of_comparison(json_object *entry, const struct side *self,
-                               const struct side *reference)
+void standings_find_distant_rivals(struct standpoint *all, size_t count)
 {
-    json_object *warnings = field(entry, "warnings");
-    if (self->median.value <= 0 || reference->median.value <= 0)
-        warning_add(warnings, "not-positive",
+    AUTO_FREE int *groups = xcalloc(count, sizeof *groups);
+    AUTO_FREE bool *apart = xcalloc(count, sizeof *apart);
+    for (size_t i = 0; i < count; i++)
+        if (all[i].ranking >= 0)
+            groups[all[i].ranking] = all[i].group;
+    for (size_t i = 0; i < count; i++)
+        if (all[i].ranking >= 0)
+            apart[all[i].ranking] |= groups[all[i].ranking] != all[i].group;
+    for (size_t i = 0; i < count; i++)
+        all[i].has_distant_rival = all[i].ranking >= 0 && apart[all[i].ranking];
+}
+
+static void warn_of_allocations(json_object *entry, const char *figure, const struct side *side)
+{
+    warning_add(field(entry, "warnings"), "across-allocations",
+                "its %s compares runs from different allocations, and %s", figure,
+                side->spread ? "there is no interval until each side has six runs or more, from at "
+                               "least two allocations"
+                             : "the intervals do not cover what differs between those, such as "
+                               "nodes and network; set slurm.spread to 3, or slurm.pack to series");
+}
+
+static void add_scope(json_object *entry, const struct standpoint *self, struct estimate speedup)
+{
+    static const char *const names[RATIO_SCOPE_COUNT] = {"same-allocations", "any-allocations",
+                                                         "these-allocations"};
+    const struct side *side = self->side;
+    const struct side *other =
+        self->reference && self->reference != self ? self->reference->side : NULL;
+    enum ratio_scope scope = other ? allocations_scope(side, other) : RATIO_SAME_ALLOCATIONS;
+    put_text(entry, "speedup_scope", other && !isnan(speedup.low) ? names[scope] : NULL);
+    if (other && (side->median.value <= 0 || other->median.value <= 0))
+        warning_add(field(entry, "warnings"), "not-positive",
                     "a speed-up needs medians above 0; choose another primary metric, or have the "
                     "program print more digits");
-    else if (field(entry, "speedup") &&
-             !allocations_shared(&self->allocations, &reference->allocations) &&
-             !(self->general && reference->general))
-        warning_add(warnings, "across-allocations",
-                    "its speed-up compares runs from different allocations; the interval does not "
-                    "cover what differs between those, such as nodes and network, unless you set "
-                    "slurm.spread or slurm.pack");
+    else if (scope == RATIO_THESE_ALLOCATIONS && !isnan(speedup.value))
+        warn_of_allocations(entry, "speed-up", side);
+    else if (!self->reference && self->has_distant_rival && side->runs.n && !side->general)
+        warn_of_allocations(entry, "rank", side);
 }
 
 void standings_scaling(json_object *entry, const struct standpoint *self, json_object *settings)
@@ -94,8 +120,7 @@ void standings_scaling(json_object *entry, const struct standpoint *self, json_o
                  reference && self->ranking < 0
                      ? estimate_times(speedup, efficiency_factor(self, reference, settings))
                      : undefined);
-    if (reference && reference != self)
-        warn_of_comparison(entry, self->side, reference->side);
+    add_scope(entry, self, speedup);
 }
 
 struct contender {

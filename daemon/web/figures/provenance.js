@@ -8,11 +8,12 @@ function methodCard(status, results) {
   const targets = [...new Set(entries.map(({precision}) => precision?.target).filter(Boolean))];
   const excluded = entries.flatMap((entry) => entry.excluded).length;
   const alone = entries.filter(({scope}) => scope === 'one-allocation').length;
+  const scopes = new Set(entries.map((entry) => entry.speedup_scope));
   return card('Method', null, facts([
     ['Figure', `The median of ${results.primary} over a configuration's successful timed runs. Warm-up, profiled and ` +
       'failed runs do not count.'],
-    ['Interval', `${level}, between two of the sorted values, so it assumes no shape of the noise. It does assume ` +
-      'independent runs, and there is none for very few.'],
+    ['Interval', `${level}, between two of the sorted values, so it assumes no shape of the noise. It is widened ` +
+      'where the runs drift or depend on each other, and there is none for very few.'],
     ['Repetitions', results.goal ? `As many as the goal "${results.goal}" needed.` : targets.length
       ? `Until the median was known to ${targets.map(percent).join(' or ')}, or up to a limit. The interval holds wherever the runs stopped.`
       : 'A fixed number.'],
@@ -24,6 +25,10 @@ function methodCard(status, results) {
         scalingSeries(results).length ? ` Efficiency is the speed-up over the ideal one for ${results.scaling} scaling.` : ''}`],
     ['Allocations', entries.some(({allocations}) => allocations?.widened) &&
       'Where runs were in several allocations, the interval is widened by the variation between those.'],
+    ['Ratios', scopes.has('these-allocations')
+      ? 'Some speed-ups compare different allocations, and their intervals leave out what differs between those.'
+      : scopes.has('any-allocations') &&
+        'Where a speed-up compares different allocations, its interval comes from the variation between several on each side.'],
     ['Scope', alone > 0 && `${alone === entries.length ? 'Each configuration' : `Each of ${counted(alone, 'configuration')}`} ` +
       'ran in one allocation, which is all that its interval describes. Other nodes may give other figures.'],
   ]));

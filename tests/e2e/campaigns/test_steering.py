@@ -265,7 +265,7 @@ def test_notify_gets_the_summary_once_for_each_end(local):
 @pytest.mark.parametrize("keys, words", [
     ({"goal": "compare"}, "nothing to compare"),
     ({"goal": "best", "slurm": {"spread": 2}}, "one allocation"),
-    ({"repetitions": 5, "slurm": {"spread": 2}}, "at least 6"),
+    ({"repetitions": 5, "slurm": {"spread": 3}}, "at least 6"),
     ({"budget": 0}, "above 0"),
 ])
 def test_what_cannot_be_steered_is_refused(slurm, keys, words):

@@ -137,39 +137,24 @@ static void a_follow_up_job_costs_little(void **state)
     }
 }
 
-/* As the daemon does: another 3 runs in each of 6 new allocations, until the target is met. */
-static struct side spread_until_precise(struct drawn *drawn, struct noise *noise, double time,
-                                        int first_job)
-{
-    struct measurements runs;
-    do {
-        double offsets[MOST_JOBS];
-        draw_offsets(noise, 0.01, offsets);
-        runs = add_runs(drawn, noise, &designs[0], offsets, time, first_job + (int)drawn->n);
-    } while (runs.n < 54 && !allocations_reached(runs, 0, 0.015));
-    return side_of(runs, (struct sampling){INTERVAL_SEQUENTIAL, true});
-}
-
-static void stopping_on_the_widened_interval_covers(void **state)
+static void a_side_that_goes_on_alone_is_compared_where_both_ran(void **state)
 {
     (void)state;
+    static const struct design first = {"7", {7}};
+    static const struct design all = {"7, 24", {7, 24}};
     int trials = trial_count(200, 10000);
-    for (enum shape shape = 0; shape < SHAPE_COUNT; shape++) {
-        struct noise noise = noise_of(shape, 0.005, 19);
-        double held = 0;
-        for (int trial = 0; trial < trials; trial++) {
-            struct drawn a = {0};
-            struct drawn b = {0};
-            struct side base = spread_until_precise(&a, &noise, SPEEDUP, 1);
-            struct side other = spread_until_precise(&b, &noise, 1, 100);
-            held += holds(allocations_ratio(&base, &other), SPEEDUP);
-            allocations_free(&base.allocations);
-            allocations_free(&other.allocations);
-        }
-        printf("spread 6 until precise, %s: speed-up %.1f%%\n", shape_names[shape],
-               100 * held / trials);
-        assert_covers(held / trials);
+    struct noise noise = noise_of(NORMAL, 0.005, 19);
+    struct record sum = {0};
+    for (int trial = 0; trial < trials; trial++) {
+        struct drawn a = {0};
+        struct drawn b = {0};
+        double offsets[MOST_JOBS];
+        draw_offsets(&noise, 0.03, offsets);
+        struct measurements base = add_runs(&a, &noise, &first, offsets, SPEEDUP, 1);
+        tally(&sum, base, add_runs(&b, &noise, &all, offsets, 1, 1), false);
     }
+    assert_covers(sum.speedup / trials);
+    assert_true(sum.plain / trials < 0.6);
 }
 
 static bool raises_alarm(struct noise *noise, const struct design *design, double offset)
@@ -237,7 +222,7 @@ int main(void)
         cmocka_unit_test(spread_runs_cover),
         cmocka_unit_test(a_shared_offset_cancels),
         cmocka_unit_test(a_follow_up_job_costs_little),
-        cmocka_unit_test(stopping_on_the_widened_interval_covers),
+        cmocka_unit_test(a_side_that_goes_on_alone_is_compared_where_both_ran),
         cmocka_unit_test(spread_campaigns_compare_without_false_alarms),
         cmocka_unit_test(a_history_marks_few_offsets),
     };
