@@ -1,6 +1,7 @@
 /* campaign-agent - the program that a job runs: see docs/running.md and docs/job-files.md. */
 #include "agent/job/job.h"
 #include "agent/job/setup.h"
+#include "agent/ranks/intercept.h"
 #include "agent/ranks/rank.h"
 #include "profilers/session.h"
 
@@ -12,6 +13,12 @@ static const char usage[] = "usage: campaign-agent job [--detach] DIRECTORY\n"
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
+    if (argc > 0 && intercept_is_stand_in(argv[0]))
+        return intercept_main(argv);
+    if (string_equals(mode, "launch") && argc > 2)
+        return intercept_main(argv + 2);
+    if (string_equals(mode, "pipe") && argc == 6)
+        return rank_pipe_main(argv + 2);
     if (string_equals(mode, "rank") && argc > 2 + RANK_ORDER_WORDS)
         return rank_main(argv + 2);
     if (string_equals(mode, "profile") && argc > 3)

@@ -91,6 +91,21 @@ static void merge_environment(json_object *spec, char *const *inherited, struct 
     launch->environment = merged;
 }
 
+char **launch_environment_with(char *const *environment, const struct strings *variables)
+{
+    size_t length = 0;
+    while (environment[length])
+        length++;
+    char **merged = xcalloc(variables->count + length + 1, sizeof *merged);
+    size_t count = 0;
+    for (; count < variables->count; count++)
+        merged[count] = variables->items[count];
+    for (size_t i = 0; i < length; i++)
+        if (!is_replaced(environment[i], variables->items, variables->count))
+            merged[count++] = environment[i];
+    return merged;
+}
+
 /* The threads that a job script asks for must not be bound to one core. */
 static int count_threads(json_object *spec, const struct launch *launch)
 {

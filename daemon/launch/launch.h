@@ -51,5 +51,8 @@ int launch_compose(json_object *spec, const struct bindings *bindings,
                    const struct launch_site *site, struct launch *launch, struct error *err);
 void launch_free(struct launch *launch);
 
+/* `environment` with `variables` on top. The caller frees the array, whose items are lent. */
+char **launch_environment_with(char *const *environment, const struct strings *variables);
+
 /* Whether the command may run in a container or on another machine, with files of its own. */
 bool launch_may_leave_host(const struct launch *launch);

@@ -4,15 +4,18 @@
 #include "campaign/files.h"
 
 #include <dirent.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Seconds. A killed process that holds a terabyte, or waits for a file server, takes a while. */
 enum { KILL_PATIENCE = 60 };
-enum { LONGEST_PAUSE_US = 50000, STAT_PREFIX_BYTES = 256 };
+enum { LONGEST_PAUSE_US = 50000, STAT_PREFIX_BYTES = 512 };
+enum { STAT_PARENT = 4, STAT_START_TIME = 22 };
 
 void pids_add(struct pids *pids, pid_t pid)
 {
@@ -35,7 +38,8 @@ void pids_remove(struct pids *pids, pid_t pid)
         *place = pids->items[--pids->count];
 }
 
-pid_t parent_of(pid_t pid)
+/* A numeric field of /proc/PID/stat, counted as in proc(5); 0 if it is gone. */
+static long long stat_field(pid_t pid, int number)
 {
     AUTO_FREE char *path = xformat("/proc/%d/stat", (int)pid);
     AUTO_TEXT struct text status = {0};
@@ -43,7 +47,22 @@ pid_t parent_of(pid_t pid)
     file_read(path, 0, STAT_PREFIX_BYTES, &status, &err);
     /* "PID (NAME) S PARENT", where the name may hold anything. */
     const char *at = strrchr(text_string(&status), ')');
-    return at && strlen(at) > 4 ? (pid_t)strtol(at + 4, NULL, 10) : 0;
+    for (int field = 2; at && field < number; field++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoll(at, NULL, 10) : 0;
+}
+
+pid_t parent_of(pid_t pid)
+{
+    return (pid_t)stat_field(pid, STAT_PARENT);
+}
+
+double age_of(pid_t pid)
+{
+    double started = (double)stat_field(pid, STAT_START_TIME) / (double)sysconf(_SC_CLK_TCK);
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return started > 0 ? (double)now.tv_sec + (double)now.tv_nsec / 1e9 - started : NAN;
 }
 
 struct pids children_list(const struct pids *spared)

@@ -22,6 +22,8 @@ void pids_remove(struct pids *pids, pid_t pid);
 
 /* 0 if it has none, or is gone. */
 pid_t parent_of(pid_t pid);
+/* Seconds since it started, to a hundredth; NAN if it is gone. */
+double age_of(pid_t pid);
 
 /* The children, dead or alive, that are not spared. */
 struct pids children_list(const struct pids *spared);

@@ -1,5 +1,6 @@
 #include "agent/process/supervisor.h"
 
+#include "agent/process/background.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
 
@@ -260,14 +261,37 @@ static bool has_stragglers(const struct watch *watch)
     return !watch->childless && children_exist(&watch->supervisor->keepers);
 }
 
+/* Returns whether any are left. */
+static bool await_stragglers(struct watch *watch, double until)
+{
+    bool left = false;
+    while ((left = has_stragglers(watch)) && clock_monotonic() < until)
+        step(watch, until);
+    return left;
+}
+
+static void end_stragglers(struct watch *watch)
+{
+    struct ending *ending = watch->ending;
+    const struct pids *keepers = &watch->supervisor->keepers;
+    bool waits = ending->kind == ENDED_BY_ITSELF;
+    double ended = watch->started + ending->seconds;
+    struct background background = {0};
+    ending->stragglers = await_stragglers(watch, waits ? ended + BACKGROUND_LOOK : 0);
+    if (ending->stragglers && waits) {
+        background = background_look(keepers, ended);
+        ending->stragglers = await_stragglers(watch, ended + STRAGGLER_GRACE);
+    }
+    double lingered = clock_monotonic() - ended;
+    if (ending->stragglers && children_kill(keepers, &ending->cause) < 0)
+        ending->fatal = true;
+    ending->untimed = background_has_work(background, ending->seconds, lingered);
+}
+
 static void sweep(struct watch *watch)
 {
     struct ending *ending = watch->ending;
-    double until = clock_monotonic() + (ending->kind == ENDED_BY_ITSELF ? STRAGGLER_GRACE : 0);
-    while ((ending->stragglers = has_stragglers(watch)) && clock_monotonic() < until)
-        step(watch, until);
-    if (ending->stragglers && children_kill(&watch->supervisor->keepers, &ending->cause) < 0)
-        ending->fatal = true;
+    end_stragglers(watch);
     drain(watch);
     close_ends(watch, 0);
     if (has_flooded(watch) && (ending->kind == ENDED_BY_ITSELF || ending->kind == ENDED_FLOOD)) {

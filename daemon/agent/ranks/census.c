@@ -3,7 +3,6 @@
 #include "agent/ranks/cpus.h"
 #include "agent/ranks/gpus.h"
 #include "campaign/files.h"
-#include "campaign/json.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -66,6 +65,26 @@ static void add_node(struct census *census, const char *node, const struct strin
                 ranks, ranks == 1 ? "" : "s", cpus, cpus == 1 ? "" : "s", mask);
 }
 
+/* `node` has to outlive the census. */
+static void add_event(struct census *census, json_object *entry, const char *node)
+{
+    const char *event = field_text(entry, "event");
+    if (string_equals(event, "started")) {
+        roll_add_start(&census->roll, entry, node);
+    } else if (string_equals(event, "ended")) {
+        roll_add_end(&census->roll, entry, node);
+        census->untimed |= field_bool(entry, "untimed");
+    } else if (string_equals(event, "launch")) {
+        census->own_launches++;
+        census->has_unwrapped |= !field_bool(entry, "wrapped");
+    } else if (string_equals(event, "pipe") &&
+               field_int(entry, "status", 0) > field_int(census->pipe_failure, "status", 0)) {
+        json_object_put(census->pipe_failure);
+        census->pipe_failure = json_object_get(entry);
+        put_text(entry, "node", node);
+    }
+}
+
 static int64_t *offset_of(struct census_reader *reader, const char *node)
 {
     int index = string_index(node, (const char *const *)reader->nodes.items, reader->nodes.count);
@@ -91,9 +110,11 @@ static void read_node(struct census_reader *reader, const char *node, int run, i
     for (const char *end; (end = memchr(line, '\n', (size_t)(last - line))); line = end + 1) {
         *offset += end + 1 - line;
         AUTO_JSON json_object *entry = json_parse(line, (size_t)(end - line), &err);
+        if (field_int(entry, "run", -1) != run)
+            continue;
+        add_event(census, entry, reader->nodes.items[offset - reader->offsets]);
         const char *mask = field_text(entry, "cpus");
-        census->started = census->started || field_int(entry, "started", -1) == run;
-        if (!mask || field_int(entry, "run", -1) != run)
+        if (!mask)
             continue;
         add_rank(census, entry, mask);
         add_gpus(census, entry, node, &gpus);
@@ -113,6 +134,19 @@ void census_take(struct census_reader *reader, int run, int threads, struct cens
         free(entries[i]);
     }
     free(entries);
+    /* Ranks that ran one after the other shared nothing. */
+    if (census->own_launches > 1) {
+        free(census->sharing);
+        free(census->crowding);
+        census->sharing = census->crowding = NULL;
+    }
+}
+
+bool census_has_news(struct census_reader *reader, const char *node)
+{
+    AUTO_FREE char *path = path_join(reader->directory, node);
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > *offset_of(reader, node);
 }
 
 void census_of_one(const char *node, const char *mask, struct usage usage, int threads,
@@ -125,6 +159,8 @@ void census_of_one(const char *node, const char *mask, struct usage usage, int t
 
 void census_free(struct census *census)
 {
+    roll_free(&census->roll);
+    json_object_put(census->pipe_failure);
     strings_free(&census->nodes);
     for (size_t i = 0; i < MOST_MASKS_KEPT; i++) {
         free(census->masks[i]);
@@ -140,4 +176,5 @@ void census_reader_free(struct census_reader *reader)
     free(reader->directory);
     strings_free(&reader->nodes);
     free(reader->offsets);
+    json_object_put(reader->stand_ins);
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "agent/ranks/rank.h"
+#include "agent/ranks/roll.h"
+#include "campaign/json.h"
 
 #include <stdint.h>
 
@@ -13,11 +15,18 @@ struct census_reader {
     char *directory;
     struct strings nodes;
     int64_t *offsets;
+    json_object *stand_ins; /* within that directory: see intercept.h */
 };
 
 /* Starts as {0}. */
 struct census {
-    bool started; /* the first rank's wrapper did */
+    struct roll roll;
+    int own_launches;          /* launchers that the command started itself */
+    bool has_unwrapped;        /* one of those went without the wrapper */
+    bool untimed;              /* a rank left its work to the background */
+    json_object *pipe_failure; /* the record with the highest status, and its `node` */
+
+    /* Of the ranks that reported their end. */
     int ranks;
     struct strings nodes; /* in the order of their names */
     struct usage usage;   /* summed, but for max_rss */
@@ -33,6 +42,8 @@ struct census {
 
 /* Reads what is new. `threads` is each rank's number, or 0 not to look for crowding. */
 void census_take(struct census_reader *reader, int run, int threads, struct census *census);
+/* Whether this node's file has anything new. */
+bool census_has_news(struct census_reader *reader, const char *node);
 /* The census of a run that is one process, here. */
 void census_of_one(const char *node, const char *mask, struct usage usage, int threads,
                    struct census *census);

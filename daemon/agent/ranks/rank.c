@@ -1,6 +1,6 @@
 #include "agent/ranks/rank.h"
 
-#include "agent/process/children.h"
+#include "agent/process/background.h"
 #include "agent/ranks/cpus.h"
 #include "agent/ranks/gpus.h"
 #include "campaign/clock.h"
@@ -29,7 +29,7 @@ void rank_wrap(const char *executable, const struct rank_orders *orders, char *c
     strings_add(argv, executable);
     strings_add(argv, "rank");
     strings_add(argv, orders->directory);
-    strings_add_owned(argv, xformat("%d", orders->run));
+    strings_add_owned(argv, xformat("%d.%d", orders->run, orders->launch));
     strings_add_owned(argv, xformat("%d", orders->gpus));
     strings_add(argv, orders->picks_gpus ? "pick" : "given");
     for (; *command; command++) {
@@ -108,6 +108,13 @@ static int own_rank(void)
                                         "PALS_RANKID", "SLURM_PROCID", NULL});
 }
 
+/* 0 if the launcher does not say. */
+static int world_size(void)
+{
+    return number_from(
+        (const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL});
+}
+
 static int local_rank(void)
 {
     return number_from((const char *[]){"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
@@ -130,36 +137,59 @@ static void pick_gpus(int count)
     }
 }
 
-/* One write, to a file that only this node appends to: that is atomic even on NFS. */
-static void append(const char *directory, json_object *entry)
+static int open_records(const char *directory)
 {
-    AUTO_FREE char *line = xformat("%s\n", json_dump(entry));
     AUTO_FREE char *node = true_node_name();
     AUTO_FREE char *path = path_join(directory, node);
-    AUTO_CLOSE int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-    if (fd >= 0)
-        write_all(fd, line, strlen(line));
+    return open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
 }
 
-/* Tells a run whose ranks were all killed from one whose launcher could not start us. */
-static void record_start(const struct rank_orders *orders)
+/* One write, to a file that only this node appends to: that is atomic even on NFS. */
+static bool append(int records, json_object *entry)
 {
-    AUTO_JSON json_object *entry = json_object_new_object();
-    put_int(entry, "started", orders->run);
-    append(orders->directory, entry);
+    AUTO_FREE char *line = xformat("%s\n", json_dump(entry));
+    return records >= 0 && write_all(records, line, strlen(line)) == 0;
 }
 
-static void record(const struct rank_orders *orders, double seconds)
+static json_object *new_entry(const char *event, const struct rank_orders *orders)
+{
+    json_object *entry = json_object_new_object();
+    put_text(entry, "event", event);
+    put_int(entry, "run", orders->run);
+    put_int(entry, "launch", orders->launch);
+    put_int(entry, "rank", own_rank());
+    put_int(entry, "process", getpid());
+    return entry;
+}
+
+/* A start without an end is all that a wrapper leaves if it is killed. */
+static void record_start(int records, const struct rank_orders *orders)
+{
+    AUTO_JSON json_object *entry = new_entry("started", orders);
+    put_int(entry, "size", world_size());
+    append(records, entry);
+}
+
+struct rank_ending {
+    int status;
+    double seconds;
+    bool signalled; /* through us, as when the launcher ends the rest after one has failed */
+    bool untimed;   /* see background.h */
+};
+
+static void record_end(int records, const struct rank_orders *orders, struct rank_ending ending)
 {
     struct rusage children;
     getrusage(RUSAGE_CHILDREN, &children);
     struct usage usage = usage_from(&children);
     AUTO_FREE char *cpus = cpus_allowed();
-    AUTO_JSON json_object *entry = json_object_new_object();
-    put_int(entry, "run", orders->run);
-    put_int(entry, "rank", own_rank());
+    AUTO_JSON json_object *entry = new_entry("ended", orders);
+    put_int(entry, "status", ending.status);
+    put_bool(entry, "signalled", ending.signalled);
+    put_bool(entry, "untimed", ending.untimed);
+    put_number(entry, "at", clock_now());
     put_text(entry, "cpus", cpus);
-    put_number(entry, "time", seconds);
+    put_number(entry, "time", ending.seconds);
     put_number(entry, "cpu_time", usage.cpu_time);
     put_number(entry, "max_rss", usage.max_rss);
     put_number(entry, "context_switches", usage.context_switches);
@@ -169,7 +199,25 @@ static void record(const struct rank_orders *orders, double seconds)
         put_text(entry, "gpus", gpus_visible(environ));
         put_text(entry, "gpu_scope", scope);
     }
-    append(orders->directory, entry);
+    append(records, entry);
+}
+
+bool rank_record_launch(const struct rank_orders *orders, bool wrapped)
+{
+    AUTO_CLOSE int records = open_records(orders->directory);
+    AUTO_JSON json_object *entry = new_entry("launch", orders);
+    put_bool(entry, "wrapped", wrapped);
+    return append(records, entry);
+}
+
+int rank_pipe_main(char **words)
+{
+    AUTO_CLOSE int records = open_records(words[0]);
+    AUTO_JSON json_object *entry =
+        new_entry("pipe", &(struct rank_orders){.run = (int)strtol(words[1], NULL, 10)});
+    put_int(entry, "status", strtol(words[2], NULL, 10));
+    put_text(entry, "command", words[3]);
+    return append(records, entry) ? 0 : 1;
 }
 
 static _Noreturn void become_rank(char **command, const sigset_t *mask)
@@ -185,12 +233,13 @@ static _Noreturn void become_rank(char **command, const sigset_t *mask)
     _exit(fault == ENOENT ? 127 : 126);
 }
 
-static int relay_signals(pid_t rank, const sigset_t *all)
+static int relay_signals(pid_t rank, const sigset_t *all, bool *signalled)
 {
     for (;;) {
         int number = sigwaitinfo(all, NULL);
         if (number > 0 && number != SIGCHLD)
             kill(rank, number);
+        *signalled |= number == SIGTERM || number == SIGINT || number == SIGHUP;
         int status = 0;
         for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
             if (pid == rank)
@@ -198,15 +247,30 @@ static int relay_signals(pid_t rank, const sigset_t *all)
     }
 }
 
-/* They would hold the launcher's pipes open, on a node that the agent cannot reach. */
-static void end_stragglers(void)
+/* Returns whether any are left. */
+static bool await_stragglers(double until)
 {
-    double until = clock_monotonic() + STRAGGLER_GRACE;
-    for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) >= 0 && clock_monotonic() < until;)
+    pid_t pid = 0;
+    while ((pid = waitpid(-1, NULL, WNOHANG)) >= 0 && clock_monotonic() < until)
         if (pid == 0)
             usleep(1000);
+    return pid >= 0;
+}
+
+/* They would hold the launcher's pipes open, on a node that the agent cannot reach. Returns
+ * whether the rank's work was theirs. */
+static bool end_stragglers(double seconds)
+{
+    const struct pids none = {0};
+    double ended = clock_monotonic();
+    if (!await_stragglers(ended + BACKGROUND_LOOK))
+        return false;
+    struct background background = background_look(&none, ended);
+    await_stragglers(ended + STRAGGLER_GRACE);
+    double lingered = clock_monotonic() - ended;
     struct error err;
-    children_kill(&(struct pids){0}, &err);
+    children_kill(&none, &err);
+    return background_has_work(background, seconds, lingered);
 }
 
 static int end_as(int status)
@@ -226,8 +290,10 @@ static int end_as(int status)
 
 int rank_main(char **words)
 {
+    const char *launch = strchr(words[1], '.');
     struct rank_orders orders = {.directory = words[0],
                                  .run = (int)strtol(words[1], NULL, 10),
+                                 .launch = launch ? (int)strtol(launch + 1, NULL, 10) : 0,
                                  .gpus = (int)strtol(words[2], NULL, 10),
                                  .picks_gpus = string_equals(words[3], "pick")};
     if (orders.gpus > 0 && orders.picks_gpus)
@@ -240,6 +306,8 @@ int rank_main(char **words)
     signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
+    AUTO_CLOSE int records = open_records(orders.directory);
+    record_start(records, &orders);
     double started = clock_monotonic();
     pid_t rank = fork();
     if (rank == 0)
@@ -248,13 +316,12 @@ int rank_main(char **words)
         perror("campaign-agent: cannot start a rank");
         return 126;
     }
-    if (own_rank() == 0)
-        record_start(&orders);
-    int status = relay_signals(rank, &all);
-    double seconds = clock_monotonic() - started;
-    end_stragglers();
-    record(&orders, seconds);
-    return end_as(status);
+    struct rank_ending ending = {0};
+    ending.status = relay_signals(rank, &all, &ending.signalled);
+    ending.seconds = clock_monotonic() - started;
+    ending.untimed = end_stragglers(ending.seconds);
+    record_end(records, &orders, ending);
+    return end_as(ending.status);
 }
 
 int rank_profile_main(char **words)

@@ -9,6 +9,7 @@
 struct rank_orders {
     const char *directory; /* for its figures */
     int run;
+    int launch;      /* tells apart the launchers that a run's command starts itself; else 0 */
     int gpus;        /* per rank; with 0 it leaves them alone */
     bool picks_gpus; /* false if the launcher has dealt them out */
 };
@@ -19,9 +20,15 @@ void rank_wrap(const char *executable, const struct rank_orders *orders, char *c
 
 enum { RANK_ORDER_WORDS = 4 };
 
-/* `campaign-agent rank DIRECTORY RUN GPUS pick|given COMMAND...`, from DIRECTORY on: appends its
- * figures to DIRECTORY/NODE, if it can, and ends as the command did. */
+/* `campaign-agent rank DIRECTORY RUN.LAUNCH GPUS pick|given COMMAND...`, from DIRECTORY on:
+ * appends its start and its end to DIRECTORY/NODE, if it can, and ends as the command did. */
 int rank_main(char **words);
+
+/* `campaign-agent pipe DIRECTORY RUN STATUS NAME`, from DIRECTORY on: see pipes.h. */
+int rank_pipe_main(char **words);
+
+/* Records that a run's command starts a launcher, and returns whether it could. */
+bool rank_record_launch(const struct rank_orders *orders, bool wrapped);
 
 /* `campaign-agent profile DIRECTORY COMMAND...`, from DIRECTORY on: a rank of a profiled run. */
 int rank_profile_main(char **words);

@@ -10,12 +10,26 @@ struct observation {
     const struct ending *ending;
     const struct census *census; /* with no ranks if nothing is known of them */
     int planned_ranks;
-    bool has_launcher;
+    bool has_launcher; /* ours */
+    bool own_launcher; /* the command starts one */
+    bool sized;        /* the campaign file gives ranks or nodes */
 };
+
+/* The ranks that ran; the planned number where nothing speaks against it; else 0. */
+int observe_ranks(const struct observation *observation);
+/* Whether the command's work went on in the background, after its time was taken. */
+bool observe_untimed(const struct observation *observation);
+/* A sentence on a rank that failed, or on a command on the left of a pipe; else NULL. `errors` is
+ * the end of the run's error output. The caller frees it. */
+char *observe_failure(const struct observation *observation, const char *errors);
 
 void observe_details(const struct observation *observation, json_object *details);
 /* For a command that succeeded. */
 void observe_metrics(const struct observation *observation, const struct findings *findings);
+
+#define UNTIMED_ADVICE                                                                             \
+    "the command left its work running in the background, where it is not timed; end it with "     \
+    "`wait`, or start a mere helper in `before_each`"
 
 /* To the nanosecond, which keeps the journal short. */
 double observe_round(double seconds);

@@ -56,7 +56,7 @@ void run_fail(struct run *run, enum run_outcome outcome, const struct error *cau
     }
 }
 
-static enum run_outcome explain(const struct run *run, const char *what,
+static enum run_outcome explain(const struct run *run, const char *what, const char *failure,
                                 const struct ending *ending, struct error *err)
 {
     AUTO_FREE char *status = process_describe_status(ending->status);
@@ -65,7 +65,10 @@ static enum run_outcome explain(const struct run *run, const char *what,
     case ENDED_BY_ITSELF:
         if (ending->fatal)
             return RUN_INTERRUPTED;
-        error_set(err, ERROR_INVALID, "%s failed with %s", what, status);
+        if (failure)
+            error_set(err, ERROR_INVALID, "%s", failure);
+        else
+            error_set(err, ERROR_INVALID, "%s failed with %s", what, status);
         return RUN_FAILED;
     case ENDED_UNSTARTED:
         return RUN_FAILED;
@@ -138,10 +141,11 @@ static bool endure_outage(struct run *run, enum run_outcome outcome)
     return true;
 }
 
-bool run_conclude(struct run *run, const char *what, struct ending *ending)
+static bool conclude(struct run *run, const char *what, const char *failure, struct ending *ending)
 {
     run_extend_output(run);
-    bool succeeded = ending->kind == ENDED_BY_ITSELF && ending->status == 0 && !ending->fatal;
+    bool succeeded =
+        ending->kind == ENDED_BY_ITSELF && ending->status == 0 && !ending->fatal && !failure;
     if (ending->fatal)
         job_fail(run->job, &ending->cause);
     if (!succeeded && job_was_signalled(run->job, ending))
@@ -150,7 +154,7 @@ bool run_conclude(struct run *run, const char *what, struct ending *ending)
     if (succeeded)
         return !endure_outage(run, RUN_OK);
     struct error cause;
-    enum run_outcome outcome = explain(run, what, ending, &cause);
+    enum run_outcome outcome = explain(run, what, failure, ending, &cause);
     /* Slurm sends SIGCONT ahead of the signal that ends a job. */
     if (ending->kind != ENDED_SIGNAL && endure_outage(run, outcome))
         return false;
@@ -158,4 +162,14 @@ bool run_conclude(struct run *run, const char *what, struct ending *ending)
         run->cut = ending->kind;
     run_fail(run, outcome, &cause);
     return false;
+}
+
+bool run_conclude(struct run *run, const char *what, struct ending *ending)
+{
+    return conclude(run, what, NULL, ending);
+}
+
+bool run_conclude_command(struct run *run, const char *failure, struct ending *ending)
+{
+    return conclude(run, "the command", failure, ending);
 }

@@ -42,3 +42,6 @@ void run_fail(struct run *run, enum run_outcome outcome, const struct error *cau
 void run_end_steps(struct run *run, const struct ending *ending);
 /* Takes in how one step ended, and returns whether it succeeded. */
 bool run_conclude(struct run *run, const char *what, struct ending *ending);
+/* The same for the command. `failure`, unless NULL, says what failed within it, whatever its
+ * status. */
+bool run_conclude_command(struct run *run, const char *failure, struct ending *ending);

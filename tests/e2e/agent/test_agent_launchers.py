@@ -105,7 +105,7 @@ def test_a_time_out_leaves_no_rank_alive(jobs, mpi):
 
 
 def test_a_straggler_of_a_rank_does_not_hold_up_the_launcher(jobs):
-    job = jobs.complete(lease("setsid sleep 1000 & echo $! >> pids", launcher=MPIRUN))
+    job = jobs.complete(lease("setsid sleep 1000 & echo $! >> pids; sleep 0.3", launcher=MPIRUN))
     assert job.outcomes == ["ok"] and not jobs.survivors()
 
 
@@ -133,11 +133,6 @@ def test_a_run_whose_wrapper_is_killed_is_not_run_again(jobs):
     job = jobs.complete(lease(command, launcher={"kind": "text", "text": "env"},
                               progress=LAST_CHANCE))
     assert job.outcomes == ["failed"] and len(lines(jobs.home / "ran")) == 1
-
-
-def test_a_command_with_its_own_launcher_has_no_figures_of_ranks(jobs):
-    run = jobs.complete(lease(f"cd . && mpirun.mpich -np 2 {program('ranks', 'mpich')}")).run
-    assert set(run["metrics"]) == {"time"}
 
 
 # ---- Within Slurm jobs

@@ -61,7 +61,7 @@ def test_a_mapping_keeps_the_ranks_per_node(jobs, sandbox, mpi, launcher):
     first = job.events("start")[0]["nodes"][0]
     entries = [json.loads(line) for line in job.text(f"ranks/{first}").splitlines()]
     for number, run in enumerate(job.runs, 1):
-        here = sorted(entry["rank"] for entry in entries if entry.get("run") == number)
+        here = sorted(entry["rank"] for entry in entries if (entry["run"], entry["event"]) == (number, "ended"))
         assert here == [[0, 1], [0, 2]][run["configuration"]]
 
 

@@ -97,7 +97,7 @@ def test_a_time_out_leaves_nothing_alive_for_the_next_run(jobs):
 
 
 def test_stragglers_neither_hang_the_agent_nor_meet_the_next_run(jobs):
-    job = jobs.complete(lease(NONE_ALIVE + "; " + AWAIT_STUBBORN, runs=2))
+    job = jobs.complete(lease(NONE_ALIVE + "; " + AWAIT_STUBBORN + "; sleep 0.3", runs=2))
     assert (job.outcomes, job.warnings) == (["ok"] * 2, ["stragglers"])
     assert not jobs.survivors() and not (jobs.home / "overlap").exists()
 

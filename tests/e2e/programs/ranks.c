@@ -4,6 +4,7 @@
  *   ranks burn SECONDS    rank r uses (r + 1) times that much CPU time
  *   ranks hold MIB        the last rank touches that much memory
  *   ranks fail STATUS     the last rank complains and exits with that status
+ *   ranks die SIGNAL      the last rank raises that signal, after MPI_Finalize
  *   ranks hang FILE       each rank appends its pid there, and then ignores SIGTERM for ever */
 #include <mpi.h>
 #include <omp.h>
@@ -65,5 +66,7 @@ int main(int argc, char **argv)
     /* Only now, since a rank that waits for another within MPI uses CPU time too. */
     if (strcmp(mode, "burn") == 0)
         burn(amount * (rank + 1));
+    if (strcmp(mode, "die") == 0 && rank == size - 1)
+        raise((int)amount);
     return 0;
 }

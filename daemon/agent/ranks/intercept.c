@@ -1,0 +1,253 @@
+#include "agent/ranks/intercept.h"
+
+#include "agent/ranks/pipes.h"
+#include "agent/ranks/rank.h"
+#include "campaign/files.h"
+#include "campaign/process.h"
+#include "core/syntax/launcher_line.h"
+#include "core/syntax/outline.h"
+#include "core/syntax/shell.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Holds RUN:DIRECTORY. */
+#define RUN_VARIABLE "CAMPAIGN_RANKS"
+#define STAND_INS "/.launchers-"
+
+static const char *const launchers[] = {
+    "srun",         "mpirun",          "mpiexec",       "orterun",       "prterun",
+    "mpirun.mpich", "mpiexec.openmpi", "mpiexec.mpich", "mpiexec.hydra", "mpirun.openmpi"};
+
+bool intercept_is_stand_in(const char *name)
+{
+    return string_index(path_basename(name), launchers, COUNT_OF(launchers)) >= 0;
+}
+
+/* ---- Before the run ---- */
+
+/* Only for those that exist, as a script may ask which do. NULL for none. */
+static char *make_stand_ins(const char *executable, const char *directory, const char *search_path,
+                            int number)
+{
+    AUTO_FREE char *place = xformat("%s" STAND_INS "%d", directory, number);
+    bool any = false;
+    struct error err;
+    for (size_t i = 0; i < COUNT_OF(launchers) && !strchr(place, ':'); i++) {
+        AUTO_FREE char *real = program_find(launchers[i], search_path, "/");
+        AUTO_FREE char *link = path_join(place, launchers[i]);
+        if (real && (any || directory_create(place, &err) == 0))
+            any |= symlink(executable, link) == 0;
+    }
+    return any ? xformat("PATH=%s:%s", place, search_path) : NULL;
+}
+
+void intercept_variables(const char *executable, const char *directory, int run,
+                         char *const *environment, json_object *known, struct strings *variables)
+{
+    /* Of one width, as the environment's size moves a program's stack and can change its time. */
+    strings_add_owned(variables, xformat(RUN_VARIABLE "=%09d:%s", run, directory));
+    const char *search_path = environment_get(environment, "PATH");
+    if (!search_path)
+        return;
+    if (!json_object_object_get_ex(known, search_path, NULL)) {
+        AUTO_FREE char *variable =
+            make_stand_ins(executable, directory, search_path, json_object_object_length(known));
+        put_text(known, search_path, variable);
+    }
+    if (field(known, search_path))
+        strings_add(variables, field_text(known, search_path));
+}
+
+/* The start of the launcher's name in this command, or NULL. */
+static const char *find_launcher(const struct pipe_member *member, const struct outline *outline,
+                                 char *const *environment)
+{
+    for (size_t i = 0; i < member->count; i++) {
+        AUTO_FREE char *word = token_text(member->tokens[i]);
+        if (member->tokens[i].kind != TOKEN_WORD || command_precedes_program(word))
+            continue;
+        AUTO_FREE char *exported = xformat("BASH_FUNC_%s%%%%", word);
+        bool may_be_function = !strchr(word, '/') && (outline->defines_functions ||
+                                                      environment_get(environment, exported));
+        if (word[strlen(word) - 1] == '"')
+            word[strlen(word) - 1] = '\0';
+        return intercept_is_stand_in(word) && !may_be_function ? member->tokens[i].start : NULL;
+    }
+    return NULL;
+}
+
+static char *intercept_script(const char *executable, const char *script, char *const *environment)
+{
+    AUTO_OUTLINE struct outline outline = {0};
+    outline_read(script, &outline);
+    AUTO_FREE bool *launches = xcalloc(strlen(script) + 1, sizeof *launches);
+    for (size_t i = 0; i < outline.count; i++) {
+        for (size_t j = 0; j < outline.pipelines[i].count; j++) {
+            const char *at = find_launcher(&outline.pipelines[i].members[j], &outline, environment);
+            if (at)
+                launches[at - script] = true;
+        }
+    }
+    struct text result = {0};
+    for (size_t i = 0; script[i]; i++) {
+        if (launches[i]) {
+            shell_quote(&result, executable);
+            text_append(&result, " launch ");
+        }
+        text_append_char(&result, script[i]);
+    }
+    return text_take(&result);
+}
+
+void intercept_command(const char *executable, const struct command *command,
+                       char *const *environment, struct strings *argv)
+{
+    if (command->compound) {
+        AUTO_FREE char *script = argv->items[argv->count - 1];
+        argv->items[argv->count - 1] = intercept_script(executable, script, environment);
+        return;
+    }
+    size_t at = argv->count - command->argv.count;
+    while (at < argv->count && command_precedes_program(argv->items[at]))
+        at++;
+    if (at == argv->count || !intercept_is_stand_in(argv->items[at]))
+        return;
+    AUTO_STRINGS struct strings before = *argv;
+    *argv = (struct strings){0};
+    for (size_t i = 0; i < before.count; i++) {
+        if (i == at)
+            strings_add_all(argv, (char *[]){(char *)executable, "launch", NULL});
+        strings_add(argv, before.items[i]);
+    }
+}
+
+/* ---- In the launcher's place ---- */
+
+/* The launcher and its ranks get the PATH that they would have had. */
+static void leave_search_path(void)
+{
+    AUTO_FREE char *entries = xstrdup(getenv("PATH"));
+    AUTO_STRINGS struct strings kept = {0};
+    for (char *rest = entries; rest;) {
+        const char *entry = strsep(&rest, ":");
+        if (!strstr(entry, STAND_INS))
+            strings_add(&kept, entry);
+    }
+    AUTO_FREE char *joined = strings_join(&kept, ":");
+    if (entries)
+        setenv("PATH", joined, 1);
+}
+
+/* With these the launcher finds, copies or encloses the program, or reads it from a file. */
+static bool handles_program(const char *option)
+{
+    static const char *const starts[] = {"multi-prog", "bcast",      "container", "preload",
+                                         "app",        "configfile", "path",      "test-only"};
+    const char *name = option + strspn(option, "-");
+    for (size_t i = 0; i < COUNT_OF(starts) && name > option; i++)
+        if (string_starts(name, starts[i]))
+            return true;
+    return string_equals(option, "-s");
+}
+
+/* What an mpirun starts through srun, once for each node. */
+static bool is_mpi_daemon(const char *program)
+{
+    static const char *const names[] = {"orted",     "prted",    "hydra_pmi_proxy",
+                                        "pmi_proxy", "mpispawn", "hydra_bstrap_proxy"};
+    return string_index(path_basename(program), names, COUNT_OF(names)) >= 0;
+}
+
+/* How the wrapper is to name the program. NULL if the word is none, as when it is the value of an
+ * option that we do not know. */
+static char *name_for_wrapper(const char *word, const struct strings *options)
+{
+    static const char *const moves[] = {"-wdir", "--wdir", "-wd", "--wd", "-D", "--chdir"};
+    const char *directory = ".";
+    for (size_t i = 0; i < options->count; i++) {
+        if (handles_program(options->items[i]))
+            return NULL;
+        if (string_starts(options->items[i], "--chdir="))
+            directory = strchr(options->items[i], '=') + 1;
+        else if (i && string_index(options->items[i - 1], moves, COUNT_OF(moves)) >= 0)
+            directory = options->items[i];
+    }
+    AUTO_FREE char *found = program_find(word, getenv("PATH"), directory);
+    if (found)
+        return is_mpi_daemon(word) ? NULL : xstrdup(word);
+    /* Launchers also look in the working directory. */
+    AUTO_FREE char *nearby = xformat("./%s", word);
+    found = program_find(nearby, NULL, directory);
+    return found ? xstrdup(nearby) : NULL;
+}
+
+/* Appends one program of the line with its options. `part` starts with the launcher's name. */
+static bool wrap_part(struct strings *part, const char *executable,
+                      const struct rank_orders *orders, struct strings *argv)
+{
+    AUTO_LAUNCHER_LINE struct launcher_line line;
+    if (!launcher_line_read(part->items, &line) || line.program >= part->count)
+        return false;
+    char *program = name_for_wrapper(part->items[line.program], &line.args);
+    if (!program)
+        return false;
+    free(part->items[line.program]);
+    part->items[line.program] = program;
+    pipes_guard(part, executable, orders->directory, orders->run);
+    for (size_t i = 1; i < line.program; i++)
+        strings_add(argv, part->items[i]);
+    rank_wrap(executable, orders, part->items + line.program, argv);
+    return true;
+}
+
+static bool wrap_line(char *const *words, const struct rank_orders *orders, struct strings *argv)
+{
+    AUTO_FREE char *executable = realpath("/proc/self/exe", NULL);
+    strings_add(argv, words[0]);
+    for (char *const *word = words + 1; executable; word++) {
+        AUTO_STRINGS struct strings part = {0};
+        strings_add(&part, words[0]);
+        for (; *word && !string_equals(*word, ":"); word++)
+            strings_add(&part, *word);
+        if (!wrap_part(&part, executable, orders, argv))
+            return false;
+        if (!*word)
+            return true;
+        strings_add(argv, ":");
+    }
+    return false;
+}
+
+static bool only_asks(char *const *words)
+{
+    static const char *const questions[] = {"--version", "-version", "-V",    "--help",    "-help",
+                                            "-h",        "--usage",  "-info", "--mpi=list"};
+    return !words[1] || string_index(words[1], questions, COUNT_OF(questions)) >= 0;
+}
+
+int intercept_main(char **words)
+{
+    AUTO_FREE char *order = xstrdup(getenv(RUN_VARIABLE));
+    unsetenv(RUN_VARIABLE);
+    leave_search_path();
+    /* A script may have asked where the launcher is, and started the stand-in by its path. */
+    if (strstr(words[0], STAND_INS))
+        words[0] = (char *)path_basename(words[0]);
+    AUTO_STRINGS struct strings wrapped = {0};
+    if (order && strchr(order, ':') && !only_asks(words)) {
+        struct rank_orders orders = {.directory = strchr(order, ':') + 1,
+                                     .run = (int)strtol(order, NULL, 10),
+                                     .launch = (int)getpid()};
+        bool wraps = wrap_line(words, &orders, &wrapped);
+        if (rank_record_launch(&orders, wraps) && wraps)
+            words = wrapped.items;
+    }
+    execvp(words[0], words);
+    int fault = errno;
+    fprintf(stderr, "campaign-agent: cannot start %s: %s\n", words[0], strerror(fault));
+    return fault == ENOENT ? 127 : 126;
+}

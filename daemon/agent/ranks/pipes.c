@@ -1,0 +1,88 @@
+#include "agent/ranks/pipes.h"
+
+#include "campaign/files.h"
+#include "core/syntax/outline.h"
+#include "core/syntax/shell.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A shell adds this to the number of the signal that ended a command. */
+enum { SIGNAL_BASE = 128 };
+
+/* Statuses up to this one are the command's answer, such as "nothing found", and no failure. */
+static int highest_answer(const char *name)
+{
+    static const char *const queries[] = {"grep", "egrep", "fgrep", "zgrep", "rg",   "pgrep",
+                                          "diff", "cmp",   "find",  "which", "test", "["};
+    const char *program = name ? path_basename(name) : "";
+    return string_equals(program, "ls") ? 2
+                                        : string_index(program, queries, COUNT_OF(queries)) >= 0;
+}
+
+static void append_test(struct text *script, const struct pipeline *pipeline, const char *report)
+{
+    text_append(script, "; __last=$? __pipe=(\"${PIPESTATUS[@]}\")");
+    for (size_t i = 0; i + 1 < pipeline->count; i++) {
+        AUTO_FREE char *name = pipe_member_name(&pipeline->members[i]);
+        text_printf(script, "; ((__pipe[%zu] <= %d || __pipe[%zu] == %d)) || %s ${__pipe[%zu]} ", i,
+                    pipeline->may_fail ? SIGNAL_BASE : highest_answer(name), i,
+                    SIGNAL_BASE + SIGPIPE, report, i);
+        shell_quote(script, name ? name : "a command");
+        /* A container may lack the means to report. */
+        text_printf(script, " || exit ${__pipe[%zu]}", i);
+    }
+    text_append(script, "; ((__last == 0)) || (exit $__last); }");
+}
+
+/* Around one in the background, braces would change what $! stands for. */
+static bool needs_test(const struct pipeline *pipeline)
+{
+    return pipeline->count > 1 && !pipeline->in_background;
+}
+
+char *pipes_guard_script(const char *script, const char *report)
+{
+    AUTO_OUTLINE struct outline outline = {0};
+    /* A script that reads the statuses judges them itself, and would get those of our test. */
+    if (!strchr(script, '|') || strstr(script, "PIPESTATUS") || !outline_read(script, &outline))
+        return NULL;
+    AUTO_FREE bool *opens = xcalloc(strlen(script) + 1, sizeof *opens);
+    for (size_t i = 0; i < outline.count; i++)
+        opens[outline.pipelines[i].start - script] |= needs_test(&outline.pipelines[i]);
+    struct text guarded = {0};
+    const char *at = script;
+    for (size_t i = 0; i < outline.count; i++) {
+        if (!needs_test(&outline.pipelines[i]))
+            continue;
+        for (; at < outline.pipelines[i].end; at++) {
+            text_append(&guarded, opens[at - script] ? " { " : "");
+            text_append_char(&guarded, *at);
+        }
+        append_test(&guarded, &outline.pipelines[i], report);
+    }
+    if (!guarded.length)
+        return NULL;
+    text_append(&guarded, at);
+    return text_take(&guarded);
+}
+
+void pipes_guard(struct strings *argv, const char *executable, const char *directory, int run)
+{
+    for (size_t i = 2; i < argv->count; i++) {
+        if (!string_equals(argv->items[i - 1], "-c") ||
+            !string_equals(path_basename(argv->items[i - 2]), "bash"))
+            continue;
+        AUTO_TEXT struct text report = {0};
+        shell_quote(&report, executable);
+        text_append(&report, " pipe ");
+        shell_quote(&report, directory);
+        text_printf(&report, " %d", run);
+        char *guarded = pipes_guard_script(argv->items[i], report.data);
+        if (guarded) {
+            free(argv->items[i]);
+            argv->items[i] = guarded;
+        }
+    }
+}
