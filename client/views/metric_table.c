@@ -247,8 +247,7 @@ static void add_figures(struct table *table, const struct layout *layout,
     struct notation notation =
         layout->shares_unit ? layout->medians : notation_for(&median, 1, layout->unit);
     table_text(table, text_of(configuration, "name"));
-    table_count(table, STYLE_PLAIN,
-                layout->shows_scale ? (int64_t)field_number(configuration, "scale") : 0);
+    table_count(table, STYLE_PLAIN, layout->shows_scale ? field_int(configuration, "scale", 0) : 0);
     table_cell(table, STYLE_PLAIN, "%" PRId64, field_int(summary, "n", 0));
     add_value(table, notation, median.value);
     add_interval(table, notation, median);

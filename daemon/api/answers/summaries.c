@@ -1,5 +1,6 @@
 #include "api/answers/summaries.h"
 
+#include "api/answers/sizes.h"
 #include "api/answers/status.h"
 #include "campaign/clock.h"
 #include "core/decisions/contest.h"
@@ -128,7 +129,7 @@ static json_object *describe(const struct inquiry *inquiry, const struct configu
                                             : "several-allocations");
     put(entry, "allocations", figures_allocations(side));
     put_int(entry, "series", row->series + 1);
-    put_int(entry, "scale", (int64_t)row->scale);
+    sizes_describe(entry, request->store, &request->campaign, row);
     put_number(entry, "ranking", row->ranking < 0 ? NAN : (double)row->ranking + 1);
     put_bool(entry, "starved", row->starved);
     add_metrics(inquiry, row, entry);
@@ -155,8 +156,9 @@ static void drop_samples(struct summaries *summaries, size_t position)
     *reading = (struct reading){.side.median = median};
 }
 
-static void relate(struct summaries *summaries, json_object *settings)
+static void relate(struct summaries *summaries, struct request *request)
 {
+    json_object *settings = request->campaign.settings;
     const struct configuration_rows *rows = &summaries->primary.rows;
     struct standpoint *all = summaries->standpoints = xcalloc(rows->count, sizeof *all);
     for (size_t i = 0; i < rows->count; i++) {
@@ -164,7 +166,7 @@ static void relate(struct summaries *summaries, json_object *settings)
         all[i] = (struct standpoint){
             .name = row->name,
             .side = &summaries->primary.items[i].side,
-            .scale = row->scale,
+            .scale = sizes_scale(request->store, &request->campaign, row),
             .ranking = row->ranking,
             .group = row->group,
             .won = row->rule.raced > 0,
@@ -193,7 +195,7 @@ bool summaries_load(struct summaries *summaries, struct request *request, double
             return false;
     }
     if (!summaries->standpoints)
-        relate(summaries, request->campaign.settings);
+        relate(summaries, request);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "api/routes.h"
 
 #include "api/answers/naming.h"
+#include "api/answers/sizes.h"
 #include "api/answers/status.h"
 #include "core/profile/compare.h"
 #include "core/profile/merge.h"
@@ -183,7 +184,9 @@ static size_t add_subject(struct request *request, int64_t campaign,
     for (size_t i = 0; i < COUNT_OF(planned); i++)
         put_from(entry, planned[i], spec);
     put_int(entry, "series", row->series + 1);
-    put_int(entry, "scale", (int64_t)row->scale);
+    AUTO_CAMPAIGN struct campaign owner = {0};
+    store_campaign(request->store, campaign, &owner);
+    sizes_describe(entry, request->store, &owner, row);
     inquiry->subjects = xgrow(inquiry->subjects, inquiry->subject_count, sizeof *inquiry->subjects);
     inquiry->subjects[inquiry->subject_count] =
         (struct subject){campaign, row->position, entry, json_object_get(field(spec, "profile"))};
