@@ -130,8 +130,20 @@ static void starve(struct store *store, const struct campaign *campaign)
     }
 }
 
-int dispatch_jobs(struct store *store, const struct campaign *campaign, struct workload workload,
-                  int room)
+/* The first group after `group` that has work, and whose result files are free; or -1. */
+static int next_group(struct store *store, struct locks *locks, int64_t campaign, int group)
+{
+    while ((group = store_waiting_group(store, campaign, group)) >= 0 &&
+           locks_hold_back(locks, campaign, group)) {
+        /* Usually all share the file, and each question to the store reads many rows. */
+        while (locks_hold_back(locks, campaign, group + 1))
+            group++;
+    }
+    return group;
+}
+
+int dispatch_jobs(struct store *store, struct locks *locks, const struct campaign *campaign,
+                  struct workload workload, int room)
 {
     struct purse purse = {field_number(campaign->settings, "budget") * 3600, workload.waiting,
                           workload.open - workload.waiting};
@@ -139,9 +151,14 @@ int dispatch_jobs(struct store *store, const struct campaign *campaign, struct w
         purse.core_seconds -= store_spending(store, campaign->id, clock_now()).committed;
     int planned = 0;
     for (int group = -1;
-         planned < room && (group = store_waiting_group(store, campaign->id, group)) >= 0;)
-        planned += dispatch_group(store, campaign, group, &purse);
-    if (room && !planned && workload.waiting && !workload.active_jobs && !isnan(purse.core_seconds))
+         planned < room && (group = next_group(store, locks, campaign->id, group)) >= 0;) {
+        if (!dispatch_group(store, campaign, group, &purse))
+            continue;
+        locks_take(locks, campaign->id, store_last_job(store, campaign->id), group);
+        planned++;
+    }
+    if (room && !planned && workload.waiting && !workload.active_jobs &&
+        !isnan(purse.core_seconds) && !locks_is_waiting(locks, campaign->id))
         starve(store, campaign);
     return planned;
 }

@@ -106,6 +106,7 @@ void driver_close(struct driver *driver)
 
 void driver_finish(struct driver *driver)
 {
+    locks_release(&driver->engine->locks, driver->campaign, driver->job);
     driver_close(driver);
     driver_recover(driver);
     pass_turn(driver);

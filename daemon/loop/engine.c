@@ -64,8 +64,13 @@ static int plan_jobs(struct engine *engine, const struct campaign *campaign,
     int max_jobs = (int)field_int(campaign->settings, "max_jobs", 1);
     if (backend_find(campaign->scheduler)->one_at_a_time)
         max_jobs = !engine_occupant(engine, campaign->scheduler);
-    int planned = dispatch_jobs(store, campaign, *workload,
-                                campaign_job_room(campaign->state, *workload, max_jobs));
+    int room = campaign_job_room(campaign->state, *workload, max_jobs);
+    /* One that also has to wait for room keeps its place in line. */
+    if (room || campaign->state >= CAMPAIGN_PAUSED)
+        locks_stop_waiting(&engine->locks, campaign->id);
+    if (room && workload->waiting)
+        locks_load(&engine->locks, store, campaign);
+    int planned = dispatch_jobs(store, &engine->locks, campaign, *workload, room);
     if (!planned && field(campaign->settings, "budget"))
         *workload = store_workload(store, campaign->id);
     return planned;
@@ -86,6 +91,15 @@ static void conclude(struct campaign *campaign, struct workload workload)
     campaign_enter(campaign, state, reason);
 }
 
+/* What a failed transaction planned does not exist, and what it read may be incomplete. */
+static void forget_plans(struct engine *engine, int64_t campaign, int last_job, int planned)
+{
+    for (int i = 1; i <= planned; i++)
+        locks_release(&engine->locks, campaign, last_job + i);
+    locks_stop_waiting(&engine->locks, campaign);
+    locks_unload(&engine->locks, campaign);
+}
+
 static int advance(struct engine *engine, int64_t id, struct error *err)
 {
     struct store *store = engine->store;
@@ -100,8 +114,10 @@ static int advance(struct engine *engine, int64_t id, struct error *err)
     conclude(&campaign, workload);
     if (planned || campaign.state != before)
         store_save_campaign(store, &campaign);
-    if (store_commit(store, err) < 0)
+    if (store_commit(store, err) < 0) {
+        forget_plans(engine, id, last_job, planned);
         return -1;
+    }
 
     for (int i = 1; i <= planned; i++)
         driver_start(engine, &campaign, last_job + i, true);
@@ -110,6 +126,7 @@ static int advance(struct engine *engine, int64_t id, struct error *err)
                  campaign_state_names[campaign.state]);
     if (!campaign_has_ended(campaign.state) || workload.active_jobs)
         return 0;
+    locks_unload(&engine->locks, id);
     if (engine->on_quiet)
         engine->on_quiet(engine->listener, id);
     notify_next(engine);
@@ -124,8 +141,18 @@ static int advance_all(struct engine *engine, struct error *err)
         if (store_commit(engine->store, err) < 0 || (id && advance(engine, id, err) < 0))
             return -1;
         if (!id)
-            return 0;
+            break;
     }
+    /* What one campaign gave up on the way was only kept from younger ones. */
+    engine->locks.freed = false;
+    return 0;
+}
+
+static int advance_one(struct engine *engine, int64_t id, struct error *err)
+{
+    if (advance(engine, id, err) < 0)
+        return -1;
+    return engine->locks.freed ? advance_all(engine, err) : 0;
 }
 
 static void retry(uv_timer_t *timer)
@@ -148,7 +175,7 @@ void engine_advance(struct engine *engine, int64_t campaign)
 {
     struct error err;
     if (engine->stopping ||
-        (campaign ? advance(engine, campaign, &err) : advance_all(engine, &err)) == 0)
+        (campaign ? advance_one(engine, campaign, &err) : advance_all(engine, &err)) == 0)
         return;
     if (engine->fault)
         return;
@@ -165,8 +192,12 @@ static int adopt_jobs(struct engine *engine, struct error *err)
         AUTO_CAMPAIGN struct campaign campaign = {0};
         if (!store_campaign(store, id, &campaign) || !backend_find(campaign.scheduler))
             continue;
+        locks_load(&engine->locks, store, &campaign);
         for (int job = 0; (job = store_next_active_job(store, id, job));) {
             log_line(LOG_INFO, "campaign %lld: taking up job %d again", (long long)id, job);
+            AUTO_JOB struct job row = {0};
+            if (store_job(store, id, job, &row))
+                locks_take(&engine->locks, id, job, row.group);
             driver_start(engine, &campaign, job, false);
         }
     }
@@ -178,6 +209,7 @@ int engine_start(struct engine *engine, struct error *err)
     engine->workers.loop = engine->loop;
     uv_timer_init(engine->loop, &engine->retry);
     engine->retry.data = engine;
+    locks_open(&engine->locks);
     lane_open(&engine->visits, VISITS_AT_ONCE, visit_begin);
     lane_open(&engine->launches, LAUNCHES_AT_ONCE, launch_begin);
     lane_open(&engine->local_launches, 1, launch_begin);
@@ -198,6 +230,7 @@ void engine_close(struct engine *engine)
     while (engine->drivers)
         driver_close(engine->drivers);
     queues_close(engine);
+    locks_close(&engine->locks);
     free(engine->fault);
     uv_close((uv_handle_t *)&engine->retry, NULL);
 }

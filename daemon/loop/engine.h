@@ -4,6 +4,7 @@
 #pragma once
 
 #include "loop/lane.h"
+#include "loop/locks.h"
 #include "loop/workers.h"
 #include "store/campaigns.h"
 
@@ -24,6 +25,7 @@ struct engine {
     struct queue *queues;   /* one for each back end that has had a job */
     int driver_count;
     struct lane visits, launches, local_launches;
+    struct locks locks;
     char *fault; /* why jobs cannot be planned, until the next try */
     uv_timer_t retry;
     bool notifying, stopping;

@@ -11,6 +11,7 @@
 #include "planner/files.h"
 #include "planner/intake.h"
 #include "planner/profilers.h"
+#include "planner/sharing.h"
 #include "planner/survey.h"
 #include "planner/translation.h"
 
@@ -64,10 +65,15 @@ static json_object *check_and_answer(struct planner *planner, struct plan *plan,
     json_object *answer = NULL;
     if (survey_plan(&planner->survey, plan, preview, err) == 0 &&
         profilers_check(plan, environment.count ? environment.items : (char *[]){NULL}, err) == 0 &&
-        freeze_programs(plan, preview, dry_run, err) == 0)
+        freeze_programs(plan, preview, dry_run, err) == 0) {
+        AUTO_JSON json_object *result_files = sharing_list_files(plan);
         answer = dry_run ? answer_for_dry_run(plan, definition, preview, &configuration_lines, err)
                          : answer_for_storing(plan, definition, planner->files.used,
                                               &configuration_lines);
+        /* Only the daemon knows whether other campaigns use them. */
+        if (answer && dry_run)
+            put(answer, "result_files", json_object_get(result_files));
+    }
     preview_destroy(preview);
     return answer;
 }

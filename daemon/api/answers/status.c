@@ -125,6 +125,8 @@ json_object *summary_of(struct request *request, const struct campaign *campaign
                                   : NULL;
     if (going && !waiting)
         waiting = waiting_reason(request, campaign);
+    if (going && !waiting)
+        waiting = locks_describe_wait(&request->engine->locks, campaign->id);
     json_object *view = json_object_new_object();
     put_int(view, "id", campaign->id);
     put_text(view, "experiment", campaign->experiment);
@@ -165,7 +167,8 @@ void put_configuration_state(json_object *entry, struct request *request,
 
 json_object *lasting_warnings(struct request *request, int configuration)
 {
-    static const char *const passing[] = {"mode", "profiler-not-here", "sbatch-fallback"};
+    static const char *const passing[] = {"mode", "profiler-not-here", "sbatch-fallback",
+                                          "shared-file"};
     AUTO_JSON json_object *all =
         store_warnings(request->store, request->campaign.id, configuration);
     json_object *lasting = json_object_new_array();

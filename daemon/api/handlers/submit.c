@@ -64,10 +64,19 @@ static void run_planner(void *state)
     planning->plan = ask_planner(&call, &planning->configurations, &planning->error);
 }
 
-static void complete_dry_run(struct store *store, const struct planning *planning)
+static void warn_of_others(const struct engine *engine, json_object *plan)
 {
+    AUTO_FREE char *clash = locks_describe_clash(&engine->locks, field(plan, "result_files"));
+    if (clash)
+        warning_add(field(plan, "warnings"), "shared-file", "%s", clash);
+    json_object_object_del(plan, "result_files");
+}
+
+static void complete_dry_run(struct request *request, const struct planning *planning)
+{
+    warn_of_others(request->engine, planning->plan);
     AUTO_JSON json_object *precedents =
-        store_precedents(store, field_text(planning->plan, "experiment"));
+        store_precedents(request->store, field_text(planning->plan, "experiment"));
     estimate_add(planning->plan, planning->configurations, precedents);
     json_object *entries = field(planning->plan, "configurations");
     for (const char *rest = planning->configurations; *rest;) {
@@ -85,7 +94,7 @@ static int store_plan(struct request *request, struct error *err)
         return -1;
     }
     if (field_bool(body, "dry_run") && !field_bool(body, "import"))
-        complete_dry_run(request->store, planning);
+        complete_dry_run(request, planning);
     if (field_bool(body, "dry_run"))
         return reply_json(request, MHD_HTTP_OK, json_object_get(planning->plan));
     AUTO_JSON json_object *inheritance = json_object_new_object();

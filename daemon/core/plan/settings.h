@@ -1,7 +1,8 @@
 /* settings.h - what holds for a whole campaign, as one map that is stored with it: primary,
  * scaling, over, reference_rule, metrics, max_jobs, retries, requests, trim, bins, description and
  * past_result; and from strategy.h, spread, pack, avoid_slow_nodes, budget, notify, goal,
- * threshold, challengers, contest_in_job and against. */
+ * threshold, challengers, contest_in_job and against; and from planner/sharing.h, the number of
+ * result_files. */
 #pragma once
 
 #include "core/plan/plan.h"

@@ -21,6 +21,7 @@ struct lease {
     int position;
     struct rule rule;
     struct progress progress;
+    char result_file; /* its one letter, or 0 */
 };
 
 /* A job's directory, its record in the scheduler, and its agent. */
@@ -166,6 +167,18 @@ static bool is_written_off(const struct place *place)
     return !isnan(job.ended) && !(job.stop == STOP_NOW && machine.enabled[FAULT_DIRECTORY_FULL]);
 }
 
+/* A job that the daemon has written off may still finish the run that it was at. */
+static bool shares_result_file(const struct place *place)
+{
+    char file = place->running->result_file;
+    for (const struct place *other = places; file && other < places + place_count; other++)
+        if (other != place && other->alive && other->presence == PRESENCE_RUNNING &&
+            place->presence == PRESENCE_RUNNING && other->running &&
+            other->running->result_file == file)
+            return true;
+    return false;
+}
+
 static void begin_run(struct place *place)
 {
     AUTO_JSON json_object *control = parse(place->control);
@@ -187,6 +200,7 @@ static void begin_run(struct place *place)
         return;
     }
     require(!is_written_off(place));
+    require(!shares_result_file(place));
     journal_run(place, "begin", "");
 }
 
@@ -238,8 +252,10 @@ static void read_plan(struct place *place)
     place->job = (int)field_int(header, "job", 0);
     for (const char *at = strchr(place->plan, '\n') + 1; *at; at = strchr(at, '\n') + 1) {
         AUTO_JSON json_object *line = parse(at);
+        const char *from = field_text(field(field(field(line, "spec"), "metrics"), "m"), "from");
         place->leases[place->lease_count++] =
-            (struct lease){.position = (int)field_int(line, "configuration", 0),
+            (struct lease){.result_file = (char)(*from == '/' ? from[1] : 0),
+                           .position = (int)field_int(line, "configuration", 0),
                            .rule = rule_from_json(field(line, "rule")),
                            .progress = {.done = (int)field_int(line, "done", 0),
                                         .attempt = (int)field_int(line, "attempt", 1),

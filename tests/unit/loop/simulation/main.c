@@ -1,5 +1,6 @@
 /* Seeded schedules of crashes, lost replies and failing jobs, against the daemon's own job loop:
- * no run is lost or counted twice, no job is orphaned, and every campaign ends. */
+ * no run is lost or counted twice, no job is orphaned or shares a result file, and every campaign
+ * ends. */
 #include "unit.h"
 
 #include "campaign/text.h"
@@ -44,7 +45,9 @@ static json_object *draw_plan(struct text *lines)
         put_int(entry, "runs", 1 + random_int(5));
         put_int(entry, "scale", 1);
         put_int(entry, "cores", 1);
-        text_printf(lines, "%s\n{}\n", json_dump(entry));
+        static const char *const sources[] = {"stdout", "stdout", "/a", "/b"};
+        text_printf(lines, "%s\n{\"metrics\":{\"m\":{\"from\":\"%s\"}}}\n", json_dump(entry),
+                    sources[random_int(COUNT_OF(sources))]);
     }
     return plan;
 }

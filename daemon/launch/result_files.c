@@ -1,0 +1,233 @@
+#include "launch/result_files.h"
+
+#include "campaign/files.h"
+#include "core/syntax/outline.h"
+#include "core/syntax/shell.h"
+#include "launch/spec.h"
+#include "launch/staging.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct search {
+    json_object *files;
+    const char *run_directory;
+    struct staging staging;
+    char *directory;  /* the working directory, as `cd` has left it */
+    bool has_started; /* a program, which may have written any file */
+};
+
+bool result_files_clash(bool first_reads, bool second_reads)
+{
+    return first_reads || second_reads;
+}
+
+static char *tidy(const char *path)
+{
+    AUTO_FREE char *plain = staging_path("", path + strspn(path, "/"));
+    return plain ? xformat("/%s", plain) : xstrdup(path);
+}
+
+void result_files_add(json_object *files, const char *path, bool is_read)
+{
+    AUTO_FREE char *plain = tidy(path);
+    put_bool(files, plain, is_read || field_bool(files, plain));
+}
+
+/* Where a path leads if it enters one of the run's links; else NULL. */
+static char *through_link(const struct search *search, const char *path)
+{
+    if (!path_is_within(path, search->run_directory))
+        return NULL;
+    const char *inner = path + strlen(search->run_directory);
+    inner += strspn(inner, "/");
+    return strings_contain(&search->staging.generated, inner)
+               ? NULL
+               : staging_origin(&(struct staging){.sources = search->staging.links}, inner);
+}
+
+/* NULL for a device, or a file of the run's own. */
+static char *locate(const struct search *search, const char *name)
+{
+    AUTO_FREE char *path = path_join(search->directory, name);
+    AUTO_FREE char *plain = tidy(path);
+    char *origin = through_link(search, path);
+    if (origin || (origin = through_link(search, plain)))
+        return origin;
+    bool is_device = string_starts(plain, "/dev/") && !string_starts(plain, "/dev/shm/");
+    return is_device || path_is_within(plain, search->run_directory) ? NULL : xstrdup(path);
+}
+
+static void note(struct search *search, const char *name, bool is_read)
+{
+    AUTO_FREE char *path = name && *name ? locate(search, name) : NULL;
+    if (path)
+        put_bool(search->files, path, is_read || field_bool(search->files, path));
+}
+
+/* ---- The command ---- */
+
+/* A word without its quotes. One with an expansion stands for itself, as two jobs may well agree
+ * on its value; or it is NULL if they surely do not. */
+static char *name_in(const char *start, const char *end)
+{
+    static const char *const unique[] = {"$$", "BASHPID", "RANDOM", "JOB_ID", "JOBID", "mktemp"};
+    AUTO_FREE char *word = xstrndup(start, (size_t)(end - start));
+    AUTO_FREE char *line = xformat("echo %s", word);
+    AUTO_STRINGS struct strings words = {0};
+    if (shell_split(line, &words))
+        return words.count > 1 ? xstrdup(words.items[1]) : NULL;
+    for (size_t i = 0; i < COUNT_OF(unique); i++)
+        if (strstr(word, unique[i]))
+            return NULL;
+    struct text bare = {0};
+    for (const char *at = word; *at; at++)
+        text_append_bytes(&bare, at, !strchr("\"'", *at));
+    return text_take(&bare);
+}
+
+static bool was_written(const struct search *search, const char *name)
+{
+    AUTO_FREE char *path = name ? locate(search, name) : NULL;
+    return path && field(search->files, path);
+}
+
+static bool is_among(const struct pipe_member *member, const char *const *names, size_t count)
+{
+    AUTO_FREE char *name = pipe_member_name(member);
+    return name && string_index(path_basename(name), names, count) >= 0;
+}
+
+/* What picks results out of the file that it names last. */
+static bool is_filter(const struct pipe_member *member)
+{
+    static const char *const names[] = {"cat",  "tac",  "grep", "egrep", "fgrep", "awk",
+                                        "gawk", "sed",  "head", "tail",  "cut",   "sort",
+                                        "jq",   "uniq", "tr",   "wc",    "tee"};
+    return is_among(member, names, COUNT_OF(names));
+}
+
+static bool only_prepares(const struct pipe_member *member)
+{
+    static const char *const names[] = {"cd", "export", "set", "ulimit", "module", "source",
+                                        ".",  "mkdir",  "rm",  "echo",   "printf", "sleep"};
+    return !member->count || is_among(member, names, COUNT_OF(names));
+}
+
+static void search_redirection(struct search *search, struct token token, bool prints)
+{
+    const char *sign = token.start + strspn(token.start, "&0123456789");
+    const char *target = sign + strspn(sign, "<>|");
+    if (string_starts(sign, "<<") || (*target == '&' && strchr("-0123456789", target[1])))
+        return;
+    AUTO_FREE char *name = name_in(target + strspn(target, "& \t"), token.end);
+    if (*sign == '>' || prints || was_written(search, name))
+        note(search, name, *sign == '<');
+}
+
+/* `prints` if the files that it reads go to the output, and may be a program's work. */
+static void search_member(struct search *search, const struct pipe_member *member, bool prints)
+{
+    AUTO_FREE char *program = pipe_member_name(member);
+    AUTO_STRINGS struct strings operands = {0};
+    bool redirected = false;
+    for (size_t i = 0, words = 0; i < member->count; i++) {
+        struct token token = member->tokens[i];
+        if (token.kind == TOKEN_REDIRECTION) {
+            search_redirection(search, token, prints);
+            redirected |= *token.start == '<';
+        } else if (words++ && *token.start != '-') {
+            char *name = name_in(token.start, token.end);
+            strings_add_owned(&operands, name ? name : xstrdup(""));
+        }
+    }
+    for (size_t i = 0; i < operands.count; i++) {
+        const char *name = operands.items[i];
+        bool is_input = string_equals(program, "cat") || (i + 1 == operands.count && !redirected);
+        if (string_equals(program, "tee"))
+            note(search, name, false);
+        else if ((prints && is_input) || (!only_prepares(member) && was_written(search, name)))
+            note(search, name, true);
+    }
+    if (string_equals(program, "cd") && operands.count) {
+        AUTO_FREE char *before = search->directory;
+        /* A directory of the job's own is as good as the run's. */
+        search->directory = *operands.items[0] ? path_join(before, operands.items[0])
+                                               : xstrdup(search->run_directory);
+    }
+}
+
+static void search_script(struct search *search, const char *script)
+{
+    AUTO_OUTLINE struct outline outline = {0};
+    outline_read(script, &outline);
+    for (size_t i = 0; i < outline.count; i++) {
+        const struct pipeline *pipeline = &outline.pipelines[i];
+        bool filters = true;
+        for (size_t j = 0; j < pipeline->count; j++)
+            filters &= is_filter(&pipeline->members[j]);
+        for (size_t j = 0; j < pipeline->count; j++)
+            search_member(search, &pipeline->members[j], !j && filters && search->has_started);
+        search->has_started |=
+            !filters && (pipeline->count > 1 || !only_prepares(pipeline->members));
+    }
+}
+
+static void search_command(struct search *search, json_object *source,
+                           const struct bindings *bindings)
+{
+    AUTO_STRINGS struct strings words = {0};
+    struct error ignored;
+    if (is_text(source)) {
+        AUTO_FREE char *script =
+            placeholder_expand(json_object_get_string(source), TEXT_SHELL, bindings, &ignored);
+        if (script && !shell_split(script, &words)) {
+            search_script(search, script);
+            return;
+        }
+    }
+    spec_texts(source, TEXT_PLAIN, bindings, &words, &ignored);
+    for (size_t i = 2; i < words.count; i++) {
+        const char *shell = path_basename(words.items[i - 2]);
+        if (string_equals(words.items[i - 1], "-c") &&
+            (string_equals(shell, "sh") || string_equals(shell, "bash")))
+            search_script(search, words.items[i]);
+    }
+}
+
+static void search_metrics(struct search *search, json_object *metrics,
+                           const struct bindings *bindings)
+{
+    if (!is_map(metrics))
+        return;
+    json_object_object_foreach (metrics, name, metric) {
+        (void)name;
+        const char *source = field_text(metric, "from");
+        struct error ignored;
+        AUTO_FREE char *from =
+            source ? placeholder_expand(source, TEXT_PLAIN, bindings, &ignored) : NULL;
+        if (!string_equals(from, "stdout") && !string_equals(from, "stderr"))
+            note(search, from, true);
+    }
+}
+
+json_object *result_files_of(json_object *spec, const char *campaign_directory)
+{
+    AUTO_FREE char *some_run = xformat("%s/runs/any", campaign_directory);
+    AUTO_FREE char *run_directory = tidy(some_run);
+    /* Each configuration counts its repetitions from 1, so the first stands for all. */
+    struct bindings bindings = {field(spec, "values"), "1", run_directory};
+    struct search search = {.files = json_object_new_object(), .run_directory = run_directory};
+    struct error ignored;
+    if (staging_read(spec, &bindings, &search.staging, &ignored) == 0)
+        search.directory = field(spec, "stage") ? path_join(run_directory, search.staging.start)
+                                                : spec_path(spec, field_text(spec, "directory"),
+                                                            &bindings, &ignored);
+    if (search.directory) {
+        search_metrics(&search, field(spec, "metrics"), &bindings);
+        search_command(&search, field(spec, "command"), &bindings);
+    }
+    staging_free(&search.staging);
+    free(search.directory);
+    return search.files;
+}

@@ -1,0 +1,16 @@
+/* result_files.h - the files through which one job could spoil the figures of another. No I/O.
+ * A run's results pass through the `from` of its metrics, and through what its command prints or
+ * reads back. Its redirections matter too, as another job's results may pass through those. */
+#pragma once
+
+#include "campaign/json.h"
+
+/* A map from absolute paths to true if results pass through the file, or false if it is only
+ * written. What stays in a run's own directory is left out. The paths may hold "." and "..". */
+json_object *result_files_of(json_object *spec, const char *campaign_directory);
+
+/* Adds a path to such a map, without "." and "..". */
+void result_files_add(json_object *files, const char *path, bool is_read);
+
+/* Whether two jobs that use one file so must not run at once. */
+bool result_files_clash(bool first_reads, bool second_reads);
