@@ -13,6 +13,9 @@ struct search {
     json_object *files;
     const char *run_directory;
     struct staging staging;
+    const struct script_reader *scripts;
+    char *home;       /* the spec's `directory` */
+    bool in_file;     /* within a script, whose variables may well hold its arguments */
     char *directory;  /* the working directory, as `cd` has left it */
     bool has_started; /* a program, which may have written any file */
 };
@@ -69,7 +72,7 @@ static void note(struct search *search, const char *name, bool is_read)
 
 /* A word without its quotes. One with an expansion stands for itself, as two jobs may well agree
  * on its value; or it is NULL if they surely do not. */
-static char *name_in(const char *start, const char *end)
+static char *name_in(const struct search *search, const char *start, const char *end)
 {
     static const char *const unique[] = {"$$", "BASHPID", "RANDOM", "JOB_ID", "JOBID", "mktemp"};
     AUTO_FREE char *word = xstrndup(start, (size_t)(end - start));
@@ -78,7 +81,7 @@ static char *name_in(const char *start, const char *end)
     if (shell_split(line, &words))
         return words.count > 1 ? xstrdup(words.items[1]) : NULL;
     for (size_t i = 0; i < COUNT_OF(unique); i++)
-        if (strstr(word, unique[i]))
+        if (search->in_file || strstr(word, unique[i]))
             return NULL;
     struct text bare = {0};
     for (const char *at = word; *at; at++)
@@ -120,9 +123,34 @@ static void search_redirection(struct search *search, struct token token, bool p
     const char *target = sign + strspn(sign, "<>|");
     if (string_starts(sign, "<<") || (*target == '&' && strchr("-0123456789", target[1])))
         return;
-    AUTO_FREE char *name = name_in(target + strspn(target, "& \t"), token.end);
+    AUTO_FREE char *name = name_in(search, target + strspn(target, "& \t"), token.end);
     if (*sign == '>' || prints || was_written(search, name))
         note(search, name, *sign == '<');
+}
+
+static void search_script(struct search *search, const char *script);
+
+/* Looks into the script that a command starts, if it does. */
+static void search_file(struct search *search, const char *program, const char *first_operand)
+{
+    if (!search->scripts || search->in_file || !program)
+        return;
+    const char *name = path_basename(program);
+    bool is_shell = string_equals(name, "sh") || string_equals(name, "bash");
+    if (is_shell ? !first_operand : name == program)
+        return;
+    /* A staged run finds its program in `directory` too. */
+    bool staged = path_is_within(search->directory, search->run_directory);
+    AUTO_FREE char *path =
+        path_join(staged ? search->home : search->directory, is_shell ? first_operand : program);
+    const char *text = search->scripts->read(search->scripts->context, path);
+    if (!text)
+        return;
+    struct search inner = *search;
+    inner.directory = xstrdup(search->directory);
+    inner.in_file = true;
+    search_script(&inner, text);
+    free(inner.directory);
 }
 
 /* `prints` if the files that it reads go to the output, and may be a program's work. */
@@ -137,7 +165,7 @@ static void search_member(struct search *search, const struct pipe_member *membe
             search_redirection(search, token, prints);
             redirected |= *token.start == '<';
         } else if (words++ && *token.start != '-') {
-            char *name = name_in(token.start, token.end);
+            char *name = name_in(search, token.start, token.end);
             strings_add_owned(&operands, name ? name : xstrdup(""));
         }
     }
@@ -149,6 +177,7 @@ static void search_member(struct search *search, const struct pipe_member *membe
         else if ((prints && is_input) || (!only_prepares(member) && was_written(search, name)))
             note(search, name, true);
     }
+    search_file(search, program, operands.count ? operands.items[0] : NULL);
     if (string_equals(program, "cd") && operands.count) {
         AUTO_FREE char *before = search->directory;
         /* A directory of the job's own is as good as the run's. */
@@ -187,6 +216,8 @@ static void search_command(struct search *search, json_object *source,
         }
     }
     spec_texts(source, TEXT_PLAIN, bindings, &words, &ignored);
+    if (words.count)
+        search_file(search, words.items[0], words.items[1]);
     for (size_t i = 2; i < words.count; i++) {
         const char *shell = path_basename(words.items[i - 2]);
         if (string_equals(words.items[i - 1], "-c") &&
@@ -211,23 +242,25 @@ static void search_metrics(struct search *search, json_object *metrics,
     }
 }
 
-json_object *result_files_of(json_object *spec, const char *campaign_directory)
+json_object *result_files_of(json_object *spec, const char *campaign_directory,
+                             const struct script_reader *scripts)
 {
     AUTO_FREE char *some_run = xformat("%s/runs/any", campaign_directory);
     AUTO_FREE char *run_directory = tidy(some_run);
     /* Each configuration counts its repetitions from 1, so the first stands for all. */
     struct bindings bindings = {field(spec, "values"), "1", run_directory};
-    struct search search = {.files = json_object_new_object(), .run_directory = run_directory};
+    struct search search = {
+        .files = json_object_new_object(), .run_directory = run_directory, .scripts = scripts};
     struct error ignored;
-    if (staging_read(spec, &bindings, &search.staging, &ignored) == 0)
+    search.home = spec_path(spec, field_text(spec, "directory"), &bindings, &ignored);
+    if (search.home && staging_read(spec, &bindings, &search.staging, &ignored) == 0) {
         search.directory = field(spec, "stage") ? path_join(run_directory, search.staging.start)
-                                                : spec_path(spec, field_text(spec, "directory"),
-                                                            &bindings, &ignored);
-    if (search.directory) {
+                                                : xstrdup(search.home);
         search_metrics(&search, field(spec, "metrics"), &bindings);
         search_command(&search, field(spec, "command"), &bindings);
     }
     staging_free(&search.staging);
     free(search.directory);
+    free(search.home);
     return search.files;
 }

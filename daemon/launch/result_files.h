@@ -5,9 +5,17 @@
 
 #include "campaign/json.h"
 
+/* Lends the text of the shell script at a path, or gives NULL for any other file. */
+struct script_reader {
+    const char *(*read)(void *context, const char *path);
+    void *context;
+};
+
 /* A map from absolute paths to true if results pass through the file, or false if it is only
- * written. What stays in a run's own directory is left out. The paths may hold "." and "..". */
-json_object *result_files_of(json_object *spec, const char *campaign_directory);
+ * written. What stays in a run's own directory is left out. The paths may hold "." and "..".
+ * `scripts` is NULL not to look into those that the command starts. */
+json_object *result_files_of(json_object *spec, const char *campaign_directory,
+                             const struct script_reader *scripts);
 
 /* Adds a path to such a map, without "." and "..". */
 void result_files_add(json_object *files, const char *path, bool is_read);

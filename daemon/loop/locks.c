@@ -55,8 +55,9 @@ void locks_load(struct locks *locks, struct store *store, const struct campaign 
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     for (size_t i = 0; i < rows.count; i++) {
         AUTO_JSON json_object *spec = store_spec(store, campaign->id, rows.items[i].position);
-        AUTO_JSON json_object *files = listed > 0 ? json_object_get(field(spec, "result_files"))
-                                                  : result_files_of(spec, campaign->directory);
+        AUTO_JSON json_object *files = listed > 0
+                                           ? json_object_get(field(spec, "result_files"))
+                                           : result_files_of(spec, campaign->directory, NULL);
         if (!is_map(files))
             continue;
         size_t group = (size_t)rows.items[i].group;

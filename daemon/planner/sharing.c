@@ -9,6 +9,8 @@
 
 /* As in Linux. */
 enum { MOST_LINKS_FOLLOWED = 40 };
+/* It is searched once for each configuration. */
+enum { LARGEST_SCRIPT = 16 * 1024 };
 
 /* Like realpath, but for a file that may not exist yet, and with "" for the root. `known` holds the
  * answers, as a wide sweep would ask a shared file system the same thousands of times. */
@@ -33,11 +35,30 @@ static const char *resolve(json_object *known, const char *path, int links)
     return field_text(known, path);
 }
 
+/* `context` is a map of the answers so far. */
+static const char *read_script(void *context, const char *path)
+{
+    if (json_object_object_get_ex(context, path, NULL))
+        return field_text(context, path);
+    AUTO_TEXT struct text text = {0};
+    struct stat status;
+    struct error ignored;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= LARGEST_SCRIPT)
+        file_read(path, 0, LARGEST_SCRIPT, &text, &ignored);
+    const char *all = text_string(&text);
+    AUTO_FREE char *first = xstrndup(all, strcspn(all, "\n"));
+    bool for_shell = !string_starts(first, "#!") || strstr(first, "bash") || strstr(first, "/sh");
+    put_text(context, path, for_shell && strlen(all) == text.length ? all : NULL);
+    return field_text(context, path);
+}
+
 /* The name as written stays too: a job may replace the link, and it is all that is known of a
  * campaign that was planned without this list. */
-static json_object *files_of(const struct plan *plan, json_object *spec, json_object *known)
+static json_object *files_of(const struct plan *plan, json_object *spec, json_object *known,
+                             json_object *scripts)
 {
-    AUTO_JSON json_object *written = result_files_of(spec, plan->directory ? plan->directory : "");
+    AUTO_JSON json_object *written = result_files_of(spec, plan->directory ? plan->directory : "",
+                                                     &(struct script_reader){read_script, scripts});
     json_object *files = json_object_new_object();
     json_object_object_foreach (written, path, is_read) {
         const char *real = strlen(path) < PATH_MAX ? resolve(known, path, 0) : path;
@@ -63,11 +84,12 @@ static void warn_of_waiting(struct plan *plan, const struct configuration *first
 json_object *sharing_list_files(struct plan *plan)
 {
     AUTO_JSON json_object *known = json_object_new_object();
+    AUTO_JSON json_object *scripts = json_object_new_object();
     AUTO_JSON json_object *first_users = json_object_new_object();
     json_object *all = json_object_new_object();
     for (size_t i = 0; i < plan->count; i++) {
         const struct configuration *configuration = &plan->configurations[i];
-        AUTO_JSON json_object *files = files_of(plan, configuration->spec, known);
+        AUTO_JSON json_object *files = files_of(plan, configuration->spec, known, scripts);
         /* A baseline's spec comes with the list that it had. */
         json_object_object_del(configuration->spec, "result_files");
         if (json_object_object_length(files))

@@ -58,6 +58,8 @@ def test_two_sizes_that_write_one_file_get_their_own_figures(slurm):
     ({"command": "./app > log; grep time log"}, True),
     ({"command": "./app | tee log && python3 parse.py log"}, True),
     ({"command": ["sh", "-c", "./app && tail -n 1 result.txt"]}, True),
+    ({"command": "./fixed {{nodes}}"}, True),
+    ({"command": "bash ./own {{nodes}}"}, False),
     ({"command": "cd data/{{nodes}} && ./app > log; grep time log"}, False),
     ({"command": "./app > log.{{nodes}}; grep time log.{{nodes}}"}, False),
     ({"command": "./app > log.$SLURM_JOB_ID; cat log.$SLURM_JOB_ID"}, False),
@@ -65,6 +67,8 @@ def test_two_sizes_that_write_one_file_get_their_own_figures(slurm):
 ])
 def test_the_dry_run_knows_one_file_under_any_name(slurm, keys, shares):
     slurm.script("app", "")
+    slurm.script("fixed", "./app > log\ngrep time log")
+    slurm.script("own", "./app > log.$1\ngrep time log.$1")
     for nodes in "12":
         (slurm.home / "data" / nodes).mkdir(parents=True)
         (slurm.home / f"link{nodes}").symlink_to("data/not-yet-there")
