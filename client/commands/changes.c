@@ -44,7 +44,8 @@ static int compare(struct client *client, struct error *err)
 static const struct command_option compare_options[] = {
     {"metric", "NAME", "compare this metric instead of the primary one"},
     {"threshold", "PERCENT", "the least change that counts; by default the goal's, or 2%"},
-    {"fail-on-regression", NULL, "exit with 4 if a configuration is slower or missing"},
+    {"fail-on-regression", NULL,
+     "exit with 4 if one is slower, failing, missing or not-reproduced"},
     {"strict", NULL, "the same, and also if one is undecided"},
     {0},
 };

@@ -10,17 +10,30 @@ enum { TEXTS_SHOWN = 4, HASH_SHOWN = 12, DIFFERENCES_SHOWN = 20 };
 
 enum style verdict_style(const char *verdict)
 {
-    if (string_equals(verdict, "slower") || string_equals(verdict, "missing"))
+    static const char *const bad[] = {"slower", "failing", "missing", "not-reproduced"};
+    if (string_index(verdict, bad, COUNT_OF(bad)) >= 0)
         return STYLE_BAD;
     if (string_equals(verdict, "undecided"))
         return STYLE_WARN;
     return string_equals(verdict, "faster") ? STYLE_GOOD : STYLE_PLAIN;
 }
 
-void table_change(struct table *table, json_object *ratio)
+static void table_difference(struct table *table, struct estimate difference, const char *unit)
 {
+    struct notation notation = notation_for(&difference, 1, unit);
+    AUTO_FREE char *value = notation_value(notation, difference.value);
+    AUTO_FREE char *interval = notation_interval(notation, difference);
+    table_cell(table, STYLE_PLAIN, "%s%s%s%s", difference.value > 0 ? "+" : "", value,
+               *interval ? " " : "", interval);
+}
+
+void table_change(struct table *table, json_object *entry, const char *unit)
+{
+    json_object *ratio = field(entry, "ratio");
     struct estimate change = estimate_in(ratio, "value");
-    if (!ratio)
+    if (field(entry, "difference"))
+        table_difference(table, estimate_in(field(entry, "difference"), "value"), unit);
+    else if (!ratio)
         table_text(table, NULL);
     else if (isnan(change.low))
         table_cell(table, STYLE_PLAIN, "%+.1f%%", 100 * (change.value - 1));
@@ -47,6 +60,16 @@ char *describe_difference(json_object *difference)
     return xformat("%s: %s -> %s", text_of(difference, "what"), base, new);
 }
 
+void note_warnings(json_object *remarks, json_object *owner, const char *prefix, const char *name)
+{
+    json_object *warnings = field(owner, "warnings");
+    for (size_t i = 0; i < list_length(warnings); i++) {
+        AUTO_FREE char *message =
+            xformat("%s%s", prefix, text_of(list_item(warnings, i), "message"));
+        remarks_add(remarks, message, name);
+    }
+}
+
 static const char *name_of(json_object *entry)
 {
     return text_of(field(entry, field(entry, "new") ? "new" : "base"), "name");
@@ -63,11 +86,16 @@ static void add_row(struct table *table, json_object *entry, const char *unit)
     table_text(table, string_equals(base, name_of(entry)) ? NULL : base);
     table_cell(table, STYLE_PLAIN, "%" PRId64 "/%" PRId64, field_int(sides[0], "n", 0),
                field_int(sides[1], "n", 0));
+    int64_t failed[] = {field_int(sides[0], "failed", 0), field_int(sides[1], "failed", 0)};
+    if (failed[0] || failed[1])
+        table_cell(table, STYLE_WARN, "%" PRId64 " -> %" PRId64, failed[0], failed[1]);
+    else
+        table_text(table, NULL);
     for (size_t i = 0; i < COUNT_OF(medians); i++) {
         AUTO_FREE char *median = notation_value(notation, medians[i].value);
         table_text(table, median);
     }
-    table_change(table, field(entry, "ratio"));
+    table_change(table, entry, unit);
     table_cell(table, verdict_style(verdict), "%s", verdict);
 }
 
@@ -98,6 +126,41 @@ static void add_remarks(struct page *page, json_object *entries)
                   counted((int64_t)unshown, "more difference").text);
 }
 
+static void add_offsets(struct page *page, json_object *entries)
+{
+    double least = NAN;
+    double most = NAN;
+    for (size_t i = 0; i < list_length(entries); i++) {
+        json_object *offset = field(list_item(entries, i), "offset");
+        if (!string_equals(field_text(offset, "source"), "measured"))
+            continue;
+        least = fmin(least, field_number(offset, "value"));
+        most = fmax(most, field_number(offset, "value"));
+    }
+    if (isnan(most))
+        return;
+    page_prose(page, STYLE_FAINT,
+               "The intervals cover what allocations were seen to differ by: %s%s%s.",
+               least < most ? format_percent(least).text : "", least < most ? " to " : "",
+               format_percent(most).text);
+}
+
+static void add_warnings(struct page *page, json_object *reply)
+{
+    json_object *entries = field(reply, "comparisons");
+    AUTO_JSON json_object *remarks = json_object_new_object();
+    for (size_t i = 0; i < list_length(entries); i++) {
+        json_object *entry = list_item(entries, i);
+        const char *name = list_length(entries) > 1 ? name_of(entry) : NULL;
+        note_warnings(remarks, field(entry, "base"), "base: ", name);
+        note_warnings(remarks, field(entry, "new"), "new: ", name);
+    }
+    note_warnings(remarks, reply, "", NULL);
+    if (json_object_object_length(remarks))
+        page_gap(page);
+    remarks_print(page, remarks, "warning", list_length(entries));
+}
+
 void view_verdicts(struct page *page, json_object *reply)
 {
     json_object *entries = field(reply, "comparisons");
@@ -107,6 +170,7 @@ void view_verdicts(struct page *page, json_object *reply)
     table_column(&table, "configuration", ALIGN_LEFT);
     table_column(&table, "against", ALIGN_LEFT);
     table_column(&table, "runs", ALIGN_RIGHT);
+    table_column(&table, "failed", ALIGN_RIGHT);
     table_column(&table, "base", ALIGN_RIGHT);
     table_column(&table, "new", ALIGN_RIGHT);
     table_column(&table, change, ALIGN_RIGHT);
@@ -119,6 +183,7 @@ void view_verdicts(struct page *page, json_object *reply)
     page_gap(page);
     table_print(&table, page);
     add_remarks(page, entries);
+    add_offsets(page, entries);
 }
 
 void view_comparison(struct page *page, json_object *reply)
@@ -131,6 +196,6 @@ void view_comparison(struct page *page, json_object *reply)
                  text_of(base, "experiment"));
     page_end_line(page);
     view_verdicts(page, reply);
-    view_warnings(page, reply);
+    add_warnings(page, reply);
     add_finding(page, reply);
 }

@@ -17,9 +17,6 @@ enum { MOST_LOPSIDED = 16 };
 /* If their noise accounts for less of an interval's width, more runs would hardly narrow it. */
 static const double LEAST_SHARE_OF_NOISE = 0.5;
 
-/* The standard errors to each end of a 95% interval. */
-static const double NORMAL_FACTOR = 1.959964;
-
 struct allocations allocations_of(struct measurements runs)
 {
     struct allocations found = {0};
@@ -279,20 +276,4 @@ struct estimate allocations_ratio(const struct side *b, const struct side *a)
         better = shared_ratio(b, a);
     better.value = plain.value;
     return isnan(better.low) ? plain : estimate_stretched(better, plain.value, plain.value);
-}
-
-struct comparison allocations_temper(struct comparison comparison, const struct side *a,
-                                     const struct side *b)
-{
-    struct estimate wide = estimate_ratio(b->median, a->median);
-    if (isnan(wide.low) || isnan(comparison.p) ||
-        (isnan(allocations_variation(&a->allocations)) &&
-         isnan(allocations_variation(&b->allocations))))
-        return comparison;
-    /* The p at which an interval of this shape would just reach 1. */
-    double reach = log(wide.value / (wide.value > 1 ? wide.low : wide.high));
-    double p = 2 * normal_tail(NORMAL_FACTOR * fabs(log(wide.value) / reach));
-    comparison.ratio = estimate_stretched(comparison.ratio, wide.low, wide.high);
-    comparison.p = fmax(comparison.p, p);
-    return comparison;
 }

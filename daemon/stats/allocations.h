@@ -78,7 +78,3 @@ enum ratio_scope {
 enum ratio_scope allocations_scope(const struct side *b, const struct side *a);
 /* The ratio of the medians, b over a, within one campaign. */
 struct estimate allocations_ratio(const struct side *b, const struct side *a);
-/* For sides in different allocations: makes the comparison no surer than the variation between
- * the allocations of either allows. */
-struct comparison allocations_temper(struct comparison comparison, const struct side *a,
-                                     const struct side *b);

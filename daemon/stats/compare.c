@@ -1,6 +1,7 @@
 #include "stats/compare.h"
 
 #include "campaign/memory.h"
+#include "stats/diagnostics.h"
 #include "stats/laws.h"
 #include "stats/order.h"
 
@@ -8,41 +9,52 @@
 
 const char *const verdict_names[VERDICT_COUNT] = {"undecided", "same", "faster", "slower"};
 
-/* The n * m ratios b[j] / a[i] of two ascending samples, which are never written out. */
-struct ratios {
+/* The n * m contrasts of two ascending samples, which are never written out. */
+struct contrasts {
     const double *a, *b;
     size_t n, m;
+    bool ratios; /* b[j] / a[i], rather than b[j] - a[i] */
 };
 
+static double contrast(const struct contrasts *all, size_t i, size_t j)
+{
+    return all->ratios ? all->b[j] / all->a[i] : all->b[j] - all->a[i];
+}
+
+static double halfway(const struct contrasts *all, double low, double high)
+{
+    return low == high ? low : all->ratios ? sqrt(low) * sqrt(high) : low / 2 + high / 2;
+}
+
 struct split {
-    size_t count; /* of ratios up to the pivot */
+    size_t count; /* of contrasts up to the pivot */
     double below; /* the largest of those */
     double above; /* the smallest of the others */
 };
 
-static struct split split_at(const struct ratios *ratios, double pivot)
+static struct split split_at(const struct contrasts *all, double pivot)
 {
-    struct split split = {0, 0, INFINITY};
-    for (size_t i = 0, j = 0; i < ratios->n; i++) {
-        while (j < ratios->m && ratios->b[j] / ratios->a[i] <= pivot)
+    struct split split = {0, -INFINITY, INFINITY};
+    for (size_t i = 0, j = 0; i < all->n; i++) {
+        while (j < all->m && contrast(all, i, j) <= pivot)
             j++;
         split.count += j;
-        double below = j > 0 ? ratios->b[j - 1] / ratios->a[i] : 0;
-        double above = j < ratios->m ? ratios->b[j] / ratios->a[i] : INFINITY;
+        double below = j > 0 ? contrast(all, i, j - 1) : -INFINITY;
+        double above = j < all->m ? contrast(all, i, j) : INFINITY;
         split.below = below > split.below ? below : split.below;
         split.above = above < split.above ? above : split.above;
     }
     return split;
 }
 
-/* The k-th smallest, from 1. Each pass halves the range on the log scale, so there are few. */
-static double ratio_at(const struct ratios *ratios, size_t k)
+/* The k-th smallest, from 1. Each pass halves the range, so there are few. */
+static double contrast_at(const struct contrasts *all, size_t k)
 {
-    double low = ratios->b[0] / ratios->a[ratios->n - 1];
-    double high = ratios->b[ratios->m - 1] / ratios->a[0];
+    double low = contrast(all, all->n - 1, 0);
+    double high = contrast(all, 0, all->m - 1);
     while (low < high) {
-        double pivot = sqrt(low) * sqrt(high);
-        struct split split = split_at(ratios, pivot > low && pivot < high ? pivot : low);
+        double pivot = halfway(all, low, high);
+        struct split split = split_at(all, pivot > low && pivot < high ? pivot : low);
         if (split.count >= k)
             high = split.below;
         else
@@ -51,30 +63,29 @@ static double ratio_at(const struct ratios *ratios, size_t k)
     return low;
 }
 
-static struct estimate estimate_of(const struct ratios *ratios, size_t rank)
+static struct estimate estimate_of(const struct contrasts *all, size_t rank)
 {
-    size_t pairs = ratios->n * ratios->m;
-    double median = ratio_at(ratios, pairs / 2 + 1);
+    size_t pairs = all->n * all->m;
+    double median = contrast_at(all, pairs / 2 + 1);
     return (struct estimate){
-        .value = pairs % 2 ? median : sqrt(median * ratio_at(ratios, pairs / 2)),
-        .low = rank ? ratio_at(ratios, rank) : NAN,
-        .high = rank ? ratio_at(ratios, pairs + 1 - rank) : NAN,
+        .value = pairs % 2 ? median : halfway(all, contrast_at(all, pairs / 2), median),
+        .low = rank ? contrast_at(all, rank) : NAN,
+        .high = rank ? contrast_at(all, pairs + 1 - rank) : NAN,
     };
 }
 
 /* Returns U, and the measure of ties that order_ranks would. */
-static double count_pairs(const struct ratios *ratios, double *ties)
+static double count_pairs(const struct contrasts *all, double *ties)
 {
     double u = 0;
     *ties = 0;
-    for (size_t i = 0, j = 0; i < ratios->n || j < ratios->m;) {
-        double value =
-            fmin(i < ratios->n ? ratios->a[i] : INFINITY, j < ratios->m ? ratios->b[j] : INFINITY);
+    for (size_t i = 0, j = 0; i < all->n || j < all->m;) {
+        double value = fmin(i < all->n ? all->a[i] : INFINITY, j < all->m ? all->b[j] : INFINITY);
         size_t first_a = i;
         size_t first_b = j;
-        while (i < ratios->n && ratios->a[i] == value)
+        while (i < all->n && all->a[i] == value)
             i++;
-        while (j < ratios->m && ratios->b[j] == value)
+        while (j < all->m && all->b[j] == value)
             j++;
         double equal = (double)(i - first_a + j - first_b);
         u += (double)(j - first_b) * (double)(first_a + i) / 2;
@@ -83,20 +94,102 @@ static double count_pairs(const struct ratios *ratios, double *ties)
     return u;
 }
 
+/* Ascending, and without a first run that stands out as a cold one. The caller frees them. */
+static double *warm_fractions(struct measurements *runs, bool logarithms, double unit)
+{
+    if (diagnose_warm_up(runs->values, runs->n, 0, false) ||
+        diagnose_warm_up(runs->values, runs->n, 0, true))
+        *runs = (struct measurements){runs->values + 1, runs->n - 1, NULL};
+    double *fractions = order_sorted(runs->values, runs->n);
+    for (size_t i = 0; i < runs->n; i++)
+        fractions[i] = logarithms ? log(fractions[i]) : fractions[i] / unit;
+    return fractions;
+}
+
+/* Returns the mean, and adds to the sum of squares. A stray run on the far side of its sample only
+ * confirms the gap, so it must not pass for noise: it counts as half the gap away, at most. */
+static double add_moments(double *sorted, size_t n, double to_other, double *squares)
+{
+    double limit = order_quantile(sorted, n, 0.5) - to_other / 2;
+    double mean = 0;
+    for (size_t i = 0; i < n; i++) {
+        sorted[i] = to_other > 0 ? fmax(sorted[i], limit) : fmin(sorted[i], limit);
+        mean += (sorted[i] - mean) / (double)(i + 1);
+    }
+    for (size_t i = 0; i < n; i++)
+        *squares += (sorted[i] - mean) * (sorted[i] - mean);
+    return mean;
+}
+
+static double squares_of(const double *values, size_t n)
+{
+    return n > 1 ? pow(summarize(values, n, INTERVAL_FIXED).stddev, 2) * (double)(n - 1) : 0;
+}
+
+static struct gap gap_of(struct measurements first, struct measurements second, bool logarithms,
+                         double unit)
+{
+    AUTO_FREE double *a = warm_fractions(&first, logarithms, unit);
+    AUTO_FREE double *b = warm_fractions(&second, logarithms, unit);
+    size_t n = first.n;
+    size_t m = second.n;
+    double degrees = n + m > 2 ? (double)(n + m - 2) : NAN;
+    struct gap gap = {.noise = sqrt((squares_of(a, n) + squares_of(b, m)) / degrees),
+                      .n = n,
+                      .m = m,
+                      .clear = a[0] > b[m - 1] || b[0] > a[n - 1]};
+    double rise = order_quantile(b, m, 0.5) - order_quantile(a, n, 0.5);
+    double squares = 0;
+    gap.size = add_moments(b, m, -rise, &squares) - add_moments(a, n, rise, &squares);
+    gap.deviation = sqrt(squares / degrees);
+    return gap;
+}
+
+static double unit_of(const struct contrasts *all)
+{
+    double unit =
+        fmax(fabs(order_quantile(all->a, all->n, 0.5)), fabs(order_quantile(all->b, all->m, 0.5)));
+    double largest =
+        fmax(fmax(-all->a[0], all->a[all->n - 1]), fmax(-all->b[0], all->b[all->m - 1]));
+    return unit > 0 ? unit : largest > 0 ? largest : 1;
+}
+
 struct comparison compare_samples(struct measurements a, struct measurements b, double alpha)
 {
-    if (!a.n || !b.n || !all_positive(a.values, a.n) || !all_positive(b.values, b.n))
-        return (struct comparison){{NAN, NAN, NAN}, NAN, NAN};
+    static const struct estimate none = {NAN, NAN, NAN};
+    struct comparison found = {
+        .ratio = none, .difference = none, .u = NAN, .p = NAN, .gap.noise = NAN, .adjusted_p = NAN};
+    if (!a.n || !b.n)
+        return found;
     AUTO_FREE double *sorted_a = order_sorted(a.values, a.n);
     AUTO_FREE double *sorted_b = order_sorted(b.values, b.n);
-    struct ratios ratios = {sorted_a, sorted_b, a.n, b.n};
+    struct contrasts all = {sorted_a, sorted_b, a.n, b.n, sorted_a[0] > 0 && sorted_b[0] > 0};
     double ties = 0;
-    double u = count_pairs(&ratios, &ties);
+    found.u = count_pairs(&all, &ties);
     AUTO_U_LAW struct u_law untied = u_law_untied(a.n, b.n);
     struct u_law law = ties > 0 ? u_law_normal(a.n, b.n, ties) : untied;
-    return (struct comparison){.ratio = estimate_of(&ratios, u_law_rank(&untied, alpha)),
-                               .u = u,
-                               .p = fmin(2 * u_law_at_most(&law, fmin(u, law.pairs - u)), 1)};
+    found.p = fmin(2 * u_law_at_most(&law, fmin(found.u, law.pairs - found.u)), 1);
+    *(all.ratios ? &found.ratio : &found.difference) =
+        estimate_of(&all, u_law_rank(&untied, alpha));
+    found.base = fabs(order_quantile(sorted_a, a.n, 0.5));
+    found.unit = unit_of(&all);
+    found.gap = gap_of(a, b, all.ratios, found.unit);
+    return found;
+}
+
+static double change_from(double base, double difference)
+{
+    return difference == 0 ? 1 : 1 + difference / base;
+}
+
+struct estimate compare_change(const struct comparison *comparison)
+{
+    struct estimate difference = comparison->difference;
+    if (isnan(difference.value))
+        return comparison->ratio;
+    return (struct estimate){change_from(comparison->base, difference.value),
+                             change_from(comparison->base, difference.low),
+                             change_from(comparison->base, difference.high)};
 }
 
 void compare_holm(double *p, size_t count)
@@ -115,15 +208,13 @@ void compare_holm(double *p, size_t count)
     }
 }
 
-enum verdict compare_verdict(struct estimate ratio, double adjusted_p, struct verdict_terms terms)
+enum verdict compare_verdict(struct estimate change, double adjusted_p, struct verdict_terms terms)
 {
     double upper = 1 + terms.threshold;
     double lower = 1 / upper;
-    if (ratio.low >= lower && ratio.high <= upper)
+    if (change.low >= lower && change.high <= upper)
         return VERDICT_SAME;
-    /* With ties, p can be small though the runs are too few for an interval. */
-    if (isnan(ratio.low) || !(adjusted_p <= terms.alpha) ||
-        (ratio.value >= lower && ratio.value <= upper))
+    if (!(adjusted_p <= terms.alpha) || (change.value >= lower && change.value <= upper))
         return VERDICT_UNDECIDED;
-    return (ratio.value > 1) == terms.higher_is_better ? VERDICT_FASTER : VERDICT_SLOWER;
+    return (change.value > 1) == terms.higher_is_better ? VERDICT_FASTER : VERDICT_SLOWER;
 }

@@ -1,4 +1,4 @@
-/* compare.h - whether one sample lies above another, and by what factor. */
+/* compare.h - whether one sample lies above another, and by how much. */
 #pragma once
 
 #include "stats/summary.h"
@@ -14,15 +14,34 @@ enum { COMPARE_FEWEST = 4 };
 enum verdict { VERDICT_UNDECIDED, VERDICT_SAME, VERDICT_FASTER, VERDICT_SLOWER, VERDICT_COUNT };
 extern const char *const verdict_names[VERDICT_COUNT];
 
-struct comparison {
-    struct estimate ratio; /* b over a: the median of the ratios of all pairs */
-    double u;              /* pairs with b above a; a tie counts a half */
-    double p;              /* two-sided */
+/* What Student's test needs, as differences of logarithms, or else as fractions of the `unit`.
+ * A cold first run is left out. */
+struct gap {
+    double size;      /* between the means, with stray runs on the far sides drawn in */
+    double deviation; /* of those runs, pooled; NAN for one run a side */
+    double noise;     /* the same of the runs as they are */
+    size_t n, m;
+    bool clear; /* the samples do not overlap */
 };
 
-/* The interval has the confidence 1 - alpha. All is NAN unless both have values, and only positive
- * ones. The cost is that of sorting them. */
+struct comparison {
+    struct estimate ratio;      /* b over a: the median of the ratios of all pairs */
+    struct estimate difference; /* b less a, in its place where a value is not above 0 */
+    double base;                /* the magnitude of a's median */
+    double unit;                /* that of the larger median, or of the largest value */
+    double u;                   /* pairs with b above a; a tie counts a half */
+    double p;                   /* of the ranks, two-sided */
+    struct gap gap;
+    double offset_p;   /* that allocations alone differ so much: see offsets.h. 0 if shared. */
+    double adjusted_p; /* the one that decides: see family.h */
+};
+
+/* The interval has the confidence 1 - alpha. All is NAN unless both have values. The cost is that
+ * of sorting them. */
 struct comparison compare_samples(struct measurements a, struct measurements b, double alpha);
+/* The ratio, or 1 plus the difference over the base, which is infinite for a base of 0. Above 1,
+ * b is the higher. */
+struct estimate compare_change(const struct comparison *comparison);
 
 /* Adjusts p-values, in place, for there being several. Those that are NAN do not count. */
 void compare_holm(double *p, size_t count);
@@ -34,4 +53,4 @@ struct verdict_terms {
 };
 
 /* What b is, beside a. "Slower" is the worse direction of any metric. */
-enum verdict compare_verdict(struct estimate ratio, double adjusted_p, struct verdict_terms terms);
+enum verdict compare_verdict(struct estimate change, double adjusted_p, struct verdict_terms terms);

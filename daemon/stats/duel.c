@@ -1,6 +1,7 @@
 #include "stats/duel.h"
 
 #include "campaign/memory.h"
+#include "stats/family.h"
 
 #include <math.h>
 
@@ -14,10 +15,10 @@ size_t duel_next_look(size_t n)
     return 0;
 }
 
-double duel_adjusted_p(double p, size_t challengers)
+double duel_adjusted_p(const struct comparison *comparison, size_t challengers, double noise)
 {
-    double adjusted = challengers > 1 ? p * (double)challengers : p;
-    return adjusted > 1 ? 1 : adjusted;
+    return family_adjust_alone(comparison, challengers ? challengers : 1,
+                               fmax(noise, ASSUMED_NOISE), DUEL_ALPHA);
 }
 
 struct duel_state duel_step(struct measurements base, struct measurements challenger,
@@ -31,8 +32,7 @@ struct duel_state duel_step(struct measurements base, struct measurements challe
     base.n = challenger.n = look;
     struct comparison comparison = compare_samples(base, challenger, DUEL_ALPHA);
     enum verdict verdict = compare_verdict(
-        comparison.ratio, duel_adjusted_p(comparison.p, terms.challengers),
+        compare_change(&comparison), duel_adjusted_p(&comparison, terms.challengers, terms.noise),
         (struct verdict_terms){DUEL_ALPHA, terms.threshold, terms.higher_is_better});
-    return (struct duel_state){verdict, verdict != VERDICT_UNDECIDED || look == DUEL_LAST_LOOK ||
-                                            isnan(comparison.p)};
+    return (struct duel_state){verdict, verdict != VERDICT_UNDECIDED || look == DUEL_LAST_LOOK};
 }

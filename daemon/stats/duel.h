@@ -11,17 +11,19 @@ struct duel_terms {
     size_t challengers; /* in the whole campaign, decided or not */
     double threshold;
     bool higher_is_better;
+    double noise; /* the family_noise of the first look, among the duels at hand */
 };
 
 struct duel_state {
     enum verdict verdict;
-    bool over; /* decided, at the last look, or with values that have no ratio */
+    bool over; /* decided, or at the last look */
 };
 
 /* The first look after n runs a side, or 0 if there is none. */
 size_t duel_next_look(size_t n);
-/* Challengers stop at different looks, so Holm's order is never known: each pays in full. */
-double duel_adjusted_p(double p, size_t challengers);
+/* Challengers stop at different looks, so Holm's order is never known: each pays in full. A job
+ * sees only its own duels, so with a `noise` of 0 this upholds whatever verdict it stopped on. */
+double duel_adjusted_p(const struct comparison *comparison, size_t challengers, double noise);
 /* Judges the runs up to the last look that both have passed, so it may be asked at any time. */
 struct duel_state duel_step(struct measurements base, struct measurements challenger,
                             struct duel_terms terms);

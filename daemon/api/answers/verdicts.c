@@ -1,9 +1,12 @@
 #include "api/answers/verdicts.h"
 
+#include "api/answers/caveats.h"
 #include "api/answers/differences.h"
-#include "campaign/text.h"
+#include "api/answers/twins.h"
 #include "core/decisions/contest.h"
 #include "core/results/finding.h"
+#include "core/results/phrases.h"
+#include "core/results/ruling.h"
 #include "stats/duel.h"
 
 #include <inttypes.h>
@@ -17,10 +20,12 @@ struct judge {
     size_t challengers; /* 0 unless the runs went on until a verdict */
     struct verdict_terms terms;
     json_object *machines;
-    bool exposed, coarse; /* any pair is to an allocation's offset; or is below its resolution */
+    struct lineage earlier; /* loaded by the first pair that needs it */
+    struct twins twins;
+    /* Whether any pair is so: */
+    bool assumed, coarse, unchecked;
+    bool one_host; /* its sides ran on one machine, at different times */
 };
-
-static const struct comparison NO_COMPARISON = {{NAN, NAN, NAN}, NAN, NAN};
 
 void pairs_add(struct pairs *pairs, int base, int new)
 {
@@ -54,13 +59,34 @@ double verdicts_threshold(const struct campaign *campaign)
 
 static bool is_coarse(const struct reading *reading, double threshold)
 {
-    return reading->samples.tick > threshold * fabs(reading->side.median.value);
+    return reading->side.median.value != 0 &&
+           reading->samples.tick > threshold * fabs(reading->side.median.value);
 }
 
-static struct comparison measure(struct judge *judge, struct pair pair)
+static bool were_interleaved(const struct judge *judge, const struct side *base,
+                             const struct side *new)
 {
-    if (pair.base < 0 || pair.new < 0)
-        return NO_COMPARISON;
+    return judge->one_campaign &&
+           (allocations_shared(&base->allocations, &new->allocations) ||
+            (judge->challengers && base->runs.jobs && base->runs.jobs[0] == new->runs.jobs[0]));
+}
+
+/* The later side is left out, as its step is the one in question. */
+static struct offset earlier_offset(struct judge *judge, int position)
+{
+    const struct campaign *base = judge->base->campaign;
+    int64_t new = judge->new->campaign->id;
+    if (judge->one_campaign)
+        return (struct offset){0};
+    if (!judge->earlier.count)
+        lineage_load(&judge->earlier, base->experiment, new > base->id ? new : base->id,
+                     USUAL_CAMPAIGNS);
+    AUTO_JSON json_object *spec = store_spec(judge->store, base->id, position);
+    return lineage_offset(&judge->earlier, field_text(spec, "key"), base, judge->base->metric);
+}
+
+static void measure(struct judge *judge, struct pair pair, struct ruling *ruling)
+{
     const struct reading *base = &judge->base->items[pair.base];
     const struct reading *new = &judge->new->items[pair.new];
     struct measurements a = base->side.runs;
@@ -68,29 +94,26 @@ static struct comparison measure(struct judge *judge, struct pair pair)
     /* A base goes on for other challengers: only the rounds that both were in count. */
     if (judge->challengers)
         a.n = b.n = a.n < b.n ? a.n : b.n;
-    struct comparison comparison = compare_samples(a, b, judge->terms.alpha);
-    if (isnan(comparison.p))
-        return comparison;
+    ruling->comparison = compare_samples(a, b, judge->terms.alpha);
+    if (isnan(ruling->comparison.p))
+        return;
     judge->coarse |= is_coarse(base, judge->terms.threshold) && judge->terms.threshold > 0 &&
                      fabs(base->side.median.value - new->side.median.value) <= base->samples.tick;
-    if (judge->one_campaign && allocations_shared(&base->side.allocations, &new->side.allocations))
-        return comparison;
-    if (judge->challengers && a.jobs && a.jobs[0] == b.jobs[0])
-        return comparison;
-    judge->exposed |= !(base->side.general && new->side.general);
-    return allocations_temper(comparison, &base->side, &new->side);
+    if (were_interleaved(judge, &base->side, &new->side))
+        return;
+    if (is_one_host(lineage_host(&judge->earlier, judge->base->campaign, base),
+                    lineage_host(&judge->earlier, judge->new->campaign, new))) {
+        judge->one_host = true;
+        return;
+    }
+    struct level before = level_of(a, base->samples.tick);
+    struct level after = level_of(b, new->samples.tick);
+    ruling->allowance = offsets_allow(&ruling->comparison, &before, &after,
+                                      earlier_offset(judge, pair.base), judge->terms.alpha);
+    judge->assumed |= ruling->allowance.source == OFFSET_ASSUMED;
 }
 
-static json_object *side_view(const struct readings *readings, int position)
-{
-    if (position < 0)
-        return NULL;
-    json_object *view = reading_view(&readings->items[position]);
-    put_text(view, "name", readings->rows.items[position].name);
-    return view;
-}
-
-/* Why there is no verdict, or NULL. */
+/* Why the new side has nothing to judge, or NULL. */
 static const char *absence_of(const struct judge *judge, struct pair pair)
 {
     if (pair.new < 0)
@@ -100,45 +123,50 @@ static const char *absence_of(const struct judge *judge, struct pair pair)
     return judge->new->items[pair.new].samples.count ? NULL : "it has no runs to compare";
 }
 
-static const char *doubt_of(const struct judge *judge, struct pair pair,
-                            struct comparison comparison)
+static struct ruling gather(struct judge *judge, struct pair pair)
 {
-    if (!judge->base->items[pair.base].samples.count)
-        return "the base has no runs to compare";
-    if (isnan(comparison.p))
-        return "a ratio needs every value above 0";
-    if (isnan(comparison.ratio.low))
-        return judge->challengers ? "a verdict needs at least 5 runs a side"
-                                  : "a verdict needs at least 4 runs a side";
-    bool within = fabs(log(comparison.ratio.value)) <= log1p(judge->terms.threshold);
-    return within && (comparison.ratio.low > 1 || comparison.ratio.high < 1)
-               ? "they differ, but perhaps by less than the threshold"
-               : "it would take more runs";
+    struct ruling ruling = ruling_start();
+    ruling.added = pair.base < 0 && pair.new >= 0;
+    ruling.absence = absence_of(judge, pair);
+    if (pair.base < 0 || pair.new < 0)
+        return ruling;
+    const struct configuration_row *base = &judge->base->rows.items[pair.base];
+    measure(judge, pair, &ruling);
+    ruling.failures = (struct failure_pair){
+        outcomes_of(judge->store, judge->base->campaign, base),
+        outcomes_of(judge->store, judge->new->campaign, &judge->new->rows.items[pair.new])};
+    if (is_baseline_twin(judge->base->campaign, base)) {
+        struct twin_check check =
+            twin_check(&judge->twins, base, judge->base->metric, judge->terms.threshold);
+        ruling.unreproduced = check.fault;
+        judge->unchecked |= !check.checked;
+    }
+    return ruling;
+}
+
+static json_object *side_view(struct store *store, const struct readings *readings, int position)
+{
+    if (position < 0)
+        return NULL;
+    const struct configuration_row *row = &readings->rows.items[position];
+    json_object *view = reading_with_caveats(store, readings->campaign, row,
+                                             &readings->items[position], readings->metric);
+    put_text(view, "name", row->name);
+    return view;
 }
 
 static json_object *pair_view(const struct judge *judge, struct pair pair,
-                              struct comparison comparison, double adjusted_p)
+                              const struct ruling *ruling)
 {
-    const char *verdict = "added";
-    const char *reason = "the base has no such configuration";
-    bool added = pair.base < 0 && pair.new >= 0;
-    if (!added && (reason = absence_of(judge, pair))) {
-        verdict = "missing";
-    } else if (!added) {
-        enum verdict found = compare_verdict(comparison.ratio, adjusted_p, judge->terms);
-        verdict = verdict_names[found];
-        reason = found == VERDICT_UNDECIDED ? doubt_of(judge, pair, comparison) : NULL;
-    }
     json_object *view = json_object_new_object();
-    put(view, "base", side_view(judge->base, pair.base));
-    put(view, "new", side_view(judge->new, pair.new));
-    put_text(view, "verdict", verdict);
-    put_text(view, "reason", reason);
-    put_estimate(view, "ratio", comparison.ratio);
-    put_number(view, "p", comparison.p);
-    put_number(view, "adjusted_p", adjusted_p);
+    put(view, "base", side_view(judge->store, judge->base, pair.base));
+    put(view, "new", side_view(judge->store, judge->new, pair.new));
+    put_text(view, "verdict", ruling_verdict(ruling, judge->terms));
+    ruling_describe(view, ruling, judge->terms);
+    put_number(view, "p", ruling->comparison.p);
+    put_number(view, "adjusted_p", ruling->comparison.adjusted_p);
     put(view, "differences",
-        isnan(comparison.p)
+        isnan(ruling->comparison.p)
             ? json_object_new_array()
             : differences_between(
                   judge->store, (struct origin){judge->base->campaign->id, pair.base},
@@ -147,46 +175,53 @@ static json_object *pair_view(const struct judge *judge, struct pair pair,
 }
 
 /* It has no twin in this campaign, and so no runs. */
-static json_object *left_out_view(const struct judge *judge, const char *name)
+static json_object *left_out_view(struct judge *judge, const char *name)
 {
     struct pair nothing = {-1, -1};
-    json_object *view = pair_view(judge, nothing, NO_COMPARISON, NAN);
+    struct ruling ruling = gather(judge, nothing);
+    json_object *view = pair_view(judge, nothing, &ruling);
     json_object *base =
         put(view, "base", reading_view(&(struct reading){.side.median = {NAN, NAN, NAN}}));
+    put_int(base, "failed", 0);
+    put(base, "warnings", json_object_new_array());
     put_text(base, "name", name);
     return view;
 }
 
-static void add_comparisons(json_object *reply, struct judge *judge, const struct pairs *pairs)
+static void add_counts(json_object *reply)
 {
-    static const char *const verdicts[] = {"faster",    "slower",  "same",
-                                           "undecided", "missing", "added"};
-    AUTO_FREE struct comparison *found = xcalloc(pairs->count, sizeof *found);
-    AUTO_FREE double *adjusted = xcalloc(pairs->count, sizeof *adjusted);
-    for (size_t i = 0; i < pairs->count; i++) {
-        found[i] = measure(judge, pairs->items[i]);
-        adjusted[i] = duel_adjusted_p(found[i].p, judge->challengers);
-    }
-    if (!judge->challengers)
-        compare_holm(adjusted, pairs->count);
-
-    json_object *entries = put(reply, "comparisons", json_object_new_array());
+    json_object *entries = field(reply, "comparisons");
     json_object *counts = put(reply, "counts", json_object_new_object());
-    for (size_t i = 0; i < COUNT_OF(verdicts); i++)
-        put_int(counts, verdicts[i], 0);
-    for (size_t i = 0; i < pairs->count; i++)
-        list_add(entries, pair_view(judge, pairs->items[i], found[i], adjusted[i]));
-    for (size_t i = 0; i < list_length(pairs->left_out); i++)
-        list_add(entries, left_out_view(judge, list_text(pairs->left_out, i)));
+    for (size_t i = 0; i < PAIR_VERDICT_COUNT; i++)
+        put_int(counts, pair_verdicts[i].name, 0);
     for (size_t i = 0; i < list_length(entries); i++) {
         const char *verdict = field_text(list_item(entries, i), "verdict");
         put_int(counts, verdict, field_int(counts, verdict, 0) + 1);
     }
-    put_bool(reply, "regression",
-             field_int(counts, "slower", 0) || field_int(counts, "missing", 0));
+    bool regression = false;
+    for (size_t i = 0; i < PAIR_VERDICT_COUNT; i++)
+        regression |= pair_verdicts[i].regression && field_int(counts, pair_verdicts[i].name, 0);
+    put_bool(reply, "regression", regression);
 }
 
-static void warn_of_campaign(json_object *warnings, const struct readings *readings)
+static void add_comparisons(json_object *reply, struct judge *judge, const struct pairs *pairs)
+{
+    AUTO_FREE struct ruling *rulings = xcalloc(pairs->count, sizeof *rulings);
+    for (size_t i = 0; i < pairs->count; i++)
+        rulings[i] = gather(judge, pairs->items[i]);
+    rulings_weigh(rulings, pairs->count, judge->challengers, judge->terms);
+    json_object *entries = put(reply, "comparisons", json_object_new_array());
+    for (size_t i = 0; i < pairs->count; i++) {
+        list_add(entries, pair_view(judge, pairs->items[i], &rulings[i]));
+        free(rulings[i].unreproduced);
+    }
+    for (size_t i = 0; i < list_length(pairs->left_out); i++)
+        list_add(entries, left_out_view(judge, list_text(pairs->left_out, i)));
+    add_counts(reply);
+}
+
+static void warn_of_campaign(json_object *warnings, struct store *store,
+                             const struct readings *readings)
 {
     const struct campaign *campaign = readings->campaign;
     size_t excluded = 0;
@@ -200,24 +235,43 @@ static void warn_of_campaign(json_object *warnings, const struct readings *readi
         warning_add(warnings, "excluded",
                     "campaign %" PRId64 " has runs that you excluded, %zu in all; see its results",
                     campaign->id, excluded);
+    AUTO_JSON json_object *caveats = campaign_caveats(store, campaign);
+    for (size_t i = 0; i < list_length(caveats); i++)
+        warning_add(warnings, field_text(list_item(caveats, i), "code"), "campaign %" PRId64 ": %s",
+                    campaign->id, field_text(list_item(caveats, i), "message"));
+}
+
+static void warn_of_allocations(json_object *warnings, const struct judge *judge)
+{
+    AUTO_FREE char *remedy =
+        judge->one_campaign
+            ? xstrdup("set slurm.spread or slurm.pack")
+            : xformat("to interleave the two, use campaignctl submit FILE --against %" PRId64,
+                      judge->base->campaign->id);
+    if (judge->assumed)
+        warning_add(warnings, "other-allocations",
+                    "the sides ran in different allocations, and too few are known to tell how "
+                    "those differ, so the verdicts assume at least %s; %s",
+                    phrase_percent(ASSUMED_OFFSET).text, remedy);
+    else if (judge->one_host && !judge->one_campaign)
+        warning_add(warnings, "other-allocations",
+                    "the base ran at another time, and other work on the machine can pass for a "
+                    "change; %s",
+                    remedy);
 }
 
 static json_object *warnings_of(const struct judge *judge)
 {
     json_object *warnings = json_object_new_array();
-    warn_of_campaign(warnings, judge->new);
+    warn_of_campaign(warnings, judge->store, judge->new);
     if (!judge->one_campaign)
-        warn_of_campaign(warnings, judge->base);
-    if (judge->exposed && judge->one_campaign)
-        warning_add(warnings, "other-allocations",
-                    "the sides ran in different allocations, which alone can differ by a few "
-                    "percent and raise false alarms; set slurm.spread or slurm.pack");
-    else if (judge->exposed)
-        warning_add(warnings, "other-allocations",
-                    "the base ran at another time and in other allocations, which alone can differ "
-                    "by a few percent and raise false alarms; to interleave the two, use "
-                    "campaignctl submit FILE --against %" PRId64,
-                    judge->base->campaign->id);
+        warn_of_campaign(warnings, judge->store, judge->base);
+    warn_of_allocations(warnings, judge);
+    if (judge->unchecked)
+        warning_add(warnings, "baseline-unchecked",
+                    "campaign %" PRId64 " left no result in %s for some of its configurations, so "
+                    "nothing shows that the baseline runs as it did",
+                    field_int(judge->base->campaign->settings, "against", 0), judge->new->metric);
     if (judge->coarse)
         warning_add(warnings, "coarse-metric",
                     "%s has too few digits to show a change of the threshold's size; print more, "
@@ -246,7 +300,9 @@ json_object *verdicts_reply(struct store *store, const struct readings *base,
                           .base = base,
                           .new = new,
                           .one_campaign = base->campaign->id == new->campaign->id,
-                          .machines = machines};
+                          .machines = machines,
+                          .earlier = lineage_start(store),
+                          .twins = twins_of(store, base->campaign)};
     if (judge.one_campaign && figures_are_duels(settings)) {
         size_t planned = (size_t)contest_from_json(settings).challengers;
         judge.challengers = planned > pairs->count ? planned : pairs->count;
@@ -267,5 +323,7 @@ json_object *verdicts_reply(struct store *store, const struct readings *base,
     put(reply, "warnings", warnings_of(&judge));
     AUTO_FREE char *finding = finding_of_comparison(reply);
     put_text(reply, "finding", finding);
+    lineage_clear(&judge.earlier);
+    twins_clear(&judge.twins);
     return reply;
 }

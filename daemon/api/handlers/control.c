@@ -2,6 +2,7 @@
 #include "api/routes.h"
 
 #include "api/answers/naming.h"
+#include "api/answers/twins.h"
 #include "campaign/files.h"
 #include "core/definition/definition.h"
 #include "core/definition/schema.h"
@@ -121,6 +122,7 @@ static int delete_when_quiet(struct request *request, struct error *err)
             err, ERROR_CONFLICT,
             "campaign %lld has jobs that have not stopped yet; try again when they have",
             (long long)campaign->id);
+    twins_inherit_results(request->store, campaign->id);
     store_delete_campaign(request->store, campaign->id);
     struct removal *removal = xcalloc(1, sizeof *removal);
     removal->id = campaign->id;

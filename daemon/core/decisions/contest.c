@@ -3,6 +3,7 @@
 #include "campaign/text.h"
 #include "core/results/figures.h"
 #include "stats/duel.h"
+#include "stats/family.h"
 #include "stats/race.h"
 
 #include <math.h>
@@ -56,10 +57,26 @@ static void raise_to(struct entrant *entrant, size_t runs)
     entrant->raised = true;
 }
 
+/* From the first look alone, so that a duel that is over stays so. */
+static double noise_of_duels(const struct entrant *entrants, size_t count)
+{
+    AUTO_FREE struct comparison *firsts = xcalloc(count, sizeof *firsts);
+    size_t duels = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct measurements base = entrants[entrants[i].base].runs;
+        struct measurements challenger = entrants[i].runs;
+        if (entrants[i].base == i || base.n < DUEL_FIRST_LOOK || challenger.n < DUEL_FIRST_LOOK)
+            continue;
+        base.n = challenger.n = DUEL_FIRST_LOOK;
+        firsts[duels++] = compare_samples(base, challenger, DUEL_ALPHA);
+    }
+    return family_noise(firsts, duels);
+}
+
 static void advance_duels(struct contest contest, struct entrant *entrants, size_t count)
 {
     struct duel_terms terms = {(size_t)contest.challengers, contest.threshold,
-                               contest.higher_is_better};
+                               contest.higher_is_better, noise_of_duels(entrants, count)};
     for (size_t i = 0; i < count; i++) {
         struct entrant *challenger = &entrants[i];
         struct entrant *base = &entrants[challenger->base];

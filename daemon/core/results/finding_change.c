@@ -3,6 +3,7 @@
 
 #include "core/results/figures.h"
 #include "core/results/phrases.h"
+#include "core/results/ruling.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -12,15 +13,23 @@ static bool has_verdict(json_object *entry, const char *verdict)
     return string_equals(field_text(entry, "verdict"), verdict);
 }
 
+/* One without a ratio has left or reached 0, which is more than any factor. */
 static double size_of_change(json_object *entry)
 {
-    return fabs(log(field_number(field(entry, "ratio"), "value")));
+    json_object *ratio = field(entry, "ratio");
+    return ratio ? fabs(log(field_number(ratio, "value"))) : INFINITY;
 }
 
 static void add_change(struct text *text, json_object *reply, json_object *entry, const char *key)
 {
-    phrase_change(text, field_number(field(entry, "ratio"), "value"),
-                  string_equals(field_text(entry, key), "faster"), field_text(reply, "unit"));
+    bool better = string_equals(field_text(entry, key), "faster");
+    const char *unit = field_text(reply, "unit");
+    if (field(entry, "ratio")) {
+        phrase_change(text, field_number(field(entry, "ratio"), "value"), better, unit);
+        return;
+    }
+    phrase_quantity(text, fabs(field_number(field(entry, "difference"), "value")), unit);
+    text_append(text, better ? " better" : " worse");
 }
 
 /* "gcc", "campaign 7" or "gcc of campaign 7". */
@@ -38,21 +47,26 @@ static void add_side(struct text *text, json_object *reply, json_object *entry, 
 static void tell_pair(struct text *text, json_object *reply, json_object *entry)
 {
     const char *reason = field_text(entry, "reason");
+    bool changed = has_verdict(entry, "slower") || has_verdict(entry, "faster");
+    bool failing = has_verdict(entry, "failing");
+    bool open = reason && !changed && !failing;
     text_printf(text, "In %s, %s", field_text(reply, "metric"),
-                reason ? "there is no verdict on " : "");
+                open ? "there is no verdict on " : "");
     add_side(text, reply, entry, "new");
-    if (reason) {
+    if (open) {
         text_append(text, " against ");
-    } else if (has_verdict(entry, "same")) {
-        text_printf(text, " is within %s of ",
-                    phrase_percent(field_number(reply, "threshold")).text);
-    } else {
+    } else if (failing) {
+        text_append(text, " fails more often than ");
+    } else if (changed) {
         text_append(text, " is ");
         add_change(text, reply, entry, "verdict");
         text_append(text, " than ");
+    } else {
+        text_printf(text, " is within %s of ",
+                    phrase_percent(field_number(reply, "threshold")).text);
     }
     add_side(text, reply, entry, "base");
-    text_printf(text, "%s%s.", reason ? ": " : "", reason ? reason : "");
+    text_printf(text, "%s%s.", !reason ? "" : changed ? "; " : ": ", reason ? reason : "");
 }
 
 static json_object *largest_with(json_object *entries, const char *verdict)
@@ -69,16 +83,13 @@ static json_object *largest_with(json_object *entries, const char *verdict)
 
 static void tell_many(struct text *text, json_object *reply, json_object *entries)
 {
-    static const char *const verdicts[][2] = {{"slower", "slower"},       {"missing", "missing"},
-                                              {"faster", "faster"},       {"same", "the same"},
-                                              {"undecided", "undecided"}, {"added", "new"}};
     text_printf(text, "Of %zu configurations compared in %s", list_length(entries),
                 field_text(reply, "metric"));
-    for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
-        int64_t count = field_int(field(reply, "counts"), verdicts[i][0], 0);
+    for (size_t i = 0; i < PAIR_VERDICT_COUNT; i++) {
+        int64_t count = field_int(field(reply, "counts"), pair_verdicts[i].name, 0);
         if (count)
             text_printf(text, ", %" PRId64 " %s %s", count, count == 1 ? "is" : "are",
-                        verdicts[i][1]);
+                        pair_verdicts[i].predicate);
     }
     json_object *loss = largest_with(entries, "slower");
     json_object *largest = loss ? loss : largest_with(entries, "faster");
@@ -113,7 +124,7 @@ static void count_changes(struct changes *changes, json_object *configuration)
     bool changed = false;
     for (size_t i = 0; i < list_length(points); i++) {
         json_object *point = list_item(points, i);
-        compared = compared || field(point, "ratio");
+        compared = compared || field(point, "base");
         if (!field(point, "change"))
             continue;
         changed = true;
@@ -136,8 +147,7 @@ char *finding_of_history(json_object *history)
     for (size_t i = 0; i < list_length(configurations); i++)
         count_changes(&changes, list_item(configurations, i));
     if (!changes.compared)
-        return xformat("There is nothing to compare: no configuration has enough runs, with a %s "
-                       "above 0, in two campaigns.",
+        return xformat("There is nothing to compare: no configuration has a %s in two campaigns.",
                        metric);
     if (!changes.changed)
         return xformat("Over %zu campaigns, %s shows no change beyond what allocations may "
@@ -148,8 +158,11 @@ char *finding_of_history(json_object *history)
     if (changes.compared > 1)
         text_printf(&text, " in %zu of %zu configurations", changes.changed, changes.compared);
     const char *name = field_text(changes.latest_of, "name");
-    text_printf(&text, ". Most recently, %s became ", string_equals(name, "default") ? "it" : name);
-    add_change(&text, history, changes.latest, "change");
+    bool failing = string_equals(field_text(changes.latest, "change"), "failing");
+    text_printf(&text, ". Most recently, %s %s", string_equals(name, "default") ? "it" : name,
+                failing ? "failed more often" : "became ");
+    if (!failing)
+        add_change(&text, history, changes.latest, "change");
     text_printf(&text, " in campaign %" PRId64 ".", field_int(changes.latest, "campaign", 0));
     return text_take(&text);
 }

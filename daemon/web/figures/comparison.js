@@ -5,11 +5,39 @@ const differenceList = (differences) => differences?.length > 0 &&
   disclosure(differences.map(({what}) => what).join(', '), facts(differences.map((difference) =>
     [difference.what, `${listed(difference.base) || 'none'} → ${listed(difference.new) || 'none'}`])));
 
-/** A ratio, as the change that it means. @type {(ratio: Reply) => Content} */
-function changeText(ratio) {
-  if (ratio?.value == null) return null;
-  const [low, high] = [ratio.low, ratio.high].map((end) => (end == null ? null : end - 1));
-  return [signed(SHARE, ratio.value - 1), ' ', element('span.interval', null, interval(SHARE, {value: 0, low, high}))];
+/**
+ * What weakens the figures of some owners, each under its label. @type {(owners: [string,
+ * Reply][]) => Content}
+ */
+function caveatList(owners)
+{
+    const all = owners.flatMap(
+        ([ label, owner ]) =>
+            (owner?.warnings ?? []).map((/** @type {Reply} */ warning) => ({...warning, label})));
+    return all.length > 0 &&
+           disclosure(
+               [...new Set(all.map(({code}) => code)) ].join(', '),
+               facts(all.map(({label, code, message}) => [label || code, sentence(message)])));
+}
+
+/**
+ * The change of a pair or a point: its ratio, or else its difference. @type {(entry: Reply,
+ * notation: Notation) => Content}
+ */
+function changeText({ratio, difference}, notation)
+{
+    if (difference)
+        return [
+            signed(notation, difference.value), ' ',
+            element('span.interval', null, interval(notation, difference))
+        ];
+    if (ratio?.value == null)
+        return null;
+    const [low, high] = [ ratio.low, ratio.high ].map((end) => (end == null ? null : end - 1));
+    return [
+        signed(SHARE, ratio.value - 1), ' ',
+        element('span.interval', null, interval(SHARE, {value : 0, low, high}))
+    ];
 }
 
 /** @type {(comparison: Reply) => HTMLElement} */
@@ -21,15 +49,58 @@ function comparisonCard(comparison) {
   const isWithin = comparison.base.id === comparison.new.id;
   const note = `Medians of ${comparison.metric}, where ${comparison.better} is better. A change has a ` +
     `${percent(1 - comparison.alpha)} interval; the shaded zone is the threshold of ${percent(comparison.threshold)}.`;
-  return card('Comparison', note, table([
-    {title: 'Configuration', kind: 'name', cell: (pair) => [(pair.new ?? pair.base).name,
-      pair.base && pair.new && pair.base.name !== pair.new.name && faint(` against ${pair.base.name}`)]},
-    {title: isWithin ? 'Base' : `Base #${comparison.base.id}`, kind: 'number', cell: (pair) => written(notation, pair.base?.median)},
-    {title: isWithin ? 'New' : `New #${comparison.new.id}`, kind: 'number', cell: (pair) => written(notation, pair.new?.median)},
-    {title: 'Change', kind: 'number', cell: ({ratio}) => changeText(ratio)},
-    {title: '', kind: 'wide', cell: ({ratio, verdict}) => plot(ratio, verdict)},
-    {title: 'Verdict', cell: ({verdict}) => badge(verdict)},
-    {title: 'Why', kind: 'name', cell: ({reason}) => reason},
-    {title: 'Also differs', kind: 'name', cell: ({differences}) => differenceList(differences)},
-  ], pairs));
+  return card('Comparison', note,
+              table(
+                  [
+                      {
+                          title : 'Configuration',
+                          kind : 'name',
+                          cell : (
+                              pair) => [(pair.new ?? pair.base).name,
+                                        pair.base && pair.new && pair.base.name !== pair.new.name &&
+                                            faint(` against ${pair.base.name}`)]
+                      },
+                      {
+                          title : 'Failed runs',
+                          kind : 'number',
+                          cell : (pair) =>
+                              (pair.base?.failed || pair.new?.failed
+                                   ? `${pair.base?.failed ?? 0} → ${pair.new?.failed ?? 0}`
+                                   : null)
+                      },
+                      {
+                          title : isWithin ? 'Base' : `Base #${comparison.base.id}`,
+                          kind : 'number',
+                          cell : (pair) => written(notation, pair.base?.median)
+                      },
+                      {
+                          title : isWithin ? 'New' : `New #${comparison.new.id}`,
+                          kind : 'number',
+                          cell : (pair) => written(notation, pair.new?.median)
+                      },
+                      {
+                          title : 'Change',
+                          kind : 'number',
+                          cell : (pair) => changeText(pair, notation)
+                      },
+                      {
+                          title : '',
+                          kind : 'wide',
+                          cell : ({ratio, verdict}) => plot(ratio, verdict)
+                      },
+                      {title : 'Verdict', cell : ({verdict}) => badge(verdict)},
+                      {title : 'Why', kind : 'name', cell : ({reason}) => reason},
+                      {
+                          title : 'Warnings',
+                          kind : 'name',
+                          cell :
+                              (pair) => caveatList([ [ 'Base', pair.base ], [ 'New', pair.new ] ])
+                      },
+                      {
+                          title : 'Also differs',
+                          kind : 'name',
+                          cell : ({differences}) => differenceList(differences)
+                      },
+                  ],
+                  pairs));
 }

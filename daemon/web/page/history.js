@@ -70,9 +70,12 @@ async function historyView(name, {metric, configuration, cursor}) {
           {title: 'Submitted', cell: ({campaign}) => faint(moment(campaigns.get(campaign).created))},
           {title: 'Configuration', kind: 'name', cell: (point) => point.name},
           {title: reply.metric, kind: 'number', cell: (point) => estimateText(notation, medianOf(point))},
-          {title: 'Step', kind: 'number', cell: ({ratio, base, campaign}) =>
-            ratio && element('a', {href: addressOf(['compare'], {base, new: campaign, metric})}, changeText(ratio))},
+          {title: 'Failed runs', kind: 'number', cell: ({failed}) => failed || null},
+          {title: 'Step', kind: 'number', cell: (point) => (point.ratio || point.difference) &&
+            element('a', {href: addressOf(['compare'], {base: point.base, new: point.campaign, metric})}, changeText(point, notation))},
           {title: 'Change', cell: ({change}) => change && badge(change)},
+          {title: 'Why', kind: 'name', cell: ({change, reason}) => change && reason},
+          {title: 'Warnings', kind: 'name', cell: (point) => caveatList([['', point], ['', campaigns.get(point.campaign)]])},
           {title: 'Also differs', kind: 'name', cell: ({differences}) => differenceList(differences)},
         ], points)))),
     block('pager', [reply.next, cursor], () => pager(reply, 'Earlier campaigns')),

@@ -191,9 +191,10 @@ def test_comparing_variants_of_a_rate(local):
 def test_comparisons_say_what_is_missing(local):
     local.complete(replay(local.home, {"a": [1, 1.1, 1.2], "b": [2, 2.1, 2.2], "zero": [0, 1, 2], "minus": [-1, -2, -3]}))
     local.complete(replay(local.home, {"c": [1], "d": [1]}))
-    for other, reason in ("b", "at least 4 runs"), ("zero", "above 0"), ("minus", "above 0"):
-        text = local.ctl("compare", "1:x=a", f"1:x={other}", "--fail-on-regression").stdout
-        assert "undecided" in text and reason in text and "nan" not in text.lower()
+    for other, verdict, reason, status in [("b", "slower", "so few runs", 4), ("zero", "undecided", "at least 4 runs", 0),
+                                           ("minus", "faster", "so few runs", 0)]:
+        text = local.ctl("compare", "1:x=a", f"1:x={other}", "--fail-on-regression", status=status).stdout
+        assert verdict in text and reason in text and "nan" not in text.lower()
     assert "no configuration in common" in local.ctl("compare", 1, 2, status=2).stderr
     assert "both sides" in local.ctl("compare", 1, 1, status=2).stderr
     assert "name a base" in local.ctl("compare", 1, status=2).stderr

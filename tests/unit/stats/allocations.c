@@ -157,40 +157,6 @@ static void a_side_that_goes_on_alone_is_compared_where_both_ran(void **state)
     assert_true(sum.plain / trials < 0.6);
 }
 
-static bool raises_alarm(struct noise *noise, const struct design *design, double offset)
-{
-    struct drawn drawn[2] = {0};
-    struct side sides[2];
-    for (int i = 0; i < 2; i++) {
-        double offsets[MOST_JOBS];
-        draw_offsets(noise, offset, offsets);
-        sides[i] = side_of(add_runs(&drawn[i], noise, design, offsets, 1, 1),
-                           (struct sampling){INTERVAL_FIXED, true});
-    }
-    struct comparison found = allocations_temper(
-        compare_samples(sides[0].runs, sides[1].runs, COMPARE_ALPHA), &sides[0], &sides[1]);
-    allocations_free(&sides[0].allocations);
-    allocations_free(&sides[1].allocations);
-    struct verdict_terms terms = {COMPARE_ALPHA, COMPARE_THRESHOLD, false};
-    return compare_verdict(found.ratio, found.p, terms) >= VERDICT_FASTER;
-}
-
-static void spread_campaigns_compare_without_false_alarms(void **state)
-{
-    (void)state;
-    static const struct design single = {"1 x 7", {7}};
-    const struct design *const cases[] = {&single, &designs[1], &designs[2]};
-    int trials = trial_count(200, 10000);
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct noise noise = noise_of(NORMAL, 0.005, 20);
-        double alarms = 0;
-        for (int trial = 0; trial < trials; trial++)
-            alarms += raises_alarm(&noise, cases[i], 0.02);
-        printf("%s, offset 2%%: false alarms %.1f%%\n", cases[i]->name, 100 * alarms / trials);
-        assert_true(cases[i] == &single ? alarms / trials > 0.2 : alarms / trials <= 0.06);
-    }
-}
-
 static void a_history_marks_few_offsets(void **state)
 {
     (void)state;
@@ -223,7 +189,6 @@ int main(void)
         cmocka_unit_test(a_shared_offset_cancels),
         cmocka_unit_test(a_follow_up_job_costs_little),
         cmocka_unit_test(a_side_that_goes_on_alone_is_compared_where_both_ran),
-        cmocka_unit_test(spread_campaigns_compare_without_false_alarms),
         cmocka_unit_test(a_history_marks_few_offsets),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

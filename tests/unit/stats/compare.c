@@ -90,16 +90,53 @@ static void selection_agrees_with_sorting_all_ratios(void **state)
     }
 }
 
-static void bad_input_has_no_verdict(void **state)
+static enum verdict verdict_of(struct measurements a, struct measurements b)
+{
+    struct comparison found = compare_samples(a, b, COMPARE_ALPHA);
+    return compare_verdict(compare_change(&found), found.p, usual);
+}
+
+static void no_runs_have_no_verdict(void **state)
 {
     (void)state;
     const double good[] = {1, 1, 1, 1, 1, 1, 1};
-    const double with_zero[] = {9, 9, 9, 0, 9, 9, 9};
-    const struct measurements others[] = {MEASURED(with_zero, 7), MEASURED(NULL, 0),
-                                          MEASURED(with_zero, 1)};
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
-        struct comparison found = compare_samples(MEASURED(good, 7), others[i], COMPARE_ALPHA);
-        assert_int_equal(compare_verdict(found.ratio, found.p, usual), VERDICT_UNDECIDED);
+    assert_int_equal(verdict_of(MEASURED(good, 7), MEASURED(NULL, 0)), VERDICT_UNDECIDED);
+    assert_int_equal(verdict_of(MEASURED(NULL, 0), MEASURED(good, 7)), VERDICT_UNDECIDED);
+}
+
+static void values_without_a_ratio_have_a_difference(void **state)
+{
+    (void)state;
+    static const struct {
+        double a[7], b[7];
+        double difference;
+        enum verdict verdict, back;
+    } cases[] = {
+        {{0}, {5, 5, 5, 5, 5, 5, 5}, 5, VERDICT_SLOWER, VERDICT_FASTER},
+        {{0}, {0}, 0, VERDICT_SAME, VERDICT_SAME},
+        {{0}, {0, 3, 2, 0, 2, 4, 2}, 2, VERDICT_SLOWER, VERDICT_FASTER},
+        {{0, 1, 0, 2, 0, 1, 0}, {1, 0, 0, 0, 2, 0, 1}, 0, VERDICT_UNDECIDED, VERDICT_UNDECIDED},
+        {{1, 1, 1, 1, 1, 1, 1}, {9, 9, 9, 0, 9, 9, 9}, 8, VERDICT_SLOWER, VERDICT_FASTER},
+        {{-9, -8, -7, -9, -8, -7, -8},
+         {-4, -3, -5, -4, -3, -5, -4},
+         4,
+         VERDICT_SLOWER,
+         VERDICT_FASTER},
+        {{-1, -2, -1, -2, -1, -2, -1}, {1, 2, 1, 2, 1, 2, 1}, 3, VERDICT_SLOWER, VERDICT_FASTER},
+        {{-500, -501, -502, -500, -501, -502, -501},
+         {-502, -503, -504, -502, -503, -504, -503},
+         -2,
+         VERDICT_SAME,
+         VERDICT_SAME},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct measurements a = MEASURED(cases[i].a, 7);
+        struct measurements b = MEASURED(cases[i].b, 7);
+        struct comparison found = compare_samples(a, b, COMPARE_ALPHA);
+        assert_true(isnan(found.ratio.value));
+        assert_close(found.difference.value, cases[i].difference);
+        assert_int_equal(verdict_of(a, b), cases[i].verdict);
+        assert_int_equal(verdict_of(b, a), cases[i].back);
     }
 }
 
@@ -176,7 +213,8 @@ int main(void)
         cmocka_unit_test(holm_matches_its_vector),
         cmocka_unit_test(the_exact_law_obeys_its_recurrence),
         cmocka_unit_test(selection_agrees_with_sorting_all_ratios),
-        cmocka_unit_test(bad_input_has_no_verdict),
+        cmocka_unit_test(no_runs_have_no_verdict),
+        cmocka_unit_test(values_without_a_ratio_have_a_difference),
         cmocka_unit_test(more_is_faster_where_higher_is_better),
         cmocka_unit_test(false_alarms_are_rare_and_changes_found),
         cmocka_unit_test(holm_keeps_twenty_comparisons_honest),

@@ -16,7 +16,7 @@ struct record {
 static struct record simulate(double cv, double factor, size_t challengers, int trials)
 {
     struct noise noise = noise_of(NORMAL, cv, 10);
-    struct duel_terms terms = {challengers, COMPARE_THRESHOLD, false};
+    struct duel_terms terms = {challengers, COMPARE_THRESHOLD, false, 0};
     struct record sum = {0};
     for (int trial = 0; trial < trials; trial++) {
         double base[DUEL_LAST_LOOK];
@@ -74,15 +74,17 @@ static void only_looks_decide(void **state)
     const double base[] = {10, 11, 12, 13, 14, 15, 16, 99};
     const double high[] = {20, 21, 22, 23, 24, 25, 26, 1};
     const double zeros[7] = {0};
-    struct duel_terms terms = {1, COMPARE_THRESHOLD, false};
+    struct duel_terms terms = {1, COMPARE_THRESHOLD, false, 0};
     assert_false(duel_step(MEASURED(base, 8), MEASURED(high, 6), terms).over);
     assert_int_equal(duel_step(MEASURED(base, 8), MEASURED(high, 8), terms).verdict,
                      VERDICT_SLOWER);
     terms.higher_is_better = true;
     assert_int_equal(duel_step(MEASURED(base, 7), MEASURED(high, 7), terms).verdict,
                      VERDICT_FASTER);
-    struct duel_state hopeless = duel_step(MEASURED(base, 7), MEASURED(zeros, 7), terms);
-    assert_true(hopeless.over && hopeless.verdict == VERDICT_UNDECIDED);
+    struct duel_state fallen = duel_step(MEASURED(base, 7), MEASURED(zeros, 7), terms);
+    assert_true(fallen.over && fallen.verdict == VERDICT_SLOWER);
+    assert_int_equal(duel_step(MEASURED(zeros, 7), MEASURED(zeros, 7), terms).verdict,
+                     VERDICT_SAME);
 }
 
 int main(void)

@@ -1,0 +1,43 @@
+/* lineage.h - an experiment's campaigns, newest first, and what their allocations differed by. */
+#pragma once
+
+#include "api/answers/reading.h"
+#include "stats/offsets.h"
+
+/* As many as a history shows, and as a comparison learns from. */
+enum { USUAL_CAMPAIGNS = 20 };
+
+struct era {
+    struct campaign campaign;
+    struct configuration_rows rows;
+    json_object *positions; /* by key */
+};
+
+struct lineage {
+    struct store *store;
+    struct era *eras;
+    size_t count;
+    bool more;          /* there are earlier ones */
+    json_object *hosts; /* saves reading a job twice */
+};
+
+#define AUTO_LINEAGE __attribute__((cleanup(lineage_clear)))
+/* It has no campaigns until it is loaded. */
+struct lineage lineage_start(struct store *store);
+/* The latest that come before this campaign, or before any for 0. It stops short of `limit`, though
+ * not of two, once that is much to work out. */
+void lineage_load(struct lineage *lineage, const char *experiment, int64_t before, size_t limit);
+void lineage_clear(struct lineage *lineage);
+
+/* NULL if the campaign lacks the key. */
+const struct configuration_row *era_row(const struct era *era, const char *key);
+
+/* Lends the host of a local campaign's runs. NULL under a scheduler, whose jobs are all apart. */
+const char *lineage_host(struct lineage *lineage, const struct campaign *campaign,
+                         const struct reading *reading);
+bool is_one_host(const char *host, const char *other);
+
+/* From the configuration's steps between allocations, in the campaigns that mean by `metric` what
+ * `reference` does. */
+struct offset lineage_offset(struct lineage *lineage, const char *key,
+                             const struct campaign *reference, const char *metric);

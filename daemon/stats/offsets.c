@@ -1,0 +1,171 @@
+#include "stats/offsets.h"
+
+#include "campaign/memory.h"
+#include "stats/allocations.h"
+#include "stats/order.h"
+#include "stats/speedup.h"
+#include "stats/student.h"
+
+#include <math.h>
+
+const char *const offset_source_names[OFFSET_SOURCE_COUNT] = {"none", "assumed", "measured"};
+
+/* With fewer degrees of freedom, an estimate can only raise the assumption. */
+static const double ENOUGH_DEGREES = 4;
+/* Neither a program that changes with every campaign, nor the long tails of Student's law among
+ * hundreds of pairs, may hide a change that offsets of this size could not make. */
+static const double LARGEST_OFFSET = 0.06;
+/* Where the sides' own allocations differ by more, the bound is this multiple of that. */
+static const double OWN_FACTOR = 1.5;
+/* Equal runs show an exact metric only if its last digit is finer than any machine is steady. */
+static const double EXACT_TICK = 0.001;
+
+/* A step is a real change beyond 6 median steps, which is 4 standard deviations, kept within these
+ * bounds. Until there are enough for a median, it is one beyond 3 assumed offsets. */
+static const double REAL_STEP_FACTOR = 6, LEAST_REAL_STEP = 0.02, SURELY_REAL_STEP = 0.14;
+enum { STEPS_FOR_MEDIAN = 5 };
+
+struct level level_of(struct measurements runs, double tick)
+{
+    struct summary summary = summarize(runs.values, runs.n, INTERVAL_FIXED);
+    AUTO_ALLOCATIONS struct allocations all = allocations_of(runs);
+    AUTO_FREE double *logarithms = xcalloc(all.count, sizeof *logarithms);
+    size_t count = 0;
+    double squares = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        squares += pow((double)all.items[i].n / (double)runs.n, 2);
+        /* A lone run says more about itself than about its allocation. */
+        if (all.items[i].n > 1 && summary.min > 0)
+            logarithms[count++] = log(all.items[i].median);
+    }
+    struct level level = {.median = summary.median.value,
+                          .allocations = 1 / squares,
+                          .constant = runs.n > 1 && summary.min == summary.max,
+                          .tick = tick};
+    if (count > 1)
+        level.between = (struct offset){pow(summarize(logarithms, count, INTERVAL_FIXED).stddev, 2),
+                                        (double)count - 1};
+    return level;
+}
+
+/* The standard deviation of the difference of two levels, in offsets. */
+static double exposure_of(const struct level *a, const struct level *b)
+{
+    return sqrt(1 / a->allocations + 1 / b->allocations);
+}
+
+double offset_step(const struct level *from, const struct level *to)
+{
+    if (!(from->median > 0 && to->median > 0))
+        return NAN;
+    return log(to->median / from->median) / exposure_of(from, to);
+}
+
+struct offset offset_of_steps(const double *steps, size_t count)
+{
+    AUTO_FREE double *sizes = xcalloc(count, sizeof *sizes);
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(steps[i]))
+            sizes[known++] = fabs(steps[i]);
+    double real = 3 * ASSUMED_OFFSET;
+    if (known >= STEPS_FOR_MEDIAN)
+        real = fmin(fmax(REAL_STEP_FACTOR * order_median(sizes, known), LEAST_REAL_STEP),
+                    SURELY_REAL_STEP);
+    double squares = 0;
+    double kept = 0;
+    for (size_t i = 0; i < known; i++) {
+        squares += sizes[i] <= real ? sizes[i] * sizes[i] : 0;
+        kept += sizes[i] <= real;
+    }
+    /* Neighbouring steps share a campaign, so each is worth about two thirds of a degree. */
+    return kept > 0 ? (struct offset){squares / kept, 2 * kept * kept / (3 * kept - 1)}
+                    : (struct offset){0};
+}
+
+static struct offset pooled(struct offset a, struct offset b)
+{
+    double degrees = a.degrees + b.degrees;
+    double squares = a.variance * a.degrees + b.variance * b.degrees;
+    return (struct offset){degrees > 0 ? squares / degrees : 0, degrees};
+}
+
+static bool is_exact(const struct level *a, const struct level *b)
+{
+    return a->constant && b->constant &&
+           (a->median == b->median ||
+            fmax(a->tick, b->tick) <= EXACT_TICK * fmax(fabs(a->median), fabs(b->median)));
+}
+
+/* The standard errors of a change. It must stand out from the lesser of the first two, and from
+ * the third. */
+struct errors {
+    double estimated, degrees;
+    double largest;
+    double assumed; /* 0 once the estimate suffices */
+};
+
+static double p_of(struct errors errors, double change)
+{
+    if (change == 0)
+        return 1;
+    return fmax(fmin(student_p(change / errors.estimated, errors.degrees),
+                     normal_p(change / errors.largest)),
+                normal_p(change / errors.assumed));
+}
+
+static double reach_of(struct errors errors, double alpha)
+{
+    double normal = normal_reach(alpha);
+    return fmax(
+        fmin(student_reach(alpha, errors.degrees) * errors.estimated, normal * errors.largest),
+        normal * errors.assumed);
+}
+
+/* The standard error that the width of the ranks' interval implies; 0 without one. */
+static double error_of_runs(const struct comparison *comparison)
+{
+    struct estimate ratio = comparison->ratio;
+    struct estimate difference = comparison->difference;
+    double width = isnan(ratio.value) ? (difference.high - difference.low) / comparison->unit
+                                      : log(ratio.high / ratio.low);
+    return fmax(width, 0) / 2 / normal_reach(COMPARE_ALPHA);
+}
+
+static void widen(struct comparison *comparison, struct errors errors, double alpha)
+{
+    struct estimate ratio = comparison->ratio;
+    struct estimate difference = comparison->difference;
+    double reach = reach_of(errors, alpha);
+    double distance = reach * comparison->unit;
+    comparison->offset_p =
+        p_of(errors, isnan(ratio.value) ? difference.value / comparison->unit : log(ratio.value));
+    comparison->ratio =
+        estimate_stretched(ratio, ratio.value * exp(-reach), ratio.value * exp(reach));
+    comparison->difference =
+        estimate_stretched(difference, difference.value - distance, difference.value + distance);
+}
+
+struct allowance offsets_allow(struct comparison *comparison, const struct level *a,
+                               const struct level *b, struct offset history, double alpha)
+{
+    if (isnan(comparison->p) || is_exact(a, b))
+        return (struct allowance){OFFSET_NONE, 0};
+    struct offset own = pooled(a->between, b->between);
+    struct offset all = pooled(own, history);
+    /* Jobs of one day are more alike than those of different weeks. */
+    double deviation = sqrt(history.degrees >= ENOUGH_DEGREES ? fmax(all.variance, history.variance)
+                                                              : all.variance);
+    double exposure = exposure_of(a, b);
+    struct errors errors = {.estimated = exposure * deviation,
+                            .degrees = fmax(all.degrees, ENOUGH_DEGREES),
+                            .largest =
+                                exposure * fmax(LARGEST_OFFSET, OWN_FACTOR * sqrt(own.variance))};
+    bool assumed = all.degrees < ENOUGH_DEGREES;
+    /* Measured levels hold the error of their runs already; the assumption does not. */
+    if (assumed)
+        errors.assumed = hypot(exposure * ASSUMED_OFFSET, error_of_runs(comparison));
+    widen(comparison, errors, alpha);
+    return assumed ? (struct allowance){OFFSET_ASSUMED, fmax(deviation, ASSUMED_OFFSET)}
+                   : (struct allowance){OFFSET_MEASURED, deviation};
+}
