@@ -22,6 +22,45 @@ static bool wants(const struct export_sheet *sheet, const char *metric)
     return !sheet->metric || string_equals(sheet->metric, metric);
 }
 
+/* ---- Warnings ---- */
+
+static void add_codes(json_object *codes, json_object *warnings)
+{
+    for (size_t i = 0; i < list_length(warnings); i++)
+        list_add(codes, json_object_get(field(list_item(warnings, i), "code")));
+}
+
+/* Of a configuration's warnings, and then of the campaign's. */
+static json_object *codes_of(const struct export_sheet *sheet, json_object *configuration)
+{
+    json_object *codes = json_object_new_array();
+    add_codes(codes, field(configuration, "warnings"));
+    add_codes(codes, sheet->warnings);
+    return codes;
+}
+
+static void add_warnings(json_object *all, json_object *warnings, const char *configuration)
+{
+    for (size_t i = 0; i < list_length(warnings); i++) {
+        json_object *warning = list_item(warnings, i);
+        put_text(
+            warning_add(all, field_text(warning, "code"), "%s", field_text(warning, "message")),
+            "configuration", configuration);
+    }
+}
+
+/* Those that the rows do not hold. */
+static json_object *warnings_beside_rows(const struct export_sheet *sheet)
+{
+    json_object *all = json_object_new_array();
+    add_warnings(all, sheet->warnings, NULL);
+    for (size_t i = 0; i < list_length(sheet->caveats); i++) {
+        json_object *caveats = list_item(sheet->caveats, i);
+        add_warnings(all, field(caveats, "warnings"), field_text(caveats, "name"));
+    }
+    return all;
+}
+
 /* ---- Cells: one function gives a table's titles or a row's values, so that they agree ---- */
 
 struct cells {
@@ -38,8 +77,7 @@ static void add_value(struct cells *cells, const char *title, json_object *value
 {
     AUTO_TEXT struct text words = {0};
     for (size_t i = 0; i < list_length(value); i++) {
-        json_object *item = list_item(value, i);
-        const char *word = json_object_get_string(is_map(item) ? field(item, "code") : item);
+        const char *word = json_object_get_string(list_item(value, i));
         text_printf(&words, "%s%s", i ? " " : "", word ? word : "");
     }
     add_text(cells, title, is_list(value) ? words.data : json_object_get_string(value));
@@ -82,6 +120,8 @@ static void run_cells(const struct export_sheet *sheet, struct cells *cells, siz
                (const char *const[]){"configuration", "kind", "repetition", "attempt", "outcome",
                                      "excluded", "job", "started", "error", NULL});
     add_value(cells, "hosts", field(run, "nodes"));
+    AUTO_JSON json_object *codes = codes_of(sheet, list_item(sheet->caveats, position));
+    add_value(cells, "configuration_warnings", codes);
     add_point(cells, &sheet->points, position);
     json_object_object_foreach (field(sheet->heading, "metrics"), name, traits) {
         (void)traits;
@@ -105,7 +145,10 @@ static void summary_cells(const struct export_sheet *sheet, struct cells *cells,
     add_value(cells, "reference", field(scaling, "reference"));
     add_estimate(cells, "speedup", field(scaling, "speedup"));
     add_estimate(cells, "efficiency", field(scaling, "efficiency"));
-    add_fields(cells, entry, (const char *const[]){"state", "scope", "warnings", NULL});
+    add_fields(cells, entry, (const char *const[]){"state", "scope", NULL});
+    AUTO_JSON json_object *codes = codes_of(sheet, entry);
+    add_value(cells, "warnings", codes);
+    add_value(cells, "failed_runs", field(field(entry, "runs"), "failed"));
     add_point(cells, &sheet->points, position);
 }
 
@@ -142,19 +185,34 @@ static void add_figure(struct cells *cells, const char *title, json_object *obje
     add_text(cells, title, text.data);
 }
 
+/* "7", or "2 (3 failed; given up)". */
+static void add_runs(struct cells *cells, json_object *entry, json_object *summary)
+{
+    long long failed = field_int(field(entry, "runs"), "failed", 0);
+    bool given_up = string_equals(field_text(entry, "state"), "failed");
+    AUTO_TEXT struct text text = {0};
+    text_printf(&text, "%lld", (long long)field_int(summary, "n", 0));
+    if (failed)
+        text_printf(&text, " (%lld failed%s)", failed, given_up ? "; given up" : "");
+    else if (given_up)
+        text_append(&text, " (given up)");
+    add_text(cells, "Runs", text.data);
+}
+
 static void readable_cells(const struct export_sheet *sheet, struct cells *cells,
                            json_object *entry)
 {
     const char *metric = main_metric(sheet);
     json_object *summary = field(field(entry, "metrics"), metric);
     add_value(cells, "Configuration", field(entry, "name"));
-    add_value(cells, "Runs", field(summary, "n"));
+    add_runs(cells, entry, summary);
     add_figure(cells, "Median", summary, "median", unit_of(sheet, metric));
     if (string_equals(metric, field_text(sheet->heading, "primary"))) {
         add_figure(cells, "Speed-up", field(entry, "speedup"), "speedup", NULL);
         add_figure(cells, "Efficiency", field(entry, "efficiency"), "efficiency", NULL);
     }
-    add_value(cells, "Warnings", field(entry, "warnings"));
+    AUTO_JSON json_object *codes = codes_of(sheet, entry);
+    add_value(cells, "Warnings", codes);
 }
 
 /* ---- Formats ---- */
@@ -185,7 +243,22 @@ static void write_json(struct text *out, json_object *value)
     text_append_utf8(out, dump, strlen(dump));
 }
 
-static void write_extrap_line(const struct export_sheet *sheet, struct text *out, size_t position,
+/* Extra-P reads only the keys that it knows, and every line must be a sample. So what has no sample
+ * can only be named in another's line. */
+static void add_extrap_caveats(const struct export_sheet *sheet, json_object *line, size_t position)
+{
+    json_object *caveats = list_item(sheet->caveats, position);
+    put_int(line, "failed_runs", field_int(caveats, "failed", 0));
+    put(line, "warnings", codes_of(sheet, caveats));
+    if (sheet->has_sample)
+        return;
+    json_object *names = put(line, "given_up", json_object_new_array());
+    for (size_t i = 0; i < list_length(sheet->caveats); i++)
+        if (field_bool(list_item(sheet->caveats, i), "given_up"))
+            list_add(names, json_object_get(field(list_item(sheet->caveats, i), "name")));
+}
+
+static void write_extrap_line(struct export_sheet *sheet, struct text *out, size_t position,
                               json_object *run)
 {
     json_object *value = field(field(run, "metrics"), main_metric(sheet));
@@ -210,6 +283,8 @@ static void write_extrap_line(const struct export_sheet *sheet, struct text *out
     put_text(line, "callpath", callpath.data);
     put_text(line, "metric", main_metric(sheet));
     put(line, "value", json_object_get(value));
+    add_extrap_caveats(sheet, line, position);
+    sheet->has_sample = true;
     write_json(out, line);
     text_append_char(out, '\n');
 }
@@ -242,6 +317,7 @@ void export_begin(struct export_sheet *sheet, struct text *out)
     if (sheet->format == EXPORT_MARKDOWN)
         write_title(sheet, out);
     if (sheet->format == EXPORT_JSON) {
+        put(sheet->heading, "warnings", warnings_beside_rows(sheet));
         write_json(out, sheet->heading);
         text_truncate(out, out->length - strlen("}"));
         text_printf(out, ",\"%s\":[", sheet->of_runs ? "runs" : "configurations");
@@ -271,4 +347,18 @@ void export_end(const struct export_sheet *sheet, struct text *out)
 {
     if (sheet->format == EXPORT_JSON)
         text_append(out, "\n]}\n");
+}
+
+void export_comments(const struct export_sheet *sheet, struct text *out)
+{
+    AUTO_JSON json_object *warnings = warnings_beside_rows(sheet);
+    for (size_t i = 0; i < list_length(warnings); i++) {
+        json_object *warning = list_item(warnings, i);
+        const char *name = field_text(warning, "configuration");
+        AUTO_FREE char *line =
+            xformat("# Warning (%s): %s%s%s", field_text(warning, "code"), name ? name : "",
+                    name ? ": " : "", field_text(warning, "message"));
+        text_append_visible(out, line, strlen(line));
+        text_append_char(out, '\n');
+    }
 }

@@ -1,6 +1,7 @@
 /* export.c - stream a campaign's summaries or runs, a few milliseconds' worth at a time. */
 #include "api/routes.h"
 
+#include "api/answers/caveats.h"
 #include "api/answers/naming.h"
 #include "api/answers/replay.h"
 #include "api/answers/summaries.h"
@@ -38,6 +39,8 @@ static void exporting_free(void *state)
 {
     struct exporting *self = state;
     json_object_put(self->sheet.heading);
+    json_object_put(self->sheet.warnings);
+    json_object_put(self->sheet.caveats);
     points_clear(&self->sheet.points);
     summaries_clear(&self->summaries);
     free(self->chosen);
@@ -92,6 +95,39 @@ static int send_rows(struct request *request, struct error *err)
     return 0;
 }
 
+static int reply_definition(struct request *request, struct error *err)
+{
+    struct exporting *self = request->state;
+    AUTO_FREE char *yaml = replay_file(request, err);
+    if (!yaml)
+        return -1;
+    struct text file = {0};
+    text_append(&file, yaml);
+    export_comments(&self->sheet, &file);
+    reply_content(request, MHD_HTTP_OK, media[EXPORT_YAML].type, &file);
+    name_file(request, EXPORT_YAML, false);
+    return 0;
+}
+
+/* An item of the sheet's `caveats`. */
+static json_object *caveats_at(struct request *request, size_t position)
+{
+    const struct exporting *self = request->state;
+    const struct campaign *campaign = &request->campaign;
+    const char *metric =
+        self->sheet.metric ? self->sheet.metric : field_text(campaign->settings, "primary");
+    AUTO_CONFIGURATION struct configuration_row row = {0};
+    if ((self->chosen && !self->chosen[position]) ||
+        !store_configuration(request->store, campaign->id, (int)position, &row))
+        return NULL;
+    AUTO_READING struct reading reading = reading_load(request->store, campaign, &row, metric);
+    AUTO_JSON json_object *view =
+        reading_with_caveats(request->store, campaign, &row, &reading, metric);
+    put_text(view, "name", row.name);
+    put_bool(view, "given_up", row.standing == STANDING_GIVEN_UP);
+    return list_length(field(view, "warnings")) ? json_object_get(view) : NULL;
+}
+
 /* The columns, and the references, are known only once all configurations have been seen. */
 static int prepare(struct request *request, struct error *err)
 {
@@ -101,10 +137,14 @@ static int prepare(struct request *request, struct error *err)
     while (self->points_read < sheet->points.count) {
         AUTO_JSON json_object *spec =
             store_spec(request->store, request->campaign.id, (int)self->points_read);
+        if (sheet->caveats)
+            list_add(sheet->caveats, caveats_at(request, self->points_read));
         points_add(&sheet->points, self->points_read++, spec);
         if (clock_monotonic() > deadline)
             return request_yield(request, prepare);
     }
+    if (sheet->format == EXPORT_YAML)
+        return reply_definition(request, err);
     if (!sheet->of_runs && !summaries_load(&self->summaries, request, deadline))
         return request_yield(request, prepare);
     if (export_check(sheet, err) < 0)
@@ -113,18 +153,6 @@ static int prepare(struct request *request, struct error *err)
                                 : (int64_t)sheet->points.count;
     reply_stream(request, media[sheet->format].type, -1, send_rows);
     name_file(request, sheet->format, sheet->of_runs);
-    return 0;
-}
-
-static int reply_definition(struct request *request, struct error *err)
-{
-    AUTO_FREE char *yaml = replay_file(request, err);
-    if (!yaml)
-        return -1;
-    struct text file = {0};
-    text_append(&file, yaml);
-    reply_content(request, MHD_HTTP_OK, media[EXPORT_YAML].type, &file);
-    name_file(request, EXPORT_YAML, false);
     return 0;
 }
 
@@ -145,8 +173,6 @@ int get_export(struct request *request, struct error *err)
         return error_set(err, ERROR_INVALID,
                          "yaml is the whole campaign's definition, and has no rows, metric or "
                          "configuration to choose");
-    if (format == EXPORT_YAML)
-        return reply_definition(request, err);
     if (format == EXPORT_EXTRAP && string_equals(rows, "summaries"))
         return error_set(err, ERROR_INVALID, "Extra-P takes runs, and makes its own summaries");
 
@@ -154,10 +180,13 @@ int get_export(struct request *request, struct error *err)
     request->state = self;
     request->free_state = exporting_free;
     self->summaries.lean = true;
+    bool of_runs = format == EXPORT_EXTRAP || string_equals(rows, "runs");
     self->sheet = (struct export_sheet){
         .format = format,
-        .of_runs = format == EXPORT_EXTRAP || string_equals(rows, "runs"),
+        .of_runs = of_runs,
         .heading = summaries_heading(&request->campaign),
+        .warnings = campaign_caveats(request->store, &request->campaign),
+        .caveats = of_runs || format == EXPORT_YAML ? json_object_new_array() : NULL,
         .metric = metric,
         .points.count = (size_t)store_workload(request->store, request->campaign.id).configurations,
     };
