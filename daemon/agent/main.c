@@ -17,7 +17,7 @@ int main(int argc, char **argv)
         return intercept_main(argv);
     if (string_equals(mode, "launch") && argc > 2)
         return intercept_main(argv + 2);
-    if (string_equals(mode, "pipe") && argc == 6)
+    if (string_equals(mode, "pipe") && argc == 7)
         return rank_pipe_main(argv + 2);
     if (string_equals(mode, "rank") && argc > 2 + RANK_ORDER_WORDS)
         return rank_main(argv + 2);

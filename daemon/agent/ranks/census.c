@@ -65,6 +65,12 @@ static void add_node(struct census *census, const char *node, const struct strin
                 ranks, ranks == 1 ? "" : "s", cpus, cpus == 1 ? "" : "s", mask);
 }
 
+/* A crash has a higher status than the failures that it causes, and being cut may excuse one. */
+static int64_t gravity(json_object *pipe_failure)
+{
+    return field_int(pipe_failure, "status", 0) * (field_bool(pipe_failure, "cut") ? 1 : 2);
+}
+
 /* `node` has to outlive the census. */
 static void add_event(struct census *census, json_object *entry, const char *node)
 {
@@ -77,8 +83,7 @@ static void add_event(struct census *census, json_object *entry, const char *nod
     } else if (string_equals(event, "launch")) {
         census->own_launches++;
         census->has_unwrapped |= !field_bool(entry, "wrapped");
-    } else if (string_equals(event, "pipe") &&
-               field_int(entry, "status", 0) > field_int(census->pipe_failure, "status", 0)) {
+    } else if (string_equals(event, "pipe") && gravity(entry) > gravity(census->pipe_failure)) {
         json_object_put(census->pipe_failure);
         census->pipe_failure = json_object_get(entry);
         put_text(entry, "node", node);

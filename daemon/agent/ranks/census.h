@@ -24,7 +24,7 @@ struct census {
     int own_launches;          /* launchers that the command started itself */
     bool has_unwrapped;        /* one of those went without the wrapper */
     bool untimed;              /* a rank left its work to the background */
-    json_object *pipe_failure; /* the record with the highest status, and its `node` */
+    json_object *pipe_failure; /* the gravest record of one, with its `node` */
 
     /* Of the ranks that reported their end. */
     int ranks;

@@ -21,6 +21,19 @@ static int highest_answer(const char *name)
                                         : string_index(program, queries, COUNT_OF(queries)) >= 0;
 }
 
+/* Whether it may stop reading before the end of its input. */
+static bool may_leave_early(const struct pipe_member *member)
+{
+    AUTO_FREE char *name = pipe_member_name(member);
+    const char *program = name ? path_basename(name) : "";
+    for (size_t i = 0; i < member->count && strstr(program, "grep"); i++) {
+        AUTO_FREE char *word = token_text(member->tokens[i]);
+        if (*word == '-' && strpbrk(word, "qm"))
+            return true;
+    }
+    return string_equals(program, "head");
+}
+
 static void append_test(struct text *script, const struct pipeline *pipeline, const char *report)
 {
     text_append(script, "; __last=$? __pipe=(\"${PIPESTATUS[@]}\")");
@@ -30,6 +43,10 @@ static void append_test(struct text *script, const struct pipeline *pipeline, co
                     pipeline->may_fail ? SIGNAL_BASE : highest_answer(name), i,
                     SIGNAL_BASE + SIGPIPE, report, i);
         shell_quote(script, name ? name : "a command");
+        bool cut = false;
+        for (size_t j = i + 1; j < pipeline->count; j++)
+            cut |= may_leave_early(&pipeline->members[j]);
+        text_append(script, cut ? " cut" : " whole");
         /* A container may lack the means to report. */
         text_printf(script, " || exit ${__pipe[%zu]}", i);
     }

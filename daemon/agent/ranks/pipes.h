@@ -7,7 +7,8 @@
 #include "campaign/text.h"
 
 /* The script with those tests, or NULL if it needs none. A failure runs the shell text `report`
- * with two more words, the status and the command's name. The caller frees the result. */
+ * with three more words: the status, the command's name, and `cut` if its reader may leave early,
+ * else `whole`. The caller frees the result. */
 char *pipes_guard_script(const char *script, const char *report);
 
 /* Guards the script of each `bash -c` among the words. */

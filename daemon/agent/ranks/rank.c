@@ -217,6 +217,7 @@ int rank_pipe_main(char **words)
         new_entry("pipe", &(struct rank_orders){.run = (int)strtol(words[1], NULL, 10)});
     put_int(entry, "status", strtol(words[2], NULL, 10));
     put_text(entry, "command", words[3]);
+    put_bool(entry, "cut", string_equals(words[4], "cut"));
     return append(records, entry) ? 0 : 1;
 }
 

@@ -24,7 +24,7 @@ enum { RANK_ORDER_WORDS = 4 };
  * appends its start and its end to DIRECTORY/NODE, if it can, and ends as the command did. */
 int rank_main(char **words);
 
-/* `campaign-agent pipe DIRECTORY RUN STATUS NAME`, from DIRECTORY on: see pipes.h. */
+/* `campaign-agent pipe DIRECTORY RUN STATUS NAME cut|whole`, from DIRECTORY on: see pipes.h. */
 int rank_pipe_main(char **words);
 
 /* Records that a run's command starts a launcher, and returns whether it could. */

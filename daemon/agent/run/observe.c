@@ -58,7 +58,7 @@ static char *describe_pipe_failure(const struct observation *observation, const 
     int status = (int)field_int(failure, "status", 0);
     bool crashed = status > signal_base && status < signal_base + NSIG;
     /* Python and others ignore SIGPIPE, and exit with a complaint instead. */
-    if (!failure || (!crashed && strstr(errors, "Broken pipe")))
+    if (!failure || (!crashed && field_bool(failure, "cut") && strstr(errors, "Broken pipe")))
         return NULL;
     AUTO_FREE char *how =
         process_describe_status(crashed ? status - signal_base : W_EXITCODE(status, 0));

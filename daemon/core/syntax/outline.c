@@ -181,6 +181,8 @@ static const char *read_for(struct parser *parser)
     if (at_sign(parser, "(("))
         read_arithmetic(parser);
     else
+        advance(parser);
+    if (take_word(parser, "in"))
         for (; parser->token.kind == TOKEN_WORD; advance(parser))
             read_substitutions(parser);
     take_sign(parser, ";");

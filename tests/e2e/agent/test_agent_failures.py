@@ -83,6 +83,7 @@ def test_sums_are_absent_unless_all_ranks_reported(jobs, size, ranks):
 @pytest.mark.parametrize("command, words", [
     ("./crash | tee log", "./crash failed with signal 6"),
     ("./fail | tee log", "./fail failed with exit status 1"),
+    ("./disconnected | tee log", "./disconnected failed with exit status 1"),
     ("./fail | head -1", "./fail failed with exit status 1"),
     ("A=1 ./crash 2>&1 | tee log; grep time log", "./crash failed with signal 6"),
     ("cd . && ./fail | cat && echo done || exit 1", "./fail failed"),
@@ -95,6 +96,7 @@ def test_sums_are_absent_unless_all_ranks_reported(jobs, size, ranks):
 def test_a_failure_on_the_left_of_a_pipe_fails_the_run(jobs, command, words):
     jobs.script("crash", "echo time 1; ulimit -c 0; kill -ABRT $$")
     jobs.script("fail", "echo time 1; exit 1")
+    jobs.script("disconnected", "echo send: Broken pipe >&2; exit 1")
     error = failure(jobs, command)["error"]
     assert error.startswith(words) and "on the left of a pipe" in error
 

@@ -41,6 +41,7 @@ static void a_guarded_script_does_the_same_and_reports_its_failures(void **state
         {"[[ a =~ ^(a|b)$ || a < b ]] && ((1 | 0)) && false | cat", "false=1\n"},
         {"f() { false | cat; }; function g { f; }; g", "false=1\n"},
         {"a=(1 2); for ((i = 0; i < 2; i++)) do false | cat; done", "false=1\nfalse=1\n"},
+        {"set a; for x do false | cat; done; for y in do; do :; done", "false=1\n"},
         {"while read -r x; do echo $x; done < <(false | cat)", "false=1\n"},
         {"until false | cat; do :; done; if false | false; then :; elif :; then echo; fi", ""},
         {"if sh -c 'kill -9 $$' | cat; then :; fi", "sh=137\n"},
