@@ -79,6 +79,18 @@ def test_two_campaigns_are_compared_and_make_a_history(daemon, page, sweeps):
     assert lines["ranks=1,size=10"] == [[0, pytest.approx(9.036)], [1, pytest.approx(9.036 * 1.2)]]
 
 
+def test_a_comparison_and_a_history_show_failures_and_a_rise_from_zero(daemon, page):
+    definition = {"name": "retries", "metrics": {"count": r"(\S+)"}, "primary": "count", "repetitions": 7}
+    base = daemon.complete(definition | {"command": "echo 0"})["id"]
+    new = daemon.complete(definition | {"command": "mkdir tried-{{repetition}} && exit 1; echo 5"})["id"]
+    page.go(f"/compare?base={base}&new={new}")
+    page.wait("tbody tr", "0 → 7")
+    assert all(part in page.texts("tbody tr")[0] for part in ("+5.00", "slower", "failed-runs"))
+    page.go("/experiments/retries")
+    page.wait("[data-block=history] tbody tr", "7 of its 14 runs failed")
+    assert all(part in page.texts("tbody tr")[0] for part in ("+5.00", "slower", "failed-runs"))
+
+
 def widths(page):
     return dict(page.run("return [...document.querySelectorAll('.flames button')]"
                          ".map((frame) => [frame.textContent, parseFloat(frame.style.width)])"))

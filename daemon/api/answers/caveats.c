@@ -4,6 +4,9 @@
 #include "core/results/phrases.h"
 #include "core/results/symptoms.h"
 #include "store/mishaps.h"
+#include "store/slow_nodes.h"
+
+#include <inttypes.h>
 
 /* Most of a campaign's own warnings explain its submission. These cast doubt on what it measured.
  * Release 1.0.0 stored the first two. */
@@ -36,10 +39,24 @@ static void add_stored(json_object *caveats, struct store *store, int64_t campai
     }
 }
 
+void warn_of_slow_nodes(json_object *warnings, json_object *slow)
+{
+    for (size_t i = 0; i < list_length(slow); i++) {
+        json_object *node = list_item(slow, i);
+        warning_add(warnings, "slow-node",
+                    "node %s is slow: its %" PRId64 " runs were %s worse than those elsewhere; add "
+                    "it to slurm.exclude, and tell the site",
+                    field_text(node, "node"), field_int(node, "runs", 0),
+                    phrase_percent(field_number(node, "ratio") - 1).text);
+    }
+}
+
 json_object *campaign_caveats(struct store *store, const struct campaign *campaign)
 {
     json_object *caveats = json_object_new_array();
     add_stored(caveats, store, campaign->id, WHOLE_CAMPAIGN);
+    AUTO_JSON json_object *slow = store_slow_nodes(store, campaign);
+    warn_of_slow_nodes(caveats, slow);
     return caveats;
 }
 

@@ -8,6 +8,8 @@
 struct outcomes outcomes_of(struct store *store, const struct campaign *campaign,
                             const struct configuration_row *row);
 
+/* `slow` is from store_slow_nodes. */
+void warn_of_slow_nodes(json_object *warnings, json_object *slow);
 /* The warnings that weaken every figure of the campaign. */
 json_object *campaign_caveats(struct store *store, const struct campaign *campaign);
 /* Those that weaken one configuration's figure of this metric, its failures first. */

@@ -2,16 +2,15 @@
 #include "api/routes.h"
 
 #include "api/answers/cache.h"
+#include "api/answers/caveats.h"
 #include "api/answers/naming.h"
 #include "api/answers/status.h"
 #include "api/answers/summaries.h"
 #include "api/answers/verdicts.h"
 #include "core/results/advice.h"
 #include "core/results/finding.h"
-#include "core/results/phrases.h"
 #include "store/slow_nodes.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 static json_object *planned_comparison(struct request *request, const struct readings *primary,
@@ -23,20 +22,6 @@ static json_object *planned_comparison(struct request *request, const struct rea
     return pairs.count ? verdicts_reply(request->store, primary, primary, &pairs,
                                         verdicts_threshold(&request->campaign))
                        : NULL;
-}
-
-static void add_slow_nodes(json_object *reply, struct request *request)
-{
-    json_object *slow =
-        put(reply, "slow_nodes", store_slow_nodes(request->store, &request->campaign));
-    for (size_t i = 0; i < list_length(slow); i++) {
-        json_object *node = list_item(slow, i);
-        warning_add(field(reply, "warnings"), "slow-node",
-                    "node %s is slow: its %" PRId64 " runs were %s worse than those elsewhere; add "
-                    "it to slurm.exclude, and tell the site",
-                    field_text(node, "node"), field_int(node, "runs", 0),
-                    phrase_percent(field_number(node, "ratio") - 1).text);
-    }
 }
 
 static json_object *results_view(struct request *request, struct error *err)
@@ -61,7 +46,8 @@ static json_object *results_view(struct request *request, struct error *err)
     put(reply, "advice", advice_for(entries, campaign->settings, efficiency));
     put(reply, "comparison", planned_comparison(request, &summaries.primary, chosen));
     put(reply, "warnings", lasting_warnings(request, WHOLE_CAMPAIGN));
-    add_slow_nodes(reply, request);
+    warn_of_slow_nodes(field(reply, "warnings"),
+                       put(reply, "slow_nodes", store_slow_nodes(request->store, campaign)));
     AUTO_FREE char *finding = finding_of_results(reply);
     put_text(reply, "finding", finding);
     return reply;

@@ -211,6 +211,17 @@ def test_a_stored_baseline_under_slurm_is_in_other_allocations(slurm):
     assert (pair["verdict"], pair["reason"]) == ("undecided", "allocations alone can differ by as much")
 
 
+def test_spread_sides_measure_their_allocations_and_name_a_slow_node(slurm):
+    slurm.complete(at_level(1000))
+    level = "$([ $SLURMD_NODENAME = n2 ] && echo 2200 || echo 2000)"
+    slurm.complete(at_level(level, repetitions=15, slurm={"spread": 5}))
+    reply = gate(slurm, 1, 2, status=4)
+    (pair,) = reply["comparisons"]
+    assert (pair["verdict"], pair["offset"]["source"], codes(reply)) == ("slower", "measured", ["slow-node"])
+    assert pair["offset"]["value"] == pytest.approx(0.047, abs=0.006)
+    assert rows(slurm)[0]["warnings"].endswith("slow-node")
+
+
 def test_a_baseline_that_is_not_reproduced_fails_the_gate(local):
     """The submitter's environment is something that no copy holds, and that both sides get."""
     for level, options in ("100", []), ("104", ["--against", 1]), ("200", ["--against", 1]):
