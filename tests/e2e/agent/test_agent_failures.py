@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from agent_jobs import LAST_CHANCE, jobs, lease  # noqa: F401
+import agent_jobs
+from agent_jobs import LAST_CHANCE, lease
 from harness import lines
 from programs import MPIS, program
 
@@ -18,6 +19,7 @@ SUMS = {"cpu_time", "max_rss", "load_balance", "launch_time"}
 TWICE = '"$@" & until [ -e first ]; do sleep 0.01; done; "$@" & wait'
 SECOND = "mkdir first 2>/dev/null || "
 
+jobs = agent_jobs.jobs
 each_mpi = pytest.mark.parametrize("mpi", MPIS)
 
 
