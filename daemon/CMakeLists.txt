@@ -13,6 +13,6 @@ function(campaign_helper name)
   install(TARGETS ${name} DESTINATION ${CAMPAIGN_HELPER_DIR})
 endfunction()
 
-foreach(folder base os stats core formats launch profilers agent backends planner doctor store loop web api service)
+foreach(folder base os stats core formats launch identity profilers agent backends planner doctor store loop web api service)
   add_subdirectory(${folder})
 endforeach()

@@ -13,6 +13,11 @@ enum { JOB_FILES_VERSION = 1 };
 #define JOB_STDERR "stderr.log"
 #define JOB_LOG "job.log"
 
+/* Below the work directory: the copies of what campaigns measure, each named after its hash. */
+#define COPIES "copies"
+/* Below that. */
+#define REMEMBERED_HASHES "hashes"
+
 /* Creates the job's claim with these contents. Returns 1, 0 if it exists already, or -1. */
 int claim_take(const char *job_directory, json_object *claim, struct error *err);
 /* NULL with ERROR_NOT_FOUND if nobody has claimed the job. */

@@ -1,0 +1,135 @@
+#include "identity/elf.h"
+
+#include "campaign/files.h"
+#include "campaign/process.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Far beyond any real program; they bound the work on a damaged one. */
+enum { MOST_DYNAMIC_ENTRIES = 4096, LONGEST_TEXT = 64 * 1024, MOST_SEGMENTS = 128 };
+/* Seconds. The loader may have to walk a slow file system. */
+enum { LOADER_DEADLINE = 30 };
+
+struct layout {
+    ElfW(Phdr) segments[MOST_SEGMENTS];
+    size_t count;
+};
+
+static bool read_layout(int fd, struct layout *layout)
+{
+    ElfW(Ehdr) header;
+    if (pread(fd, &header, sizeof header, 0) != sizeof header ||
+        header.e_phentsize != sizeof *layout->segments || header.e_phnum > MOST_SEGMENTS)
+        return false;
+    layout->count = header.e_phnum;
+    size_t size = layout->count * sizeof *layout->segments;
+    return pread(fd, layout->segments, size, (off_t)header.e_phoff) == (ssize_t)size;
+}
+
+static const ElfW(Phdr) * find_segment(const struct layout *layout, unsigned type)
+{
+    for (size_t i = 0; i < layout->count; i++)
+        if (layout->segments[i].p_type == type)
+            return &layout->segments[i];
+    return NULL;
+}
+
+static ElfW(Off) offset_of(const struct layout *layout, ElfW(Addr) address)
+{
+    for (size_t i = 0; i < layout->count; i++) {
+        const ElfW(Phdr) *segment = &layout->segments[i];
+        if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
+            return address - segment->p_vaddr + segment->p_offset;
+    }
+    return 0;
+}
+
+static char *read_text(int fd, off_t offset)
+{
+    AUTO_FREE char *bytes = xcalloc(LONGEST_TEXT + 1, 1);
+    return xstrdup(pread(fd, bytes, LONGEST_TEXT, offset) > 0 ? bytes : "");
+}
+
+struct elf_texts elf_read_texts(const char *path)
+{
+    struct elf_texts texts = {0};
+    struct layout layout;
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const ElfW(Phdr) *dynamic =
+        fd >= 0 && read_layout(fd, &layout) ? find_segment(&layout, PT_DYNAMIC) : NULL;
+    if (!dynamic)
+        return texts;
+    AUTO_FREE ElfW(Dyn) *entries = xcalloc(MOST_DYNAMIC_ENTRIES + 1, sizeof *entries);
+    if (pread(fd, entries, MOST_DYNAMIC_ENTRIES * sizeof *entries, (off_t)dynamic->p_offset) < 0)
+        return texts;
+    ElfW(Off) table = 0;
+    for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_STRTAB)
+            table = offset_of(&layout, entry->d_un.d_ptr);
+    for (const ElfW(Dyn) *entry = entries; table && entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag != DT_NEEDED && entry->d_tag != DT_RPATH && entry->d_tag != DT_RUNPATH)
+            continue;
+        off_t offset = (off_t)(table + entry->d_un.d_val);
+        texts.items = xgrow(texts.items, texts.count, sizeof *texts.items);
+        texts.items[texts.count++] =
+            (struct elf_text){offset, entry->d_tag == DT_NEEDED, read_text(fd, offset)};
+    }
+    return texts;
+}
+
+void elf_texts_free(struct elf_texts *texts)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        free(texts->items[i].text);
+    free(texts->items);
+}
+
+/* The system's, which is also what ldd asks. A program may name any file as its own. */
+static char *find_loader(void)
+{
+    struct layout layout;
+    AUTO_CLOSE int fd = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    const ElfW(Phdr) *segment =
+        fd >= 0 && read_layout(fd, &layout) ? find_segment(&layout, PT_INTERP) : NULL;
+    return segment ? read_text(fd, (off_t)segment->p_offset) : NULL;
+}
+
+/* Lines are "NAME => PATH (0x...)", "PATH (0x...)" or "NAME => not found". */
+static void parse_listing(const char *listing, struct strings *libraries)
+{
+    for (const char *rest = listing; *rest;) {
+        AUTO_FREE char *line = string_next_line(&rest);
+        char *address = strstr(line, " (0x");
+        if (!address || *line != '\t')
+            continue;
+        *address = '\0';
+        const char *arrow = strstr(line, " => ");
+        strings_add(libraries, arrow ? arrow + strlen(" => ") : line + 1);
+    }
+}
+
+void elf_list_libraries(const char *path, const char *directory, const char *search,
+                        struct strings *libraries)
+{
+    AUTO_ELF_TEXTS struct elf_texts texts = elf_read_texts(path);
+    AUTO_FREE char *loader = find_loader();
+    bool dynamic = false;
+    for (size_t i = 0; i < texts.count; i++)
+        dynamic = dynamic || texts.items[i].is_library;
+    if (!dynamic || !loader)
+        return;
+    AUTO_FREE char *variable = xformat("LD_LIBRARY_PATH=%s", search ? search : "");
+    struct process_request request = {.argv = (char *[]){"/usr/bin/env", "-C", (char *)directory,
+                                                         variable, "LD_TRACE_LOADED_OBJECTS=1",
+                                                         loader, (char *)path, NULL},
+                                      .environment = (char *[]){NULL},
+                                      .deadline = LOADER_DEADLINE};
+    AUTO_RESULT struct process_result result = {0};
+    struct error err;
+    if (process_run(&request, &result, &err) == 0)
+        parse_listing(text_string(&result.output), libraries);
+}

@@ -1,0 +1,29 @@
+/* elf.h - the shared libraries of a program, and the paths in it that lead to them. */
+#pragma once
+
+#include "campaign/text.h"
+
+#include <sys/types.h>
+
+/* A text of its dynamic section: a library that it needs, or a list of directories to search. */
+struct elf_text {
+    off_t offset; /* in the file */
+    bool is_library;
+    char *text;
+};
+
+struct elf_texts {
+    struct elf_text *items;
+    size_t count;
+};
+
+#define AUTO_ELF_TEXTS __attribute__((cleanup(elf_texts_free)))
+
+/* None for a file that is static, damaged, or not of this machine's kind. */
+struct elf_texts elf_read_texts(const char *path);
+void elf_texts_free(struct elf_texts *texts);
+
+/* Appends all libraries that the loader would find for it, starting in `directory` with this
+ * LD_LIBRARY_PATH. A path may be relative. Nothing of the program is executed. */
+void elf_list_libraries(const char *path, const char *directory, const char *search,
+                        struct strings *libraries);

@@ -1,0 +1,111 @@
+#include "identity/pins.h"
+
+#include "launch/spec.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+const char *const role_names[ROLE_COUNT] = {"program",     "script",   "library", "input",
+                                            "fingerprint", "argument", "output",  "source",
+                                            "directory",   "place",    "moment"};
+
+bool role_is_code(enum role role)
+{
+    return role <= ROLE_LIBRARY;
+}
+
+struct pin pin_find(json_object *pins, const char *path)
+{
+    json_object *entry = field(pins, path);
+    if (!entry)
+        return (struct pin){.role = ROLE_ARGUMENT, .real = path};
+    int role = string_index(field_text(entry, "role"), role_names, ROLE_COUNT);
+    const char *real = field_text(entry, "real");
+    return (struct pin){.version = field_text(entry, "version"),
+                        .role = role < 0 ? ROLE_INPUT : (enum role)role,
+                        .kept = field_bool(entry, "kept"),
+                        .real = real ? real : path,
+                        .per_node = field_bool(entry, "per_node")};
+}
+
+void pin_put(json_object *pins, const char *path, struct pin pin)
+{
+    json_object *entry = json_object_new_object();
+    put_text(entry, "role", role_names[pin.role]);
+    put_text(entry, "version", pin.version);
+    if (pin.kept)
+        put_bool(entry, "kept", true);
+    if (pin.kept && pin.real && !string_equals(pin.real, path))
+        put_text(entry, "real", pin.real);
+    if (pin.per_node)
+        put_bool(entry, "per_node", true);
+    put(pins, path, entry);
+}
+
+void pins_below(json_object *pins, const char *directory, struct strings *paths)
+{
+    if (!is_map(pins))
+        return;
+    json_object_object_foreach (pins, path, entry) {
+        (void)entry;
+        if (path_is_within(path, directory) && !string_equals(path, directory))
+            strings_add(paths, path);
+    }
+}
+
+/* ---- Copies ---- */
+
+char *copy_path(const struct file_table *table, const char *version)
+{
+    return path_join(table->copies, version);
+}
+
+bool copy_exists(const struct file_table *table, const char *version)
+{
+    AUTO_FREE char *path = table->copies ? copy_path(table, version) : NULL;
+    return path && access(path, R_OK) == 0;
+}
+
+int file_copy(const char *from, const char *to, struct error *err)
+{
+    AUTO_CLOSE int source = open(from, O_RDONLY | O_CLOEXEC);
+    if (source < 0)
+        return error_errno(err, "cannot read %s", from);
+    int target = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0700);
+    ssize_t count = target < 0 ? -1 : 1;
+    while (count > 0)
+        count = sendfile(target, source, NULL, 1 << 30);
+    if (count < 0)
+        error_errno(err, "cannot copy %s to %s", from, to);
+    if (target >= 0 && close(target) < 0 && count == 0)
+        return error_errno(err, "cannot write %s", to);
+    return (int)count;
+}
+
+/* A copy is not synced: it is held against its hash before it is used. */
+int copy_keep(struct file_table *table, struct file *file, const char *version, struct error *err)
+{
+    AUTO_FREE char *path = copy_path(table, version);
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size == file->size)
+        return 0;
+    AUTO_FREE char *draft = xformat("%s.XXXXXX", path);
+    if (directory_create(table->copies, err) < 0)
+        return -1;
+    int reserved = mkostemp(draft, O_CLOEXEC);
+    if (reserved < 0 || fchmod(reserved, 0700) < 0 || close(reserved) < 0)
+        return error_errno(err, "cannot write %s", path);
+    int outcome = file_copy(file->path, draft, err);
+    file_refresh(file);
+    if (outcome == 0 && !file_has_version(table, file, version))
+        outcome = error_set(err, ERROR_CONFLICT, "%s is being written", file->path);
+    if (outcome == 0 && rename(draft, path) < 0)
+        outcome = error_errno(err, "cannot write %s", path);
+    if (outcome < 0)
+        unlink(draft);
+    return outcome;
+}

@@ -1,0 +1,116 @@
+/* walk.h - what the parts of dependencies.h share while they follow one run. */
+#pragma once
+
+#include "identity/dependencies.h"
+
+/* Whose text is being followed. */
+enum walk_part { PART_PREPARATION, PART_BUILD, PART_HOOK, PART_CLEAN_UP, PART_COMMAND };
+
+struct walk {
+    struct finder *finder;
+    struct dependencies *found;
+    const struct detour *detour;
+    char *const *environment;
+    const struct launch *launch; /* NULL for a build */
+    const char *run_directory;
+    enum walk_part part;
+    bool freezes_program;
+    bool changes_checkout; /* it runs git checkout or the like */
+    json_object *visited;  /* scripts, each followed once */
+    int depth;
+};
+
+/* What a shell knows at one place in a text. */
+struct scope {
+    const struct scope *outer;
+    json_object *variables; /* those set here, or NULL */
+    char *directory;
+    bool lost;              /* the directory is only a guess */
+    const char *script;     /* $0, or NULL */
+    char *const *arguments; /* $1 and on, or NULL */
+};
+
+#define AUTO_SCOPE __attribute__((cleanup(scope_clear)))
+struct scope scope_within(const struct scope *outer);
+void scope_clear(struct scope *scope);
+/* Lends it, or gives NULL. It may hold the marks below. */
+const char *scope_get(const struct walk *walk, const struct scope *scope, const char *name);
+void scope_set(struct scope *scope, const char *name, const char *value);
+
+/* In a value: a piece that only the run will know, and that the value is one of several. */
+#define MARK_UNKNOWN "\x01"
+#define MARK_DOUBT "\x02"
+
+struct word {
+    char *value;
+    bool exact;        /* it is surely that value */
+    bool editable;     /* and we are able to replace it */
+    char *replacement; /* or NULL */
+};
+
+/* ---- walk_files.c ---- */
+
+/* A path as the run would see it. */
+struct sighting {
+    char *path;        /* of the original */
+    char *seen;        /* the same, or its image if the run goes through the mirror */
+    struct file *file; /* whose contents count: the copy, if there is a detour to one */
+    bool exists;       /* or did when it was pinned */
+    bool staged;
+    bool kept; /* and there is a detour */
+};
+
+#define AUTO_SIGHTING __attribute__((cleanup(sighting_clear)))
+struct sighting walk_sight(const struct walk *walk, const char *directory, const char *name);
+/* The first hit along a search path. */
+struct sighting walk_search(const struct walk *walk, const struct scope *scope,
+                            const char *variable, const char *name);
+/* Has the run reach it through the mirror from now on. */
+void sighting_divert(const struct walk *walk, struct sighting *sighting);
+void sighting_clear(struct sighting *sighting);
+
+/* Without "." and "..". The caller frees it. */
+char *path_tidy(const char *directory, const char *name);
+char *path_directory(const char *path);
+bool path_has_extension(const char *path, const char *extensions);
+
+/* Its role by its contents and name: one of code, or ROLE_ARGUMENT. */
+enum role walk_role(const struct walk *walk, const struct sighting *sighting);
+/* Records it, and lends the entry until the next is added. NULL if it is of no concern. */
+struct dependency *walk_add(struct walk *walk, const struct sighting *sighting, enum role role,
+                            bool guessed);
+void walk_add_libraries(struct walk *walk, const struct scope *scope, const struct sighting *binary,
+                        bool guessed);
+/* Appends the files below a directory, as they were pinned if they were. Returns false, and
+ * appends nothing, if there are more than `most`. */
+bool walk_list(const struct walk *walk, const char *directory, size_t most, struct strings *paths);
+/* Lends a script's text; "" if it is too long to be one. */
+const char *walk_read(const struct walk *walk, const struct file *file);
+
+/* ---- walk_command.c ---- */
+
+/* One simple command, after its expansions. */
+void walk_command(struct walk *walk, struct scope *scope, struct word *words, size_t count);
+/* A word that is no program: it may still name one, or an input. */
+void walk_argument(struct walk *walk, const struct scope *scope, struct word *word, size_t offset,
+                   bool is_read);
+/* NAME=VALUE */
+void walk_assignment(struct walk *walk, struct scope *scope, struct word *word);
+void walk_output(struct walk *walk, const struct scope *scope, const char *name);
+/* Adds a program, script or library with all that it leads to. */
+void walk_code(struct walk *walk, const struct scope *scope, const struct sighting *sighting,
+               bool guessed);
+
+/* ---- walk_shell.c ---- */
+
+/* Returns the text with its replacements, or NULL if it has none. */
+char *walk_shell(struct walk *walk, struct scope *scope, const char *text, bool editable);
+
+/* ---- walk_source.c ---- */
+
+/* The files that the quoted texts in a script name. `script` is NULL for text on a command line. */
+void walk_literals(struct walk *walk, const struct scope *scope, const char *script,
+                   const char *text);
+/* What Python text imports. `first_root` is where the interpreter looks first. */
+void walk_python(struct walk *walk, const struct scope *scope, const char *interpreter,
+                 const char *first_root, const char *script, const char *text);

@@ -1,0 +1,300 @@
+/* walk_shell.c - follow shell text from command to command, with its directory and variables.
+ * Every branch counts as taken. What a branch sets is a guess from then on, and a guess is never
+ * replaced. */
+#include "core/syntax/shell.h"
+#include "core/syntax/tokens.h"
+#include "identity/expansion.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEEPEST_SUBSHELL = 16, MOST_MATCHES = 1000 };
+
+struct edit {
+    const char *start, *end;
+    char *text;
+};
+
+struct shell {
+    struct walk *walk;
+    bool editable;
+    struct edit *edits;
+    size_t edit_count;
+    int branches; /* the loops, conditions and functions around this place */
+    int subshells;
+    bool after_test; /* this command runs only if the last one says so */
+};
+
+struct simple_command {
+    struct word *words;
+    struct token *tokens; /* of each word */
+    size_t count;
+};
+
+static const char *walk_list_of_commands(struct shell *shell, struct scope *scope, const char *at,
+                                         char closer);
+
+static bool is_one_of(const char *word, const char *words)
+{
+    AUTO_FREE char *spaced = xformat(" %s ", word);
+    return strstr(words, spaced) != NULL;
+}
+
+/* ---- Words ---- */
+
+static void add_word(struct simple_command *command, struct token token, const char *marked,
+                     bool editable)
+{
+    struct text value = {0};
+    for (const char *at = marked; *at; at++)
+        if (*at != *MARK_DOUBT)
+            text_append_char(&value, *at);
+    bool exact = !strpbrk(marked, MARK_UNKNOWN MARK_DOUBT);
+    command->words = xgrow(command->words, command->count, sizeof *command->words);
+    command->tokens = xgrow(command->tokens, command->count, sizeof *command->tokens);
+    command->tokens[command->count] = token;
+    command->words[command->count++] =
+        (struct word){text_take(&value), exact, exact && editable, NULL};
+}
+
+static void add_matches(struct simple_command *command, const struct scope *scope,
+                        struct token token, const char *pattern)
+{
+    AUTO_FREE char *whole = path_join(scope->directory, pattern);
+    glob_t matches = {0};
+    if (glob(whole, 0, NULL, &matches) == 0 && matches.gl_pathc <= MOST_MATCHES)
+        for (size_t i = 0; i < matches.gl_pathc; i++)
+            add_word(command, token, matches.gl_pathv[i], false);
+    globfree(&matches);
+}
+
+static void take_word(struct shell *shell, const struct scope *scope, struct token token,
+                      struct simple_command *command)
+{
+    AUTO_EXPANSION struct expansion expansion =
+        expand_word(shell->walk, scope, token.start, token.end);
+    for (size_t i = 0; i < expansion.command_count && shell->subshells < DEEPEST_SUBSHELL; i++) {
+        /* Backticks quote in a way of their own, so their text is only read. */
+        const char *start = expansion.commands[i];
+        AUTO_SCOPE struct scope inner = scope_within(scope);
+        AUTO_FREE char *text = start[-1] == '`' ? xstrndup(start, strcspn(start, "`")) : NULL;
+        if (text)
+            free(walk_shell(shell->walk, &inner, text, false));
+        else
+            walk_list_of_commands(shell, &inner, start, ')');
+    }
+    const char *value = text_string(&expansion.value);
+    bool assigns = token_is_assignment(token);
+    if (expansion.globs && !assigns && command->count && value[strspn(value, "*?./")]) {
+        add_matches(command, scope, token, value);
+    } else if (expansion.splits && !assigns && strpbrk(value, " \t\n")) {
+        bool doubtful = strchr(value, *MARK_DOUBT) != NULL;
+        for (char *rest = expansion.value.data; rest;) {
+            const char *field = strsep(&rest, " \t\n");
+            AUTO_FREE char *marked = xformat("%s%s", doubtful ? MARK_DOUBT : "", field);
+            if (*field)
+                add_word(command, token, marked, false);
+        }
+    } else if (*value || !expansion.splits) {
+        add_word(command, token, value, shell->editable);
+    }
+}
+
+static void finish(struct shell *shell, struct simple_command *command)
+{
+    for (size_t i = 0; i < command->count; i++) {
+        struct word *word = &command->words[i];
+        struct token token = command->tokens[i];
+        if (word->replacement) {
+            /* The name of an assignment must stay outside the quotes. */
+            size_t name = token_is_assignment(token) ? strcspn(word->replacement, "=") + 1 : 0;
+            struct text text = {0};
+            text_append_bytes(&text, word->replacement, name);
+            shell_quote(&text, word->replacement + name);
+            shell->edits = xgrow(shell->edits, shell->edit_count, sizeof *shell->edits);
+            shell->edits[shell->edit_count++] =
+                (struct edit){token.start, token.end, text_take(&text)};
+        }
+        free(word->value);
+        free(word->replacement);
+    }
+    free(command->words);
+    free(command->tokens);
+    *command = (struct simple_command){0};
+}
+
+static void take_redirection(struct shell *shell, const struct scope *scope, struct token token)
+{
+    const char *sign = token.start + strspn(token.start, "&0123456789");
+    size_t length = strspn(sign, "<>|");
+    const char *target = sign + length + strspn(sign + length, " \t");
+    if (*target == '&' || target >= token.end || string_starts(sign, "<<"))
+        return;
+    struct simple_command command = {0};
+    take_word(shell, scope, (struct token){TOKEN_WORD, target, token.end}, &command);
+    if (command.count && memchr(sign, '>', length))
+        walk_output(shell->walk, scope, command.words[0].value);
+    else if (command.count)
+        walk_argument(shell->walk, scope, &command.words[0], 0, true);
+    finish(shell, &command);
+}
+
+/* ---- Commands ---- */
+
+static bool is_conditional(const struct shell *shell)
+{
+    return shell->branches || shell->after_test;
+}
+
+static void change_directory(const struct shell *shell, struct scope *scope, struct word *target)
+{
+    bool known = target && !strchr(target->value, *MARK_UNKNOWN) && *target->value != '-';
+    if (known)
+        walk_argument(shell->walk, scope, target, 0, false);
+    scope->lost =
+        !known || !target->exact || is_conditional(shell) || (scope->lost && *target->value != '/');
+    if (!known)
+        return;
+    char *directory = path_tidy(scope->directory, target->value);
+    free(scope->directory);
+    scope->directory = directory;
+}
+
+static void doubt_variable(const struct shell *shell, struct scope *scope, const char *assignment)
+{
+    AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
+    AUTO_FREE char *doubted = xformat(MARK_DOUBT "%s", scope_get(shell->walk, scope, name));
+    scope_set(scope, name, doubted);
+}
+
+static void assign(struct shell *shell, struct scope *scope, struct word *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!strchr(words[i].value, '=') || *words[i].value == '-')
+            continue;
+        walk_assignment(shell->walk, scope, &words[i]);
+        if (is_conditional(shell))
+            doubt_variable(shell, scope, words[i].value);
+    }
+}
+
+/* Returns the position of the command's name, past the keywords before it. */
+static size_t skip_keywords(struct shell *shell, const struct simple_command *command)
+{
+    size_t at = 0;
+    for (; at < command->count; at++) {
+        const char *word = command->words[at].value;
+        shell->branches += is_one_of(word, " if while until for case select { ");
+        shell->branches -= shell->branches && is_one_of(word, " fi done esac } ");
+        if (string_equals(word, "function"))
+            at++;
+        else if (!is_one_of(word, " if while until { } fi done esac then else elif do ! time exec "
+                                  "command builtin -p "))
+            break;
+    }
+    return at;
+}
+
+static void run_command(struct shell *shell, struct scope *scope,
+                        const struct simple_command *command)
+{
+    size_t first = skip_keywords(shell, command);
+    if (first >= command->count)
+        return;
+    struct word *words = command->words + first;
+    size_t count = command->count - first;
+    const char *name = words[0].value;
+    if (is_one_of(name, " cd pushd popd ")) {
+        change_directory(shell, scope, count > 1 ? &words[count - 1] : NULL);
+    } else if (is_one_of(name, " export local declare readonly ") ||
+               (token_is_assignment(command->tokens[first]) &&
+                token_is_assignment(command->tokens[command->count - 1]) && count == 1)) {
+        assign(shell, scope, words, count);
+    } else if (is_one_of(name, " for read ")) {
+        for (size_t i = 1; i < count; i++)
+            if (*name == 'r' || i == 1)
+                scope_set(scope, words[i].value, MARK_UNKNOWN);
+            else
+                walk_argument(shell->walk, scope, &words[i], 0, false);
+    } else if (!is_one_of(name, " case select set shift ")) {
+        walk_command(shell->walk, scope, words, count);
+    }
+}
+
+/* Returns what follows the separator. */
+static const char *end_command(struct shell *shell, struct scope *scope, struct token separator,
+                               struct simple_command *command)
+{
+    bool tests = command->count && is_one_of(command->words[0].value, " [ [[ test ");
+    bool doubled = separator.kind == TOKEN_SEPARATOR && strchr("&|", *separator.start) &&
+                   *separator.end == *separator.start;
+    run_command(shell, scope, command);
+    finish(shell, command);
+    shell->after_test = doubled && (tests || shell->after_test || *separator.start == '|');
+    return separator.end + doubled;
+}
+
+static const char *walk_list_of_commands(struct shell *shell, struct scope *scope, const char *at,
+                                         char closer)
+{
+    struct simple_command command = {0};
+    struct token document = {TOKEN_END, NULL, NULL};
+    int branches = shell->branches;
+    shell->subshells++;
+    for (bool ended = false; !ended;) {
+        struct token token = token_next(at);
+        at = token.end;
+        if (token.kind == TOKEN_WORD) {
+            take_word(shell, scope, token, &command);
+        } else if (token.kind == TOKEN_REDIRECTION) {
+            document = string_starts(token.start, "<<") ? token : document;
+            take_redirection(shell, scope, token);
+        } else if (*token.start == ')' && (!closer || shell->branches > branches)) {
+            /* The pattern of a case, perhaps on the line that opens it. */
+            skip_keywords(shell, &command);
+            finish(shell, &command);
+        } else {
+            at = end_command(shell, scope, token, &command);
+            ended = token.kind == TOKEN_END || *token.start == closer;
+        }
+        if (token.kind == TOKEN_SEPARATOR && *token.start == '\n' && document.start) {
+            at = token_skip_document(document, at);
+            document.start = NULL;
+        } else if (token.kind == TOKEN_SEPARATOR && *token.start == '(' &&
+                   shell->subshells < DEEPEST_SUBSHELL) {
+            AUTO_SCOPE struct scope inner = scope_within(scope);
+            at = walk_list_of_commands(shell, &inner, at, ')');
+        }
+    }
+    shell->subshells--;
+    return at;
+}
+
+static int by_start(const void *a, const void *b)
+{
+    const char *first = ((const struct edit *)a)->start;
+    const char *second = ((const struct edit *)b)->start;
+    return (first > second) - (first < second);
+}
+
+char *walk_shell(struct walk *walk, struct scope *scope, const char *text, bool editable)
+{
+    struct shell shell = {.walk = walk, .editable = editable};
+    walk_list_of_commands(&shell, scope, text, '\0');
+    if (!shell.edit_count)
+        return NULL;
+    qsort(shell.edits, shell.edit_count, sizeof *shell.edits, by_start);
+    struct text edited = {0};
+    for (size_t i = 0; i < shell.edit_count; i++) {
+        if (shell.edits[i].start >= text) {
+            text_append_bytes(&edited, text, (size_t)(shell.edits[i].start - text));
+            text_append(&edited, shell.edits[i].text);
+            text = shell.edits[i].end;
+        }
+        free(shell.edits[i].text);
+    }
+    free(shell.edits);
+    text_append(&edited, text);
+    return text_take(&edited);
+}

@@ -1,0 +1,330 @@
+/* walk_source.c - follow scripts in other languages than the shell's: Python's imports, and in any
+ * language the programs and scripts that quoted texts name. */
+#include "identity/walk.h"
+
+#include "campaign/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NAME_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_."
+
+/* A larger package is known by its __init__.py, as each file is looked at twice in every run. */
+enum { MOST_FILES_OF_OWN_PACKAGE = 5000, MOST_FILES_OF_INSTALLED_PACKAGE = 400 };
+enum { LONGEST_LITERAL = 512, INTERPRETER_DEADLINE = 20 };
+
+/* Prints where each module of its arguments lies. It imports none of them. */
+static const char find_modules[] = "import sys\n"
+                                   "sys.path[:] = [entry for entry in sys.path if entry]\n"
+                                   "from importlib.util import find_spec\n"
+                                   "for name in sys.argv[1:]:\n"
+                                   "    spec = name not in sys.modules and find_spec(name)\n"
+                                   "    if spec and spec.has_location: print(spec.origin)\n";
+
+/* Appends the quoted texts that end on their own line. */
+static void list_literals(const char *text, struct strings *literals)
+{
+    for (const char *at = text; (at = strpbrk(at, "\"'#")); at++) {
+        size_t length = strcspn(at + 1, *at == '"' ? "\"\n" : *at == '\'' ? "'\n" : "\n");
+        if (*at != '#' && at[length + 1] == *at && length && length <= LONGEST_LITERAL)
+            strings_add_owned(literals, xstrndup(at + 1, length));
+        at += length + (at[length + 1] != '\0');
+    }
+}
+
+static void follow_name(struct walk *walk, const struct scope *scope, const char *script,
+                        const char *name)
+{
+    AUTO_FREE char *beside = script ? path_directory(script) : NULL;
+    const char *directories[] = {beside, scope->directory};
+    const char *extension = script ? strrchr(path_basename(script), '.') : NULL;
+    /* As in Lua's require("solver"). */
+    AUTO_FREE char *completed =
+        extension && !string_equals(extension, ".py") ? xformat("%s%s", name, extension) : NULL;
+    const char *names[] = {name, completed};
+    for (size_t i = 0; i < COUNT_OF(directories) * COUNT_OF(names); i++) {
+        if (!directories[i % 2] || !names[i / 2])
+            continue;
+        AUTO_SIGHTING struct sighting sighting = walk_sight(walk, directories[i % 2], names[i / 2]);
+        if (sighting.exists && !sighting.file->system && role_is_code(walk_role(walk, &sighting)) &&
+            !string_equals(sighting.seen, script)) {
+            walk_code(walk, scope, &sighting, true);
+            return;
+        }
+    }
+}
+
+void walk_literals(struct walk *walk, const struct scope *scope, const char *script,
+                   const char *text)
+{
+    AUTO_STRINGS struct strings literals = {0};
+    list_literals(text, &literals);
+    for (size_t i = 0; i < literals.count; i++) {
+        for (char *rest = literals.items[i]; rest;) {
+            const char *name = strsep(&rest, " ");
+            /* Prose has many words, and the name of a file seldom lacks both of these. */
+            if (strpbrk(name, "./") || (name == literals.items[i] && !rest))
+                follow_name(walk, scope, script, name);
+        }
+    }
+}
+
+/* ---- Python ---- */
+
+struct root {
+    char *directory;
+    bool guessed;
+};
+
+struct importer {
+    struct walk *walk;
+    const struct scope *scope;
+    struct root *roots; /* sys.path, without what is installed */
+    size_t root_count;
+    json_object *asked;       /* the names of modules so far */
+    struct strings elsewhere; /* those that no root has */
+    struct strings unread;    /* the files whose own imports are yet to follow */
+};
+
+static void add_root(struct importer *importer, const char *base, const char *name, bool guessed)
+{
+    importer->roots = xgrow(importer->roots, importer->root_count, sizeof *importer->roots);
+    importer->roots[importer->root_count++] = (struct root){path_tidy(base, name), guessed};
+}
+
+/* Returns whether there is such a file. */
+static bool add_module(struct importer *importer, struct root root, const char *name, bool partial)
+{
+    struct walk *walk = importer->walk;
+    AUTO_SIGHTING struct sighting module = walk_sight(walk, root.directory, name);
+    if (!module.exists)
+        return false;
+    bool is_extension = path_has_extension(name, " so ");
+    struct dependency *dependency =
+        walk_add(walk, &module, is_extension ? ROLE_LIBRARY : ROLE_SCRIPT, root.guessed);
+    if (dependency && !dependency->search_variable) {
+        AUTO_SIGHTING struct sighting directory = walk_sight(walk, root.directory, ".");
+        dependency->search_variable = "PYTHONPATH";
+        dependency->search_directory = xstrdup(directory.path);
+        dependency->partial = partial;
+    }
+    if (is_extension && !partial)
+        walk_add_libraries(walk, importer->scope, &module, root.guessed);
+    else if (!partial && !field(walk->visited, module.path))
+        strings_add(&importer->unread, module.seen);
+    put_bool(walk->visited, module.path, true);
+    return true;
+}
+
+static bool is_installed(const char *path)
+{
+    return strstr(path, "/site-packages") || strstr(path, "/dist-packages");
+}
+
+/* All of it counts, since packages load their parts in many ways. */
+static bool add_package(struct importer *importer, struct root root, const char *name)
+{
+    AUTO_FREE char *start = xformat("%s/__init__.py", name);
+    AUTO_SIGHTING struct sighting first = walk_sight(importer->walk, root.directory, start);
+    if (!first.exists)
+        return false;
+    AUTO_FREE char *directory = path_directory(first.path);
+    AUTO_STRINGS struct strings paths = {0};
+    size_t most =
+        is_installed(directory) ? MOST_FILES_OF_INSTALLED_PACKAGE : MOST_FILES_OF_OWN_PACKAGE;
+    bool foreign = first.file->kind != FILE_MISSING && !first.file->own;
+    if (foreign || !walk_list(importer->walk, directory, most, &paths))
+        return add_module(importer, root, start, true);
+    for (size_t i = 0; i < paths.count; i++) {
+        AUTO_FREE char *part = xformat("%s%s", name, paths.items[i] + strlen(directory));
+        if (path_has_extension(part, " py so "))
+            add_module(importer, root, part, false);
+    }
+    return true;
+}
+
+/* The name of a compiled one holds the interpreter's version: solver.cpython-311-x86_64.so. */
+static bool add_extension(struct importer *importer, struct root root, const char *name)
+{
+    struct finder *finder = importer->walk->finder;
+    AUTO_SIGHTING struct sighting wanted = walk_sight(importer->walk, root.directory, name);
+    AUTO_FREE char *directory = wanted.path ? path_directory(wanted.path) : NULL;
+    AUTO_FREE char *key = xformat("extensions %s", directory ? directory : "");
+    if (directory && !field(finder->memory, key)) {
+        json_object *known = put(finder->memory, key, json_object_new_object());
+        AUTO_STRINGS struct strings names = {0};
+        struct error ignored;
+        directory_list(directory, &names, &ignored);
+        pins_below(finder->pins, directory, &names);
+        for (size_t i = 0; i < names.count; i++) {
+            const char *file = path_basename(names.items[i]);
+            AUTO_FREE char *module = xstrndup(file, strcspn(file, "."));
+            if (path_has_extension(file, " so "))
+                put_text(known, module, file + strlen(module));
+        }
+    }
+    const char *suffix = field_text(field(finder->memory, key), path_basename(name));
+    AUTO_FREE char *file = suffix ? xformat("%s%s", name, suffix) : NULL;
+    return file && add_module(importer, root, file, false);
+}
+
+/* `name` has slashes for its dots. A directory without __init__.py is only a part of the name. */
+static bool import_from(struct importer *importer, struct root root, const char *name)
+{
+    for (const char *end = name; *end; end += *end == '/') {
+        end = strchrnul(end, '/');
+        AUTO_FREE char *part = xstrndup(name, (size_t)(end - name));
+        AUTO_FREE char *source = xformat("%s.py", part);
+        if (add_package(importer, root, part) || add_extension(importer, root, part) ||
+            add_module(importer, root, source, false))
+            return true;
+    }
+    return false;
+}
+
+static void import(struct importer *importer, const char *dotted, bool only_nearby)
+{
+    if (!*dotted || *dotted == '.' || field(importer->asked, dotted))
+        return;
+    put_bool(importer->asked, dotted, true);
+    AUTO_FREE char *name = xstrdup(dotted);
+    for (char *dot = name; (dot = strchr(dot, '.'));)
+        *dot = '/';
+    for (size_t i = 0; i < importer->root_count; i++)
+        if (import_from(importer, importer->roots[i], name))
+            return;
+    name[strcspn(name, "/")] = '\0';
+    if (!only_nearby && !strings_contain(&importer->elsewhere, name))
+        strings_add(&importer->elsewhere, name);
+}
+
+/* "import a.b as c, d", or "from a import b, c", where b may be a module too. */
+static void read_statement(struct importer *importer, char *statement)
+{
+    AUTO_STRINGS struct strings words = {0};
+    for (char *rest = statement; rest;) {
+        const char *word = strsep(&rest, " \t\r,()");
+        if (*word)
+            strings_add(&words, word);
+    }
+    bool from = words.count > 2 && string_equals(words.items[0], "from") &&
+                string_equals(words.items[2], "import");
+    if (from)
+        import(importer, words.items[1], false);
+    else if (!words.count || !string_equals(words.items[0], "import"))
+        return;
+    for (size_t i = from ? 3 : 1; i < words.count; i++) {
+        const char *word = words.items[i];
+        AUTO_FREE char *name = from ? xformat("%s.%s", words.items[1], word) : xstrdup(word);
+        if (string_equals(word, "as"))
+            i++;
+        else if (!name[strspn(name, NAME_BYTES)])
+            import(importer, name, from);
+    }
+}
+
+static void read_search_path(struct importer *importer, const char *script, const char *line)
+{
+    AUTO_STRINGS struct strings literals = {0};
+    list_literals(line, &literals);
+    AUTO_FREE char *joined = strings_join(&literals, "/");
+    AUTO_FREE char *beside = script ? path_directory(script) : NULL;
+    /* The script's directory, or the one above, may come from a variable. */
+    if (beside && *joined != '/') {
+        AUTO_FREE char *above = path_directory(beside);
+        add_root(importer, beside, joined, true);
+        add_root(importer, above, joined, true);
+    }
+    add_root(importer, importer->scope->directory, joined, true);
+}
+
+static void read_source(struct importer *importer, const char *script, const char *text)
+{
+    bool installed = script && is_installed(script);
+    for (const char *rest = text; *rest;) {
+        AUTO_FREE char *line = string_next_line(&rest);
+        if (!installed && strstr(line, "sys.path"))
+            read_search_path(importer, script, line);
+        line[strcspn(line, "#")] = '\0';
+        for (char *part = strstr(line, "import") && !installed ? line : NULL; part;)
+            read_statement(importer, strsep(&part, ";:"));
+    }
+    if (installed)
+        return;
+    AUTO_STRINGS struct strings literals = {0};
+    if (strstr(text, "import_module") || strstr(text, "__import__"))
+        list_literals(text, &literals);
+    for (size_t i = 0; i < literals.count; i++)
+        if (!literals.items[i][strspn(literals.items[i], NAME_BYTES)])
+            import(importer, literals.items[i], true);
+    walk_literals(importer->walk, importer->scope, script, text);
+}
+
+/* Only the interpreter knows its virtual environment, and what is installed there as editable. */
+static const char *ask_interpreter(struct importer *importer, const char *interpreter)
+{
+    struct walk *walk = importer->walk;
+    AUTO_SIGHTING struct sighting program =
+        strchr(interpreter, '/') ? walk_sight(walk, "/", interpreter)
+                                 : walk_search(walk, importer->scope, "PATH", interpreter);
+    AUTO_FREE char *names = strings_join(&importer->elsewhere, " ");
+    AUTO_FREE char *key = xformat("modules %s %s", program.exists ? program.seen : "", names);
+    if (program.exists && !field(walk->finder->memory, key)) {
+        AUTO_STRINGS struct strings argv = {0};
+        strings_add_all(&argv, (char *[]){program.seen, "-B", "-c", (char *)find_modules, NULL});
+        strings_add_all(&argv, importer->elsewhere.items);
+        struct process_request request = {
+            .argv = argv.items, .environment = walk->environment, .deadline = INTERPRETER_DEADLINE};
+        AUTO_RESULT struct process_result result = {0};
+        struct error ignored;
+        process_run(&request, &result, &ignored);
+        put_text(walk->finder->memory, key, text_string(&result.output));
+    }
+    strings_free(&importer->elsewhere);
+    return program.exists ? field_text(walk->finder->memory, key) : "";
+}
+
+static void import_installed(struct importer *importer, const char *interpreter)
+{
+    for (const char *rest = ask_interpreter(importer, interpreter); *rest;) {
+        AUTO_FREE char *origin = string_next_line(&rest);
+        bool is_package = string_equals(path_basename(origin), "__init__.py");
+        AUTO_FREE char *module = is_package ? path_directory(origin) : xstrdup(origin);
+        AUTO_FREE char *directory = path_directory(module);
+        struct root root = {directory, false};
+        /* The standard library comes with the interpreter. */
+        if (*origin != '/' || (!is_installed(origin) && strstr(origin, "/python3.")))
+            continue;
+        if (is_package)
+            add_package(importer, root, path_basename(module));
+        else
+            add_module(importer, root, path_basename(module), false);
+    }
+}
+
+void walk_python(struct walk *walk, const struct scope *scope, const char *interpreter,
+                 const char *first_root, const char *script, const char *text)
+{
+    AUTO_JSON json_object *asked = json_object_new_object();
+    struct importer importer = {.walk = walk, .scope = scope, .asked = asked};
+    add_root(&importer, "/", first_root, scope->lost && !script);
+    AUTO_FREE char *search = xstrdup(scope_get(walk, scope, "PYTHONPATH"));
+    bool doubtful = search && strpbrk(search, MARK_UNKNOWN MARK_DOUBT);
+    for (char *rest = search && *search ? search : NULL; rest;) {
+        const char *entry = strsep(&rest, ":");
+        add_root(&importer, scope->directory, entry + strspn(entry, MARK_DOUBT), doubtful);
+    }
+    read_source(&importer, script, text);
+    for (size_t next = 0; next < importer.unread.count || importer.elsewhere.count;) {
+        if (next == importer.unread.count) {
+            import_installed(&importer, interpreter);
+            continue;
+        }
+        AUTO_SIGHTING struct sighting module = walk_sight(walk, "/", importer.unread.items[next++]);
+        read_source(&importer, module.seen, walk_read(walk, module.file));
+    }
+    for (size_t i = 0; i < importer.root_count; i++)
+        free(importer.roots[i].directory);
+    free(importer.roots);
+    strings_free(&importer.unread);
+}

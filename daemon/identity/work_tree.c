@@ -1,0 +1,103 @@
+#include "identity/work_tree.h"
+
+#include "campaign/clock.h"
+#include "campaign/process.h"
+#include "identity/pins.h"
+
+#include <string.h>
+
+/* Seconds. What is left after that long is known by its size and time alone. */
+enum { GIT_DEADLINE = 30, HASHING_SECONDS = 10 };
+
+#define MISSING "missing"
+
+char *work_tree_find(struct file_table *files, const char *directory)
+{
+    for (size_t length = strlen(directory); length > 1; length--) {
+        if (directory[length] && directory[length] != '/')
+            continue;
+        AUTO_FREE char *mark = xformat("%.*s/.git", (int)length, directory);
+        if (file_find(files, mark)->kind != FILE_MISSING)
+            return xstrndup(directory, length);
+    }
+    return NULL;
+}
+
+static int ask_git(const char *top, char *const *environment, struct process_result *result,
+                   struct error *err)
+{
+    AUTO_FREE char *git = program_find("git", environment_get(environment, "PATH"), "/");
+    AUTO_FREE char *home =
+        xformat("HOME=%s",
+                environment_get(environment, "HOME") ? environment_get(environment, "HOME") : "/");
+    /* The submitter's GIT_DIR, as in a hook, would name another repository. */
+    struct process_request request = {
+        .argv = (char *[]){git, "-C", (char *)top, "ls-files", "-z", "--recurse-submodules", NULL},
+        .environment = (char *[]){home, NULL},
+        .deadline = GIT_DEADLINE};
+    if (!git)
+        return error_set(err, ERROR_INVALID, "git is not on PATH");
+    if (process_run(&request, result, err) < 0)
+        return -1;
+    const char *errors = text_string(&result->errors);
+    return process_succeeded(result) ? 0
+                                     : error_set(err, ERROR_INVALID, "git ls-files failed: %.*s",
+                                                 (int)strcspn(errors, "\n"), errors);
+}
+
+static bool is_ignored(json_object *ignored, const char *path)
+{
+    AUTO_FREE char *part = xstrdup(path);
+    for (char *slash; !field(ignored, part) && (slash = strrchr(part, '/'));)
+        *slash = '\0';
+    return field(ignored, part) != NULL;
+}
+
+/* An entry of a listing is a version, a blank, a relative path and a NUL. */
+int work_tree_list(struct file_table *files, const char *top, json_object *ignored,
+                   char *const *environment, bool keep, char version[SHA256_HEX_SIZE],
+                   struct error *err)
+{
+    AUTO_RESULT struct process_result result = {0};
+    if (ask_git(top, environment, &result, err) < 0)
+        return -1;
+    AUTO_TEXT struct text listing = {0};
+    double deadline = clock_monotonic() + HASHING_SECONDS;
+    for (size_t at = 0; at < result.output.length; at += strlen(result.output.data + at) + 1) {
+        const char *name = result.output.data + at;
+        AUTO_FREE char *path = path_join(top, name);
+        struct file *file = file_find(files, path);
+        if (is_ignored(ignored, path) || file->kind == FILE_DIRECTORY)
+            continue;
+        const char *own =
+            clock_monotonic() < deadline ? file_version(files, file) : file_outline(file);
+        text_printf(&listing, "%s %s", own ? own : MISSING, name);
+        text_append_bytes(&listing, "", 1);
+    }
+    hash_text(text_string(&listing), listing.length, version);
+    if (!keep || copy_exists(files, version))
+        return 0;
+    AUTO_FREE char *path = copy_path(files, version);
+    return directory_create(files->copies, err) < 0
+               ? -1
+               : file_replace(path, text_string(&listing), listing.length, 0600, err);
+}
+
+char *work_tree_change(struct file_table *files, const char *top, const char *version)
+{
+    AUTO_FREE char *copy = copy_path(files, version);
+    AUTO_TEXT struct text listing = {0};
+    struct error err;
+    if (file_read(copy, 0, SIZE_MAX, &listing, &err) < 0)
+        return xstrdup(top);
+    for (size_t at = 0; at < listing.length; at += strlen(listing.data + at) + 1) {
+        const char *entry = listing.data + at;
+        AUTO_FREE char *listed = xstrndup(entry, strcspn(entry, " "));
+        AUTO_FREE char *path = path_join(top, entry + strlen(listed) + !!entry[strlen(listed)]);
+        struct file *file = file_find(files, path);
+        if (string_equals(listed, MISSING) ? file_version(files, file) != NULL
+                                           : !file_has_version(files, file, listed))
+            return xstrdup(path);
+    }
+    return NULL;
+}
