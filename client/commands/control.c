@@ -88,6 +88,20 @@ const struct command resume_command = {
     .run = act,
 };
 
+static int retry(struct client *client, struct error *err)
+{
+    AUTO_JSON json_object *body = json_object_new_object();
+    if (option_given(&client->arguments, "accept-changes"))
+        put_bool(body, "accept_changes", true);
+    return post_action(client, body, err);
+}
+
+static const struct command_option retry_options[] = {
+    {"accept-changes", NULL, "go on with the files as they are now, and count afresh"},
+    OPTION_WAIT,
+    {0},
+};
+
 const struct command retry_command = {
     .name = "retry",
     .operands = "ID",
@@ -96,9 +110,10 @@ const struct command retry_command = {
     .most_operands = 1,
     .summary = "Run what a failed or cancelled campaign still lacks",
     .details = "Successful runs are kept. To change the definition, submit it again instead.\n",
-    .examples = "campaignctl retry last --wait\n",
-    .options = wait_options,
-    .run = act,
+    .examples = "campaignctl retry last --wait\n"
+                "campaignctl retry 12 --accept-changes\n",
+    .options = retry_options,
+    .run = retry,
 };
 
 static int extend(struct client *client, struct error *err)

@@ -65,10 +65,13 @@ static void show_pruned(struct page *page, json_object *reply)
         table_text(&table, size);
     }
     table_print(&table, page);
-    AUTO_FREE char *total = format_quantity(field_number(reply, "size"), "B");
-    if (list_length(campaigns))
-        page_line(page, STYLE_PLAIN, "%s %s of logs and artifacts. The results stay.",
-                  field_bool(reply, "dry_run") ? "This would prune" : "Pruned", total);
+    double copies = (double)field_int(reply, "copies", 0);
+    AUTO_FREE char *logs = format_quantity(field_number(reply, "size") - copies, "B");
+    AUTO_FREE char *size = format_quantity(copies, "B");
+    AUTO_FREE char *more = copies > 0 ? xformat(", and %s of copies", size) : xstrdup("");
+    if (list_length(campaigns) || copies > 0)
+        page_line(page, STYLE_PLAIN, "%s %s of logs and artifacts%s. The results stay.",
+                  field_bool(reply, "dry_run") ? "This would prune" : "Pruned", logs, more);
     else
         page_line(page, STYLE_PLAIN, "Nothing to prune.");
 }
@@ -88,6 +91,7 @@ static int prune(struct client *client, struct error *err)
     else
         put_number(body, "older_than", seconds);
     put_bool(body, "dry_run", option_given(&client->arguments, "dry-run"));
+    put_bool(body, "copies", option_given(&client->arguments, "copies"));
     AUTO_JSON json_object *reply = post_patiently(client, "/v1/prune", body, err);
     if (!reply)
         return -1;
@@ -106,6 +110,7 @@ static int prune(struct client *client, struct error *err)
 
 static const struct command_option prune_options[] = {
     {"older-than", "DURATION", "all campaigns that ended at least that long ago, such as 90d"},
+    {"copies", NULL, "also the copies of their programs, which --against needs"},
     {"dry-run", NULL, "show what would go, and remove nothing"},
     {0},
 };

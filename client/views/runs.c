@@ -63,8 +63,15 @@ static void add_run(struct table *table, json_object *run, const struct metric_c
     table_text(table, text_of(run, "configuration"));
     add_repetition(table, run);
     bool excluded = field_bool(run, "excluded");
-    table_cell(table, excluded ? STYLE_WARN : state_style(outcome), "%s",
-               excluded ? "excluded" : outcome);
+    bool apart = field_bool(run, "apart");
+    table_cell(table,
+               apart      ? STYLE_FAINT
+               : excluded ? STYLE_WARN
+                          : state_style(outcome),
+               "%s",
+               apart      ? "set apart"
+               : excluded ? "excluded"
+                          : outcome);
     for (size_t i = 0; i < count; i++) {
         double value = field_number(field(run, "metrics"), columns[i].name);
         AUTO_FREE char *text = columns[i].shares_unit ? notation_value(columns[i].notation, value)

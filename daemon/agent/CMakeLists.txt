@@ -1,2 +1,2 @@
-campaign_library(agent base os stats core launch profilers)
+campaign_library(agent base os stats core launch identity profilers)
 campaign_helper(campaign-agent agent)

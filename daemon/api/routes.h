@@ -38,6 +38,7 @@ int get_export(struct request *request, struct error *err);
 int get_events(struct request *request, struct error *err);
 /* control.c */
 int post_command(struct request *request, struct error *err);
+int post_retry(struct request *request, struct error *err);
 int post_tags(struct request *request, struct error *err);
 int delete_campaign(struct request *request, struct error *err);
 /* results.c */
@@ -51,6 +52,7 @@ int get_dashboard(struct request *request, struct error *err);
 int get_description(struct request *request, struct error *err);
 int get_asset(struct request *request, struct error *err);
 /* runs.c */
+int get_identity(struct request *request, struct error *err);
 int get_runs(struct request *request, struct error *err);
 int get_run(struct request *request, struct error *err);
 int post_exclusion(struct request *request, struct error *err);

@@ -15,6 +15,8 @@
 struct preview {
     struct launch_site site;
     struct strings warned; /* the messages given so far */
+    json_object *composed; /* the spec that `launch` is of */
+    struct launch launch;
     char *sound_directory; /* the last one that passed its check */
 };
 
@@ -36,6 +38,8 @@ void preview_destroy(struct preview *preview)
 {
     if (!preview)
         return;
+    launch_free(&preview->launch);
+    json_object_put(preview->composed);
     mpi_cache_destroy(preview->site.mpi);
     json_object_put(preview->site.programs);
     strings_free(&preview->warned);
@@ -47,6 +51,16 @@ static struct bindings first_run(json_object *spec)
 {
     return (struct bindings){
         .values = field(spec, "values"), .repetition = "1", .run_dir = RUN_DIRECTORY};
+}
+
+static int compose(struct preview *preview, json_object *spec, struct error *err)
+{
+    struct bindings bindings = first_run(spec);
+    launch_free(&preview->launch);
+    json_object_put(preview->composed);
+    int outcome = launch_compose(spec, &bindings, &preview->site, &preview->launch, err);
+    preview->composed = outcome == 0 ? json_object_get(spec) : NULL;
+    return outcome;
 }
 
 static int check_hostfile(const char *path, struct error *err)
@@ -183,16 +197,16 @@ int preview_check(struct preview *preview, json_object *spec, json_object *warni
     const struct review review = {preview, spec, warnings, key, err};
     struct bindings bindings = first_run(spec);
     AUTO_STAGING struct staging staging = {0};
-    AUTO_LAUNCH struct launch launch = {0};
+    const struct launch *launch = &preview->launch;
     if (weigh(&review, staging_read(spec, &bindings, &staging, err), "stage", NULL) < 0 ||
-        weigh(&review, launch_compose(spec, &bindings, &preview->site, &launch, err), "command",
-              NULL) < 0 ||
-        review_directory(&review, launch.home) < 0 || review_staging(&review, &staging) < 0 ||
-        review_line(&review, &launch) < 0 ||
-        (!comes_later(&review, launch.hostfile) &&
-         weigh(&review, check_hostfile(launch.hostfile, err), "hostfile", late_provider(spec)) < 0))
+        weigh(&review, compose(preview, spec, err), "command", NULL) < 0 ||
+        review_directory(&review, launch->home) < 0 || review_staging(&review, &staging) < 0 ||
+        review_line(&review, launch) < 0 ||
+        (!comes_later(&review, launch->hostfile) &&
+         weigh(&review, check_hostfile(launch->hostfile, err), "hostfile", late_provider(spec)) <
+             0))
         return -1;
-    if (!early_provider(spec) && check_same_mpi(&launch, err) < 0)
+    if (!early_provider(spec) && check_same_mpi(launch, err) < 0)
         warn_once(&review, "other-mpi", err->message);
     return 0;
 }
@@ -222,12 +236,9 @@ int preview_describe(struct preview *preview, json_object *spec, json_object *en
     return source && !build ? -1 : 0;
 }
 
-char *preview_program(struct preview *preview, json_object *spec)
+const struct launch *preview_launch(struct preview *preview, json_object *spec)
 {
-    struct bindings bindings = first_run(spec);
-    AUTO_LAUNCH struct launch launch = {0};
-    struct error err;
-    if (launch_compose(spec, &bindings, &preview->site, &launch, &err) < 0)
-        return NULL;
-    return xstrdup(launch.command.program);
+    struct error ignored;
+    return spec == preview->composed || compose(preview, spec, &ignored) == 0 ? &preview->launch
+                                                                              : NULL;
 }

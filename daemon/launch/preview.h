@@ -3,6 +3,7 @@
 #pragma once
 
 #include "campaign/json.h"
+#include "launch/launch.h"
 
 /* Remembers what it has found out, so that many configurations cost little more than one. */
 struct preview;
@@ -22,5 +23,6 @@ int preview_check(struct preview *preview, json_object *spec, json_object *warni
 int preview_describe(struct preview *preview, json_object *spec, json_object *entry,
                      struct error *err);
 
-/* The absolute path of the file that the command starts with, or NULL. The caller frees it. */
-char *preview_program(struct preview *preview, json_object *spec);
+/* Lends the launch of its first run, until the preview is asked about another spec. NULL if the
+ * spec is wrong. */
+const struct launch *preview_launch(struct preview *preview, json_object *spec);

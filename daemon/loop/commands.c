@@ -3,11 +3,13 @@
 #include "campaign/clock.h"
 #include "core/plan/plan.h"
 #include "loop/driver.h"
+#include "loop/identities.h"
 #include "loop/log.h"
 #include "loop/profiles.h"
 #include "store/builds.h"
 #include "store/configurations.h"
 #include "store/jobs.h"
+#include "store/pins.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,6 +27,12 @@ static void add_configurations(struct store *store, int64_t id, const char *line
 static void add_details(struct store *store, int64_t id, json_object *plan)
 {
     store_add_builds(store, id, (int)field_int(plan, "builds", 0));
+    int64_t baseline = field_int(field(plan, "settings"), "against", 0);
+    store_add_pins(store, (struct pin_set){.campaign = id}, field(plan, "pins"));
+    store_add_pins(store, (struct pin_set){.campaign = id, .baseline = true},
+                   field(plan, "baseline_pins"));
+    if (baseline)
+        store_inherit_installed(store, id, baseline);
     json_object *tags = field(field(plan, "definition"), "tags");
     for (size_t i = 0; i < list_length(tags); i++)
         store_set_tag(store, id, list_text(tags, i), true);
@@ -99,15 +107,22 @@ static void reopen(struct configuration_row *row)
     row->progress.failures = 0;
     row->lost_jobs = 0;
     row->starved = false;
+    configuration_row_set_changed(row, NULL);
     configuration_row_blame(row, NULL, NULL, 0);
 }
 
-static int retry(struct store *store, const struct campaign *campaign, bool was_cancelled,
+static int retry(struct store *store, const struct campaign *campaign, const struct order *order,
                  struct error *err)
 {
+    bool is_quiet = order->retaken && !store_next_active_job(store, campaign->id, 0);
+    if (order->accept_changes && !is_quiet)
+        return error_set(err, ERROR_CONFLICT,
+                         "its jobs still measure the earlier files; pause it, or wait for its end");
+    bool any = is_quiet && identities_renew(store, campaign, order->retaken, order->accept_changes);
+    any = any || campaign->state == CAMPAIGN_CANCELLED ||
+          (order->accept_changes && campaign->state == CAMPAIGN_PAUSED);
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
-    bool any = was_cancelled;
-    store_reopen_failed_builds(store, campaign->id);
+    store_reopen_builds(store, campaign->id, false);
     store_drop_warnings(store, campaign->id, "profile-failed");
     for (size_t i = 0; i < rows.count; i++) {
         if (rows.items[i].standing == STANDING_GIVEN_UP)
@@ -118,9 +133,9 @@ static int retry(struct store *store, const struct campaign *campaign, bool was_
         any = true;
     }
     return any ? 0
-               : error_set(
-                     err, ERROR_CONFLICT,
-                     "nothing failed, so there is nothing to retry; use extend for more runs");
+               : error_set(err, ERROR_CONFLICT,
+                           "nothing %s, so there is nothing to retry; use extend for more runs",
+                           order->accept_changes ? "failed or changed" : "failed");
 }
 
 static int raise_budget(struct store *store, const struct campaign *campaign, double core_hours,
@@ -194,11 +209,9 @@ static int extend(struct store *store, const struct campaign *campaign, const st
 static int apply(struct store *store, struct campaign *campaign, const struct order *order,
                  struct error *err)
 {
-    enum campaign_state before = campaign->state;
-    enum campaign_state state = before;
+    enum campaign_state state = campaign->state;
     if (campaign_obey(&state, order->command, err) < 0 ||
-        (order->command == COMMAND_RETRY &&
-         retry(store, campaign, before == CAMPAIGN_CANCELLED, err) < 0) ||
+        (order->command == COMMAND_RETRY && retry(store, campaign, order, err) < 0) ||
         (order->command == COMMAND_EXTEND && extend(store, campaign, order, err) < 0))
         return error_prefix(err, "campaign %lld", (long long)campaign->id);
     campaign_enter(campaign, state, NULL);

@@ -23,6 +23,8 @@ struct order {
     enum command command;
     struct extension extension; /* for COMMAND_EXTEND */
     const bool *configurations; /* by position, those to extend; NULL for all */
+    json_object *retaken;       /* for COMMAND_RETRY, or NULL: see identities.h */
+    bool accept_changes;
 };
 
 int commands_obey(struct engine *engine, int64_t id, const struct order *order, struct error *err);

@@ -2,6 +2,7 @@
 
 #include "campaign/text.h"
 #include "loop/engine.h"
+#include "loop/identities.h"
 #include "loop/profiles.h"
 #include "store/builds.h"
 #include "store/configurations.h"
@@ -76,14 +77,17 @@ static void record_hash(const struct ingest *ingest, const char *role, const cha
     const char *path = field_text(description, keys[0]);
     store_link_hash(ingest->store, ingest->campaign->id,
                     (int)field_int(ingest->event, "configuration", -1), description);
-    if (!store_add_hash(ingest->store, ingest->campaign->id, ingest->job->id, role, path,
-                        description))
-        return;
-    AUTO_FREE char *code = xformat("%s-changed", role);
-    AUTO_FREE char *message = xformat("%s changed during this campaign, so its runs are not all "
-                                      "alike; each job records the hashes that it found",
-                                      path);
-    store_add_warning(ingest->store, ingest->campaign->id, WHOLE_CAMPAIGN, code, message);
+    store_add_hash(ingest->store, ingest->campaign->id, ingest->job->id, role, path, description);
+}
+
+static void on_pinned(const struct ingest *ingest)
+{
+    identities_add_pins(ingest->store, ingest->job, ingest->event);
+}
+
+static void on_identity(const struct ingest *ingest)
+{
+    identities_add(ingest->store, ingest->job, ingest->event);
 }
 
 static void on_prepared(const struct ingest *ingest)
@@ -116,8 +120,7 @@ static void on_build(const struct ingest *ingest)
     if (build.state == BUILD_FAILED) {
         free(build.error);
         build.error = xstrdup(field_text(ingest->event, "error"));
-        store_give_up_build(ingest->store, campaign, build.id, build.error,
-                            field_text(ingest->event, "output"));
+        store_give_up_build(ingest->store, campaign, build.id, ingest->event);
     }
     store_save_build(ingest->store, campaign, &build);
 }
@@ -154,6 +157,7 @@ static bool read_run(const struct ingest *ingest, struct run *run)
         .started = field_number(event, "started"),
         .output = {read_extent(field(event, "stdout")), read_extent(field(event, "stderr"))},
         .error = xstrdup(field_text(event, "error")),
+        .identity = xstrdup(field_text(event, "identity")),
         .details =
             json_object_get(is_map(field(event, "details")) ? field(event, "details") : NULL),
         .metrics = json_object_get(field(event, "metrics")),
@@ -195,6 +199,7 @@ static void on_run(const struct ingest *ingest)
     AUTO_RUN struct run run = {0};
     if (!load_configuration(ingest, &row) || !read_run(ingest, &run))
         return;
+    identities_admit(ingest->store, ingest->campaign->id, &row, &run);
     if (run.kind == RUN_PROFILED) {
         on_profiled_run(ingest, &row, &run);
     } else {
@@ -231,6 +236,7 @@ static void on_abandon(const struct ingest *ingest)
     if (!load_configuration(ingest, &row) || row.standing == STANDING_DONE)
         return;
     const char *error = field_text(ingest->event, "error");
+    configuration_row_set_changed(&row, field_text(ingest->event, "changed"));
     if (row.standing == STANDING_PROFILING ||
         string_equals(field_text(ingest->event, "event"), "unprofiled")) {
         profiles_give_up(ingest->store, ingest->campaign->id, &row, error);
@@ -268,10 +274,11 @@ void ingest_events(struct store *store, struct campaign *campaign, struct job *j
         const char *name;
         void (*handle)(const struct ingest *ingest);
     } handlers[] = {
-        {"begin", on_begin},        {"run", on_run},         {"start", on_start},
-        {"prepared", on_prepared},  {"warning", on_warning}, {"abandon", on_abandon},
-        {"building", on_build},     {"built", on_build},     {"fingerprint", on_fingerprint},
-        {"unprofiled", on_abandon}, {"stage", on_stage},     {"end", on_end},
+        {"begin", on_begin},        {"run", on_run},           {"start", on_start},
+        {"prepared", on_prepared},  {"warning", on_warning},   {"abandon", on_abandon},
+        {"building", on_build},     {"built", on_build},       {"fingerprint", on_fingerprint},
+        {"unprofiled", on_abandon}, {"stage", on_stage},       {"end", on_end},
+        {"pinned", on_pinned},      {"identity", on_identity},
     };
     for (size_t i = 0; i < list_length(events); i++) {
         struct ingest ingest = {store, campaign, job, list_item(events, i)};

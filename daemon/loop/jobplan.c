@@ -6,14 +6,32 @@
 #include "core/decisions/contest.h"
 #include "store/builds.h"
 #include "store/configurations.h"
+#include "store/pins.h"
 #include "store/runs.h"
 
 #include <math.h>
 
-static void append_header(struct text *plan, const struct campaign *campaign, const struct job *job,
-                          json_object *inheritance)
+static void put_pins(json_object *header, const struct engine *engine, const struct job *job,
+                     const struct configuration_rows *rows)
 {
-    AUTO_JSON json_object *header = json_object_new_object();
+    AUTO_FREE char *copies = path_join(engine->work_directory, COPIES);
+    put_text(header, "copies", copies);
+    put(header, "pins",
+        store_pins(engine->store, (struct pin_set){job->campaign, false, job->request}));
+    put(header, "baseline_pins",
+        store_pins(engine->store, (struct pin_set){job->campaign, true, job->request}));
+    json_object *identities = put(header, "identities", json_object_new_object());
+    for (size_t i = 0; i < rows->count; i++) {
+        const char *id = rows->items[i].identity;
+        if (id && !field(identities, id))
+            put(identities, id, store_identity(engine->store, job->campaign, id));
+    }
+}
+
+static json_object *header_for(const struct campaign *campaign, const struct job *job,
+                               json_object *inheritance)
+{
+    json_object *header = json_object_new_object();
     AUTO_FREE char *runs_directory = path_join(campaign->directory, "runs");
     put_int(header, "version", JOB_FILES_VERSION);
     put_int(header, "campaign", campaign->id);
@@ -30,7 +48,7 @@ static void append_header(struct text *plan, const struct campaign *campaign, co
     put_text(header, "runs_directory", runs_directory);
     put_from(header, "umask", inheritance);
     put_from(header, "stack_limit", inheritance);
-    text_printf(plan, "%s\n", json_dump(header));
+    return header;
 }
 
 static bool has_history(const struct progress *progress)
@@ -83,6 +101,8 @@ static void append_lease(struct text *plan, struct store *store, const struct ca
     /* Most of a wide campaign has none. */
     if (has_history(&row->progress))
         put_history(lease, store, campaign, row);
+    if (row->identity)
+        put_text(lease, "identity", row->identity);
     put_bool(lease, "goes_first", row->goes_first);
     AUTO_BUILD struct build build = {0};
     if (row->build && store_build(store, campaign->id, row->build, &build) &&
@@ -94,13 +114,16 @@ static void append_lease(struct text *plan, struct store *store, const struct ca
     text_printf(plan, "{\"spec\":%s,%s\n", spec ? spec : "null", json_dump(lease) + 1);
 }
 
-char *job_plan_text(struct store *store, const struct campaign *campaign, const struct job *job,
-                    json_object *inheritance)
+char *job_plan_text(const struct engine *engine, const struct campaign *campaign,
+                    const struct job *job, json_object *inheritance)
 {
     struct text plan = {0};
-    append_header(&plan, campaign, job, inheritance);
+    struct store *store = engine->store;
     AUTO_CONFIGURATIONS struct configuration_rows rows =
         store_leased_configurations(store, campaign->id, job->id);
+    AUTO_JSON json_object *header = header_for(campaign, job, inheritance);
+    put_pins(header, engine, job, &rows);
+    text_printf(&plan, "%s\n", json_dump(header));
     for (size_t i = 0; i < rows.count; i++)
         append_lease(&plan, store, campaign, &rows.items[i]);
     return text_take(&plan);

@@ -2,9 +2,10 @@
  * Call these within a transaction. The caller frees the results. */
 #pragma once
 
+#include "loop/engine.h"
 #include "store/campaigns.h"
 #include "store/jobs.h"
 
-char *job_plan_text(struct store *store, const struct campaign *campaign, const struct job *job,
-                    json_object *inheritance);
+char *job_plan_text(const struct engine *engine, const struct campaign *campaign,
+                    const struct job *job, json_object *inheritance);
 char *job_control_text(struct store *store, const struct job *job, bool stop);

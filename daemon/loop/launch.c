@@ -168,7 +168,7 @@ static void prepare(struct launch *launch)
     AUTO_JSON json_object *inheritance = store_inheritance(store, driver->campaign);
     inherit_environment(field(inheritance, "environment"), &launch->environment);
     launch->unwanted = avoid_list(store, &launch->campaign, &launch->job);
-    launch->plan = job_plan_text(store, &launch->campaign, &launch->job, inheritance);
+    launch->plan = job_plan_text(driver->engine, &launch->campaign, &launch->job, inheritance);
 }
 
 void launch_begin(struct driver *driver)

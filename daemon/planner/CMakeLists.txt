@@ -1,2 +1,2 @@
-campaign_library(planner formats launch profilers backends)
+campaign_library(planner formats launch identity profilers backends)
 campaign_helper(campaign-plan planner)

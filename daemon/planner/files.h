@@ -1,4 +1,4 @@
-/* files.h - the user's files that a plan takes with it. */
+/* files.h - the user's texts that a plan takes with it. */
 #pragma once
 
 #include "core/plan/plan.h"
@@ -13,6 +13,3 @@ struct stored_files {
 
 /* As the `read_file` of struct surroundings. The text has no BOM, and ends its lines in LF. */
 json_object *stored_files_read(struct stored_files *files, const char *path, struct error *err);
-
-/* Points each spec with `freeze` at a copy of its program. A dry run makes no copy. */
-int freeze_programs(struct plan *plan, struct preview *preview, bool dry_run, struct error *err);

@@ -60,12 +60,13 @@ static json_object *check_and_answer(struct planner *planner, struct plan *plan,
     bool dry_run = field_bool(submission, "dry_run");
     AUTO_STRINGS struct strings environment = {0};
     inherit_environment(field(submission, "environment"), &environment);
-    struct preview *preview =
-        preview_create(plan->scheduler, environment.count ? environment.items : (char *[]){NULL});
+    char *const *variables = environment.count ? environment.items : (char *[]){NULL};
+    struct preview *preview = preview_create(plan->scheduler, variables);
+    AUTO_SNAPSHOT struct snapshot snapshot = {0};
+    snapshot_begin(&snapshot, submission, variables, plan->warnings);
     json_object *answer = NULL;
-    if (survey_plan(&planner->survey, plan, preview, err) == 0 &&
-        profilers_check(plan, environment.count ? environment.items : (char *[]){NULL}, err) == 0 &&
-        freeze_programs(plan, preview, dry_run, err) == 0) {
+    if (survey_plan(&planner->survey, plan, preview, &snapshot, err) == 0 &&
+        profilers_check(plan, variables, err) == 0) {
         AUTO_JSON json_object *result_files = sharing_list_files(plan);
         answer = dry_run ? answer_for_dry_run(plan, definition, preview, &configuration_lines, err)
                          : answer_for_storing(plan, definition, planner->files.used,
@@ -73,6 +74,10 @@ static json_object *check_and_answer(struct planner *planner, struct plan *plan,
         /* Only the daemon knows whether other campaigns use them. */
         if (answer && dry_run)
             put(answer, "result_files", json_object_get(result_files));
+        if (answer && !dry_run) {
+            put(answer, "pins", json_object_get(snapshot.pinner.pins));
+            put(answer, "baseline_pins", json_object_get(field(plan->baseline, "pins")));
+        }
     }
     preview_destroy(preview);
     return answer;
@@ -137,6 +142,8 @@ static json_object *import_submission(json_object *submission, struct intake *in
 
 static json_object *plan_submission(json_object *submission, struct error *err)
 {
+    if (field(submission, "specs"))
+        return snapshot_retake(submission, err);
     AUTO_JSON json_object *warnings = json_object_new_array();
     AUTO_INTAKE struct intake intake = {0};
     if (intake_read(submission, warnings, &intake, err) < 0)

@@ -90,8 +90,23 @@ static int check_launch(const struct plan *plan, const struct configuration *con
     return document_blame(field(definition, field(definition, key) ? key : "command"), key, err);
 }
 
+static int check_and_pin(const struct plan *plan, const struct configuration *configuration,
+                         struct preview *preview, struct snapshot *snapshot, struct error *err)
+{
+    json_object *spec = configuration->spec;
+    if (field_bool(spec, "baseline"))
+        return snapshot_add_twin(snapshot, preview, spec, plan->baseline, err);
+    if (check_launch(plan, configuration, preview, err) < 0)
+        return -1;
+    if (snapshot_add(snapshot, preview, spec, field_text(configuration->request, "script"), err) ==
+        0)
+        return 0;
+    err->kind = ERROR_INVALID;
+    return document_blame(field(configuration->sweep->definition, "freeze"), "freeze", err);
+}
+
 int survey_plan(const struct survey *survey, struct plan *plan, struct preview *preview,
-                struct error *err)
+                struct snapshot *snapshot, struct error *err)
 {
     const struct surroundings *surroundings = plan->sweeps[0].surroundings;
     /* The scheduler would only say again what is known to be missing. */
@@ -99,9 +114,7 @@ int survey_plan(const struct survey *survey, struct plan *plan, struct preview *
     int groups = 0;
     for (size_t i = 0; i < plan->count; i++) {
         const struct configuration *configuration = &plan->configurations[i];
-        /* A baseline's program is checked as it is frozen. */
-        if (!field_bool(configuration->spec, "baseline") &&
-            check_launch(plan, configuration, preview, err) < 0 &&
+        if (check_and_pin(plan, configuration, preview, snapshot, err) < 0 &&
             surroundings_lack(surroundings, err) < 0)
             return -1;
         if (configuration->group == groups && groups++ < checks_left &&

@@ -4,6 +4,7 @@
 #include "backends/backend.h"
 #include "core/plan/plan.h"
 #include "launch/preview.h"
+#include "planner/snapshot.h"
 
 struct survey {
     const struct backend *backend;
@@ -14,6 +15,7 @@ struct survey {
 /* As the `describe` of struct surroundings. */
 int survey_site(struct survey *survey, json_object *where, struct site *site, struct error *err);
 
-/* Checks that the files exist and that the scheduler would take each request. */
+/* Checks that the files exist and that the scheduler would take each request. Pins the files
+ * in the same pass. */
 int survey_plan(const struct survey *survey, struct plan *plan, struct preview *preview,
-                struct error *err);
+                struct snapshot *snapshot, struct error *err);

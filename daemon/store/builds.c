@@ -85,20 +85,21 @@ int store_release_builds(struct store *store, int64_t campaign, int job)
                           ARGUMENTS(INT(campaign), INT(job)));
 }
 
-void store_give_up_build(struct store *store, int64_t campaign, int id, const char *error,
-                         const char *output)
+void store_give_up_build(struct store *store, int64_t campaign, int id, json_object *event)
 {
+    const char *output = field_text(event, "output");
     execute(
         store,
-        "UPDATE configurations SET standing = 'given-up', error = ?, error_output = ?"
+        "UPDATE configurations SET standing = 'given-up', error = ?, error_output = ?, changed = ?"
         " WHERE campaign_id = ? AND build = ? AND build > 0 AND standing = 'open'",
-        ARGUMENTS(TEXT(error), TEXT(output && *output ? output : NULL), INT(campaign), INT(id)));
+        ARGUMENTS(TEXT(field_text(event, "error")), TEXT(output && *output ? output : NULL),
+                  TEXT(field_text(event, "changed")), INT(campaign), INT(id)));
 }
 
-void store_reopen_failed_builds(struct store *store, int64_t campaign)
+void store_reopen_builds(struct store *store, int64_t campaign, bool all)
 {
     execute(store,
             "UPDATE builds SET state = 'waiting', job = 0, elapsed = NULL, error = NULL WHERE "
-            "campaign_id = ? AND state = 'failed'",
-            ARGUMENTS(INT(campaign)));
+            "campaign_id = ? AND (state = 'failed' OR ?)",
+            ARGUMENTS(INT(campaign), INT(all)));
 }

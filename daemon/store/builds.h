@@ -31,6 +31,7 @@ void store_lease_builds(struct store *store, int64_t campaign, int job);
 /* Takes back those that it left unfinished, and returns the number of the others. */
 int store_release_builds(struct store *store, int64_t campaign, int job);
 
-void store_give_up_build(struct store *store, int64_t campaign, int id, const char *error,
-                         const char *output);
-void store_reopen_failed_builds(struct store *store, int64_t campaign);
+/* `event` is the journal's `built`. */
+void store_give_up_build(struct store *store, int64_t campaign, int id, json_object *event);
+/* Those that have failed, or all. */
+void store_reopen_builds(struct store *store, int64_t campaign, bool all);

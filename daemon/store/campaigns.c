@@ -193,6 +193,12 @@ void store_drop_warnings(struct store *store, int64_t campaign, const char *code
             ARGUMENTS(INT(campaign), TEXT(code)));
 }
 
+void store_drop_configuration_warnings(struct store *store, int64_t campaign, int configuration)
+{
+    execute(store, "DELETE FROM warnings WHERE campaign_id = ? AND configuration = ?",
+            ARGUMENTS(INT(campaign), INT(configuration)));
+}
+
 json_object *store_warnings(struct store *store, int64_t campaign, int configuration)
 {
     bool all = configuration == EVERY_CONFIGURATION;

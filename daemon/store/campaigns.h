@@ -62,5 +62,6 @@ enum { WHOLE_CAMPAIGN = -1, EVERY_CONFIGURATION = -2 };
 void store_add_warning(struct store *store, int64_t campaign, int configuration, const char *code,
                        const char *message);
 void store_drop_warnings(struct store *store, int64_t campaign, const char *code);
+void store_drop_configuration_warnings(struct store *store, int64_t campaign, int configuration);
 /* Those of one position, of the WHOLE_CAMPAIGN, or all of them for EVERY_CONFIGURATION. */
 json_object *store_warnings(struct store *store, int64_t campaign, int configuration);

@@ -14,7 +14,7 @@
     " rule_precision, rule_spread, rule_raced, warmups, cores, starved,"                           \
     " goal, standing, job, done, attempt, failures, longest, lost_jobs,"                           \
     " goes_first, failed_runs, busy, jobs, last_job, failed_run, error, error_output,"             \
-    " profiles, profiled, profile_failures"                                                        \
+    " profiles, profiled, profile_failures, identity, apart_until, changed"                        \
     " FROM configurations"
 
 void configuration_row_clear(struct configuration_row *row)
@@ -22,6 +22,8 @@ void configuration_row_clear(struct configuration_row *row)
     free(row->name);
     free(row->error);
     free(row->error_output);
+    free(row->identity);
+    free(row->changed);
     *row = (struct configuration_row){0};
 }
 
@@ -40,6 +42,12 @@ void configuration_row_blame(struct configuration_row *row, const char *error, c
     row->error = xstrdup(error);
     row->error_output = xstrdup(output && *output ? output : NULL);
     row->failed_run = run;
+}
+
+void configuration_row_set_changed(struct configuration_row *row, const char *path)
+{
+    free(row->changed);
+    row->changed = xstrdup(path);
 }
 
 static void take_row(struct query *query, struct configuration_row *row)
@@ -78,6 +86,9 @@ static void take_row(struct query *query, struct configuration_row *row)
     row->progress.profiles = take_int(query);
     row->progress.profiled = take_int(query);
     row->progress.profile_failures = take_int(query);
+    row->identity = take_text(query);
+    row->apart_until = take_int64(query);
+    row->changed = take_text(query);
 }
 
 static struct configuration_rows take_rows(struct query *query)
@@ -156,7 +167,8 @@ void store_save_configuration(struct store *store, int64_t campaign, struct conf
         " goal = ?, standing = ?,"
         " job = ?, done = ?, attempt = ?, failures = ?, longest = ?, lost_jobs = ?,"
         " goes_first = ?, failed_runs = ?, busy = ?, jobs = ?, last_job = ?, failed_run = ?,"
-        " error = ?, error_output = ?, profiled = ?, profile_failures = ?"
+        " error = ?, error_output = ?, profiled = ?, profile_failures = ?,"
+        " identity = ?, apart_until = ?, changed = ?"
         " WHERE campaign_id = ? AND position = ?",
         ARGUMENTS(INT(row->rule.runs), REAL(row->rule.precision), INT(row->rule.raced),
                   INT(row->starved), INT(row->rule.spread), INT(row->goal),
@@ -165,7 +177,8 @@ void store_save_configuration(struct store *store, int64_t campaign, struct conf
                   INT(row->lost_jobs), INT(row->goes_first), INT(row->failed_runs), REAL(row->busy),
                   INT(row->jobs), INT(row->last_job), INT(row->failed_run), TEXT(row->error),
                   TEXT(row->error_output), INT(progress->profiled), INT(progress->profile_failures),
-                  INT(campaign), INT(row->position)));
+                  TEXT(row->identity), INT(row->apart_until), TEXT(row->changed), INT(campaign),
+                  INT(row->position)));
 }
 
 void store_judge_configuration(struct store *store, int64_t campaign, const char *primary,
@@ -184,6 +197,13 @@ void store_judge_configuration(struct store *store, int64_t campaign, const char
     if (allocations_suffice(samples_measured(&samples), (size_t)rule.spread, samples.tick,
                             rule.precision))
         row->standing = progress_owes_profiles(&row->progress) ? STANDING_PROFILING : STANDING_DONE;
+}
+
+int64_t store_apart_until(struct store *store, int64_t campaign, int position)
+{
+    return query_int(
+        store, "SELECT apart_until FROM configurations WHERE campaign_id = ? AND position = ?",
+        ARGUMENTS(INT(campaign), INT(position)));
 }
 
 char *store_configuration_name(struct store *store, int64_t campaign, int position)

@@ -26,6 +26,9 @@ struct configuration_row {
     int jobs, last_job;
     int64_t failed_run;
     char *error, *error_output;
+    char *identity;
+    int64_t apart_until;
+    char *changed;
 };
 
 struct configuration_rows {
@@ -40,6 +43,8 @@ void configuration_rows_clear(struct configuration_rows *rows);
 /* Replaces the row's cause of failure; NULLs clear it. */
 void configuration_row_blame(struct configuration_row *row, const char *error, const char *output,
                              int64_t run);
+
+void configuration_row_set_changed(struct configuration_row *row, const char *path);
 
 /* `entry` and `spec` are the planner's. */
 void store_add_configuration(struct store *store, int64_t campaign, int position,
@@ -56,6 +61,8 @@ void store_save_configuration(struct store *store, int64_t campaign, struct conf
 void store_judge_configuration(struct store *store, int64_t campaign, const char *primary,
                                struct configuration_row *row);
 
+/* The last of its runs that no longer count, since it has counted afresh; or 0. */
+int64_t store_apart_until(struct store *store, int64_t campaign, int position);
 char *store_configuration_name(struct store *store, int64_t campaign, int position);
 json_object *store_spec(struct store *store, int64_t campaign, int position);
 char *store_spec_text(struct store *store, int64_t campaign, int position);

@@ -1,5 +1,6 @@
 #include "store/exclusions.h"
 
+#include "store/configurations.h"
 #include "store/query.h"
 
 void store_exclude_run(struct store *store, int64_t campaign, const struct run *run,
@@ -37,8 +38,10 @@ json_object *store_exclusions(struct store *store, int64_t campaign, int configu
         store,
         "SELECT run_id, repetition, reason, at FROM exclusions e"
         " CROSS JOIN runs r ON r.campaign_id = e.campaign_id AND id = run_id"
-        " WHERE e.campaign_id = ? AND e.configuration = ? AND lifted IS NULL ORDER BY run_id",
-        ARGUMENTS(INT(campaign), INT(configuration)));
+        " WHERE e.campaign_id = ? AND e.configuration = ? AND lifted IS NULL AND run_id > ?"
+        " ORDER BY run_id",
+        ARGUMENTS(INT(campaign), INT(configuration),
+                  INT(store_apart_until(store, campaign, configuration))));
     json_object *exclusions = json_object_new_array();
     while (query_next(&query))
         list_add(exclusions, take_object(&query, keys));

@@ -73,12 +73,12 @@ json_object *store_revision_of(struct store *store, int64_t campaign)
 {
     AUTO_QUERY struct query query =
         query_start(store,
-                    "SELECT r.directory, definition, files FROM campaigns c JOIN revisions r"
+                    "SELECT r.directory, file, definition, files FROM campaigns c JOIN revisions r"
                     " ON r.experiment_id = c.experiment_id AND number = revision WHERE c.id = ?",
                     ARGUMENTS(INT(campaign)));
     if (!query_next(&query))
         return NULL;
-    json_object *revision = take_object(&query, (const char *const[]){"directory", NULL});
+    json_object *revision = take_object(&query, (const char *const[]){"directory", "file", NULL});
     put(revision, "definition", take_json(&query));
     put(revision, "files", take_json(&query));
     return revision;

@@ -16,7 +16,7 @@ struct revision store_revision(struct store *store, const char *name, json_objec
 
 /* As the API serves them. `name` picks one; else they are those whose names follow `after`. */
 json_object *store_experiments(struct store *store, const char *name, const char *after, int limit);
-/* {directory, definition, files} of the one that a campaign ran. */
+/* {directory, file, definition, files} of the one that a campaign ran. */
 json_object *store_revision_of(struct store *store, int64_t campaign);
 /* Oldest first. */
 json_object *store_revisions(struct store *store, const char *name, bool latest_only);

@@ -158,16 +158,13 @@ json_object *store_nodes_used(struct store *store, int64_t campaign, int group)
     return lists;
 }
 
-bool store_add_hash(struct store *store, int64_t campaign, int job, const char *role,
+void store_add_hash(struct store *store, int64_t campaign, int job, const char *role,
                     const char *path, json_object *description)
 {
     const char *sha256 = field_text(description, "sha256");
     execute(store, "INSERT OR IGNORE INTO hashes VALUES (?, ?, ?, ?, ?, ?)",
             ARGUMENTS(INT(campaign), INT(job), TEXT(role), TEXT(path), TEXT(sha256),
                       JSON(description)));
-    return query_int(store,
-                     "SELECT 1 FROM hashes WHERE campaign_id = ? AND path = ? AND sha256 <> ?",
-                     ARGUMENTS(INT(campaign), TEXT(path), TEXT(sha256)));
 }
 
 json_object *store_hashes(struct store *store, int64_t campaign, int job, const char *role)

@@ -54,8 +54,7 @@ struct spending store_spending(struct store *store, int64_t campaign, double now
 /* For each job of the group that has given runs, the newest first, the list of its nodes. */
 json_object *store_nodes_used(struct store *store, int64_t campaign, int group);
 
-/* `role` is "program" or "fingerprint", and `description` has sha256. Returns whether the campaign
- * has found other contents at the same path. */
-bool store_add_hash(struct store *store, int64_t campaign, int job, const char *role,
+/* `role` is "program" or "fingerprint", and `description` has sha256. */
+void store_add_hash(struct store *store, int64_t campaign, int job, const char *role,
                     const char *path, json_object *description);
 json_object *store_hashes(struct store *store, int64_t campaign, int job, const char *role);

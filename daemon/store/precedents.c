@@ -1,5 +1,6 @@
 #include "store/precedents.h"
 
+#include "store/pins.h"
 #include "store/query.h"
 
 enum { RECENT_CAMPAIGNS = 10 };
@@ -37,15 +38,6 @@ json_object *store_baseline(struct store *store, int64_t campaign)
         AUTO_FREE char *key = take_text(&stored);
         put(specs, key, take_json(&stored));
     }
-    json_object *hashes = put(baseline, "hashes", json_object_new_object());
-    AUTO_QUERY struct query found = query_start(
-        store,
-        "SELECT path, sha256 FROM hashes WHERE campaign_id = ? AND path IS NOT NULL ORDER BY rowid",
-        ARGUMENTS(INT(campaign)));
-    while (query_next(&found)) {
-        AUTO_FREE char *path = take_text(&found);
-        AUTO_FREE char *hash = take_text(&found);
-        put_text(hashes, path, hash);
-    }
+    put(baseline, "pins", store_pins(store, (struct pin_set){.campaign = campaign}));
     return baseline;
 }

@@ -1,6 +1,7 @@
 #include "store/profiles.h"
 
 #include "core/profile/digest.h"
+#include "store/configurations.h"
 #include "store/query.h"
 
 #include <string.h>
@@ -21,14 +22,15 @@ bool store_add_profile(struct store *store, int64_t campaign, const struct run *
 }
 
 #define OF_CONFIGURATION                                                                           \
-    " FROM profiles WHERE campaign_id = ? AND configuration = ? ORDER BY run_id"
+    " FROM profiles WHERE campaign_id = ? AND configuration = ? AND run_id > ? ORDER BY run_id"
 
 void store_profiles(struct store *store, int64_t campaign, int configuration, bool stacks,
                     struct text *list)
 {
     AUTO_QUERY struct query query = query_start(
         store, stacks ? "SELECT stacks" OF_CONFIGURATION : "SELECT profile" OF_CONFIGURATION,
-        ARGUMENTS(INT(campaign), INT(configuration)));
+        ARGUMENTS(INT(campaign), INT(configuration),
+                  INT(store_apart_until(store, campaign, configuration))));
     text_append_char(list, '[');
     for (const char *comma = ""; query_next(&query); comma = ",") {
         AUTO_FREE char *text = take_text(&query);

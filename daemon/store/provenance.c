@@ -1,5 +1,6 @@
 #include "store/provenance.h"
 
+#include "store/configurations.h"
 #include "store/query.h"
 
 void store_link_hash(struct store *store, int64_t campaign, int configuration,
@@ -7,6 +8,13 @@ void store_link_hash(struct store *store, int64_t campaign, int configuration,
 {
     execute(store, "INSERT OR IGNORE INTO configuration_hashes VALUES (?, ?, ?)",
             ARGUMENTS(INT(campaign), INT(configuration), JSON(description)));
+}
+
+void store_unlink_hashes(struct store *store, int64_t campaign, int configuration)
+{
+    execute(store,
+            "DELETE FROM configuration_hashes WHERE campaign_id = ? AND configuration IN (-1, ?)",
+            ARGUMENTS(INT(campaign), INT(configuration)));
 }
 
 json_object *store_linked_hashes(struct store *store, int64_t campaign, int configuration)
@@ -28,9 +36,10 @@ json_object *store_placements(struct store *store, int64_t campaign, int configu
         store,
         "SELECT firsts.job, details FROM (SELECT job, min(id) AS earliest"
         "  FROM runs INDEXED BY runs_by_configuration WHERE campaign_id = ?1 AND configuration = ?2"
-        "  AND kind = 'timed' AND outcome = 'ok' GROUP BY job) firsts"
+        "  AND kind = 'timed' AND outcome = 'ok' AND id > ?3 GROUP BY job) firsts"
         " CROSS JOIN runs ON campaign_id = ?1 AND id = earliest ORDER BY firsts.job",
-        ARGUMENTS(INT(campaign), INT(configuration)));
+        ARGUMENTS(INT(campaign), INT(configuration),
+                  INT(store_apart_until(store, campaign, configuration))));
     json_object *placements = json_object_new_array();
     while (query_next(&query)) {
         json_object *placement = list_add(placements, json_object_new_object());

@@ -1,5 +1,6 @@
 #include "store/runs.h"
 
+#include "store/configurations.h"
 #include "store/query.h"
 
 #include <math.h>
@@ -9,6 +10,7 @@
 void run_clear(struct run *run)
 {
     free(run->error);
+    free(run->identity);
     json_object_put(run->details);
     json_object_put(run->metrics);
     *run = (struct run){0};
@@ -25,12 +27,12 @@ void store_add_run(struct store *store, int64_t campaign, struct run *run, json_
     run->id = store_last_run(store, campaign) + 1;
     const struct extent *out = &run->output[STREAM_STDOUT];
     const struct extent *errors = &run->output[STREAM_STDERR];
-    execute(store, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    execute(store, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ARGUMENTS(INT(campaign), INT(run->id), INT(run->configuration), INT(run->job),
                       TEXT(run_kind_names[run->kind]), INT(run->repetition), INT(run->attempt),
                       TEXT(run_outcome_names[run->outcome]), REAL(run->started), INT(out->offset),
                       INT(out->length), INT(errors->offset), INT(errors->length), TEXT(run->error),
-                      JSON(run->details)));
+                      JSON(run->details), TEXT(run->identity)));
     if (!is_map(run->metrics))
         return;
     json_object_object_foreach (run->metrics, name, member) {
@@ -61,7 +63,7 @@ bool store_run(struct store *store, int64_t campaign, int64_t id, struct run *ru
     AUTO_QUERY struct query query = query_start(
         store,
         "SELECT configuration, job, kind, repetition, attempt, outcome, started, stdout_offset,"
-        " stdout_length, stderr_offset, stderr_length, error, details"
+        " stdout_length, stderr_offset, stderr_length, error, details, identity"
         " FROM runs WHERE campaign_id = ? AND id = ?",
         ARGUMENTS(INT(campaign), INT(id)));
     if (!query_next(&query))
@@ -80,6 +82,7 @@ bool store_run(struct store *store, int64_t campaign, int64_t id, struct run *ru
     }
     run->error = take_text(&query);
     run->details = take_json(&query);
+    run->identity = take_text(&query);
     run->metrics = run_metrics(store, campaign, id);
     return true;
 }
@@ -117,8 +120,9 @@ struct samples store_samples(struct store *store, int64_t campaign, int configur
         "SELECT value, repetition, job, id, tick FROM runs r INDEXED BY runs_by_configuration"
         " CROSS JOIN samples s ON s.campaign_id = r.campaign_id AND run_id = id AND metric = ?"
         " WHERE r.campaign_id = ? AND configuration = ? AND kind != 'warm-up' AND outcome = 'ok'"
-        " ORDER BY id",
-        ARGUMENTS(TEXT(metric), INT(campaign), INT(configuration)));
+        " AND id > ? ORDER BY id",
+        ARGUMENTS(TEXT(metric), INT(campaign), INT(configuration),
+                  INT(store_apart_until(store, campaign, configuration))));
     struct samples samples = {0};
     while (query_next(&query)) {
         size_t at = samples.count++;

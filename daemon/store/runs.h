@@ -21,6 +21,7 @@ struct run {
     double started;
     struct extent output[STREAM_COUNT];
     char *error;
+    char *identity; /* its id; NULL if it is not known */
     json_object *details;
     json_object *metrics; /* name to value */
 };
@@ -43,8 +44,8 @@ struct run_filter {
 int64_t store_next_run(struct store *store, int64_t campaign, const struct run_filter *filter,
                        int64_t after);
 
-/* One metric of a configuration's successful timed runs, in run order. Profiled runs have only
- * the metrics that no timed run has. */
+/* One metric of a configuration's successful timed runs that count, in run order. Profiled runs
+ * have only the metrics that no timed run has. */
 struct samples {
     size_t count;
     size_t excluded; /* beside those: see exclusions.h */

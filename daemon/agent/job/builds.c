@@ -22,6 +22,7 @@ struct build {
     enum run_outcome outcome;
     bool out_of_time;
     struct error failure;
+    char *changed; /* the path of the pin that has failed it, or NULL */
 };
 
 static int clear(struct build *build, const char *directory)
@@ -96,6 +97,23 @@ static void run_text(struct build *build, json_object *spec, const struct setup 
     conclude(build, &ending);
 }
 
+/* Returns whether they are still those that were submitted. */
+static bool check_sources(struct build *build, json_object *spec, const struct setup *setup)
+{
+    struct job *job = build->job;
+    AUTO_FREE char *path =
+        ledgers_changed_source(&job->ledgers, spec, setup->environment.items, &build->changed);
+    if (!path)
+        return true;
+    AUTO_FREE char *cause = xformat("%s, a source of `build`, has changed since the campaign was "
+                                    "submitted; restore it and retry",
+                                    path);
+    AUTO_FREE char *error = job_explain_change(job, cause);
+    build->outcome = RUN_FAILED;
+    error_set(&build->failure, ERROR_CONFLICT, "%s", error);
+    return false;
+}
+
 static void attempt(struct build *build, const struct lease *lease)
 {
     struct error *err = &build->failure;
@@ -106,7 +124,10 @@ static void attempt(struct build *build, const struct lease *lease)
     if (!setup)
         return;
     if (!setup->failure) {
-        run_text(build, spec, setup);
+        if (check_sources(build, spec, setup))
+            run_text(build, spec, setup);
+        if (build->outcome == RUN_OK)
+            check_sources(build, spec, setup);
     } else if (setup_was_cut(setup)) {
         cut(build, setup->ending);
     } else {
@@ -137,6 +158,9 @@ static void perform(struct build *build, const struct lease *lease)
     put_number(event, "elapsed", observe_round(clock_monotonic() - started));
     put_text(event, "error", build->outcome == RUN_OK ? NULL : build->failure.message);
     put_text(event, "output", output);
+    if (build->changed)
+        put_text(event, "changed", build->changed);
+    free(build->changed);
     close_variable(&build->log.fd);
     journal_write(journal, event);
     journal_sync(journal);

@@ -1,5 +1,6 @@
 #include "agent/job/job.h"
 
+#include "agent/identity/watch.h"
 #include "agent/job/builds.h"
 #include "agent/job/machine.h"
 #include "agent/job/recipe.h"
@@ -47,7 +48,24 @@ void job_abandon(struct job *job, struct lease *lease, const char *error, const 
     json_object *event = journal_event("abandon", lease->position);
     put_text(event, "error", error);
     put_text(event, "output", output);
+    if (lease->watch && lease->watch->changed)
+        put_text(event, "changed", lease->watch->changed);
     journal_write(&job->journal, event);
+}
+
+static void record_warning(struct job *job, int position, const char *code, const char *message)
+{
+    json_object *event = journal_event("warning", position);
+    put_text(event, "code", code);
+    put_text(event, "message", message);
+    journal_write(&job->journal, event);
+}
+
+void job_warn_of_campaign(struct job *job, const char *code, const char *message)
+{
+    if (!field(job->ledgers.announced, message))
+        record_warning(job, -1, code, message);
+    put_bool(job->ledgers.announced, message, true);
 }
 
 void job_warn(struct job *job, struct lease *lease, const char *code, const char *message)
@@ -58,10 +76,7 @@ void job_warn(struct job *job, struct lease *lease, const char *code, const char
     if (strings_contain(&lease->warned, key))
         return;
     strings_add(&lease->warned, key);
-    json_object *event = journal_event("warning", lease->position);
-    put_text(event, "code", code);
-    put_text(event, "message", message);
-    journal_write(&job->journal, event);
+    record_warning(job, lease->position, code, message);
 }
 
 const char *job_reason_to_end(struct job *job)
@@ -78,6 +93,12 @@ char *job_explain_misfit(const struct job *job, const char *what)
 {
     return xformat("%s does not fit into a whole job of %s; raise `slurm.time`", what,
                    format_duration(job->duration).text);
+}
+
+char *job_explain_change(const struct job *job, const char *sentence)
+{
+    return xformat("%s, or count afresh with: campaignctl retry %lld --accept-changes", sentence,
+                   (long long)field_int(job->leases.header, "campaign", 0));
 }
 
 bool job_was_signalled(struct job *job, const struct ending *ending)
@@ -189,6 +210,7 @@ static int read_plan(struct job *job, double started, struct error *err)
     if (!job->leases.in_script)
         adopt_limits(job);
     adopt_duration(job, started - (job->leases.in_script ? time_used() : 0));
+    ledgers_open(&job->ledgers, header, job->directory, job->slurm_job != NULL);
     job->ranks.directory = path_join(job->directory, "ranks");
     return directory_create(job->ranks.directory, err);
 }
@@ -214,6 +236,7 @@ static void record_end(struct job *job, const char *reason)
         job_fail(job, &job->journal.failure);
     if (job->outage_since && string_equals(reason, "time"))
         job_fail(job, &job->outage);
+    ledgers_remove_mirrors(&job->ledgers);
     json_object *event = journal_event("end", -1);
     put_text(event, "reason", job->failed ? "error" : reason);
     if (job->trouble)
@@ -231,7 +254,6 @@ static void work(struct job *job, double started)
     job->cpu_mask = cpus_allowed();
     job->cpu_count = cpus_count(job->cpu_mask);
     job->mpi = mpi_cache_create();
-    job->hashes = json_object_new_object();
     struct error err;
     if (read_plan(job, started, &err) < 0)
         job_fail(job, &err);
@@ -243,15 +265,17 @@ static void work(struct job *job, double started)
 
 static void job_free(struct job *job)
 {
-    for (size_t i = 0; i < job->leases.count; i++)
+    for (size_t i = 0; i < job->leases.count; i++) {
         recipe_destroy(job->leases.items[i].recipe);
+        watch_destroy(job->leases.items[i].watch);
+    }
+    ledgers_close(&job->ledgers);
     leases_free(&job->leases);
     free(job->supervisor.keepers.items);
     free(job->supervisor.inherited.items);
     census_reader_free(&job->ranks);
     setup_destroy_all(job->setups);
     mpi_cache_destroy(job->mpi);
-    json_object_put(job->hashes);
     json_object_put(job->profilers);
     free(job->directory);
     free(job->executable);

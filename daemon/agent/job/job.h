@@ -1,6 +1,7 @@
 /* job.h - one job, from its claim to the `end` in its journal, and the state its parts share. */
 #pragma once
 
+#include "agent/identity/ledger.h"
 #include "agent/job/journal.h"
 #include "agent/job/lease.h"
 #include "agent/process/supervisor.h"
@@ -29,7 +30,7 @@ struct job {
 
     struct setup *setups;
     struct mpi_cache *mpi;
-    json_object *hashes;    /* by path: see fingerprint.h */
+    struct ledgers ledgers;
     json_object *profilers; /* those checked so far, or NULL */
     int recipes_kept;
 
@@ -49,9 +50,15 @@ void job_fail(struct job *job, const struct error *cause);
 void job_abandon(struct job *job, struct lease *lease, const char *error, const char *output);
 /* Journals a warning, unless the configuration has had it in this job. */
 void job_warn(struct job *job, struct lease *lease, const char *code, const char *message);
+/* The same for one that is about all configurations, unless the job has given that message. */
+void job_warn_of_campaign(struct job *job, const char *code, const char *message);
+
 /* The reason for the journal's `end` if the job is to start nothing more, else NULL. */
 const char *job_reason_to_end(struct job *job);
 /* A sentence on what was cut although it had the job to itself. The caller frees it. */
 char *job_explain_misfit(const struct job *job, const char *what);
+/* Adds the other way out to a sentence on a change and its remedy. The caller frees it. */
+char *job_explain_change(const struct job *job, const char *sentence);
+
 /* Whether a task that did not succeed has only suffered the end of the job. */
 bool job_was_signalled(struct job *job, const struct ending *ending);

@@ -88,6 +88,7 @@ static void add_lease(struct leases *leases, json_object *entry, int64_t offset)
                      .profiled = (int)field_int(entry, "profiled", 0),
                      .profile_failures = (int)field_int(entry, "profile_failures", 0)},
         .tick = fmax(field_number(entry, "tick"), 0),
+        .identity = xstrdup(field_text(entry, "identity")),
         .goes_first = field_bool(entry, "goes_first"),
         .build = field_bool(entry, "builds") ? field_int(field(spec, "build"), "id", -1) : -1,
         .warmups = (int)field_int(spec, "warmup", 0),
@@ -152,9 +153,7 @@ void leases_free(struct leases *leases)
 {
     for (size_t i = 0; i < leases->count; i++) {
         free(leases->items[i].samples);
-        free(leases->items[i].program);
-        free(leases->items[i].program_hash);
-        strings_free(&leases->items[i].fingerprints);
+        free(leases->items[i].identity);
         strings_free(&leases->items[i].warned);
     }
     if (leases->plan)

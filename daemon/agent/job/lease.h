@@ -33,8 +33,8 @@ struct lease {
     enum wrapper_use wrapper;
     json_object *profiler; /* lent: see profiler_choose */
     bool binding_checked;
-    char *program, *program_hash; /* as last announced */
-    struct strings fingerprints;
+    char *identity;      /* the id of the one that its earlier runs had, or NULL */
+    struct watch *watch; /* NULL until it is prepared */
     struct strings warned;
 };
 
@@ -54,7 +54,7 @@ struct leases {
 };
 
 int leases_load(struct leases *leases, const char *directory, struct error *err);
-/* Leaves each lease's recipe to its owner. */
+/* Leaves each lease's recipe and watch to its owner. */
 void leases_free(struct leases *leases);
 
 /* Reads the control file, unless it was read a moment ago and `now` is false. One that cannot

@@ -1,6 +1,6 @@
 #include "agent/job/prepare.h"
 
-#include "agent/job/fingerprint.h"
+#include "agent/identity/watch.h"
 #include "agent/job/recipe.h"
 #include "agent/job/setup.h"
 #include "agent/run/profile.h"
@@ -60,31 +60,87 @@ static int check_recipe(const struct job *job, const struct recipe *recipe, stru
     return 0;
 }
 
+/* ---- The files that it measures ---- */
+
+/* As pinned, since the original may have changed by now. */
+static const char *hash_of(struct job *job, const struct watch *watch, const char *path)
+{
+    struct file_table *files = &job->ledgers.files;
+    const char *version = pin_find(watch->ledger->pinner.pins, path).version;
+    return version && version_is_hash(version) ? version : file_hash(files, file_find(files, path));
+}
+
+static void announce_fingerprints(struct job *job, struct lease *lease, json_object *spec)
+{
+    json_object *paths = field(spec, "fingerprint");
+    for (size_t i = 0; i < list_length(paths); i++) {
+        const char *path = list_text(paths, i);
+        if (field(job->ledgers.announced, path))
+            continue;
+        put_bool(job->ledgers.announced, path, true);
+        const char *hash = hash_of(job, lease->watch, path);
+        json_object *event = journal_event("fingerprint", -1);
+        put_text(event, "path", path);
+        put_text(event, "sha256", hash);
+        journal_write(&job->journal, event);
+        AUTO_FREE char *message =
+            xformat("%s under `fingerprint` cannot be read on %s, so a change to it goes unnoticed",
+                    path, job->node);
+        if (!hash)
+            job_warn(job, lease, "no-fingerprint", message);
+    }
+}
+
 static void announce(struct job *job, struct lease *lease, const struct launch *launch)
 {
-    const char *program = launch->mpi_program ? launch->mpi_program : launch->command.program;
-    free(lease->program);
-    free(lease->program_hash);
-    lease->program = xstrdup(program);
-    lease->program_hash = program ? xstrdup(fingerprint_of(job->hashes, program)) : NULL;
+    const char *program = lease->watch->program;
     json_object *event = journal_event("prepared", lease->position);
     put_text(event, "program", program);
-    put_text(event, "sha256", lease->program_hash);
+    put_text(event, "sha256", program ? hash_of(job, lease->watch, program) : NULL);
     put_text(event, "mpi", mpi_family_names[launch->mpi]);
     json_object *modules = put(event, "modules", json_object_new_array());
     AUTO_FREE char *loaded = xstrdup(environment_get(launch->environment, "LOADEDMODULES"));
     for (char *rest = loaded; rest && *rest;)
         list_add(modules, json_object_new_string(strsep(&rest, ":")));
     journal_write(&job->journal, event);
-
     struct error mismatch;
     if (check_same_mpi(launch, &mismatch) < 0)
         job_warn(job, lease, "other-mpi", mismatch.message);
 }
 
-static void inspect(struct job *job, struct lease *lease)
+/* Returns whether the configuration can go on. */
+static bool plan_watch(struct job *job, struct lease *lease, json_object *spec)
+{
+    struct ledger *ledger = lease->watch->ledger;
+    struct launch_site site = recipe_site(job, lease);
+    AUTO_JSON json_object *warnings = json_object_new_array();
+    struct error err;
+    if (ledger->last_setup != job->setups)
+        finder_forget(&ledger->finder);
+    ledger->last_setup = job->setups;
+    recipe_drop(job, lease);
+    int outcome = watch_plan(lease->watch, spec, &site, warnings, &err);
+    ledger_flush(&job->ledgers.own, &job->journal);
+    ledger_flush(&job->ledgers.baseline, &job->journal);
+    for (size_t i = 0; i < list_length(warnings); i++) {
+        json_object *warning = list_item(warnings, i);
+        job_warn_of_campaign(job, field_text(warning, "code"), field_text(warning, "message"));
+    }
+    if (outcome == 0)
+        return true;
+    AUTO_FREE char *error = lease->watch->changed && !ledger->is_baseline
+                                ? job_explain_change(job, err.message)
+                                : xstrdup(err.message);
+    job_abandon(job, lease, error, NULL);
+    return false;
+}
+
+static void inspect(struct job *job, struct lease *lease, json_object *spec)
 {
     struct error err;
+    if (!plan_watch(job, lease, spec))
+        return;
+    announce_fingerprints(job, lease, spec);
     struct recipe *recipe =
         recipe_obtain(job, lease, lease->progress.done + 1, job->runs_directory, &err);
     if (!recipe || check_recipe(job, recipe, &err) < 0)
@@ -105,11 +161,8 @@ enum ending_kind prepare_lease(struct job *job, struct lease *lease)
         job_abandon(job, lease, err.message, NULL);
     } else if (!setup->failure) {
         lease->setup = setup;
-        json_object *paths = field(spec, "fingerprint");
-        for (size_t i = 0; i < list_length(paths); i++)
-            if (list_text(paths, i))
-                strings_add(&lease->fingerprints, list_text(paths, i));
-        inspect(job, lease);
+        lease->watch = watch_create(&job->ledgers, field_bool(spec, "baseline"), lease->identity);
+        inspect(job, lease, spec);
     } else if (!setup_was_cut(setup)) {
         job_abandon(job, lease, setup->failure, setup->output);
     } else {
@@ -118,29 +171,33 @@ enum ending_kind prepare_lease(struct job *job, struct lease *lease)
     return ENDED_BY_ITSELF;
 }
 
-static void record_fingerprint(struct job *job, struct lease *lease, const char *path)
+static void inspect_again(struct job *job, struct lease *lease)
 {
-    const char *hash = fingerprint_of(job->hashes, path);
-    if (!fingerprint_is_news(job->hashes, path))
-        return;
-    json_object *event = journal_event("fingerprint", -1);
-    put_text(event, "path", path);
-    put_text(event, "sha256", hash);
-    journal_write(&job->journal, event);
-    if (hash)
-        return;
-    AUTO_FREE char *message =
-        xformat("%s under `fingerprint` cannot be read on %s, so a change to it goes unnoticed",
-                path, job->node);
-    job_warn(job, lease, "no-fingerprint", message);
+    struct error err;
+    AUTO_JSON json_object *spec = lease_spec(&job->leases, lease, &err);
+    if (!spec)
+        job_abandon(job, lease, err.message, NULL);
+    else
+        inspect(job, lease, spec);
 }
 
 void prepare_refresh(struct job *job, struct lease *lease)
 {
-    for (size_t i = 0; i < lease->fingerprints.count; i++)
-        record_fingerprint(job, lease, lease->fingerprints.items[i]);
-    /* One that is gone for the moment is the run's to report. */
-    const char *hash = lease->program ? fingerprint_of(job->hashes, lease->program) : NULL;
-    if (hash && !string_equals(hash, lease->program_hash))
-        inspect(job, lease);
+    if (!watch_holds(lease->watch))
+        inspect_again(job, lease);
+}
+
+int prepare_review(struct job *job, struct lease *lease, bool succeeded, struct error *err)
+{
+    struct watch *watch = lease->watch;
+    if (watch_end_run(watch, succeeded, err) < 0)
+        return -1;
+    if (!succeeded || !watch->provisional)
+        return 0;
+    /* Now the code is there that the run has made for itself. */
+    inspect_again(job, lease);
+    return lease->abandoned || watch->diverted
+               ? error_set(err, ERROR_CONFLICT,
+                           "the run has built another program than earlier ones")
+               : 0;
 }

@@ -1,4 +1,4 @@
-/* prepare.h - make a configuration ready for its first run in this job. */
+/* prepare.h - make a configuration ready for its first run in this job, and keep it so. */
 #pragma once
 
 #include "agent/job/job.h"
@@ -7,5 +7,7 @@
  * cut short it journals neither, and returns how that ended. */
 enum ending_kind prepare_lease(struct job *job, struct lease *lease);
 
-/* Before each run: journals the hashes of its program and `fingerprint` if they have changed. */
+/* Before each run: if any of its files has changed, turns to the copies or abandons it. */
 void prepare_refresh(struct job *job, struct lease *lease);
+/* After each run: fails if that may not have measured what was submitted. */
+int prepare_review(struct job *job, struct lease *lease, bool succeeded, struct error *err);

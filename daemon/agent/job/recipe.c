@@ -1,5 +1,6 @@
 #include "agent/job/recipe.h"
 
+#include "agent/identity/watch.h"
 #include "agent/job/script.h"
 #include "agent/job/setup.h"
 
@@ -22,13 +23,30 @@ static int expand_hook(json_object *spec, const char *key, const struct bindings
     return 0;
 }
 
-static int fill(struct recipe *recipe, const struct launch_site *site,
+static int compose(struct recipe *recipe, const struct watch *watch, const struct launch_site *site,
+                   const struct bindings *bindings, struct error *err)
+{
+    if (launch_compose(recipe->spec, bindings, site, &recipe->launch, err) < 0)
+        return -1;
+    AUTO_DEPENDENCIES struct dependencies found = {0};
+    AUTO_JSON json_object *spec =
+        watch->detour.root ? dependencies_of_run(&watch->ledger->finder, recipe->spec, bindings,
+                                                 &recipe->launch, &watch->detour, &found)
+                           : json_object_get(recipe->spec);
+    if (watch->detour.root) {
+        launch_free(&recipe->launch);
+        if (launch_compose(spec, bindings, site, &recipe->launch, err) < 0)
+            return -1;
+    }
+    return expand_hook(spec, "before_each", bindings, &recipe->before_each, err);
+}
+
+static int fill(struct recipe *recipe, const struct watch *watch, const struct launch_site *site,
                 const struct bindings *bindings, struct error *err)
 {
     json_object *spec = recipe->spec;
-    if (launch_compose(spec, bindings, site, &recipe->launch, err) < 0 ||
+    if (compose(recipe, watch, site, bindings, err) < 0 ||
         criteria_compile(spec, bindings, &recipe->criteria, err) < 0 ||
-        expand_hook(spec, "before_each", bindings, &recipe->before_each, err) < 0 ||
         expand_hook(spec, "after_each", bindings, &recipe->after_each, err) < 0)
         return -1;
     const char *primary = field_text(spec, "primary");
@@ -45,20 +63,28 @@ static int fill(struct recipe *recipe, const struct launch_site *site,
     return 0;
 }
 
+struct launch_site recipe_site(const struct job *job, const struct lease *lease)
+{
+    return (struct launch_site){.environment = lease->setup->environment.items,
+                                .setup_variables = lease->setup->changed.items,
+                                .cpus = job->cpu_count,
+                                .mpi = job->mpi};
+}
+
 struct recipe *recipe_obtain(struct job *job, struct lease *lease, int repetition,
                              const char *run_directory, struct error *err)
 {
-    if (lease->recipe)
+    if (lease->recipe) {
+        lease->recipe->users++;
         return lease->recipe;
+    }
     struct recipe *recipe = xcalloc(1, sizeof *recipe);
+    recipe->users = 1;
     recipe->spec = lease_spec(&job->leases, lease, err);
     AUTO_FREE char *number = xformat("%d", repetition);
     struct bindings bindings = {field(recipe->spec, "values"), number, run_directory};
-    struct launch_site site = {.environment = lease->setup->environment.items,
-                               .setup_variables = lease->setup->changed.items,
-                               .cpus = job->cpu_count,
-                               .mpi = job->mpi};
-    if (!recipe->spec || fill(recipe, &site, &bindings, err) < 0) {
+    struct launch_site site = recipe_site(job, lease);
+    if (!recipe->spec || fill(recipe, lease->watch, &site, &bindings, err) < 0) {
         recipe_destroy(recipe);
         return NULL;
     }
@@ -71,8 +97,16 @@ struct recipe *recipe_obtain(struct job *job, struct lease *lease, int repetitio
 
 void recipe_release(struct lease *lease, struct recipe *recipe)
 {
-    if (recipe != lease->recipe)
+    if (recipe && --recipe->users == 0 && recipe != lease->recipe)
         recipe_destroy(recipe);
+}
+
+void recipe_drop(struct job *job, struct lease *lease)
+{
+    job->recipes_kept -= lease->recipe != NULL;
+    if (lease->recipe && !lease->recipe->users)
+        recipe_destroy(lease->recipe);
+    lease->recipe = NULL;
 }
 
 void recipe_destroy(struct recipe *recipe)

@@ -7,6 +7,7 @@
 
 struct recipe {
     json_object *spec;
+    int users;
     struct launch launch;
     struct criteria criteria;
     char *before_each, *after_each; /* scripts for bash, or NULL */
@@ -19,8 +20,13 @@ struct recipe {
     bool varies;          /* from run to run */
 };
 
+/* Where the runs of a prepared lease happen. */
+struct launch_site recipe_site(const struct job *job, const struct lease *lease);
+
 /* The recipe for one run of a prepared lease, to be handed back to recipe_release. */
 struct recipe *recipe_obtain(struct job *job, struct lease *lease, int repetition,
                              const char *run_directory, struct error *err);
 void recipe_release(struct lease *lease, struct recipe *recipe);
+/* Has the next one made anew. A run that is using the kept one still has to release it. */
+void recipe_drop(struct job *job, struct lease *lease);
 void recipe_destroy(struct recipe *recipe);

@@ -96,10 +96,12 @@ static void take_turn(struct rounds *rounds, struct lease *lease, bool fresh)
     for (bool timed = false; !timed && lease->setup;) {
         if (!lease_is_open(lease) || !(fresh || fits(job, lease)))
             return;
-        prepare_refresh(job, lease);
         double since = clock_monotonic();
         bool in_time = wait_out_delay(rounds, since + lease->delay);
         if (job_reason_to_end(rounds->job) || !lease_is_open(lease))
+            return;
+        prepare_refresh(job, lease);
+        if (!lease_is_open(lease))
             return;
         timed = lease->warmups_done >= lease->warmups;
         if (!in_time || run_perform(job, lease, since) == ENDED_DEADLINE) {

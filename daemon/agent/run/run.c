@@ -1,5 +1,7 @@
 #include "agent/run/run.h"
 
+#include "agent/identity/record.h"
+#include "agent/job/prepare.h"
 #include "agent/process/keeper.h"
 #include "agent/run/execute.h"
 #include "agent/run/observe.h"
@@ -71,6 +73,17 @@ static bool find_program_again(struct run *run)
     return false;
 }
 
+/* Nor is a failure the submitted program's, if another was put in its place meanwhile. */
+static void review_files(struct run *run)
+{
+    struct error err;
+    if (prepare_review(run->job, run->lease, run->outcome == RUN_OK, &err) == 0 ||
+        run->outcome == RUN_INTERRUPTED)
+        return;
+    run->outcome = RUN_INTERRUPTED;
+    run->failure = err;
+}
+
 /* ---- The record ---- */
 
 static json_object *event_for(const struct run *run, const char *name)
@@ -125,6 +138,7 @@ static void record_end(struct run *run, double elapsed)
         put_from(event, "profile", run->digest);
         put_from(event, "stacks", run->digest);
     }
+    record_identity(run->lease->watch, run->recipe->spec, ok, &run->job->journal, event);
     put(event, "details", json_object_get(run->details));
     journal_write(&run->job->journal, event);
 
@@ -141,6 +155,7 @@ static void carry_out(struct run *run, double since)
     record_begin(run);
     if (run->job->journal.failed)
         return;
+    watch_begin_run(run->lease->watch);
     if (stage_fill(run) && run_before_each(run) && find_program_again(run)) {
         if (run->kind == RUN_PROFILED)
             profile_execute(run);
@@ -151,6 +166,7 @@ static void carry_out(struct run *run, double since)
     struct error err;
     if (keeper_dismiss(&run->job->supervisor, run->keeper, &err) < 0)
         job_fail(run->job, &err);
+    review_files(run);
     if (run->outcome == RUN_OK)
         stage_prune(run);
     if (run->outcome != RUN_INTERRUPTED)

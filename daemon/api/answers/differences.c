@@ -1,8 +1,10 @@
 #include "api/answers/differences.h"
 
+#include "campaign/files.h"
 #include "campaign/text.h"
 #include "store/configurations.h"
 #include "store/jobs.h"
+#include "store/pins.h"
 #include "store/provenance.h"
 
 #include <inttypes.h>
@@ -40,7 +42,8 @@ static void note_definition(json_object *facts, json_object *spec)
     json_object *parameters = field(spec, "parameters");
     note_members(facts, "parameter", parameters);
     note_members(facts, "variable", field(spec, "environment"));
-    /* Each frozen copy has a path of its own, which is no difference. */
+    note_members(facts, "metric", field(spec, "metrics"));
+    /* In a spec of format 1, `freeze` has put the path of its copy into the command. */
     note_text(facts, "command",
               field(spec, field(spec, "written_command") ? "written_command" : "command"));
     for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -60,6 +63,23 @@ static void note_hashes(json_object *facts, json_object *descriptions)
     }
 }
 
+/* By their names, since each build has a directory of its own. The program and the fingerprints
+ * are noted with their hashes. */
+static void note_identity(json_object *facts, json_object *identity)
+{
+    json_object *files = field(identity, "files");
+    note_text(facts, "cluster", field(identity, "cluster"));
+    for (size_t i = 0; i < list_length(files); i++) {
+        json_object *file = list_item(files, i);
+        AUTO_FREE char *as_fingerprint = xformat("hash of %s", field_text(file, "path"));
+        AUTO_FREE char *what =
+            xformat("%s %s", field_text(file, "role"), path_basename(field_text(file, "path")));
+        if (!field(field(facts, "program hash"), field_text(file, "version")) &&
+            !field(facts, as_fingerprint))
+            note_text(facts, what, field(file, "version"));
+    }
+}
+
 static void note_machine(json_object *facts, struct store *store, int64_t campaign, int job_id,
                          json_object *machines)
 {
@@ -74,13 +94,15 @@ static void note_machine(json_object *facts, struct store *store, int64_t campai
         note_text(facts, keys[i], field(field(machines, name), keys[i]));
 }
 
-static json_object *facts_of(struct store *store, struct origin origin, json_object *machines)
+static json_object *facts_of(struct store *store, struct origin origin, json_object *identity,
+                             json_object *machines)
 {
     AUTO_JSON json_object *spec = store_spec(store, origin.campaign, origin.position);
     AUTO_JSON json_object *hashes = store_linked_hashes(store, origin.campaign, origin.position);
     AUTO_JSON json_object *placements = store_placements(store, origin.campaign, origin.position);
     json_object *facts = json_object_new_object();
     note_hashes(facts, hashes);
+    note_identity(facts, identity);
     note_definition(facts, spec);
     for (size_t i = 0; i < list_length(placements); i++) {
         json_object *placement = list_item(placements, i);
@@ -88,6 +110,13 @@ static json_object *facts_of(struct store *store, struct origin origin, json_obj
         note_machine(facts, store, origin.campaign, (int)field_int(placement, "job", 0), machines);
     }
     return facts;
+}
+
+static json_object *identity_of(struct store *store, struct origin origin)
+{
+    AUTO_CONFIGURATION struct configuration_row row = {0};
+    store_configuration(store, origin.campaign, origin.position, &row);
+    return row.identity ? store_identity(store, origin.campaign, row.identity) : NULL;
 }
 
 static json_object *only_in(json_object *set, json_object *other)
@@ -117,8 +146,11 @@ static void add_difference(json_object *differences, const char *what, json_obje
 json_object *differences_between(struct store *store, struct origin base, struct origin new,
                                  json_object *machines)
 {
-    AUTO_JSON json_object *before = facts_of(store, base, machines);
-    AUTO_JSON json_object *after = facts_of(store, new, machines);
+    AUTO_JSON json_object *earlier = identity_of(store, base);
+    AUTO_JSON json_object *later = identity_of(store, new);
+    /* Runs of format 1 have none, which does not make all files differ. */
+    AUTO_JSON json_object *before = facts_of(store, base, later ? earlier : NULL, machines);
+    AUTO_JSON json_object *after = facts_of(store, new, earlier ? later : NULL, machines);
     json_object *differences = json_object_new_array();
     json_object_object_foreach (before, what, texts)
         add_difference(differences, what, texts, field(after, what));

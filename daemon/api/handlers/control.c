@@ -1,6 +1,7 @@
 /* control.c - requests that change a campaign. */
 #include "api/routes.h"
 
+#include "api/answers/copies.h"
 #include "api/answers/naming.h"
 #include "api/answers/twins.h"
 #include "campaign/files.h"
@@ -74,20 +75,25 @@ int post_tags(struct request *request, struct error *err)
 struct removal {
     int64_t id;
     char *directory;
+    struct disposal copies;
     int outcome;
     struct error error;
 };
 
 static void removal_free(void *state)
 {
-    free(((struct removal *)state)->directory);
-    free(state);
+    struct removal *removal = state;
+    free(removal->directory);
+    disposal_clear(&removal->copies);
+    free(removal);
 }
 
 static void remove_files(void *state)
 {
     struct removal *removal = state;
     removal->outcome = directory_remove(removal->directory, &removal->error);
+    if (removal->outcome == 0)
+        removal->outcome = disposal_remove(&removal->copies, &removal->error);
 }
 
 static int reply_deleted(struct request *request, struct error *err)
@@ -123,8 +129,10 @@ static int delete_when_quiet(struct request *request, struct error *err)
             "campaign %lld has jobs that have not stopped yet; try again when they have",
             (long long)campaign->id);
     twins_inherit_results(request->store, campaign->id);
-    store_delete_campaign(request->store, campaign->id);
     struct removal *removal = xcalloc(1, sizeof *removal);
+    disposal_release(&removal->copies, request->store, campaign->id);
+    store_delete_campaign(request->store, campaign->id);
+    disposal_prepare(&removal->copies, request->store, request->engine->work_directory);
     removal->id = campaign->id;
     removal->directory = xstrdup(campaign->directory);
     request->state = removal;

@@ -3,6 +3,7 @@
  * Only the jobs up to then are touched, so a campaign may be reopened meanwhile. */
 #include "api/routes.h"
 
+#include "api/answers/copies.h"
 #include "api/answers/naming.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
@@ -18,7 +19,8 @@
 struct pruning {
     int64_t only; /* a campaign, or 0 */
     double ended_by;
-    bool dry_run;
+    bool dry_run, copies;
+    struct disposal disposal;
     json_object *entries;
 
     struct campaign campaign; /* the one in hand */
@@ -33,6 +35,7 @@ static void pruning_free(void *state)
     struct pruning *pruning = state;
     json_object_put(pruning->entries);
     campaign_clear(&pruning->campaign);
+    disposal_clear(&pruning->disposal);
     free(pruning);
 }
 
@@ -78,14 +81,24 @@ static void record(struct pruning *pruning)
                  campaign->experiment);
 }
 
-static int reply_pruned(struct request *request, const struct pruning *pruning)
+static void prune_copies(void *state)
 {
-    int64_t total = 0;
+    struct pruning *pruning = state;
+    pruning->outcome = disposal_remove(&pruning->disposal, &pruning->error);
+}
+
+static int reply_pruned(struct request *request, struct error *err)
+{
+    const struct pruning *pruning = request->state;
+    if (pruning->outcome < 0)
+        return error_set(err, ERROR_SYSTEM, "some copies are left: %.800s", pruning->error.message);
+    int64_t total = pruning->disposal.bytes;
     for (size_t i = 0; i < list_length(pruning->entries); i++)
         total += field_int(list_item(pruning->entries, i), "size", 0);
     json_object *reply = json_object_new_object();
     put_bool(reply, "dry_run", pruning->dry_run);
     put_int(reply, "size", total);
+    put_int(reply, "copies", pruning->disposal.bytes);
     put(reply, "campaigns", json_object_get(pruning->entries));
     return reply_json(request, MHD_HTTP_OK, reply);
 }
@@ -98,8 +111,10 @@ static int prune_next(struct request *request, struct error *err)
     int64_t id = pruning->only ? (done ? 0 : pruning->only)
                                : store_next_ended_campaign(request->store, done, pruning->ended_by);
     campaign_clear(&pruning->campaign);
-    if (!id || !store_campaign(request->store, id, &pruning->campaign))
-        return reply_pruned(request, pruning);
+    if (!id || !store_campaign(request->store, id, &pruning->campaign)) {
+        disposal_prepare(&pruning->disposal, request->store, request->engine->work_directory);
+        return request_defer(request, prune_copies, reply_pruned);
+    }
     if (!campaign_has_ended(pruning->campaign.state) ||
         store_next_active_job(request->store, id, 0))
         return error_set(err, ERROR_CONFLICT,
@@ -108,25 +123,28 @@ static int prune_next(struct request *request, struct error *err)
     pruning->last_job = store_last_job(request->store, id);
     if (!pruning->dry_run)
         store_set_pruned_job(request->store, id, pruning->last_job);
+    if (pruning->copies)
+        disposal_release(&pruning->disposal, request->store, id);
     return request_defer(request, prune_files, prune_next);
 }
 
 static int check_order(json_object *body, struct error *err)
 {
-    json_object *dry_run = field(body, "dry_run");
+    static const char *const flags[] = {"dry_run", "copies"};
     if (!field(body, "campaign") == !field(body, "older_than"))
         return error_set(err, ERROR_INVALID, "give either a campaign or older_than");
     if (field(body, "older_than") && !(field_number(body, "older_than") >= 0))
         return error_set(err, ERROR_INVALID, "older_than is a number of seconds");
-    if (dry_run && !json_object_is_type(dry_run, json_type_boolean))
-        return error_set(err, ERROR_INVALID, "dry_run is true or false");
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (field(body, flags[i]) && !json_object_is_type(field(body, flags[i]), json_type_boolean))
+            return error_set(err, ERROR_INVALID, "%s is true or false", flags[i]);
     return 0;
 }
 
 int post_prune(struct request *request, struct error *err)
 {
     AUTO_JSON json_object *body = request_object(
-        request, (const char *const[]){"campaign", "older_than", "dry_run", NULL}, err);
+        request, (const char *const[]){"campaign", "older_than", "dry_run", "copies", NULL}, err);
     const char *name = json_object_get_string(field(body, "campaign"));
     int64_t only = 0;
     if (!body || check_order(body, err) < 0 ||
@@ -137,6 +155,8 @@ int post_prune(struct request *request, struct error *err)
     *pruning = (struct pruning){.only = only,
                                 .ended_by = clock_now() - field_number(body, "older_than"),
                                 .dry_run = field_bool(body, "dry_run"),
+                                .copies = field_bool(body, "copies"),
+                                .disposal.dry_run = field_bool(body, "dry_run"),
                                 .entries = json_object_new_array()};
     if (only && !store_campaign(request->store, only, &request->campaign))
         return error_set(err, ERROR_NOT_FOUND, "there is no campaign %lld", (long long)only);

@@ -6,11 +6,27 @@
 #include "campaign/clock.h"
 #include "store/configurations.h"
 #include "store/exclusions.h"
+#include "store/pins.h"
 
 #include <microhttpd.h>
 #include <string.h>
 
 enum { LONGEST_REASON = 500 };
+
+static bool is_apart(const struct request *request, const struct run *run)
+{
+    return run->id <= store_apart_until(request->store, request->campaign.id, run->configuration);
+}
+
+/* So that whatever leaves out excluded runs leaves out these too. */
+static json_object *exclusion_for_change(const struct run *run)
+{
+    json_object *exclusion = json_object_new_object();
+    put_text(exclusion, "reason", "it ran before a change was accepted");
+    put_number(exclusion, "at", run->started);
+    put(exclusion, "lifted", NULL);
+    return exclusion;
+}
 
 json_object *run_view(struct request *request, const struct run *run)
 {
@@ -30,8 +46,13 @@ json_object *run_view(struct request *request, const struct run *run)
     put_number(view, "started", run->started);
     put(view, "metrics", json_object_get(run->metrics));
     put_text(view, "error", run->error);
+    put_text(view, "identity", run->identity);
+    bool apart = is_apart(request, run);
+    put_bool(view, "apart", apart);
     json_object *exclusion =
-        put(view, "exclusion", store_exclusion(request->store, request->campaign.id, run));
+        put(view, "exclusion",
+            apart ? exclusion_for_change(run)
+                  : store_exclusion(request->store, request->campaign.id, run));
     put_bool(view, "excluded", exclusion && !field(exclusion, "lifted"));
     for (size_t i = 0; i < COUNT_OF(details); i++)
         put_from(view, details[i], run->details);
@@ -44,6 +65,22 @@ int get_run(struct request *request, struct error *err)
     if (run_named(request, request->arguments.items[1], &run, err) < 0)
         return -1;
     return reply_json(request, MHD_HTTP_OK, run_view(request, &run));
+}
+
+int get_identity(struct request *request, struct error *err)
+{
+    AUTO_RUN struct run run = {0};
+    if (run_named(request, request->arguments.items[1], &run, err) < 0)
+        return -1;
+    json_object *identity = store_identity(request->store, request->campaign.id, run.identity);
+    if (!identity)
+        return error_set(err, ERROR_NOT_FOUND,
+                         "run %lld has no identity: its job was lost, or was of release 1.0.0",
+                         (long long)run.id);
+    put_text(identity, "id", run.identity);
+    put_from(identity, "host", identity);
+    put_from(identity, "cluster", identity);
+    return reply_json(request, MHD_HTTP_OK, identity);
 }
 
 int get_runs(struct request *request, struct error *err)
@@ -96,8 +133,13 @@ int post_exclusion(struct request *request, struct error *err)
     AUTO_JSON json_object *body =
         request_object(request, excludes ? (const char *const[]){"reason", NULL} : NULL, err);
     AUTO_RUN struct run run = {0};
-    if (!body || run_named(request, request->arguments.items[1], &run, err) < 0 ||
-        (excludes && exclude(request, &run, field_text(body, "reason"), err) < 0))
+    if (!body || run_named(request, request->arguments.items[1], &run, err) < 0)
+        return -1;
+    if (is_apart(request, &run))
+        return error_set(err, ERROR_CONFLICT,
+                         "run %lld ran before a change was accepted, so it enters no figure",
+                         (long long)run.id);
+    if (excludes && exclude(request, &run, field_text(body, "reason"), err) < 0)
         return -1;
     AUTO_JSON json_object *exclusion = store_exclusion(request->store, request->campaign.id, &run);
     if (!exclusion)

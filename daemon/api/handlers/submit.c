@@ -4,6 +4,8 @@
 #include "api/answers/naming.h"
 #include "api/answers/status.h"
 #include "api/routes.h"
+#include "campaign/files.h"
+#include "campaign/jobfiles.h"
 #include "campaign/process.h"
 #include "core/plan/estimate.h"
 #include "loop/commands.h"
@@ -34,10 +36,15 @@ static void planning_free(void *state)
     free(planning);
 }
 
-static json_object *ask_planner(const struct process_request *call, char **configurations,
+json_object *submit_ask_planner(const char *planner, json_object *question, char **lines,
                                 struct error *err)
 {
-    AUTO_JSON json_object *plan = process_ask(call, configurations, err);
+    struct process_request call = {
+        .argv = (char *[]){(char *)planner, NULL},
+        .input = json_dump(question),
+        .deadline = PLANNING_SECONDS,
+    };
+    AUTO_JSON json_object *plan = process_ask(&call, lines, err);
     if (!plan && err->kind == ERROR_UNAVAILABLE)
         error_set(err, ERROR_UNAVAILABLE,
                   "planning took more than the limit of %d s; Slurm, or the file system that the "
@@ -56,12 +63,8 @@ static json_object *ask_planner(const struct process_request *call, char **confi
 static void run_planner(void *state)
 {
     struct planning *planning = state;
-    struct process_request call = {
-        .argv = (char *[]){(char *)planning->planner, NULL},
-        .input = json_dump(planning->submission),
-        .deadline = PLANNING_SECONDS,
-    };
-    planning->plan = ask_planner(&call, &planning->configurations, &planning->error);
+    planning->plan = submit_ask_planner(planning->planner, planning->submission,
+                                        &planning->configurations, &planning->error);
 }
 
 static void warn_of_others(const struct engine *engine, json_object *plan)
@@ -230,7 +233,9 @@ int submit_body(struct request *request, json_object *body, bool import, struct 
     AUTO_FREE char *own = field_bool(body, "dry_run")
                               ? xformat("%s/campaigns/NEW", request->engine->work_directory)
                               : commands_new_directory(request->engine);
+    AUTO_FREE char *copies = path_join(request->engine->work_directory, COPIES);
     put_text(body, "campaign_directory", own);
+    put_text(body, "copies", copies);
 
     struct planning *planning = xcalloc(1, sizeof *planning);
     planning->planner = request->planner;

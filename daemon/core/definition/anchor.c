@@ -33,12 +33,14 @@ static void anchor_paths(json_object *definition, const char *base, json_object 
 {
     static const char *const paths[][2] = {
         {"directory"},     {"hostfile"},      {"fingerprint"},       {"slurm", "script"},
-        {"stage", "link"}, {"stage", "copy"}, {"stage", "template"},
+        {"stage", "link"}, {"stage", "copy"}, {"stage", "template"}, {"outputs"},
     };
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         json_object *node = field(definition, paths[i][0]);
         anchor(paths[i][1] ? field(node, paths[i][1]) : node, base, warnings);
     }
+    if (is_list(field(definition, "freeze")))
+        anchor(field(definition, "freeze"), base, warnings);
     json_object *variants = field(definition, "variants");
     for (size_t i = 0; i < list_length(variants); i++)
         anchor_paths(list_item(variants, i), base, warnings);

@@ -196,6 +196,16 @@ static bool is_choice(const struct schema *schema, const char *text)
     return false;
 }
 
+/* Where a list may also be true or false, any other word is a list of one. */
+static bool is_lone_item(const struct schema *schema, json_object *node)
+{
+    struct error ignored;
+    if (schema->otherwise->type != SCHEMA_BOOLEAN || string_starts(document_text(node), "{{"))
+        return false;
+    AUTO_JSON json_object *truth = schema_resolve(schema->otherwise, node, "", NULL, &ignored);
+    return !truth;
+}
+
 static json_object *normalize(struct position at, json_object *node, struct error *err)
 {
     const struct schema *schema = at.schema;
@@ -207,7 +217,7 @@ static json_object *normalize(struct position at, json_object *node, struct erro
         put(record, shorthand->name, json_object_get(node));
         return normalize_record(at, record, err);
     }
-    if (is_text(node) && schema->otherwise)
+    if (is_text(node) && schema->otherwise && !is_lone_item(schema, node))
         return document_copy(node);
     size_t entries = is_map(node) ? (size_t)json_object_object_length(node) : list_length(node);
     if ((schema->type == SCHEMA_TABLE || schema->type == SCHEMA_LIST) && schema->max &&

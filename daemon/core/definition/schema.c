@@ -10,6 +10,7 @@ static const struct schema path = {.type = SCHEMA_TEMPLATE};
 static const struct schema argument = {.type = SCHEMA_TEMPLATE, .may_be_empty = true};
 static const struct schema shell = {.type = SCHEMA_SHELL};
 static const struct schema pattern = {.type = SCHEMA_PATTERN};
+static const struct schema boolean = {.type = SCHEMA_BOOLEAN};
 static const struct schema text = {.type = SCHEMA_TEXT};
 static const struct schema names = {
     .type = SCHEMA_LIST, .item = &literal, .example = "[ranks, grid]"};
@@ -184,10 +185,12 @@ static const struct schema campaign_keys[] = {
      .members = stage_keys, .example = "{link: [data/], copy: [input.txt]}"},
     {"setup", "Bash, once per job. Its environment reaches the runs.", .type = SCHEMA_SHELL},
     {"build", "Bash, once per campaign, that builds into {{build_dir}}.", .type = SCHEMA_SHELL},
-    {"freeze", "Whether to run a copy of the program, taken at submission.",
-     .type = SCHEMA_BOOLEAN},
-    {"fingerprint", "Files whose hashes every job records.", .type = SCHEMA_LIST, .item = &text,
-     .example = "[app.sif]"},
+    {"freeze", "More files to keep copies of than the program, or false for none at all.",
+     .type = SCHEMA_LIST, .item = &text, .otherwise = &boolean, .example = "[solver.py, lib/]"},
+    {"fingerprint", "Inputs that the command does not name, and that must not change.",
+     .type = SCHEMA_LIST, .item = &text, .example = "[mesh/]"},
+    {"outputs", "Files that only some runs or builds write, so that this is no change.",
+     .type = SCHEMA_LIST, .item = &text, .example = "[checkpoint.h5]"},
     {"before_each", "Bash, untimed, before each run.", .type = SCHEMA_SHELL},
     {"after_each", "Bash, untimed, after each run.", .type = SCHEMA_SHELL},
     {"warmup", "Runs that do not count, per configuration and job.", .type = SCHEMA_INTEGER,

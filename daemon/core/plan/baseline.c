@@ -33,7 +33,6 @@ static json_object *twin_spec(json_object *old, json_object *spec)
     put_text(twin, "name", own_name);
     put_text(twin, "key", own_key);
     put_bool(twin, "baseline", true);
-    put_bool(twin, "freeze", true);
     put_from(twin, "primary", spec);
     if (field(field(spec, "metrics"), field_text(spec, "primary")) &&
         !field(field(old, "metrics"), field_text(spec, "primary")))

@@ -6,7 +6,7 @@
 /* A twin's key is this, and then that of the configuration which it stands against. */
 #define BASELINE_KEY_PREFIX "baseline;"
 
-/* The plan's baseline has the campaign's `id`, its `specs` by key, and its programs' `hashes` by
- * path. Each configuration that it also has gets a twin as its reference, whose spec is the old
+/* The plan's baseline has the campaign's `id`, its `specs` by key, and its `pins`.
+ * Each configuration that it also has gets a twin as its reference, whose spec is the old
  * one, marked `baseline`. */
 int baseline_add(struct plan *plan, struct error *err);

@@ -1,5 +1,6 @@
 #include "core/plan/spec.h"
 
+#include "campaign/files.h"
 #include "campaign/units.h"
 #include "core/definition/document.h"
 #include "core/definition/schema.h"
@@ -16,7 +17,7 @@ static const char *const run_keys[] = {
     "command", "launcher",    "oversubscribe", "hostfile", "directory", "environment",
     "setup",   "before_each", "after_each",    "warmup",   "timeout",   "delay",
     "metrics", "expect",      "wrapper",       "unset",    "freeze",    "fingerprint",
-    "build",   "description", "max_output",
+    "build",   "description", "max_output",    "outputs",
 };
 
 /* Adds the key to `target`, typed, if the definition has it. */
@@ -209,17 +210,20 @@ static int fill_templates(struct configuration *configuration, struct error *err
     return 0;
 }
 
+static void anchor_paths(const struct plan *plan, json_object *paths)
+{
+    for (size_t i = 0; i < list_length(paths); i++) {
+        AUTO_FREE char *whole = path_join(plan->base, list_text(paths, i));
+        json_object_array_put_idx(paths, i, json_object_new_string(whole));
+    }
+}
+
 static void settle_files(const struct plan *plan, struct configuration *configuration)
 {
     json_object *spec = configuration->spec;
-    json_object *paths = field(spec, "fingerprint");
-    for (size_t i = 0; i < list_length(paths); i++) {
-        const char *path = list_text(paths, i);
-        AUTO_FREE char *whole =
-            xformat("%s/%s", plan->base, path + (string_starts(path, "./") ? 2 : 0));
-        if (*path != '/')
-            json_object_array_put_idx(paths, i, json_object_new_string(whole));
-    }
+    anchor_paths(plan, field(spec, "fingerprint"));
+    anchor_paths(plan, field(spec, "freeze"));
+    anchor_paths(plan, field(spec, "outputs"));
     if (configuration->build) {
         json_object *build = json_object_new_object();
         put_int(build, "id", configuration->build);

@@ -143,17 +143,12 @@ static void translate_freeze(struct run *run, const char *command)
     const char *keep = setting_text(run->translation, run->settings, "keep_executable_location");
     if (strcasecmp(keep, "true") == 0)
         return;
-    command += strspn(command, "\"'");
     if (*keep && strcasecmp(keep, "false") != 0)
         translation_refuse(run->translation, origin,
                            "keep_executable_location: '%.100s' will not do; use true or false",
                            keep);
-    else if (string_starts(command, "<executable>") || string_starts(command, "<binary>"))
+    else if (strstr(command, "<executable>") || strstr(command, "<binary>"))
         put(run->document, "freeze", placed_like(field(run->settings, "executable"), "true"));
-    else
-        translation_warn(run->translation, field(run->settings, "run_command"), "not-frozen", "",
-                         "run_command does not start with <executable>, so the program runs where "
-                         "it is, and not as a copy");
 }
 
 void program_translate(struct run *run)

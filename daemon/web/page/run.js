@@ -6,7 +6,7 @@ let runDrawer = null;
 /** @type {(campaign: number, run: Reply) => Content} */
 function exclusionButton(campaign, run) {
   const path = ['campaigns', campaign, 'runs', run.id];
-  if (!mayWrite() || run.kind !== 'timed' || run.outcome !== 'ok') return null;
+  if (!mayWrite() || run.apart || run.kind !== 'timed' || run.outcome !== 'ok') return null;
   if (run.excluded) return actionButton('Include again', () => send([...path, 'include']));
   const ask = () => {
     const reason = element('input', {name: 'reason', required: true, maxlength: 500});

@@ -3,6 +3,8 @@
 import hashlib
 import os
 
+import pytest
+
 from agent_jobs import jobs, lease  # noqa: F401
 from harness import lines, wait_until
 
@@ -94,30 +96,26 @@ def hashes(job, path):
     return [event["sha256"] for event in job.events("fingerprint") if event["path"] == str(path)]
 
 
-def test_a_fingerprint_is_sent_once_and_again_when_it_changes(jobs):
+def test_a_fingerprint_is_sent_once_and_its_change_ends_the_configurations_that_have_it(jobs):
     image, pipe = jobs.home / "image", jobs.home / "pipe"
     os.mkfifo(pipe)
     paths = [str(image), str(pipe), f"{jobs.home}/gone"]
-    change = "touch image; [ {{repetition}} != 2 ] || echo -n more >> image"
+    change = "[ {{repetition}} != 2 ] || eval 'echo -n more >> image'"
     spec = {"fingerprint": paths, "setup": "echo -n made > image"}
-    job = jobs.complete(lease(change, runs=3, **spec), lease("true", **spec))
-    assert hashes(job, image) == [hashlib.sha256(text).hexdigest() for text in (b"made", b"mademore")]
+    job = jobs.complete(lease(change, runs=3, **spec), lease("true", runs=3, **spec), lease("true", runs=3))
+    assert hashes(job, image) == [hashlib.sha256(b"made").hexdigest()]
     assert hashes(job, pipe) == hashes(job, paths[2]) == [None]
     assert job.warnings == ["no-fingerprint"] * 2
+    assert sorted((event["configuration"], event["changed"]) for event in job.events("abandon")) == [
+        (0, str(image)), (1, str(image))]
 
 
-def test_a_directory_is_known_by_its_names_and_contents(jobs):
+@pytest.mark.parametrize("change", ["mv one/a one/b", "echo >> one/a", "touch one/new"])
+def test_a_directory_is_known_by_its_names_and_contents(jobs, change):
     for name in ("one", "two"):
         jobs.script(f"{name}/a", "same")
         (jobs.home / name / "loop").symlink_to(".")
-    change = "case {{repetition}} in 1) mv one/a one/b;; 2) echo >> one/b;; esac"
-    job = jobs.complete(lease(change, runs=4, fingerprint=[f"{jobs.home}/one", f"{jobs.home}/two/"]))
-    changing, [steady] = hashes(job, jobs.home / "one"), hashes(job, f"{jobs.home}/two/")
-    assert len(set(changing)) == len(changing) == 3 and changing[0] == steady
-
-
-def test_a_program_that_changes_during_the_job_is_announced_again(jobs):
-    jobs.script("app", "true")
-    job = jobs.complete(lease("./app", runs=3, after_each="[ {{repetition}} != 1 ] || echo >> app"))
-    first, second = (event["sha256"] for event in job.events("prepared"))
-    assert first != second == hashlib.sha256((jobs.home / "app").read_bytes()).hexdigest()
+    job = jobs.complete(lease(f"[ {{{{repetition}}}} != 2 ] || eval '{change}'", runs=4,
+                              fingerprint=[f"{jobs.home}/one", f"{jobs.home}/two/"]))
+    assert hashes(job, jobs.home / "one") == hashes(job, f"{jobs.home}/two/") != [None]
+    assert job.outcomes == ["ok", "interrupted"] and "/one" in job.events("abandon")[0]["changed"]

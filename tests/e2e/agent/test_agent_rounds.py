@@ -24,8 +24,8 @@ def order(job):
 def test_a_job_journals_its_machine_its_program_and_each_run(jobs):
     job = jobs.complete(lease(["echo", "hello"], runs=2))
     names = [event["event"] for event in job.events()]
-    assert names == ["start", "prepared", "begin", "run", "begin", "run", "end"]
-    start, prepared = job.events()[:2]
+    assert names == ["start", "pinned", "prepared", "begin", "identity", "run", "begin", "run", "end"]
+    start, _, prepared = job.events()[:3]
     assert (start["kernel"], start["nodes"]) == (os.uname().release, [os.uname().nodename])
     digest = subprocess.check_output(["sha256sum", prepared["program"]], text=True).split()[0]
     assert prepared["sha256"] == digest

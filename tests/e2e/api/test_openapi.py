@@ -59,7 +59,7 @@ def start_and_read(call):
     assert call("GET", "/v1/campaigns/1/results?metric=time")["advice"]
     assert call("GET", "/v1/campaigns/1/outliers")["outliers"]
     assert call("GET", f"{path}/comparison?base=1")["regression"]
-    for below in ("runs?limit=2", "runs/1", "runs/1/stdout", "runs/1/stderr", "logs", "logs?build=1", "jobs", "samples",
+    for below in ("runs?limit=2", "runs/1", "runs/1/identity", "runs/1/stdout", "runs/1/stderr", "logs", "logs?build=1", "jobs", "samples",
                   "report", "events", "export?format=json&rows=runs",
                   *(f"export?format={name}" for name in ("csv", "json", "markdown", "extrap", "yaml"))):
         call("GET", f"/v1/campaigns/1/{below}")

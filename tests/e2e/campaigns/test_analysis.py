@@ -161,7 +161,8 @@ def test_comparing_campaigns(local):
                                "x=gone": "missing", "x=fresh": "added"}
     up = reply["comparisons"][0]
     assert up["ratio"]["low"] < 1.1 < up["ratio"]["high"] and up["adjusted_p"] > 2 * up["p"]
-    assert up["differences"] == [{"what": "variable MODE", "base": ["a"], "new": ["b"]}]
+    assert [each["what"] for each in up["differences"]] == ["input app-up", "variable MODE"]
+    assert up["differences"][1] == {"what": "variable MODE", "base": ["a"], "new": ["b"]}
     assert "secret" not in str(reply).lower()
     text = local.ctl("compare", 1, 2, "--fail-on-regression", status=4).stdout
     assert "--against 1" in text and "variable MODE: a -> b" in text
@@ -209,7 +210,8 @@ def test_history_marks_a_change_and_not_an_offset(local):
     reply = local.json("history", "app")
     changed, steady = reply["configurations"]
     assert [point["change"] for point in changed["points"]] == [None, None, "slower", None]
-    assert changed["points"][2]["differences"] == [{"what": "variable FLAGS", "base": ["-O2"], "new": ["-O0"]}]
+    replayed, flags = changed["points"][2]["differences"]
+    assert replayed["what"] == "input app-a" and flags == {"what": "variable FLAGS", "base": ["-O2"], "new": ["-O0"]}
     assert [point["change"] for point in steady["points"]] == [None] * 4
     assert local.ctl("history", "app").stdout.splitlines()[-1] == (
         "Over 4 campaigns, t changed in 1 of 2 configurations. Most recently, x=a became 17% slower in campaign 3.")

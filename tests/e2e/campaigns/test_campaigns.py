@@ -116,15 +116,6 @@ def test_the_submitters_environment_is_used_and_never_served(local):
     assert all(path.stat().st_mode & 0o077 == 0 for path in [local.socket, local.state, *local.state.rglob("*")])
 
 
-def test_a_program_that_changes_between_jobs_earns_a_warning(local):
-    local.script("app", "true")
-    local.complete({"command": "./app", "repetitions": 1})
-    local.script("app", "true # rebuilt")
-    local.ctl("extend", "last", "--by", "1")
-    local.ctl("wait", "last")
-    assert codes(local.results()) == ["program-changed"]
-
-
 def test_revisions_follow_changes_and_a_name_runs_the_latest(local):
     definition = {"name": "study", "command": "echo {{n}} >> seen", "parameters": {"n": "010"}, "repetitions": 1}
     for arguments in [(), (), ("--set", "n=1e3")]:

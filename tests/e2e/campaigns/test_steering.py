@@ -145,12 +145,12 @@ def test_against_runs_each_side_as_it_was_built(slurm):
 
 
 def test_against_refuses_a_baseline_whose_program_is_gone(local):
-    definition = {"command": "./app", "repetitions": 1}
+    definition = {"command": "./app", "freeze": False, "repetitions": 1}
     local.script("app", "true")
     local.complete(definition)
     assert local.plan(definition, "--against", 1)["runnable"]
     local.script("app", "true again")
-    assert "freeze: true" in local.ctl("submit", local.write(definition), "--against", 1, status=2).stderr
+    assert "no copy of it is kept" in local.ctl("submit", local.write(definition), "--against", 1, status=2).stderr
     assert "no campaign 9" in local.ctl("run", "--against", 9, "--", "true", status=2).stderr
     other = local.write(definition | {"parameters": {"threads": 1}})
     assert "no configuration" in local.ctl("submit", other, "--against", 1, status=2).stderr

@@ -21,29 +21,30 @@ def busy(local):
     return (local.home / "go").touch
 
 
-def test_edits_while_a_job_waits_reach_neither_a_template_nor_a_frozen_program(local, busy):
+def test_edits_while_a_job_waits_reach_neither_a_template_nor_the_program(local, busy):
     local.script("app", f"echo old program, $(cat input) >> {local.home}/seen")
     local.write("old template {{n}}", "input.in")
     definition = {"command": "./app", "parameters": {"n": 5}, "repetitions": 1,
                   "stage": {"template": {"input": "input.in"}}}
     assert local.plan(definition)["configurations"][0]["templates"] == {"input": "old template 5"}
-    frozen, live = local.submit(definition | {"freeze": True}), local.submit(definition)
+    frozen, plain = local.submit(definition | {"freeze": True}), local.submit(definition)
     local.script("app", f"echo new program, $(cat input) >> {local.home}/seen")
     local.write("new template {{n}}", "input.in")
     busy()
-    for campaign in (frozen, live):
+    for campaign in (frozen, plain):
         local.ctl("wait", campaign)
-    assert sorted(lines(local.home / "seen")) == ["new program, old template 5", "old program, old template 5"]
+    assert sorted(lines(local.home / "seen")) == ["old program, old template 5"] * 2
 
 
-def test_every_job_records_fingerprints_and_a_change_is_a_warning(local):
+def test_every_job_records_fingerprints_and_a_change_has_to_be_accepted(local):
     local.write("one", "image")
     assert "image" not in warnings(local.complete({"command": "true", "fingerprint": ["image"], "repetitions": 1}))
     local.write("two", "image")
-    local.ctl("extend", "last", "--by", 1, "--wait")
+    local.ctl("extend", "last", "--by", 1, "--wait", status=1)
+    assert "image has changed" in local.ctl("results").stdout
+    local.ctl("retry", "last", "--accept-changes", "--wait")
     assert [[entry["sha256"] for entry in job["fingerprints"]] for job in local.jobs()] == [
-        [hashlib.sha256(text).hexdigest()] for text in (b"one", b"two")]
-    assert "image" in warnings(local.results()) and "image" in local.ctl("results").stdout
+        [hashlib.sha256(b"one").hexdigest()], [], [hashlib.sha256(b"two").hexdigest()]]
 
 
 @pytest.mark.parametrize("command", ["./old 'a b' {{n}}", ["./old", "a b", "{{n}}"], "./old 'a b' {{n}} > log"])

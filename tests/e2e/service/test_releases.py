@@ -1,9 +1,13 @@
 """The two promises, held against what each release left in tests/releases."""
 
+import hashlib
 import json
+import os
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -34,22 +38,59 @@ def assert_holds(old, new, place):
         assert new == (pytest.approx(old, rel=1e-12) if isinstance(old, float) else old), place
 
 
-def test_a_release_s_database_gives_its_replies_and_its_campaigns_go_on(local, release):
+def adopt(local, release):
     local.stop()
-    database = local.state / "campaignd.db"
-    database.write_bytes((release / "campaignd.db").read_bytes())
+    (local.state / "campaignd.db").write_bytes((release / "campaignd.db").read_bytes())
     local.start()
+
+
+def move_here(local, **others):
+    """As if the campaigns had run in this state directory, on this host and with its programs."""
+    local.stop()
+    with closing(sqlite3.connect(local.state / "campaignd.db")) as connection, connection:
+        connection.execute("UPDATE campaigns SET directory = ? || id", (f"{local.state}/work/campaigns/",))
+        for path, role in connection.execute("SELECT DISTINCT path, role FROM pins WHERE role <> 'moment'").fetchall():
+            here = os.uname().nodename if role == "place" else hashlib.sha256(Path(path).read_bytes()).hexdigest()
+            connection.execute("UPDATE pins SET version = ? WHERE path = ?", (others.get(role, here), path))
+        connection.execute("UPDATE pins SET version = ? WHERE role = 'moment'", (time.time(),))
+    local.start()
+
+
+def test_a_release_s_database_gives_its_replies_and_its_campaigns_go_on(local, release):
+    adopt(local, release)
     for path, reply in json.loads((release / "replies.json").read_text()).items():
         assert_holds(reply, local.get(path), path)
 
-    # Its next job must not write where the campaign once was.
-    local.stop()
-    with closing(sqlite3.connect(database)) as connection, connection:
-        connection.execute("UPDATE campaigns SET directory = ? || id", (f"{local.state}/work/campaigns/",))
-    local.start()
+    move_here(local)
     local.ctl("resume", "paused")
     local.ctl("wait", "paused")
     assert [run["repetition"] for run in local.runs("paused")] == list(range(1, 8))
+
+
+def test_format_1_is_backed_up_and_its_campaigns_are_pinned_to_what_they_ran(local):
+    adopt(local, RELEASES / "1.0.0")
+    local.stop()
+    with closing(sqlite3.connect(local.state / "campaignd.db")) as new, \
+            closing(sqlite3.connect(local.state / "campaignd.db.format-1")) as old:
+        assert [each.execute("PRAGMA user_version").fetchone()[0] for each in (old, new)] == [1, 2]
+        for (table,) in old.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            rows = old.execute(f"SELECT * FROM {table}")
+            columns = ", ".join(column[0] for column in rows.description)
+            assert sorted(rows, key=str) == sorted(new.execute(f"SELECT {columns} FROM {table}"), key=str), table
+        (start,) = old.execute("SELECT start_event FROM jobs WHERE campaign_id = 5").fetchone()
+        assert set(new.execute("SELECT path, version FROM pins WHERE campaign_id = 5 AND role <> 'moment'")) == {
+            ("host", json.loads(start)["host"]), *old.execute("SELECT path, sha256 FROM hashes WHERE campaign_id = 5")}
+    local.start()
+
+
+@pytest.mark.parametrize("other, cause", [({"program": "0" * 64}, "sleep has changed"), ({"place": "login9"}, "login9")])
+def test_a_campaign_of_format_1_does_not_go_on_with_another_program_or_host(local, other, cause):
+    adopt(local, RELEASES / "1.0.0")
+    move_here(local, **other)
+    earlier = len(local.runs("paused"))
+    assert cause in local.ctl("resume", "paused", "--wait", status=1).stdout
+    local.ctl("retry", "paused", "--accept-changes", "--wait")
+    assert [run["apart"] for run in local.runs("paused")] == [True] * earlier + [False] * 7 and earlier
 
 
 def test_a_release_s_flags_routes_fields_and_keys_are_all_still_there(local, release):

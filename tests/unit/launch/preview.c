@@ -206,7 +206,7 @@ static void the_program_is_found_behind_a_wrapper(void **state)
     const struct fixture *fixture = *state;
     AUTO_JSON json_object *spec = spec_with(fixture, "'command': './app > log', 'wrapper': 'tool'");
     AUTO_FREE char *expected = path_join(fixture->base, "app");
-    AUTO_FREE char *program = preview_program(fixture->preview, spec);
+    const char *program = preview_launch(fixture->preview, spec)->command.program;
     assert_string_equal(program, expected);
 }
 
@@ -224,7 +224,7 @@ static void a_search_is_remembered_only_for_its_own_path_and_directory(void **st
     };
     for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
         AUTO_JSON json_object *spec = spec_with(fixture, cases[i % COUNT_OF(cases)].fields);
-        AUTO_FREE char *program = preview_program(fixture->preview, spec);
+        const char *program = preview_launch(fixture->preview, spec)->command.program;
         assert_int_equal(program != NULL, cases[i % COUNT_OF(cases)].found);
     }
 }

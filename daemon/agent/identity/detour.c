@@ -1,0 +1,128 @@
+#include "agent/identity/detour.h"
+
+#include "identity/mirror.h"
+#include "launch/spec.h"
+
+/* Each try may bring further libraries or modules into view. */
+enum { MOST_TRIES = 8 };
+
+bool role_is_settled(enum role pinned, enum role in_run)
+{
+    return pinned != ROLE_OUTPUT && (pinned <= ROLE_INPUT || in_run <= ROLE_INPUT);
+}
+
+bool dependency_has_changed(struct ledger *ledger, const struct dependency *dependency)
+{
+    struct file_table *files = ledger->pinner.files;
+    struct pin pin = pin_find(ledger->pinner.pins, dependency->path);
+    bool is_input = role_is_settled(pin.role, dependency->role) ||
+                    ((pin.kept || dependency->is_read || dependency->role == ROLE_FINGERPRINT) &&
+                     !field_bool(field(ledger->pinner.pins, dependency->path), "written"));
+    return pin.version && pin.role != ROLE_OUTPUT && dependency->role != ROLE_OUTPUT && is_input &&
+           !file_has_version(files, file_find(files, dependency->path), pin.version);
+}
+
+static bool needs_copy(struct ledger *ledger, const struct dependency *dependency)
+{
+    return pin_find(ledger->pinner.pins, dependency->path).kept &&
+           dependency_has_changed(ledger, dependency);
+}
+
+static bool any_needs_copy(struct ledger *ledger, const struct dependencies *found)
+{
+    for (size_t i = 0; i < found->count; i++)
+        if (needs_copy(ledger, &found->items[i]))
+            return true;
+    return false;
+}
+
+/* The loader cannot name a library that is gone, so only a walk through the mirror shows whose it
+ * is. The finder remembers the answer. */
+static bool any_library_is_gone(struct ledger *ledger)
+{
+    json_object *memory = ledger->finder.memory;
+    if (field(memory, "libraries gone"))
+        return field_bool(memory, "libraries gone");
+    bool gone = false;
+    json_object_object_foreach (ledger->pinner.pins, path, entry) {
+        (void)entry;
+        struct pin pin = pin_find(ledger->pinner.pins, path);
+        gone |=
+            pin.kept && pin.role == ROLE_LIBRARY && !file_find(ledger->pinner.files, path)->real;
+    }
+    put_bool(memory, "libraries gone", gone);
+    return gone;
+}
+
+static bool append_to_search(struct detour *detour, const struct dependency *dependency)
+{
+    AUTO_FREE char *directory = mirror_path(detour->root, dependency->search_directory);
+    json_object *list = field(detour->appended, dependency->search_variable);
+    if (!list)
+        list = put(detour->appended, dependency->search_variable, json_object_new_array());
+    for (size_t i = 0; i < list_length(list); i++)
+        if (string_equals(list_text(list, i), directory))
+            return false;
+    list_add(list, json_object_new_string(directory));
+    return true;
+}
+
+/* On another file system, what the runs write would take another time. */
+static bool can_move(const struct detour *detour, const struct launch *launch, const char *path)
+{
+    struct stat here;
+    struct stat there;
+    return !detour->moves && path_is_within(path, launch->directory) &&
+           stat(launch->directory, &here) == 0 && stat(detour->root, &there) == 0 &&
+           here.st_dev == there.st_dev;
+}
+
+/* Returns whether it has found a means that was not tried yet. */
+static bool improve(struct ledger *ledger, const struct launch *launch, struct detour *detour,
+                    const struct dependencies *found)
+{
+    bool appended = false;
+    bool moves = false;
+    for (size_t i = 0; i < found->count; i++) {
+        const struct dependency *dependency = &found->items[i];
+        if ((dependency->copied && !dependency->guessed) || !needs_copy(ledger, dependency))
+            continue;
+        appended |= !dependency->copied && dependency->search_variable &&
+                    append_to_search(detour, dependency);
+        moves |= can_move(detour, launch, dependency->path);
+    }
+    detour->moves |= moves && !appended;
+    return appended || moves;
+}
+
+static void find_again(struct ledger *ledger, json_object *spec, const struct launch *launch,
+                       const struct detour *detour, struct dependencies *found)
+{
+    struct bindings bindings = bindings_of_any_run(spec);
+    dependencies_free(found);
+    json_object_put(dependencies_of_run(&ledger->finder, spec, &bindings, launch, detour, found));
+}
+
+int detour_choose(struct ledger *ledger, json_object *spec, const struct launch *launch,
+                  struct detour *detour, struct dependencies *found, struct error *err)
+{
+    find_again(ledger, spec, launch, NULL, found);
+    if (!any_needs_copy(ledger, found) && !any_library_is_gone(ledger))
+        return 0;
+    if (mirror_fill(ledger->mirror, ledger->pinner.files, ledger->pinner.pins, err) < 0)
+        return -1;
+    ledger->pinner.files->epoch++;
+    *detour = (struct detour){.root = ledger->mirror, .appended = json_object_new_object()};
+    int tries = 0;
+    do
+        find_again(ledger, spec, launch, detour, found);
+    while (++tries < MOST_TRIES && improve(ledger, launch, detour, found));
+    if (any_needs_copy(ledger, found)) {
+        ledger->mirror_holds_output |= detour->moves;
+        return 0;
+    }
+    json_object_put(detour->appended);
+    *detour = (struct detour){0};
+    find_again(ledger, spec, launch, NULL, found);
+    return 0;
+}

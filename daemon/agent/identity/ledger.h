@@ -1,0 +1,46 @@
+/* ledger.h - what a job knows of the files that its campaign has pinned, and of where it runs. */
+#pragma once
+
+#include "agent/job/journal.h"
+#include "identity/pinning.h"
+
+/* The campaign's own configurations have one, and the twins of --against another. */
+struct ledger {
+    bool is_baseline;
+    struct finder finder;
+    struct pinner pinner;
+    json_object *news; /* the pins that the journal lacks so far */
+    char *mirror;      /* its root, which is made when it is first needed */
+    bool mirror_holds_output;
+    const void *last_setup; /* that had run when the finder last forgot */
+};
+
+struct ledgers {
+    struct file_table files;
+    struct ledger own, baseline;
+    const char *place_kind; /* "host" or "cluster" */
+    char *place;
+    double started;          /* Unix time */
+    json_object *identities; /* lent: those that earlier runs had, by their ids */
+    json_object *announced;  /* the ids, fingerprints and warnings that the journal has */
+};
+
+/* `header` is the plan's first line, and must outlive them. */
+void ledgers_open(struct ledgers *ledgers, json_object *header, const char *job_directory,
+                  bool under_slurm);
+/* Unless runs have written there. */
+void ledgers_remove_mirrors(struct ledgers *ledgers);
+void ledgers_close(struct ledgers *ledgers);
+
+/* Fails if the campaign has run somewhere else. */
+int ledgers_check_place(struct ledgers *ledgers, struct error *err);
+
+/* Has the journal learn of the pin at its next ledger_flush. */
+void ledger_note(struct ledger *ledger, const char *path);
+void ledger_set_role(struct ledger *ledger, const char *path, enum role role);
+void ledger_flush(struct ledger *ledger, struct journal *journal);
+
+/* The first source of the spec's build that is no longer as submitted, or NULL. `*pinned` gets the
+ * path of its pin, which may be a work tree. The caller frees both. */
+char *ledgers_changed_source(struct ledgers *ledgers, json_object *spec, char *const *environment,
+                             char **pinned);

@@ -1,0 +1,24 @@
+/* identities.h - keep runs of different identity out of one figure. Agents see to that within a
+ * job; here it holds between jobs that run at once. Call these within a transaction. */
+#pragma once
+
+#include "store/campaigns.h"
+#include "store/configurations.h"
+#include "store/jobs.h"
+#include "store/runs.h"
+
+/* The journal's `pinned` and `identity`. */
+void identities_add_pins(struct store *store, const struct job *job, json_object *event);
+void identities_add(struct store *store, const struct job *job, json_object *event);
+
+/* Before a run is stored. One that cannot count beside the earlier ones becomes `interrupted`, and
+ * its configuration is given up. */
+void identities_admit(struct store *store, int64_t campaign, struct configuration_row *row,
+                      struct run *run);
+
+/* For `retry`. `retaken` is the planner's answer on the files as they are now: see
+ * planner/snapshot.h. With `accept` the configurations that have a changed one count afresh.
+ * Without, the new files are taken only if no run that counts has had the old ones.
+ * Returns whether any configuration is open again. */
+bool identities_renew(struct store *store, const struct campaign *campaign, json_object *retaken,
+                      bool accept);
