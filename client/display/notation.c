@@ -16,6 +16,8 @@ enum {
 static const double SMALLEST_PLAIN = 1e-3;
 static const double LARGEST_PLAIN = 1e7;
 
+static const double ROUNDING = 1e-13;
+
 static const struct multiple {
     const char *base;
     const char *unit;
@@ -77,7 +79,9 @@ static struct notation separate_ends(struct notation notation, const struct esti
 {
     for (size_t i = 0; i < count; i++) {
         double width = (estimates[i].high - estimates[i].low) / notation.divisor;
-        notation.decimals = decimals_to_resolve(width, notation.decimals);
+        /* Anything narrower is the rounding of a computation, and no interval. */
+        if (width > ROUNDING * fabs(estimates[i].value) / notation.divisor)
+            notation.decimals = decimals_to_resolve(width, notation.decimals);
     }
     return notation;
 }

@@ -28,20 +28,15 @@ void rulings_weigh(struct ruling *rulings, size_t count, size_t challengers,
                    struct verdict_terms terms)
 {
     AUTO_FREE struct comparison *comparisons = xcalloc(count, sizeof *comparisons);
-    AUTO_FREE struct failure_pair *failures = xcalloc(count, sizeof *failures);
-    AUTO_FREE bool *failing = xcalloc(count, sizeof *failing);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         comparisons[i] = rulings[i].comparison;
-        failures[i] = rulings[i].failures;
-    }
     if (!challengers)
         family_adjust(comparisons, count, terms);
-    failures_judge(failures, count, failing);
     for (size_t i = 0; i < count; i++) {
         rulings[i].comparison.adjusted_p = challengers
                                                ? duel_adjusted_p(&comparisons[i], challengers, 0)
                                                : comparisons[i].adjusted_p;
-        rulings[i].failing = failing[i];
+        rulings[i].failing = failures_exceed(rulings[i].failures);
     }
 }
 
@@ -93,10 +88,9 @@ static char *reason_of(const struct ruling *ruling, struct verdict_terms terms)
     struct failure_pair failures = ruling->failures;
     if (failures_rose(failures))
         strings_add_owned(&parts,
-                          xformat("%d of its %d runs failed or timed out, against %d of %d%s",
+                          xformat("%d of its %d runs failed or timed out, against %d of %d",
                                   failures.new.failed, failures.new.failed + failures.new.ok,
-                                  failures.base.failed, failures.base.failed + failures.base.ok,
-                                  ruling->failing ? "" : ", which may be chance"));
+                                  failures.base.failed, failures.base.failed + failures.base.ok));
     if (ruling->unreproduced)
         strings_add_owned(&parts,
                           xformat("the baseline was not reproduced: %s", ruling->unreproduced));

@@ -130,8 +130,8 @@ def test_failures_are_held_against_those_of_the_base(local):
         fails_once = f"(({{{{repetition}}}} % {every} == 0)) && mkdir tried-{campaign}-{{{{repetition}}}} && exit 1"
         local.complete(at_level(10, command=f"{fails_once}; echo t 10.{RIPPLE}"))
     local.complete(at_level(10, command="false"), status=1)
-    (once,) = gate(local, 1, 2, status=0)["comparisons"]
-    assert once["verdict"] == "undecided" and "1 of its 8 runs failed" in once["reason"]
+    (once,) = gate(local, 1, 2, status=4)["comparisons"]
+    assert once["verdict"] == "failing" and "1 of its 8 runs failed" in once["reason"]
     assert verdicts(gate(local, 1, 3, status=4)) == ["failing"]
     assert verdicts(gate(local, 3, 4, "--strict", status=0)) == ["same"]
     assert verdicts(gate(local, 4, 5, status=4)) == ["missing"]
