@@ -94,6 +94,16 @@ bool string_starts(const char *string, const char *prefix)
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+bool string_is_listed(const char *word, size_t length, const char *list)
+{
+    for (size_t own; *list; list += own + (list[own] == ' ')) {
+        own = (size_t)(strchrnul(list, ' ') - list);
+        if (own && own == length && strncmp(list, word, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 int string_index(const char *string, const char *const *names, size_t count)
 {
     for (size_t i = 0; i < count; i++)

@@ -376,6 +376,10 @@ void dependencies_of_build(struct finder *finder, json_object *spec, char *const
     AUTO_SCOPE struct scope scope = {.directory = xstrdup(start)};
     tour.walk.part = PART_BUILD;
     follow_text(&tour, &scope, field(spec, "build"), NULL, "text");
+    if (!field(spec, "build")) {
+        follow_text(&tour, &scope, spec, NULL, "setup");
+        follow_text(&tour, &scope, spec, NULL, "before_each");
+    }
     strings_add(&found->directories, start);
     for (size_t i = 0; i < found->count; i++)
         strings_add_owned(&found->directories, path_directory(found->items[i].path));

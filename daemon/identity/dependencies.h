@@ -64,6 +64,7 @@ struct bindings bindings_of_any_run(json_object *spec);
 json_object *dependencies_of_run(struct finder *finder, json_object *spec,
                                  const struct bindings *bindings, const struct launch *launch,
                                  const struct detour *detour, struct dependencies *found);
-/* The sources that the spec's `build` names, and the tops of its git work trees. */
+/* The sources that the spec's `build` names, and the tops of its git work trees. Without that key,
+ * those of whatever else may compile. */
 void dependencies_of_build(struct finder *finder, json_object *spec, char *const *environment,
                            struct dependencies *found);

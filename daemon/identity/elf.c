@@ -4,6 +4,7 @@
 #include "campaign/process.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 
 /* Far beyond any real program; they bound the work on a damaged one. */
 enum { MOST_DYNAMIC_ENTRIES = 4096, LONGEST_TEXT = 64 * 1024, MOST_SEGMENTS = 128 };
+enum { LARGEST_SECTION = 16 * 1024 * 1024 };
 /* Seconds. The loader may have to walk a slow file system. */
 enum { LOADER_DEADLINE = 30 };
 
@@ -132,4 +134,43 @@ void elf_list_libraries(const char *path, const char *directory, const char *sea
     struct error err;
     if (process_run(&request, &result, &err) == 0)
         parse_listing(text_string(&result.output), libraries);
+}
+
+/* ---- Libraries that it loads by itself ---- */
+
+static void read_section(int fd, const ElfW(Shdr) * section, struct text *contents)
+{
+    if (section->sh_size <= LARGEST_SECTION && lseek(fd, (off_t)section->sh_offset, SEEK_SET) >= 0)
+        read_all(fd, section->sh_size, contents);
+}
+
+static void read_named_section(int fd, const char *name, struct text *contents)
+{
+    ElfW(Ehdr) header;
+    if (pread(fd, &header, sizeof header, 0) != sizeof header ||
+        header.e_shentsize != sizeof(ElfW(Shdr)) || header.e_shstrndx >= header.e_shnum)
+        return;
+    AUTO_FREE ElfW(Shdr) *sections = xcalloc(header.e_shnum, sizeof *sections);
+    AUTO_TEXT struct text names = {0};
+    if (pread(fd, sections, header.e_shnum * sizeof *sections, (off_t)header.e_shoff) > 0)
+        read_section(fd, &sections[header.e_shstrndx], &names);
+    for (size_t i = 0; i < header.e_shnum && !contents->length; i++)
+        if (sections[i].sh_name < names.length &&
+            string_equals(names.data + sections[i].sh_name, name))
+            read_section(fd, &sections[i], contents);
+}
+
+void elf_list_plugins(const char *path, struct strings *names)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO_TEXT struct text symbols = {0};
+    AUTO_TEXT struct text constants = {0};
+    read_named_section(fd, ".dynstr", &symbols);
+    if (memmem(text_string(&symbols), symbols.length, "dlopen", sizeof "dlopen"))
+        read_named_section(fd, ".rodata", &constants);
+    for (size_t at = 0; at < constants.length; at += strlen(constants.data + at) + 1) {
+        const char *text = constants.data + at;
+        if (strstr(text, ".so") && !strpbrk(text, " %\n") && strlen(text) < PATH_MAX)
+            strings_add(names, text);
+    }
 }

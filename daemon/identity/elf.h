@@ -27,3 +27,6 @@ void elf_texts_free(struct elf_texts *texts);
  * LD_LIBRARY_PATH. A path may be relative. Nothing of the program is executed. */
 void elf_list_libraries(const char *path, const char *directory, const char *search,
                         struct strings *libraries);
+
+/* Appends the texts in its constants that could name a library, if it calls dlopen. */
+void elf_list_plugins(const char *path, struct strings *names);

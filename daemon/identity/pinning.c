@@ -69,15 +69,23 @@ bool may_be_made(struct file_table *files, const struct dependencies *found,
            (found->compiles && file_find(files, dependency->path)->kind == FILE_BINARY);
 }
 
-double pins_moment(json_object *pins)
+static char *moment_path(json_object *built)
 {
-    const char *text = pin_find(pins, "moment").version;
+    return built ? xformat("build %lld", (long long)field_int(field(built, "build"), "id", 0))
+                 : xstrdup("moment");
+}
+
+double pins_moment(json_object *pins, json_object *built)
+{
+    AUTO_FREE char *path = moment_path(built);
+    const char *text = pin_find(pins, path).version;
     double moment = NAN;
     return text && parse_real(text, &moment) ? moment : NAN;
 }
 
-void pins_set_moment(json_object *pins, double moment)
+char *pins_set_moment(json_object *pins, json_object *built, double moment)
 {
-    pin_put(pins, "moment",
-            (struct pin){.version = format_number(moment).text, .role = ROLE_MOMENT});
+    char *path = moment_path(built);
+    pin_put(pins, path, (struct pin){.version = format_number(moment).text, .role = ROLE_MOMENT});
+    return path;
 }

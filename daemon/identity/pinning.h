@@ -27,6 +27,8 @@ void pinner_pin_listings(struct pinner *pinner, const struct dependencies *found
 /* Whether the campaign's own `build` or `setup` may yet make it, so that today's says nothing. */
 bool may_be_made(struct file_table *files, const struct dependencies *found,
                  const struct dependency *dependency);
-/* Unix time; NAN if it is not known. */
-double pins_moment(json_object *pins);
-void pins_set_moment(json_object *pins, double moment);
+/* When the campaign was submitted, or with a spec when its build ended; NAN if that is not known.
+ */
+double pins_moment(json_object *pins, json_object *built);
+/* Returns the path of that pin, which the caller frees. */
+char *pins_set_moment(json_object *pins, json_object *built, double moment);

@@ -17,7 +17,7 @@ enum role {
     /* These are no files. */
     ROLE_DIRECTORY, /* "PATH/": the files below it were all pinned together */
     ROLE_PLACE,     /* "host" or "cluster" */
-    ROLE_MOMENT,    /* "moment": that of the submission */
+    ROLE_MOMENT,    /* "moment" of the submission, or of the end of "build N" */
     ROLE_COUNT,
 };
 extern const char *const role_names[ROLE_COUNT];

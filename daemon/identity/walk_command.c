@@ -11,44 +11,43 @@
 /* Scripts that start scripts. */
 enum { DEEPEST_SCRIPT = 8 };
 
-/* Each list of names has a blank on both sides of each. */
 #define PREFIXES                                                                                   \
-    " env time taskset numactl nice ionice chrt nohup setsid stdbuf timeout flock xargs perf "     \
-    "valgrind ltrace strace hwloc-bind likwid-pin likwid-perfctr "
-#define LAUNCHERS " mpirun mpiexec srun orterun prterun aprun jsrun ibrun "
-#define SHELLS " sh bash dash zsh ksh "
-#define INTERPRETERS " perl julia Rscript lua luajit ruby node tclsh octave awk gawk "
+    "env time taskset numactl nice ionice chrt nohup setsid stdbuf timeout flock xargs perf "      \
+    "valgrind ltrace strace hwloc-bind likwid-pin likwid-perfctr"
+#define LAUNCHERS "mpirun mpiexec srun orterun prterun aprun jsrun ibrun"
+#define SHELLS "sh bash dash zsh ksh"
+#define INTERPRETERS "perl julia Rscript lua luajit ruby node tclsh octave awk gawk"
 #define COMPILERS                                                                                  \
-    " make gmake cmake ninja meson scons cargo pip cc gcc g++ c++ clang clang++ gfortran icc icx " \
-    "icpx ifort ifx nvcc hipcc ftn CC mpicc mpicxx mpic++ mpifort mpif90 mpiicc mpiifort "
-#define READING_NOTHING " echo printf test [ [[ ls stat kill exit return wait ulimit umask trap "
-#define WRITING_ALL " rm touch tee mv truncate mkdir rmdir "
-#define WRITING_THE_LAST " cp ln install rsync sbcast "
-#define CHANGING_THE_ENVIRONMENT " module ml conda spack eval unset sudo ssh "
-#define CHANGING_THE_CHECKOUT " checkout switch pull reset apply stash merge rebase "
+    "make gmake cmake ninja meson scons cargo pip cc gcc g++ c++ clang clang++ gfortran icc icx "  \
+    "icpx ifort ifx nvcc hipcc ftn CC mpicc mpicxx mpic++ mpifort mpif90 mpiicc mpiifort"
+#define READING_NOTHING "echo printf test [ [[ ls stat kill exit return wait ulimit umask trap"
+#define WRITING_ALL "rm touch tee mv truncate mkdir rmdir"
+#define WRITING_THE_LAST "cp ln install rsync sbcast"
+#define CHANGING_THE_ENVIRONMENT "module ml conda spack eval unset sudo ssh"
+#define CHANGING_THE_CHECKOUT "checkout switch pull reset apply stash merge rebase"
 
 /* Whether the program is among them, with or without a version or a flavour: mpirun.mpich. */
 static bool is_among(const char *program, const char *names)
 {
     const char *name = path_basename(program);
-    size_t length = strcspn(name, ".");
-    AUTO_FREE char *whole = xformat(" %s ", name);
-    AUTO_FREE char *stem = xformat(" %.*s ", (int)length, name);
-    while (length && strchr("0123456789-", name[length - 1]))
-        length--;
-    AUTO_FREE char *bare = xformat(" %.*s ", (int)length, name);
-    return strstr(names, whole) ||
-           (!path_has_extension(name, " sh py ") && (strstr(names, stem) || strstr(names, bare)));
+    size_t stem = strcspn(name, ".");
+    size_t bare = stem;
+    while (bare && strchr("0123456789-", name[bare - 1]))
+        bare--;
+    if (string_is_listed(name, strlen(name), names))
+        return true;
+    return name[bare] && !path_has_extension(name, "sh py") &&
+           (string_is_listed(name, stem, names) || string_is_listed(name, bare, names));
 }
 
 enum language { LANGUAGE_NONE, LANGUAGE_SHELL, LANGUAGE_PYTHON, LANGUAGE_OTHER };
 
 static enum language language_of(const char *interpreter)
 {
-    return is_among(interpreter, SHELLS)            ? LANGUAGE_SHELL
-           : is_among(interpreter, " python pypy ") ? LANGUAGE_PYTHON
-           : is_among(interpreter, INTERPRETERS)    ? LANGUAGE_OTHER
-                                                    : LANGUAGE_NONE;
+    return is_among(interpreter, SHELLS)          ? LANGUAGE_SHELL
+           : is_among(interpreter, "python pypy") ? LANGUAGE_PYTHON
+           : is_among(interpreter, INTERPRETERS)  ? LANGUAGE_OTHER
+                                                  : LANGUAGE_NONE;
 }
 
 static bool is_assignment(const char *word)
@@ -69,7 +68,7 @@ static char *follow_first_line(struct walk *walk, const struct scope *scope,
     AUTO_FREE char *line = xstrdup(script->interpreter);
     for (char *rest = line; rest;) {
         const char *word = strsep(&rest, " \t");
-        if (!*word || *word == '-' || is_assignment(word) || is_among(word, " env "))
+        if (!*word || *word == '-' || is_assignment(word) || is_among(word, "env"))
             continue;
         AUTO_SIGHTING struct sighting program = strchr(word, '/')
                                                     ? walk_sight(walk, "/", word)
@@ -114,10 +113,10 @@ static char *follow_script(struct walk *walk, const struct scope *outer,
                                 ? NULL
                                 : follow_first_line(walk, outer, script->file, call.guessed);
     const char *interpreter =
-        call.interpreter                           ? call.interpreter
-        : named                                    ? named
-        : path_has_extension(script->path, " py ") ? "python3"
-        : path_has_extension(script->path, " sh bash ") || !strchr(path_basename(script->path), '.')
+        call.interpreter                         ? call.interpreter
+        : named                                  ? named
+        : path_has_extension(script->path, "py") ? "python3"
+        : path_has_extension(script->path, "sh bash") || !strchr(path_basename(script->path), '.')
             ? "sh"
             : "";
     enum language language = call.sharing ? LANGUAGE_SHELL : language_of(interpreter);
@@ -280,7 +279,7 @@ void walk_assignment(struct walk *walk, struct scope *scope, struct word *word)
 {
     size_t offset = strcspn(word->value, "=") + 1;
     AUTO_FREE char *name = xstrndup(word->value, offset - 1);
-    if (!is_among(name, " LD_LIBRARY_PATH PYTHONPATH "))
+    if (!is_among(name, "LD_LIBRARY_PATH PYTHONPATH"))
         walk_argument(walk, scope, word, offset, false);
     else if (walk->detour && word->editable && !scope->lost)
         divert_search_path(walk, scope, word, offset);
@@ -356,7 +355,7 @@ static bool read_for_interpreter(struct reader *reader)
     } else {
         AUTO_SIGHTING struct sighting script = sight_word(walk, reader->scope, word->value);
         /* awk's first word is its program, and what follows is data. */
-        reader->wants_script = !script.exists && !is_among(reader->interpreter, " awk gawk ");
+        reader->wants_script = !script.exists && !is_among(reader->interpreter, "awk gawk");
         if (!script.exists)
             return false;
         run_script(reader, &script,
@@ -402,15 +401,15 @@ static void note_effects(struct reader *reader, const char *program)
             if (string_equals(word_at(reader, i), "-o"))
                 walk_output(walk, reader->scope, word_at(reader, i + 1));
     }
-    if (is_among(program, " make gmake ") && walk->part == PART_BUILD)
+    if (is_among(program, "make gmake") && walk->part == PART_BUILD)
         walk_argument(walk, reader->scope, &(struct word){.value = "Makefile"}, 0, false);
     if (is_among(program, WRITING_THE_LAST) ||
-        (is_among(program, " sed perl ") && string_starts(next, "-i")))
+        (is_among(program, "sed perl") && string_starts(next, "-i")))
         walk_output(walk, reader->scope, word_at(reader, reader->count - 1));
-    for (size_t i = reader->at + 1; is_among(program, " git ") && i < reader->count; i++)
+    for (size_t i = reader->at + 1; is_among(program, "git") && i < reader->count; i++)
         walk->changes_checkout |= is_among(word_at(reader, i), CHANGING_THE_CHECKOUT);
-    walk->changes_checkout |= is_among(program, " patch ");
-    walk->found->opaque |= is_among(program, " env ") && *next == '-' && walk->part == PART_COMMAND;
+    walk->changes_checkout |= is_among(program, "patch");
+    walk->found->opaque |= is_among(program, "env") && *next == '-' && walk->part == PART_COMMAND;
 }
 
 /* Returns whether the word names a program. */
@@ -421,7 +420,7 @@ static bool read_program(struct reader *reader)
     if (reader->wants_program)
         note_effects(reader, word->value);
     AUTO_SIGHTING struct sighting program = sight_program(reader, word->value);
-    bool is_prefix = is_among(word->value, PREFIXES LAUNCHERS);
+    bool is_prefix = is_among(word->value, PREFIXES " " LAUNCHERS);
     if (!is_runnable(&program)) {
         reader->wants_program &= reader->at || is_prefix;
         return false;
@@ -457,7 +456,8 @@ static void read_option(struct reader *reader)
 {
     struct word *word = &reader->words[reader->at];
     const char *equals = strchr(word->value, '=');
-    bool enters = reader->wants_program && is_among(word->value, " -C -wdir --wdir -wd --chdir ");
+    bool enters = reader->wants_program &&
+                  string_is_listed(word->value, strlen(word->value), "-C -wdir --wdir -wd --chdir");
     if (enters && reader->at + 1 < reader->count) {
         char *directory = path_tidy(reader->scope->directory, word_at(reader, ++reader->at));
         free(reader->scope->directory);
@@ -481,8 +481,7 @@ static void read_word(struct reader *reader)
         walk_argument(reader->walk, reader->scope, word, strcspn(word->value, "=") + 1, false);
     } else if (!*word->value || (isdigit((unsigned char)*word->value) && reader->at) ||
                (!reader->wants_program && strchr(word->value, '/')) || !read_program(reader)) {
-        bool is_input =
-            *option == '-' && strstr(" -in -input --input ", option) && strlen(option) > 2;
+        bool is_input = string_is_listed(option, strlen(option), "-in -input --input");
         walk_argument(reader->walk, reader->scope, word, 0, is_input);
     }
 }
@@ -508,7 +507,7 @@ static bool read_plain_command(struct reader *reader, struct scope *shell)
         reader->walk->part == PART_COMMAND && is_among(name, CHANGING_THE_ENVIRONMENT);
     for (size_t i = reader->at + 1; is_among(name, WRITING_ALL) && i < reader->count; i++)
         walk_output(reader->walk, reader->scope, word_at(reader, i));
-    return is_among(name, READING_NOTHING WRITING_ALL);
+    return is_among(name, READING_NOTHING " " WRITING_ALL);
 }
 
 void walk_command(struct walk *walk, struct scope *scope, struct word *words, size_t count)

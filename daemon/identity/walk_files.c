@@ -11,8 +11,8 @@
 
 enum { LONGEST_SCRIPT = 1024 * 1024 };
 
-#define PROGRAM_EXTENSIONS " jar sif pyz class "
-#define SCRIPT_EXTENSIONS " py sh bash pl pm R jl lua rb js tcl awk "
+#define PROGRAM_EXTENSIONS "jar sif pyz class"
+#define SCRIPT_EXTENSIONS "py sh bash pl pm R jl lua rb js tcl awk"
 
 /* ---- Scopes ---- */
 
@@ -57,8 +57,7 @@ char *path_directory(const char *path)
 bool path_has_extension(const char *path, const char *extensions)
 {
     const char *dot = strrchr(path_basename(path), '.');
-    AUTO_FREE char *wanted = dot ? xformat(" %s ", dot + 1) : NULL;
-    return wanted && strstr(extensions, wanted);
+    return dot && string_is_listed(dot + 1, strlen(dot + 1), extensions);
 }
 
 /* Other links stay as they are spelled, so that one which is turned elsewhere is a change. */
@@ -165,8 +164,7 @@ enum role walk_role(const struct walk *walk, const struct sighting *sighting)
     if (role_is_code(pin.role))
         return pin.role;
     if (sighting->file->kind == FILE_BINARY)
-        return strstr(name, ".so.") || path_has_extension(name, " so ") ? ROLE_LIBRARY
-                                                                        : ROLE_PROGRAM;
+        return strstr(name, ".so.") || path_has_extension(name, "so") ? ROLE_LIBRARY : ROLE_PROGRAM;
     if (sighting->file->kind == FILE_SCRIPT || path_has_extension(name, SCRIPT_EXTENSIONS))
         return ROLE_SCRIPT;
     return path_has_extension(name, PROGRAM_EXTENSIONS) ? ROLE_PROGRAM : ROLE_ARGUMENT;
@@ -245,6 +243,41 @@ static json_object *libraries_of(const struct walk *walk, const struct scope *sc
     return known;
 }
 
+static json_object *plugins_of(const struct walk *walk, const struct file *binary)
+{
+    AUTO_FREE char *key = xformat("plugins %u %s", binary->writes, binary->path);
+    json_object *known = field(walk->finder->memory, key);
+    if (known)
+        return known;
+    AUTO_STRINGS struct strings names = {0};
+    elf_list_plugins(binary->path, &names);
+    known = put(walk->finder->memory, key, json_object_new_array());
+    for (size_t i = 0; i < names.count; i++)
+        list_add(known, json_object_new_string(names.items[i]));
+    return known;
+}
+
+/* Where the program will look for them is only a guess. */
+static void add_plugins(struct walk *walk, const struct scope *scope, const struct sighting *binary,
+                        const char *search)
+{
+    json_object *names = binary->file->own ? plugins_of(walk, binary->file) : NULL;
+    AUTO_FREE char *beside = list_length(names) ? path_directory(binary->seen) : NULL;
+    for (size_t i = 0; i < list_length(names); i++) {
+        AUTO_FREE char *folders = xformat("%s:.:%s:%s/../lib", search, beside, beside);
+        for (char *rest = folders; rest;) {
+            AUTO_FREE char *folder = path_join(scope->directory, strsep(&rest, ":"));
+            AUTO_SIGHTING struct sighting plugin = walk_sight(walk, folder, list_text(names, i));
+            if (!plugin.exists || plugin.file->system || walk_role(walk, &plugin) != ROLE_LIBRARY)
+                continue;
+            if (!field(walk->found->positions, plugin.path) &&
+                walk_add(walk, &plugin, ROLE_LIBRARY, true))
+                walk_add_libraries(walk, scope, &plugin, true);
+            break;
+        }
+    }
+}
+
 void walk_add_libraries(struct walk *walk, const struct scope *scope, const struct sighting *binary,
                         bool guessed)
 {
@@ -271,7 +304,10 @@ void walk_add_libraries(struct walk *walk, const struct scope *scope, const stru
             dependency->search_variable = "LD_LIBRARY_PATH";
             dependency->search_directory = path_directory(library.path);
         }
+        if (dependency)
+            add_plugins(walk, scope, &library, text_string(&search));
     }
+    add_plugins(walk, scope, binary, text_string(&search));
 }
 
 static bool is_by_product(const char *name)

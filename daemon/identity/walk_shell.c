@@ -37,8 +37,7 @@ static const char *walk_list_of_commands(struct shell *shell, struct scope *scop
 
 static bool is_one_of(const char *word, const char *words)
 {
-    AUTO_FREE char *spaced = xformat(" %s ", word);
-    return strstr(words, spaced) != NULL;
+    return string_is_listed(word, strlen(word), words);
 }
 
 /* ---- Words ---- */
@@ -185,8 +184,8 @@ static size_t skip_keywords(struct shell *shell, const struct simple_command *co
     size_t at = 0;
     for (; at < command->count; at++) {
         const char *word = command->words[at].value;
-        shell->branches += is_one_of(word, " if while until for case select { ");
-        shell->branches -= shell->branches && is_one_of(word, " fi done esac } ");
+        shell->branches += is_one_of(word, "if while until for case select {");
+        shell->branches -= shell->branches && is_one_of(word, "fi done esac }");
         if (string_equals(word, "function"))
             at++;
         else if (!is_one_of(word, " if while until { } fi done esac then else elif do ! time exec "
@@ -205,19 +204,19 @@ static void run_command(struct shell *shell, struct scope *scope,
     struct word *words = command->words + first;
     size_t count = command->count - first;
     const char *name = words[0].value;
-    if (is_one_of(name, " cd pushd popd ")) {
+    if (is_one_of(name, "cd pushd popd")) {
         change_directory(shell, scope, count > 1 ? &words[count - 1] : NULL);
-    } else if (is_one_of(name, " export local declare readonly ") ||
+    } else if (is_one_of(name, "export local declare readonly") ||
                (token_is_assignment(command->tokens[first]) &&
                 token_is_assignment(command->tokens[command->count - 1]) && count == 1)) {
         assign(shell, scope, words, count);
-    } else if (is_one_of(name, " for read ")) {
+    } else if (is_one_of(name, "for read")) {
         for (size_t i = 1; i < count; i++)
             if (*name == 'r' || i == 1)
                 scope_set(scope, words[i].value, MARK_UNKNOWN);
             else
                 walk_argument(shell->walk, scope, &words[i], 0, false);
-    } else if (!is_one_of(name, " case select set shift ")) {
+    } else if (!is_one_of(name, "case select set shift")) {
         walk_command(shell->walk, scope, words, count);
     }
 }
@@ -226,7 +225,7 @@ static void run_command(struct shell *shell, struct scope *scope,
 static const char *end_command(struct shell *shell, struct scope *scope, struct token separator,
                                struct simple_command *command)
 {
-    bool tests = command->count && is_one_of(command->words[0].value, " [ [[ test ");
+    bool tests = command->count && is_one_of(command->words[0].value, "[ [[ test");
     bool doubled = separator.kind == TOKEN_SEPARATOR && strchr("&|", *separator.start) &&
                    *separator.end == *separator.start;
     run_command(shell, scope, command);

@@ -99,7 +99,7 @@ static bool add_module(struct importer *importer, struct root root, const char *
     AUTO_SIGHTING struct sighting module = walk_sight(walk, root.directory, name);
     if (!module.exists)
         return false;
-    bool is_extension = path_has_extension(name, " so ");
+    bool is_extension = path_has_extension(name, "so");
     struct dependency *dependency =
         walk_add(walk, &module, is_extension ? ROLE_LIBRARY : ROLE_SCRIPT, root.guessed);
     if (dependency && !dependency->search_variable) {
@@ -137,7 +137,7 @@ static bool add_package(struct importer *importer, struct root root, const char 
         return add_module(importer, root, start, true);
     for (size_t i = 0; i < paths.count; i++) {
         AUTO_FREE char *part = xformat("%s%s", name, paths.items[i] + strlen(directory));
-        if (path_has_extension(part, " py so "))
+        if (path_has_extension(part, "py so"))
             add_module(importer, root, part, false);
     }
     return true;
@@ -159,7 +159,7 @@ static bool add_extension(struct importer *importer, struct root root, const cha
         for (size_t i = 0; i < names.count; i++) {
             const char *file = path_basename(names.items[i]);
             AUTO_FREE char *module = xstrndup(file, strcspn(file, "."));
-            if (path_has_extension(file, " so "))
+            if (path_has_extension(file, "so"))
                 put_text(known, module, file + strlen(module));
         }
     }

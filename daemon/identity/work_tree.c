@@ -3,6 +3,7 @@
 #include "campaign/clock.h"
 #include "campaign/process.h"
 #include "identity/pins.h"
+#include "identity/walk.h"
 
 #include <string.h>
 
@@ -67,7 +68,8 @@ int work_tree_list(struct file_table *files, const char *top, json_object *ignor
         const char *name = result.output.data + at;
         AUTO_FREE char *path = path_join(top, name);
         struct file *file = file_find(files, path);
-        if (is_ignored(ignored, path) || file->kind == FILE_DIRECTORY)
+        if (is_ignored(ignored, path) || path_has_extension(path, "md rst") ||
+            file->kind == FILE_DIRECTORY)
             continue;
         const char *own =
             clock_monotonic() < deadline ? file_version(files, file) : file_outline(file);

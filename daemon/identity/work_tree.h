@@ -8,7 +8,8 @@
 /* The top of the work tree that holds the directory, or NULL. The caller frees it. */
 char *work_tree_find(struct file_table *files, const char *directory);
 
-/* Leaves out the paths in `ignored`, a map, and what is below them. Keeps the listing if `keep`. */
+/* Leaves out documents, and the paths in `ignored`, a map, and what is below them. Keeps the
+ * listing if `keep`. */
 int work_tree_list(struct file_table *files, const char *top, json_object *ignored,
                    char *const *environment, bool keep, char version[SHA256_HEX_SIZE],
                    struct error *err);

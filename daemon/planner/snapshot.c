@@ -26,7 +26,7 @@ void snapshot_begin(struct snapshot *snapshot, json_object *submission, char *co
     snapshot->pinner = (struct pinner){.files = &snapshot->files,
                                        .pins = json_object_new_object(),
                                        .dry_run = field_bool(submission, "dry_run")};
-    pins_set_moment(snapshot->pinner.pins, clock_now());
+    free(pins_set_moment(snapshot->pinner.pins, NULL, clock_now()));
 }
 
 void snapshot_clear(struct snapshot *snapshot)
@@ -75,8 +75,10 @@ static void pin_work_tree(struct snapshot *snapshot, const char *top, json_objec
 
 static void pin_sources(struct snapshot *snapshot, json_object *spec)
 {
-    if (snapshot->pinner.dry_run || !spec_build_directory(spec) ||
-        !is_first(snapshot, spec_build_directory(spec)))
+    AUTO_FREE char *recipe =
+        xformat("%s %s", json_dump(field(spec, "directory")), json_dump(field(spec, "setup")));
+    if (snapshot->pinner.dry_run ||
+        !is_first(snapshot, spec_build_directory(spec) ? spec_build_directory(spec) : recipe))
         return;
     AUTO_DEPENDENCIES struct dependencies found = {0};
     struct error ignored;
@@ -116,6 +118,8 @@ int snapshot_add(struct snapshot *snapshot, struct preview *preview, json_object
                  const char *job_script, struct error *err)
 {
     AUTO_DEPENDENCIES struct dependencies found = {0};
+    if (snapshot->pinner.dry_run && !field(spec, "freeze"))
+        return 0;
     snapshot->finder.job_script = job_script;
     find(snapshot, preview, spec, &found);
     snapshot->finder.job_script = NULL;
@@ -137,9 +141,10 @@ int snapshot_add(struct snapshot *snapshot, struct preview *preview, json_object
         if (is_first(snapshot, "no-copy"))
             warning_add(snapshot->warnings, "no-copy", "%s", err->message);
     }
-    if (!found.compiles)
+    if (found.compiles)
+        pin_sources(snapshot, spec);
+    else
         pinner_pin_listings(&snapshot->pinner, &found);
-    pin_sources(snapshot, spec);
     return 0;
 }
 
@@ -188,7 +193,7 @@ static int check_twin_file(struct snapshot *snapshot, json_object *baseline, jso
         put_bool(field(pinner.pins, dependency->path), "kept", false);
     bool changed = pin.version ? !file_has_version(&snapshot->files, file, pin.version)
                                : is_code && !path_is_within(file->path, products) &&
-                                     file->modified > pins_moment(pinner.pins);
+                                     file->modified > pins_moment(pinner.pins, NULL);
     /* With a build, a fingerprint may well be a source, which the twin does not read. */
     if (changed && (is_code || (dependency->role == ROLE_FINGERPRINT && !products)))
         return refuse_twin(baseline, file->path, file->real ? "has changed" : "is gone", err);

@@ -64,5 +64,8 @@ char *string_next_line(const char **rest);
 bool string_starts(const char *string, const char *prefix);
 /* Position of `string` among `count` names, or -1. */
 int string_index(const char *string, const char *const *names, size_t count);
+/* Whether the first `length` bytes of `word` are one of the words in `list`, which blanks separate.
+ */
+bool string_is_listed(const char *word, size_t length, const char *list);
 /* The item that `word` is most likely a misspelling of, or NULL if none is close. */
 const char *strings_nearest(const struct strings *list, const char *word);

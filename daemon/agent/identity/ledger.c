@@ -53,7 +53,7 @@ void ledgers_open(struct ledgers *ledgers, json_object *header, const char *job_
                                 .place_kind = under_slurm ? "cluster" : "host",
                                 .place = under_slurm ? cluster_name() : host_name(),
                                 .started = clock_now(),
-                                .identities = field(header, "identities"),
+                                .identities = ensure_map(header, "identities"),
                                 .announced = json_object_new_object()};
     open_ledger(ledgers, &ledgers->own, ensure_map(header, "pins"), job_directory);
     open_ledger(ledgers, &ledgers->baseline, ensure_map(header, "baseline_pins"), job_directory);
@@ -128,12 +128,21 @@ void ledger_flush(struct ledger *ledger, struct journal *journal)
     journal_write(journal, event);
 }
 
+void ledgers_note_build(struct ledgers *ledgers, json_object *spec, struct journal *journal)
+{
+    /* Room for a file server whose clock is ahead. */
+    const double skew = 1;
+    AUTO_FREE char *path = pins_set_moment(ledgers->own.pinner.pins, spec, clock_now() + skew);
+    ledger_note(&ledgers->own, path);
+    ledger_flush(&ledgers->own, journal);
+}
+
 char *ledgers_changed_source(struct ledgers *ledgers, json_object *spec, char *const *environment,
                              char **pinned)
 {
     struct ledger *own = &ledgers->own;
     AUTO_DEPENDENCIES struct dependencies found = {0};
-    finder_forget(&own->finder);
+    ledgers->files.epoch++;
     dependencies_of_build(&own->finder, spec, environment, &found);
     for (size_t i = 0; i < found.count; i++) {
         const char *path = found.items[i].path;

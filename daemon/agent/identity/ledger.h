@@ -21,7 +21,7 @@ struct ledgers {
     const char *place_kind; /* "host" or "cluster" */
     char *place;
     double started;          /* Unix time */
-    json_object *identities; /* lent: those that earlier runs had, by their ids */
+    json_object *identities; /* lent: those that runs have had, by their ids */
     json_object *announced;  /* the ids, fingerprints and warnings that the journal has */
 };
 
@@ -40,6 +40,8 @@ void ledger_note(struct ledger *ledger, const char *path);
 void ledger_set_role(struct ledger *ledger, const char *path, enum role role);
 void ledger_flush(struct ledger *ledger, struct journal *journal);
 
+/* The spec's build has ended: what is newer from here on is not its product. */
+void ledgers_note_build(struct ledgers *ledgers, json_object *spec, struct journal *journal);
 /* The first source of the spec's build that is no longer as submitted, or NULL. `*pinned` gets the
  * path of its pin, which may be a work tree. The caller frees both. */
 char *ledgers_changed_source(struct ledgers *ledgers, json_object *spec, char *const *environment,

@@ -18,8 +18,7 @@ json_object *record_sources(struct ledger *ledger, json_object *spec, char *cons
 {
     json_object *sources = json_object_new_array();
     AUTO_DEPENDENCIES struct dependencies found = {0};
-    if (field(spec, "build"))
-        dependencies_of_build(&ledger->finder, spec, environment, &found);
+    dependencies_of_build(&ledger->finder, spec, environment, &found);
     for (size_t i = 0; i < found.count; i++) {
         struct pin pin = pin_find(ledger->pinner.pins, found.items[i].path);
         if (pin.version && pin.role == ROLE_SOURCE)
@@ -44,14 +43,18 @@ static const char *first_only_in(json_object *code, json_object *other)
 
 char *record_other_code(const struct watch *watch)
 {
-    if (!watch->counted)
+    json_object *known =
+        watch->identity ? field(watch->ledgers->identities, watch->identity) : NULL;
+    const char *text = known ? json_dump(known) : "";
+    AUTO_JSON json_object *counted = json_next_line(&text);
+    if (!counted)
         return NULL;
     AUTO_JSON json_object *now = json_object_new_object();
     AUTO_JSON json_object *before = json_object_new_object();
     for (size_t i = 0; i < watch->count; i++)
         if (role_is_code(watch->files[i].role))
-            note_code(now, watch->files[i].file->path, watch->files[i].version);
-    json_object *files = field(watch->counted, "files");
+            note_code(now, watch->files[i].file->path, watched_version(&watch->files[i]));
+    json_object *files = field(counted, "files");
     for (size_t i = 0; i < list_length(files); i++) {
         json_object *file = list_item(files, i);
         int role = string_index(field_text(file, "role"), role_names, ROLE_COUNT);
@@ -76,7 +79,8 @@ static json_object *describe(const struct watch *watch, json_object *spec)
         bool is_input = watched->settled || watched->copied || watched->guarded;
         if (is_input && !watched->is_output)
             add_file(files, watched->file->path,
-                     watched->role == ROLE_ARGUMENT ? ROLE_INPUT : watched->role, watched->version);
+                     watched->role == ROLE_ARGUMENT ? ROLE_INPUT : watched->role,
+                     watched_version(watched));
     }
     for (size_t i = 0; i < list_length(watch->sources); i++)
         list_add(files, json_object_get(list_item(watch->sources, i)));
@@ -112,8 +116,10 @@ void record_identity(struct watch *watch, json_object *spec, bool succeeded,
     AUTO_JSON json_object *identity = describe(watch, spec);
     AUTO_FREE char *id = announce(watch, identity, journal);
     put_text(event, "identity", id);
-    if (succeeded) {
-        watch->identity = xstrdup(id);
-        watch->counted = json_object_get(identity);
-    }
+    if (!succeeded)
+        return;
+    watch->identity = xstrdup(id);
+    /* As text, since the agent's own size counts in the max_rss of small programs. */
+    if (!field(watch->ledgers->identities, id))
+        put(watch->ledgers->identities, id, json_verbatim(json_dump(identity)));
 }

@@ -11,22 +11,23 @@
 /* An editor or a compiler may open a file once, but a run that needs it does so every time. */
 enum { OPENINGS_IN_A_ROW = 2 };
 
+const char *watched_version(const struct watched *watched)
+{
+    return field_text(watched->pin, "version");
+}
+
 struct watch *watch_create(struct ledgers *ledgers, bool is_twin, const char *identity)
 {
     struct watch *watch = xcalloc(1, sizeof *watch);
-    *watch = (struct watch){
-        .ledgers = ledgers,
-        .ledger = is_twin ? &ledgers->baseline : &ledgers->own,
-        .guard = -1,
-        .identity = xstrdup(identity),
-        .counted = identity ? json_object_get(field(ledgers->identities, identity)) : NULL};
+    *watch = (struct watch){.ledgers = ledgers,
+                            .ledger = is_twin ? &ledgers->baseline : &ledgers->own,
+                            .guard = -1,
+                            .identity = xstrdup(identity)};
     return watch;
 }
 
 static void forget_plan(struct watch *watch)
 {
-    for (size_t i = 0; i < watch->count; i++)
-        free(watch->files[i].version);
     free(watch->files);
     free(watch->program);
     free(watch->diverted);
@@ -44,7 +45,6 @@ void watch_destroy(struct watch *watch)
     forget_plan(watch);
     close_variable(&watch->guard);
     json_object_put(watch->sources);
-    json_object_put(watch->counted);
     free(watch->identity);
     free(watch->changed);
     free(watch);
@@ -66,6 +66,7 @@ struct planning {
     struct watch *watch;
     json_object *spec, *warnings;
     const struct dependencies *found;
+    char *const *environment;
 };
 
 /* No pin tells of a file that only the job can see, but its time does. */
@@ -74,12 +75,31 @@ static bool is_newer_than_submission(const struct planning *planning,
 {
     const struct watch *watch = planning->watch;
     const char *products = field_text(field(planning->spec, "values"), "build_dir");
+    json_object *built = field(planning->spec, "build") && file->own ? planning->spec : NULL;
     if (!role_is_code(dependency->role) || path_is_within(file->path, products) ||
-        field(planning->found->named, file->path) || (planning->found->compiles && file->own) ||
+        field(planning->found->named, file->path) ||
+        (planning->found->compiles && file->own && !built) ||
         field_bool(planning->spec, "in_script") || (watch->ledger->is_baseline && file->system))
         return false;
-    return file->modified > pins_moment(watch->ledger->pinner.pins) &&
+    return file->modified > pins_moment(watch->ledger->pinner.pins, built) &&
            file->modified < watch->ledgers->started;
+}
+
+/* `build` has its own check, but `setup` or a hook may compile too. */
+static int check_sources(const struct planning *planning, struct error *err)
+{
+    struct watch *watch = planning->watch;
+    if (field(planning->spec, "build") || !list_length(watch->sources))
+        return 0;
+    AUTO_FREE char *pinned = NULL;
+    AUTO_FREE char *source =
+        ledgers_changed_source(watch->ledgers, planning->spec, planning->environment, &pinned);
+    if (!source)
+        return 0;
+    end_for(watch, source, ", and the job compiles it", err);
+    free(watch->changed);
+    watch->changed = xstrdup(pinned);
+    return -1;
 }
 
 static int adopt(const struct planning *planning, const struct dependency *dependency,
@@ -93,6 +113,8 @@ static int adopt(const struct planning *planning, const struct dependency *depen
                                                            (watch->identity || watch->has_run);
     if (is_product)
         return 0;
+    if (file->own && file->kind == FILE_BINARY && check_sources(planning, err) < 0)
+        return -1;
     if (is_newer_than_submission(planning, dependency, file))
         return end_for(watch, file->path, ", when it could not be seen and so was not copied", err);
     if (pinner_pin(&watch->ledger->pinner, dependency, spec_keeps_copies(planning->spec), err) < 0)
@@ -138,6 +160,7 @@ static int watch_dependency(const struct planning *planning, const struct depend
     struct pin pin = pin_find(pins, file->path);
     bool unsure = dependency->guessed || planning->found->opaque;
     struct watched watched = {.file = file,
+                              .pin = field(pins, file->path),
                               .role = dependency->role,
                               .is_read = dependency->is_read,
                               .settled = role_is_settled(pin.role, dependency->role),
@@ -151,7 +174,6 @@ static int watch_dependency(const struct planning *planning, const struct depend
                        err);
     if (changed && !watch->diverted)
         watch->diverted = xstrdup(file->path);
-    watched.version = xstrdup(pin.version);
     watch->files = xgrow(watch->files, watch->count, sizeof *watch->files);
     watch->files[watch->count++] = watched;
     return 0;
@@ -199,9 +221,10 @@ int watch_plan(struct watch *watch, json_object *spec, const struct launch_site 
     watch->program = xstrdup(launch.mpi_program ? launch.mpi_program
                              : found.program    ? found.program
                                                 : launch.command.program);
-    if (!watch->sources)
+    bool may_compile = found.compiles || field_bool(spec, "in_script");
+    if (!watch->sources && may_compile && !watch->ledger->is_baseline)
         watch->sources = record_sources(watch->ledger, spec, launch.environment);
-    if (watch_all(&(struct planning){watch, spec, warnings, &found}, err) < 0)
+    if (watch_all(&(struct planning){watch, spec, warnings, &found, launch.environment}, err) < 0)
         return -1;
     if (watch->diverted && !watch->ledger->is_baseline)
         warning_add(warnings, "from-copies",
@@ -238,7 +261,7 @@ bool watch_holds(struct watch *watch)
         struct dependency dependency = {
             .path = watched->file->path, .role = watched->role, .is_read = watched->is_read};
         if (watched->settled
-                ? !file_has_version(&watch->ledgers->files, watched->file, watched->version)
+                ? !file_has_version(&watch->ledgers->files, watched->file, watched_version(watched))
                 : dependency_has_changed(watch->ledger, &dependency))
             return false;
     }
@@ -314,7 +337,7 @@ int watch_end_run(struct watch *watch, bool succeeded, struct error *err)
         if (!watched->settled)
             learn_role(watch, watched, succeeded);
         if (watched->settled && !changed &&
-            !file_has_version(&watch->ledgers->files, watched->file, watched->version))
+            !file_has_version(&watch->ledgers->files, watched->file, watched_version(watched)))
             changed = watched->file->path;
     }
     watch->has_run |= succeeded;

@@ -8,7 +8,7 @@
 
 struct watched {
     struct file *file;
-    char *version; /* the pinned one */
+    json_object *pin; /* lent: its entry in the ledger */
     enum role role;
     bool is_read;
     bool settled; /* known to be no output */
@@ -32,9 +32,10 @@ struct watch {
     int openings;         /* runs in a row during which a guarded file was opened */
     json_object *sources; /* of its build, as an identity lists them */
     char *identity;       /* the id of the one that its counted runs have, or NULL */
-    json_object *counted; /* that identity */
     char *changed;        /* the path of the pin that ends the configuration */
 };
+
+const char *watched_version(const struct watched *watched);
 
 /* `identity` is the id that its earlier runs had, or NULL. */
 struct watch *watch_create(struct ledgers *ledgers, bool is_twin, const char *identity);

@@ -126,8 +126,8 @@ static void attempt(struct build *build, const struct lease *lease)
     if (!setup->failure) {
         if (check_sources(build, spec, setup))
             run_text(build, spec, setup);
-        if (build->outcome == RUN_OK)
-            check_sources(build, spec, setup);
+        if (build->outcome == RUN_OK && check_sources(build, spec, setup))
+            ledgers_note_build(&build->job->ledgers, spec, &build->job->journal);
     } else if (setup_was_cut(setup)) {
         cut(build, setup->ending);
     } else {

@@ -60,6 +60,12 @@ def frozen_input(home, value):
                     'int main(void) { char line[99]; fputs(fgets(line, 99, fopen("input", "r")), stdout); }')
 
 
+def plugin(home, value):
+    library(home, value)
+    compile_program(home, "app", '#include <dlfcn.h>\nint main(void) { int (*f)(void) = '
+                                 'dlsym(dlopen("./libf.so", RTLD_NOW), "f"); printf("t %d\\n", f()); }', "-ldl")
+
+
 PYTHON = "/usr/bin/python3"
 CTYPES = "import ctypes\nprint('t', ctypes.CDLL('./libf.so').f())\n"
 BESIDE = '#!/bin/bash\nhere=$(cd "$(dirname "$0")" && pwd)\nexec "$here/app" "$@"\n'
@@ -95,6 +101,7 @@ WAYS = {
     "library-path": (linked(), {"command": "./app", "environment": {"LD_LIBRARY_PATH": "."}}),
     "library-path-of-script": (behind("run.sh", EXPORTING, linked()), {"command": "./run.sh"}),
     "library-by-path": (linked_by_path, {"command": "./app"}),
+    "plugin": (plugin, {"command": "./app"}),
     "frozen-argument": (frozen_input, {"command": "cat input", "freeze": ["input"]}),
     "frozen-unnamed": (frozen_input, {"command": "./app", "freeze": "input"}),
 }
@@ -355,6 +362,7 @@ def repository(local):
     folder = local.home / "code"
     folder.mkdir()
     (folder / "value.h").write_text("#define T 10\n")
+    (folder / "README.md").write_text("")
     (folder / "app.c").write_text('#include <stdio.h>\n#include "value.h"\nint main(void) { printf("t %d\\n", T); }')
     local.write(VALUE | {"build": "cc app.c -o {{build_dir}}/app", "command": "{{build_dir}}/app", "repetitions": 1},
                 "code/b.yaml")
@@ -380,12 +388,25 @@ def test_a_queued_build_does_not_compile_a_later_commit(local, repository):
     assert values(local) == [20, 20]
 
 
+@pytest.mark.parametrize("key", ["setup", "before_each"])
+def test_nor_does_a_job_that_compiles_in_another_way(local, repository, key):
+    file = local.write(VALUE | {key: "make -s app", "command": "./app", "repetitions": 1}, "code/m.yaml")
+    with held(local):
+        local.ctl("submit", file)
+        (repository / "value.h").write_text("#define T 20\n")
+    local.ctl("wait", "m", status=1)
+    assert "value.h has changed" in error_of(local) and not values(local)
+    local.ctl("retry", "m", "--accept-changes", "--wait")
+    assert values(local) == [20]
+
+
 def test_a_commit_or_an_edit_of_the_campaign_file_is_no_change_of_the_sources(local, repository):
     (repository / "value.h").write_text("#define T 11\n")
     with held(local):
         local.ctl("submit", "code/b.yaml")
         (repository / "b.yaml").write_text("command: other")
         (repository / "notes").write_text("untracked")
+        (repository / "README.md").write_text("edited")
         git(repository, "commit", "-am", "B")
     local.ctl("wait", "b")
     assert values(local) == [11]
