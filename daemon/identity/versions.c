@@ -136,7 +136,8 @@ static void read_kind(struct file *file)
     Elf64_Ehdr header;
     file->kind = FILE_DATA;
     /* Some of the kernel's files act when they are read. */
-    if (file->status.st_size == 0 || file_read(file->path, 0, 256, &head, &ignored) < 0)
+    if (path_is_within(file->real, "/proc") || path_is_within(file->real, "/sys") ||
+        file_read(file->path, 0, 256, &head, &ignored) < 0)
         return;
     if (string_starts(text_string(&head), "#!")) {
         file->kind = FILE_SCRIPT;

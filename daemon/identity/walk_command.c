@@ -131,7 +131,7 @@ static char *follow_script(struct walk *walk, const struct scope *outer,
     walk->depth++;
     if (language == LANGUAGE_SHELL) {
         edited = walk_shell(walk, scope, text, call.editable && script->kept);
-    } else if (language == LANGUAGE_PYTHON && walk->part >= PART_HOOK) {
+    } else if (language == LANGUAGE_PYTHON) {
         const struct file *running = file_find(walk->finder->files, script->seen);
         AUTO_FREE char *directory = path_directory(running->real ? running->real : script->seen);
         walk_python(walk, scope, interpreter, directory, script->seen, text);

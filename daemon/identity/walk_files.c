@@ -100,7 +100,7 @@ struct sighting walk_sight(const struct walk *walk, const char *directory, const
     struct sighting sighting = {.seen = path_tidy(directory, name)};
     sighting.staged = walk->launch && path_is_within(sighting.seen, walk->run_directory);
     sighting.path = sighting.staged ? staged_origin(walk, sighting.seen)
-                    : path_is_within(sighting.seen, root)
+                    : root && path_is_within(sighting.seen, root)
                         ? path_tidy("/", sighting.seen + strlen(root))
                         : xstrdup(sighting.seen);
     if (!sighting.path)

@@ -62,7 +62,9 @@ static void add_matches(struct simple_command *command, const struct scope *scop
 {
     AUTO_FREE char *whole = path_join(scope->directory, pattern);
     glob_t matches = {0};
-    if (glob(whole, 0, NULL, &matches) == 0 && matches.gl_pathc <= MOST_MATCHES)
+    /* Wildcards in several parts could search a whole file system. */
+    if (!strchr(pattern + strcspn(pattern, "*?["), '/') && glob(whole, 0, NULL, &matches) == 0 &&
+        matches.gl_pathc <= MOST_MATCHES)
         for (size_t i = 0; i < matches.gl_pathc; i++)
             add_word(command, token, matches.gl_pathv[i], false);
     globfree(&matches);

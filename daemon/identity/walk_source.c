@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define BOM "\xef\xbb\xbf"
 #define NAME_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_."
 
 /* A larger package is known by its __init__.py, as each file is looked at twice in every run. */
@@ -238,14 +239,29 @@ static void read_search_path(struct importer *importer, const char *script, cons
     add_root(importer, importer->scope->directory, joined, true);
 }
 
+/* Without its comment. A backslash, or the open bracket of an import, joins the next line to it. */
+static char *next_logical_line(const char **rest)
+{
+    struct text joined = {0};
+    for (bool bracketed = false, continues = true; continues && **rest;) {
+        AUTO_FREE char *line = string_next_line(rest);
+        size_t length = strcspn(line, "#\r");
+        line[length] = '\0';
+        bool escaped = length && line[length - 1] == '\\';
+        bracketed = (bracketed || strstr(line, " import (")) && !strchr(line, ')');
+        continues = escaped || bracketed;
+        text_printf(&joined, "%.*s ", (int)(length - escaped), line);
+    }
+    return text_take(&joined);
+}
+
 static void read_source(struct importer *importer, const char *script, const char *text)
 {
     bool installed = script && is_installed(script);
-    for (const char *rest = text; *rest;) {
-        AUTO_FREE char *line = string_next_line(&rest);
+    for (const char *rest = text + (string_starts(text, BOM) ? strlen(BOM) : 0); *rest;) {
+        AUTO_FREE char *line = next_logical_line(&rest);
         if (!installed && strstr(line, "sys.path"))
             read_search_path(importer, script, line);
-        line[strcspn(line, "#")] = '\0';
         for (char *part = strstr(line, "import") && !installed ? line : NULL; part;)
             read_statement(importer, strsep(&part, ";:"));
     }
@@ -305,6 +321,8 @@ static void import_installed(struct importer *importer, const char *interpreter)
 void walk_python(struct walk *walk, const struct scope *scope, const char *interpreter,
                  const char *first_root, const char *script, const char *text)
 {
+    if (walk->part != PART_COMMAND && walk->part != PART_HOOK)
+        return;
     AUTO_JSON json_object *asked = json_object_new_object();
     struct importer importer = {.walk = walk, .scope = scope, .asked = asked};
     add_root(&importer, "/", first_root, scope->lost && !script);

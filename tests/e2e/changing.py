@@ -33,7 +33,7 @@ def python_script(home, value):
 
 def module(home, value):
     """Its size changes too, or Python could take the byte code of the same second."""
-    (home / "s.py").write_text("import sys, helper\nprint('t', helper.T)\n")
+    (home / "s.py").write_text("\ufeffimport sys, \\\r\n    helper  # its own\r\nprint('t', helper.T)\r\n")
     (home / "helper.py").write_text(f"T = {value}\n" + "#" * value)
 
 

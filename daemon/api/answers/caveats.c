@@ -10,9 +10,10 @@
 
 /* Most of a campaign's own warnings explain its submission. These cast doubt on what it measured.
  * Release 1.0.0 stored the first two. */
-static const char *const weakening[] = {
-    "program-changed", "fingerprint-changed", "damaged-journal", "out-of-memory",   "contest-apart",
-    "shared-build",    "no-launcher",         "baseline-input",  "baseline-system", "no-work-tree"};
+static const char *const weakening[] = {"program-changed", "fingerprint-changed", "damaged-journal",
+                                        "out-of-memory",   "contest-apart",       "shared-build",
+                                        "no-launcher",     "from-copies",         "baseline-input",
+                                        "baseline-system", "no-work-tree"};
 
 /* Most of a configuration's do cast such doubt. These are about its files and profiles. */
 static const char *const harmless[] = {

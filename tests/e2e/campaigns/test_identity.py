@@ -122,6 +122,7 @@ def test_a_change_while_it_waits_is_not_measured_and_against_finds_it(local, way
     local.ctl("wait", old)
     assert values(local, old) == [10, 10]
     assert "from-copies" in [warning["code"] for warning in local.results(old)["warnings"]]
+    assert "from-copies" in local.ctl("export", old).stdout
     assert list(medians(local.complete(definition, "--against", old)).values()) == [20, 10]
     assert local.json("compare", "--fail-on-regression", status=4)["counts"]["slower"] == 1
 
