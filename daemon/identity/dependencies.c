@@ -28,8 +28,39 @@ void dependencies_free(struct dependencies *dependencies)
     json_object_put(dependencies->positions);
     json_object_put(dependencies->written);
     json_object_put(dependencies->named);
+    json_object_put(dependencies->prepared);
+    free(dependencies->awaited);
     strings_free(&dependencies->directories);
     *dependencies = (struct dependencies){0};
+}
+
+struct dependencies dependencies_start(void)
+{
+    return (struct dependencies){.positions = json_object_new_object(),
+                                 .written = json_object_new_object(),
+                                 .prepared = json_object_new_object(),
+                                 .named = json_object_new_object()};
+}
+
+void dependencies_merge(struct dependencies *found, const struct dependencies *part)
+{
+    for (const struct dependency *item = part->items; item && item < part->items + part->count;
+         item++) {
+        int64_t position = field_int(found->positions, item->path, -1);
+        if (position >= 0) {
+            struct dependency *known = &found->items[position];
+            known->role = item->role < known->role ? item->role : known->role;
+            known->guessed |= item->guessed;
+            continue;
+        }
+        put_int(found->positions, item->path, (int64_t)found->count);
+        found->items = xgrow(found->items, found->count, sizeof *found->items);
+        struct dependency *added = &found->items[found->count++];
+        *added = *item;
+        added->path = xstrdup(item->path);
+        added->search_directory = xstrdup(item->search_directory);
+    }
+    strings_add_all(&found->directories, part->directories.items);
 }
 
 void finder_forget(struct finder *finder)
@@ -49,13 +80,19 @@ static struct walk begin_walk(struct finder *finder, char *const *environment,
 {
     if (!finder->memory)
         finder->memory = json_object_new_object();
-    *found = (struct dependencies){.positions = json_object_new_object(),
-                                   .written = json_object_new_object(),
-                                   .named = json_object_new_object()};
+    *found = dependencies_start();
     return (struct walk){.finder = finder,
                          .found = found,
                          .environment = environment,
                          .visited = json_object_new_object()};
+}
+
+/* A script counts in another way for each part that runs it. */
+static void begin_part(struct walk *walk, enum walk_part part)
+{
+    walk->part = part;
+    json_object_put(walk->visited);
+    walk->visited = json_object_new_object();
 }
 
 static json_object *as_literal(const char *text)
@@ -73,7 +110,7 @@ static json_object *follow_words(struct tour *tour, struct scope *scope, json_ob
     spec_texts(list, TEXT_PLAIN, tour->bindings, &texts, &ignored);
     AUTO_FREE struct word *words = xcalloc(texts.count, sizeof *words);
     for (size_t i = 0; i < texts.count; i++)
-        words[i] = (struct word){texts.items[i], true, true, NULL};
+        words[i] = (struct word){.value = texts.items[i], .exact = true, .editable = true};
     walk_command(&tour->walk, scope, words, texts.count);
     json_object *edited = tour->edited ? json_object_new_array() : NULL;
     for (size_t i = 0; edited && i < texts.count; i++) {
@@ -104,7 +141,7 @@ static void follow_apart(struct tour *tour, const struct scope *outer, enum walk
                          const char *key)
 {
     AUTO_SCOPE struct scope scope = scope_within(outer);
-    tour->walk.part = part;
+    begin_part(&tour->walk, part);
     follow_text(tour, &scope, tour->spec, part == PART_HOOK ? tour->edited : NULL, key);
 }
 
@@ -132,7 +169,7 @@ static void follow_preparation(struct tour *tour, struct scope *scope)
 
 static void follow_variable(struct tour *tour, struct scope *scope, const char *assignment)
 {
-    struct word word = {(char *)assignment, true, true, NULL};
+    struct word word = {.value = (char *)assignment, .exact = true, .editable = true};
     walk_assignment(&tour->walk, scope, &word);
     if (!word.replacement)
         return;
@@ -256,6 +293,15 @@ static void follow_declared(struct tour *tour)
     follow_staged(tour, "link", &launch->staging.links, ROLE_ARGUMENT);
     if (launch->hostfile)
         add_path(walk, launch->hostfile, ROLE_INPUT, false);
+    json_object *of_script = field(tour->spec, "script_inputs");
+    for (size_t i = 0; i < list_length(of_script); i++) {
+        struct dependency *dependency = add_path(walk, list_text(of_script, i), ROLE_INPUT, false);
+        /* The job script has read the original by now. */
+        if (!dependency)
+            continue;
+        dependency->is_prepared = true;
+        dependency->copied = dependency->guessed = false;
+    }
     json_object *frozen = field(tour->spec, "freeze");
     for (size_t i = 0; i < list_length(frozen); i++) {
         AUTO_STRINGS struct strings paths = {0};
@@ -271,6 +317,18 @@ static void follow_declared(struct tour *tour)
     json_object *fingerprints = field(tour->spec, "fingerprint");
     for (size_t i = 0; i < list_length(fingerprints); i++)
         follow_fingerprint(walk, list_text(fingerprints, i));
+}
+
+static void follow_observed(struct walk *walk, const struct scope *scope)
+{
+    const struct strings *paths = walk->finder->observed;
+    walk->observes = true;
+    for (size_t i = 0; paths && i < paths->count; i++) {
+        AUTO_SIGHTING struct sighting sighting = walk_sight(walk, "/", paths->items[i]);
+        if (sighting.exists && role_is_code(walk_role(walk, &sighting)))
+            walk_code(walk, scope, &sighting, true);
+    }
+    walk->observes = false;
 }
 
 /* ---- Outputs ---- */
@@ -315,6 +373,17 @@ static void mark_outputs(json_object *spec, struct dependencies *found, json_obj
     }
 }
 
+/* What each run compiles for itself is known by its sources. */
+static void mark_products(struct finder *finder, json_object *spec, struct dependencies *found)
+{
+    for (size_t i = 0; i < found->count && found->compiles_each_run; i++) {
+        const struct file *file = file_find(finder->files, found->items[i].path);
+        if (file->kind == FILE_BINARY && file->own &&
+            !path_is_within(file->path, spec_build_directory(spec)))
+            found->items[i].role = ROLE_OUTPUT;
+    }
+}
+
 json_object *dependencies_of_run(struct finder *finder, json_object *spec,
                                  const struct bindings *bindings, const struct launch *launch,
                                  const struct detour *detour, struct dependencies *found)
@@ -331,19 +400,22 @@ json_object *dependencies_of_run(struct finder *finder, json_object *spec,
     follow_preparation(&tour, &scope);
     AUTO_JSON json_object *prepared = found->written;
     found->written = json_object_new_object();
+    walk->prepared = prepared;
     if (detour && detour->moves) {
         AUTO_FREE char *directory = scope.directory;
         scope.directory = mirror_path(detour->root, directory);
         put(tour.edited, "directory", as_literal(scope.directory));
     }
-    walk->part = PART_COMMAND;
+    begin_part(walk, PART_COMMAND);
     follow_environment(&tour, &scope);
     follow_line(&tour, &scope);
     note_outputs(&tour, &scope);
     follow_declared(&tour);
+    follow_observed(walk, &scope);
     follow_apart(&tour, &scope, PART_HOOK, "before_each");
     follow_apart(&tour, &scope, PART_CLEAN_UP, "after_each");
     mark_outputs(spec, found, prepared);
+    mark_products(finder, spec, found);
     json_object_put(walk->visited);
     return tour.edited;
 }
@@ -353,6 +425,11 @@ json_object *dependencies_of_run(struct finder *finder, json_object *spec,
 static void add_work_tree(struct walk *walk, const char *directory)
 {
     AUTO_FREE char *top = work_tree_find(walk->finder->files, directory);
+    for (size_t i = 0; !top && i < walk->found->count; i++)
+        if (path_is_within(directory, walk->found->items[i].path))
+            return;
+    if (!top && file_find(walk->finder->files, directory)->own && walk->found->compiles)
+        top = xstrdup(directory);
     if (!top || field(walk->found->positions, top))
         return;
     struct dependencies *found = walk->found;
@@ -364,7 +441,7 @@ static void add_work_tree(struct walk *walk, const char *directory)
 void dependencies_of_build(struct finder *finder, json_object *spec, char *const *environment,
                            struct dependencies *found)
 {
-    struct bindings bindings = {.values = field(spec, "values")};
+    struct bindings bindings = bindings_of_any_run(spec);
     struct tour tour = {begin_walk(finder, environment, found), spec, NULL, &bindings};
     struct error ignored;
     const char *products = spec_build_directory(spec);
@@ -379,6 +456,7 @@ void dependencies_of_build(struct finder *finder, json_object *spec, char *const
     if (!field(spec, "build")) {
         follow_text(&tour, &scope, spec, NULL, "setup");
         follow_text(&tour, &scope, spec, NULL, "before_each");
+        follow_text(&tour, &scope, spec, NULL, "command");
     }
     strings_add(&found->directories, start);
     for (size_t i = 0; i < found->count; i++)

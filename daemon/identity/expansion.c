@@ -7,14 +7,18 @@
 #define NAME_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
 /* A value that doubles itself line by line would otherwise have no bound. */
-enum { LONGEST_VALUE = 64 * 1024 };
+enum { LONGEST_VALUE = 64 * 1024, DEEPEST_DEFAULT = 4 };
 
 struct expander {
     const struct walk *walk;
     const struct scope *scope;
     const char *end;
+    int depth;
     struct expansion result;
 };
+
+static struct expansion expand(const struct walk *walk, const struct scope *scope,
+                               const char *start, const char *end, int depth);
 
 /* Where the bracket that opens at `at` closes, or the word's end. */
 static const char *closing(const char *at, const char *end)
@@ -89,8 +93,11 @@ static void expand_variable(struct expander *expander, const char *name, const c
         append_script_directory(expander);
     } else if (!*rest || string_equals(rest, ":-") || (known && string_starts(rest, ":-"))) {
         text_append(value, known ? known : is_search_path ? "" : MARK_UNKNOWN);
-    } else if (string_starts(rest, ":-") && !strpbrk(rest, "$`\"'")) {
-        text_printf(value, MARK_DOUBT "%s", rest + strlen(":-"));
+    } else if (string_starts(rest, ":-") && expander->depth < DEEPEST_DEFAULT) {
+        AUTO_EXPANSION struct expansion fallback =
+            expand(expander->walk, expander->scope, rest + strlen(":-"), rest + strlen(rest),
+                   expander->depth + 1);
+        text_printf(value, MARK_DOUBT "%s", text_string(&fallback.value));
     } else if (string_starts(rest, ":+:$") && is_search_path) {
         text_printf(value, "%s%s", known && *known ? ":" : "", known ? known : "");
     } else {
@@ -123,10 +130,10 @@ static const char *expand_dollar(struct expander *expander, const char *at)
     return start + (length ? length : *start != '\'' && *start != '"');
 }
 
-struct expansion expand_word(const struct walk *walk, const struct scope *scope, const char *start,
-                             const char *end)
+static struct expansion expand(const struct walk *walk, const struct scope *scope,
+                               const char *start, const char *end, int depth)
 {
-    struct expander expander = {walk, scope, end, .result = {.value = {0}}};
+    struct expander expander = {walk, scope, end, depth, .result = {.value = {0}}};
     struct text *value = &expander.result.value;
     const char *at = start;
     if (*at == '~' && (at + 1 == end || at[1] == '/')) {
@@ -158,6 +165,12 @@ struct expansion expand_word(const struct walk *walk, const struct scope *scope,
         text_append(value, MARK_UNKNOWN);
     }
     return expander.result;
+}
+
+struct expansion expand_word(const struct walk *walk, const struct scope *scope, const char *start,
+                             const char *end)
+{
+    return expand(walk, scope, start, end, 0);
 }
 
 void expansion_free(struct expansion *expansion)

@@ -1,16 +1,21 @@
 #include "identity/mirror.h"
 
 #include "identity/elf.h"
+#include "launch/spec.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 /* A directory further up with more entries than this, such as /home, holds no program's data. */
 enum { MOST_ENTRIES_ABOVE = 1000 };
+
+#define MOVED_LINK ".moved"
 
 char *mirror_path(const char *root, const char *path)
 {
@@ -28,7 +33,7 @@ bool mirror_has_directory(const char *root, const char *directory)
     /* By way of a link it would be the original. */
     AUTO_FREE char *path = mirror_path(root, directory);
     AUTO_FREE char *real = realpath(path, NULL);
-    return string_starts(real ? real : "", root) && is_directory(path);
+    return string_starts(real ? real : "", root) && is_directory(real);
 }
 
 static char *parent_of(const char *path)
@@ -47,7 +52,11 @@ static int link_entries(const char *directory, const char *image, bool all, stru
             continue;
         AUTO_FREE char *original = xformat("%s/%s", directory, names.items[i]);
         AUTO_FREE char *link = xformat("%s/%s", image, names.items[i]);
-        if (symlink(original, link) < 0 && errno != EEXIST)
+        /* A relative link, as from a library's name to its version, has to lead to the copy. */
+        char target[PATH_MAX] = "";
+        bool is_relative = readlink(original, target, sizeof target - 1) > 0 && *target != '/' &&
+                           !strstr(target, "..");
+        if (symlink(is_relative ? target : original, link) < 0 && errno != EEXIST)
             return error_errno(err, "cannot write %s", link);
     }
     return 0;
@@ -73,19 +82,22 @@ static int make_directory(const char *root, const char *directory, bool all, jso
 /* ---- Absolute paths within programs ---- */
 
 /* Overwrites the first `length` bytes of `path`, which name a directory, with the way to a link to
- * its image. The link lies beside the program, and slashes fill the rest. */
-static bool turn_path(const char *root, const char *image, char *path, size_t length)
+ * its image. The link lies beside the program. Slashes fill the rest, or it ends the link's name.
+ */
+static bool turn_path(const char *root, const char *image, char *path, size_t length,
+                      bool keeps_end)
 {
     AUTO_FREE char *directory = xstrndup(path, length);
     AUTO_FREE char *target = mirror_path(root, directory);
     AUTO_FREE char *folder = parent_of(image);
     for (int number = 0; mirror_has_directory(root, directory); number++) {
         AUTO_FREE char *way = xformat("$ORIGIN/.%x", number);
-        AUTO_FREE char *link = xformat("%s/.%x", folder, number);
         if (strlen(way) > length)
             return false;
+        const char *end = keeps_end ? directory + strlen(way) : "";
+        AUTO_FREE char *link = xformat("%s/.%x%s", folder, number, end);
         if (symlink(target, link) == 0) {
-            memset(path, '/', length);
+            memset(path, '/', length - strlen(end));
             memcpy(path, way, strlen(way)); // NOLINT(bugprone-not-null-terminated-result)
             return true;
         }
@@ -100,8 +112,7 @@ char *mirror_straighten(const char *root, const char *path)
     struct text straight = {0};
     while (*path) {
         size_t length = 1 + strcspn(path + 1, "/");
-        bool is_ours =
-            string_starts(path, "/.") && strspn(path + 2, "0123456789abcdef") == length - 2;
+        bool is_ours = string_starts(path, "/.");
         text_append_bytes(&straight, path, length);
         path += length;
         char target[PATH_MAX] = "";
@@ -111,7 +122,16 @@ char *mirror_straighten(const char *root, const char *path)
             text_append(&straight, target);
         }
     }
-    return text_take(&straight);
+    /* Likewise the link from where a baseline's checkout once was. */
+    AUTO_FREE char *whole = text_take(&straight);
+    AUTO_FREE char *folder = strchr(whole, '/') ? parent_of(whole) : NULL;
+    AUTO_FREE char *moved = xformat("%s/" MOVED_LINK, root);
+    char from[PATH_MAX] = "";
+    if (folder && readlink(moved, from, sizeof from - 1) > 0 && path_is_within(whole, from)) {
+        AUTO_FREE char *to = realpath(from, NULL);
+        return xformat("%s%s", to ? to : from, whole + strlen(from));
+    }
+    return xstrdup(whole);
 }
 
 static bool turn_text(const char *root, const char *image, struct elf_text *text)
@@ -120,10 +140,10 @@ static bool turn_text(const char *root, const char *image, struct elf_text *text
     for (char *path = text->text; *path; path += *path == ':') {
         size_t length = strcspn(path, ":");
         const char *slash = memrchr(path, '/', length);
-        /* The linker may share the end of a text with a symbol's name, so that stays if it can. */
+        /* The linker may share the end of a text with a symbol's name, so that stays. */
         if (*path == '/' && slash)
-            turned |= turn_path(root, image, path, (size_t)(slash - path)) ||
-                      (!text->is_library && turn_path(root, image, path, length));
+            turned |= turn_path(root, image, path, (size_t)(slash - path), false) ||
+                      (!text->is_library && turn_path(root, image, path, length, true));
         path += length;
     }
     return turned;
@@ -182,6 +202,35 @@ static int place_file(const char *root, struct file_table *files, const char *pa
     return symlink(image, alias) < 0 ? error_errno(err, "cannot write %s", alias) : 0;
 }
 
+/* Absolute paths in a baseline's programs still name the checkout that it had. */
+static void link_old_place(const char *root, json_object *pins, json_object *made)
+{
+    const char *from = pin_find(pins, "moved from").version;
+    const char *to = pin_find(pins, "moved to").version;
+    struct error ignored;
+    AUTO_FREE char *parent = from && to ? parent_of(from) : NULL;
+    if (!parent || make_directory(root, parent, false, made, &ignored) < 0)
+        return;
+    AUTO_FREE char *link = mirror_path(root, from);
+    AUTO_FREE char *target = mirror_path(root, to);
+    AUTO_FREE char *note = xformat("%s/" MOVED_LINK, root);
+    if (symlink(target, link) == 0 && symlink(link, note) < 0)
+        unlink(link);
+}
+
+void mirror_link_outputs(const char *root, json_object *paths)
+{
+    json_object_object_foreach (paths, path, value) {
+        (void)value;
+        AUTO_FREE char *folder = parent_of(path);
+        AUTO_FREE char *link = mirror_path(root, path);
+        /* One that exists is linked already. */
+        if (mirror_has_directory(root, folder) && access(folder, W_OK) == 0 &&
+            symlink(path, link) < 0)
+            continue;
+    }
+}
+
 int mirror_fill(const char *root, struct file_table *files, json_object *pins, struct error *err)
 {
     AUTO_JSON json_object *made = json_object_new_object();
@@ -201,10 +250,71 @@ int mirror_fill(const char *root, struct file_table *files, json_object *pins, s
             return -1;
         strings_add(&paths, path);
     }
+    link_old_place(root, pins, made);
     for (size_t i = 0; i < paths.count; i++) {
         if (place_file(root, files, paths.items[i], pin_find(pins, paths.items[i]), err) < 0)
             return -1;
         put_bool(field(pins, paths.items[i]), "mirrored", true);
     }
     return 0;
+}
+
+/* ---- Removing it ---- */
+
+static json_object *images_of(const char *root, json_object *pins)
+{
+    json_object *images = json_object_new_object();
+    json_object_object_foreach (pins, path, entry) {
+        AUTO_FREE char *image = mirror_path(root, pin_find(pins, path).real);
+        AUTO_FREE char *alias = mirror_path(root, path);
+        if (!field_bool(entry, "mirrored"))
+            continue;
+        put_bool(images, image, true);
+        put_bool(images, alias, true);
+    }
+    return images;
+}
+
+/* Nothing is replaced that is there already. */
+static bool move_home(const char *root, const FTSENT *entry)
+{
+    const char *original = entry->fts_path + strlen(root);
+    struct stat status;
+    return entry->fts_level && lstat(original, &status) < 0 &&
+           rename(entry->fts_path, original) == 0;
+}
+
+static bool holds_image(json_object *images, const char *directory)
+{
+    AUTO_STRINGS struct strings below = {0};
+    pins_below(images, directory, &below);
+    return below.count;
+}
+
+void mirror_remove(const char *root, json_object *pins)
+{
+    AUTO_JSON json_object *images = images_of(root, pins);
+    if (!json_object_object_length(images))
+        return;
+    const char *from = pin_find(pins, "moved from").version;
+    AUTO_FREE char *old_place = from ? mirror_path(root, from) : NULL;
+    FTS *walk = fts_open((char *[]){(char *)root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    for (FTSENT *entry; walk && (entry = fts_read(walk));) {
+        bool is_ours = entry->fts_info == FTS_SL || field(images, entry->fts_path);
+        if (entry->fts_info == FTS_D && string_equals(entry->fts_name, "__pycache__")) {
+            struct error ignored;
+            directory_remove(entry->fts_path, &ignored);
+            fts_set(walk, entry, FTS_SKIP);
+        } else if (entry->fts_info == FTS_D) {
+            if (!holds_image(images, entry->fts_path) &&
+                !path_is_within(old_place, entry->fts_path) && move_home(root, entry))
+                fts_set(walk, entry, FTS_SKIP);
+        } else if (is_ours || entry->fts_info == FTS_DP) {
+            remove(entry->fts_path);
+        } else {
+            move_home(root, entry);
+        }
+    }
+    if (walk)
+        fts_close(walk);
 }

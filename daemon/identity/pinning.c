@@ -1,6 +1,7 @@
 #include "identity/pinning.h"
 
 #include "campaign/units.h"
+#include "identity/work_tree.h"
 
 #include <math.h>
 
@@ -30,8 +31,9 @@ int pinner_pin(struct pinner *pinner, const struct dependency *dependency, bool 
     struct file *file = file_find(pinner->files, dependency->path);
     struct pin old = pin_find(pinner->pins, dependency->path);
     bool is_code = role_is_code(dependency->role);
-    bool wanted = pinner->files->copies && !dependency->partial && file->kind != FILE_DIRECTORY &&
-                  (dependency->frozen || (keeps_copies && is_code && file->own));
+    bool wanted =
+        pinner->files->copies && !dependency->partial && file->kind != FILE_DIRECTORY &&
+        (dependency->frozen || (keeps_copies && (is_code || dependency->is_script) && file->own));
     if (old.version && old.role <= dependency->role && (old.kept || !wanted))
         return 0;
     /* A copy is named after its contents. A dry run has no use for them. */
@@ -83,9 +85,47 @@ double pins_moment(json_object *pins, json_object *built)
     return text && parse_real(text, &moment) ? moment : NAN;
 }
 
+double pins_last_moment(json_object *pins)
+{
+    double last = NAN;
+    json_object_object_foreach (pins, path, entry) {
+        double moment = NAN;
+        if (pin_find(pins, path).role == ROLE_MOMENT &&
+            parse_real(field_text(entry, "version"), &moment))
+            last = fmax(last, moment);
+    }
+    return last;
+}
+
 char *pins_set_moment(json_object *pins, json_object *built, double moment)
 {
     char *path = moment_path(built);
     pin_put(pins, path, (struct pin){.version = format_number(moment).text, .role = ROLE_MOMENT});
     return path;
+}
+
+char *changed_source(struct finder *finder, json_object *spec, char *const *environment,
+                     double until, char **pinned)
+{
+    AUTO_DEPENDENCIES struct dependencies found = {0};
+    finder->files->epoch++;
+    dependencies_of_build(finder, spec, environment, &found);
+    for (size_t i = 0; i < found.count; i++) {
+        const char *path = found.items[i].path;
+        struct file *file = file_find(finder->files, path);
+        struct pin pin = pin_find(finder->pins, path);
+        if (found.items[i].role != ROLE_SOURCE || !pin.version || pin.role == ROLE_OUTPUT ||
+            (pin.role == ROLE_SCRIPT && pin.kept && !field(spec, "build")))
+            continue;
+        char *changed = pin.role == ROLE_SOURCE && file->kind == FILE_DIRECTORY
+                            ? work_tree_change(finder->files, path, pin.version,
+                                               pins_last_moment(finder->pins), until)
+                        : file_has_version(finder->files, file, pin.version) ? NULL
+                                                                             : xstrdup(path);
+        if (changed) {
+            *pinned = xstrdup(path);
+            return changed;
+        }
+    }
+    return NULL;
 }

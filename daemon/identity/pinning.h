@@ -30,5 +30,13 @@ bool may_be_made(struct file_table *files, const struct dependencies *found,
 /* When the campaign was submitted, or with a spec when its build ended; NAN if that is not known.
  */
 double pins_moment(json_object *pins, json_object *built);
+/* The latest of all those. */
+double pins_last_moment(json_object *pins);
 /* Returns the path of that pin, which the caller frees. */
 char *pins_set_moment(json_object *pins, json_object *built, double moment);
+
+/* The first source of what the spec compiles that is no longer as pinned, or NULL. `*pinned` gets
+ * the path of its pin, which may be a work tree. The caller frees both. `until` is as in
+ * work_tree.h. */
+char *changed_source(struct finder *finder, json_object *spec, char *const *environment,
+                     double until, char **pinned);

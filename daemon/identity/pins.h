@@ -16,7 +16,7 @@ enum role {
     ROLE_SOURCE, /* of a build */
     /* These are no files. */
     ROLE_DIRECTORY, /* "PATH/": the files below it were all pinned together */
-    ROLE_PLACE,     /* "host" or "cluster" */
+    ROLE_PLACE,     /* "host" or "cluster"; or where a baseline has "moved from" and "moved to" */
     ROLE_MOMENT,    /* "moment" of the submission, or of the end of "build N" */
     ROLE_COUNT,
 };

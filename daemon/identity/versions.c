@@ -248,12 +248,22 @@ void file_table_clear(struct file_table *table)
 
 /* ---- Versions ---- */
 
+double file_tick(const struct file *file)
+{
+    return file->status.st_ctim.tv_nsec ? FINE_TICK : COARSE_TICK;
+}
+
 /* A time far ahead is another machine's clock, for which no wait would help. */
 static double seconds_to_tick(const struct file *file)
 {
-    double tick = file->status.st_ctim.tv_nsec ? FINE_TICK : COARSE_TICK;
+    double tick = file_tick(file);
     double left = seconds_of(file->status.st_ctim) + tick - clock_now();
     return left <= 2 * tick ? left : 0;
+}
+
+bool file_has_ticked(const struct file *file)
+{
+    return seconds_to_tick(file) <= 0;
 }
 
 void file_await_tick(const struct file *file)

@@ -47,7 +47,10 @@ void file_table_clear(struct file_table *table);
 struct file *file_find(struct file_table *table, const char *path);
 /* Looks at it again; at a directory with all that it holds. */
 void file_refresh(struct file *file);
-/* Waits until a further write would move its stamp, on a file system with a coarse clock. */
+/* Seconds by which its times advance. */
+double file_tick(const struct file *file);
+/* Whether a further write would move its stamp. */
+bool file_has_ticked(const struct file *file);
 void file_await_tick(const struct file *file);
 
 /* The SHA-256 of a file, or of a directory's files with their names. NULL if it cannot be read.

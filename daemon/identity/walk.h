@@ -16,8 +16,13 @@ struct walk {
     enum walk_part part;
     bool freezes_program;
     bool changes_checkout; /* it runs git checkout or the like */
-    json_object *visited;  /* scripts, each followed once */
-    int depth;
+    json_object *visited;  /* scripts, each followed once, with the directories of those calls */
+    json_object *prepared; /* what `setup` writes, once that is known */
+    bool observes;
+    bool copies_files; /* the command at hand does, as cp */
+    int depth;         /* of scripts */
+    int nesting;       /* of shells, also those that are given their text */
+    int words;         /* so far */
 };
 
 /* What a shell knows at one place in a text. */
@@ -46,7 +51,13 @@ struct word {
     bool exact;        /* it is surely that value */
     bool editable;     /* and we are able to replace it */
     char *replacement; /* or NULL */
+    bool extensible;   /* it is NAME=VALUE in a text that we can edit */
+    char *insertion;   /* for the start of that value, or NULL */
 };
+
+/* Adds what a walk of its own has found. */
+void dependencies_merge(struct dependencies *found, const struct dependencies *part);
+struct dependencies dependencies_start(void);
 
 /* ---- walk_files.c ---- */
 
@@ -74,6 +85,7 @@ char *path_tidy(const char *directory, const char *name);
 char *path_directory(const char *path);
 bool path_has_extension(const char *path, const char *extensions);
 
+enum role role_by_name(const char *path);
 /* Its role by its contents and name: one of code, or ROLE_ARGUMENT. */
 enum role walk_role(const struct walk *walk, const struct sighting *sighting);
 /* Records it, and lends the entry until the next is added. NULL if it is of no concern. */
@@ -91,12 +103,42 @@ const char *walk_read(const struct walk *walk, const struct file *file);
 
 /* One simple command, after its expansions. */
 void walk_command(struct walk *walk, struct scope *scope, struct word *words, size_t count);
+/* With or without a version or a flavour: mpirun.mpich. */
+bool program_is_among(const char *program, const char *names);
+
+/* ---- walk_word.c ---- */
+
+bool word_is_assignment(const char *word);
+bool word_is_guess(const struct scope *scope, const struct word *word, size_t offset);
+struct sighting walk_sight_word(const struct walk *walk, const struct scope *scope,
+                                const char *name);
+/* What is unchanged moves too if it `loads` something that may have changed. Returns whether the
+ * word now names the copy. */
+bool walk_divert(struct walk *walk, struct word *word, size_t offset, struct sighting *sighting,
+                 bool loads);
 /* A word that is no program: it may still name one, or an input. */
 void walk_argument(struct walk *walk, const struct scope *scope, struct word *word, size_t offset,
                    bool is_read);
-/* NAME=VALUE */
+/* NAME=VALUE, which the programs that follow get too. */
 void walk_assignment(struct walk *walk, struct scope *scope, struct word *word);
+/* Takes a name, or NAME=VALUE. */
+bool is_search_variable(const char *name);
 void walk_output(struct walk *walk, const struct scope *scope, const char *name);
+
+/* ---- walk_script.c ---- */
+
+enum language { LANGUAGE_NONE, LANGUAGE_SHELL, LANGUAGE_PYTHON, LANGUAGE_OTHER };
+
+struct call {
+    const char *interpreter; /* as the command names it, or NULL */
+    char *const *arguments;
+    bool guessed;
+    struct scope *sharing; /* the scope of the shell that sources it, or NULL */
+};
+
+enum language language_of(const char *interpreter);
+void walk_script(struct walk *walk, const struct scope *outer, const struct sighting *script,
+                 struct call call);
 /* Adds a program, script or library with all that it leads to. */
 void walk_code(struct walk *walk, const struct scope *scope, const struct sighting *sighting,
                bool guessed);

@@ -3,6 +3,7 @@
 
 #include "identity/elf.h"
 #include "identity/mirror.h"
+#include "identity/work_tree.h"
 #include "launch/spec.h"
 
 #include <fts.h>
@@ -157,17 +158,23 @@ void sighting_clear(struct sighting *sighting)
     *sighting = (struct sighting){0};
 }
 
+enum role role_by_name(const char *path)
+{
+    return strstr(path_basename(path), ".so.") || path_has_extension(path, "so") ? ROLE_LIBRARY
+           : path_has_extension(path, SCRIPT_EXTENSIONS)                         ? ROLE_SCRIPT
+           : path_has_extension(path, PROGRAM_EXTENSIONS)                        ? ROLE_PROGRAM
+                                                                                 : ROLE_ARGUMENT;
+}
+
 enum role walk_role(const struct walk *walk, const struct sighting *sighting)
 {
     struct pin pin = pin_find(walk->finder->pins, sighting->path);
-    const char *name = path_basename(sighting->path);
+    enum role named = role_by_name(sighting->path);
     if (role_is_code(pin.role))
         return pin.role;
     if (sighting->file->kind == FILE_BINARY)
-        return strstr(name, ".so.") || path_has_extension(name, "so") ? ROLE_LIBRARY : ROLE_PROGRAM;
-    if (sighting->file->kind == FILE_SCRIPT || path_has_extension(name, SCRIPT_EXTENSIONS))
-        return ROLE_SCRIPT;
-    return path_has_extension(name, PROGRAM_EXTENSIONS) ? ROLE_PROGRAM : ROLE_ARGUMENT;
+        return named == ROLE_LIBRARY ? ROLE_LIBRARY : ROLE_PROGRAM;
+    return sighting->file->kind == FILE_SCRIPT ? ROLE_SCRIPT : named;
 }
 
 /* ---- The list ---- */
@@ -176,18 +183,18 @@ enum role walk_role(const struct walk *walk, const struct sighting *sighting)
 static enum role role_in_part(const struct walk *walk, const struct sighting *sighting,
                               enum role role)
 {
-    static const char sources[] = " c h cc cpp cxx hpp cu hip f f90 F F90 for rs go mk cmake inc ";
     const struct file *file = sighting->file;
     bool own = file->own || file->kind == FILE_MISSING;
     switch (walk->part) {
     case PART_BUILD:
-        return own && (role == ROLE_SCRIPT || path_has_extension(sighting->path, sources) ||
-                       strcasestr(path_basename(sighting->path), "makefile"))
-                   ? ROLE_SOURCE
-                   : ROLE_COUNT;
+        return own && (role == ROLE_SCRIPT || path_is_source(sighting->path)) ? ROLE_SOURCE
+                                                                              : ROLE_COUNT;
     case PART_PREPARATION:
         /* It has run by the time that a copy could be chosen. */
-        return own && role == ROLE_SCRIPT ? ROLE_INPUT : ROLE_COUNT;
+        return own && (role == ROLE_SCRIPT || walk->copies_files) &&
+                       !field(walk->found->written, sighting->path)
+                   ? ROLE_INPUT
+                   : ROLE_COUNT;
     case PART_HOOK:
         return own ? role : ROLE_COUNT;
     case PART_CLEAN_UP:
@@ -201,8 +208,7 @@ struct dependency *walk_add(struct walk *walk, const struct sighting *sighting, 
                             bool guessed)
 {
     struct dependencies *found = walk->found;
-    if (walk->part == PART_PREPARATION && !role_is_code(role))
-        put_bool(found->named, sighting->path, true);
+    found->is_indirect |= walk->part == PART_COMMAND && role == ROLE_SCRIPT;
     if ((role = role_in_part(walk, sighting, role)) == ROLE_COUNT)
         return NULL;
     bool copied = sighting->kept && path_is_within(sighting->seen, walk->detour->root);
@@ -210,12 +216,18 @@ struct dependency *walk_add(struct walk *walk, const struct sighting *sighting, 
     if (position == found->count) {
         put_int(found->positions, sighting->path, (int64_t)position);
         found->items = xgrow(found->items, found->count++, sizeof *found->items);
-        found->items[position] =
-            (struct dependency){.path = xstrdup(sighting->path), .role = role, .copied = true};
+        found->items[position] = (struct dependency){.path = xstrdup(sighting->path),
+                                                     .role = role,
+                                                     .copied = true,
+                                                     .observed = walk->observes};
     }
     struct dependency *dependency = &found->items[position];
     if (role < dependency->role)
         dependency->role = role;
+    /* What the texts have shown is the better knowledge. */
+    if (walk->observes && !dependency->observed)
+        return dependency;
+    dependency->is_prepared |= walk->part == PART_PREPARATION;
     dependency->guessed |= guessed;
     dependency->copied &= copied;
     return dependency;

@@ -10,6 +10,8 @@
 #include <string.h>
 
 enum { DEEPEST_SUBSHELL = 16, MOST_MATCHES = 1000 };
+/* Of one walk. Text that runs itself again would have no end. */
+enum { MOST_WORDS = 100000 };
 
 struct edit {
     const char *start, *end;
@@ -54,7 +56,10 @@ static void add_word(struct simple_command *command, struct token token, const c
     command->tokens = xgrow(command->tokens, command->count, sizeof *command->tokens);
     command->tokens[command->count] = token;
     command->words[command->count++] =
-        (struct word){text_take(&value), exact, exact && editable, NULL};
+        (struct word){.value = text_take(&value),
+                      .exact = exact,
+                      .editable = exact && editable,
+                      .extensible = editable && token_is_assignment(token)};
 }
 
 static void add_matches(struct simple_command *command, const struct scope *scope,
@@ -102,21 +107,26 @@ static void take_word(struct shell *shell, const struct scope *scope, struct tok
     }
 }
 
+static void add_edit(struct shell *shell, const char *start, const char *end, const char *value)
+{
+    struct text text = {0};
+    shell_quote(&text, value);
+    shell->edits = xgrow(shell->edits, shell->edit_count, sizeof *shell->edits);
+    shell->edits[shell->edit_count++] = (struct edit){start, end, text_take(&text)};
+}
+
 static void finish(struct shell *shell, struct simple_command *command)
 {
     for (size_t i = 0; i < command->count; i++) {
         struct word *word = &command->words[i];
         struct token token = command->tokens[i];
-        if (word->replacement) {
-            /* The name of an assignment must stay outside the quotes. */
-            size_t name = token_is_assignment(token) ? strcspn(word->replacement, "=") + 1 : 0;
-            struct text text = {0};
-            text_append_bytes(&text, word->replacement, name);
-            shell_quote(&text, word->replacement + name);
-            shell->edits = xgrow(shell->edits, shell->edit_count, sizeof *shell->edits);
-            shell->edits[shell->edit_count++] =
-                (struct edit){token.start, token.end, text_take(&text)};
-        }
+        /* The name of an assignment must stay outside the quotes. */
+        size_t name = token_is_assignment(token) ? strcspn(word->value, "=") + 1 : 0;
+        if (word->replacement)
+            add_edit(shell, token.start + name, token.end, word->replacement + name);
+        else if (word->insertion)
+            add_edit(shell, token.start + name, token.start + name, word->insertion);
+        free(word->insertion);
         free(word->value);
         free(word->replacement);
     }
@@ -148,16 +158,29 @@ static bool is_conditional(const struct shell *shell)
     return shell->branches || shell->after_test;
 }
 
+/* The last directory is kept, which serves a single popd too. */
 static void change_directory(const struct shell *shell, struct scope *scope, struct word *target)
 {
-    bool known = target && !strchr(target->value, *MARK_UNKNOWN) && *target->value != '-';
-    if (known)
-        walk_argument(shell->walk, scope, target, 0, false);
-    scope->lost =
-        !known || !target->exact || is_conditional(shell) || (scope->lost && *target->value != '/');
+    struct walk *walk = shell->walk;
+    bool returns = !target || string_equals(target->value, "-");
+    AUTO_FREE char *name =
+        xstrdup(returns ? field_text(scope->variables, "OLDPWD") : target->value);
+    bool known = name && !strchr(name, *MARK_UNKNOWN);
+    scope_set(scope, "OLDPWD", returns || scope->lost ? MARK_UNKNOWN : scope->directory);
+    if (known && !returns)
+        walk_argument(walk, scope, target, 0, false);
+    scope->lost = !known || (!returns && !target->exact) || is_conditional(shell) ||
+                  (scope->lost && *name != '/');
     if (!known)
         return;
-    char *directory = path_tidy(scope->directory, target->value);
+    AUTO_SIGHTING struct sighting place = walk_sight(walk, scope->directory, name);
+    /* A copy that enters its own directory should still write where the original would. */
+    bool leaves_mirror = walk->detour && !walk->detour->moves && !returns && target->editable &&
+                         !place.staged && !string_equals(place.seen, place.path) &&
+                         place.file->kind == FILE_DIRECTORY;
+    if (leaves_mirror)
+        target->replacement = xstrdup(place.path);
+    char *directory = leaves_mirror ? xstrdup(place.path) : path_tidy(scope->directory, name);
     free(scope->directory);
     scope->directory = directory;
 }
@@ -174,7 +197,19 @@ static void assign(struct shell *shell, struct scope *scope, struct word *words,
     for (size_t i = 0; i < count; i++) {
         if (!strchr(words[i].value, '=') || *words[i].value == '-')
             continue;
-        walk_assignment(shell->walk, scope, &words[i]);
+        /* A variable of the shell alone is followed where it is used. */
+        size_t name = strcspn(words[i].value, "=");
+        AUTO_FREE char *variable = xstrndup(words[i].value, name);
+        AUTO_FREE char *value =
+            xformat("%s%s", words[i].exact ? "" : MARK_DOUBT, words[i].value + name + 1);
+        if (string_equals(words[0].value, "export") || is_search_variable(variable)) {
+            walk_assignment(shell->walk, scope, &words[i]);
+        } else {
+            if (is_conditional(shell) || !words[i].exact)
+                walk_argument(shell->walk, scope, &(struct word){.value = words[i].value}, name + 1,
+                              false);
+            scope_set(scope, variable, value);
+        }
         if (is_conditional(shell))
             doubt_variable(shell, scope, words[i].value);
     }
@@ -207,7 +242,7 @@ static void run_command(struct shell *shell, struct scope *scope,
     size_t count = command->count - first;
     const char *name = words[0].value;
     if (is_one_of(name, "cd pushd popd")) {
-        change_directory(shell, scope, count > 1 ? &words[count - 1] : NULL);
+        change_directory(shell, scope, count > 1 || *name != 'p' ? &words[count - 1] : NULL);
     } else if (is_one_of(name, "export local declare readonly") ||
                (token_is_assignment(command->tokens[first]) &&
                 token_is_assignment(command->tokens[command->count - 1]) && count == 1)) {
@@ -217,7 +252,8 @@ static void run_command(struct shell *shell, struct scope *scope,
             if (*name == 'r' || i == 1)
                 scope_set(scope, words[i].value, MARK_UNKNOWN);
             else
-                walk_argument(shell->walk, scope, &words[i], 0, false);
+                walk_argument(shell->walk, scope, &(struct word){.value = words[i].value}, 0,
+                              false);
     } else if (!is_one_of(name, "case select set shift")) {
         walk_command(shell->walk, scope, words, count);
     }
@@ -244,7 +280,7 @@ static const char *walk_list_of_commands(struct shell *shell, struct scope *scop
     int branches = shell->branches;
     shell->subshells++;
     for (bool ended = false; !ended;) {
-        struct token token = token_next(at);
+        struct token token = token_next(shell->walk->words++ < MOST_WORDS ? at : at + strlen(at));
         at = token.end;
         if (token.kind == TOKEN_WORD) {
             take_word(shell, scope, token, &command);
@@ -282,7 +318,11 @@ static int by_start(const void *a, const void *b)
 char *walk_shell(struct walk *walk, struct scope *scope, const char *text, bool editable)
 {
     struct shell shell = {.walk = walk, .editable = editable};
+    if (walk->nesting >= DEEPEST_SUBSHELL)
+        return NULL;
+    walk->nesting++;
     walk_list_of_commands(&shell, scope, text, '\0');
+    walk->nesting--;
     if (!shell.edit_count)
         return NULL;
     qsort(shell.edits, shell.edit_count, sizeof *shell.edits, by_start);

@@ -318,11 +318,9 @@ static void import_installed(struct importer *importer, const char *interpreter)
     }
 }
 
-void walk_python(struct walk *walk, const struct scope *scope, const char *interpreter,
-                 const char *first_root, const char *script, const char *text)
+static void follow_python(struct walk *walk, const struct scope *scope, const char *interpreter,
+                          const char *first_root, const char *script, const char *text)
 {
-    if (walk->part != PART_COMMAND && walk->part != PART_HOOK)
-        return;
     AUTO_JSON json_object *asked = json_object_new_object();
     struct importer importer = {.walk = walk, .scope = scope, .asked = asked};
     add_root(&importer, "/", first_root, scope->lost && !script);
@@ -345,4 +343,41 @@ void walk_python(struct walk *walk, const struct scope *scope, const char *inter
         free(importer.roots[i].directory);
     free(importer.roots);
     strings_free(&importer.unread);
+}
+
+static void free_remembered(json_object *holder, void *found)
+{
+    (void)holder;
+    dependencies_free(found);
+    free(found);
+}
+
+/* Most configurations run the same script, whose imports may be thousands of lines to read. */
+void walk_python(struct walk *walk, const struct scope *scope, const char *interpreter,
+                 const char *first_root, const char *script, const char *text)
+{
+    if (walk->part != PART_COMMAND && walk->part != PART_HOOK)
+        return;
+    if (walk->detour || walk->observes || !script) {
+        follow_python(walk, scope, interpreter, first_root, script, text);
+        return;
+    }
+    const char *modules = scope_get(walk, scope, "PYTHONPATH");
+    const char *libraries = scope_get(walk, scope, "LD_LIBRARY_PATH");
+    AUTO_FREE char *key =
+        xformat("python %d %d %s %s %s %s %s", walk->part, scope->lost, interpreter, script,
+                scope->directory, modules ? modules : "", libraries ? libraries : "");
+    json_object *holder = field(walk->finder->memory, key);
+    if (!holder) {
+        struct walk own = *walk;
+        own.found = xcalloc(1, sizeof *own.found);
+        *own.found = dependencies_start();
+        own.visited = json_object_new_object();
+        put_bool(own.visited, script, true);
+        follow_python(&own, scope, interpreter, first_root, script, text);
+        json_object_put(own.visited);
+        holder = put(walk->finder->memory, key, json_object_new_boolean(true));
+        json_object_set_userdata(holder, own.found, free_remembered);
+    }
+    dependencies_merge(walk->found, json_object_get_userdata(holder));
 }

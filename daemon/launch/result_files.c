@@ -6,17 +6,20 @@
 #include "launch/spec.h"
 #include "launch/staging.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct search {
     json_object *files;
+    json_object *given; /* the names of files so far, each with the program that got it first */
     const char *run_directory;
     struct staging staging;
     const struct script_reader *scripts;
     char *home;       /* the spec's `directory` */
     bool in_file;     /* within a script, whose variables may well hold its arguments */
     char *directory;  /* the working directory, as `cd` has left it */
+    bool in_hook;     /* what `before_each` writes afresh is for the run to read */
     bool has_started; /* a program, which may have written any file */
 };
 
@@ -57,7 +60,8 @@ static char *locate(const struct search *search, const char *name)
     char *origin = through_link(search, path);
     if (origin || (origin = through_link(search, plain)))
         return origin;
-    bool is_device = string_starts(plain, "/dev/") && !string_starts(plain, "/dev/shm/");
+    bool is_device = (string_starts(plain, "/dev/") && !string_starts(plain, "/dev/shm/")) ||
+                     string_starts(plain, "/proc/") || string_starts(plain, "/sys/");
     return is_device || path_is_within(plain, search->run_directory) ? NULL : xstrdup(path);
 }
 
@@ -117,6 +121,33 @@ static bool only_prepares(const struct pipe_member *member)
     return !member->count || is_among(member, names, COUNT_OF(names));
 }
 
+static bool rewrites_last_operand(const struct pipe_member *member)
+{
+    static const char *const copiers[] = {"cp", "ln", "mv"};
+    static const char *const editors[] = {"sed", "perl"};
+    return is_among(member, copiers, COUNT_OF(copiers)) ||
+           (is_among(member, editors, COUNT_OF(editors)) && member->count > 1 &&
+            string_starts(member->tokens[1].start, "-i"));
+}
+
+/* A file that one program is given after another may hold the first one's results. */
+static void note_handover(struct search *search, const char *program,
+                          const struct pipe_member *member, size_t position)
+{
+    struct token token = member->tokens[position];
+    const char *equals = memchr(token.start, '=', (size_t)(token.end - token.start));
+    AUTO_FREE char *name = position && token.kind == TOKEN_WORD
+                               ? name_in(search, equals ? equals + 1 : token.start, token.end)
+                               : NULL;
+    const char *dot = name ? strrchr(name, '.') : NULL;
+    if (!dot || !isalpha((unsigned char)dot[1]) || search->in_hook)
+        return;
+    if (!field(search->given, name))
+        put_text(search->given, name, program);
+    else if (!string_equals(field_text(search->given, name), program))
+        note(search, name, true);
+}
+
 static void search_redirection(struct search *search, struct token token, bool prints)
 {
     const char *sign = token.start + strspn(token.start, "&0123456789");
@@ -125,7 +156,7 @@ static void search_redirection(struct search *search, struct token token, bool p
         return;
     AUTO_FREE char *name = name_in(search, target + strspn(target, "& \t"), token.end);
     if (*sign == '>' || prints || was_written(search, name))
-        note(search, name, *sign == '<');
+        note(search, name, *sign == '<' || (search->in_hook && sign[1] != '>'));
 }
 
 static void search_script(struct search *search, const char *script);
@@ -177,6 +208,13 @@ static void search_member(struct search *search, const struct pipe_member *membe
         else if ((prints && is_input) || (!only_prepares(member) && was_written(search, name)))
             note(search, name, true);
     }
+    for (size_t i = 0; program && !only_prepares(member) && i < member->count; i++)
+        note_handover(search, program, member, i);
+    /* Two builds in one tree would swap their programs. */
+    if (string_equals(program, "make"))
+        note(search, "Makefile", true);
+    if (search->in_hook && operands.count && rewrites_last_operand(member))
+        note(search, operands.items[operands.count - 1], true);
     search_file(search, program, operands.count ? operands.items[0] : NULL);
     if (string_equals(program, "cd") && operands.count) {
         AUTO_FREE char *before = search->directory;
@@ -226,6 +264,19 @@ static void search_command(struct search *search, json_object *source,
     }
 }
 
+static void search_hook(struct search search, const char *source, const struct bindings *bindings)
+{
+    struct error ignored;
+    AUTO_FREE char *script =
+        source ? placeholder_expand(source, TEXT_SHELL, bindings, &ignored) : NULL;
+    if (!script)
+        return;
+    search.in_hook = true;
+    search.directory = xstrdup(search.directory);
+    search_script(&search, script);
+    free(search.directory);
+}
+
 static void search_metrics(struct search *search, json_object *metrics,
                            const struct bindings *bindings)
 {
@@ -249,14 +300,18 @@ json_object *result_files_of(json_object *spec, const char *campaign_directory,
     AUTO_FREE char *run_directory = tidy(some_run);
     /* Each configuration counts its repetitions from 1, so the first stands for all. */
     struct bindings bindings = {field(spec, "values"), "1", run_directory};
-    struct search search = {
-        .files = json_object_new_object(), .run_directory = run_directory, .scripts = scripts};
+    AUTO_JSON json_object *given = json_object_new_object();
+    struct search search = {.given = given,
+                            .files = json_object_new_object(),
+                            .run_directory = run_directory,
+                            .scripts = scripts};
     struct error ignored;
     search.home = spec_path(spec, field_text(spec, "directory"), &bindings, &ignored);
     if (search.home && staging_read(spec, &bindings, &search.staging, &ignored) == 0) {
         search.directory = field(spec, "stage") ? path_join(run_directory, search.staging.start)
                                                 : xstrdup(search.home);
         search_metrics(&search, field(spec, "metrics"), &bindings);
+        search_hook(search, field_text(spec, "before_each"), &bindings);
         search_command(&search, field(spec, "command"), &bindings);
     }
     staging_free(&search.staging);

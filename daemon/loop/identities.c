@@ -95,8 +95,8 @@ static bool is_affected(struct store *store, int64_t campaign, struct changes *c
     return field_bool(changes->verdicts, row->identity);
 }
 
-static void count_afresh(struct store *store, const struct campaign *campaign,
-                         struct configuration_row *row)
+void identities_count_afresh(struct store *store, const struct campaign *campaign,
+                             struct configuration_row *row)
 {
     enum goal goal = contest_from_json(campaign->settings).goal;
     if (goal == GOAL_BEST || (goal == GOAL_COMPARE && row->reference >= 0)) {
@@ -160,7 +160,7 @@ bool identities_renew(struct store *store, const struct campaign *campaign, json
         bool failed_with_old =
             row->failed_runs && !row->identity && json_object_object_length(paths);
         if (all || affected[i] || failed_with_old)
-            count_afresh(store, campaign, &rows.items[i]);
+            identities_count_afresh(store, campaign, &rows.items[i]);
         any |= failed_with_old;
     }
     take_new_pins(store, campaign->id, &changes, retaken);

@@ -16,6 +16,10 @@ void identities_add(struct store *store, const struct job *job, json_object *eve
 void identities_admit(struct store *store, int64_t campaign, struct configuration_row *row,
                       struct run *run);
 
+/* Sets all its runs so far apart, and opens it again. */
+void identities_count_afresh(struct store *store, const struct campaign *campaign,
+                             struct configuration_row *row);
+
 /* For `retry`. `retaken` is the planner's answer on the files as they are now: see
  * planner/snapshot.h. With `accept` the configurations that have a changed one count afresh.
  * Without, the new files are taken only if no run that counts has had the old ones.

@@ -236,6 +236,8 @@ static void on_abandon(const struct ingest *ingest)
     if (!load_configuration(ingest, &row) || row.standing == STANDING_DONE)
         return;
     const char *error = field_text(ingest->event, "error");
+    if (field_bool(ingest->event, "mixed"))
+        identities_count_afresh(ingest->store, ingest->campaign, &row);
     configuration_row_set_changed(&row, field_text(ingest->event, "changed"));
     if (row.standing == STANDING_PROFILING ||
         string_equals(field_text(ingest->event, "event"), "unprofiled")) {

@@ -11,6 +11,7 @@
 #include "planner/files.h"
 #include "planner/intake.h"
 #include "planner/profilers.h"
+#include "planner/relocation.h"
 #include "planner/sharing.h"
 #include "planner/survey.h"
 #include "planner/translation.h"
@@ -108,6 +109,7 @@ static json_object *plan_definition(json_object *submission, json_object *defini
     AUTO_JSON json_object *files = json_object_new_object();
     AUTO_JSON json_object *obstacles =
         field_bool(submission, "dry_run") ? json_object_new_array() : NULL;
+    relocate_baseline(field(submission, "baseline"), base);
     /* Never freed, like the answer: the process ends next, and a wide plan takes long to free. */
     static struct plan plan;
     plan = (struct plan){.scheduler = scheduler,

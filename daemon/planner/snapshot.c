@@ -2,10 +2,13 @@
 
 #include "campaign/clock.h"
 #include "core/plan/inherit.h"
+#include "identity/walk.h"
 #include "identity/work_tree.h"
 #include "launch/spec.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Seconds after which data is no longer read, so that planning keeps its deadline. */
 enum { HASHING_SECONDS = 20 };
@@ -60,10 +63,11 @@ static void pin_work_tree(struct snapshot *snapshot, const char *top, json_objec
 {
     char version[SHA256_HEX_SIZE];
     struct error err;
+    AUTO_FREE char *work = path_directory(snapshot->files.copies);
+    put_bool(ignored, work, true);
     if (snapshot->campaign_file)
         put_bool(ignored, snapshot->campaign_file, true);
-    if (work_tree_list(&snapshot->files, top, ignored, snapshot->environment, true, version,
-                       &err) == 0)
+    if (work_tree_list(&snapshot->files, top, ignored, snapshot->environment, version, &err) == 0)
         pin_put(snapshot->pinner.pins, top,
                 (struct pin){.version = version, .role = ROLE_SOURCE, .kept = true});
     else
@@ -76,7 +80,8 @@ static void pin_work_tree(struct snapshot *snapshot, const char *top, json_objec
 static void pin_sources(struct snapshot *snapshot, json_object *spec)
 {
     AUTO_FREE char *recipe =
-        xformat("%s %s", json_dump(field(spec, "directory")), json_dump(field(spec, "setup")));
+        xformat("%s %s %s %s", json_dump(field(spec, "directory")), json_dump(field(spec, "setup")),
+                json_dump(field(spec, "before_each")), json_dump(field(spec, "command")));
     if (snapshot->pinner.dry_run ||
         !is_first(snapshot, spec_build_directory(spec) ? spec_build_directory(spec) : recipe))
         return;
@@ -114,15 +119,85 @@ static int check_frozen(struct snapshot *snapshot, json_object *spec,
     return 0;
 }
 
+/* Whether no other configuration makes the file in another way. */
+static bool is_only_maker(struct snapshot *snapshot, const char *path, const char *recipe)
+{
+    json_object *makers = ensure_map(snapshot->done, "makers");
+    if (!field(makers, path))
+        put_text(makers, path, recipe);
+    return string_equals(field_text(makers, path), recipe);
+}
+
+static char *lines_naming(const char *text, const char *path)
+{
+    struct text lines = {0};
+    for (const char *rest = text; *rest;) {
+        AUTO_FREE char *line = string_next_line(&rest);
+        text_append(&lines, strstr(line, path_basename(path)) ? line : "");
+    }
+    return text_take(&lines);
+}
+
+/* Builds and setups all come before the runs, which would get whatever the last one has left. */
+static int check_makers(struct snapshot *snapshot, json_object *spec,
+                        const struct dependencies *found, struct error *err)
+{
+    const char *source = field_text(spec, "setup");
+    struct bindings bindings = bindings_of_any_run(spec);
+    AUTO_FREE char *setup = placeholder_expand(source ? source : "", TEXT_SHELL, &bindings, err);
+    if (!setup || !found->prepared)
+        return 0;
+    json_object_object_foreach (found->prepared, path, value) {
+        (void)value;
+        AUTO_FREE char *lines = lines_naming(setup, path);
+        if (!string_equals(path, found->awaited) && !is_only_maker(snapshot, path, lines))
+            return error_set(
+                err, ERROR_INVALID,
+                "the configurations write %s differently, and their runs would all read "
+                "the last; write it in `before_each`, or under `stage.template`",
+                path);
+    }
+    const struct file *file = found->program ? file_find(&snapshot->files, found->program) : NULL;
+    const char *program = found->awaited                                   ? found->awaited
+                          : file && file->own && file->kind == FILE_BINARY ? file->path
+                                                                           : NULL;
+    const char *recipe = !field(spec, "build")                  ? setup
+                         : !placeholder_used(spec, "build_dir") ? spec_build_directory(spec)
+                                                                : NULL;
+    if (!program || !recipe || !found->compiles || found->compiles_each_run ||
+        is_only_maker(snapshot, program, recipe))
+        return 0;
+    return error_set(err, ERROR_INVALID,
+                     "the configurations compile %s differently, and their runs would all get the "
+                     "last; have a `build` put it into {{build_dir}}",
+                     program);
+}
+
+/* The agent does not get the job script, but has to watch what that reads. */
+static void note_script_inputs(json_object *spec, const struct dependencies *found)
+{
+    json_object *paths = put(spec, "script_inputs", json_object_new_array());
+    for (size_t i = 0; i < found->count; i++)
+        if (found->items[i].is_prepared)
+            list_add(paths, json_object_new_string(found->items[i].path));
+}
+
 int snapshot_add(struct snapshot *snapshot, struct preview *preview, json_object *spec,
-                 const char *job_script, struct error *err)
+                 const char *job_script, const char **key, struct error *err)
 {
     AUTO_DEPENDENCIES struct dependencies found = {0};
-    if (snapshot->pinner.dry_run && !field(spec, "freeze"))
+    if (snapshot->pinner.dry_run && !field(spec, "freeze") && !field(spec, "setup") &&
+        !field(spec, "build"))
         return 0;
     snapshot->finder.job_script = job_script;
     find(snapshot, preview, spec, &found);
     snapshot->finder.job_script = NULL;
+    *key = field(spec, "build") ? "build" : "setup";
+    if (check_makers(snapshot, spec, &found, err) < 0)
+        return -1;
+    if (job_script)
+        note_script_inputs(spec, &found);
+    *key = "freeze";
     if (check_frozen(snapshot, spec, &found, err) < 0)
         return -1;
     for (size_t i = 0; i < found.count; i++) {
@@ -186,7 +261,7 @@ static int check_twin_file(struct snapshot *snapshot, json_object *baseline, jso
     if (pin.role == ROLE_OUTPUT && rivals)
         put_text(rivals, "role", role_names[ROLE_OUTPUT]);
     if (dependency->role == ROLE_OUTPUT || pin.role == ROLE_OUTPUT ||
-        (pin.kept && copy_exists(&snapshot->files, pin.version)) ||
+        (pin.kept && !dependency->is_prepared && copy_exists(&snapshot->files, pin.version)) ||
         (is_code && !pin.version && !file->own))
         return 0;
     if (pin.kept)
@@ -195,7 +270,8 @@ static int check_twin_file(struct snapshot *snapshot, json_object *baseline, jso
                                : is_code && !path_is_within(file->path, products) &&
                                      file->modified > pins_moment(pinner.pins, NULL);
     /* With a build, a fingerprint may well be a source, which the twin does not read. */
-    if (changed && (is_code || (dependency->role == ROLE_FINGERPRINT && !products)))
+    if (changed && (is_code || dependency->is_script || file->kind == FILE_BINARY ||
+                    (dependency->role == ROLE_FINGERPRINT && !products)))
         return refuse_twin(baseline, file->path, file->real ? "has changed" : "is gone", err);
     if (changed)
         take_todays(snapshot, &pinner, baseline, dependency);
@@ -211,7 +287,23 @@ int snapshot_add_twin(struct snapshot *snapshot, struct preview *preview, json_o
     if (!snapshot->finder.pins)
         finder_forget(&snapshot->finder);
     snapshot->finder.pins = ensure_map(baseline, "pins");
+    AUTO_STRINGS struct strings observed = {0};
+    for (size_t i = 0; i < list_length(field(spec, "observed")); i++)
+        strings_add(&observed, list_text(field(spec, "observed"), i));
+    snapshot->finder.observed = &observed;
     find(snapshot, preview, spec, &found);
+    snapshot->finder.observed = NULL;
+    AUTO_FREE char *pinned = NULL;
+    AUTO_FREE char *source =
+        found.compiles_each_run
+            ? changed_source(&snapshot->finder, spec, snapshot->environment, INFINITY, &pinned)
+            : NULL;
+    if (source)
+        return error_set(
+            err, ERROR_INVALID,
+            "--against: campaign %lld compiles in every run, and %s has changed since; "
+            "use campaignctl compare, or compile baselines under `build`",
+            (long long)field_int(baseline, "id", 0), source);
     for (size_t i = 0; i < found.count; i++)
         if (check_twin_file(snapshot, baseline, spec, &found.items[i], err) < 0)
             return -1;
@@ -225,14 +317,15 @@ int snapshot_add_twin(struct snapshot *snapshot, struct preview *preview, json_o
 
 /* ---- Again ---- */
 
-static bool has_changed(struct snapshot *snapshot, const char *path, struct pin pin)
+static bool has_changed(struct snapshot *snapshot, const char *path, struct pin pin, double since)
 {
     struct file *file = file_find(&snapshot->files, path);
     if (pin.role == ROLE_OUTPUT || pin.role > ROLE_SOURCE || pin.per_node)
         return false;
     if (pin.role != ROLE_SOURCE || file->kind != FILE_DIRECTORY)
         return !file_has_version(&snapshot->files, file, pin.version);
-    AUTO_FREE char *changed = work_tree_change(&snapshot->files, path, pin.version);
+    AUTO_FREE char *changed =
+        work_tree_change(&snapshot->files, path, pin.version, since, INFINITY);
     return changed != NULL;
 }
 
@@ -247,6 +340,7 @@ json_object *snapshot_retake(json_object *submission, struct error *err)
                    put(answer, "warnings", json_object_new_array()));
     struct preview *preview = preview_create(field_text(submission, "scheduler"), environment);
     json_object *entries = field(submission, "specs");
+    const char *key = NULL;
     int outcome = 0;
     for (size_t i = 0; i < list_length(entries) && outcome == 0; i++) {
         json_object *entry = list_item(entries, i);
@@ -255,15 +349,16 @@ json_object *snapshot_retake(json_object *submission, struct error *err)
         json_object *request =
             list_item(field(submission, "requests"), (size_t)field_int(entry, "group", 0));
         outcome = snapshot_add(&snapshot, preview, field(entry, "spec"),
-                               field_text(request, "script"), err);
+                               field_text(request, "script"), &key, err);
     }
     preview_destroy(preview);
     put(answer, "pins", json_object_get(snapshot.pinner.pins));
     json_object *changed = put(answer, "changed", json_object_new_array());
     json_object *pins = ensure_map(submission, "pins");
+    double since = pins_last_moment(pins);
     json_object_object_foreach (pins, path, entry) {
         (void)entry;
-        if (has_changed(&snapshot, path, pin_find(pins, path)))
+        if (has_changed(&snapshot, path, pin_find(pins, path), since))
             list_add(changed, json_object_new_string(path));
     }
     return outcome < 0 ? NULL : json_object_get(answer);

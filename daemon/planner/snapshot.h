@@ -22,9 +22,9 @@ void snapshot_begin(struct snapshot *snapshot, json_object *submission, char *co
                     json_object *warnings);
 void snapshot_clear(struct snapshot *snapshot);
 
-/* Fails only if `freeze` cannot be obeyed. `job_script` is its text, or NULL. */
+/* `job_script` is its text, or NULL. On failure `*key` is the spec's key that is at fault. */
 int snapshot_add(struct snapshot *snapshot, struct preview *preview, json_object *spec,
-                 const char *job_script, struct error *err);
+                 const char *job_script, const char **key, struct error *err);
 
 /* For a twin of `--against`. Takes the baseline's pins, and makes them those of this campaign's
  * twins. Fails if it could not run what the baseline ran. */

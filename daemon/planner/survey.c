@@ -98,11 +98,12 @@ static int check_and_pin(const struct plan *plan, const struct configuration *co
         return snapshot_add_twin(snapshot, preview, spec, plan->baseline, err);
     if (check_launch(plan, configuration, preview, err) < 0)
         return -1;
-    if (snapshot_add(snapshot, preview, spec, field_text(configuration->request, "script"), err) ==
-        0)
+    const char *key = NULL;
+    if (snapshot_add(snapshot, preview, spec, field_text(configuration->request, "script"), &key,
+                     err) == 0)
         return 0;
     err->kind = ERROR_INVALID;
-    return document_blame(field(configuration->sweep->definition, "freeze"), "freeze", err);
+    return document_blame(field(configuration->sweep->definition, key), key, err);
 }
 
 int survey_plan(const struct survey *survey, struct plan *plan, struct preview *preview,

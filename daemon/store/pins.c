@@ -21,8 +21,8 @@ void store_add_pins(struct store *store, struct pin_set set, json_object *pins)
             execute(store,
                     "INSERT INTO pins VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
                     " ON CONFLICT (campaign_id, baseline, nodes, path) DO UPDATE SET"
-                    " role = CASE WHEN role IN ('argument', 'fingerprint') THEN excluded.role ELSE "
-                    "role END,"
+                    " role = CASE WHEN role IN ('argument', 'fingerprint', 'output')"
+                    " THEN excluded.role ELSE role END,"
                     " kept = kept OR excluded.kept, real = coalesce(real, excluded.real)"
                     " WHERE version = excluded.version OR excluded.role = 'output'",
                     ARGUMENTS(INT(set.campaign), INT(set.baseline),
@@ -75,7 +75,8 @@ char *store_pin_conflict(struct store *store, struct pin_set set, json_object *i
     json_object *files = field(identity, "files");
     for (size_t i = 0; i < list_length(files); i++) {
         json_object *file = list_item(files, i);
-        if (contradicts(store, set, nodes, field_text(file, "path"), field_text(file, "version")))
+        if (!field_bool(file, "made") &&
+            contradicts(store, set, nodes, field_text(file, "path"), field_text(file, "version")))
             return xstrdup(field_text(file, "path"));
     }
     return NULL;

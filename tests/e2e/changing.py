@@ -6,6 +6,7 @@ import subprocess
 from harness import wait_until
 
 VALUE = {"metrics": {"t": {"pattern": r"t (\S+)", "resolution": 0.001}}, "primary": "t"}
+PYTHON = "/usr/bin/python3"
 MAIN = 'int f(void); int main(void) { printf("t %d\\n", f()); }'
 
 
@@ -17,6 +18,19 @@ def compile_program(home, name, source, *options):
 
 def program(home, value):
     compile_program(home, "app", f'int main(void) {{ puts("t {value}"); }}')
+
+
+def in_folder(home, value):
+    (home / "bin").mkdir(exist_ok=True)
+    program(home / "bin", value)
+
+
+def behind(name, text, make=program):
+    def write(home, value):
+        make(home, value)
+        (home / name).write_text(text.format(home=home))
+        (home / name).chmod(0o755)
+    return write
 
 
 def library(home, value):
@@ -45,6 +59,10 @@ def held(local):
     wait_until((local.home / "holding").exists)
     yield
     (local.home / "released").touch()
+
+
+def copies(daemon):
+    return [path for path in daemon.state.glob("work/copies/*") if path.is_file()]
 
 
 def values(daemon, campaign="last"):

@@ -9,7 +9,7 @@ from harness import Daemon, Sandbox, install
 
 def short_directory():
     """pytest's own paths are too long for sockets."""
-    return Path(tempfile.mkdtemp(prefix="campaign-"))
+    return Path(tempfile.mkdtemp(prefix="campaign-", suffix="_a"))
 
 
 @pytest.fixture

@@ -113,12 +113,14 @@ int detour_choose(struct ledger *ledger, json_object *spec, const struct launch 
         return -1;
     ledger->pinner.files->epoch++;
     *detour = (struct detour){.root = ledger->mirror, .appended = json_object_new_object()};
+    detour->moves = !file_find(ledger->pinner.files, launch->directory)->real &&
+                    mirror_has_directory(ledger->mirror, launch->directory);
     int tries = 0;
     do
         find_again(ledger, spec, launch, detour, found);
     while (++tries < MOST_TRIES && improve(ledger, launch, detour, found));
     if (any_needs_copy(ledger, found)) {
-        ledger->mirror_holds_output |= detour->moves;
+        mirror_link_outputs(ledger->mirror, found->written);
         return 0;
     }
     json_object_put(detour->appended);

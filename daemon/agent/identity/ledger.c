@@ -2,7 +2,7 @@
 
 #include "campaign/clock.h"
 #include "campaign/places.h"
-#include "identity/work_tree.h"
+#include "identity/mirror.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +50,7 @@ void ledgers_open(struct ledgers *ledgers, json_object *header, const char *job_
                   bool under_slurm)
 {
     *ledgers = (struct ledgers){.files = {.copies = field_text(header, "copies")},
+                                .observer = {.fd = -1},
                                 .place_kind = under_slurm ? "cluster" : "host",
                                 .place = under_slurm ? cluster_name() : host_name(),
                                 .started = clock_now(),
@@ -62,16 +63,13 @@ void ledgers_open(struct ledgers *ledgers, json_object *header, const char *job_
 void ledgers_remove_mirrors(struct ledgers *ledgers)
 {
     const struct ledger *both[] = {&ledgers->own, &ledgers->baseline};
-    struct error ignored;
     for (size_t i = 0; i < COUNT_OF(both); i++)
-        if (both[i]->mirror && !both[i]->mirror_holds_output)
-            directory_remove(both[i]->mirror, &ignored);
+        if (both[i]->mirror)
+            mirror_remove(both[i]->mirror, both[i]->pinner.pins);
 }
 
 static void close_ledger(struct ledger *ledger)
 {
-    if (!ledger->mirror)
-        return;
     finder_forget(&ledger->finder);
     json_object_put(ledger->news);
     free(ledger->mirror);
@@ -79,6 +77,9 @@ static void close_ledger(struct ledger *ledger)
 
 void ledgers_close(struct ledgers *ledgers)
 {
+    if (!ledgers->announced)
+        return;
+    observer_close(&ledgers->observer);
     close_ledger(&ledgers->own);
     close_ledger(&ledgers->baseline);
     file_table_clear(&ledgers->files);
@@ -105,6 +106,7 @@ int ledgers_check_place(struct ledgers *ledgers, struct error *err)
 void ledger_note(struct ledger *ledger, const char *path)
 {
     json_object *entry = field(ledger->pinner.pins, path);
+    entry = field_bool(entry, "of_job") ? NULL : entry;
     if (entry && !ledger->news)
         ledger->news = json_object_new_object();
     if (entry)
@@ -135,29 +137,4 @@ void ledgers_note_build(struct ledgers *ledgers, json_object *spec, struct journ
     AUTO_FREE char *path = pins_set_moment(ledgers->own.pinner.pins, spec, clock_now() + skew);
     ledger_note(&ledgers->own, path);
     ledger_flush(&ledgers->own, journal);
-}
-
-char *ledgers_changed_source(struct ledgers *ledgers, json_object *spec, char *const *environment,
-                             char **pinned)
-{
-    struct ledger *own = &ledgers->own;
-    AUTO_DEPENDENCIES struct dependencies found = {0};
-    ledgers->files.epoch++;
-    dependencies_of_build(&own->finder, spec, environment, &found);
-    for (size_t i = 0; i < found.count; i++) {
-        const char *path = found.items[i].path;
-        struct file *file = file_find(&ledgers->files, path);
-        struct pin pin = pin_find(own->pinner.pins, path);
-        if (found.items[i].role != ROLE_SOURCE || !pin.version)
-            continue;
-        char *changed = pin.role == ROLE_SOURCE && file->kind == FILE_DIRECTORY
-                            ? work_tree_change(&ledgers->files, path, pin.version)
-                        : file_has_version(&ledgers->files, file, pin.version) ? NULL
-                                                                               : xstrdup(path);
-        if (changed) {
-            *pinned = xstrdup(path);
-            return changed;
-        }
-    }
-    return NULL;
 }

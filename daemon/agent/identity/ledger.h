@@ -1,6 +1,7 @@
 /* ledger.h - what a job knows of the files that its campaign has pinned, and of where it runs. */
 #pragma once
 
+#include "agent/identity/observer.h"
 #include "agent/job/journal.h"
 #include "identity/pinning.h"
 
@@ -9,15 +10,15 @@ struct ledger {
     bool is_baseline;
     struct finder finder;
     struct pinner pinner;
-    json_object *news; /* the pins that the journal lacks so far */
-    char *mirror;      /* its root, which is made when it is first needed */
-    bool mirror_holds_output;
+    json_object *news;      /* the pins that the journal lacks so far */
+    char *mirror;           /* its root, which is made when it is first needed */
     const void *last_setup; /* that had run when the finder last forgot */
 };
 
 struct ledgers {
     struct file_table files;
     struct ledger own, baseline;
+    struct observer observer;
     const char *place_kind; /* "host" or "cluster" */
     char *place;
     double started;          /* Unix time */
@@ -28,7 +29,6 @@ struct ledgers {
 /* `header` is the plan's first line, and must outlive them. */
 void ledgers_open(struct ledgers *ledgers, json_object *header, const char *job_directory,
                   bool under_slurm);
-/* Unless runs have written there. */
 void ledgers_remove_mirrors(struct ledgers *ledgers);
 void ledgers_close(struct ledgers *ledgers);
 
@@ -42,7 +42,3 @@ void ledger_flush(struct ledger *ledger, struct journal *journal);
 
 /* The spec's build has ended: what is newer from here on is not its product. */
 void ledgers_note_build(struct ledgers *ledgers, json_object *spec, struct journal *journal);
-/* The first source of the spec's build that is no longer as submitted, or NULL. `*pinned` gets the
- * path of its pin, which may be a work tree. The caller frees both. */
-char *ledgers_changed_source(struct ledgers *ledgers, json_object *spec, char *const *environment,
-                             char **pinned);

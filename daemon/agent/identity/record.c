@@ -6,12 +6,14 @@
 /* Hexadecimal digits: 64 bits tell apart far more identities than a campaign can have. */
 enum { ID_LENGTH = 16 };
 
-static void add_file(json_object *files, const char *path, enum role role, const char *version)
+static json_object *add_file(json_object *files, const char *path, enum role role,
+                             const char *version)
 {
     json_object *file = list_add(files, json_object_new_object());
     put_text(file, "path", path);
     put_text(file, "role", role_names[role]);
     put_text(file, "version", version);
+    return file;
 }
 
 json_object *record_sources(struct ledger *ledger, json_object *spec, char *const *environment)
@@ -27,8 +29,11 @@ json_object *record_sources(struct ledger *ledger, json_object *spec, char *cons
     return sources;
 }
 
-static void note_code(json_object *code, const char *path, const char *version)
+/* What a job makes itself is known by its name alone. */
+static void note_code(json_object *code, const char *path, const char *version, json_object *made)
 {
+    if (field(made, path_basename(path)))
+        version = "made";
     AUTO_FREE char *key = xformat("%s %s", version, path_basename(path));
     put_text(code, key, path);
 }
@@ -41,25 +46,46 @@ static const char *first_only_in(json_object *code, json_object *other)
     return NULL;
 }
 
-char *record_other_code(const struct watch *watch)
+static json_object *counted_identity(const struct watch *watch)
 {
     json_object *known =
         watch->identity ? field(watch->ledgers->identities, watch->identity) : NULL;
     const char *text = known ? json_dump(known) : "";
-    AUTO_JSON json_object *counted = json_next_line(&text);
+    return json_next_line(&text);
+}
+
+void record_recall_observed(struct watch *watch)
+{
+    AUTO_JSON json_object *counted = counted_identity(watch);
+    json_object *files = field(counted, "files");
+    for (size_t i = 0; i < list_length(files); i++)
+        if (field_bool(list_item(files, i), "observed"))
+            strings_add(&watch->observed, field_text(list_item(files, i), "path"));
+}
+
+char *record_other_code(const struct watch *watch)
+{
+    AUTO_JSON json_object *counted = counted_identity(watch);
     if (!counted)
         return NULL;
     AUTO_JSON json_object *now = json_object_new_object();
     AUTO_JSON json_object *before = json_object_new_object();
+    AUTO_JSON json_object *made = json_object_new_object();
     for (size_t i = 0; i < watch->count; i++)
-        if (role_is_code(watch->files[i].role))
-            note_code(now, watch->files[i].file->path, watched_version(&watch->files[i]));
+        if (field_bool(watch->files[i].pin, "made"))
+            put_bool(made, path_basename(watch->files[i].file->path), true);
     json_object *files = field(counted, "files");
+    for (size_t i = 0; i < list_length(files); i++)
+        if (field_bool(list_item(files, i), "made"))
+            put_bool(made, path_basename(field_text(list_item(files, i), "path")), true);
+    for (size_t i = 0; i < watch->count; i++)
+        if (role_is_code(watch->files[i].role) && !watch->files[i].observed)
+            note_code(now, watch->files[i].file->path, watched_version(&watch->files[i]), made);
     for (size_t i = 0; i < list_length(files); i++) {
         json_object *file = list_item(files, i);
         int role = string_index(field_text(file, "role"), role_names, ROLE_COUNT);
-        if (role >= 0 && role_is_code((enum role)role))
-            note_code(before, field_text(file, "path"), field_text(file, "version"));
+        if (role >= 0 && role_is_code((enum role)role) && !field_bool(file, "observed"))
+            note_code(before, field_text(file, "path"), field_text(file, "version"), made);
     }
     const char *path = first_only_in(now, before);
     return xstrdup(path ? path : first_only_in(before, now));
@@ -77,10 +103,15 @@ static json_object *describe(const struct watch *watch, json_object *spec)
     for (size_t i = 0; i < watch->count; i++) {
         const struct watched *watched = &watch->files[i];
         bool is_input = watched->settled || watched->copied || watched->guarded;
-        if (is_input && !watched->is_output)
-            add_file(files, watched->file->path,
-                     watched->role == ROLE_ARGUMENT ? ROLE_INPUT : watched->role,
-                     watched_version(watched));
+        if (!is_input || watched->is_output)
+            continue;
+        json_object *file = add_file(files, watched->file->path,
+                                     watched->role == ROLE_ARGUMENT ? ROLE_INPUT : watched->role,
+                                     watched_version(watched));
+        if (field_bool(watched->pin, "made"))
+            put_bool(file, "made", true);
+        if (watched->observed)
+            put_bool(file, "observed", true);
     }
     for (size_t i = 0; i < list_length(watch->sources); i++)
         list_add(files, json_object_get(list_item(watch->sources, i)));

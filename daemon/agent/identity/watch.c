@@ -2,27 +2,29 @@
 
 #include "agent/identity/detour.h"
 #include "agent/identity/record.h"
+#include "identity/walk.h"
 #include "launch/spec.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <sys/inotify.h>
-#include <unistd.h>
-
-/* An editor or a compiler may open a file once, but a run that needs it does so every time. */
-enum { OPENINGS_IN_A_ROW = 2 };
 
 const char *watched_version(const struct watched *watched)
 {
     return field_text(watched->pin, "version");
 }
 
-struct watch *watch_create(struct ledgers *ledgers, bool is_twin, const char *identity)
+struct watch *watch_create(struct ledgers *ledgers, json_object *spec, const char *identity)
 {
     struct watch *watch = xcalloc(1, sizeof *watch);
-    *watch = (struct watch){.ledgers = ledgers,
-                            .ledger = is_twin ? &ledgers->baseline : &ledgers->own,
-                            .guard = -1,
-                            .identity = xstrdup(identity)};
+    *watch =
+        (struct watch){.ledgers = ledgers,
+                       .ledger = field_bool(spec, "baseline") ? &ledgers->baseline : &ledgers->own,
+                       .identity = xstrdup(identity),
+                       .products = xstrdup(field_text(field(spec, "values"), "build_dir"))};
+    json_object *observed = field(spec, "observed");
+    for (size_t i = 0; i < list_length(observed); i++)
+        strings_add(&watch->observed, list_text(observed, i));
+    record_recall_observed(watch);
     return watch;
 }
 
@@ -32,6 +34,8 @@ static void forget_plan(struct watch *watch)
     free(watch->program);
     free(watch->diverted);
     json_object_put(watch->detour.appended);
+    strings_free(&watch->surroundings);
+    watch->outdated = false;
     watch->files = NULL;
     watch->count = 0;
     watch->program = watch->diverted = NULL;
@@ -43,20 +47,88 @@ void watch_destroy(struct watch *watch)
     if (!watch)
         return;
     forget_plan(watch);
-    close_variable(&watch->guard);
+    strings_free(&watch->observed);
+    json_object_put(watch->opened_before);
+    free(watch->products);
     json_object_put(watch->sources);
     free(watch->identity);
     free(watch->changed);
     free(watch);
 }
 
+void watch_obstruct(struct watch *watch, const char *path, const char *why)
+{
+    free(watch->changed);
+    watch->changed = xstrdup(path);
+    watch->obstacle = why;
+}
+
+bool watch_finds_newer(const struct watch *watch, const struct file *file)
+{
+    struct period period = file->own ? watch->own_changes : watch->other_changes;
+    return file->modified > period.from && file->modified < period.to &&
+           !path_is_within(file->path, watch->products) &&
+           !(watch->ledger->is_baseline && file->system);
+}
+
 /* ---- Planning ---- */
+
+/* What the job's own preparation may have made is no change. */
+static void date_changes(struct watch *watch, json_object *spec, const struct dependencies *found)
+{
+    json_object *pins = watch->ledger->pinner.pins;
+    bool is_twin = watch->ledger->is_baseline;
+    bool prepares = found->compiles || field(spec, "setup") || field(spec, "before_each");
+    /* A job script has run before the agent started. */
+    double submitted = field_bool(spec, "in_script") && !is_twin ? NAN : pins_moment(pins, NULL);
+    watch->other_changes =
+        (struct period){submitted, prepares ? watch->ledgers->started : INFINITY};
+    watch->own_changes = watch->other_changes;
+    /* A build with a directory of its own is unlikely to have made what was there before it began.
+     */
+    double built = pins_moment(pins, spec);
+    bool builds_apart = built > watch->ledgers->started && placeholder_used(spec, "build_dir");
+    if (found->compiles && !builds_apart)
+        watch->own_changes = is_twin ? (struct period){submitted, INFINITY}
+                                     : (struct period){built, watch->ledgers->started};
+}
+
+static void add_surroundings(struct watch *watch, const char *directory)
+{
+    if (!file_find(&watch->ledgers->files, directory)->own)
+        return;
+    for (size_t i = 0; i < watch->surroundings.count; i++)
+        if (path_is_within(directory, watch->surroundings.items[i]) &&
+            !path_is_within(directory, watch->products))
+            return;
+    if (!strings_contain(&watch->surroundings, directory))
+        strings_add(&watch->surroundings, directory);
+}
+
+static void choose_surroundings(struct watch *watch, const struct launch *launch,
+                                const struct dependencies *found)
+{
+    enum { MOST_SURROUNDINGS = 4 };
+    if (!found->is_indirect)
+        return;
+    AUTO_FREE char *home = path_tidy("/", launch->home);
+    add_surroundings(watch, home);
+    if (watch->products)
+        add_surroundings(watch, watch->products);
+    for (size_t i = 0; i < found->count && watch->surroundings.count < MOST_SURROUNDINGS; i++) {
+        if (found->items[i].role != ROLE_SCRIPT || found->items[i].search_variable)
+            continue;
+        AUTO_FREE char *directory = path_directory(found->items[i].path);
+        AUTO_FREE char *above = path_directory(directory);
+        add_surroundings(watch, string_equals(path_basename(directory), "bin") ? above : directory);
+    }
+}
 
 static int end_for(struct watch *watch, const char *path, const char *why, struct error *err)
 {
     const struct file *file = file_find(&watch->ledgers->files, path);
-    free(watch->changed);
-    watch->changed = xstrdup(path);
+    path = file->path;
+    watch_obstruct(watch, path, why);
     return error_set(err, ERROR_CONFLICT, "%s %s since %s was submitted%s; restore it and retry",
                      path, file->real ? "has changed" : "is gone",
                      watch->ledger->is_baseline ? "the baseline" : "the campaign", why);
@@ -69,37 +141,81 @@ struct planning {
     char *const *environment;
 };
 
-/* No pin tells of a file that only the job can see, but its time does. */
-static bool is_newer_than_submission(const struct planning *planning,
-                                     const struct dependency *dependency, const struct file *file)
+static char *find_changed_source(const struct planning *planning, char **pinned)
 {
     const struct watch *watch = planning->watch;
-    const char *products = field_text(field(planning->spec, "values"), "build_dir");
-    json_object *built = field(planning->spec, "build") && file->own ? planning->spec : NULL;
-    if (!role_is_code(dependency->role) || path_is_within(file->path, products) ||
-        field(planning->found->named, file->path) ||
-        (planning->found->compiles && file->own && !built) ||
-        field_bool(planning->spec, "in_script") || (watch->ledger->is_baseline && file->system))
-        return false;
-    return file->modified > pins_moment(watch->ledger->pinner.pins, built) &&
-           file->modified < watch->ledgers->started;
+    return changed_source(&watch->ledger->finder, planning->spec, planning->environment,
+                          watch->compiles_each_run ? INFINITY : watch->ledgers->started, pinned);
 }
 
 /* `build` has its own check, but `setup` or a hook may compile too. */
 static int check_sources(const struct planning *planning, struct error *err)
 {
     struct watch *watch = planning->watch;
-    if (field(planning->spec, "build") || !list_length(watch->sources))
-        return 0;
     AUTO_FREE char *pinned = NULL;
-    AUTO_FREE char *source =
-        ledgers_changed_source(watch->ledgers, planning->spec, planning->environment, &pinned);
+    AUTO_FREE char *source = field(planning->spec, "build") || !list_length(watch->sources)
+                                 ? NULL
+                                 : find_changed_source(planning, &pinned);
     if (!source)
         return 0;
     end_for(watch, source, ", and the job compiles it", err);
-    free(watch->changed);
-    watch->changed = xstrdup(pinned);
+    watch_obstruct(watch, pinned, watch->obstacle);
     return -1;
+}
+
+/* A file's time may be a tick behind the clock. */
+static bool was_made_by_setup(const struct watch *watch, const struct file *file)
+{
+    return file->real && file->modified > watch->setup.from - file_tick(file) &&
+           file->modified <= watch->setup.to;
+}
+
+/* What `setup` generates, or compiles from the submitted sources, need not be the same bytes in
+ * every job. So it is pinned for this one, once. */
+static void accept_product(const struct planning *planning, const struct dependency *dependency)
+{
+    struct watch *watch = planning->watch;
+    struct file *file = file_find(&watch->ledgers->files, dependency->path);
+    json_object *entry = field(watch->ledger->pinner.pins, file->path);
+    AUTO_FREE char *version =
+        xstrdup(was_made_by_setup(watch, file) ? file_version(&watch->ledgers->files, file) : NULL);
+    if (!version || watch->has_run || field_bool(entry, "made") ||
+        dependency->role == ROLE_FINGERPRINT)
+        return;
+    bool is_code = role_is_code(dependency->role);
+    AUTO_FREE char *pinned = NULL;
+    AUTO_FREE char *source =
+        is_code && list_length(watch->sources) ? find_changed_source(planning, &pinned) : NULL;
+    if (is_code && (watch->ledger->is_baseline || file->kind != FILE_BINARY ||
+                    !list_length(watch->sources) || source))
+        return;
+    put_bool(entry, "made", true);
+    if (is_code && string_equals(version, field_text(entry, "version")))
+        return;
+    put_bool(entry, "of_job", true);
+    put_bool(entry, "kept", false);
+    put_text(entry, "version", version);
+    json_object_object_del(watch->ledger->news ? watch->ledger->news : entry, file->path);
+}
+
+static void warn_of_same_product(const struct planning *planning, const struct file *file)
+{
+    const struct watch *watch = planning->watch;
+    json_object *pins = watch->ledger->pinner.pins;
+    AUTO_FREE char *builds = path_directory(watch->products);
+    AUTO_STRINGS struct strings others = {0};
+    pins_below(pins, builds, &others);
+    for (size_t i = 0; i < others.count; i++) {
+        if (path_is_within(others.items[i], watch->products) ||
+            !string_equals(pin_find(pins, others.items[i]).version,
+                           pin_find(pins, file->path).version))
+            continue;
+        warning_add(planning->warnings, "same-product",
+                    "different builds have made the very same %s; if they should differ, have each "
+                    "compile afresh in its {{build_dir}}",
+                    path_basename(file->path));
+        return;
+    }
 }
 
 static int adopt(const struct planning *planning, const struct dependency *dependency,
@@ -108,18 +224,18 @@ static int adopt(const struct planning *planning, const struct dependency *depen
     struct watch *watch = planning->watch;
     const struct file *file = file_find(&watch->ledgers->files, dependency->path);
     /* An argument that was not there for the earlier runs is one that they have made. */
-    bool is_product = role_is_code(dependency->role) ? watch->provisional && file->own
-                                                     : dependency->role == ROLE_ARGUMENT &&
-                                                           (watch->identity || watch->has_run);
-    if (is_product)
+    if (dependency->role == ROLE_ARGUMENT && (watch->identity || watch->has_run))
         return 0;
     if (file->own && file->kind == FILE_BINARY && check_sources(planning, err) < 0)
         return -1;
-    if (is_newer_than_submission(planning, dependency, file))
+    if (role_is_code(dependency->role) && !field(planning->found->named, file->path) &&
+        watch_finds_newer(watch, file))
         return end_for(watch, file->path, ", when it could not be seen and so was not copied", err);
     if (pinner_pin(&watch->ledger->pinner, dependency, spec_keeps_copies(planning->spec), err) < 0)
         warning_add(planning->warnings, "no-copy", "%s", err->message);
     ledger_note(watch->ledger, dependency->path);
+    if (dependency->role == ROLE_PROGRAM && path_is_within(file->path, watch->products))
+        warn_of_same_product(planning, file);
     return 0;
 }
 
@@ -152,9 +268,9 @@ static int watch_dependency(const struct planning *planning, const struct depend
     if (dependency->role != ROLE_OUTPUT && !field(pins, file->path) &&
         adopt(planning, dependency, err) < 0)
         return -1;
-    if (dependency->role == ROLE_OUTPUT || !field(pins, file->path) ||
-        pin_find(pins, file->path).role == ROLE_OUTPUT)
+    if (dependency->role == ROLE_OUTPUT || !field(pins, file->path))
         return 0;
+    accept_product(planning, dependency);
     bool changed =
         dependency_has_changed(watch->ledger, dependency) && !accept_system_update(planning, file);
     struct pin pin = pin_find(pins, file->path);
@@ -163,6 +279,8 @@ static int watch_dependency(const struct planning *planning, const struct depend
                               .pin = field(pins, file->path),
                               .role = dependency->role,
                               .is_read = dependency->is_read,
+                              .is_output = pin.role == ROLE_OUTPUT,
+                              .observed = dependency->observed,
                               .settled = role_is_settled(pin.role, dependency->role),
                               .copied = watch->detour.root && dependency->copied && !unsure,
                               .guarded = changed && pin.kept && watch->detour.root && unsure &&
@@ -183,10 +301,12 @@ static int watch_all(const struct planning *planning, struct error *err)
 {
     struct watch *watch = planning->watch;
     const struct dependencies *found = planning->found;
+    if (watch->compiles_each_run && check_sources(planning, err) < 0)
+        return -1;
     for (size_t i = 0; i < found->count; i++)
         if (watch_dependency(planning, &found->items[i], err) < 0)
             return -1;
-    AUTO_FREE char *other = watch->provisional ? NULL : record_other_code(watch);
+    AUTO_FREE char *other = record_other_code(watch);
     if (!other)
         return 0;
     watch->changed = xstrdup(other);
@@ -200,9 +320,9 @@ int watch_plan(struct watch *watch, json_object *spec, const struct launch_site 
                json_object *warnings, struct error *err)
 {
     struct ledgers *ledgers = watch->ledgers;
-    if (watch->openings >= OPENINGS_IN_A_ROW)
-        return end_for(watch, watch->diverted, ", and the runs open it rather than its copy", err);
-    if (watch->files)
+    if (watch->obstacle)
+        return end_for(watch, watch->changed, watch->obstacle, err);
+    if (watch->files && !watch->outdated && !watch->compiles_each_run)
         finder_forget(&watch->ledger->finder);
     forget_plan(watch);
     ledgers->files.epoch++;
@@ -213,16 +333,18 @@ int watch_plan(struct watch *watch, json_object *spec, const struct launch_site 
     struct bindings bindings = bindings_of_any_run(spec);
     AUTO_LAUNCH struct launch launch = {0};
     AUTO_DEPENDENCIES struct dependencies found = {0};
+    watch->ledger->finder.observed = &watch->observed;
     if (launch_compose(spec, &bindings, site, &launch, err) < 0 ||
         detour_choose(watch->ledger, spec, &launch, &watch->detour, &found, err) < 0)
         return -1;
-    watch->provisional = !watch->has_run && (found.compiles_each_run ||
-                                             (field(spec, "before_each") && !found.program));
+    watch->compiles_each_run = found.compiles_each_run;
     watch->program = xstrdup(launch.mpi_program ? launch.mpi_program
                              : found.program    ? found.program
                                                 : launch.command.program);
+    date_changes(watch, spec, &found);
+    choose_surroundings(watch, &launch, &found);
     bool may_compile = found.compiles || field_bool(spec, "in_script");
-    if (!watch->sources && may_compile && !watch->ledger->is_baseline)
+    if (!watch->sources && may_compile && (!watch->ledger->is_baseline || found.compiles_each_run))
         watch->sources = record_sources(watch->ledger, spec, launch.environment);
     if (watch_all(&(struct planning){watch, spec, warnings, &found, launch.environment}, err) < 0)
         return -1;
@@ -232,114 +354,4 @@ int watch_plan(struct watch *watch, json_object *spec, const struct launch_site 
                     "the copy; `retry --accept-changes` measures the new one",
                     watch->diverted);
     return 0;
-}
-
-/* ---- Around a run ---- */
-
-static bool is_in_place(const struct watched *watched)
-{
-    return !watched->copied && !watched->guarded && !watched->is_output;
-}
-
-/* Another configuration's runs may have shown what it is. */
-static void catch_up(const struct watch *watch, struct watched *watched)
-{
-    enum role role = pin_find(watch->ledger->pinner.pins, watched->file->path).role;
-    watched->is_output = role == ROLE_OUTPUT;
-    watched->settled = role_is_settled(role, watched->role);
-}
-
-bool watch_holds(struct watch *watch)
-{
-    for (size_t i = 0; i < watch->count; i++) {
-        struct watched *watched = &watch->files[i];
-        if (!watched->settled && !watched->is_output)
-            catch_up(watch, watched);
-        if (!is_in_place(watched))
-            continue;
-        file_refresh(watched->file);
-        struct dependency dependency = {
-            .path = watched->file->path, .role = watched->role, .is_read = watched->is_read};
-        if (watched->settled
-                ? !file_has_version(&watch->ledgers->files, watched->file, watched_version(watched))
-                : dependency_has_changed(watch->ledger, &dependency))
-            return false;
-    }
-    return watch->openings < OPENINGS_IN_A_ROW;
-}
-
-void watch_begin_run(struct watch *watch)
-{
-    for (size_t i = 0; i < watch->count; i++) {
-        struct watched *watched = &watch->files[i];
-        if (!watched->settled && is_in_place(watched)) {
-            file_await_tick(watched->file);
-            file_refresh(watched->file);
-            watched->writes = watched->file->writes;
-        }
-    }
-    for (size_t i = 0; i < watch->count; i++) {
-        const char *path = watch->files[i].file->path;
-        if (!watch->files[i].guarded)
-            continue;
-        if (watch->guard < 0)
-            watch->guard = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-        /* Without a guard nothing is sure. */
-        if (inotify_add_watch(watch->guard, path, IN_OPEN) < 0 && access(path, F_OK) == 0)
-            watch->openings = OPENINGS_IN_A_ROW;
-    }
-}
-
-static bool was_opened(struct watch *watch)
-{
-    struct inotify_event event;
-    bool opened = watch->openings >= OPENINGS_IN_A_ROW;
-    while (watch->guard >= 0 && read(watch->guard, &event, sizeof event) > 0)
-        opened |= (event.mask & IN_OPEN) != 0;
-    close_variable(&watch->guard);
-    watch->openings = opened ? watch->openings + 1 : 0;
-    return opened;
-}
-
-/* One write may be the user's. Two runs in a row, or a removal, are the program's. */
-static void learn_role(struct watch *watch, struct watched *watched, bool succeeded)
-{
-    const char *path = watched->file->path;
-    struct ledger *ledgers[] = {&watch->ledgers->own, &watch->ledgers->baseline};
-    bool written = watched->file->writes != watched->writes;
-    bool again =
-        field_bool(field(watch->ledger->pinner.pins, path), "written") || !watched->file->real;
-    if (!written && succeeded)
-        ledger_set_role(watch->ledger, path, ROLE_INPUT);
-    /* Twins and their rivals write the same files. */
-    for (size_t i = 0; written && i < COUNT_OF(ledgers); i++) {
-        struct pin pin = pin_find(ledgers[i]->pinner.pins, path);
-        if (!pin.version || role_is_settled(pin.role, ROLE_ARGUMENT))
-            continue;
-        put_bool(field(ledgers[i]->pinner.pins, path), "written", true);
-        if (again)
-            ledger_set_role(ledgers[i], path, ROLE_OUTPUT);
-    }
-    catch_up(watch, watched);
-}
-
-int watch_end_run(struct watch *watch, bool succeeded, struct error *err)
-{
-    const char *changed = was_opened(watch) ? watch->diverted : NULL;
-    if (changed)
-        return error_set(err, ERROR_CONFLICT, "%s has changed, and was opened during the run",
-                         changed);
-    for (size_t i = 0; i < watch->count; i++) {
-        struct watched *watched = &watch->files[i];
-        if (!is_in_place(watched))
-            continue;
-        file_refresh(watched->file);
-        if (!watched->settled)
-            learn_role(watch, watched, succeeded);
-        if (watched->settled && !changed &&
-            !file_has_version(&watch->ledgers->files, watched->file, watched_version(watched)))
-            changed = watched->file->path;
-    }
-    watch->has_run |= succeeded;
-    return changed ? error_set(err, ERROR_CONFLICT, "%s changed before the run's end", changed) : 0;
 }

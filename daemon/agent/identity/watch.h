@@ -1,5 +1,5 @@
 /* watch.h - see to it that each run of a configuration measures what was submitted.
- * Its files are looked at before and after every run. While they are unchanged they run in place.
+ * Its files are looked at around every run (review.h). While they are unchanged they run in place.
  * After a change the runs take a detour to the copies, or the configuration ends. */
 #pragma once
 
@@ -15,30 +15,51 @@ struct watched {
     bool copied;  /* the runs get the copy, so the original is of no concern */
     bool guarded; /* the original has changed, and no run may open it */
     bool is_output;
+    bool has_ticked; /* when the run began, any write would have moved its stamp */
+    bool observed;   /* only a run has shown it */
+    double image_time;
     unsigned writes; /* the file's, when the run began */
+};
+
+struct period {
+    double from, to;
 };
 
 struct watch {
     struct ledgers *ledgers;
     struct ledger *ledger;
+    char *identity;       /* the id of the one that its counted runs have, or NULL */
+    json_object *sources; /* of its build, as an identity lists them */
+    bool has_run;
+    struct period setup; /* when its own ran */
+
+    /* The plan. */
     struct watched *files;
     size_t count;
     char *program;
-    struct detour detour; /* its root is NULL while the files run in place */
-    char *diverted;       /* the first file that the detour is for */
-    bool provisional;     /* its first run may yet make some of its code */
-    bool has_run;
-    int guard;            /* inotify's descriptor during a run, or -1 */
-    int openings;         /* runs in a row during which a guarded file was opened */
-    json_object *sources; /* of its build, as an identity lists them */
-    char *identity;       /* the id of the one that its counted runs have, or NULL */
+    struct detour detour;   /* its root is NULL while the files run in place */
+    char *diverted;         /* the first file that the detour is for */
+    bool compiles_each_run; /* so it is planned, and its sources checked, around each */
+    bool outdated;
+    struct period own_changes, other_changes; /* a file last written then has changed */
+    char *products;                           /* its {{build_dir}}, or NULL */
+
+    /* Scripts can start code in ways that no reader follows, so the first run is observed. */
+    struct strings surroundings; /* the directories of that code; none without a script */
+    struct strings observed;
+    bool has_learnt, observes;
+    double run_began;
+    json_object *opened, *opened_before; /* during this run, and the last */
+
+    bool is_mixed;        /* its earlier runs may have had the changed file too */
+    const char *obstacle; /* see watch_obstruct */
     char *changed;        /* the path of the pin that ends the configuration */
 };
 
 const char *watched_version(const struct watched *watched);
 
 /* `identity` is the id that its earlier runs had, or NULL. */
-struct watch *watch_create(struct ledgers *ledgers, bool is_twin, const char *identity);
+struct watch *watch_create(struct ledgers *ledgers, json_object *spec, const char *identity);
 void watch_destroy(struct watch *watch);
 
 /* Finds the files, and chooses between the originals and the copies. `site` is as for the runs.
@@ -46,9 +67,7 @@ void watch_destroy(struct watch *watch);
 int watch_plan(struct watch *watch, json_object *spec, const struct launch_site *site,
                json_object *warnings, struct error *err);
 
-/* Before a run. If it returns false, plan again. */
-bool watch_holds(struct watch *watch);
-/* Right before the run's first step. */
-void watch_begin_run(struct watch *watch);
-/* Learns which files the run has written. Fails if it may not have measured what was submitted. */
-int watch_end_run(struct watch *watch, bool succeeded, struct error *err);
+/* Has the next plan end the configuration. `why` continues "PATH has changed". */
+void watch_obstruct(struct watch *watch, const char *path, const char *why);
+/* No pin tells of a file that only the job can see, but its time says whether it has changed. */
+bool watch_finds_newer(const struct watch *watch, const struct file *file);

@@ -101,8 +101,8 @@ static void run_text(struct build *build, json_object *spec, const struct setup 
 static bool check_sources(struct build *build, json_object *spec, const struct setup *setup)
 {
     struct job *job = build->job;
-    AUTO_FREE char *path =
-        ledgers_changed_source(&job->ledgers, spec, setup->environment.items, &build->changed);
+    AUTO_FREE char *path = changed_source(&job->ledgers.own.finder, spec, setup->environment.items,
+                                          job->ledgers.started, &build->changed);
     if (!path)
         return true;
     AUTO_FREE char *cause = xformat("%s, a source of `build`, has changed since the campaign was "

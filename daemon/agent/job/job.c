@@ -50,6 +50,8 @@ void job_abandon(struct job *job, struct lease *lease, const char *error, const 
     put_text(event, "output", output);
     if (lease->watch && lease->watch->changed)
         put_text(event, "changed", lease->watch->changed);
+    if (lease->watch && lease->watch->is_mixed)
+        put_bool(event, "mixed", true);
     journal_write(&job->journal, event);
 }
 

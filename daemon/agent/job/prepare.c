@@ -1,6 +1,6 @@
 #include "agent/job/prepare.h"
 
-#include "agent/identity/watch.h"
+#include "agent/identity/review.h"
 #include "agent/job/recipe.h"
 #include "agent/job/setup.h"
 #include "agent/run/profile.h"
@@ -96,7 +96,10 @@ static void announce(struct job *job, struct lease *lease, const struct launch *
     const char *program = lease->watch->program;
     json_object *event = journal_event("prepared", lease->position);
     put_text(event, "program", program);
-    put_text(event, "sha256", program ? hash_of(job, lease->watch, program) : NULL);
+    put_text(event, "sha256",
+             program && field(lease->watch->ledger->pinner.pins, program)
+                 ? hash_of(job, lease->watch, program)
+                 : NULL);
     put_text(event, "mpi", mpi_family_names[launch->mpi]);
     json_object *modules = put(event, "modules", json_object_new_array());
     AUTO_FREE char *loaded = xstrdup(environment_get(launch->environment, "LOADEDMODULES"));
@@ -161,7 +164,8 @@ enum ending_kind prepare_lease(struct job *job, struct lease *lease)
         job_abandon(job, lease, err.message, NULL);
     } else if (!setup->failure) {
         lease->setup = setup;
-        lease->watch = watch_create(&job->ledgers, field_bool(spec, "baseline"), lease->identity);
+        lease->watch = watch_create(&job->ledgers, spec, lease->identity);
+        lease->watch->setup = (struct period){setup->began, setup->ended};
         inspect(job, lease, spec);
     } else if (!setup_was_cut(setup)) {
         job_abandon(job, lease, setup->failure, setup->output);
@@ -183,21 +187,22 @@ static void inspect_again(struct job *job, struct lease *lease)
 
 void prepare_refresh(struct job *job, struct lease *lease)
 {
-    if (!watch_holds(lease->watch))
+    if (!review_holds(lease->watch) || lease->watch->compiles_each_run)
         inspect_again(job, lease);
 }
 
 int prepare_review(struct job *job, struct lease *lease, bool succeeded, struct error *err)
 {
     struct watch *watch = lease->watch;
-    if (watch_end_run(watch, succeeded, err) < 0)
+    bool was_in_place = !watch->diverted;
+    if (review_end(watch, succeeded, err) < 0)
         return -1;
-    if (!succeeded || !watch->provisional)
+    if (!watch->outdated && !watch->compiles_each_run)
         return 0;
-    /* Now the code is there that the run has made for itself. */
+    /* More code that the run has opened belongs to its identity, and so do the sources that it has
+     * compiled. */
     inspect_again(job, lease);
-    return lease->abandoned || watch->diverted
-               ? error_set(err, ERROR_CONFLICT,
-                           "the run has built another program than earlier ones")
+    return lease->abandoned || (was_in_place && watch->diverted)
+               ? error_set(err, ERROR_CONFLICT, "the run has had other code than was submitted")
                : 0;
 }

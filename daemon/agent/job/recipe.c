@@ -28,6 +28,7 @@ static int compose(struct recipe *recipe, const struct watch *watch, const struc
 {
     if (launch_compose(recipe->spec, bindings, site, &recipe->launch, err) < 0)
         return -1;
+    watch->ledger->finder.observed = &watch->observed;
     AUTO_DEPENDENCIES struct dependencies found = {0};
     AUTO_JSON json_object *spec =
         watch->detour.root ? dependencies_of_run(&watch->ledger->finder, recipe->spec, bindings,
@@ -38,6 +39,8 @@ static int compose(struct recipe *recipe, const struct watch *watch, const struc
         if (launch_compose(spec, bindings, site, &recipe->launch, err) < 0)
             return -1;
     }
+    /* Other configurations may edit the mirror's scripts in their own way. */
+    recipe->varies = found.edits_scripts;
     return expand_hook(spec, "before_each", bindings, &recipe->before_each, err);
 }
 
@@ -58,8 +61,8 @@ static int fill(struct recipe *recipe, const struct watch *watch, const struct l
     recipe->most_output = mebibytes > 0 ? mebibytes << 20 : mebibytes == 0 ? INT64_MAX : 0;
     recipe->needs_directory = field(spec, "stage") || placeholder_used(spec, "run_dir");
     /* A hook may yet provide a program that is missing. */
-    recipe->varies = recipe->needs_directory || placeholder_used(spec, "repetition") ||
-                     (recipe->launch.command.name && !recipe->launch.command.program);
+    recipe->varies |= recipe->needs_directory || placeholder_used(spec, "repetition") ||
+                      (recipe->launch.command.name && !recipe->launch.command.program);
     return 0;
 }
 

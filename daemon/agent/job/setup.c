@@ -2,6 +2,7 @@
 
 #include "agent/job/script.h"
 #include "agent/process/keeper.h"
+#include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/process.h"
 #include "launch/checks.h"
@@ -117,10 +118,13 @@ static const struct setup *obtain(struct job *job, const char *text, const char 
                             .directory = xstrdup(directory),
                             .limits = job->limits};
     job->setups = setup;
-    if (text)
-        perform(job, setup);
-    else
+    if (!text) {
         strings_add_all(&setup->environment, environ);
+        return setup;
+    }
+    setup->began = clock_now();
+    perform(job, setup);
+    setup->ended = clock_now();
     return setup;
 }
 

@@ -10,6 +10,7 @@ struct setup {
     struct strings environment;
     struct strings changed; /* the names of the variables that it set */
     struct limits limits;
+    double began, ended; /* Unix time; 0 without a text */
     enum ending_kind ending;
     char *failure; /* a sentence; NULL if it succeeded */
     char *output;  /* the end of it, if it failed */

@@ -1,6 +1,7 @@
 #include "agent/run/run.h"
 
 #include "agent/identity/record.h"
+#include "agent/identity/review.h"
 #include "agent/job/prepare.h"
 #include "agent/process/keeper.h"
 #include "agent/run/execute.h"
@@ -155,12 +156,13 @@ static void carry_out(struct run *run, double since)
     record_begin(run);
     if (run->job->journal.failed)
         return;
-    watch_begin_run(run->lease->watch);
+    review_begin(run->lease->watch);
     if (stage_fill(run) && run_before_each(run) && find_program_again(run)) {
         if (run->kind == RUN_PROFILED)
             profile_execute(run);
         else
             execute_command(run);
+        review_end_of_command(run->lease->watch);
         run_after_each(run);
     }
     struct error err;

@@ -12,8 +12,8 @@
  * Release 1.0.0 stored the first two. */
 static const char *const weakening[] = {"program-changed", "fingerprint-changed", "damaged-journal",
                                         "out-of-memory",   "contest-apart",       "shared-build",
-                                        "no-launcher",     "from-copies",         "baseline-input",
-                                        "baseline-system", "no-work-tree"};
+                                        "same-product",    "no-launcher",         "from-copies",
+                                        "baseline-input",  "baseline-system",     "no-work-tree"};
 
 /* Most of a configuration's do cast such doubt. These are about its files and profiles. */
 static const char *const harmless[] = {

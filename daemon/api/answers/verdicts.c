@@ -140,6 +140,8 @@ static struct ruling gather(struct judge *judge, struct pair pair)
             twin_check(&judge->twins, base, judge->base->metric, judge->terms.threshold);
         ruling.unreproduced = check.fault;
         judge->unchecked |= !check.checked;
+    } else if (base->changed && !base->progress.done) {
+        ruling.unreproduced = xstrdup(base->error);
     }
     return ruling;
 }
@@ -231,6 +233,10 @@ static void warn_of_campaign(json_object *warnings, struct store *store,
         warning_add(warnings, "unfinished",
                     "campaign %" PRId64 " is %s, so the verdicts may change", campaign->id,
                     campaign_state_names[campaign->state]);
+    if (campaign->state == CAMPAIGN_CANCELLED)
+        warning_add(warnings, "cancelled",
+                    "campaign %" PRId64 " was cancelled, so it may lack the runs for a verdict",
+                    campaign->id);
     if (excluded)
         warning_add(warnings, "excluded",
                     "campaign %" PRId64 " has runs that you excluded, %zu in all; see its results",

@@ -22,7 +22,7 @@ static bool is_apart(const struct request *request, const struct run *run)
 static json_object *exclusion_for_change(const struct run *run)
 {
     json_object *exclusion = json_object_new_object();
-    put_text(exclusion, "reason", "it ran before a change was accepted");
+    put_text(exclusion, "reason", "its files have changed since");
     put_number(exclusion, "at", run->started);
     put(exclusion, "lifted", NULL);
     return exclusion;
@@ -137,7 +137,7 @@ int post_exclusion(struct request *request, struct error *err)
         return -1;
     if (is_apart(request, &run))
         return error_set(err, ERROR_CONFLICT,
-                         "run %lld ran before a change was accepted, so it enters no figure",
+                         "run %lld is set apart, as its files have changed, so it enters no figure",
                          (long long)run.id);
     if (excludes && exclude(request, &run, field_text(body, "reason"), err) < 0)
         return -1;

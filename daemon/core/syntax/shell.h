@@ -1,4 +1,4 @@
-/* shell.h - the one place that knows how bash quotes and splits. */
+/* shell.h - quote text for bash, and split the lines that need no shell. */
 #pragma once
 
 #include "campaign/text.h"

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from changing import (MAIN, VALUE, compile_program, error_of, held, library, medians, module, program,
-                      python_script, shell_script, values)
+from changing import (MAIN, PYTHON, VALUE, behind, compile_program, copies, error_of, held, in_folder, library,
+                      medians, module, program, python_script, shell_script, values)
 from harness import lines, wait_until
 
 LINK = ["-L.", "-lf"]
@@ -22,22 +22,17 @@ def linked(*options):
     return make
 
 
+def sharing_its_end(home, value):
+    """The linker stores the function's name as the end of the library path, which is too short to cut."""
+    name = f"-Df={home.name[-2:]}"
+    compile_program(home, "libf.so", f"int f(void) {{ return {value}; }}", "-shared", "-fPIC", name)
+    if not (home / "app").exists():
+        compile_program(home, "app", MAIN, *LINK, f"-Wl,--disable-new-dtags,-rpath,{home}", name)
+
+
 def linked_by_path(home, value):
     library(home, value)
     compile_program(home, "app", MAIN, home / "libf.so")
-
-
-def behind(name, text, make=program):
-    def write(home, value):
-        make(home, value)
-        (home / name).write_text(text.format(home=home))
-        (home / name).chmod(0o755)
-    return write
-
-
-def in_folder(home, value):
-    (home / "bin").mkdir(exist_ok=True)
-    program(home / "bin", value)
 
 
 def behind_link(home, value):
@@ -66,7 +61,25 @@ def plugin(home, value):
                                  'dlsym(dlopen("./libf.so", RTLD_NOW), "f"); printf("t %d\\n", f()); }', "-ldl")
 
 
-PYTHON = "/usr/bin/python3"
+LIBTOOL = """#!/bin/sh
+(unset CDPATH) && unset CDPATH
+here=`echo "$0" | sed 's%/[^/]*$%%'`
+if test -f "$here/.libs/app"; then
+  LD_LIBRARY_PATH="{home}/.libs:$LD_LIBRARY_PATH"
+  LD_LIBRARY_PATH=`echo "$LD_LIBRARY_PATH" | sed 's/:*$//'`
+  export LD_LIBRARY_PATH
+  exec "$here/.libs/app"
+fi
+"""
+
+
+def libtool(home, value):
+    (home / ".libs").mkdir(exist_ok=True)
+    linked()(home / ".libs", value)
+    (home / "app").write_text(LIBTOOL.format(home=home))
+    (home / "app").chmod(0o755)
+
+
 CTYPES = "import ctypes\nprint('t', ctypes.CDLL('./libf.so').f())\n"
 BESIDE = '#!/bin/bash\nhere=$(cd "$(dirname "$0")" && pwd)\nexec "$here/app" "$@"\n'
 EXPORTING = '#!/bin/sh\nexport LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH\n./app\n'
@@ -97,18 +110,22 @@ WAYS = {
     "python-ctypes": (behind("s.py", CTYPES, library), {"command": f"{PYTHON} s.py"}),
     "runpath": (linked("-Wl,-rpath,{home}"), {"command": "./app", "freeze": True}),
     "rpath": (linked("-Wl,--disable-new-dtags,-rpath,{home}"), {"command": "./app"}),
+    "rpath-in-symbol": (sharing_its_end, {"command": "./app"}),
     "origin": (linked("-Wl,-rpath,$ORIGIN"), {"command": "./app"}),
     "library-path": (linked(), {"command": "./app", "environment": {"LD_LIBRARY_PATH": "."}}),
     "library-path-of-script": (behind("run.sh", EXPORTING, linked()), {"command": "./run.sh"}),
     "library-by-path": (linked_by_path, {"command": "./app"}),
     "plugin": (plugin, {"command": "./app"}),
+    "variable-with-name": (behind("run.sh", "#!/bin/sh\nEXE=app\n./$EXE > $EXE.log\ncat app.log\n"),
+                           {"command": "./run.sh"}),
+    "default-value": (behind("run.sh", '#!/bin/sh\nexec "${{EXE:-$(dirname "$0")/app}}"\n'), {"command": "./run.sh"}),
+    "popd": (behind("run.sh", "#!/bin/bash\npushd / >&2\npopd >&2\n./app\n"), {"command": "./run.sh"}),
+    "own-name": (behind("tool", '#!/bin/sh\n[ "${{0##*/}}" = tool ] && {home}/app\n'), {"command": "./tool"}),
+    "also-in-setup": (behind("run.sh", BESIDE), {"command": "env ./run.sh", "setup": "gcc --version; md5sum app"}),
+    "libtool": (libtool, {"command": "./app"}),
     "frozen-argument": (frozen_input, {"command": "cat input", "freeze": ["input"]}),
     "frozen-unnamed": (frozen_input, {"command": "./app", "freeze": "input"}),
 }
-
-
-def copies(daemon):
-    return [path for path in daemon.state.glob("work/copies/*") if path.is_file()]
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -140,6 +157,81 @@ def test_a_change_in_the_middle_of_a_run_mixes_nothing(local, way):
     assert values(local) == [10] * 5
     assert [run["outcome"] for run in local.runs()] == ["ok", "ok", "interrupted", "ok", "ok", "ok"]
     assert len({run["identity"] for run in local.runs()}) == 1
+
+
+def perl_module(home, value):
+    (home / "lib").mkdir(exist_ok=True)
+    (home / "lib/Solver.pm").write_text(f"package Solver; sub t {{ {value} }} 1;")
+    (home / "s.pl").write_text('use lib "lib"; use Solver; print "t ", Solver::t(), "\\n";')
+
+
+JOINING = "import os\nos.system(os.path.join('bin', 'ap' + 'p'))\n"
+IMPORTING = "print('t', __import__('hel' + 'per').T)\n"
+HIDDEN = {
+    "computed-path": (in_folder, {"command": "$(echo bin)/$(echo app)"}),
+    "eval": (program, {"command": 'eval "./app 1"'}),
+    "python-program": (behind("s.py", JOINING, in_folder), {"command": f"{PYTHON} s.py"}),
+    "python-module": (behind("s.py", IMPORTING, module), {"command": f"{PYTHON} s.py"}),
+    "perl-module": (perl_module, {"command": "perl s.pl"}),
+}
+
+
+@pytest.mark.parametrize("way", HIDDEN)
+def test_code_that_no_text_names_is_observed(local, way):
+    make, keys = HIDDEN[way]
+    definition = VALUE | {"repetitions": 2} | keys
+    make(local.home, 10)
+    with held(local):
+        unseen = local.submit(definition)
+        make(local.home, 15)
+    local.ctl("wait", unseen, status=1)
+    assert not values(local, unseen) and "could not be seen" in error_of(local, unseen)
+    old = local.submit(definition, "--wait")
+    assert local.json("compare", unseen, old, "--fail-on-regression", status=4)["counts"]["not-reproduced"] == 1
+    make(local.home, 30)
+    local.ctl("extend", old, "--by", 1, "--wait")
+    assert [run["metrics"].get("t") for run in local.runs(old)] == [15] * 3
+    assert list(medians(local.complete(definition, "--against", old)).values()) == [30, 15]
+    assert {run["outcome"] for run in local.runs()} == {"ok"}
+
+
+def test_other_work_in_the_same_directory_costs_an_observed_run_nothing(local):
+    local.script("app", "touch started; until test -e go; do sleep 0.02; done; echo t 10")
+    local.script("other", "true")
+    local.submit(VALUE | {"command": "./app", "repetitions": 2})
+    wait_until((local.home / "started").exists)
+    subprocess.run([local.script("other", "true again")], check=True)
+    (local.home / "go").touch()
+    local.ctl("wait", "last")
+    assert [run["outcome"] for run in local.runs()] == ["ok", "ok"]
+
+
+@pytest.mark.parametrize("command, result", [("./run.sh", "result.1"), (f"{PYTHON} s.py", "beside")])
+def test_what_a_copy_writes_beside_itself_lands_beside_the_original(local, command, result):
+    behind("run.sh", '#!/bin/sh\ncd "$(dirname "$0")"; ./app | tee result.$1\n')(local.home, 10)
+    local.write("import os\nfor name in 'beside', 'out':\n"
+                "    print('t 10', file=open(os.path.join(os.path.dirname(__file__), name), 'w'))", "s.py")
+    source = {"from": "out"} if result == "beside" else {}
+    with held(local):
+        local.submit(VALUE | {"command": command + " 1", "repetitions": 1,
+                              "metrics": {"t": VALUE["metrics"]["t"] | source}})
+        program(local.home, 20)
+        local.write("", "s.py")
+    local.ctl("wait", "last")
+    assert values(local) == [10] and lines(local.home / result) == ["t 10"]
+
+
+@pytest.mark.parametrize("way", ["plain", "runpath"])
+def test_against_a_baseline_whose_checkout_is_gone(local, way):
+    for checkout, value, options in ("one", 10, []), ("two", 11, ["--against", 1]):
+        (local.home / checkout).mkdir()
+        WAYS[way][0](local.home / checkout, value)
+        local.write("", f"{checkout}/input")
+        file = local.write(VALUE | {"command": "./app < input", "setup": "true", "repetitions": 7},
+                           f"{checkout}/c.yaml")
+        local.ctl("submit", file, "--wait", *options)
+        shutil.rmtree(local.home / checkout)
+    assert medians(local.results()) == {"default": 11, "baseline": 10}
 
 
 def test_a_rebuild_while_the_job_is_pending_is_found_by_compare(slurm):
@@ -204,221 +296,6 @@ def test_the_program_that_a_job_names_is_the_one_behind_the_prefixes(local, comm
     (local.home / "app").chmod(0o755)
     local.complete({"command": command, "repetitions": 1})
     assert [each["program"] for each in local.jobs()[0]["programs"]] == [str(local.home / "app")]
-
-
-# ---- Where there is no sure way to a copy
-
-
-@pytest.mark.parametrize("keys", [
-    {"command": "cat input"},
-    {"command": "cat input", "stage": {"link": ["input"]}},
-    {"command": "cat input", "stage": {"copy": ["input"]}},
-    {"command": f"{PYTHON} -c \"print(open('in' + 'put').read())\"", "fingerprint": ["input"]},
-    {"command": "sh -c 'eval $(cat input | tr t e | sed s/e/echo\\ t/)'"},
-], ids=["argument", "link", "copy", "fingerprint", "nested"])
-def test_a_changed_input_ends_the_configuration_until_it_is_accepted(local, keys):
-    local.write("t 10", "input")
-    local.complete(VALUE | {"repetitions": 2} | keys)
-    local.write("t 20", "input")
-    local.ctl("extend", 1, "--by", 1, "--wait", status=1)
-    assert f"{local.home}/input has changed" in error_of(local) and "retry 1 --accept-changes" in error_of(local)
-    local.ctl("retry", 1, "--wait", status=1)
-    assert len(local.runs()) == 2 and medians(local.results()) == {"default": 10}
-    local.ctl("retry", 1, "--accept-changes", "--wait")
-    assert [(run["apart"], run["repetition"], run["metrics"]["t"]) for run in local.runs()] == [
-        (True, 1, 10), (True, 2, 10), (False, 1, 20), (False, 2, 20), (False, 3, 20)]
-    figure = local.results()["configurations"][0]["metrics"]["t"]
-    assert (figure["n"], figure["min"]) == (3, 20) and "set apart" in local.ctl("runs", 1).stdout
-    assert [run["excluded"] for run in local.runs()] == [True, True, False, False, False]
-
-
-def test_only_the_configurations_with_a_changed_file_count_afresh(local):
-    for name in "ab":
-        local.write("t 10", name)
-    local.complete(VALUE | {"command": "cat {{deck}}", "parameters": {"deck": ["a", "b"]}, "repetitions": 2})
-    assert "nothing failed or changed" in local.ctl("retry", 1, "--accept-changes", status=5).stderr
-    local.write("t 20", "b")
-    local.ctl("retry", 1, "--accept-changes", "--wait")
-    assert medians(local.results()) == {"deck=a": 10, "deck=b": 20} and len(local.runs()) == 6
-
-
-@pytest.mark.parametrize("command, spent", [("./show -in input", 0), ("cat < input", 0), ("cat input", 1)])
-def test_an_input_that_changes_before_the_first_run_is_never_counted(local, command, spent):
-    local.write("t 10", "input")
-    local.script("show", 'cat "$2"')
-    with held(local):
-        local.submit(VALUE | {"command": command + " # {{n}}", "parameters": {"n": [1, 2, 3]}})
-        local.write("t 20", "input")
-    local.ctl("wait", "last", status=1)
-    assert [run["outcome"] for run in local.runs()] == ["interrupted"] * spent
-    assert "input has changed" in error_of(local)
-
-
-def test_without_copies_a_rebuild_ends_it_and_against_refuses(local):
-    program(local.home, 10)
-    definition = VALUE | {"command": "./app", "freeze": False, "repetitions": 1}
-    local.complete(definition)
-    assert not copies(local)
-    program(local.home, 20)
-    local.ctl("extend", 1, "--by", 1, "--wait", status=1)
-    assert "app has changed" in error_of(local) and values(local) == [10]
-    assert "app has changed since campaign 1" in local.ctl("submit", "campaign.yaml", "--against", 1, status=2).stderr
-
-
-def test_a_run_that_opens_the_changed_original_after_all_is_not_counted(local):
-    behind("s.py", "import os\nos.system('{home}' + '/a' + 'pp')\nassert './app'\n")(local.home, 10)
-    local.complete(VALUE | {"command": f"{PYTHON} s.py", "repetitions": 1})
-    program(local.home, 20)
-    local.ctl("extend", 1, "--by", 5, "--wait", status=1)
-    assert values(local) == [10] and "the runs open it rather than its copy" in error_of(local)
-
-
-def test_a_program_that_only_the_job_can_find_is_dated(local):
-    in_folder(local.home, 10)
-    with held(local):
-        local.submit(VALUE | {"command": "app", "setup": "eval export PATH=$PWD/bi$(echo n):$PATH"})
-        in_folder(local.home, 20)
-    local.ctl("wait", "last", status=1)
-    assert "bin/app has changed" in error_of(local) and not local.runs()
-
-
-def test_a_damaged_copy_is_not_run(local):
-    local.script("app", "echo t 10")
-    local.complete(VALUE | {"command": "./app", "repetitions": 1})
-    (copy,) = copies(local)
-    copy.write_text(copy.read_text().replace("10", "15"))
-    local.script("app", "echo t 20")
-    local.ctl("extend", 1, "--by", 1, "--wait", status=1)
-    assert values(local) == [10] and "no copy of it is kept" in error_of(local)
-
-
-def test_retry_takes_a_mended_program_if_no_run_has_counted(local):
-    local.script("app", "exit 1")
-    local.submit(VALUE | {"command": "./app", "repetitions": 2}, "--wait", status=1)
-    local.script("app", "echo t 10")
-    local.ctl("retry", 1, "--wait")
-    assert values(local) == [10, 10] and [run["apart"] for run in local.runs()] == [True] * 3 + [False] * 2
-
-
-# ---- Outputs
-
-
-@pytest.mark.parametrize("keys", [
-    {"command": "./app state"},
-    {"command": "./app state", "fingerprint": ["."], "directory": "."},
-    {"command": "./app state", "stage": {"link": ["state"]}},
-    {"command": "./app state", "freeze": ["state"]},
-], ids=["argument", "fingerprint", "link", "frozen"])
-def test_a_program_that_rewrites_its_argument_simply_works(local, keys):
-    folder = local.home / "case"
-    folder.mkdir()
-    (folder / "state").write_text("")
-    compile_program(folder, "app", 'int main(int c, char **v) { fputs("x", fopen(v[1], "a")); puts("t 10"); }')
-    file = local.write(VALUE | {"repetitions": 3, "parameters": {"n": [1, 2]}} | keys, "case/campaign.yaml")
-    local.ctl("submit", file, "--wait")
-    local.ctl("extend", 1, "--by", 1, "--wait")
-    assert [run["outcome"] for run in local.runs()] == ["ok"] * 8 and (folder / "state").read_text() == "x" * 8
-    local.ctl("submit", file, "--against", 1, "--wait")
-    assert [warning["code"] for warning in local.results()["warnings"]] == ["unused-parameter"]
-
-
-def test_an_output_may_be_rewritten_by_others_while_the_campaign_waits(local):
-    local.write("old", "out")
-    compile_program(local.home, "app", 'int main(int c, char **v) { fputs(v[2], fopen(v[1], "w")); puts("t 10"); }')
-    with held(local):
-        campaigns = [local.submit(VALUE | {"command": "./app out {{repetition}}", "repetitions": 3}) for _ in "ab"]
-    for campaign in campaigns:
-        local.ctl("wait", campaign)
-        assert [run["outcome"] for run in local.runs(campaign)] == ["ok"] * 3
-
-
-def test_a_file_that_only_some_runs_write_is_named_under_outputs(local):
-    local.write("0", "checkpoint")
-    compile_program(local.home, "app", 'int main(int c, char **v) { if (*v[2] == 50) fputs("1", fopen(v[1], "a")); }')
-    definition = {"command": "./app checkpoint {{repetition}}", "repetitions": 3}
-    local.submit(definition, "--wait", status=1)
-    local.submit(definition | {"outputs": ["checkpoint"]}, "--wait")
-
-
-@pytest.mark.parametrize("key", ["setup", "before_each", "build"])
-def test_a_program_that_the_campaign_makes_itself_is_no_change(local, key):
-    program(local.home, 5)
-    os.utime(local.home / "app", (0, 0))
-    local.write('#include <stdio.h>\nint main(void) { puts("t 10"); }', "app.c")
-    local.complete(VALUE | {"command": "./app", key: "make -s app", "repetitions": 2})
-    local.ctl("extend", 1, "--by", 1, "--wait")
-    assert values(local) == [10] * 3
-
-
-# ---- Builds
-
-
-def git(directory, *arguments):
-    subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.org", *arguments], cwd=directory,
-                   check=True, capture_output=True)
-
-
-@pytest.fixture
-def repository(local):
-    folder = local.home / "code"
-    folder.mkdir()
-    (folder / "value.h").write_text("#define T 10\n")
-    (folder / "README.md").write_text("")
-    (folder / "app.c").write_text('#include <stdio.h>\n#include "value.h"\nint main(void) { printf("t %d\\n", T); }')
-    local.write(VALUE | {"build": "cc app.c -o {{build_dir}}/app", "command": "{{build_dir}}/app", "repetitions": 1},
-                "code/b.yaml")
-    git(folder, "init")
-    git(folder, "add", ".")
-    git(folder, "commit", "-m", "A")
-    return folder
-
-
-def test_a_queued_build_does_not_compile_a_later_commit(local, repository):
-    with held(local):
-        local.ctl("submit", "code/b.yaml")
-        (repository / "value.h").write_text("#define T 20\n")
-        git(repository, "commit", "-am", "B")
-    local.ctl("wait", "b", status=1)
-    assert "value.h, a source of `build`, has changed" in error_of(local) and not local.runs()
-    git(repository, "checkout", "HEAD~")
-    local.ctl("retry", "b", "--wait")
-    git(repository, "checkout", "-")
-    local.ctl("extend", "b", "--by", 1, "--wait")
-    assert values(local) == [10, 10]
-    local.ctl("retry", "b", "--accept-changes", "--wait")
-    assert values(local) == [20, 20]
-
-
-@pytest.mark.parametrize("key", ["setup", "before_each"])
-def test_nor_does_a_job_that_compiles_in_another_way(local, repository, key):
-    file = local.write(VALUE | {key: "make -s app", "command": "./app", "repetitions": 1}, "code/m.yaml")
-    with held(local):
-        local.ctl("submit", file)
-        (repository / "value.h").write_text("#define T 20\n")
-    local.ctl("wait", "m", status=1)
-    assert "value.h has changed" in error_of(local) and not values(local)
-    local.ctl("retry", "m", "--accept-changes", "--wait")
-    assert values(local) == [20]
-
-
-def test_a_commit_or_an_edit_of_the_campaign_file_is_no_change_of_the_sources(local, repository):
-    (repository / "value.h").write_text("#define T 11\n")
-    with held(local):
-        local.ctl("submit", "code/b.yaml")
-        (repository / "b.yaml").write_text("command: other")
-        (repository / "notes").write_text("untracked")
-        (repository / "README.md").write_text("edited")
-        git(repository, "commit", "-am", "B")
-    local.ctl("wait", "b")
-    assert values(local) == [11]
-
-
-def test_a_baseline_s_build_is_kept_for_against(local, repository):
-    local.ctl("submit", "code/b.yaml", "--wait")
-    shutil.rmtree(next(local.state.glob("work/campaigns/*/builds")))
-    (repository / "value.h").write_text("#define T 20\n")
-    local.ctl("submit", "code/b.yaml", "--against", 1, "--wait")
-    assert medians(local.results()) == {"default": 20, "baseline": 10}
 
 
 # ---- Copies

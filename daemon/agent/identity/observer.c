@@ -1,0 +1,120 @@
+#include "agent/identity/observer.h"
+
+#include "campaign/clock.h"
+#include "campaign/units.h"
+#include "identity/walk.h"
+
+#include <glob.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+/* A user has 8,192 watches on RHEL 8. The search is paid for in core-hours. */
+enum { MOST_CANDIDATES = 1000 };
+#define SEARCH_SECONDS 1.0
+
+void observer_begin(struct observer *observer)
+{
+    if (observer->fd < 0)
+        observer->fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    json_object_put(observer_end(observer));
+    observer->paths = json_object_new_object();
+}
+
+static bool add_as(struct observer *observer, const char *file, const char *path)
+{
+    int descriptor = inotify_add_watch(observer->fd, file, IN_OPEN | IN_ONESHOT);
+    if (descriptor < 0)
+        return access(file, F_OK) < 0;
+    put_bool(ensure_map(observer->paths, format_number(descriptor).text), path, true);
+    return true;
+}
+
+bool observer_add(struct observer *observer, const char *path)
+{
+    bool added = add_as(observer, path, path);
+    if (!path_has_extension(path, "py"))
+        return added;
+    /* Python opens a module's byte code in its place. */
+    const char *name = path_basename(path);
+    struct text pattern = {0};
+    for (const char *at = path; at < name + strlen(name) - strlen(".py"); at++)
+        text_printf(&pattern, "%s%s%c", at == name ? "__pycache__/" : "", *at == '/' ? "" : "\\",
+                    *at);
+    text_append(&pattern, ".*.pyc");
+    glob_t matches = {0};
+    if (glob(pattern.data, 0, NULL, &matches) == 0)
+        for (size_t i = 0; i < matches.gl_pathc; i++)
+            added &= add_as(observer, matches.gl_pathv[i], path);
+    globfree(&matches);
+    text_free(&pattern);
+    return added;
+}
+
+json_object *observer_end(struct observer *observer)
+{
+    json_object *opened = json_object_new_object();
+    struct inotify_event event;
+    while (observer->fd >= 0 && read(observer->fd, &event, sizeof event) > 0) {
+        json_object *paths = field(observer->paths, format_number(event.wd).text);
+        if (!paths || !(event.mask & IN_OPEN))
+            continue;
+        json_object_object_foreach (paths, path, value)
+            put(opened, path, json_object_get(value));
+    }
+    json_object_put(observer->paths);
+    observer->paths = NULL;
+    return opened;
+}
+
+void observer_close(struct observer *observer)
+{
+    close_variable(&observer->fd);
+    json_object_put(observer->paths);
+}
+
+/* What is installed there is found through its interpreter. */
+static bool is_skipped(const char *name)
+{
+    static const char names[] = "__pycache__ site-packages node_modules CMakeFiles";
+    return string_is_listed(name, strlen(name), names) || string_starts(name, "python3.") ||
+           (*name == '.' && !string_equals(name, ".libs"));
+}
+
+static void search(struct finder *finder, const char *directory, struct strings *directories,
+                   json_object *candidates, double deadline)
+{
+    AUTO_STRINGS struct strings names = {0};
+    struct error ignored;
+    directory_list(directory, &names, &ignored);
+    AUTO_FREE char *work = finder->files->copies ? path_directory(finder->files->copies) : NULL;
+    for (size_t i = 0; i < names.count && clock_monotonic() < deadline; i++) {
+        AUTO_FREE char *path = path_join(directory, names.items[i]);
+        struct stat status;
+        if (is_skipped(names.items[i]) || string_equals(path, work) || lstat(path, &status) < 0 ||
+            status.st_uid != geteuid())
+            continue;
+        if (S_ISDIR(status.st_mode))
+            strings_add(directories, path);
+        else if (S_ISREG(status.st_mode) && list_length(candidates) < MOST_CANDIDATES &&
+                 ((status.st_mode & S_IXUSR) || role_is_code(role_by_name(path))))
+            list_add(candidates, json_object_new_string(path));
+    }
+}
+
+json_object *observer_candidates(struct finder *finder, const char *directory)
+{
+    AUTO_FREE char *key = xformat("candidates %s", directory);
+    json_object *candidates = field(finder->memory, key);
+    if (candidates)
+        return candidates;
+    candidates = put(finder->memory, key, json_object_new_array());
+    AUTO_STRINGS struct strings directories = {0};
+    strings_add(&directories, directory);
+    double deadline = clock_monotonic() + SEARCH_SECONDS;
+    for (size_t i = 0; i < directories.count && list_length(candidates) < MOST_CANDIDATES &&
+                       clock_monotonic() < deadline;
+         i++)
+        search(finder, directories.items[i], &directories, candidates, deadline);
+    return candidates;
+}

@@ -1,0 +1,145 @@
+/* walk_script.c - follow a script, in the language of its interpreter. */
+#include "identity/walk.h"
+#include "launch/spec.h"
+
+#include <string.h>
+
+/* Scripts that start scripts. */
+enum { DEEPEST_SCRIPT = 8 };
+
+#define SHELLS "sh bash dash zsh ksh"
+#define INTERPRETERS "perl julia Rscript lua luajit ruby node tclsh octave awk gawk"
+
+enum language language_of(const char *interpreter)
+{
+    return program_is_among(interpreter, SHELLS)          ? LANGUAGE_SHELL
+           : program_is_among(interpreter, "python pypy") ? LANGUAGE_PYTHON
+           : program_is_among(interpreter, INTERPRETERS)  ? LANGUAGE_OTHER
+                                                          : LANGUAGE_NONE;
+}
+
+/* The interpreter that a script names, which it also adds. NULL if it names none. */
+static char *follow_first_line(struct walk *walk, const struct scope *scope,
+                               const struct file *script, bool guessed)
+{
+    AUTO_FREE char *line = xstrdup(script->interpreter);
+    for (char *rest = line; rest;) {
+        const char *word = strsep(&rest, " \t");
+        if (!*word || *word == '-' || word_is_assignment(word) || program_is_among(word, "env"))
+            continue;
+        AUTO_SIGHTING struct sighting program = strchr(word, '/')
+                                                    ? walk_sight(walk, "/", word)
+                                                    : walk_search(walk, scope, "PATH", word);
+        if (program.exists)
+            walk_code(walk, scope, &program, guessed);
+        return xstrdup(program.exists ? program.seen : word);
+    }
+    return NULL;
+}
+
+/* The image of a script gets the text that this run needs, under its own name. */
+static void put_script(struct walk *walk, const struct sighting *script, const char *text)
+{
+    struct error ignored;
+    if (!string_equals(text, walk_read(walk, script->file)) &&
+        file_replace(script->file->real, text, strlen(text), 0700, &ignored) < 0)
+        walk->found->opaque = true;
+    file_refresh(script->file);
+}
+
+static const char *submitted_text(const struct walk *walk, const struct sighting *script)
+{
+    struct file_table *files = walk->finder->files;
+    AUTO_FREE char *copy =
+        script->kept ? copy_path(files, pin_find(walk->finder->pins, script->path).version) : NULL;
+    return walk_read(walk, copy ? file_find(files, copy) : script->file);
+}
+
+static void follow_shell_script(struct walk *walk, struct scope *scope,
+                                const struct sighting *script)
+{
+    const char *text = submitted_text(walk, script);
+    bool editable = script->kept && script->file->real && *text &&
+                    path_is_within(script->seen, walk->detour->root);
+    AUTO_FREE char *edited = walk_shell(walk, scope, text, editable);
+    if (editable)
+        put_script(walk, script, edited ? edited : text);
+    walk->found->edits_scripts |= editable;
+}
+
+/* One text cannot suit calls from two directories, so it stays as submitted, and nothing is sure.
+ */
+static bool was_followed(struct walk *walk, const struct scope *scope,
+                         const struct sighting *script)
+{
+    const char *earlier = field_text(walk->visited, script->path);
+    if (earlier && !string_equals(earlier, scope->directory) && script->kept &&
+        script->file->real && *submitted_text(walk, script) && !walk->observes) {
+        put_script(walk, script, submitted_text(walk, script));
+        walk->found->opaque = true;
+    }
+    bool followed = field(walk->visited, script->path) != NULL;
+    if (!followed)
+        put_text(walk->visited, script->path, scope->directory);
+    return followed;
+}
+
+/* libtool's wrapper finds the real program in ways that are not worth following. */
+static void follow_libtool(struct walk *walk, const struct scope *scope,
+                           const struct sighting *script)
+{
+    AUTO_FREE char *directory = path_directory(script->seen);
+    AUTO_FREE char *name = xformat(".libs/%s", path_basename(script->seen));
+    AUTO_SIGHTING struct sighting program = walk_sight(walk, directory, name);
+    if (program.exists)
+        walk_code(walk, scope, &program, true);
+}
+
+void walk_script(struct walk *walk, const struct scope *outer, const struct sighting *script,
+                 struct call call)
+{
+    if (script->file->system || walk->depth >= DEEPEST_SCRIPT || was_followed(walk, outer, script))
+        return;
+    AUTO_FREE char *named = call.interpreter || call.sharing
+                                ? NULL
+                                : follow_first_line(walk, outer, script->file, call.guessed);
+    const char *interpreter =
+        call.interpreter                         ? call.interpreter
+        : named                                  ? named
+        : path_has_extension(script->path, "py") ? "python3"
+        : path_has_extension(script->path, "sh bash") || !strchr(path_basename(script->path), '.')
+            ? "sh"
+            : "";
+    enum language language = call.sharing ? LANGUAGE_SHELL : language_of(interpreter);
+    const char *text = submitted_text(walk, script);
+    AUTO_SCOPE struct scope own = scope_within(outer);
+    struct scope *scope = call.sharing ? call.sharing : &own;
+    const char *outer_script = scope->script;
+    scope->script = script->seen;
+    own.arguments = call.arguments;
+    own.lost |= call.guessed;
+    walk->depth++;
+    if (language == LANGUAGE_SHELL) {
+        follow_shell_script(walk, scope, script);
+        follow_libtool(walk, scope, script);
+    } else if (language == LANGUAGE_PYTHON) {
+        const struct file *running = file_find(walk->finder->files, script->seen);
+        AUTO_FREE char *directory = path_directory(running->real ? running->real : script->seen);
+        walk_python(walk, scope, interpreter, directory, script->seen, text);
+    } else if (walk->part >= PART_HOOK) {
+        walk_literals(walk, scope, script->seen, text);
+    }
+    walk->depth--;
+    scope->script = outer_script;
+}
+
+void walk_code(struct walk *walk, const struct scope *scope, const struct sighting *sighting,
+               bool guessed)
+{
+    enum role role = walk_role(walk, sighting);
+    walk_add(walk, sighting, role, guessed);
+    if (role == ROLE_SCRIPT)
+        walk_script(walk, scope, sighting, (struct call){.guessed = guessed});
+    else
+        walk_add_libraries(walk, scope, sighting, guessed);
+}

@@ -1,0 +1,187 @@
+/* walk_word.c - follow one word to the file that it names, and lead it to the copy. */
+#include "identity/walk.h"
+
+#include "core/syntax/tokens.h"
+#include "identity/mirror.h"
+#include "launch/spec.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool word_is_assignment(const char *word)
+{
+    return token_is_assignment((struct token){TOKEN_WORD, word, word + strlen(word)});
+}
+
+static void replace(struct word *word, size_t offset, const char *path)
+{
+    free(word->replacement);
+    word->replacement = xformat("%.*s%s", (int)offset, word->value, path);
+}
+
+static bool has_changed(const struct walk *walk, const struct sighting *sighting)
+{
+    struct file_table *files = walk->finder->files;
+    return !file_has_version(files, file_find(files, sighting->path),
+                             pin_find(walk->finder->pins, sighting->path).version);
+}
+
+bool walk_divert(struct walk *walk, struct word *word, size_t offset, struct sighting *sighting,
+                 bool loads)
+{
+    if (!sighting->kept || sighting->staged || !word->editable ||
+        !(loads || has_changed(walk, sighting)))
+        return false;
+    sighting_divert(walk, sighting);
+    replace(word, offset, sighting->seen);
+    return true;
+}
+
+/* Where the start of a path is unknown, its end may still be found here or beside the script. */
+struct sighting walk_sight_word(const struct walk *walk, const struct scope *scope,
+                                const char *name)
+{
+    const char *unknown = strrchr(name, *MARK_UNKNOWN);
+    if (!unknown)
+        return *name ? walk_sight(walk, scope->directory, name) : (struct sighting){0};
+    if (unknown[1] != '/')
+        return (struct sighting){0};
+    struct sighting sighting = walk_sight(walk, scope->directory, unknown + 2);
+    if (sighting.exists || !scope->script)
+        return sighting;
+    sighting_clear(&sighting);
+    AUTO_FREE char *directory = path_directory(scope->script);
+    return walk_sight(walk, directory, unknown + 2);
+}
+
+bool word_is_guess(const struct scope *scope, const struct word *word, size_t offset)
+{
+    return !word->exact || (scope->lost && word->value[offset] != '/');
+}
+
+static void note_directory(struct walk *walk, const struct sighting *sighting)
+{
+    if (walk->part == PART_BUILD && sighting->file && sighting->file->kind == FILE_DIRECTORY &&
+        sighting->file->own)
+        strings_add(&walk->found->directories, sighting->path);
+}
+
+/* As a class path, or LD_PRELOAD. */
+static void walk_path_list(struct walk *walk, const struct scope *scope, const char *list)
+{
+    AUTO_FREE char *copy = strchr(list, ':') ? xstrdup(list) : NULL;
+    for (char *rest = copy; rest;) {
+        AUTO_SIGHTING struct sighting sighting = walk_sight_word(walk, scope, strsep(&rest, ":"));
+        if (sighting.exists && role_is_code(walk_role(walk, &sighting)))
+            walk_code(walk, scope, &sighting, true);
+    }
+}
+
+void walk_argument(struct walk *walk, const struct scope *scope, struct word *word, size_t offset,
+                   bool is_read)
+{
+    const char *name = word->value + offset;
+    AUTO_SIGHTING struct sighting sighting = walk_sight_word(walk, scope, name);
+    note_directory(walk, &sighting);
+    if (sighting.path && walk->part == PART_COMMAND && field(walk->prepared, sighting.path))
+        put_bool(walk->found->prepared, sighting.path, true);
+    if (!sighting.exists) {
+        walk_path_list(walk, scope, name);
+        return;
+    }
+    bool is_code = role_is_code(walk_role(walk, &sighting));
+    /* A bare word may be a mere option that a program here happens to share its name with. */
+    bool guessed = word_is_guess(scope, word, offset) || (is_code && !strpbrk(name, "/."));
+    if (!guessed)
+        walk_divert(walk, word, offset, &sighting, is_code);
+    if (is_code && (sighting.file->kind != FILE_DATA || role_by_name(name) != ROLE_SCRIPT ||
+                    walk->part < PART_HOOK)) {
+        walk_code(walk, scope, &sighting, guessed);
+        return;
+    }
+    struct dependency *dependency = walk_add(walk, &sighting, ROLE_ARGUMENT, guessed);
+    if (dependency) {
+        dependency->is_read |= is_read;
+        dependency->is_script |= is_code;
+    }
+    if (is_code)
+        walk_script(walk, scope, &sighting, (struct call){.guessed = guessed});
+}
+
+void walk_output(struct walk *walk, const struct scope *scope, const char *name)
+{
+    if (strchr(name, *MARK_UNKNOWN) || !*name)
+        return;
+    AUTO_SIGHTING struct sighting sighting = walk_sight(walk, scope->directory, name);
+    if (!sighting.path || sighting.staged)
+        return;
+    put_bool(walk->found->named, sighting.path, true);
+    if (walk->part != PART_CLEAN_UP || !sighting.exists ||
+        !role_is_code(walk_role(walk, &sighting)))
+        put_bool(walk->found->written, sighting.path, true);
+}
+
+/* Entries that lead to copies become their images, so the order of the search stays. */
+static void divert_search_path(const struct walk *walk, const struct scope *scope,
+                               struct word *word, size_t offset)
+{
+    const char *root = walk->detour->root;
+    AUTO_FREE char *copy = xstrdup(word->value + offset);
+    AUTO_STRINGS struct strings entries = {0};
+    for (char *rest = *copy ? copy : NULL; rest;) {
+        const char *entry = strsep(&rest, ":");
+        AUTO_FREE char *directory = path_tidy(scope->directory, entry);
+        bool mirrored = !path_is_within(directory, root) && mirror_has_directory(root, directory);
+        strings_add_owned(&entries, mirrored ? mirror_path(root, directory) : xstrdup(entry));
+    }
+    AUTO_FREE char *name = xstrndup(word->value, offset - 1);
+    json_object *appended = field(walk->detour->appended, name);
+    for (size_t i = 0; i < list_length(appended); i++)
+        if (!strings_contain(&entries, list_text(appended, i)))
+            strings_add(&entries, list_text(appended, i));
+    AUTO_FREE char *joined = strings_join(&entries, ":");
+    if (!string_equals(joined, word->value + offset))
+        replace(word, offset, joined);
+}
+
+/* Of a value that is only partly known, the images of the known entries go first. */
+static void extend_search_path(const struct walk *walk, struct word *word, size_t offset)
+{
+    const char *root = walk->detour->root;
+    AUTO_FREE char *copy = xstrdup(word->value + offset);
+    AUTO_TEXT struct text images = {0};
+    for (char *rest = copy; rest;) {
+        const char *entry = strsep(&rest, ":");
+        if (*entry == '/' && !path_is_within(entry, root) && mirror_has_directory(root, entry))
+            text_printf(&images, "%s%s:", root, entry);
+    }
+    word->insertion = xstrdup(images.data);
+}
+
+bool is_search_variable(const char *name)
+{
+    return string_is_listed(name, strcspn(name, "="), "LD_LIBRARY_PATH PYTHONPATH");
+}
+
+void walk_assignment(struct walk *walk, struct scope *scope, struct word *word)
+{
+    size_t offset = strcspn(word->value, "=") + 1;
+    AUTO_FREE char *name = xstrndup(word->value, offset - 1);
+    const char *path = word->value + offset;
+    /* Whoever reads a bare name may put a directory before it. */
+    struct word guess = {.value = word->value};
+    if (!is_search_variable(name))
+        walk_argument(walk, scope, *path == '/' || string_starts(path, "./") ? word : &guess,
+                      offset, false);
+    else if (walk->detour && word->editable && !scope->lost)
+        divert_search_path(walk, scope, word, offset);
+    else if (walk->detour && word->extensible)
+        extend_search_path(walk, word, offset);
+    /* A search path that is piped through sed or the like most likely keeps its entries. */
+    const char *before = scope_get(walk, scope, name);
+    bool is_filtered = is_search_variable(name) && before && string_equals(path, MARK_UNKNOWN);
+    AUTO_FREE char *value = xformat(
+        "%s%s%s", word->exact ? "" : MARK_DOUBT, word->insertion ? word->insertion : "",
+        is_filtered ? before : (word->replacement ? word->replacement : word->value) + offset);
+    scope_set(scope, name, value);
+}
