@@ -33,7 +33,7 @@ bool mirror_has_directory(const char *root, const char *directory)
     /* By way of a link it would be the original. */
     AUTO_FREE char *path = mirror_path(root, directory);
     AUTO_FREE char *real = realpath(path, NULL);
-    return string_starts(real ? real : "", root) && is_directory(real);
+    return real && string_starts(real, root) && is_directory(real);
 }
 
 static char *parent_of(const char *path)

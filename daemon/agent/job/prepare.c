@@ -96,10 +96,10 @@ static void announce(struct job *job, struct lease *lease, const struct launch *
     const char *program = lease->watch->program;
     json_object *event = journal_event("prepared", lease->position);
     put_text(event, "program", program);
-    put_text(event, "sha256",
-             program && field(lease->watch->ledger->pinner.pins, program)
-                 ? hash_of(job, lease->watch, program)
-                 : NULL);
+    /* What each run compiles has no one hash. */
+    bool is_product = program && lease->watch->compiles_each_run &&
+                      !field(lease->watch->ledger->pinner.pins, program);
+    put_text(event, "sha256", program && !is_product ? hash_of(job, lease->watch, program) : NULL);
     put_text(event, "mpi", mpi_family_names[launch->mpi]);
     json_object *modules = put(event, "modules", json_object_new_array());
     AUTO_FREE char *loaded = xstrdup(environment_get(launch->environment, "LOADEDMODULES"));

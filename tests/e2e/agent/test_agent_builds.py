@@ -29,7 +29,8 @@ def test_each_build_runs_once_and_before_any_run(jobs):
     spec = {"setup": "export A=a", "environment": {"B": "b", "C": "{{repetition}}"}, "timeout": 60}
     job = jobs.complete(lease("true"), built(jobs, 1, text, **spec), built(jobs, 2, MAKE),
                         built(jobs, 1, text, **spec))
-    assert [event["event"] for event in job.events()][1:5] == ["building", "built"] * 2
+    names = [event["event"] for event in job.events() if event["event"] != "pinned"]
+    assert names[1:5] == ["building", "built"] * 2
     assert (builds(job), job.outcomes) == ([(1, "ok"), (2, "ok")], ["ok"] * 4)
     first = job.events("built")[0]
     assert [first["output"]] == lines(jobs.home / "builds/1.log") == [f"a b none {jobs.home}"]

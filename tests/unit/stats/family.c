@@ -6,7 +6,7 @@
 #include "stats/laws.h"
 #include "stats/student.h"
 
-#include <assert.h>
+#include <stdlib.h>
 
 enum { PAIRS = 500, RUNS = 7, MOST_PAIRS = 20000 };
 
@@ -51,7 +51,8 @@ static void students_law_matches_its_table(void **state)
 /* The pairs take turns among `count` sources. */
 static void hold_to_the_bar(const char *name, struct source *among, size_t count)
 {
-    assert(count > 0);
+    if (!count)
+        abort();
     int trials = trial_count(12, 1000);
     double alarms = 0;
     double found = 0;
