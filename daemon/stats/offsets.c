@@ -12,6 +12,8 @@ const char *const offset_source_names[OFFSET_SOURCE_COUNT] = {"none", "assumed",
 
 /* With fewer degrees of freedom, an estimate can only raise the assumption. */
 static const double ENOUGH_DEGREES = 4;
+/* Student's law is the normal one from here on. */
+static const double MOST_DEGREES = 1000;
 /* Neither a program that changes with every campaign, nor the long tails of Student's law among
  * hundreds of pairs, may hide a change that offsets of this size could not make. */
 static const double LARGEST_OFFSET = 0.06;
@@ -103,6 +105,7 @@ struct errors {
     double estimated, degrees;
     double largest;
     double assumed; /* 0 once the estimate suffices */
+    double assumed_degrees;
 };
 
 static double p_of(struct errors errors, double change)
@@ -111,7 +114,8 @@ static double p_of(struct errors errors, double change)
         return 1;
     return fmax(fmin(student_p(change / errors.estimated, errors.degrees),
                      normal_p(change / errors.largest)),
-                normal_p(change / errors.assumed));
+                errors.assumed > 0 ? student_p(change / errors.assumed, errors.assumed_degrees)
+                                   : 0);
 }
 
 static double reach_of(struct errors errors, double alpha)
@@ -119,7 +123,7 @@ static double reach_of(struct errors errors, double alpha)
     double normal = normal_reach(alpha);
     return fmax(
         fmin(student_reach(alpha, errors.degrees) * errors.estimated, normal * errors.largest),
-        normal * errors.assumed);
+        errors.assumed > 0 ? student_reach(alpha, errors.assumed_degrees) * errors.assumed : 0);
 }
 
 /* The standard error that the width of the ranks' interval implies; 0 without one. */
@@ -130,6 +134,16 @@ static double error_of_runs(const struct comparison *comparison)
     double width = isnan(ratio.value) ? (difference.high - difference.low) / comparison->unit
                                       : log(ratio.high / ratio.low);
     return fmax(width, 0) / 2 / normal_reach(COMPARE_ALPHA);
+}
+
+/* The runs' part is an estimate, whose long tails show among hundreds of pairs (Satterthwaite). */
+static void assume_offset(struct errors *errors, const struct comparison *comparison,
+                          double exposure)
+{
+    double of_runs = error_of_runs(comparison);
+    double degrees = fmax((double)(comparison->gap.n + comparison->gap.m) - 2, 1);
+    errors->assumed = hypot(exposure * ASSUMED_OFFSET, of_runs);
+    errors->assumed_degrees = fmin(degrees * pow(errors->assumed / of_runs, 4), MOST_DEGREES);
 }
 
 static void widen(struct comparison *comparison, struct errors errors, double alpha)
@@ -164,7 +178,7 @@ struct allowance offsets_allow(struct comparison *comparison, const struct level
     bool assumed = all.degrees < ENOUGH_DEGREES;
     /* Measured levels hold the error of their runs already; the assumption does not. */
     if (assumed)
-        errors.assumed = hypot(exposure * ASSUMED_OFFSET, error_of_runs(comparison));
+        assume_offset(&errors, comparison, exposure);
     widen(comparison, errors, alpha);
     return assumed ? (struct allowance){OFFSET_ASSUMED, fmax(deviation, ASSUMED_OFFSET)}
                    : (struct allowance){OFFSET_MEASURED, deviation};
