@@ -1,7 +1,7 @@
 # One library per folder, made of all its sources: a dependency that points outward fails to link.
 function(campaign_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-  list(FILTER sources EXCLUDE REGEX "/(main\\.c$|helper/[^/]*$)")
+  list(FILTER sources EXCLUDE REGEX "/(main\\.c$|(helper|preload)/[^/]*$)")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()

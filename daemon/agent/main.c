@@ -3,6 +3,8 @@
 #include "agent/job/setup.h"
 #include "agent/ranks/intercept.h"
 #include "agent/ranks/rank.h"
+#include "agent/shells/pipes.h"
+#include "agent/shells/watch.h"
 #include "profilers/session.h"
 
 #include <stdio.h>
@@ -18,7 +20,9 @@ int main(int argc, char **argv)
     if (string_equals(mode, "launch") && argc > 2)
         return intercept_main(argv + 2);
     if (string_equals(mode, "pipe") && argc == 7)
-        return rank_pipe_main(argv + 2);
+        return pipes_failure_main(argv + 2);
+    if (string_equals(mode, "failure") && argc == 7)
+        return watch_failure_main(argv + 2);
     if (string_equals(mode, "rank") && argc > 2 + RANK_ORDER_WORDS)
         return rank_main(argv + 2);
     if (string_equals(mode, "profile") && argc > 3)

@@ -65,10 +65,12 @@ static void add_node(struct census *census, const char *node, const struct strin
                 ranks, ranks == 1 ? "" : "s", cpus, cpus == 1 ? "" : "s", mask);
 }
 
-/* A crash has a higher status than the failures that it causes, and being cut may excuse one. */
-static int64_t gravity(json_object *pipe_failure)
+/* A crash has a higher status than the failures that it causes, and being cut may excuse one. Of
+ * two records of one failure, that from the pipe says more. */
+static int64_t gravity(json_object *failure)
 {
-    return field_int(pipe_failure, "status", 0) * (field_bool(pipe_failure, "cut") ? 1 : 2);
+    return field_int(failure, "status", 0) * (field_bool(failure, "cut") ? 2 : 4) +
+           field_bool(failure, "in_pipe");
 }
 
 /* `node` has to outlive the census. */
@@ -83,9 +85,10 @@ static void add_event(struct census *census, json_object *entry, const char *nod
     } else if (string_equals(event, "launch")) {
         census->own_launches++;
         census->has_unwrapped |= !field_bool(entry, "wrapped");
-    } else if (string_equals(event, "pipe") && gravity(entry) > gravity(census->pipe_failure)) {
-        json_object_put(census->pipe_failure);
-        census->pipe_failure = json_object_get(entry);
+    } else if (string_equals(event, "failure") &&
+               gravity(entry) > gravity(census->hidden_failure)) {
+        json_object_put(census->hidden_failure);
+        census->hidden_failure = json_object_get(entry);
         put_text(entry, "node", node);
     }
 }
@@ -165,7 +168,7 @@ void census_of_one(const char *node, const char *mask, struct usage usage, int t
 void census_free(struct census *census)
 {
     roll_free(&census->roll);
-    json_object_put(census->pipe_failure);
+    json_object_put(census->hidden_failure);
     strings_free(&census->nodes);
     for (size_t i = 0; i < MOST_MASKS_KEPT; i++) {
         free(census->masks[i]);

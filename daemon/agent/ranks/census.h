@@ -21,10 +21,10 @@ struct census_reader {
 /* Starts as {0}. */
 struct census {
     struct roll roll;
-    int own_launches;          /* launchers that the command started itself */
-    bool has_unwrapped;        /* one of those went without the wrapper */
-    bool untimed;              /* a rank left its work to the background */
-    json_object *pipe_failure; /* the gravest record of one, with its `node` */
+    int own_launches;            /* launchers that the command started itself */
+    bool has_unwrapped;          /* one of those went without the wrapper */
+    bool untimed;                /* a rank left its work to the background */
+    json_object *hidden_failure; /* the gravest record of one, with its `node` */
 
     /* Of the ranks that reported their end. */
     int ranks;

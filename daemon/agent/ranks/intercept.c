@@ -1,7 +1,7 @@
 #include "agent/ranks/intercept.h"
 
-#include "agent/ranks/pipes.h"
 #include "agent/ranks/rank.h"
+#include "agent/shells/pipes.h"
 #include "campaign/files.h"
 #include "campaign/process.h"
 #include "core/syntax/launcher_line.h"

@@ -3,10 +3,12 @@
 #include "agent/process/background.h"
 #include "agent/ranks/cpus.h"
 #include "agent/ranks/gpus.h"
+#include "agent/shells/watch.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/json.h"
 #include "campaign/places.h"
+#include "campaign/process.h"
 #include "profilers/session.h"
 
 #include <errno.h>
@@ -55,19 +57,6 @@ struct usage usage_from(const struct rusage *usage)
                           .page_faults = (double)(usage->ru_minflt + usage->ru_majflt)};
 }
 
-/* Empty if that process is not ours to look into. */
-static struct strings environment_of(pid_t pid)
-{
-    AUTO_FREE char *path = xformat("/proc/%d/environ", (int)pid);
-    AUTO_TEXT struct text entries = {0};
-    struct error err;
-    file_read(path, 0, SIZE_MAX, &entries, &err);
-    struct strings environment = {0};
-    for (size_t at = 0; at < entries.length; at += strlen(entries.data + at) + 1)
-        strings_add(&environment, entries.data + at);
-    return environment;
-}
-
 /* Hydra hands every rank the first node's environment. Its proxy here still has this node's, which
  * this returns; it is empty where ours is right. */
 static struct strings environment_of_node(void)
@@ -75,7 +64,7 @@ static struct strings environment_of_node(void)
     const char *ours = getenv(NODE_VARIABLE);
     for (pid_t pid = getppid(); ours && getenv("MPI_LOCALRANKID") && pid > 1;
          pid = parent_of(pid)) {
-        struct strings outer = environment_of(pid);
+        struct strings outer = process_strings(pid, "environ");
         const char *theirs = environment_get(outer.items, NODE_VARIABLE);
         if (theirs && !string_equals(theirs, ours))
             return outer;
@@ -210,15 +199,28 @@ bool rank_record_launch(const struct rank_orders *orders, bool wrapped)
     return append(records, entry);
 }
 
-int rank_pipe_main(char **words)
+bool rank_record_failure(const char *directory, int run, const struct hidden_failure *failure)
 {
-    AUTO_CLOSE int records = open_records(words[0]);
-    AUTO_JSON json_object *entry =
-        new_entry("pipe", &(struct rank_orders){.run = (int)strtol(words[1], NULL, 10)});
-    put_int(entry, "status", strtol(words[2], NULL, 10));
-    put_text(entry, "command", words[3]);
-    put_bool(entry, "cut", string_equals(words[4], "cut"));
-    return append(records, entry) ? 0 : 1;
+    AUTO_CLOSE int records = open_records(directory);
+    AUTO_JSON json_object *entry = new_entry("failure", &(struct rank_orders){.run = run});
+    put_int(entry, "status", failure->status);
+    put_text(entry, "command", failure->command);
+    put_text(entry, "script", failure->script);
+    put_bool(entry, "in_pipe", failure->in_pipe);
+    put_bool(entry, "cut", failure->cut);
+    return append(records, entry);
+}
+
+static void watch_shells(const char *name, const struct rank_orders *orders)
+{
+    AUTO_FREE char *program = name ? program_find(name, getenv("PATH"), ".") : NULL;
+    AUTO_STRINGS struct strings variables = {0};
+    watch_variables(program, orders->directory, orders->run, environ, &variables);
+    for (size_t i = 0; i < variables.count; i++) {
+        char *value = variables.items[i];
+        const char *variable = strsep(&value, "=");
+        setenv(variable, value, 1);
+    }
 }
 
 static _Noreturn void become_rank(char **command, const sigset_t *mask)
@@ -309,6 +311,7 @@ int rank_main(char **words)
 
     AUTO_CLOSE int records = open_records(orders.directory);
     record_start(records, &orders);
+    watch_shells(words[RANK_ORDER_WORDS], &orders);
     double started = clock_monotonic();
     pid_t rank = fork();
     if (rank == 0)

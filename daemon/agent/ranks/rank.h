@@ -24,8 +24,17 @@ enum { RANK_ORDER_WORDS = 4 };
  * appends its start and its end to DIRECTORY/NODE, if it can, and ends as the command did. */
 int rank_main(char **words);
 
-/* `campaign-agent pipe DIRECTORY RUN STATUS NAME cut|whole`, from DIRECTORY on: see pipes.h. */
-int rank_pipe_main(char **words);
+/* One that a shell may pass over. */
+struct hidden_failure {
+    int status; /* as the shell gives it */
+    const char *command;
+    const char *script; /* NULL for text, as under `bash -c` */
+    bool in_pipe;
+    bool cut; /* its reader may leave early */
+};
+
+/* Returns whether it could. */
+bool rank_record_failure(const char *directory, int run, const struct hidden_failure *failure);
 
 /* Records that a run's command starts a launcher, and returns whether it could. */
 bool rank_record_launch(const struct rank_orders *orders, bool wrapped);

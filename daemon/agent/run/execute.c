@@ -2,8 +2,10 @@
 
 #include "agent/ranks/gpus.h"
 #include "agent/ranks/intercept.h"
-#include "agent/ranks/pipes.h"
 #include "agent/run/observe.h"
+#include "agent/shells/pipes.h"
+#include "agent/shells/watch.h"
+#include "campaign/process.h"
 
 #include <string.h>
 
@@ -82,6 +84,10 @@ static void execute_directly(struct run *run, bool wrapped, struct ending *endin
     guard_pipes(run, &words);
     if (wrapped && !run->profiler_starts_ranks)
         intercept_launchers(run, planned, &words, &variables);
+    AUTO_FREE char *program =
+        program_find(words.items[0], environment_get(planned, "PATH"), launch->directory);
+    if (!run->profiler_starts_ranks)
+        watch_variables(program, job->ranks.directory, job->launches, planned, &variables);
     AUTO_FREE char **environment = launch_environment_with(planned, &variables);
     supervise(run, words.items, environment, ending);
     if (census_has_news(&job->ranks, job->node))
@@ -124,7 +130,7 @@ static void execute_once(struct run *run, bool wrapped, struct ending *ending,
 
 static bool has_failed(const struct ending *ending, const struct census *census)
 {
-    return ending->status != 0 || census->pipe_failure;
+    return ending->status != 0 || census->hidden_failure;
 }
 
 /* Whether the wrapper may be what kept some ranks from starting. */
@@ -225,7 +231,8 @@ void execute_command(struct run *run)
     if (ending.kind != ENDED_UNSTARTED)
         observe_details(&observation, run->details);
     run_extend_output(run);
-    AUTO_FREE char *errors = census.pipe_failure ? excerpt_end(run->errors, COMPLAINT_BYTES) : NULL;
+    AUTO_FREE char *errors =
+        census.hidden_failure ? excerpt_end(run->errors, COMPLAINT_BYTES) : NULL;
     /* The ranks of a launcher in the background were killed by us. */
     AUTO_FREE char *failure = ending.untimed && census.roll.count
                                   ? xstrdup(UNTIMED_ADVICE)

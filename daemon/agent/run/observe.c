@@ -51,10 +51,10 @@ bool observe_untimed(const struct observation *observation)
     return observation->ending->untimed || observation->census->untimed;
 }
 
-static char *describe_pipe_failure(const struct observation *observation, const char *errors)
+static char *describe_hidden_failure(const struct observation *observation, const char *errors)
 {
     const int signal_base = 128;
-    json_object *failure = observation->census->pipe_failure;
+    json_object *failure = observation->census->hidden_failure;
     int status = (int)field_int(failure, "status", 0);
     bool crashed = status > signal_base && status < signal_base + NSIG;
     /* Python and others ignore SIGPIPE, and exit with a complaint instead. */
@@ -64,9 +64,15 @@ static char *describe_pipe_failure(const struct observation *observation, const 
         process_describe_status(crashed ? status - signal_base : W_EXITCODE(status, 0));
     AUTO_FREE char *where = xformat(" in rank %d on %s", (int)field_int(failure, "rank", 0),
                                     field_text(failure, "node"));
-    return xformat("%.200s failed with %s on the left of a pipe%s%s",
-                   field_text(failure, "command"), how, observation->has_launcher ? where : "",
-                   crashed ? "" : "; if that is meant, put `|| true` after the pipeline");
+    const char *script = field_text(failure, "script");
+    bool in_pipe = field_bool(failure, "in_pipe");
+    const char *advice = !in_pipe  ? "; if that is meant, put `|| true` after it"
+                         : crashed ? ""
+                                   : "; if that is meant, put `|| true` after the pipeline";
+    return xformat("%.200s failed with %s%s%s%.200s%s%s", field_text(failure, "command"), how,
+                   in_pipe ? " on the left of a pipe" : "", script ? " in " : "",
+                   script ? script : "", observation->has_launcher ? where : "",
+                   observation->ending->status ? "" : advice);
 }
 
 char *observe_failure(const struct observation *observation, const char *errors)
@@ -74,9 +80,9 @@ char *observe_failure(const struct observation *observation, const char *errors)
     const struct census *census = observation->census;
     const struct rank_fate *culprit =
         roll_culprit(&census->roll, observation->ending->status ||
-                                        (observation->own_launcher && census->pipe_failure));
+                                        (observation->own_launcher && census->hidden_failure));
     return culprit ? roll_describe(&census->roll, culprit)
-                   : describe_pipe_failure(observation, errors);
+                   : describe_hidden_failure(observation, errors);
 }
 
 void observe_details(const struct observation *observation, json_object *details)

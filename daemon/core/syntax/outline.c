@@ -303,7 +303,7 @@ static bool take_pipe(struct parser *parser)
 /* Lends the new pipeline, until the next is read. */
 static struct pipeline *read_pipeline(struct parser *parser)
 {
-    struct pipeline pipeline = {.may_fail = parser->in_condition};
+    struct pipeline pipeline = {.is_condition = parser->in_condition};
     while (take_word(parser, "!") || take_word(parser, "time"))
         take_word(parser, "-p");
     pipeline.start = parser->token.start;
@@ -321,12 +321,17 @@ static struct pipeline *read_pipeline(struct parser *parser)
 
 static void read_list(struct parser *parser)
 {
+    struct outline *outline = parser->outline;
+    size_t chain = outline->count; /* the first of those that && and || have joined */
     for (skip_newlines(parser); !at_closer(parser); skip_newlines(parser)) {
         struct pipeline *pipeline = read_pipeline(parser);
         if (take_sign(parser, "||")) {
             skip_newlines(parser);
-            pipeline->may_fail |= is_word(parser->token, "true") || is_word(parser->token, ":");
+            if (is_word(parser->token, "true") || is_word(parser->token, ":"))
+                for (; chain < outline->count; chain++)
+                    outline->pipelines[chain].is_waived = true;
         } else if (!take_sign(parser, "&&")) {
+            chain = outline->count;
             pipeline->in_background = take_sign(parser, "&");
             if (!pipeline->in_background && !at_closer(parser) && !take_sign(parser, "\n"))
                 expect(parser, ";");

@@ -19,7 +19,8 @@ struct pipeline {
     struct pipe_member *members;
     size_t count;
     bool in_background;
-    bool may_fail; /* it is a condition, or `|| true` follows */
+    bool is_condition;
+    bool is_waived; /* `|| true` follows it, or what it is a part of */
 };
 
 /* Starts as {0}, and points into the script. */

@@ -6,6 +6,11 @@
 
 #include "campaign/text.h"
 
+/* Statuses up to this one are the command's answer, such as "nothing found", and no failure. */
+int pipes_highest_answer(const char *name);
+/* Whether the script reads the statuses of its pipelines. It would get those of our test. */
+bool pipes_judges_itself(const char *script);
+
 /* The script with those tests, or NULL if it needs none. A failure runs the shell text `report`
  * with three more words: the status, the command's name, and `cut` if its reader may leave early,
  * else `whole`. The caller frees the result. */
@@ -13,3 +18,6 @@ char *pipes_guard_script(const char *script, const char *report);
 
 /* Guards the script of each `bash -c` among the words. */
 void pipes_guard(struct strings *argv, const char *executable, const char *directory, int run);
+
+/* `campaign-agent pipe DIRECTORY RUN STATUS NAME cut|whole`, from DIRECTORY on: that report. */
+int pipes_failure_main(char **words);

@@ -1,0 +1,111 @@
+"""A crash fails the run even if a shell passes over it, and watching the shells changes nothing else."""
+
+import shutil
+import socket
+import subprocess
+import sys
+
+import pytest
+
+import agent_jobs
+from agent_jobs import LAST_CHANCE, lease
+
+jobs = agent_jobs.jobs
+each_shell = pytest.mark.parametrize("shell", ["/bin/bash", "/bin/sh", "/usr/bin/env bash"])
+
+APP = """
+#include <signal.h>
+#include <stdlib.h>
+int main(int argc, char **argv) { return argc > 1 ? raise(atoi(argv[1])) : 1; }
+"""
+CRASH = "./app failed with signal 11 (Segmentation fault)"
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    path = tmp_path_factory.mktemp("shells") / "app"
+    subprocess.run(["cc", "-xc", "-", "-o", path], input=APP, text=True, check=True)
+    return path
+
+
+@pytest.fixture
+def run_each(jobs, app):
+    """Runs the commands in one job, and gives each one's run."""
+    shutil.copy(app, jobs.home)
+
+    def run(commands, **spec):
+        job = jobs.complete(*(lease(command, progress=LAST_CHANCE, **spec) for command in commands))
+        runs = sorted(job.runs, key=lambda run: run["configuration"])
+        return [run | {"output": job.output(run)} for run in runs]
+    return run
+
+
+def scripts(jobs, shell, bodies):
+    for number, body in enumerate(bodies):
+        path = jobs.home / f"run{number}"
+        path.write_text(f"#!{shell}\nulimit -c 0\n{body}\necho done\n")
+        path.chmod(0o755)
+    return [f"./run{number}" for number in range(len(bodies))]
+
+
+@each_shell
+def test_a_crash_in_a_script_fails_the_run(jobs, run_each, shell):
+    errors = {"./app 11": CRASH,
+              "./app 11 | tee log": CRASH,
+              "./app 11 & wait": CRASH,
+              "t=`./app 11 | cat`": CRASH,
+              "(cd / && cd - && ./app 11; true)": CRASH,
+              "if ./app 11; then echo yes; fi": CRASH,
+              "pkill -x no-app || true; ls app || true; ./app 11": CRASH,
+              "i=0; while [ $i -lt 600 ]; do /bin/true; i=$((i + 1)); done; ./app 11": CRASH,
+              "./app 9": "./app failed with signal 9 (Killed)",
+              "/usr/bin/time ./app 6": "/usr/bin/time failed with signal 6 (Aborted)",
+              "./app | tee log": "./app failed with exit status 1 on the left of a pipe",
+              f"{sys.executable} -c 1/0 2>&1 | tee log":
+                  f"{sys.executable} failed with exit status 1 on the left of a pipe"}
+    commands = scripts(jobs, shell, errors)
+    assert [run.get("error", "").split(";")[0] for run in run_each(commands)] == [
+        f"{error} in {command}" for error, command in zip(errors.values(), commands)]
+
+
+def test_a_crash_is_seen_however_its_shell_is_reached(jobs, run_each):
+    scripts(jobs, "/bin/sh", ["./app 11"])
+    jobs.script("outer", "LD_PRELOAD= timeout 100 ./run0; true")
+    commands = ["./run0", "sh -e -o nounset -c './run0; true'", "env A=1 nice ./run0", "cd . && bash run0 > log",
+                "./outer", "mpirun.mpich -np 1 ./run0", "ulimit -c 0; ./app 11; echo done",
+                "sh -c 'ulimit -c 0; ./app 11 | cat'"]
+    assert [run.get("error", "")[:len(CRASH)] for run in run_each(commands)] == [CRASH] * len(commands)
+
+
+def test_a_crash_in_a_script_is_traced_to_its_rank(jobs, run_each):
+    commands = scripts(jobs, "/bin/bash", ["[ $OMPI_COMM_WORLD_RANK = 0 ] || ./app 11"])
+    [run] = run_each(commands, ranks=2, oversubscribe=True, launcher={"kind": "mpirun", "program": "mpirun.openmpi"})
+    assert run["error"].startswith(f"{CRASH} in ./run0 in rank 1 on {socket.gethostname()};")
+
+
+@each_shell
+def test_what_a_script_means_to_fail_does_not_fail_the_run(jobs, run_each, shell):
+    jobs.script("inner", "./app 11; true")
+    bodies = ["./app 11 || true",
+              'cd /; "$OLDPWD/app" 11 || :',
+              "APP=./app; { $APP 11 && echo yes; } || true",
+              "env A=1 ./inner || true",
+              "./app | tee log || true",
+              "./app; ./app | wc -l; t=$(./app)",
+              "grep x /dev/null | tee log",
+              "{ ./app; echo more; } | tee log",
+              "yes | tee /dev/null | head -1",
+              "sleep 1000 & until grep -q ^sleep /proc/$!/comm; do :; done; kill -9 $!; wait",
+              "(sleep 1000; true) & until pkill -9 -x -P $! sleep; do :; done; wait",
+              "timeout -s KILL 0.01 sleep 1000"]
+    assert [run.get("error") for run in run_each(scripts(jobs, shell, bodies))] == [None] * len(bodies)
+
+
+@each_shell
+@pytest.mark.parametrize("preload", [{}, {"LD_PRELOAD": "libm.so.6"}])
+def test_neither_a_script_nor_its_programs_see_the_watch(jobs, run_each, shell, preload):
+    body = ('echo "$0 ${LD_PRELOAD-none} ${CAMPAIGN_SHELL_WATCH-none}"; /usr/bin/time -o /dev/null env | '
+            'grep -e ^LD_PRELOAD -e WATCH; grep -c shell-watch /proc/self/maps; ./app; echo $?')
+    [run] = run_each(scripts(jobs, shell, [body]), environment=preload)
+    seen = "./run0 libm.so.6 none\nLD_PRELOAD=libm.so.6\n" if preload else "./run0 none none\n"
+    assert (run["outcome"], run["output"]) == ("ok", seen + "0\n1\ndone\n")
