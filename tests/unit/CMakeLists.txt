@@ -13,3 +13,7 @@ foreach(source ${sources})
   add_test(NAME ${library}-${subject} COMMAND ${library}-${subject})
 endforeach()
 add_subdirectory(loop/simulation)
+
+# Nearly all of their time goes into repeating trials, which shows a sanitizer nothing new.
+set_tests_properties(core-spread stats-family stats-offsets stats-race stats-stopping
+                     PROPERTIES LABELS trials)
