@@ -2,11 +2,13 @@ campaign_library(agent base os stats core launch identity profilers)
 campaign_helper(campaign-agent agent)
 
 # The agent holds this library as bytes. It is loaded into shells, which have no sanitizer.
-add_library(shell-watch MODULE shells/preload/library.c shells/carriers.c)
+add_library(shell-watch MODULE shells/preload/crashes.c shells/preload/handover.c
+                               shells/preload/hooks.c shells/programs.c)
 target_compile_options(shell-watch PRIVATE -fvisibility=hidden -fno-sanitize=all)
 target_link_options(shell-watch PRIVATE -s -fno-sanitize=all)
 target_link_libraries(shell-watch PRIVATE ${CMAKE_DL_LIBS})
 set(library ${CMAKE_CURRENT_BINARY_DIR}/libshell-watch.so)
-set_source_files_properties(shells/watch.c PROPERTIES
+# Link-time optimisation would lose the labels of its assembly.
+set_source_files_properties(shells/watch.c PROPERTIES COMPILE_OPTIONS -fno-lto
                             COMPILE_DEFINITIONS WATCH_LIBRARY="${library}" OBJECT_DEPENDS ${library})
 add_dependencies(agent shell-watch)

@@ -4,6 +4,7 @@
 #include "agent/ranks/intercept.h"
 #include "agent/ranks/rank.h"
 #include "agent/shells/pipes.h"
+#include "agent/shells/programs.h"
 #include "agent/shells/watch.h"
 #include "profilers/session.h"
 
@@ -15,14 +16,14 @@ static const char usage[] = "usage: campaign-agent job [--detach] DIRECTORY\n"
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
-    if (argc > 0 && intercept_is_stand_in(argv[0]))
+    if (argc > 0 && program_is_named(argv[0], launcher_names))
         return intercept_main(argv);
     if (string_equals(mode, "launch") && argc > 2)
         return intercept_main(argv + 2);
     if (string_equals(mode, "pipe") && argc == 7)
         return pipes_failure_main(argv + 2);
-    if (string_equals(mode, "failure") && argc == 7)
-        return watch_failure_main(argv + 2);
+    if (string_equals(mode, "crash") && argc == 6)
+        return watch_crash_main(argv + 2);
     if (string_equals(mode, "rank") && argc > 2 + RANK_ORDER_WORDS)
         return rank_main(argv + 2);
     if (string_equals(mode, "profile") && argc > 3)

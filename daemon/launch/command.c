@@ -20,7 +20,8 @@ static bool is_launcher(const char *word)
     return string_index(stem, names, COUNT_OF(names)) >= 0 && !strstr(name, ".sh");
 }
 
-bool command_precedes_program(const char *word)
+/* Whether the word after this one is still the name of a program. */
+static bool precedes_program(const char *word)
 {
     static const char *const words[] = {"time", "exec", "env", "then", "else", "do", "if", "{"};
     return strchr(word, '=') || string_index(path_basename(word), words, COUNT_OF(words)) >= 0;
@@ -28,7 +29,7 @@ bool command_precedes_program(const char *word)
 
 static void find_launcher(struct command *command, char *const *words)
 {
-    while (*words && command_precedes_program(*words))
+    while (*words && precedes_program(*words))
         words++;
     if (!command->launcher && *words && is_launcher(*words))
         command->launcher = xstrdup(path_basename(*words));

@@ -32,6 +32,4 @@ int command_parse_prefix(json_object *source, const struct bindings *bindings,
 void command_show(const struct command *command, bool alone, struct text *line);
 /* Makes it look for its program, a relative path, below `directory` wherever it runs. */
 void command_anchor(struct command *command, const char *directory);
-/* Whether the word after this one is still the name of a program. */
-bool command_precedes_program(const char *word);
 void command_free(struct command *command);

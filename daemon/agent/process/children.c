@@ -57,18 +57,6 @@ pid_t parent_of(pid_t pid)
     return (pid_t)stat_field(pid, STAT_PARENT);
 }
 
-struct strings process_strings(pid_t pid, const char *file)
-{
-    AUTO_FREE char *path = xformat("/proc/%d/%s", (int)pid, file);
-    AUTO_TEXT struct text entries = {0};
-    struct error err;
-    file_read(path, 0, SIZE_MAX, &entries, &err);
-    struct strings strings = {0};
-    for (size_t at = 0; at < entries.length; at += strlen(entries.data + at) + 1)
-        strings_add(&strings, entries.data + at);
-    return strings;
-}
-
 double age_of(pid_t pid)
 {
     double started = (double)stat_field(pid, STAT_START_TIME) / (double)sysconf(_SC_CLK_TCK);

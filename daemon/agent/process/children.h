@@ -4,7 +4,6 @@
 #pragma once
 
 #include "campaign/error.h"
-#include "campaign/text.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -23,8 +22,6 @@ void pids_remove(struct pids *pids, pid_t pid);
 
 /* 0 if it has none, or is gone. */
 pid_t parent_of(pid_t pid);
-/* Its "cmdline" or "environ". Empty if that process is not ours to look into. */
-struct strings process_strings(pid_t pid, const char *file);
 /* Seconds since it started, to a hundredth; NAN if it is gone. */
 double age_of(pid_t pid);
 

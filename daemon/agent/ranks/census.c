@@ -2,6 +2,7 @@
 
 #include "agent/ranks/cpus.h"
 #include "agent/ranks/gpus.h"
+#include "agent/shells/programs.h"
 #include "campaign/files.h"
 
 #include <dirent.h>
@@ -69,8 +70,9 @@ static void add_node(struct census *census, const char *node, const struct strin
  * two records of one failure, that from the pipe says more. */
 static int64_t gravity(json_object *failure)
 {
-    return field_int(failure, "status", 0) * (field_bool(failure, "cut") ? 2 : 4) +
-           field_bool(failure, "in_pipe");
+    int64_t status = field_int(failure, "status", 0);
+    bool may_be_excused = field_bool(failure, "cut") && status <= SIGNAL_BASE;
+    return status * (may_be_excused ? 2 : 4) + field_bool(failure, "in_pipe");
 }
 
 /* `node` has to outlive the census. */

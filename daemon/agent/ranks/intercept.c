@@ -2,30 +2,16 @@
 
 #include "agent/ranks/rank.h"
 #include "agent/shells/pipes.h"
+#include "agent/shells/programs.h"
 #include "campaign/files.h"
 #include "campaign/process.h"
 #include "core/syntax/launcher_line.h"
-#include "core/syntax/outline.h"
-#include "core/syntax/shell.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* Holds RUN:DIRECTORY. */
-#define RUN_VARIABLE "CAMPAIGN_RANKS"
-#define STAND_INS "/.launchers-"
-
-static const char *const launchers[] = {
-    "srun",         "mpirun",          "mpiexec",       "orterun",       "prterun",
-    "mpirun.mpich", "mpiexec.openmpi", "mpiexec.mpich", "mpiexec.hydra", "mpirun.openmpi"};
-
-bool intercept_is_stand_in(const char *name)
-{
-    return string_index(path_basename(name), launchers, COUNT_OF(launchers)) >= 0;
-}
 
 /* ---- Before the run ---- */
 
@@ -36,9 +22,9 @@ static char *make_stand_ins(const char *executable, const char *directory, const
     AUTO_FREE char *place = xformat("%s" STAND_INS "%d", directory, number);
     bool any = false;
     struct error err;
-    for (size_t i = 0; i < COUNT_OF(launchers) && !strchr(place, ':'); i++) {
-        AUTO_FREE char *real = program_find(launchers[i], search_path, "/");
-        AUTO_FREE char *link = path_join(place, launchers[i]);
+    for (size_t i = 0; launcher_names[i] && !strchr(place, ':'); i++) {
+        AUTO_FREE char *real = program_find(launcher_names[i], search_path, "/");
+        AUTO_FREE char *link = path_join(place, launcher_names[i]);
         if (real && (any || directory_create(place, &err) == 0))
             any |= symlink(executable, link) == 0;
     }
@@ -49,7 +35,7 @@ void intercept_variables(const char *executable, const char *directory, int run,
                          char *const *environment, json_object *known, struct strings *variables)
 {
     /* Of one width, as the environment's size moves a program's stack and can change its time. */
-    strings_add_owned(variables, xformat(RUN_VARIABLE "=%09d:%s", run, directory));
+    strings_add_owned(variables, xformat(RANKS_VARIABLE "=%09d:%s", run, directory));
     const char *search_path = environment_get(environment, "PATH");
     if (!search_path)
         return;
@@ -62,67 +48,14 @@ void intercept_variables(const char *executable, const char *directory, int run,
         strings_add(variables, field_text(known, search_path));
 }
 
-/* The start of the launcher's name in this command, or NULL. */
-static const char *find_launcher(const struct pipe_member *member, const struct outline *outline,
-                                 char *const *environment)
+void intercept_command(const char *executable, struct strings *argv)
 {
-    for (size_t i = 0; i < member->count; i++) {
-        AUTO_FREE char *word = token_text(member->tokens[i]);
-        if (member->tokens[i].kind != TOKEN_WORD || command_precedes_program(word))
-            continue;
-        AUTO_FREE char *exported = xformat("BASH_FUNC_%s%%%%", word);
-        bool may_be_function = !strchr(word, '/') && (outline->defines_functions ||
-                                                      environment_get(environment, exported));
-        if (word[strlen(word) - 1] == '"')
-            word[strlen(word) - 1] = '\0';
-        return intercept_is_stand_in(word) && !may_be_function ? member->tokens[i].start : NULL;
-    }
-    return NULL;
-}
-
-static char *intercept_script(const char *executable, const char *script, char *const *environment)
-{
-    AUTO_OUTLINE struct outline outline = {0};
-    outline_read(script, &outline);
-    AUTO_FREE bool *launches = xcalloc(strlen(script) + 1, sizeof *launches);
-    for (size_t i = 0; i < outline.count; i++) {
-        for (size_t j = 0; j < outline.pipelines[i].count; j++) {
-            const char *at = find_launcher(&outline.pipelines[i].members[j], &outline, environment);
-            if (at)
-                launches[at - script] = true;
-        }
-    }
-    struct text result = {0};
-    for (size_t i = 0; script[i]; i++) {
-        if (launches[i]) {
-            shell_quote(&result, executable);
-            text_append(&result, " launch ");
-        }
-        text_append_char(&result, script[i]);
-    }
-    return text_take(&result);
-}
-
-void intercept_command(const char *executable, const struct command *command,
-                       char *const *environment, struct strings *argv)
-{
-    if (command->compound) {
-        AUTO_FREE char *script = argv->items[argv->count - 1];
-        argv->items[argv->count - 1] = intercept_script(executable, script, environment);
+    if (!program_is_named(argv->items[0], launcher_names))
         return;
-    }
-    size_t at = argv->count - command->argv.count;
-    while (at < argv->count && command_precedes_program(argv->items[at]))
-        at++;
-    if (at == argv->count || !intercept_is_stand_in(argv->items[at]))
-        return;
-    AUTO_STRINGS struct strings before = *argv;
+    AUTO_STRINGS struct strings command = *argv;
     *argv = (struct strings){0};
-    for (size_t i = 0; i < before.count; i++) {
-        if (i == at)
-            strings_add_all(argv, (char *[]){(char *)executable, "launch", NULL});
-        strings_add(argv, before.items[i]);
-    }
+    strings_add_all(argv, (char *[]){(char *)executable, "launch", NULL});
+    strings_add_all(argv, command.items);
 }
 
 /* ---- In the launcher's place ---- */
@@ -231,8 +164,8 @@ static bool only_asks(char *const *words)
 
 int intercept_main(char **words)
 {
-    AUTO_FREE char *order = xstrdup(getenv(RUN_VARIABLE));
-    unsetenv(RUN_VARIABLE);
+    AUTO_FREE char *order = xstrdup(getenv(RANKS_VARIABLE));
+    unsetenv(RANKS_VARIABLE);
     leave_search_path();
     /* A script may have asked where the launcher is, and started the stand-in by its path. */
     if (strstr(words[0], STAND_INS))

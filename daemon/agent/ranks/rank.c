@@ -57,6 +57,19 @@ struct usage usage_from(const struct rusage *usage)
                           .page_faults = (double)(usage->ru_minflt + usage->ru_majflt)};
 }
 
+/* Empty if that process is not ours to look into. */
+static struct strings environment_of(pid_t pid)
+{
+    AUTO_FREE char *path = xformat("/proc/%d/environ", (int)pid);
+    AUTO_TEXT struct text entries = {0};
+    struct error err;
+    file_read(path, 0, SIZE_MAX, &entries, &err);
+    struct strings environment = {0};
+    for (size_t at = 0; at < entries.length; at += strlen(entries.data + at) + 1)
+        strings_add(&environment, entries.data + at);
+    return environment;
+}
+
 /* Hydra hands every rank the first node's environment. Its proxy here still has this node's, which
  * this returns; it is empty where ours is right. */
 static struct strings environment_of_node(void)
@@ -64,7 +77,7 @@ static struct strings environment_of_node(void)
     const char *ours = getenv(NODE_VARIABLE);
     for (pid_t pid = getppid(); ours && getenv("MPI_LOCALRANKID") && pid > 1;
          pid = parent_of(pid)) {
-        struct strings outer = process_strings(pid, "environ");
+        struct strings outer = environment_of(pid);
         const char *theirs = environment_get(outer.items, NODE_VARIABLE);
         if (theirs && !string_equals(theirs, ours))
             return outer;

@@ -54,14 +54,11 @@ static void intercept_launchers(struct run *run, char *const *environment, struc
                                 struct strings *variables)
 {
     struct job *job = run->job;
-    const struct launch *launch = &run->recipe->launch;
     if (!job->ranks.stand_ins)
         job->ranks.stand_ins = json_object_new_object();
     intercept_variables(job->executable, job->ranks.directory, job->launches, environment,
                         job->ranks.stand_ins, variables);
-    /* A prefix or a wrapper may enter a container that lacks the agent. */
-    if (launch->first == &launch->command)
-        intercept_command(job->executable, &launch->command, environment, words);
+    intercept_command(job->executable, words);
 }
 
 static void execute_directly(struct run *run, bool wrapped, struct ending *ending,
@@ -80,7 +77,6 @@ static void execute_directly(struct run *run, bool wrapped, struct ending *endin
     char *const *planned = with_gpus.count ? with_gpus.items : launch->environment;
     AUTO_STRINGS struct strings words = inner_words(run);
     AUTO_STRINGS struct strings variables = {0};
-    /* The pipes come first, so that a failure is reported under the launcher's own name. */
     guard_pipes(run, &words);
     if (wrapped && !run->profiler_starts_ranks)
         intercept_launchers(run, planned, &words, &variables);

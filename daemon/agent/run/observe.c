@@ -1,5 +1,6 @@
 #include "agent/run/observe.h"
 
+#include "agent/shells/programs.h"
 #include "campaign/process.h"
 #include "stats/speedup.h"
 
@@ -53,20 +54,19 @@ bool observe_untimed(const struct observation *observation)
 
 static char *describe_hidden_failure(const struct observation *observation, const char *errors)
 {
-    const int signal_base = 128;
     json_object *failure = observation->census->hidden_failure;
     int status = (int)field_int(failure, "status", 0);
-    bool crashed = status > signal_base && status < signal_base + NSIG;
+    bool crashed = status > SIGNAL_BASE && status < SIGNAL_BASE + NSIG;
     /* Python and others ignore SIGPIPE, and exit with a complaint instead. */
     if (!failure || (!crashed && field_bool(failure, "cut") && strstr(errors, "Broken pipe")))
         return NULL;
     AUTO_FREE char *how =
-        process_describe_status(crashed ? status - signal_base : W_EXITCODE(status, 0));
+        process_describe_status(crashed ? status - SIGNAL_BASE : W_EXITCODE(status, 0));
     AUTO_FREE char *where = xformat(" in rank %d on %s", (int)field_int(failure, "rank", 0),
                                     field_text(failure, "node"));
     const char *script = field_text(failure, "script");
     bool in_pipe = field_bool(failure, "in_pipe");
-    const char *advice = !in_pipe  ? "; if that is meant, put `|| true` after it"
+    const char *advice = !in_pipe  ? "; if that is meant, set " MAY_CRASH_VARIABLE "=1"
                          : crashed ? ""
                                    : "; if that is meant, put `|| true` after the pipeline";
     return xformat("%.200s failed with %s%s%s%.200s%s%s", field_text(failure, "command"), how,

@@ -1,6 +1,7 @@
 #include "agent/shells/pipes.h"
 
 #include "agent/ranks/rank.h"
+#include "agent/shells/programs.h"
 #include "campaign/files.h"
 #include "core/syntax/outline.h"
 #include "core/syntax/shell.h"
@@ -9,10 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A shell adds this to the number of the signal that ended a command. */
-enum { SIGNAL_BASE = 128 };
-
-int pipes_highest_answer(const char *name)
+/* Statuses up to this one are the command's answer, such as "nothing found", and no failure. */
+static int highest_answer(const char *name)
 {
     static const char *const queries[] = {"grep", "egrep", "fgrep", "zgrep", "rg",   "pgrep",
                                           "diff", "cmp",   "find",  "which", "test", "["};
@@ -36,13 +35,12 @@ static bool may_leave_early(const struct pipe_member *member)
 
 static void append_test(struct text *script, const struct pipeline *pipeline, const char *report)
 {
-    bool may_fail = pipeline->is_condition || pipeline->is_waived;
     text_append(script, "; __last=$? __pipe=(\"${PIPESTATUS[@]}\")");
     for (size_t i = 0; i + 1 < pipeline->count; i++) {
         AUTO_FREE char *name = pipe_member_name(&pipeline->members[i]);
         text_printf(script, "; ((__pipe[%zu] <= %d || __pipe[%zu] == %d)) || %s ${__pipe[%zu]} ", i,
-                    may_fail ? SIGNAL_BASE : pipes_highest_answer(name), i, SIGNAL_BASE + SIGPIPE,
-                    report, i);
+                    pipeline->may_fail ? SIGNAL_BASE : highest_answer(name), i,
+                    SIGNAL_BASE + SIGPIPE, report, i);
         shell_quote(script, name ? name : "a command");
         bool cut = false;
         for (size_t j = i + 1; j < pipeline->count; j++)
@@ -60,15 +58,11 @@ static bool needs_test(const struct pipeline *pipeline)
     return pipeline->count > 1 && !pipeline->in_background;
 }
 
-bool pipes_judges_itself(const char *script)
-{
-    return strstr(script, "PIPESTATUS");
-}
-
 char *pipes_guard_script(const char *script, const char *report)
 {
     AUTO_OUTLINE struct outline outline = {0};
-    if (!strchr(script, '|') || pipes_judges_itself(script) || !outline_read(script, &outline))
+    /* A script that reads the statuses judges them itself, and would get those of our test. */
+    if (!strchr(script, '|') || strstr(script, "PIPESTATUS") || !outline_read(script, &outline))
         return NULL;
     AUTO_FREE bool *opens = xcalloc(strlen(script) + 1, sizeof *opens);
     for (size_t i = 0; i < outline.count; i++)
@@ -115,5 +109,7 @@ int pipes_failure_main(char **words)
                                      .command = words[3],
                                      .in_pipe = true,
                                      .cut = string_equals(words[4], "cut")};
+    if (failure.status > SIGNAL_BASE && string_equals(getenv(MAY_CRASH_VARIABLE), "1"))
+        return 0;
     return rank_record_failure(words[0], (int)strtol(words[1], NULL, 10), &failure) ? 0 : 1;
 }

@@ -6,11 +6,6 @@
 
 #include "campaign/text.h"
 
-/* Statuses up to this one are the command's answer, such as "nothing found", and no failure. */
-int pipes_highest_answer(const char *name);
-/* Whether the script reads the statuses of its pipelines. It would get those of our test. */
-bool pipes_judges_itself(const char *script);
-
 /* The script with those tests, or NULL if it needs none. A failure runs the shell text `report`
  * with three more words: the status, the command's name, and `cut` if its reader may leave early,
  * else `whole`. The caller frees the result. */

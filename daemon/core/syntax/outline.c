@@ -207,7 +207,6 @@ static const char *read_case(struct parser *parser)
 /* From after its name. */
 static const char *read_function(struct parser *parser)
 {
-    parser->outline->defines_functions = true;
     if (take_sign(parser, "("))
         expect(parser, ")");
     skip_newlines(parser);
@@ -303,7 +302,7 @@ static bool take_pipe(struct parser *parser)
 /* Lends the new pipeline, until the next is read. */
 static struct pipeline *read_pipeline(struct parser *parser)
 {
-    struct pipeline pipeline = {.is_condition = parser->in_condition};
+    struct pipeline pipeline = {.may_fail = parser->in_condition};
     while (take_word(parser, "!") || take_word(parser, "time"))
         take_word(parser, "-p");
     pipeline.start = parser->token.start;
@@ -321,17 +320,12 @@ static struct pipeline *read_pipeline(struct parser *parser)
 
 static void read_list(struct parser *parser)
 {
-    struct outline *outline = parser->outline;
-    size_t chain = outline->count; /* the first of those that && and || have joined */
     for (skip_newlines(parser); !at_closer(parser); skip_newlines(parser)) {
         struct pipeline *pipeline = read_pipeline(parser);
         if (take_sign(parser, "||")) {
             skip_newlines(parser);
-            if (is_word(parser->token, "true") || is_word(parser->token, ":"))
-                for (; chain < outline->count; chain++)
-                    outline->pipelines[chain].is_waived = true;
+            pipeline->may_fail |= is_word(parser->token, "true") || is_word(parser->token, ":");
         } else if (!take_sign(parser, "&&")) {
-            chain = outline->count;
             pipeline->in_background = take_sign(parser, "&");
             if (!pipeline->in_background && !at_closer(parser) && !take_sign(parser, "\n"))
                 expect(parser, ";");

@@ -19,15 +19,13 @@ struct pipeline {
     struct pipe_member *members;
     size_t count;
     bool in_background;
-    bool is_condition;
-    bool is_waived; /* `|| true` follows it, or what it is a part of */
+    bool may_fail; /* it is a condition, or `|| true` follows */
 };
 
 /* Starts as {0}, and points into the script. */
 struct outline {
     struct pipeline *pipelines; /* in the order of their ends */
     size_t count;
-    bool defines_functions;
 };
 
 #define AUTO_OUTLINE __attribute__((cleanup(outline_free)))

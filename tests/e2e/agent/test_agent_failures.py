@@ -167,7 +167,7 @@ def test_a_script_s_own_launcher_is_seen_across_nodes(jobs, sandbox, mpi, line):
 
 
 def test_the_daemons_of_an_unseen_mpirun_are_not_taken_for_ranks(jobs, sandbox):
-    jobs.script("script", f"/usr/bin/mpirun.mpich -ppn 2 -np 3 {program('ranks', 'mpich')}")
+    jobs.script("script", f"setsid -w /usr/bin/mpirun.mpich -ppn 2 -np 3 {program('ranks', 'mpich')}")
     run = in_slurm(jobs, sandbox, "./script")
     assert set(run["metrics"]) == {"time"} and "ranks" not in run["details"]
 

@@ -3,7 +3,6 @@
 import shutil
 import socket
 import subprocess
-import sys
 
 import pytest
 
@@ -19,6 +18,7 @@ APP = """
 int main(int argc, char **argv) { return argc > 1 ? raise(atoi(argv[1])) : 1; }
 """
 CRASH = "./app failed with signal 11 (Segmentation fault)"
+KILLED = " failed with signal 9 (Killed)"
 
 
 @pytest.fixture(scope="module")
@@ -56,13 +56,15 @@ def test_a_crash_in_a_script_fails_the_run(jobs, run_each, shell):
               "t=`./app 11 | cat`": CRASH,
               "(cd / && cd - && ./app 11; true)": CRASH,
               "if ./app 11; then echo yes; fi": CRASH,
-              "pkill -x no-app || true; ls app || true; ./app 11": CRASH,
-              "i=0; while [ $i -lt 600 ]; do /bin/true; i=$((i + 1)); done; ./app 11": CRASH,
-              "./app 9": "./app failed with signal 9 (Killed)",
+              "./app 11 || true": CRASH,
+              "CAMPAIGN_MAY_CRASH=1 ./app 6; ./app 11": CRASH,
+              "i=0; while [ $i -lt 1100 ]; do (/bin/true &); i=$((i + 1)); done; ./app 11": CRASH,
               "/usr/bin/time ./app 6": "/usr/bin/time failed with signal 6 (Aborted)",
-              "./app | tee log": "./app failed with exit status 1 on the left of a pipe",
-              f"{sys.executable} -c 1/0 2>&1 | tee log":
-                  f"{sys.executable} failed with exit status 1 on the left of a pipe"}
+              "./app 9": "./app" + KILLED,
+              "./app 9 & wait": "./app" + KILLED,
+              "sleep 1000 & kill -9 $!; wait; pkill -x no-app; ./app 9": "./app" + KILLED,
+              "/usr/bin/time ./app 9": "/usr/bin/time" + KILLED,
+              "timeout 1000 ./app 9": "timeout" + KILLED}
     commands = scripts(jobs, shell, errors)
     assert [run.get("error", "").split(";")[0] for run in run_each(commands)] == [
         f"{error} in {command}" for error, command in zip(errors.values(), commands)]
@@ -71,9 +73,12 @@ def test_a_crash_in_a_script_fails_the_run(jobs, run_each, shell):
 def test_a_crash_is_seen_however_its_shell_is_reached(jobs, run_each):
     scripts(jobs, "/bin/sh", ["./app 11"])
     jobs.script("outer", "LD_PRELOAD= timeout 100 ./run0; true")
-    commands = ["./run0", "sh -e -o nounset -c './run0; true'", "env A=1 nice ./run0", "cd . && bash run0 > log",
-                "./outer", "mpirun.mpich -np 1 ./run0", "ulimit -c 0; ./app 11; echo done",
-                "sh -c 'ulimit -c 0; ./app 11 | cat'"]
+    (jobs.home / "plain").write_text("./run0; true\n")
+    (jobs.home / "plain").chmod(0o755)
+    commands = ["./plain", "timeout 100 ./plain", "PATH=$PWD:$PATH env run0", "./run0",
+                "env -i sh run0", "sh -e -o nounset -c './run0; true'", "env A=1 nice ./run0",
+                "cd . && bash run0 > log", "./outer", "mpirun.mpich -np 1 ./run0",
+                "ulimit -c 0; ./app 11; echo done", "sh -c 'ulimit -c 0; ./app 11 | cat'"]
     assert [run.get("error", "")[:len(CRASH)] for run in run_each(commands)] == [CRASH] * len(commands)
 
 
@@ -84,20 +89,18 @@ def test_a_crash_in_a_script_is_traced_to_its_rank(jobs, run_each):
 
 
 @each_shell
-def test_what_a_script_means_to_fail_does_not_fail_the_run(jobs, run_each, shell):
+def test_exit_statuses_and_ends_that_are_meant_are_left_to_the_script(jobs, run_each, shell):
     jobs.script("inner", "./app 11; true")
-    bodies = ["./app 11 || true",
-              'cd /; "$OLDPWD/app" 11 || :',
-              "APP=./app; { $APP 11 && echo yes; } || true",
-              "env A=1 ./inner || true",
-              "./app | tee log || true",
-              "./app; ./app | wc -l; t=$(./app)",
-              "grep x /dev/null | tee log",
-              "{ ./app; echo more; } | tee log",
+    asleep = "until grep -q ^sleep /proc/$!/comm; do :; done"
+    bodies = ["CAMPAIGN_MAY_CRASH=1 ./app 11 | cat",
+              "f() { ./inner; }; export CAMPAIGN_MAY_CRASH=1; f",
+              "./app; ./app | tee log; t=$(./app); ./app 15",
               "yes | tee /dev/null | head -1",
-              "sleep 1000 & until grep -q ^sleep /proc/$!/comm; do :; done; kill -9 $!; wait",
+              f"sleep 1000 & {asleep}; kill -9 $!; wait",
+              f"bash -c 'set -m; sleep 1000 & {asleep}; kill -9 -- -$!; wait'",
+              f"sleep 1000 & {asleep}; echo $! | xargs kill -9; wait",
               "(sleep 1000; true) & until pkill -9 -x -P $! sleep; do :; done; wait",
-              "timeout -s KILL 0.01 sleep 1000"]
+              "nice timeout -s KILL 0.01 sleep 1000"]
     assert [run.get("error") for run in run_each(scripts(jobs, shell, bodies))] == [None] * len(bodies)
 
 
@@ -109,3 +112,18 @@ def test_neither_a_script_nor_its_programs_see_the_watch(jobs, run_each, shell, 
     [run] = run_each(scripts(jobs, shell, [body]), environment=preload)
     seen = "./run0 libm.so.6 none\nLD_PRELOAD=libm.so.6\n" if preload else "./run0 none none\n"
     assert (run["outcome"], run["output"]) == ("ok", seen + "0\n1\ndone\n")
+
+
+def test_a_whole_run_may_crash(run_each):
+    runs = run_each(["./app 11 | cat", "./app 11 || true"], environment={"CAMPAIGN_MAY_CRASH": "1"})
+    assert [run["outcome"] for run in runs] == ["ok", "ok"]
+
+
+@each_shell
+def test_a_script_finds_the_real_launcher_and_its_ranks_are_counted(jobs, run_each, shell):
+    body = ("which mpirun.mpich; command -v mpirun.mpich\n"
+            "$(dirname $(dirname $(which mpirun.mpich)))/bin/mpirun.mpich -np 2 true")
+    by_python = """/usr/bin/python3 -c 'import os; os.system("mpirun.mpich -np 3 true")'"""
+    direct, indirect = run_each(scripts(jobs, shell, [body, by_python]), environment={"PATH": "/usr/bin:/bin"})
+    assert direct["output"] == "/usr/bin/mpirun.mpich\n" * 2 + "done\n"
+    assert (direct["details"]["ranks"], indirect["details"]["ranks"]) == (2, 3)
