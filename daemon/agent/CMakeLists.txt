@@ -5,7 +5,8 @@ campaign_helper(campaign-agent agent)
 add_library(shell-watch MODULE shells/preload/crashes.c shells/preload/handover.c
                                shells/preload/hooks.c shells/programs.c)
 target_compile_options(shell-watch PRIVATE -fvisibility=hidden -fno-sanitize=all)
-target_link_options(shell-watch PRIVATE -s -fno-sanitize=all)
+# Bound lazily, its symbols would be looked up again in each of a shell's forks.
+target_link_options(shell-watch PRIVATE -s LINKER:-z,now -fno-sanitize=all)
 target_link_libraries(shell-watch PRIVATE ${CMAKE_DL_LIBS})
 set(library ${CMAKE_CURRENT_BINARY_DIR}/libshell-watch.so)
 # Link-time optimisation would lose the labels of its assembly.

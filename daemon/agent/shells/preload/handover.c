@@ -72,6 +72,12 @@ void handover_take(void)
         take_stand_ins(search_path + strlen(SEARCH_PATH));
 }
 
+/* A script in the background may outlive it. */
+static bool has_agent(void)
+{
+    return access(handover.library, R_OK) == 0;
+}
+
 static int exec_launcher(exec_function *exec, const char *path, char *const *argv,
                          char *const *environment)
 {
@@ -87,17 +93,17 @@ static int exec_launcher(exec_function *exec, const char *path, char *const *arg
 int handover_exec(exec_function *exec, const char *path, const char *found, char *const *argv,
                   char *const *environment)
 {
-    /* The agent may be gone, if a script in the background has outlived it. */
-    if (!environment || !argv[0] || access(found, X_OK) < 0 || access(handover.library, R_OK) < 0)
+    if (!environment || !argv[0])
         return exec(path, argv, environment);
-    if (program_is_named(path, launcher_names) && *entry_of(environment, RANKS_VARIABLE "="))
+    if (program_is_named(path, launcher_names) && *entry_of(environment, RANKS_VARIABLE "=") &&
+        access(found, X_OK) == 0 && has_agent())
         return exec_launcher(exec, found, argv, environment);
 
     size_t count = count_of(environment);
     char *entries[count + 3];
     memcpy(entries, environment, count * sizeof *entries);
     entries[count] = entries[count + 1] = entries[count + 2] = NULL;
-    bool is_watched = program_is_watched(found);
+    bool is_watched = program_is_watched(found) && has_agent();
 
     char **search_path = entry_of(entries, SEARCH_PATH);
     char longer_path[(*search_path ? strlen(*search_path) : 0) + strlen(handover.stand_ins) + 1];
