@@ -23,7 +23,8 @@ struct background background_look(const struct pids *spared, double ended)
     struct background background = {.cpu_before = reaped_cpu_time()};
     struct pids children = children_list(spared);
     for (size_t i = 0; i < children.count; i++)
-        background.fresh |= age_of(children.items[i]) < clock_monotonic() - ended + LAST_MOMENT;
+        background.fresh |= !is_dying(children.items[i]) &&
+                            age_of(children.items[i]) < clock_monotonic() - ended + LAST_MOMENT;
     free(children.items);
     return background;
 }

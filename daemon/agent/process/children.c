@@ -15,7 +15,7 @@
 /* Seconds. A killed process that holds a terabyte, or waits for a file server, takes a while. */
 enum { KILL_PATIENCE = 60 };
 enum { LONGEST_PAUSE_US = 50000, STAT_PREFIX_BYTES = 512 };
-enum { STAT_PARENT = 4, STAT_START_TIME = 22 };
+enum { STAT_PARENT = 4, STAT_FLAGS = 9, STAT_START_TIME = 22, STAT_PENDING_SIGNALS = 31 };
 
 void pids_add(struct pids *pids, pid_t pid)
 {
@@ -55,6 +55,13 @@ static long long stat_field(pid_t pid, int number)
 pid_t parent_of(pid_t pid)
 {
     return (pid_t)stat_field(pid, STAT_PARENT);
+}
+
+bool is_dying(pid_t pid)
+{
+    const long long killed_by_signal = 0x400; /* the kernel's PF_SIGNALED */
+    return (stat_field(pid, STAT_PENDING_SIGNALS) & (1 << (SIGKILL - 1))) ||
+           (stat_field(pid, STAT_FLAGS) & killed_by_signal);
 }
 
 double age_of(pid_t pid)

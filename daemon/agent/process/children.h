@@ -22,6 +22,8 @@ void pids_remove(struct pids *pids, pid_t pid);
 
 /* 0 if it has none, or is gone. */
 pid_t parent_of(pid_t pid);
+/* Whether a signal has doomed it. On a busy node it may wait a while for a core to die on. */
+bool is_dying(pid_t pid);
 /* Seconds since it started, to a hundredth; NAN if it is gone. */
 double age_of(pid_t pid);
 

@@ -129,6 +129,7 @@ def test_a_comparison_across_partitions_is_spread(slurm):
     assert results["comparison"]["counts"]["slower"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.application
 def test_the_readmes_lammps_campaign_covers_allocations(slurm):
     text = (ROOT / "README.md").read_text().split("```yaml\n")[1].split("```")[0]

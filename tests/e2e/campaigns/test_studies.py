@@ -53,6 +53,7 @@ def test_each_build_runs_once_and_a_broken_one_spoils_no_other(slurm):
     assert f"log of build {failed}" in log and "no-such-compiler" in log
 
 
+@pytest.mark.slow
 @pytest.mark.application
 def test_weak_scaling_of_hpcc_with_generated_input(slurm):
     file = copy(slurm, "hpcc") / "weak.yaml"
