@@ -64,6 +64,7 @@ def test_a_crash_in_a_script_fails_the_run(jobs, run_each, shell):
               "./app 9 & wait": "./app" + KILLED,
               "sleep 1000 & kill -9 $!; wait; pkill -x no-app; ./app 9": "./app" + KILLED,
               "/usr/bin/time ./app 9": "/usr/bin/time" + KILLED,
+              "timeout -v --preserve-status 1000 ./app 9": "timeout" + KILLED,
               "timeout 1000 ./app 9": "timeout" + KILLED}
     commands = scripts(jobs, shell, errors)
     assert [run.get("error", "").split(";")[0] for run in run_each(commands)] == [
@@ -100,6 +101,7 @@ def test_exit_statuses_and_ends_that_are_meant_are_left_to_the_script(jobs, run_
               f"bash -c 'set -m; sleep 1000 & {asleep}; kill -9 -- -$!; wait'",
               f"sleep 1000 & {asleep}; echo $! | xargs kill -9; wait",
               "(sleep 1000; true) & until pkill -9 -x -P $! sleep; do :; done; wait",
+              "timeout -v --signal=KILL 0.01 sleep 1000",
               "nice timeout -s KILL 0.01 sleep 1000"]
     assert [run.get("error") for run in run_each(scripts(jobs, shell, bodies))] == [None] * len(bodies)
 

@@ -76,14 +76,24 @@ static int claim_slot(pid_t pid)
 
 /* ---- SIGKILL, which is the kernel's answer to a lack of memory, but also ends helpers ---- */
 
+/* Without --signal or --kill-after, which are -s and -k, timeout sends only SIGTERM. */
+static bool chooses_signal(char *const *options)
+{
+    for (; *options && **options == '-'; options++) {
+        char letter = (*options)[strspn(*options, "-v")];
+        if (letter == 's' || letter == 'k')
+            return true;
+    }
+    return false;
+}
+
 static bool may_kill(char *const *argv)
 {
     static const char *const killers[] = {"kill", "pkill", "killall", "fuser", NULL};
     bool has_program = program_is_prefix(argv[0]) || strcmp(basename(argv[0]), "xargs") == 0;
     for (char *const *word = argv; *word && (word == argv || has_program); word++) {
-        /* Without an option, timeout sends SIGTERM. */
         if (program_is_named(*word, killers) ||
-            (strcmp(basename(*word), "timeout") == 0 && word[1] && *word[1] == '-'))
+            (strcmp(basename(*word), "timeout") == 0 && chooses_signal(word + 1)))
             return true;
     }
     return false;
