@@ -20,6 +20,4 @@ add_custom_target(man-pages ALL DEPENDS ${pages})
 # Laid out as in the checkout, so that links hold. The quick start builds a checkout, and needs one.
 install(FILES ../README.md ../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs USE_SOURCE_PERMISSIONS
-  REGEX "/docs/+(\\./)?(CMakeLists\\.txt|man|packaging|examples/quickstart)$" EXCLUDE)
-
-include(packaging/debian.cmake)
+  REGEX "/docs/+(\\./)?(CMakeLists\\.txt|man|examples/quickstart)$" EXCLUDE)

@@ -1,7 +1,7 @@
 /* backend-driver - makes one call of backend.h for the tests: JSON on standard input, with
  * "scheduler", "call" and the call's arguments, and what came of it on standard output. */
-#include "backends/backend.h"
 #include "campaign/files.h"
+#include "schedulers/backend.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -29,7 +29,7 @@ struct measured {
     struct side side;
 };
 
-struct record {
+struct score {
     double intervals, coverage, width, runs, jobs;
 };
 
@@ -56,7 +56,7 @@ static void measure(struct measured *measured, const struct scenario *scenario, 
     measured->side = side_of(runs, figures_sampling(NULL, rule));
 }
 
-static void try_once(const struct scenario *scenario, struct noise *noise, struct record *sum)
+static void try_once(const struct scenario *scenario, struct noise *noise, struct score *sum)
 {
     double levels[2][MOST_JOBS];
     for (int job = 0; job < MOST_JOBS; job++) {
@@ -83,15 +83,15 @@ static void try_once(const struct scenario *scenario, struct noise *noise, struc
 }
 
 /* Asserts the coverage of whatever intervals there are. */
-static struct record simulate(const char *name, struct scenario scenario)
+static struct score simulate(const char *name, struct scenario scenario)
 {
     int trials = trial_count(1000, 10000);
     struct noise noise = noise_of(scenario.shape, scenario.cv, 41);
-    struct record sum = {0};
+    struct score sum = {0};
     for (int trial = 0; trial < trials; trial++)
         try_once(&scenario, &noise, &sum);
-    struct record mean = {sum.intervals / trials, sum.coverage / sum.intervals,
-                          sum.width / sum.intervals, sum.runs / trials, sum.jobs / trials};
+    struct score mean = {sum.intervals / trials, sum.coverage / sum.intervals,
+                         sum.width / sum.intervals, sum.runs / trials, sum.jobs / trials};
     if (sum.intervals == 0)
         return mean;
     printf("%s, %s, CV %g%%, offsets %g%% and %g%%: covers %.1f%% within %.2f%%, from %.1f runs in "
@@ -106,7 +106,7 @@ static void the_default_covers_at_little_cost(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(offsets); i++) {
-        struct record record =
+        struct score record =
             simulate("default", (struct scenario){by_default, NORMAL, 0.01, .offsets = offsets[i]});
         assert_close(record.intervals, 1);
         assert_true(record.runs <= 10 && record.jobs <= 4);
@@ -129,7 +129,7 @@ static void runs_go_on_only_where_they_narrow_the_interval(void **state)
 {
     (void)state;
     struct scenario noisy = {by_default, NORMAL, 0.05, .offsets = offsets[1]};
-    struct record all = simulate("default", noisy);
+    struct score all = simulate("default", noisy);
     noisy.cut_at = 9;
     assert_true(all.runs > 25 && all.width < 0.7 * simulate("cut at 9 runs", noisy).width);
 
@@ -180,7 +180,7 @@ static void a_campaign_that_is_cut_short_covers_or_has_no_interval(void **state)
 static void a_size_that_shares_its_references_jobs_loses_the_offset(void **state)
 {
     (void)state;
-    struct record record =
+    struct score record =
         simulate("shared", (struct scenario){by_default, NORMAL, 0.01, offsets[3], .shared = true});
     assert_true(record.width < 0.03);
 }

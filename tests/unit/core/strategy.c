@@ -9,14 +9,14 @@
 
 enum { ENTRANTS = 4, MOST = 100 };
 
-struct field {
+struct candidates {
     double values[ENTRANTS][MOST];
     struct entrant entrants[ENTRANTS];
     int stages;
 };
 
 /* Each gives its level with a ripple of 1%. One whose level is NAN fails. */
-static void play(struct field *field, struct contest contest, const double levels[ENTRANTS])
+static void play(struct candidates *field, struct contest contest, const double levels[ENTRANTS])
 {
     for (size_t i = 0; i < ENTRANTS; i++) {
         for (size_t run = 0; run < MOST; run++)
@@ -41,7 +41,7 @@ static void play(struct field *field, struct contest contest, const double level
 static void a_race_drops_losers_and_measures_its_winner_afresh(void **state)
 {
     (void)state;
-    struct field field;
+    struct candidates field;
     for (int higher = 0; higher < 2; higher++) {
         play(&field, (struct contest){GOAL_BEST, .higher_is_better = higher, .every_round = true},
              (double[]){1.5, 1, NAN, 2});
@@ -55,7 +55,7 @@ static void a_race_drops_losers_and_measures_its_winner_afresh(void **state)
 static void a_race_across_jobs_has_few_stages(void **state)
 {
     (void)state;
-    struct field field;
+    struct candidates field;
     play(&field, (struct contest){.goal = GOAL_BEST}, (double[]){1, 1, 1, 2});
     assert_in_range(field.stages, 3, 5);
     assert_int_equal(field.entrants[3].runs.n, 3);
@@ -67,7 +67,7 @@ static void a_race_across_jobs_has_few_stages(void **state)
 static void a_base_runs_as_long_as_any_challenger(void **state)
 {
     (void)state;
-    struct field field;
+    struct candidates field;
     play(&field, (struct contest){GOAL_COMPARE, .threshold = 0.02, .challengers = 3},
          (double[]){1, 1.5, 1.0195, NAN});
     assert_int_equal(field.entrants[1].runs.n, 7);

@@ -50,12 +50,12 @@ static struct measurements add_runs(struct drawn *drawn, struct noise *noise,
     return (struct measurements){drawn->values, drawn->n, drawn->jobs};
 }
 
-struct record {
+struct score {
     double median, speedup, plain; /* coverage: widened, of the speed-up, and of it unwidened */
     double width, plain_width;
 };
 
-static void tally(struct record *sum, struct measurements a, struct measurements b, bool spread)
+static void tally(struct score *sum, struct measurements a, struct measurements b, bool spread)
 {
     struct side base = side_of(a, (struct sampling){INTERVAL_FIXED, spread});
     struct side other = side_of(b, (struct sampling){INTERVAL_FIXED, spread});
@@ -71,12 +71,12 @@ static void tally(struct record *sum, struct measurements a, struct measurements
     allocations_free(&other.allocations);
 }
 
-static struct record simulate(const struct design *design, double cv, double offset, bool shared,
-                              bool spread)
+static struct score simulate(const struct design *design, double cv, double offset, bool shared,
+                             bool spread)
 {
     int trials = trial_count(200, 10000);
     struct noise noise = noise_of(NORMAL, cv, 18);
-    struct record sum = {0};
+    struct score sum = {0};
     for (int trial = 0; trial < trials; trial++) {
         struct drawn a = {0};
         struct drawn b = {0};
@@ -87,8 +87,8 @@ static struct record simulate(const struct design *design, double cv, double off
             draw_offsets(&noise, offset, offsets);
         tally(&sum, base, add_runs(&b, &noise, design, offsets, 1, shared ? 1 : 100), spread);
     }
-    struct record mean = {sum.median / trials, sum.speedup / trials, sum.plain / trials,
-                          sum.width / trials, sum.plain_width / trials};
+    struct score mean = {sum.median / trials, sum.speedup / trials, sum.plain / trials,
+                         sum.width / trials, sum.plain_width / trials};
     printf("%s%s, CV %g%%, offset %g%%: median %.1f%%, speed-up %.1f%% within %.2f%% "
            "(unwidened %.1f%% within %.2f%%)\n",
            design->name, shared ? " shared" : "", 100 * cv, 100 * offset, 100 * mean.median,
@@ -107,7 +107,7 @@ static void spread_runs_cover(void **state)
     static const double cases[][2] = {{0.002, 0.01}, {0.01, 0.01}, {0.01, 0}};
     for (size_t i = 0; i < COUNT_OF(designs); i++)
         for (size_t j = 0; j < COUNT_OF(cases); j++) {
-            struct record record = simulate(&designs[i], cases[j][0], cases[j][1], false, true);
+            struct score record = simulate(&designs[i], cases[j][0], cases[j][1], false, true);
             assert_covers(record.median);
             assert_covers(record.speedup);
             if (designs[i].counts[5] && cases[j][1] == 0)
@@ -119,7 +119,7 @@ static void a_shared_offset_cancels(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(designs); i++) {
-        struct record record = simulate(&designs[i], 0.005, 0.03, true, true);
+        struct score record = simulate(&designs[i], 0.005, 0.03, true, true);
         assert_covers(record.speedup);
         assert_true(record.width < 0.015);
     }
@@ -131,7 +131,7 @@ static void a_follow_up_job_costs_little(void **state)
     static const struct design follow_ups[] = {
         {"30, 1", {30, 1}}, {"25, 3", {25, 3}}, {"4, 3", {4, 3}}, {"7 x 1", {1, 1, 1, 1, 1, 1, 1}}};
     for (size_t i = 0; i < COUNT_OF(follow_ups); i++) {
-        struct record record = simulate(&follow_ups[i], 0.01, 0, false, false);
+        struct score record = simulate(&follow_ups[i], 0.01, 0, false, false);
         assert_covers(record.speedup);
         assert_true(record.width < 1.4 * record.plain_width);
     }
@@ -144,7 +144,7 @@ static void a_side_that_goes_on_alone_is_compared_where_both_ran(void **state)
     static const struct design all = {"7, 24", {7, 24}};
     int trials = trial_count(200, 10000);
     struct noise noise = noise_of(NORMAL, 0.005, 19);
-    struct record sum = {0};
+    struct score sum = {0};
     for (int trial = 0; trial < trials; trial++) {
         struct drawn a = {0};
         struct drawn b = {0};

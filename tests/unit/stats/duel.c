@@ -8,16 +8,16 @@
 
 static const double cvs[] = {0.005, 0.01, 0.02, 0.05};
 
-struct record {
+struct score {
     double alarms; /* the share of campaigns with a verdict of faster or slower */
     double slower, runs;
 };
 
-static struct record simulate(double cv, double factor, size_t challengers, int trials)
+static struct score simulate(double cv, double factor, size_t challengers, int trials)
 {
     struct noise noise = noise_of(NORMAL, cv, 10);
     struct duel_terms terms = {challengers, COMPARE_THRESHOLD, false, 0};
-    struct record sum = {0};
+    struct score sum = {0};
     for (int trial = 0; trial < trials; trial++) {
         double base[DUEL_LAST_LOOK];
         double other[DUEL_LAST_LOOK];
@@ -39,7 +39,7 @@ static struct record simulate(double cv, double factor, size_t challengers, int 
         sum.alarms += alarm;
     }
     double duels = trials * (double)challengers;
-    return (struct record){sum.alarms / trials, sum.slower / duels, sum.runs / duels};
+    return (struct score){sum.alarms / trials, sum.slower / duels, sum.runs / duels};
 }
 
 static void one_challenger_meets_the_bar(void **state)
@@ -48,8 +48,8 @@ static void one_challenger_meets_the_bar(void **state)
     static const double powers[] = {1, 1, 0.999, 0.8};
     int trials = trial_count(400, 10000);
     for (size_t i = 0; i < COUNT_OF(cvs); i++) {
-        struct record equal = simulate(cvs[i], 1, 1, trials);
-        struct record slower = simulate(cvs[i], 1.03, 1, trials);
+        struct score equal = simulate(cvs[i], 1, 1, trials);
+        struct score slower = simulate(cvs[i], 1.03, 1, trials);
         printf("CV %g%%: false alarms %.1f%% (%.1f runs), finds +3%% in %.1f%% (%.1f runs)\n",
                100 * cvs[i], 100 * equal.alarms, equal.runs, 100 * slower.slower, slower.runs);
         assert_true(equal.alarms <= 0.06 + chance_margin(0.06, trials));
@@ -62,7 +62,7 @@ static void many_challengers_raise_no_more_alarms(void **state)
     (void)state;
     int trials = trial_count(100, 4000);
     for (size_t challengers = 4; challengers <= 20; challengers += 16) {
-        struct record equal = simulate(0.05, 1, challengers, trials);
+        struct score equal = simulate(0.05, 1, challengers, trials);
         printf("%zu challengers: a false alarm in %.1f%%\n", challengers, 100 * equal.alarms);
         assert_true(equal.alarms <= 0.06 + chance_margin(0.06, trials));
     }

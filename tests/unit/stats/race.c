@@ -31,14 +31,14 @@ static size_t race(double (*times)[RACE_LAST_ROUND], bool higher_is_better, doub
     return state.leader;
 }
 
-struct record {
+struct score {
     double runs, good, good_in_full;
 };
 
-static struct record simulate(const struct scenario *scenario, bool as_rates, int trials)
+static struct score simulate(const struct scenario *scenario, bool as_rates, int trials)
 {
     struct noise noise = noise_of(scenario->shape, scenario->cv, 11);
-    struct record sum = {0};
+    struct score sum = {0};
     for (int trial = 0; trial < trials; trial++) {
         double times[RACERS][RACE_LAST_ROUND];
         double medians[RACERS];
@@ -58,7 +58,7 @@ static struct record simulate(const struct scenario *scenario, bool as_rates, in
         sum.good += truths[race(times, as_rates, &sum.runs)] <= 1.01 * least;
         sum.good_in_full += truths[best] <= 1.01 * least;
     }
-    return (struct record){sum.runs / trials, sum.good / trials, sum.good_in_full / trials};
+    return (struct score){sum.runs / trials, sum.good / trials, sum.good_in_full / trials};
 }
 
 static const struct scenario scenarios[] = {
@@ -75,7 +75,7 @@ static void meets_the_bar(void **state)
     (void)state;
     int trials = trial_count(100, 2000);
     for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
-        struct record record = simulate(&scenarios[i], false, trials);
+        struct score record = simulate(&scenarios[i], false, trials);
         printf("%s: %.0f runs, within 1%% in %.1f%% (%.1f%% with all 620)\n", scenarios[i].name,
                record.runs, 100 * record.good, 100 * record.good_in_full);
         if (scenarios[i].expected_runs > 0)
@@ -88,7 +88,7 @@ static void a_wide_field_is_cheap_in_both_directions(void **state)
 {
     (void)state;
     for (int as_rates = 0; as_rates < 2; as_rates++) {
-        struct record record = simulate(&scenarios[0], as_rates, trial_count(400, 2000));
+        struct score record = simulate(&scenarios[0], as_rates, trial_count(400, 2000));
         printf("%s: %.0f runs, within 1%% in %.1f%%\n", as_rates ? "rates" : "times", record.runs,
                100 * record.good);
         assert_true(record.runs <= 140 && record.good >= 0.95);

@@ -52,21 +52,21 @@ static void only_looks_decide(void **state)
     assert_false(stopping_reached(values, 7, 1, 0.02));
 }
 
-struct record {
+struct score {
     double coverage, mean_runs, reached;
 };
 
-static struct record simulate(enum shape shape, double cv, double target, size_t most)
+static struct score simulate(enum shape shape, double cv, double target, size_t most)
 {
     struct noise noise = noise_of(shape, cv, 1);
-    struct record sum = {0};
+    struct score sum = {0};
     for (int trial = 0; trial < TRIALS; trial++) {
         struct summary summary = run_adaptively(&noise, target, most);
         sum.coverage += holds(summary.median, 1);
         sum.mean_runs += (double)summary.n;
         sum.reached += stopping_precision(summary.median, 0) <= target;
     }
-    struct record mean = {sum.coverage / TRIALS, sum.mean_runs / TRIALS, sum.reached / TRIALS};
+    struct score mean = {sum.coverage / TRIALS, sum.mean_runs / TRIALS, sum.reached / TRIALS};
     printf("target %g%% within %zu, %s, CV %g%%: covers %.1f%%, %.1f runs, reached %.0f%%\n",
            100 * target, most, shape_names[shape], 100 * cv, 100 * mean.coverage, mean.mean_runs,
            100 * mean.reached);
@@ -88,7 +88,7 @@ static void covers_at_the_expected_cost(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         for (size_t j = 0; j < COUNT_OF(cvs); j++) {
-            struct record record = simulate(rows[i].shape, cvs[j], rows[i].target, 200);
+            struct score record = simulate(rows[i].shape, cvs[j], rows[i].target, 200);
             check_close("the mean number of runs", record.mean_runs, rows[i].runs[j], 0.1);
         }
 }

@@ -1,10 +1,10 @@
 #include "cluster.h"
 
-#include "backends/backend.h"
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "core/decisions/progress.h"
 #include "machine.h"
+#include "schedulers/backend.h"
 #include "store/jobs.h"
 
 #include <math.h>

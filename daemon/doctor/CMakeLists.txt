@@ -1,2 +1,0 @@
-campaign_library(doctor launch profilers backends)
-campaign_helper(campaign-doctor doctor)

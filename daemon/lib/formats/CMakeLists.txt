@@ -1,0 +1,4 @@
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.3)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
+campaign_library(formats core PkgConfig::EXPAT PkgConfig::YAML PkgConfig::LUA)

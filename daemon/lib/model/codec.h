@@ -1,0 +1,18 @@
+/* codec.h - records to and from parsed JSON, for the edges that hold some. */
+#pragma once
+
+#include "campaign/json.h"
+#include "model/record.h"
+
+/* The caller drops the result. */
+#define record_encode(name, value) encode_record(TYPED(name, value))
+/* As record_parse. The result does not point into `json`. */
+#define record_decode(name, value, json, arena, err)                                               \
+    decode_record(TYPED(name, value), json, false, arena, err)
+/* The same, but an unknown key is an error: for what users send, and what we have just made. */
+#define record_decode_exactly(name, value, json, arena, err)                                       \
+    decode_record(TYPED(name, value), json, true, arena, err)
+
+json_object *encode_record(const struct record *record, const void *value);
+int decode_record(const struct record *record, void *value, json_object *json, bool exactly,
+                  struct arena *arena, struct error *err);

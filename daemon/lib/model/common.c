@@ -1,0 +1,32 @@
+#include "model/common.h"
+
+#include <math.h>
+
+const char *text_named(struct named_text_list map, const char *name)
+{
+    const struct named_text *found = FIND(map, name);
+    return found ? found->value : NULL;
+}
+
+double number_named(struct named_number_list map, const char *name)
+{
+    const struct named_number *found = FIND(map, name);
+    return found ? found->value : NAN;
+}
+
+void set_text(struct arena *arena, struct named_text_list *map, const char *name, const char *value)
+{
+    struct named_text *found = FIND(*map, name);
+    *(found ? found : APPEND(arena, map)) = (struct named_text){name, value};
+}
+
+struct warning *add_warning(struct arena *arena, struct warning_list *warnings, const char *code,
+                            const char *format, ...)
+{
+    struct warning *warning = APPEND(arena, warnings);
+    va_list arguments;
+    va_start(arguments, format);
+    *warning = (struct warning){code, .message = arena_keep(arena, xvformat(format, arguments))};
+    va_end(arguments);
+    return warning;
+}

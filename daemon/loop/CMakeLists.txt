@@ -1,2 +1,0 @@
-pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
-campaign_library(loop store backends launch PkgConfig::UV Threads::Threads)

@@ -1,2 +1,0 @@
-campaign_library(planner formats launch identity profilers backends)
-campaign_helper(campaign-plan planner)

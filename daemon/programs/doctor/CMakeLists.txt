@@ -1,0 +1,2 @@
+campaign_library(doctor launch profilers schedulers)
+campaign_helper(campaign-doctor doctor)

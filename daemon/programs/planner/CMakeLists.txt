@@ -1,0 +1,2 @@
+campaign_library(planner formats launch identity profilers schedulers)
+campaign_helper(campaign-plan planner)

@@ -1,1 +1,0 @@
-campaign_library(stats base)
