@@ -54,7 +54,7 @@ json_object *answer_for_storing(const struct plan *plan, json_object *definition
 
 static void add_run_counts(const struct plan *plan, json_object *answer)
 {
-    enum goal goal = contest_from_json(plan->settings).goal;
+    enum goal_kind goal = contest_from_json(plan->settings).goal;
     struct rule afresh = rule_from_json(field(plan->configurations[0].spec, "afresh"));
     int64_t least = progress_goal(&(struct progress){0}, afresh);
     int64_t most = afresh.runs;

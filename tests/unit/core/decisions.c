@@ -15,12 +15,12 @@ static void three_failures_in_a_row_give_up(void **state)
     static const enum run_outcome outcomes[] = {RUN_FAILED, RUN_TIMEOUT,     RUN_OK,
                                                 RUN_FAILED, RUN_INTERRUPTED, RUN_FAILED};
     for (size_t i = 0; i < COUNT_OF(outcomes); i++) {
-        progress_record(&progress, RUN_TIMED, outcomes[i], 1);
+        progress_add_run(&progress, RUN_TIMED, outcomes[i], 1);
         assert_int_equal(progress_standing(&progress, rule, NULL, 0), STANDING_OPEN);
     }
     assert_int_equal(progress.done, 1);
     assert_int_equal(progress.attempt, 4);
-    progress_record(&progress, RUN_TIMED, RUN_TIMEOUT, 1);
+    progress_add_run(&progress, RUN_TIMED, RUN_TIMEOUT, 1);
     assert_int_equal(progress_standing(&progress, rule, NULL, 0), STANDING_GIVEN_UP);
 }
 

@@ -46,7 +46,7 @@ static void measure(struct measured *measured, const struct scenario *scenario, 
         for (; progress.done < quota && progress.done < last; runs.n++) {
             measured->values[runs.n] = levels[job] * (1 + noise->cv * draw_deviation(noise));
             measured->jobs[runs.n] = first_job + job;
-            progress_record(&progress, RUN_TIMED, RUN_OK, 1);
+            progress_add_run(&progress, RUN_TIMED, RUN_OK, 1);
         }
         if (progress_standing(&progress, rule, runs.values, 0) != STANDING_OPEN ||
             (rule.precision > 0 &&

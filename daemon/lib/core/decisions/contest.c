@@ -37,12 +37,12 @@ json_object *contest_terms(json_object *settings)
     return terms;
 }
 
-struct rule contest_first_rule(enum goal goal)
+struct rule contest_first_rule(enum goal_kind goal)
 {
     return (struct rule){.runs = goal == GOAL_BEST ? RACE_FIRST_CUT : DUEL_FIRST_LOOK};
 }
 
-int contest_most_runs(enum goal goal, int runs)
+int contest_most_runs(enum goal_kind goal, int runs)
 {
     return (int)fmax(runs, goal == GOAL_BEST      ? RACE_LAST_ROUND
                            : goal == GOAL_COMPARE ? DUEL_LAST_LOOK

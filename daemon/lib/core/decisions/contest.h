@@ -4,12 +4,13 @@
 #pragma once
 
 #include "core/decisions/progress.h"
+#include "model/goal.h"
 #include "stats/summary.h"
 
-enum goal { GOAL_NONE, GOAL_COMPARE, GOAL_BEST };
+/* BRIDGE: all of this file; use core/goals/goal.h */
 
 struct contest {
-    enum goal goal;
+    enum goal_kind goal;
     double threshold;
     int challengers; /* in the whole campaign */
     bool higher_is_better;
@@ -20,10 +21,10 @@ struct contest {
 struct contest contest_from_json(json_object *settings);
 json_object *contest_terms(json_object *settings);
 
-struct rule contest_first_rule(enum goal goal);
+struct rule contest_first_rule(enum goal_kind goal);
 
 /* The most runs that a contest can take of a configuration that is to have `runs` so far. */
-int contest_most_runs(enum goal goal, int runs);
+int contest_most_runs(enum goal_kind goal, int runs);
 
 struct entrant {
     struct measurements runs;

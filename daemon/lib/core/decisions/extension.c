@@ -1,45 +1,50 @@
 #include "core/decisions/extension.h"
 
 #include "core/definition/schema.h"
+#include "model/codec.h"
 #include "stats/allocations.h"
 #include "stats/stopping.h"
 
 #include <math.h>
 
-static int read_count(json_object *body, const char *key, int least, int *count, struct error *err)
+static int check_count(int *count, const char *key, int least, struct error *err)
 {
-    int64_t value = field_int(body, key, 0);
-    if (field(body, key) && (value < least || value > MOST_REPETITIONS))
+    if (*count == INT_MIN)
+        *count = 0;
+    else if (*count < least || *count > MOST_REPETITIONS)
         return error_set(err, ERROR_INVALID, "%s must be a whole number from %d to %d", key, least,
                          MOST_REPETITIONS);
-    *count = (int)value;
+    return 0;
+}
+
+int extension_check(struct extension *extension, struct error *err)
+{
+    if (check_count(&extension->by, "by", 1, err) < 0 ||
+        check_count(&extension->repetitions, "repetitions", 1, err) < 0 ||
+        check_count(&extension->max, "max", STOPPING_FIRST_LOOK, err) < 0)
+        return -1;
+    if (extension->precision <= 0 || extension->precision >= 1)
+        return error_set(err, ERROR_INVALID, "precision must be a fraction between 0 and 1");
+    if (extension->core_hours <= 0)
+        return error_set(err, ERROR_INVALID, "core_hours must be a number above 0");
+    extension->precision = fmax(extension->precision, 0);
+    extension->core_hours = fmax(extension->core_hours, 0);
+    int ways = (extension->by > 0) + (extension->repetitions > 0) +
+               (extension->precision > 0 || extension->max > 0);
+    if (ways > 1 || (ways == 0 && extension->core_hours == 0))
+        return error_set(err, ERROR_INVALID,
+                         "say how far to extend in one way: by, or repetitions, or precision and "
+                         "max; or raise the budget with core_hours");
     return 0;
 }
 
 int extension_read(json_object *body, struct extension *extension, struct error *err)
 {
-    *extension = (struct extension){0};
-    if (read_count(body, "by", 1, &extension->by, err) < 0 ||
-        read_count(body, "repetitions", 1, &extension->repetitions, err) < 0 ||
-        read_count(body, "max", STOPPING_FIRST_LOOK, &extension->max, err) < 0)
-        return -1;
-    if (field(body, "precision")) {
-        extension->precision = field_number(body, "precision");
-        if (!(extension->precision > 0 && extension->precision < 1))
-            return error_set(err, ERROR_INVALID, "precision must be a fraction between 0 and 1");
-    }
-    if (field(body, "core_hours")) {
-        extension->core_hours = field_number(body, "core_hours");
-        if (!(extension->core_hours > 0))
-            return error_set(err, ERROR_INVALID, "core_hours must be a number above 0");
-    }
-    int ways = (extension->by > 0) + (extension->repetitions > 0) +
-               (extension->precision > 0 || extension->max > 0);
-    if (ways > 1 || (ways == 0 && !field(body, "core_hours")))
-        return error_set(err, ERROR_INVALID,
-                         "say how far to extend in one way: by, or repetitions, or precision and "
-                         "max; or raise the budget with core_hours");
-    return 0;
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_JSON json_object *none = json_object_new_object();
+    return record_decode(extension, extension, body ? body : none, &arena, err) < 0
+               ? -1
+               : extension_check(extension, err);
 }
 
 static int larger(int a, int b)

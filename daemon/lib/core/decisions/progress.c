@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-const char *const run_kind_names[RUN_KIND_COUNT] = {"warm-up", "timed", "profiled"};
-const char *const run_outcome_names[RUN_OUTCOME_COUNT] = {"ok", "failed", "timeout", "interrupted"};
-const char *const standing_names[STANDING_COUNT] = {"open", "profiling", "done", "given-up"};
-
 static void record_profiled(struct progress *progress, enum run_outcome outcome)
 {
     progress->profiled += outcome == RUN_OK;
@@ -34,8 +30,8 @@ bool standing_has_timings(enum standing standing)
     return standing == STANDING_PROFILING || standing == STANDING_DONE;
 }
 
-void progress_record(struct progress *progress, enum run_kind kind, enum run_outcome outcome,
-                     double seconds)
+void progress_add_run(struct progress *progress, enum run_kind kind, enum run_outcome outcome,
+                      double seconds)
 {
     if (kind == RUN_PROFILED) {
         record_profiled(progress, outcome);

@@ -26,7 +26,7 @@ static int jobs_for(struct rule rule, double runs)
 
 void estimate_add(json_object *plan, const char *configurations, json_object *precedents)
 {
-    enum goal goal = contest_from_json(plan).goal;
+    enum goal_kind goal = contest_from_json(plan).goal;
     double likely = 0;
     double most = 0;
     /* Of measuring a race's winner afresh, whichever that is. */

@@ -147,7 +147,7 @@ static void choose_bases(struct plan *plan, json_object *reference)
 
 static int enter_contest(struct plan *plan, json_object *definition, struct error *err)
 {
-    enum goal goal = contest_from_json(plan->settings).goal;
+    enum goal_kind goal = contest_from_json(plan->settings).goal;
     if (goal == GOAL_COMPARE && !plan->baseline)
         choose_bases(plan, field(field(definition, "scaling"), "reference"));
     json_object_object_del(plan->settings, "reference_rule");

@@ -51,7 +51,7 @@ void lease_record(struct lease *lease, enum run_kind kind, enum run_outcome outc
         lease->tick = lease->progress.done ? fmin(lease->tick, tick) : tick;
     }
     lease->warmups_done += kind == RUN_WARM_UP && outcome != RUN_INTERRUPTED;
-    progress_record(&lease->progress, kind, outcome, elapsed);
+    progress_add_run(&lease->progress, kind, outcome, elapsed);
     update_standing(lease);
 }
 

@@ -98,7 +98,7 @@ static bool is_affected(struct store *store, int64_t campaign, struct changes *c
 void identities_count_afresh(struct store *store, const struct campaign *campaign,
                              struct configuration_row *row)
 {
-    enum goal goal = contest_from_json(campaign->settings).goal;
+    enum goal_kind goal = contest_from_json(campaign->settings).goal;
     if (goal == GOAL_BEST || (goal == GOAL_COMPARE && row->reference >= 0)) {
         row->rule.runs = contest_first_rule(goal).runs;
         row->rule.precision = 0;

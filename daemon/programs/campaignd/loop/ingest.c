@@ -169,7 +169,7 @@ static void count_run(const struct ingest *ingest, struct configuration_row *row
                       const struct run *run)
 {
     double elapsed = fmax(field_number(ingest->event, "elapsed"), 0);
-    progress_record(&row->progress, run->kind, run->outcome, elapsed);
+    progress_add_run(&row->progress, run->kind, run->outcome, elapsed);
     row->goes_first =
         run->outcome == RUN_INTERRUPTED || (row->goes_first && run->kind == RUN_WARM_UP);
     ingest->job->suspect = run->outcome == RUN_INTERRUPTED ? row->position : -1;

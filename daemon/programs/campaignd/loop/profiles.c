@@ -36,7 +36,7 @@ void profiles_record(struct store *store, int64_t campaign, struct configuration
         !store_add_profile(store, campaign, run, field(event, "profile"), field(event, "stacks")))
         store_add_warning(store, campaign, row->position, "profile-failed",
                           "a profile in the journal was damaged, and is left out");
-    progress_record(&row->progress, run->kind, run->outcome, 0);
+    progress_add_run(&row->progress, run->kind, run->outcome, 0);
     row->goes_first = run->outcome == RUN_INTERRUPTED;
     if (run->outcome == RUN_OK)
         row->lost_jobs = 0;

@@ -146,7 +146,7 @@ static void end_run(struct place *place, enum run_outcome outcome)
         deeds[deed_count++] = (struct deed){place->campaign, place->job, place->running->position,
                                             !readable || place->presence != PRESENCE_RUNNING};
     }
-    progress_record(&place->running->progress, RUN_TIMED, outcome, 1);
+    progress_add_run(&place->running->progress, RUN_TIMED, outcome, 1);
     place->running = NULL;
 }
 

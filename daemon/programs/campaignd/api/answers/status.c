@@ -89,7 +89,7 @@ static json_object *cost_view(struct store *store, const struct campaign *campai
 /* The rules of a goal reach only to the end of its current stage. */
 static int64_t most_runs(struct store *store, const struct campaign *campaign, struct totals totals)
 {
-    enum goal goal = contest_from_json(campaign->settings).goal;
+    enum goal_kind goal = contest_from_json(campaign->settings).goal;
     if (goal == GOAL_NONE || totals.winners || campaign_has_ended(campaign->state))
         return totals.max;
     AUTO_JSON json_object *spec = store_spec(store, campaign->id, 0);
