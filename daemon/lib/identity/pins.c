@@ -9,10 +9,6 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-const char *const role_names[ROLE_COUNT] = {"program",     "script",   "library", "input",
-                                            "fingerprint", "argument", "output",  "source",
-                                            "directory",   "place",    "moment"};
-
 bool role_is_code(enum role role)
 {
     return role <= ROLE_LIBRARY;

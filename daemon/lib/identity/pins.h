@@ -4,34 +4,9 @@
 #pragma once
 
 #include "identity/versions.h"
-
-enum role {
-    ROLE_PROGRAM,
-    ROLE_SCRIPT,
-    ROLE_LIBRARY,
-    ROLE_INPUT,       /* known to be read, and not written */
-    ROLE_FINGERPRINT, /* an input by the user's word, unless the runs turn out to write it */
-    ROLE_ARGUMENT,    /* an input or an output: the runs will show which */
-    ROLE_OUTPUT,
-    ROLE_SOURCE, /* of a build */
-    /* These are no files. */
-    ROLE_DIRECTORY, /* "PATH/": the files below it were all pinned together */
-    ROLE_PLACE,     /* "host" or "cluster"; or where a baseline has "moved from" and "moved to" */
-    ROLE_MOMENT,    /* "moment" of the submission, or of the end of "build N" */
-    ROLE_COUNT,
-};
-extern const char *const role_names[ROLE_COUNT];
+#include "model/identity.h"
 
 bool role_is_code(enum role role);
-
-/* Its texts are lent by the map. */
-struct pin {
-    const char *version; /* NULL if there is no such pin */
-    enum role role;
-    bool kept;        /* as a copy, named after its version */
-    const char *real; /* where its path led */
-    bool per_node; /* installed software, which another kind of node may have in another version */
-};
 
 struct pin pin_find(json_object *pins, const char *path);
 void pin_put(json_object *pins, const char *path, struct pin pin);

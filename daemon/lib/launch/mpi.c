@@ -12,8 +12,6 @@ enum { LDD_DEADLINE = 30, SRUN_DEADLINE = 10 };
 /* Intel's library lies as deep as PREFIX/lib/release/libmpi.so.12. */
 enum { DEEPEST_LIBRARY = 3 };
 
-const char *const mpi_family_names[MPI_FAMILY_COUNT] = {NULL, "openmpi", "mpich", "intel"};
-
 struct known_program {
     char *key; /* its path, and where the loader searches */
     struct mpi_linkage linkage;

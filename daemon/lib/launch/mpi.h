@@ -3,11 +3,7 @@
 #pragma once
 
 #include "campaign/text.h"
-
-enum mpi_family { MPI_UNKNOWN, MPI_OPEN_MPI, MPI_MPICH, MPI_INTEL, MPI_FAMILY_COUNT };
-
-/* As journals spell them. NULL for MPI_UNKNOWN. */
-extern const char *const mpi_family_names[MPI_FAMILY_COUNT];
+#include "model/identity.h"
 
 struct mpi_linkage {
     bool dynamic; /* false for a script or a static program, which may use any MPI */
