@@ -50,7 +50,7 @@ class Port:
 def routes(**values):
     """(method, path, scope) for each row of the daemon's table, with each of its choices. A part in
     braces becomes the value of that name, or 1."""
-    source = (ROOT / "daemon/programs/campaignd/api/routes.c").read_text()
+    source = (ROOT / "daemon/programs/campaignd/api/api.c").read_text()
     table = source.split("routes[] = {")[1].split("\n};")[0]
     rows = re.findall(r'\{"([A-Z]+)",\s*"([^"]+)",\s*\w+,\s*SCOPE_(\w+)', table)
     assert len(rows) == table.count('{"') > 20

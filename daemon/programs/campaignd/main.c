@@ -1,5 +1,5 @@
 /* campaignd - open the state, serve until told to stop, and leave the jobs running. */
-#include "api/server.h"
+#include "api/api.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/places.h"
@@ -54,7 +54,7 @@ static void check_drained(uv_timer_t *timer)
         release(service);
         _exit(EXIT_SUCCESS);
     }
-    server_close(&service->server);
+    api_close(&service->server);
     engine_close(&service->engine);
     heap_close(&service->heap);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
@@ -156,7 +156,7 @@ static int start(struct service *service, struct error *err)
                                       .planner = service->planner,
                                       .state_directory = options->state_directory,
                                       .origins = &options->origins};
-    if (server_start(&service->server, listener, err) < 0 ||
+    if (api_start(&service->server, listener, err) < 0 ||
         (options->tcp.address && !server_listen(&service->server, &options->tcp, err)) ||
         engine_start(&service->engine, err) < 0)
         return -1;

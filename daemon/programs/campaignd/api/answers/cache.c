@@ -1,7 +1,6 @@
 #include "api/answers/cache.h"
 
 #include "api/http/port.h"
-#include "api/server.h"
 
 #include <microhttpd.h>
 #include <stdlib.h>
@@ -103,12 +102,10 @@ static int reply_entry(struct request *request, const struct text *entry)
     return reply_tagged(request, "application/json", &body, etag);
 }
 
-int reply_cached(struct request *request, const char *name, campaign_view view, struct error *err)
+int cache_reply(struct request *request, const char *name, handler view, struct error *err)
 {
-    if (request->inner_query) {
-        json_object *part = view(request, err);
-        return part ? reply_json(request, MHD_HTTP_OK, part) : -1;
-    }
+    if (request->inner_query)
+        return view(request, err);
     struct cache *cache = request->server->cache;
     AUTO_TEXT struct text key = {0};
     text_append(&key, name);
@@ -119,18 +116,32 @@ int reply_cached(struct request *request, const char *name, campaign_view view, 
     if (found)
         return reply_entry(request, found);
 
-    json_object *value = view(request, err);
-    if (!value)
+    request->keeps_reply = true;
+    int outcome = view(request, err);
+    request->keeps_reply = false;
+    if (outcome < 0)
         return -1;
-    struct etag etag = {0};
+    struct etag etag = etag_of(request->chunk.data, request->chunk.length);
     AUTO_TEXT struct text entry = {0};
     text_append_bytes(&entry, etag.text, sizeof etag);
-    append_json_line(&entry, value);
-    etag = etag_of(entry.data + sizeof etag, entry.length - sizeof etag);
-    memcpy(entry.data, &etag, sizeof etag);
+    text_append_bytes(&entry, request->chunk.data, request->chunk.length);
+    text_free(&request->chunk);
     /* Only the commit tells whether the database has given all that was asked. */
     if (request_leave_store(request, err) < 0)
         return -1;
     cache_keep(cache, &request->campaign, key.data, &entry);
     return reply_entry(request, &entry);
+}
+
+/* BRIDGE */
+static campaign_view bridged;
+static int bridge(struct request *request, struct error *err)
+{
+    json_object *value = bridged(request, err);
+    return value ? reply_json(request, MHD_HTTP_OK, value) : -1;
+}
+int reply_cached(struct request *request, const char *name, campaign_view view, struct error *err)
+{
+    bridged = view;
+    return cache_reply(request, name, bridge, err);
 }

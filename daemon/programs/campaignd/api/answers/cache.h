@@ -15,7 +15,10 @@ const struct text *cache_find(struct cache *cache, const struct campaign *campai
 void cache_keep(struct cache *cache, const struct campaign *campaign, const char *key,
                 const struct text *bytes);
 
-/* A JSON value, or NULL after a failure. */
+/* Replies as `view` does, which must reply with a record or fail, and depend on nothing but the
+ * request's campaign, path and query. */
+int cache_reply(struct request *request, const char *name, handler view, struct error *err);
+
+/* BRIDGE */
 typedef json_object *(*campaign_view)(struct request *request, struct error *err);
-/* Replies with a view that depends on nothing but the request's campaign, path and query. */
 int reply_cached(struct request *request, const char *name, campaign_view view, struct error *err);

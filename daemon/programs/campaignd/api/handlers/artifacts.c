@@ -1,6 +1,6 @@
 /* artifacts.c - list and serve the raw files of profiled runs. A shared file system may hang, so
  * every read happens beside the loop. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/answers/naming.h"
 #include "api/http/download.h"

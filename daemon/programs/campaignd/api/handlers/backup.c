@@ -1,7 +1,6 @@
 /* backup.c - copy the database beside the loop, which goes on meanwhile. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
-#include "api/server.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "loop/log.h"

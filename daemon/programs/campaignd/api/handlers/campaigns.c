@@ -1,5 +1,5 @@
 /* campaigns.c - list campaigns, and serve the status and the jobs of one. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/answers/status.h"
 #include "campaign/units.h"

@@ -1,5 +1,5 @@
 /* control.c - requests that change a campaign. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/answers/copies.h"
 #include "api/answers/naming.h"

@@ -1,6 +1,6 @@
 /* dashboard.c - serve what the build embedded: the web page, and the API's description. The page's
  * files hold no data, so they need no token. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "web/assets.h"
 

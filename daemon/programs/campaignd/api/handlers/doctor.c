@@ -1,8 +1,7 @@
 /* doctor.c - have campaign-doctor check this machine, and try a compute node with a campaign. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/handlers/submit.h"
-#include "api/server.h"
 #include "campaign/places.h"
 #include "campaign/process.h"
 #include "store/configurations.h"

@@ -1,11 +1,10 @@
-#include "api/handlers/events.h"
+/* events.c - streams of server-sent events: each client's way through the feed. */
+#include "api/handlers/handlers.h"
 
 #include "api/answers/feed.h"
 #include "api/answers/status.h"
 #include "api/http/flow.h"
 #include "api/http/port.h"
-#include "api/routes.h"
-#include "api/server.h"
 #include "campaign/clock.h"
 
 #include <math.h>

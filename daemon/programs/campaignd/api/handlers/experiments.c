@@ -1,5 +1,5 @@
 /* experiments.c - serve stored definitions. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include <microhttpd.h>
 

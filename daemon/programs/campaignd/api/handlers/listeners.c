@@ -1,8 +1,8 @@
 /* listeners.c - tell where the daemon listens on TCP, and open a loopback port for a browser. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/http/port.h"
-#include "api/server.h"
+#include "api/http/server.h"
 #include "campaign/units.h"
 
 #include <string.h>

@@ -1,11 +1,10 @@
 /* metrics.c - serve /metrics: the daemon's totals, and the latest figures of recent experiments.
  * A campaign's lines are cached, and are computed between other requests when they are not. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/answers/cache.h"
 #include "api/answers/feed.h"
 #include "api/answers/summaries.h"
-#include "api/server.h"
 #include "campaign/clock.h"
 #include "formats/prometheus.h"
 #include "loop/trouble.h"

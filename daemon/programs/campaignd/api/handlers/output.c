@@ -1,5 +1,5 @@
 /* output.c - serve what runs and jobs have printed. The files are read beside the loop. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/answers/naming.h"
 #include "campaign/confined.h"

@@ -1,7 +1,7 @@
 /* prune.c - remove the logs and raw files of ended campaigns, one campaign at a time.
  * The database learns of it first, which also puts on disk all that their journals have given it.
  * Only the jobs up to then are touched, so a campaign may be reopened meanwhile. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/answers/copies.h"
 #include "api/answers/naming.h"

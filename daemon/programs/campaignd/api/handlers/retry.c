@@ -1,5 +1,5 @@
 /* retry.c - take a campaign up again, after a look at its files as they are now. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/handlers/submit.h"
 #include "campaign/files.h"

@@ -2,7 +2,7 @@
 #include "api/handlers/runs.h"
 
 #include "api/answers/naming.h"
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 #include "campaign/clock.h"
 #include "store/configurations.h"
 #include "store/exclusions.h"

@@ -3,7 +3,7 @@
 
 #include "api/answers/naming.h"
 #include "api/answers/status.h"
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "campaign/process.h"

@@ -1,5 +1,5 @@
 /* tokens.c - make, list and revoke bearer tokens. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/http/bearer.h"
 #include "campaign/clock.h"

@@ -2,7 +2,6 @@
 
 #include "api/http/bearer.h"
 #include "api/http/port.h"
-#include "api/server.h"
 
 #include <microhttpd.h>
 #include <string.h>

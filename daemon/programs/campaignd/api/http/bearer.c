@@ -1,6 +1,5 @@
 #include "api/http/bearer.h"
 
-#include "api/server.h"
 #include "campaign/clock.h"
 
 #include <nettle/base16.h>

@@ -2,15 +2,20 @@
 
 #include "api/http/access.h"
 #include "api/http/port.h"
-#include "api/server.h"
+#include "campaign/clock.h"
 #include "loop/log.h"
+#include "store/jobs.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A planner may fill a core and call on Slurm, on a machine that hundreds share. */
 enum { MOST_PLANNERS = 8, MOST_AWAITING_PLANNERS = 64 };
+enum { STREAM_BUFFER_BYTES = 64 * 1024 };
+/* Well within the 20 ms that a status request may take. */
+#define TURN_SECONDS 0.004
 
 struct hold {
     struct hold *next;
@@ -40,7 +45,7 @@ static void reply_error(struct request *request, const struct error *err)
 
 static void start_work(struct request *request);
 
-static void work(void *data)
+static void do_work(void *data)
 {
     struct request *request = data;
     request->work(request->state);
@@ -78,7 +83,7 @@ static void start_work(struct request *request)
         return;
     }
     server->planners += request->plans;
-    workers_run(&server->engine->workers, work, worked, request);
+    workers_run(&server->engine->workers, do_work, worked, request);
 }
 
 static int check_planners(const struct server *server, struct error *err)
@@ -212,7 +217,7 @@ void flow_proceed(struct request *request)
         hold_request(request);
 }
 
-ssize_t flow_read_stream(void *context, uint64_t position, char *buffer, size_t room)
+static ssize_t read_stream(void *context, uint64_t position, char *buffer, size_t room)
 {
     (void)position;
     struct request *request = context;
@@ -232,4 +237,52 @@ ssize_t flow_read_stream(void *context, uint64_t position, char *buffer, size_t 
     if (count == left)
         text_truncate(chunk, 0);
     return (ssize_t)count;
+}
+
+/* ---- What handlers ask for ---- */
+
+int reply_stream(struct request *request, const char *type, int64_t size, handler next)
+{
+    request->next = next;
+    return reply_response(
+        request, MHD_HTTP_OK, type,
+        MHD_create_response_from_callback(size < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)size,
+                                          STREAM_BUFFER_BYTES, read_stream, request, NULL));
+}
+
+int request_defer(struct request *request, void (*work)(void *state), handler next)
+{
+    request->work = work;
+    request->next = next;
+    return 0;
+}
+
+int request_defer_planning(struct request *request, void (*work)(void *state), handler next)
+{
+    request->plans = true;
+    return request_defer(request, work, next);
+}
+
+int request_wait(struct request *request, double seconds, handler next)
+{
+    request->hold_seconds = seconds;
+    request->next = next;
+    return 0;
+}
+
+double request_turn_end(void)
+{
+    return clock_monotonic() + TURN_SECONDS;
+}
+
+int request_yield(struct request *request, handler next)
+{
+    return request_wait(request, DBL_MIN, next);
+}
+
+int request_hold(struct request *request, double seconds, handler next)
+{
+    bool quiet = campaign_has_ended(request->campaign.state) &&
+                 !store_next_active_job(request->store, request->campaign.id, 0);
+    return request_wait(request, quiet ? 0 : seconds, next);
 }

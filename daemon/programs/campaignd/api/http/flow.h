@@ -3,12 +3,8 @@
 
 #include "api/http/request.h"
 
-#include <sys/types.h>
-
 /* Runs handlers until there is something to send, or one has to wait. */
 void flow_proceed(struct request *request);
-/* libmicrohttpd's reader of a streamed reply, whose context is the request. */
-ssize_t flow_read_stream(void *context, uint64_t position, char *buffer, size_t room);
 /* As the engine's `on_quiet`, whose listener is the server. */
 void flow_on_quiet(void *listener, int64_t campaign);
 /* Has every request that waits to call `next` do so in `seconds` at the latest. */

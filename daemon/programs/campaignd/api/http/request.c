@@ -1,23 +1,39 @@
 #include "api/http/request.h"
 
-#include "api/http/flow.h"
 #include "campaign/clock.h"
 #include "campaign/units.h"
-#include "store/jobs.h"
+#include "model/codec.h"
 
-#include <float.h>
 #include <microhttpd.h>
+#include <nettle/base16.h>
+#include <nettle/sha2.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { STREAM_BUFFER_BYTES = 64 * 1024 };
-/* Well within the 20 ms that a status request may take. */
-#define TURN_SECONDS 0.004
 /* json-c takes most of a kilobyte for an object, which three bytes of a body can ask for. */
 enum { MOST_BODY_VALUES = 250000, MOST_BODY_OBJECTS = 50000 };
 
-static int reply(struct request *request, unsigned status, const char *type,
-                 struct MHD_Response *response)
+struct etag etag_of(const char *bytes, size_t length)
+{
+    struct sha256_ctx hash;
+    uint8_t digest[ETAG_DIGITS / 2];
+    sha256_init(&hash);
+    sha256_update(&hash, length, (const uint8_t *)bytes);
+    sha256_digest(&hash, sizeof digest, digest);
+    struct etag etag = {"\""};
+    base16_encode_update(etag.text + 1, sizeof digest, digest);
+    etag.text[ETAG_DIGITS + 1] = '"';
+    return etag;
+}
+
+/* The quotes delimit it in a list, and after the W/ of a proxy that compresses. */
+static bool etag_matches(const struct etag *etag, const char *header)
+{
+    return header && (string_equals(header, "*") || strstr(header, etag->text));
+}
+
+int reply_response(struct request *request, unsigned status, const char *type,
+                   struct MHD_Response *response)
 {
     if (!response)
         abort();
@@ -39,8 +55,9 @@ static int reply_buffer(struct request *request, unsigned status, const char *ty
                         struct text *bytes)
 {
     size_t length = bytes->length;
-    return reply(request, status, type,
-                 MHD_create_response_from_buffer(length, text_take(bytes), MHD_RESPMEM_MUST_FREE));
+    return reply_response(
+        request, status, type,
+        MHD_create_response_from_buffer(length, text_take(bytes), MHD_RESPMEM_MUST_FREE));
 }
 
 /* libmicrohttpd sends no body with a 304. */
@@ -54,7 +71,7 @@ int reply_tagged(struct request *request, const char *type, struct text *bytes, 
 
 int reply_content(struct request *request, unsigned status, const char *type, struct text *bytes)
 {
-    if (request->inner_query) {
+    if (request->inner_query || request->keeps_reply) {
         request->status = status;
         request->chunk = *bytes;
         *bytes = (struct text){0};
@@ -63,15 +80,6 @@ int reply_content(struct request *request, unsigned status, const char *type, st
     return request->reads && status == MHD_HTTP_OK
                ? reply_tagged(request, type, bytes, etag_of(text_string(bytes), bytes->length))
                : reply_buffer(request, status, type, bytes);
-}
-
-int reply_stream(struct request *request, const char *type, int64_t size, handler next)
-{
-    request->next = next;
-    return reply(request, MHD_HTTP_OK, type,
-                 MHD_create_response_from_callback(size < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)size,
-                                                   STREAM_BUFFER_BYTES, flow_read_stream, request,
-                                                   NULL));
 }
 
 /* Programs print, and files are named, in any encoding; JSON must be UTF-8. */
@@ -95,6 +103,12 @@ int reply_json(struct request *request, unsigned status, json_object *value)
     return reply_as(request, status, "application/json", value);
 }
 
+int reply_typed(struct request *request, unsigned status, const struct record *record,
+                const void *value)
+{
+    return reply_as(request, status, "application/json", encode_record(record, value));
+}
+
 int reply_bytes(struct request *request, struct text *bytes)
 {
     return reply_content(request, MHD_HTTP_OK, "application/octet-stream", bytes);
@@ -110,41 +124,17 @@ void reply_problem(struct request *request, unsigned status, const char *detail)
     reply_as(request, status, "application/problem+json", problem);
 }
 
-int request_defer(struct request *request, void (*work)(void *state), handler next)
+void request_clear(struct request *request)
 {
-    request->work = work;
-    request->next = next;
-    return 0;
-}
-
-int request_defer_planning(struct request *request, void (*work)(void *state), handler next)
-{
-    request->plans = true;
-    return request_defer(request, work, next);
-}
-
-int request_wait(struct request *request, double seconds, handler next)
-{
-    request->hold_seconds = seconds;
-    request->next = next;
-    return 0;
-}
-
-double request_turn_end(void)
-{
-    return clock_monotonic() + TURN_SECONDS;
-}
-
-int request_yield(struct request *request, handler next)
-{
-    return request_wait(request, DBL_MIN, next);
-}
-
-int request_hold(struct request *request, double seconds, handler next)
-{
-    bool quiet = campaign_has_ended(request->campaign.state) &&
-                 !store_next_active_job(request->store, request->campaign.id, 0);
-    return request_wait(request, quiet ? 0 : seconds, next);
+    if (request->free_state)
+        request->free_state(request->state);
+    if (request->response)
+        MHD_destroy_response(request->response);
+    text_free(&request->body);
+    text_free(&request->chunk);
+    strings_free(&request->arguments);
+    campaign_clear(&request->campaign);
+    arena_free(&request->arena);
 }
 
 int request_leave_store(struct request *request, struct error *err)
@@ -276,6 +266,24 @@ int request_page(struct request *request, struct page *page, struct error *err)
     return request_integer(request, "limit", 1, LARGEST_PAGE, &page->limit, err) < 0
                ? -1
                : request_integer(request, "cursor", 0, INT32_MAX, &page->cursor, err);
+}
+
+int request_typed(struct request *request, const struct record *record, void *value,
+                  struct error *err)
+{
+    AUTO_STRINGS struct strings keys = {0};
+    for (size_t i = 0; record && i < record->count; i++)
+        if (record->fields[i].presence != INTERNAL)
+            strings_add(&keys, field_key(&record->fields[i]));
+    AUTO_JSON json_object *body = request_object(request, (const char *const *)keys.items, err);
+    if (!body)
+        return -1;
+    return record ? decode_record(record, value, body, true, &request->arena, err) : 0;
+}
+
+const char *page_cursor(struct request *request, bool more, int64_t last)
+{
+    return more ? arena_format(&request->arena, "%lld", (long long)last) : NULL;
 }
 
 void put_cursor(json_object *page, bool more, int64_t last)

@@ -3,9 +3,9 @@
  * it reads one state and a fault of the database becomes its reply. */
 #pragma once
 
-#include "api/http/etag.h"
 #include "campaign/text.h"
 #include "loop/engine.h"
+#include "model/record.h"
 
 /* What a caller may do, and what a route needs. Each allows all that follow it. */
 enum scope {
@@ -17,6 +17,25 @@ enum scope {
 
 struct request;
 typedef int (*handler)(struct request *request, struct error *err);
+
+struct server {
+    /* Set by the caller, in a zeroed server. */
+    struct engine *engine;
+    const char *planner; /* the path of campaign-plan */
+    const char *state_directory;
+    const struct strings *origins; /* whose pages may call us, beside our own */
+    /* Sets the request's next handler, or its reply. */
+    void (*route)(struct request *request, const char *method, const char *path);
+    struct feed *feed;
+    struct cache *cache;
+
+    double started;
+    struct port *ports;
+    struct hold *holds;
+    int planners;
+    struct request *awaiting; /* a planner; oldest first */
+    bool stopping;
+};
 
 struct request {
     struct server *server;
@@ -30,14 +49,17 @@ struct request {
     struct strings arguments; /* the parts of the path that its route leaves open */
     struct campaign campaign; /* the one that the path names, read afresh for each handler */
 
-    void *state; /* a deferring handler's own */
-    void (*free_state)(void *state);
+    /* Lasts as long as the request, so a handler that streams or waits for itself needs another. */
+    struct arena arena;
+    void *state;                     /* a deferring handler's own */
+    void (*free_state)(void *state); /* NULL if all of it is in the arena */
 
     struct text chunk; /* what a streaming handler has to send */
 
     /* Set in a request that another makes for a part of its reply: names and values in turn, and
      * NULL. It has no connection and no headers, and its reply is left in `chunk`. */
     const char *const *inner_query;
+    bool keeps_reply; /* in `chunk` likewise, for the cache */
 
     /* The rest is the server's. */
     struct port *port;
@@ -53,15 +75,32 @@ struct request {
     struct MHD_Response *response;
 };
 
+/* Frees all that the request holds. */
+void request_clear(struct request *request);
+
+/* An entity tag is a hash of the reply, so it holds across restarts and restores. */
+enum { ETAG_DIGITS = 32 };
+struct etag {
+    char text[ETAG_DIGITS + sizeof "\"\""];
+};
+struct etag etag_of(const char *bytes, size_t length);
+
+/* Replies with a record of model/, as JSON, and returns 0. Its streams are filled at once. */
+#define reply_record(request, status, name, value) reply_typed(request, status, TYPED(name, value))
+int reply_typed(struct request *request, unsigned status, const struct record *record,
+                const void *value);
+
 /* Appends one line of valid UTF-8, and takes over the value. */
 void append_json_line(struct text *text, json_object *value);
 
 /* Each takes over the reply's contents, and returns 0. A GET's 200 has an ETag, and becomes a 304
  * if the caller has that already. */
-int reply_json(struct request *request, unsigned status, json_object *value);
+int reply_json(struct request *request, unsigned status, json_object *value); /* BRIDGE */
 int reply_bytes(struct request *request, struct text *bytes);
 int reply_content(struct request *request, unsigned status, const char *type, struct text *bytes);
 int reply_tagged(struct request *request, const char *type, struct text *bytes, struct etag etag);
+int reply_response(struct request *request, unsigned status, const char *type,
+                   struct MHD_Response *response);
 void reply_problem(struct request *request, unsigned status, const char *detail);
 /* Starts a reply of `size` bytes, or -1 if that is not known. Once the headers are out, `next`
  * appends to the request's chunk. It may defer or wait as well, which takes effect when the chunk
@@ -103,7 +142,12 @@ int request_moment(struct request *request, const char *name, double *value, str
 /* NULL if absent, else one of `names`. */
 int request_choice(struct request *request, const char *name, const char *const *names,
                    size_t count, const char **value, struct error *err);
-/* The body as an object that has no key but these, which end with NULL. No body is {}. */
+/* Decodes the body into the request's arena, and refuses unknown fields. No body is {}. */
+#define request_body(request, name, value, err) request_typed(request, TYPED(name, value), err)
+/* Without a record, the body must have no fields. */
+int request_typed(struct request *request, const struct record *record, void *value,
+                  struct error *err);
+/* BRIDGE: The body as an object that has no key but these, which end with NULL. No body is {}. */
 json_object *request_object(struct request *request, const char *const *keys, struct error *err);
 
 enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000 };
@@ -114,5 +158,7 @@ struct page {
 };
 
 int request_page(struct request *request, struct page *page, struct error *err);
-/* Adds `next` to a page whose last entry has this id, or null if no more follow. */
+/* The `next` of a page whose last entry has this id: NULL if no more follow. */
+const char *page_cursor(struct request *request, bool more, int64_t last);
+/* BRIDGE */
 void put_cursor(json_object *page, bool more, int64_t last);

@@ -1,12 +1,8 @@
-#include "api/server.h"
+#include "api/http/server.h"
 
-#include "api/answers/cache.h"
-#include "api/answers/feed.h"
-#include "api/handlers/events.h"
 #include "api/http/access.h"
 #include "api/http/flow.h"
 #include "api/http/port.h"
-#include "api/routes.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/units.h"
@@ -43,7 +39,7 @@ static http_verdict admit(struct request *request, const char *method, const cha
 {
     access_identify(request, method);
     if (!request->response)
-        route_request(request, method, path);
+        request->server->route(request, method, path);
     if (request->scope == SCOPE_PUBLIC)
         return send_reply(request);
     struct error err;
@@ -107,16 +103,8 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
 {
     (void)context, (void)connection, (void)code;
     struct request *request = *slot;
-    if (!request)
-        return;
-    if (request->state)
-        request->free_state(request->state);
-    if (request->response)
-        MHD_destroy_response(request->response);
-    text_free(&request->body);
-    text_free(&request->chunk);
-    strings_free(&request->arguments);
-    campaign_clear(&request->campaign);
+    if (request)
+        request_clear(request);
     free(request);
 }
 
@@ -141,9 +129,6 @@ int server_start(struct server *server, int listener, struct error *err)
     server->engine->on_quiet = flow_on_quiet;
     server->engine->listener = server;
     server->started = clock_now();
-    server->feed = feed_create();
-    server->cache = cache_create();
-    store_watch(server->engine->store, events_on_change, server);
     return add_port(server, xcalloc(1, sizeof(struct port)), listener, err);
 }
 
@@ -191,7 +176,4 @@ void server_close(struct server *server)
     for (struct port *port = server->ports; port; port = port->next)
         port_close(port);
     server->ports = NULL;
-    store_watch(server->engine->store, NULL, NULL);
-    feed_free(server->feed);
-    cache_free(server->cache);
 }

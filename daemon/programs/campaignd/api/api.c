@@ -1,6 +1,9 @@
-#include "api/routes.h"
+#include "api/api.h"
 
+#include "api/answers/cache.h"
+#include "api/answers/feed.h"
 #include "api/answers/naming.h"
+#include "api/handlers/handlers.h"
 #include "api/http/access.h"
 #include "campaign/places.h"
 #include "loop/trouble.h"
@@ -114,7 +117,7 @@ static int find_campaign(struct request *request, struct error *err)
     return campaign_named(request->store, request->arguments.items[0], &request->campaign_id, err);
 }
 
-void route_request(struct request *request, const char *method, const char *path)
+static void route_request(struct request *request, const char *method, const char *path)
 {
     AUTO_STRINGS struct strings allowed = {0};
     for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++) {
@@ -142,4 +145,21 @@ void route_request(struct request *request, const char *method, const char *path
                   detail);
     if (allowed.count)
         reply_header(request, MHD_HTTP_HEADER_ALLOW, methods);
+}
+
+int api_start(struct server *server, int listener, struct error *err)
+{
+    server->route = route_request;
+    server->feed = feed_create();
+    server->cache = cache_create();
+    store_watch(server->engine->store, events_on_change, server);
+    return server_start(server, listener, err);
+}
+
+void api_close(struct server *server)
+{
+    server_close(server);
+    store_watch(server->engine->store, NULL, NULL);
+    feed_free(server->feed);
+    cache_free(server->cache);
 }

@@ -1,26 +1,8 @@
 /* server.h - HTTP on the daemon's loop. */
 #pragma once
 
+#include "api/http/request.h"
 #include "api/http/tcp.h"
-#include "campaign/text.h"
-#include "loop/engine.h"
-
-struct server {
-    /* Set by the caller, in a zeroed server. */
-    struct engine *engine;
-    const char *planner; /* the path of campaign-plan */
-    const char *state_directory;
-    const struct strings *origins; /* whose pages may call us, beside our own */
-
-    double started;
-    struct port *ports;
-    struct hold *holds;
-    struct feed *feed;
-    struct cache *cache;
-    int planners;
-    struct request *awaiting; /* a planner; oldest first */
-    bool stopping;
-};
 
 /* Takes over a listening Unix socket. */
 int server_start(struct server *server, int listener, struct error *err);
