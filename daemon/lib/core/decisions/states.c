@@ -1,11 +1,6 @@
 #include "core/decisions/states.h"
 
-const char *const campaign_state_names[CAMPAIGN_STATE_COUNT] = {"queued", "running", "paused",
-                                                                "done",   "failed",  "cancelled"};
 const char *const command_names[COMMAND_COUNT] = {"cancel", "pause", "resume", "retry", "extend"};
-const char *const job_state_names[JOB_STATE_COUNT] = {"submitting", "pending", "running",
-                                                      "done",       "failed",  "cancelled"};
-const char *const job_stop_names[JOB_STOP_COUNT] = {"none", "after-run", "now"};
 
 struct transition {
     enum campaign_state next;

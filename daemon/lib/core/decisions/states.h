@@ -1,19 +1,7 @@
-/* states.h - the states of campaigns and jobs, and the decisions that move them. */
+/* states.h - the decisions that move a campaign from state to state. */
 #pragma once
 
-#include "campaign/error.h"
-
-#include <stdbool.h>
-
-enum campaign_state {
-    CAMPAIGN_QUEUED,
-    CAMPAIGN_RUNNING,
-    CAMPAIGN_PAUSED,
-    CAMPAIGN_DONE,
-    CAMPAIGN_FAILED,
-    CAMPAIGN_CANCELLED,
-    CAMPAIGN_STATE_COUNT,
-};
+#include "model/states.h"
 
 enum command {
     COMMAND_CANCEL,
@@ -24,23 +12,7 @@ enum command {
     COMMAND_COUNT
 };
 
-enum job_state {
-    JOB_SUBMITTING,
-    JOB_PENDING,
-    JOB_RUNNING,
-    JOB_DONE,
-    JOB_FAILED,
-    JOB_CANCELLED,
-    JOB_STATE_COUNT
-};
-
-/* What the user has asked of a job. */
-enum job_stop { STOP_NONE, STOP_AFTER_RUN, STOP_NOW, JOB_STOP_COUNT };
-
-extern const char *const campaign_state_names[CAMPAIGN_STATE_COUNT];
 extern const char *const command_names[COMMAND_COUNT];
-extern const char *const job_state_names[JOB_STATE_COUNT];
-extern const char *const job_stop_names[JOB_STOP_COUNT];
 
 bool campaign_has_ended(enum campaign_state state);
 

@@ -74,7 +74,7 @@ int commands_submit(struct engine *engine, const struct submission *submission, 
         .ended = NAN,
         .settings = json_object_get(field(plan, "settings")),
     };
-    struct revision revision =
+    struct revision_key revision =
         store_revision(store, campaign.experiment, field(plan, "definition"), field(plan, "files"),
                        submission->file, submission->directory, campaign.created);
     *id = campaign.id = store_add_campaign(store, &campaign, revision, submission->idempotency_key,

@@ -6,8 +6,6 @@
 
 #define UNFINISHED "state IN ('waiting', 'building')"
 
-static const char *const state_names[BUILD_STATE_COUNT] = {"waiting", "building", "done", "failed"};
-
 void build_clear(struct build *build)
 {
     free(build->error);
@@ -29,7 +27,7 @@ bool store_build(struct store *store, int64_t campaign, int id, struct build *bu
     if (!query_next(&query))
         return false;
     build->id = id;
-    build->state = take_name(&query, state_names, BUILD_STATE_COUNT);
+    build->state = take_name(&query, build_state_names, BUILD_STATE_COUNT);
     build->job = take_int(&query);
     build->elapsed = take_real(&query);
     build->error = take_text(&query);
@@ -40,8 +38,8 @@ void store_save_build(struct store *store, int64_t campaign, const struct build 
 {
     execute(store,
             "UPDATE builds SET state = ?, elapsed = ?, error = ? WHERE campaign_id = ? AND id = ?",
-            ARGUMENTS(TEXT(state_names[build->state]), REAL(build->elapsed), TEXT(build->error),
-                      INT(campaign), INT(build->id)));
+            ARGUMENTS(TEXT(build_state_names[build->state]), REAL(build->elapsed),
+                      TEXT(build->error), INT(campaign), INT(build->id)));
 }
 
 json_object *store_builds(struct store *store, int64_t campaign)

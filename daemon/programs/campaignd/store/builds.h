@@ -3,9 +3,8 @@
 #pragma once
 
 #include "campaign/json.h"
+#include "model/rows.h"
 #include "store/store.h"
-
-enum build_state { BUILD_WAITING, BUILD_BUILDING, BUILD_DONE, BUILD_FAILED, BUILD_STATE_COUNT };
 
 struct build {
     int id;

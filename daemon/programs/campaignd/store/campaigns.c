@@ -16,7 +16,7 @@ void campaign_clear(struct campaign *campaign)
 }
 
 int64_t store_add_campaign(struct store *store, const struct campaign *campaign,
-                           struct revision revision, const char *idempotency_key,
+                           struct revision_key revision, const char *idempotency_key,
                            json_object *inheritance)
 {
     execute(store,

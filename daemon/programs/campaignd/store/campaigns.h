@@ -23,7 +23,7 @@ void campaign_clear(struct campaign *campaign);
 
 /* Reads scheduler, directory, seed, created and settings, and returns the new id. */
 int64_t store_add_campaign(struct store *store, const struct campaign *campaign,
-                           struct revision revision, const char *idempotency_key,
+                           struct revision_key revision, const char *idempotency_key,
                            json_object *inheritance);
 bool store_campaign(struct store *store, int64_t id, struct campaign *campaign);
 /* Writes state, reason, started and ended, and moves the generation on. */

@@ -2,9 +2,9 @@
 
 #include "store/query.h"
 
-struct revision store_revision(struct store *store, const char *name, json_object *definition,
-                               json_object *files, const char *file, const char *directory,
-                               double now)
+struct revision_key store_revision(struct store *store, const char *name, json_object *definition,
+                                   json_object *files, const char *file, const char *directory,
+                                   double now)
 {
     execute(store, "INSERT OR IGNORE INTO experiments (name) VALUES (?)", ARGUMENTS(TEXT(name)));
     int64_t id =
@@ -16,14 +16,14 @@ struct revision store_revision(struct store *store, const char *name, json_objec
                   " WHERE experiment_id = ? AND number = ? AND directory = ? AND definition = ? "
                   "AND files = ?",
                   ARGUMENTS(INT(id), INT(latest), TEXT(directory), JSON(definition), JSON(files))))
-        return (struct revision){id, latest};
+        return (struct revision_key){id, latest};
     execute(
         store,
         "INSERT INTO revisions (experiment_id, number, created, file, directory, definition, files)"
         " VALUES (?, ?, ?, ?, ?, ?, ?)",
         ARGUMENTS(INT(id), INT(latest + 1), REAL(now), TEXT(file), TEXT(directory),
                   JSON(definition), JSON(files)));
-    return (struct revision){id, latest + 1};
+    return (struct revision_key){id, latest + 1};
 }
 
 json_object *store_experiments(struct store *store, const char *name, const char *after, int limit)
