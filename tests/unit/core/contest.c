@@ -3,11 +3,11 @@
 #include "unit.h"
 
 #include "core/decisions/contest.h"
-#include "stats/duel.h"
+#include "stats/sequential.h"
 
 enum { PAIRS = 500, ENTRANTS = 2 * PAIRS };
 
-static double values[ENTRANTS][DUEL_LAST_LOOK];
+static double values[ENTRANTS][SEQUENTIAL_LAST_LOOK];
 static struct entrant entrants[ENTRANTS];
 
 /* The first challenger is `factor` times its base. */
@@ -26,15 +26,15 @@ static void run_contest(struct source *source, double factor, size_t most_runs)
             entrants[i].raised = false;
             draw_from(source, values[i] + n, entrants[i].runs.n - n, i ? 1 : factor);
         }
-        stage = duel_next_look(stage);
+        stage = sequential_next_look(stage);
     } while (contest_advance(contest, entrants, ENTRANTS) && stage < most_runs);
 }
 
 /* As the reply to a comparison has it. */
 static enum verdict verdict_of(size_t i)
 {
-    struct duel_terms terms = {PAIRS, COMPARE_THRESHOLD, false, 0};
-    return duel_step(entrants[PAIRS + i].runs, entrants[i].runs, terms).verdict;
+    struct sequential_terms terms = {PAIRS, COMPARE_THRESHOLD, false, 0};
+    return sequential_step(entrants[PAIRS + i].runs, entrants[i].runs, terms).verdict;
 }
 
 static void one_doubling_among_500_duels_ends_at_the_first_look(void **state)
@@ -45,7 +45,7 @@ static void one_doubling_among_500_duels_ends_at_the_first_look(void **state)
     int trials = trial_count(20, 1000);
     double found = 0;
     for (int trial = 0; trial < trials; trial++) {
-        run_contest(&sources[(size_t)trial % kinds], 2, DUEL_FIRST_LOOK);
+        run_contest(&sources[(size_t)trial % kinds], 2, SEQUENTIAL_FIRST_LOOK);
         found += verdict_of(0) == VERDICT_SLOWER && !entrants[0].raised;
     }
     printf("one doubling among 500 duels is settled at 7 runs in %.1f%%\n", 100 * found / trials);
@@ -62,7 +62,7 @@ static void unchanged_duels_raise_few_alarms(void **state)
     for (size_t i = 0; i < kinds; i++) {
         double alarms = 0;
         for (int trial = 0; trial < trials; trial++) {
-            run_contest(&sources[i], 1, DUEL_LAST_LOOK);
+            run_contest(&sources[i], 1, SEQUENTIAL_LAST_LOOK);
             bool any = false;
             for (size_t j = 0; j < PAIRS; j++)
                 any = any || verdict_of(j) >= VERDICT_FASTER;

@@ -2,9 +2,9 @@
 
 #include "campaign/text.h"
 #include "core/results/figures.h"
-#include "stats/duel.h"
 #include "stats/family.h"
 #include "stats/race.h"
+#include "stats/sequential.h"
 
 #include <math.h>
 
@@ -39,13 +39,13 @@ json_object *contest_terms(json_object *settings)
 
 struct rule contest_first_rule(enum goal_kind goal)
 {
-    return (struct rule){.runs = goal == GOAL_BEST ? RACE_FIRST_CUT : DUEL_FIRST_LOOK};
+    return (struct rule){.runs = goal == GOAL_BEST ? RACE_FIRST_CUT : SEQUENTIAL_FIRST_LOOK};
 }
 
 int contest_most_runs(enum goal_kind goal, int runs)
 {
     return (int)fmax(runs, goal == GOAL_BEST      ? RACE_LAST_ROUND
-                           : goal == GOAL_COMPARE ? DUEL_LAST_LOOK
+                           : goal == GOAL_COMPARE ? SEQUENTIAL_LAST_LOOK
                                                   : 0);
 }
 
@@ -65,26 +65,27 @@ static double noise_of_duels(const struct entrant *entrants, size_t count)
     for (size_t i = 0; i < count; i++) {
         struct measurements base = entrants[entrants[i].base].runs;
         struct measurements challenger = entrants[i].runs;
-        if (entrants[i].base == i || base.n < DUEL_FIRST_LOOK || challenger.n < DUEL_FIRST_LOOK)
+        if (entrants[i].base == i || base.n < SEQUENTIAL_FIRST_LOOK ||
+            challenger.n < SEQUENTIAL_FIRST_LOOK)
             continue;
-        base.n = challenger.n = DUEL_FIRST_LOOK;
-        firsts[duels++] = compare_samples(base, challenger, DUEL_ALPHA);
+        base.n = challenger.n = SEQUENTIAL_FIRST_LOOK;
+        firsts[duels++] = compare_samples(base, challenger, SEQUENTIAL_ALPHA);
     }
     return family_noise(firsts, duels);
 }
 
 static void advance_duels(struct contest contest, struct entrant *entrants, size_t count)
 {
-    struct duel_terms terms = {(size_t)contest.challengers, contest.threshold,
-                               contest.higher_is_better, noise_of_duels(entrants, count)};
+    struct sequential_terms terms = {(size_t)contest.challengers, contest.threshold,
+                                     contest.higher_is_better, noise_of_duels(entrants, count)};
     for (size_t i = 0; i < count; i++) {
         struct entrant *challenger = &entrants[i];
         struct entrant *base = &entrants[challenger->base];
         if (base == challenger || base->failed || challenger->failed ||
-            duel_step(base->runs, challenger->runs, terms).over)
+            sequential_step(base->runs, challenger->runs, terms).over)
             continue;
-        size_t look =
-            duel_next_look(base->runs.n < challenger->runs.n ? base->runs.n : challenger->runs.n);
+        size_t look = sequential_next_look(base->runs.n < challenger->runs.n ? base->runs.n
+                                                                             : challenger->runs.n);
         raise_to(base, look);
         raise_to(challenger, look);
     }

@@ -1,8 +1,8 @@
 #include "core/goals/goal.h"
 
-#include "stats/duel.h"
 #include "stats/family.h"
 #include "stats/race.h"
+#include "stats/sequential.h"
 
 #include <sys/param.h>
 
@@ -14,11 +14,11 @@ static double noise_at_first_look(const struct candidate *candidates, size_t cou
     for (size_t i = 0; i < count; i++) {
         struct measurements base = candidates[candidates[i].reference].runs;
         struct measurements challenger = candidates[i].runs;
-        if (candidates[i].reference == i || base.n < DUEL_FIRST_LOOK ||
-            challenger.n < DUEL_FIRST_LOOK)
+        if (candidates[i].reference == i || base.n < SEQUENTIAL_FIRST_LOOK ||
+            challenger.n < SEQUENTIAL_FIRST_LOOK)
             continue;
-        base.n = challenger.n = DUEL_FIRST_LOOK;
-        firsts[pairs++] = compare_samples(base, challenger, DUEL_ALPHA);
+        base.n = challenger.n = SEQUENTIAL_FIRST_LOOK;
+        firsts[pairs++] = compare_samples(base, challenger, SEQUENTIAL_ALPHA);
     }
     return family_noise(firsts, pairs);
 }
@@ -35,16 +35,17 @@ static struct next_stage next_look(const struct goal_terms *terms,
                                    const struct candidate *candidates, size_t count,
                                    struct arena *arena)
 {
-    struct duel_terms test = {(size_t)terms->challengers, terms->threshold, terms->higher_is_better,
-                              noise_at_first_look(candidates, count)};
+    struct sequential_terms test = {(size_t)terms->challengers, terms->threshold,
+                                    terms->higher_is_better,
+                                    noise_at_first_look(candidates, count)};
     AUTO_FREE size_t *looks = xcalloc(count, sizeof *looks);
     for (size_t i = 0; i < count; i++) {
         const struct candidate *challenger = &candidates[i];
         const struct candidate *base = &candidates[challenger->reference];
         if (base == challenger || base->failed || challenger->failed ||
-            duel_step(base->runs, challenger->runs, test).over)
+            sequential_step(base->runs, challenger->runs, test).over)
             continue;
-        size_t look = duel_next_look(MIN(base->runs.n, challenger->runs.n));
+        size_t look = sequential_next_look(MIN(base->runs.n, challenger->runs.n));
         looks[i] = MAX(looks[i], look);
         looks[challenger->reference] = MAX(looks[challenger->reference], look);
     }
@@ -87,8 +88,8 @@ static struct next_stage next_round(const struct goal_terms *terms,
 
 const struct goal *goals[GOAL_KIND_COUNT] = {
     [GOAL_NONE] = &(const struct goal){0},
-    [GOAL_COMPARE] = &(const struct goal){DUEL_FIRST_LOOK, DUEL_LAST_LOOK, .sequential = true,
-                                          .next = next_look},
+    [GOAL_COMPARE] = &(const struct goal){SEQUENTIAL_FIRST_LOOK, SEQUENTIAL_LAST_LOOK,
+                                          .sequential = true, .next = next_look},
     [GOAL_BEST] = &(const struct goal){RACE_FIRST_CUT, RACE_LAST_ROUND, .eliminates = true,
                                        .next = next_round},
 };

@@ -2,8 +2,8 @@
 
 #include "core/results/figures.h"
 #include "core/results/phrases.h"
-#include "stats/duel.h"
 #include "stats/family.h"
+#include "stats/sequential.h"
 
 #include <math.h>
 
@@ -33,9 +33,9 @@ void rulings_weigh(struct ruling *rulings, size_t count, size_t challengers,
     if (!challengers)
         family_adjust(comparisons, count, terms);
     for (size_t i = 0; i < count; i++) {
-        rulings[i].comparison.adjusted_p = challengers
-                                               ? duel_adjusted_p(&comparisons[i], challengers, 0)
-                                               : comparisons[i].adjusted_p;
+        rulings[i].comparison.adjusted_p =
+            challengers ? sequential_adjusted_p(&comparisons[i], challengers, 0)
+                        : comparisons[i].adjusted_p;
         rulings[i].failing = failures_exceed(rulings[i].failures);
     }
 }

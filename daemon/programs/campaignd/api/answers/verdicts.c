@@ -7,7 +7,7 @@
 #include "core/results/finding.h"
 #include "core/results/phrases.h"
 #include "core/results/ruling.h"
-#include "stats/duel.h"
+#include "stats/sequential.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -313,8 +313,9 @@ json_object *verdicts_reply(struct store *store, const struct readings *base,
         size_t planned = (size_t)contest_from_json(settings).challengers;
         judge.challengers = planned > pairs->count ? planned : pairs->count;
     }
-    judge.terms = (struct verdict_terms){judge.challengers ? DUEL_ALPHA : COMPARE_ALPHA, threshold,
-                                         figures_higher_is_better(settings, new->metric)};
+    judge.terms =
+        (struct verdict_terms){judge.challengers ? SEQUENTIAL_ALPHA : COMPARE_ALPHA, threshold,
+                               figures_higher_is_better(settings, new->metric)};
 
     json_object *reply = json_object_new_object();
     put(reply, "base", campaign_view(base->campaign));

@@ -2,7 +2,7 @@
 #include "noise.h"
 #include "vectors.h"
 
-#include "stats/duel.h"
+#include "stats/sequential.h"
 
 #include <stdio.h>
 
@@ -16,21 +16,21 @@ struct score {
 static struct score simulate(double cv, double factor, size_t challengers, int trials)
 {
     struct noise noise = noise_of(NORMAL, cv, 10);
-    struct duel_terms terms = {challengers, COMPARE_THRESHOLD, false, 0};
+    struct sequential_terms terms = {challengers, COMPARE_THRESHOLD, false, 0};
     struct score sum = {0};
     for (int trial = 0; trial < trials; trial++) {
-        double base[DUEL_LAST_LOOK];
-        double other[DUEL_LAST_LOOK];
-        draw_runs(&noise, base, DUEL_LAST_LOOK);
+        double base[SEQUENTIAL_LAST_LOOK];
+        double other[SEQUENTIAL_LAST_LOOK];
+        draw_runs(&noise, base, SEQUENTIAL_LAST_LOOK);
         bool alarm = false;
         for (size_t i = 0; i < challengers; i++) {
-            struct duel_state state = {0};
+            struct sequential_state state = {0};
             size_t n = 0;
-            draw_runs(&noise, other, DUEL_LAST_LOOK);
-            scale_runs(other, DUEL_LAST_LOOK, factor);
+            draw_runs(&noise, other, SEQUENTIAL_LAST_LOOK);
+            scale_runs(other, SEQUENTIAL_LAST_LOOK, factor);
             while (!state.over) {
-                n = duel_next_look(n);
-                state = duel_step(MEASURED(base, n), MEASURED(other, n), terms);
+                n = sequential_next_look(n);
+                state = sequential_step(MEASURED(base, n), MEASURED(other, n), terms);
             }
             alarm = alarm || state.verdict >= VERDICT_FASTER;
             sum.slower += state.verdict == VERDICT_SLOWER;
@@ -38,8 +38,8 @@ static struct score simulate(double cv, double factor, size_t challengers, int t
         }
         sum.alarms += alarm;
     }
-    double duels = trials * (double)challengers;
-    return (struct score){sum.alarms / trials, sum.slower / duels, sum.runs / duels};
+    double pairs = trials * (double)challengers;
+    return (struct score){sum.alarms / trials, sum.slower / pairs, sum.runs / pairs};
 }
 
 static void one_challenger_meets_the_bar(void **state)
@@ -74,16 +74,16 @@ static void only_looks_decide(void **state)
     const double base[] = {10, 11, 12, 13, 14, 15, 16, 99};
     const double high[] = {20, 21, 22, 23, 24, 25, 26, 1};
     const double zeros[7] = {0};
-    struct duel_terms terms = {1, COMPARE_THRESHOLD, false, 0};
-    assert_false(duel_step(MEASURED(base, 8), MEASURED(high, 6), terms).over);
-    assert_int_equal(duel_step(MEASURED(base, 8), MEASURED(high, 8), terms).verdict,
+    struct sequential_terms terms = {1, COMPARE_THRESHOLD, false, 0};
+    assert_false(sequential_step(MEASURED(base, 8), MEASURED(high, 6), terms).over);
+    assert_int_equal(sequential_step(MEASURED(base, 8), MEASURED(high, 8), terms).verdict,
                      VERDICT_SLOWER);
     terms.higher_is_better = true;
-    assert_int_equal(duel_step(MEASURED(base, 7), MEASURED(high, 7), terms).verdict,
+    assert_int_equal(sequential_step(MEASURED(base, 7), MEASURED(high, 7), terms).verdict,
                      VERDICT_FASTER);
-    struct duel_state fallen = duel_step(MEASURED(base, 7), MEASURED(zeros, 7), terms);
+    struct sequential_state fallen = sequential_step(MEASURED(base, 7), MEASURED(zeros, 7), terms);
     assert_true(fallen.over && fallen.verdict == VERDICT_SLOWER);
-    assert_int_equal(duel_step(MEASURED(zeros, 7), MEASURED(zeros, 7), terms).verdict,
+    assert_int_equal(sequential_step(MEASURED(zeros, 7), MEASURED(zeros, 7), terms).verdict,
                      VERDICT_SAME);
 }
 
