@@ -37,7 +37,7 @@ void *arena_append(struct arena *arena, void *list, size_t size) __attribute__((
 
 /* Points `item` at each in turn. */
 #define FOR_EACH(item, list)                                                                       \
-    for (__typeof__((list).items)(item) = (list).items;                                            \
+    for (__typeof__ (&*(list).items)(item) = (list).items;                                         \
          (item) && (item) < (list).items + (list).count; (item)++)
 
 /* Lends the first item whose first member is this text, or NULL. It looks at each in turn. */

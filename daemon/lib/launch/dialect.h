@@ -3,8 +3,7 @@
 #pragma once
 
 #include "launch/mpi.h"
-
-enum smt { SMT_ABSENT, SMT_AVOID, SMT_USE };
+#include "model/spec.h"
 
 struct layout {
     int nodes, ranks, threads;

@@ -6,8 +6,6 @@
 #include "launch/mpi.h"
 #include "launch/staging.h"
 
-enum launcher_kind { LAUNCHER_NONE, LAUNCHER_MPIRUN, LAUNCHER_SRUN, LAUNCHER_TEXT };
-
 /* Where a run is to happen. */
 struct launch_site {
     char *const *environment;     /* after `setup`; it must outlive the launch */

@@ -73,7 +73,6 @@ static void list_exported(const struct composer *composer, struct strings *names
 
 static struct layout read_layout(const struct composer *composer)
 {
-    static const char *const smt_names[] = {NULL, "avoid", "use"};
     json_object *spec = composer->spec;
     int smt = string_index(field_text(spec, "smt"), smt_names, COUNT_OF(smt_names));
     struct layout layout = {.nodes = (int)field_int(spec, "nodes", 1),

@@ -7,6 +7,9 @@
 #include <ctype.h>
 #include <string.h>
 
+#undef placeholder_expand /* BRIDGE */
+#undef placeholder_expand_file
+
 /* Far more than a command line can hold. */
 enum { LONGEST_RESULT_MIB = 4 };
 
@@ -51,16 +54,17 @@ static bool find_next(const char *text, struct placeholder *found)
     return false;
 }
 
-static const char *look_up(const struct bindings *bindings, const char *name)
+static const char *look_up(const struct placeholders *placeholders, const char *name)
 {
     if (string_equals(name, "repetition"))
-        return bindings->repetition;
+        return placeholders->repetition;
     if (string_equals(name, "run_dir"))
-        return bindings->run_dir;
-    return field_text(bindings->values, name);
+        return placeholders->run_dir;
+    return text_named(placeholders->values, name);
 }
 
-static int refuse_unknown(const struct bindings *bindings, const char *name, struct error *err)
+static int refuse_unknown(const struct placeholders *placeholders, const char *name,
+                          struct error *err)
 {
     if (string_equals(name, "repetition") || string_equals(name, "run_dir"))
         return error_set(err, ERROR_INVALID,
@@ -70,12 +74,8 @@ static int refuse_unknown(const struct bindings *bindings, const char *name, str
                          "{{build_dir}} has a value only beside a build key, and not in sizes or "
                          "in the choice of nodes");
     AUTO_STRINGS struct strings known = {0};
-    if (is_map(bindings->values)) {
-        json_object_object_foreach (bindings->values, key, value) {
-            (void)value;
-            strings_add(&known, key);
-        }
-    }
+    FOR_EACH (value, placeholders->values)
+        strings_add(&known, value->name);
     strings_add(&known, "repetition");
     strings_add(&known, "run_dir");
     const char *nearest = strings_nearest(&known, name);
@@ -98,15 +98,15 @@ static void append_as_pattern(struct text *result, const char *value)
 }
 
 static int insert(struct text *result, const struct placeholder *found, enum text_kind kind,
-                  const struct bindings *bindings, struct error *err)
+                  const struct placeholders *placeholders, struct error *err)
 {
     AUTO_FREE char *name = xstrndup(found->name, found->name_length);
     if (found->modifier && (found->modifier_length != 3 || !string_starts(found->modifier, "raw")))
         return error_set(err, ERROR_INVALID, "%.*s is not understood; use {{%s}} or {{%s:raw}}",
                          (int)(found->end - found->start), found->start, name, name);
-    const char *value = look_up(bindings, name);
+    const char *value = look_up(placeholders, name);
     if (!value)
-        return refuse_unknown(bindings, name, err);
+        return refuse_unknown(placeholders, name, err);
     if (found->modifier || kind == TEXT_PLAIN)
         text_append(result, value);
     else if (kind == TEXT_SHELL)
@@ -121,7 +121,7 @@ static int insert(struct text *result, const struct placeholder *found, enum tex
 }
 
 char *placeholder_expand_file(const char *text, const char *file, enum text_kind kind,
-                              const struct bindings *bindings, struct error *err)
+                              const struct placeholders *placeholders, struct error *err)
 {
     AUTO_TEXT struct text result = {0};
     const char *rest = text;
@@ -129,7 +129,7 @@ char *placeholder_expand_file(const char *text, const char *file, enum text_kind
         text_append_bytes(&result, rest, (size_t)(found.start - rest));
         if (!found.name) {
             text_append(&result, "{{");
-        } else if (insert(&result, &found, kind, bindings, err) < 0) {
+        } else if (insert(&result, &found, kind, placeholders, err) < 0) {
             if (file)
                 error_prefix(err, "%s:%d", file, line_number(text, found.start));
             return NULL;
@@ -139,10 +139,10 @@ char *placeholder_expand_file(const char *text, const char *file, enum text_kind
     return text_take(&result);
 }
 
-char *placeholder_expand(const char *text, enum text_kind kind, const struct bindings *bindings,
-                         struct error *err)
+char *placeholder_expand(const char *text, enum text_kind kind,
+                         const struct placeholders *placeholders, struct error *err)
 {
-    return placeholder_expand_file(text, NULL, kind, bindings, err);
+    return placeholder_expand_file(text, NULL, kind, placeholders, err);
 }
 
 bool placeholder_used(json_object *value, const char *name)
@@ -157,11 +157,22 @@ bool placeholder_used(json_object *value, const char *name)
     for (size_t i = 0; i < list_length(value); i++)
         if (placeholder_used(list_item(value, i), name))
             return true;
-    const char *text = is_text(value) ? json_object_get_string(value) : "";
-    for (struct placeholder found; find_next(text, &found); text = found.end)
+    return text_uses(document_text(value), name);
+}
+
+bool text_uses(const char *text, const char *name)
+{
+    for (struct placeholder found; text && find_next(text, &found); text = found.end)
         if (found.name && found.name_length == strlen(name) && string_starts(found.name, name))
             return true;
     return false;
+}
+
+/* Written out, a spec has two braces in a row only within its texts. */
+bool spec_uses(const struct spec *spec, const char *name)
+{
+    AUTO_FREE char *texts = record_dump(spec, spec);
+    return text_uses(texts, name);
 }
 
 char *placeholder_escape(const char *text)
@@ -173,4 +184,17 @@ char *placeholder_escape(const char *text)
     }
     text_append(&escaped, text);
     return text_take(&escaped);
+}
+
+/* BRIDGE */
+char *placeholder_expand_json(const char *text, const char *file, enum text_kind kind,
+                              const struct bindings *bindings, struct error *err)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct placeholders typed = {.repetition = bindings->repetition, .run_dir = bindings->run_dir};
+    if (is_map(bindings->values)) {
+        json_object_object_foreach (bindings->values, name, value)
+            *APPEND(&arena, &typed.values) = (struct named_text){name, document_text(value)};
+    }
+    return placeholder_expand_file(text, file, kind, &typed, err);
 }

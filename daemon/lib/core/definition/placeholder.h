@@ -3,12 +3,13 @@
  * such as {{.Id}}, are ordinary text, and {{{{ stands for {{. */
 #pragma once
 
-#include "campaign/json.h"
+#include "campaign/json.h" /* BRIDGE */
+#include "model/spec.h"
 
 /* What names stand for. Placeholders whose value is NULL here are errors. */
-struct bindings {
-    json_object *values;    /* a configuration's own: name to text */
-    const char *repetition; /* these two change from run to run */
+struct placeholders {
+    struct named_text_list values; /* a configuration's own */
+    const char *repetition;        /* these two change from run to run */
     const char *run_dir;
 };
 
@@ -19,15 +20,36 @@ enum text_kind {
 };
 
 /* The caller frees the result. NULL, with a message, for an unknown name. */
-char *placeholder_expand(const char *text, enum text_kind kind, const struct bindings *bindings,
-                         struct error *err);
+char *placeholder_expand(const char *text, enum text_kind kind,
+                         const struct placeholders *placeholders, struct error *err);
 
 /* The same for a whole file, whose name and line are put before a message. */
 char *placeholder_expand_file(const char *text, const char *file, enum text_kind kind,
-                              const struct bindings *bindings, struct error *err);
+                              const struct placeholders *placeholders, struct error *err);
 
-/* Whether any text in `value`, at any depth, has the placeholder `name`. */
-bool placeholder_used(json_object *value, const char *name);
+/* Whether the text, which may be NULL, has the placeholder `name`. */
+bool text_uses(const char *text, const char *name);
+/* Whether any text in it does, at any depth. */
+bool spec_uses(const struct spec *spec, const char *name);
 
 /* A copy that expands to exactly `text`. The caller frees it. */
 char *placeholder_escape(const char *text);
+
+/* BRIDGE: from here on. placeholder_used stays, for the campaign file, in document.h. */
+bool placeholder_used(json_object *value, const char *name);
+struct bindings {
+    json_object *values;
+    const char *repetition, *run_dir;
+};
+char *placeholder_expand_json(const char *text, const char *file, enum text_kind kind,
+                              const struct bindings *bindings, struct error *err);
+#define BRIDGE_NTH(a, b, c, d, e, n, ...) n
+#define BRIDGE_2(a, err) (a)
+#define BRIDGE_3(a, b, err) (a, b)
+#define BRIDGE_4(a, b, c, err) (a, b, c)
+#define BRIDGE_PICK(...) BRIDGE_NTH(__VA_ARGS__, 0, BRIDGE_4, BRIDGE_3, BRIDGE_2, 0, 0)(__VA_ARGS__)
+#define placeholder_expand_file(text, file, kind, ...)                                             \
+    _Generic(*BRIDGE_PICK(__VA_ARGS__), struct bindings                                            \
+             : placeholder_expand_json, default                                                    \
+             : placeholder_expand_file)(text, file, kind, __VA_ARGS__)
+#define placeholder_expand(text, ...) placeholder_expand_file(text, NULL, __VA_ARGS__)

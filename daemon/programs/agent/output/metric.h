@@ -5,17 +5,6 @@
 #include "agent/output/number.h"
 #include "core/definition/placeholder.h"
 
-enum take {
-    TAKE_UNSAID,
-    TAKE_LAST,
-    TAKE_FIRST,
-    TAKE_MIN,
-    TAKE_MAX,
-    TAKE_SUM,
-    TAKE_MEAN,
-    TAKE_MEDIAN
-};
-
 struct metric {
     char *name;
     char *source; /* of the pattern */
