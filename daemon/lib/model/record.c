@@ -164,7 +164,7 @@ static json_object *encode_text(const char *text)
 static json_object *encode_field(const struct field *row, const void *holder)
 {
     const void *place = (const char *)holder + row->offset;
-    if (row->presence != REQUIRED && !is_set(row, holder))
+    if (row->presence >= NULLABLE && !is_set(row, holder))
         return NULL;
     switch (row->kind) {
     case KIND_BOOL:
@@ -217,8 +217,11 @@ json_object *encode_record(const struct record *record, const void *value)
             row++;
         return encode_field(row, value);
     }
-    json_object *json = json_object_new_object();
-    encode_members(json, record, value);
+    json_object *json = record->tuple ? json_object_new_array() : json_object_new_object();
+    for (size_t i = 0; record->tuple && i < record->count; i++)
+        list_add(json, encode_field(&record->fields[i], value));
+    if (!record->tuple)
+        encode_members(json, record, value);
     return json;
 }
 
@@ -402,6 +405,11 @@ static int decode_value(struct decoder *decoder, const struct record *record, vo
                 return 0;
         return -1;
     }
+    for (size_t i = 0; record->tuple && i < record->count; i++)
+        if (decode_field(decoder, &record->fields[i], value, list_item(json, i)) < 0)
+            return within(decoder, arena_format(decoder->arena, "[%zu]", i));
+    if (record->tuple)
+        return 0;
     if (!is_map(json))
         return REFUSE(decoder, "must be an object");
     if (decoder->exactly && refuse_unknown_keys(decoder, record, json) < 0)

@@ -16,7 +16,13 @@
 #include <stdint.h>
 
 /* What becomes of a field that is unset. Only a required one must be there to be decoded. */
-enum presence { REQUIRED, NULLABLE /* null */, OPTIONAL /* left out */, INTERNAL /* never JSON */ };
+enum presence {
+    REQUIRED,
+    DEFAULTED, /* written as its unset value: false, 0, [] */
+    NULLABLE,  /* null */
+    OPTIONAL,  /* left out */
+    INTERNAL,  /* never JSON */
+};
 
 enum maybe { UNSAID, SAID_NO, SAID_YES };
 
@@ -70,7 +76,8 @@ struct record {
     const struct field *fields;
     size_t count;
     const char *help;
-    bool bare; /* no object, but the value of its first field that is set, or else of its last */
+    bool tuple; /* no object, but a list of its fields' values */
+    bool bare;  /* no object, but the value of its first field that is set, or else of its last */
 };
 
 static inline const char *field_key(const struct field *field)

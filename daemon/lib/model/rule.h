@@ -21,13 +21,13 @@ RECORD(rule, RULE);
 
 /* Profiled runs count only in the last three. */
 #define PROGRESS(F)                                                                                \
-    F(INT, done, OPTIONAL, "Successful timed runs; the next is repetition done + 1.")              \
-    F(INT, attempt, OPTIONAL, "Of that next repetition.", .unset = 1)                              \
-    F(INT, failures, OPTIONAL, "In a row.")                                                        \
-    F(POSITIVE, longest, OPTIONAL, "Seconds of the longest run, with its hooks.")                  \
+    F(INT, done, DEFAULTED, "Successful timed runs; the next is repetition done + 1.")             \
+    F(INT, attempt, DEFAULTED, "Of that next repetition.", .unset = 1)                             \
+    F(INT, failures, DEFAULTED, "In a row.")                                                       \
+    F(POSITIVE, longest, DEFAULTED, "Seconds of the longest run, with its hooks.")                 \
     F(INT, profiles, INTERNAL, "The profiled runs that it asks for.")                              \
-    F(INT, profiled, OPTIONAL)                                                                     \
-    F(INT, profile_failures, OPTIONAL, "In a row.")
+    F(INT, profiled, DEFAULTED)                                                                    \
+    F(INT, profile_failures, DEFAULTED, "In a row.")
 RECORD(progress, PROGRESS);
 
 enum standing {

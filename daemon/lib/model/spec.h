@@ -121,16 +121,16 @@ RECORD(expect, EXPECT, "Patterns that a successful run prints, and does not.");
     F(TEXTS, outputs, OPTIONAL)
 
 #define SPEC(F)                                                                                    \
-    F(TEXT, name, REQUIRED)                                                                        \
-    F(TEXT, key, REQUIRED)                                                                         \
+    F(TEXT, name, DEFAULTED)                                                                       \
+    F(TEXT, key, DEFAULTED)                                                                        \
     F(TEXT, variant, NULLABLE)                                                                     \
-    F(MAP(parameter), parameters, REQUIRED)                                                        \
+    F(MAP(parameter), parameters, DEFAULTED)                                                       \
     F(MAP(named_text), values, REQUIRED, "Each placeholder, except repetition and run_dir.")       \
     F(INT, nodes, REQUIRED)                                                                        \
     F(INT, ranks, REQUIRED)                                                                        \
     F(INT, ranks_per_node, REQUIRED)                                                               \
     F(INT, threads, REQUIRED)                                                                      \
-    F(INT, gpus_per_rank, REQUIRED)                                                                \
+    F(INT, gpus_per_rank, DEFAULTED)                                                               \
     F(BOOL, in_script, OPTIONAL, "The user's job script starts the agent.")                        \
     F(ENUM(smt), smt, OPTIONAL, "Only on nodes with several hardware threads per core.")           \
     F(TEXT, base, REQUIRED, "The directory at which relative paths start.")                        \

@@ -1,0 +1,45 @@
+/* run.h - one run of a configuration: the agent journals it, and the store keeps it. */
+#pragma once
+
+#include "model/common.h"
+#include "model/rule.h"
+
+#define EXTENT(F)                                                                                  \
+    F(INT64, offset, REQUIRED)                                                                     \
+    F(INT64, length, REQUIRED, "-1 is all the rest.")
+RECORD(extent, EXTENT, "A part of one of a job's logs.", .tuple = true);
+
+#define RUN_DETAILS(F)                                                                             \
+    F(TEXT, command, OPTIONAL)                                                                     \
+    F(TEXT, directory, OPTIONAL, "The run's own, unless it was removed.")                          \
+    F(TEXT, profiler, OPTIONAL)                                                                    \
+    F(INT, signal, OPTIONAL)                                                                       \
+    F(INT, exit_status, OPTIONAL, .unset = -1)                                                     \
+    F(INT, planned_ranks, OPTIONAL, "Only if the run does not bear that number out.")              \
+    F(INT, ranks, OPTIONAL, "Those that were observed.")                                           \
+    F(TEXTS, nodes, OPTIONAL)                                                                      \
+    F(TEXTS, cpu_masks, OPTIONAL)                                                                  \
+    F(TEXTS, gpus, OPTIONAL)                                                                       \
+    F(INT64, context_switches, OPTIONAL, .unset = -1)                                              \
+    F(INT64, page_faults, OPTIONAL, .unset = -1)                                                   \
+    F(NUMBER, profiled_time, OPTIONAL)
+RECORD(run_details, RUN_DETAILS);
+
+/* Start one as BLANK(run). */
+#define RUN(F)                                                                                     \
+    F(INT64, id, INTERNAL) /* the store gives these two */                                         \
+    F(INT, job, INTERNAL)                                                                          \
+    F(INT, configuration, REQUIRED)                                                                \
+    F(ENUM(run_kind), kind, REQUIRED)                                                              \
+    F(INT, repetition, DEFAULTED)                                                                  \
+    F(INT, attempt, DEFAULTED, .unset = 1)                                                         \
+    F(ENUM(run_outcome), outcome, REQUIRED)                                                        \
+    F(NUMBER, started, NULLABLE)                                                                   \
+    F(MAP(named_number), metrics, DEFAULTED)                                                       \
+    F(MAP(named_number), ticks, DEFAULTED, "The metrics' resolutions, unless negligible.")         \
+    F(RECORD(extent), stdout_part, DEFAULTED, .key = "stdout")                                     \
+    F(RECORD(extent), stderr_part, DEFAULTED, .key = "stderr")                                     \
+    F(TEXT, error, OPTIONAL)                                                                       \
+    F(TEXT, identity, OPTIONAL, "Its id.")                                                         \
+    F(RECORD(run_details), details, DEFAULTED)
+RECORD(run, RUN);
