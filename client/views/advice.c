@@ -1,7 +1,6 @@
 #include "views/advice.h"
 
 #include "campaign/units.h"
-#include "display/notation.h"
 #include "display/table.h"
 #include "views/words.h"
 

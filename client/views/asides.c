@@ -2,7 +2,6 @@
  * that nobody takes them for the campaign's own result. */
 #include "views/asides.h"
 
-#include "display/notation.h"
 #include "display/table.h"
 #include "views/remarks.h"
 #include "views/words.h"

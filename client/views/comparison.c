@@ -1,6 +1,5 @@
 #include "views/comparison.h"
 
-#include "display/notation.h"
 #include "views/remarks.h"
 #include "views/words.h"
 
@@ -29,17 +28,11 @@ static void table_difference(struct table *table, struct estimate difference, co
 
 void table_change(struct table *table, json_object *entry, const char *unit)
 {
-    json_object *ratio = field(entry, "ratio");
-    struct estimate change = estimate_in(ratio, "value");
+    AUTO_FREE char *change = format_change(estimate_in(field(entry, "ratio"), "value"));
     if (field(entry, "difference"))
         table_difference(table, estimate_in(field(entry, "difference"), "value"), unit);
-    else if (!ratio)
-        table_text(table, NULL);
-    else if (isnan(change.low))
-        table_cell(table, STYLE_PLAIN, "%+.1f%%", 100 * (change.value - 1));
     else
-        table_cell(table, STYLE_PLAIN, "%+.1f%% [%+.1f, %+.1f]", 100 * (change.value - 1),
-                   100 * (change.low - 1), 100 * (change.high - 1));
+        table_text(table, field(entry, "ratio") ? change : NULL);
 }
 
 static char *describe_side(json_object *difference, const char *side)

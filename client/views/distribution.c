@@ -2,7 +2,6 @@
 #include "views/distribution.h"
 
 #include "display/glyphs.h"
-#include "display/notation.h"
 #include "display/table.h"
 #include "views/words.h"
 

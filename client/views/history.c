@@ -1,6 +1,5 @@
 #include "views/history.h"
 
-#include "display/notation.h"
 #include "views/comparison.h"
 #include "views/remarks.h"
 #include "views/words.h"

@@ -3,7 +3,6 @@
 #include "views/metric_table.h"
 
 #include "display/glyphs.h"
-#include "display/notation.h"
 #include "display/table.h"
 #include "views/remarks.h"
 #include "views/words.h"
@@ -23,9 +22,7 @@ struct ratio_column {
 
 struct layout {
     const char *metric;
-    const char *unit;
     bool primary;
-    bool shares_unit;
     bool shows_scale; /* as a name such as run_1 does not */
     struct notation medians;
     double largest;   /* of the medians; NAN if bars would say nothing */
@@ -103,9 +100,7 @@ static struct layout plan_layout(json_object *results, const char *metric, json_
     }
     return (struct layout){
         .metric = metric,
-        .unit = unit,
         .primary = string_equals(metric, field_text(results, "primary")),
-        .shares_unit = estimates_are_alike(medians, count),
         .shows_scale = names_hide_scale(configurations),
         .medians = notation_for(medians, count, unit),
         .largest = largest_of(medians, count),
@@ -244,8 +239,7 @@ static void add_figures(struct table *table, const struct layout *layout,
 {
     json_object *summary = summary_of(configuration, layout->metric);
     struct estimate median = estimate_in(summary, "median");
-    struct notation notation =
-        layout->shares_unit ? layout->medians : notation_for(&median, 1, layout->unit);
+    struct notation notation = notation_in(layout->medians, median);
     table_text(table, text_of(configuration, "name"));
     table_count(table, STYLE_PLAIN, layout->shows_scale ? field_int(configuration, "scale", 0) : 0);
     table_cell(table, STYLE_PLAIN, "%" PRId64, field_int(summary, "n", 0));

@@ -1,7 +1,6 @@
 /* plan.c - the reply to a dry run: jobs, run counts, generated texts and every command. */
 #include "views/plan.h"
 
-#include "display/notation.h"
 #include "display/table.h"
 #include "views/asides.h"
 #include "views/generated.h"

@@ -1,6 +1,5 @@
 #include "views/profile.h"
 
-#include "display/notation.h"
 #include "display/table.h"
 #include "views/words.h"
 

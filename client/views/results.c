@@ -2,7 +2,6 @@
  * them: the reference, failures, warnings and the scope of the intervals. */
 #include "views/results.h"
 
-#include "display/notation.h"
 #include "views/advice.h"
 #include "views/asides.h"
 #include "views/comparison.h"

@@ -1,7 +1,6 @@
 /* runs.c - tables of runs and of outliers, and a run's output made safe to show. */
 #include "views/runs.h"
 
-#include "display/notation.h"
 #include "display/table.h"
 #include "stats/outliers.h"
 #include "views/words.h"
@@ -12,8 +11,6 @@ enum { NODES_SHOWN = 2 };
 
 struct metric_column {
     const char *name;
-    const char *unit;
-    bool shares_unit;
     struct notation notation;
 };
 
@@ -29,11 +26,7 @@ static struct metric_column plan_column(json_object *reply, const char *metric)
         double value = field_number(field(list_item(runs, i), "metrics"), metric);
         values[i] = (struct estimate){value, NAN, NAN};
     }
-    struct metric_column column = {metric, unit, estimates_are_alike(values, count),
-                                   notation_for(values, count, unit)};
-    /* Runs of a quiet program differ only in the fourth digit. */
-    column.notation.decimals += column.notation.decimals > 0 || string_equals(unit, "s");
-    return column;
+    return (struct metric_column){metric, notation_for_runs(values, count, unit)};
 }
 
 static void add_place(struct table *table, json_object *run)
@@ -74,8 +67,8 @@ static void add_run(struct table *table, json_object *run, const struct metric_c
                           : outcome);
     for (size_t i = 0; i < count; i++) {
         double value = field_number(field(run, "metrics"), columns[i].name);
-        AUTO_FREE char *text = columns[i].shares_unit ? notation_value(columns[i].notation, value)
-                                                      : format_quantity(value, columns[i].unit);
+        struct estimate alone = {value, NAN, NAN};
+        AUTO_FREE char *text = notation_value(notation_in(columns[i].notation, alone), value);
         table_text(table, text);
     }
     add_place(table, run);

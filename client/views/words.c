@@ -111,3 +111,9 @@ void add_finding(struct page *page, json_object *reply)
     page_gap(page);
     page_prose(page, STYLE_STRONG, "%s", text_of(reply, "finding"));
 }
+
+struct estimate estimate_in(json_object *figure, const char *key)
+{
+    return (struct estimate){field_number(figure, key), field_number(figure, "low"),
+                             field_number(figure, "high")};
+}

@@ -4,6 +4,7 @@
 #include "campaign/json.h"
 #include "campaign/units.h"
 #include "display/page.h"
+#include "model/notation.h"
 
 #include <inttypes.h>
 
@@ -32,3 +33,6 @@ void add_campaign_name(struct page *page, json_object *campaign);
 void add_hint(struct page *page, const char *purpose, const char *command, json_object *campaign);
 /* Adds a reply's `finding`, after a gap. */
 void add_finding(struct page *page, json_object *reply);
+
+/* Reads `low`, `high`, and the value under `key`. */
+struct estimate estimate_in(json_object *figure, const char *key);

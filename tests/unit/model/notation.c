@@ -1,5 +1,5 @@
 /* notation.c - units and digits. */
-#include "display/notation.h"
+#include "model/notation.h"
 #include "campaign/memory.h"
 #include "unit.h"
 
@@ -58,8 +58,8 @@ static void a_column_shares_its_unit_unless_it_spans_too_much(void **state)
     (void)state;
     AUTO_FREE char *smaller = notation_value(notation_for(column, 2, "s"), 0.25);
     assert_string_equal(smaller, "0.250 s");
-    assert_true(estimates_are_alike(column, 2));
-    assert_false(estimates_are_alike(column, 3));
+    assert_string_equal(notation_in(notation_for(column, 2, "s"), column[1]).unit, "s");
+    assert_string_equal(notation_in(notation_for(column, 3, "s"), column[1]).unit, "ms");
 }
 
 int main(void)

@@ -1,5 +1,5 @@
 /* notation.c - chooses a unit and the number of decimals. It never changes a figure. */
-#include "display/notation.h"
+#include "model/notation.h"
 
 #include "campaign/text.h"
 
@@ -46,18 +46,12 @@ static struct span span_of(const struct estimate *estimates, size_t count)
     return span;
 }
 
-bool estimates_are_alike(const struct estimate *estimates, size_t count)
-{
-    struct span span = span_of(estimates, count);
-    return !(span.largest > WIDEST_SPAN * span.smallest);
-}
-
 static struct notation choose_unit(double size, const char *unit)
 {
     struct notation notation = {.unit = unit ? unit : "", .divisor = 1};
     for (size_t i = 0; i < COUNT_OF(multiples); i++)
         if (string_equals(unit, multiples[i].base) && size >= multiples[i].divisor)
-            notation = (struct notation){multiples[i].unit, multiples[i].divisor, 0, 0};
+            notation = (struct notation){multiples[i].unit, .divisor = multiples[i].divisor};
     double scaled = size / notation.divisor;
     if (scaled < SMALLEST_PLAIN || scaled >= LARGEST_PLAIN) {
         notation.exponent = 3 * (int)floor(log10(scaled) / 3);
@@ -92,14 +86,29 @@ struct notation notation_for(const struct estimate *estimates, size_t count, con
     struct notation notation = choose_unit(span.largest, unit);
     double last_place = span.smallest / notation.divisor / pow(10, SIGNIFICANT_DIGITS - 1);
     notation.decimals = string_equals(notation.unit, "B") ? 0 : decimals_to_resolve(last_place, 0);
+    if (span.largest > WIDEST_SPAN * span.smallest)
+        notation.base = unit ? unit : "";
     return separate_ends(notation, estimates, count);
+}
+
+struct notation notation_for_runs(const struct estimate *values, size_t count, const char *unit)
+{
+    struct notation notation = notation_for(values, count, unit);
+    notation.decimals += notation.decimals > 0 || string_equals(unit, "s");
+    return notation;
+}
+
+struct notation notation_in(struct notation column, struct estimate row)
+{
+    return column.base ? notation_for(&row, 1, column.base) : column;
 }
 
 struct notation notation_for_ratios(const struct estimate *estimates, size_t count, double divisor,
                                     int decimals)
 {
     double smallest = span_of(estimates, count).smallest / divisor;
-    struct notation notation = {"", divisor, 0, decimals_to_resolve(smallest / 10, decimals)};
+    struct notation notation = {"", divisor,
+                                .decimals = decimals_to_resolve(smallest / 10, decimals)};
     return separate_ends(notation, estimates, count);
 }
 
@@ -146,8 +155,35 @@ struct label format_percent(double fraction)
     return label;
 }
 
-struct estimate estimate_in(json_object *figure, const char *key)
+char *format_change(struct estimate ratio)
 {
-    return (struct estimate){field_number(figure, key), field_number(figure, "low"),
-                             field_number(figure, "high")};
+    return xformat(isnan(ratio.low) || isnan(ratio.high) ? "%+.1f%%" : "%+.1f%% [%+.1f, %+.1f]",
+                   100 * (ratio.value - 1), 100 * (ratio.low - 1), 100 * (ratio.high - 1));
+}
+
+struct label rough_percent(double fraction)
+{
+    struct label label;
+    double percent = fmin(100 * fraction, 1e9);
+    snprintf(label.text, sizeof label.text, percent < 9.95 ? "%.2g%%" : "%.0f%%",
+             percent < 0.001 ? 0 : percent);
+    return label;
+}
+
+struct label rough_factor(double factor)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%.*g", factor < 999 ? 3 : 6,
+             factor < 999 ? factor : round(factor));
+    return label;
+}
+
+char *rough_quantity(double value, const char *unit)
+{
+    if (string_equals(unit, "s") && value > 0)
+        return xstrdup(format_duration(value).text);
+    if (string_equals(unit, "B") && value >= 0x1p20)
+        return xformat("%s MiB", rough_factor(value / 0x1p20).text);
+    return xformat("%.*g%s%s", fabs(value) < 9999 ? 4 : 6, value, unit ? " " : "",
+                   unit ? unit : "");
 }
