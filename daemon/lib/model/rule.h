@@ -30,14 +30,14 @@ RECORD(rule, RULE);
     F(INT, profile_failures, DEFAULTED, "In a row.")
 RECORD(progress, PROGRESS);
 
-enum standing {
-    STANDING_OPEN,
-    STANDING_PROFILING, /* it has its timed runs, but not yet its profiled ones */
-    STANDING_DONE,
-    STANDING_GIVEN_UP,
-    STANDING_COUNT,
+enum progress_state {
+    PROGRESS_OPEN,
+    PROGRESS_PROFILING, /* it has its timed runs, but not yet its profiled ones */
+    PROGRESS_DONE,
+    PROGRESS_GIVEN_UP,
+    PROGRESS_STATE_COUNT,
 };
-ENUM_NAMES(standing, STANDING_COUNT, "open", "profiling", "done", "given-up");
+ENUM_NAMES(progress_state, PROGRESS_STATE_COUNT, "open", "profiling", "done", "given-up");
 
 #define EXTENSION(F)                                                                               \
     F(INT, by, OPTIONAL, .unset = INT_MIN)                                                         \

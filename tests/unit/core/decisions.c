@@ -16,12 +16,12 @@ static void three_failures_in_a_row_give_up(void **state)
                                                 RUN_FAILED, RUN_INTERRUPTED, RUN_FAILED};
     for (size_t i = 0; i < COUNT_OF(outcomes); i++) {
         progress_add_run(&progress, RUN_TIMED, outcomes[i], 1);
-        assert_int_equal(progress_standing(&progress, rule, NULL, 0), STANDING_OPEN);
+        assert_int_equal(progress_judge(&progress, rule, NULL, 0), PROGRESS_OPEN);
     }
     assert_int_equal(progress.done, 1);
     assert_int_equal(progress.attempt, 4);
     progress_add_run(&progress, RUN_TIMED, RUN_TIMEOUT, 1);
-    assert_int_equal(progress_standing(&progress, rule, NULL, 0), STANDING_GIVEN_UP);
+    assert_int_equal(progress_judge(&progress, rule, NULL, 0), PROGRESS_GIVEN_UP);
 }
 
 static void the_goal_is_the_next_look(void **state)
@@ -121,16 +121,16 @@ static void extensions_only_add(void **state)
     const struct rule adaptive = {.runs = 31, .precision = 0.02};
     const struct progress seven = {.done = 7};
     assert_int_equal(
-        extension_apply((struct extension){.by = 3}, adaptive, &seven, STANDING_DONE).runs, 10);
+        extension_apply((struct extension){.by = 3}, adaptive, &seven, PROGRESS_DONE).runs, 10);
     assert_int_equal(extension_apply((struct extension){.by = 3}, (struct rule){.runs = 20}, &seven,
-                                     STANDING_OPEN)
+                                     PROGRESS_OPEN)
                          .runs,
                      23);
     assert_int_equal(
-        extension_apply((struct extension){.repetitions = 5}, adaptive, &seven, STANDING_DONE).runs,
+        extension_apply((struct extension){.repetitions = 5}, adaptive, &seven, PROGRESS_DONE).runs,
         31);
     struct rule finer = extension_apply((struct extension){.precision = 0.01},
-                                        (struct rule){.runs = 7}, &seven, STANDING_DONE);
+                                        (struct rule){.runs = 7}, &seven, PROGRESS_DONE);
     assert_int_equal(finer.runs, 31);
     assert_true(finer.precision == 0.01);
 }

@@ -48,7 +48,7 @@ static void measure(struct measured *measured, const struct scenario *scenario, 
             measured->jobs[runs.n] = first_job + job;
             progress_add_run(&progress, RUN_TIMED, RUN_OK, 1);
         }
-        if (progress_standing(&progress, rule, runs.values, 0) != STANDING_OPEN ||
+        if (progress_judge(&progress, rule, runs.values, 0) != PROGRESS_OPEN ||
             (rule.precision > 0 &&
              allocations_suffice(runs, (size_t)rule.spread, 0, rule.precision)))
             break;

@@ -53,11 +53,10 @@ static int larger(int a, int b)
 }
 
 struct rule extension_apply(struct extension extension, struct rule rule,
-                            const struct progress *progress, enum standing standing)
+                            const struct progress *progress, enum progress_state state)
 {
     int planned =
-        (standing_has_timings(standing) ? progress->done : progress_goal(progress, rule)) -
-        rule.raced;
+        (progress_has_timings(state) ? progress->done : progress_goal(progress, rule)) - rule.raced;
     if (extension.by || extension.repetitions > planned) {
         rule.runs = extension.by ? (int)fmin((double)planned + extension.by, MOST_REPETITIONS)
                                  : extension.repetitions;

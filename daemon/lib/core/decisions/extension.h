@@ -9,4 +9,4 @@ int extension_read(json_object *body, struct extension *extension, struct error 
 
 /* The rule after the extension. It never takes away runs that a configuration has. */
 struct rule extension_apply(struct extension extension, struct rule rule,
-                            const struct progress *progress, enum standing standing);
+                            const struct progress *progress, enum progress_state state);

@@ -20,14 +20,14 @@ bool progress_owes_profiles(const struct progress *progress)
            progress->profile_failures < PROFILE_FAILURES_IN_A_ROW;
 }
 
-bool standing_needs_runs(enum standing standing)
+bool progress_needs_runs(enum progress_state state)
 {
-    return standing == STANDING_OPEN || standing == STANDING_PROFILING;
+    return state == PROGRESS_OPEN || state == PROGRESS_PROFILING;
 }
 
-bool standing_has_timings(enum standing standing)
+bool progress_has_timings(enum progress_state state)
 {
-    return standing == STANDING_PROFILING || standing == STANDING_DONE;
+    return state == PROGRESS_PROFILING || state == PROGRESS_DONE;
 }
 
 void progress_add_run(struct progress *progress, enum run_kind kind, enum run_outcome outcome,
@@ -51,15 +51,15 @@ void progress_add_run(struct progress *progress, enum run_kind kind, enum run_ou
     }
 }
 
-enum standing progress_standing(const struct progress *progress, struct rule rule,
-                                const double *samples, double tick)
+enum progress_state progress_judge(const struct progress *progress, struct rule rule,
+                                   const double *samples, double tick)
 {
     int counted = progress->done - rule.raced;
     if (counted >= rule.runs ||
         (rule.precision > 0 && !rule.spread && counted > 0 &&
          stopping_reached(samples + rule.raced, (size_t)counted, tick, rule.precision)))
-        return progress_owes_profiles(progress) ? STANDING_PROFILING : STANDING_DONE;
-    return progress->failures >= FAILURES_IN_A_ROW ? STANDING_GIVEN_UP : STANDING_OPEN;
+        return progress_owes_profiles(progress) ? PROGRESS_PROFILING : PROGRESS_DONE;
+    return progress->failures >= FAILURES_IN_A_ROW ? PROGRESS_GIVEN_UP : PROGRESS_OPEN;
 }
 
 int rule_allocations(struct rule rule)

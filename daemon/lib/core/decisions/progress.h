@@ -22,12 +22,12 @@ void progress_add_run(struct progress *progress, enum run_kind kind, enum run_ou
 /* `samples` are the `done` values of the primary metric, and `tick` the finest of their
  * resolutions. A fixed rule reads neither, nor does one with a spread, whose precision the daemon
  * judges between jobs. */
-enum standing progress_standing(const struct progress *progress, struct rule rule,
-                                const double *samples, double tick);
+enum progress_state progress_judge(const struct progress *progress, struct rule rule,
+                                   const double *samples, double tick);
 
 bool progress_owes_profiles(const struct progress *progress);
-bool standing_needs_runs(enum standing standing);
-bool standing_has_timings(enum standing standing);
+bool progress_needs_runs(enum progress_state state);
+bool progress_has_timings(enum progress_state state);
 
 /* The number of runs that it will have at the very least, if it is open. */
 int progress_goal(const struct progress *progress, struct rule rule);

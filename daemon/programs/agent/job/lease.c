@@ -13,9 +13,9 @@
 
 static void update_standing(struct lease *lease)
 {
-    lease->standing = progress_standing(&lease->progress, lease->rule, lease->samples, lease->tick);
+    lease->state = progress_judge(&lease->progress, lease->rule, lease->samples, lease->tick);
     /* They are for the timings' sake. */
-    if (lease->standing == STANDING_PROFILING)
+    if (lease->state == PROGRESS_PROFILING)
         lease->warmups_done = lease->warmups;
 }
 
@@ -33,8 +33,8 @@ void lease_set_rule(struct lease *lease, struct rule rule)
 
 bool lease_is_open(const struct lease *lease)
 {
-    return !lease->abandoned && standing_needs_runs(lease->standing) &&
-           (lease->progress.done < lease->quota || lease->standing == STANDING_PROFILING);
+    return !lease->abandoned && progress_needs_runs(lease->state) &&
+           (lease->progress.done < lease->quota || lease->state == PROGRESS_PROFILING);
 }
 
 static void set_sample(struct lease *lease, int index, double value)

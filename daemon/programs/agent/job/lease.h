@@ -21,7 +21,7 @@ struct lease {
     struct progress progress;
     double *samples;
     double tick;
-    enum standing standing;
+    enum progress_state state;
     bool abandoned;
     bool goes_first;
     int64_t build; /* the id of one that this job has yet to do for it, or -1 */

@@ -18,7 +18,7 @@ static struct entrant entrant_of(struct leases *leases, size_t index, bool races
     AUTO_JSON json_object *spec = races ? lease_spec(leases, lease, &ignored) : NULL;
     return (struct entrant){
         .runs = {lease->samples, (size_t)lease->progress.done, NULL},
-        .failed = lease->abandoned || lease->standing == STANDING_GIVEN_UP,
+        .failed = lease->abandoned || lease->state == PROGRESS_GIVEN_UP,
         .base = base ? (size_t)(base - leases->items) : index,
         .afresh = rule_from_json(field(spec, "afresh")),
         .rule = lease->rule,
@@ -32,7 +32,7 @@ void referee_next_stage(struct job *job)
     if (contest.goal == GOAL_NONE)
         return;
     for (size_t i = 0; i < leases->count; i++)
-        if (lease_is_open(&leases->items[i]) && leases->items[i].standing == STANDING_OPEN)
+        if (lease_is_open(&leases->items[i]) && leases->items[i].state == PROGRESS_OPEN)
             return;
     AUTO_FREE struct entrant *entrants = xcalloc(leases->count, sizeof *entrants);
     for (size_t i = 0; i < leases->count; i++)

@@ -44,10 +44,10 @@ static void draw_order(struct rounds *rounds)
     rounds->count = 0;
     /* Profiled runs come last, so that neither they nor the writing of their files disturb a
      * timing. */
-    for (enum standing stage = STANDING_OPEN; stage <= STANDING_PROFILING && !rounds->count;
+    for (enum progress_state stage = PROGRESS_OPEN; stage <= PROGRESS_PROFILING && !rounds->count;
          stage++)
         for (size_t i = 0; i < leases->count; i++)
-            if (lease_is_open(&leases->items[i]) && leases->items[i].standing == stage)
+            if (lease_is_open(&leases->items[i]) && leases->items[i].state == stage)
                 rounds->order[rounds->count++] = &leases->items[i];
     for (size_t i = rounds->count; i > 1; i--)
         swap(rounds->order, i - 1, next_random(&rounds->random) % i);

@@ -185,7 +185,7 @@ enum ending_kind run_perform(struct job *job, struct lease *lease, double since)
                       .kind = warming ? RUN_WARM_UP : RUN_TIMED,
                       .repetition = warming ? 0 : lease->progress.done + 1,
                       .attempt = warming ? lease->warmups_done + 1 : lease->progress.attempt};
-    if (lease->standing == STANDING_PROFILING) {
+    if (lease->state == PROGRESS_PROFILING) {
         run.kind = RUN_PROFILED;
         run.repetition = lease->progress.profiled + 1;
         run.attempt = lease->progress.profile_failures + 1;

@@ -9,7 +9,7 @@ static bool is_spread(struct store *store, const struct job *job)
     AUTO_CONFIGURATIONS struct configuration_rows rows =
         store_leased_configurations(store, job->campaign, job->id);
     for (size_t i = 0; i < rows.count; i++)
-        if (rows.items[i].standing == STANDING_OPEN && rule_allocations(rows.items[i].rule) > 1)
+        if (rows.items[i].state == PROGRESS_OPEN && rule_allocations(rows.items[i].rule) > 1)
             return true;
     return false;
 }

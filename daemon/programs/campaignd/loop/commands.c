@@ -103,7 +103,7 @@ void commands_tell_jobs(struct store *store, struct campaign *campaign)
 
 static void reopen(struct configuration_row *row)
 {
-    row->standing = STANDING_OPEN;
+    row->state = PROGRESS_OPEN;
     row->progress.failures = 0;
     row->lost_jobs = 0;
     row->starved = false;
@@ -125,7 +125,7 @@ static int retry(struct store *store, const struct campaign *campaign, const str
     store_reopen_builds(store, campaign->id, false);
     store_drop_warnings(store, campaign->id, "profile-failed");
     for (size_t i = 0; i < rows.count; i++) {
-        if (rows.items[i].standing == STANDING_GIVEN_UP)
+        if (rows.items[i].state == PROGRESS_GIVEN_UP)
             reopen(&rows.items[i]);
         else if (!profiles_reopen(&rows.items[i]))
             continue;
@@ -178,15 +178,14 @@ static int extend(struct store *store, const struct campaign *campaign, const st
     bool any = false;
     for (size_t i = 0; i < rows.count; i++) {
         struct configuration_row *row = &rows.items[i];
-        if ((order->configurations && !order->configurations[i]) ||
-            row->standing == STANDING_GIVEN_UP)
+        if ((order->configurations && !order->configurations[i]) || row->state == PROGRESS_GIVEN_UP)
             continue;
         struct rule before = row->rule;
-        row->rule = extension_apply(extension, before, &row->progress, row->standing);
+        row->rule = extension_apply(extension, before, &row->progress, row->state);
         store_judge_configuration(store, campaign->id, field_text(campaign->settings, "primary"),
                                   row);
         /* One that gains no run keeps the rule, and so the interval, that it was measured with. */
-        if (row->standing != STANDING_OPEN ||
+        if (row->state != PROGRESS_OPEN ||
             (before.runs == row->rule.runs && before.precision == row->rule.precision &&
              before.spread == row->rule.spread))
             continue;

@@ -22,7 +22,7 @@ static struct demand demand_of(const struct configuration_rows *rows, bool on_bu
         const struct configuration_row *row = &rows->items[i];
         int quota = progress_quota(&row->progress, row->rule, row->jobs, on_budget);
         bool ends_timings =
-            row->standing != STANDING_OPEN || quota == row->rule.raced + row->rule.runs;
+            row->state != PROGRESS_OPEN || quota == row->rule.raced + row->rule.runs;
         demand_add(
             &demand,
             (struct appetite){.progress = row->progress,
@@ -110,15 +110,15 @@ static void starve(struct store *store, const struct campaign *campaign)
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     for (size_t i = 0; i < rows.count; i++) {
         struct configuration_row *row = &rows.items[i];
-        if (!standing_needs_runs(row->standing))
+        if (!progress_needs_runs(row->state))
             continue;
-        bool timed = row->standing == STANDING_PROFILING;
+        bool timed = row->state == PROGRESS_PROFILING;
         row->starved = true;
-        row->standing = row->progress.done ? STANDING_DONE : STANDING_GIVEN_UP;
+        row->state = row->progress.done ? PROGRESS_DONE : PROGRESS_GIVEN_UP;
         if (timed) {
             store_add_warning(store, campaign->id, row->position, "budget",
                               "the budget ran out before its profiled runs were done");
-        } else if (row->standing == STANDING_DONE) {
+        } else if (row->state == PROGRESS_DONE) {
             AUTO_FREE char *message = shortfall_of(store, campaign, row);
             store_add_warning(store, campaign->id, row->position, "budget", message);
         } else {
@@ -176,7 +176,7 @@ bool dispatch_next_stage(struct store *store, const struct campaign *campaign)
         samples[i] = store_samples(store, campaign->id, row->position,
                                    field_text(campaign->settings, "primary"));
         entrants[i] = (struct entrant){.runs = samples_measured(&samples[i]),
-                                       .failed = row->standing == STANDING_GIVEN_UP,
+                                       .failed = row->state == PROGRESS_GIVEN_UP,
                                        .base = row->reference < 0 ? i : (size_t)row->reference,
                                        .afresh = rule_from_json(field(spec, "afresh")),
                                        .rule = row->rule};
@@ -192,7 +192,7 @@ bool dispatch_next_stage(struct store *store, const struct campaign *campaign)
         store_judge_configuration(store, campaign->id, field_text(campaign->settings, "primary"),
                                   row);
         store_save_configuration(store, campaign->id, row);
-        goes_on = goes_on || row->standing == STANDING_OPEN;
+        goes_on = goes_on || row->state == PROGRESS_OPEN;
     }
     return goes_on;
 }

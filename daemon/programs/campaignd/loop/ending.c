@@ -14,11 +14,10 @@
 /* Returns whether that opens it again. */
 static bool forgive(struct configuration_row *row)
 {
-    bool reopens =
-        row->standing == STANDING_GIVEN_UP && row->progress.failures >= FAILURES_IN_A_ROW;
+    bool reopens = row->state == PROGRESS_GIVEN_UP && row->progress.failures >= FAILURES_IN_A_ROW;
     if (reopens)
-        row->standing = STANDING_OPEN;
-    if (row->standing == STANDING_OPEN)
+        row->state = PROGRESS_OPEN;
+    if (row->state == PROGRESS_OPEN)
         row->progress.failures = 0;
     return reopens;
 }
@@ -32,7 +31,7 @@ static void apportion_blame(struct store *store, const struct campaign *campaign
     if (verdict->forgives && forgive(row))
         blamed = true;
     bool fatal = verdict->blame == BLAME_FATAL;
-    if (!blamed || !standing_needs_runs(row->standing) ||
+    if (!blamed || !progress_needs_runs(row->state) ||
         (!fatal && ++row->lost_jobs <= field_int(campaign->settings, "retries", DEFAULT_RETRIES)))
         return;
     const char *colon = *verdict->reason ? ": " : "";
@@ -43,11 +42,11 @@ static void apportion_blame(struct store *store, const struct campaign *campaign
                                 : xformat("%d jobs in a row ended without a result, which is all "
                                           "that `retries` allows; the last was job %d%s%s",
                                           row->lost_jobs, job->id, colon, verdict->reason);
-    if (row->standing == STANDING_PROFILING) {
+    if (row->state == PROGRESS_PROFILING) {
         profiles_give_up(store, job->campaign, row, error);
         return;
     }
-    row->standing = STANDING_GIVEN_UP;
+    row->state = PROGRESS_GIVEN_UP;
     configuration_row_blame(row, error, log, 0);
 }
 
@@ -59,7 +58,7 @@ static void release_configurations(struct store *store, const struct campaign *c
         store_leased_configurations(store, job->campaign, job->id);
     for (size_t i = 0; i < rows.count; i++) {
         rows.items[i].job = 0;
-        if (rows.items[i].rule.spread && rows.items[i].standing == STANDING_OPEN)
+        if (rows.items[i].rule.spread && rows.items[i].state == PROGRESS_OPEN)
             store_judge_configuration(store, campaign->id,
                                       field_text(campaign->settings, "primary"), &rows.items[i]);
         apportion_blame(store, campaign, &rows.items[i], job, verdict, log);

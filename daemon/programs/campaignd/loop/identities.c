@@ -45,9 +45,9 @@ void identities_admit(struct store *store, int64_t campaign, struct configuratio
     json_object_put(run->metrics);
     run->metrics = NULL;
     configuration_row_set_changed(row, conflict ? conflict : "program");
-    if (row->standing != STANDING_OPEN)
+    if (row->state != PROGRESS_OPEN)
         return;
-    row->standing = STANDING_GIVEN_UP;
+    row->state = PROGRESS_GIVEN_UP;
     configuration_row_blame(row, run->error, NULL, 0);
 }
 
@@ -105,7 +105,7 @@ void identities_count_afresh(struct store *store, const struct campaign *campaig
         row->rule.raced = 0;
     }
     row->progress = (struct progress){.attempt = 1, .profiles = row->progress.profiles};
-    row->standing = STANDING_OPEN;
+    row->state = PROGRESS_OPEN;
     row->apart_until = store_last_run(store, campaign->id);
     row->starved = row->goes_first = false;
     row->lost_jobs = row->failed_runs = row->jobs = row->last_job = 0;

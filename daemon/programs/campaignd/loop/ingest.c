@@ -211,10 +211,10 @@ static void on_run(const struct ingest *ingest)
         count_run(ingest, &row, &run);
     }
     /* Its failures were not in a row after all: a line between them was damaged. */
-    if (row.standing == STANDING_GIVEN_UP && run.kind == RUN_TIMED && run.outcome == RUN_OK)
-        row.standing = STANDING_OPEN;
+    if (row.state == PROGRESS_GIVEN_UP && run.kind == RUN_TIMED && run.outcome == RUN_OK)
+        row.state = PROGRESS_OPEN;
     /* Only at its goal, or by failing, can an open configuration end. */
-    if (row.standing == STANDING_OPEN && (row.progress.done >= row.goal || row.progress.failures))
+    if (row.state == PROGRESS_OPEN && (row.progress.done >= row.goal || row.progress.failures))
         store_judge_configuration(ingest->store, ingest->campaign->id,
                                   field_text(ingest->campaign->settings, "primary"), &row);
     store_save_configuration(ingest->store, ingest->campaign->id, &row);
@@ -233,17 +233,17 @@ static void on_warning(const struct ingest *ingest)
 static void on_abandon(const struct ingest *ingest)
 {
     AUTO_CONFIGURATION struct configuration_row row = {0};
-    if (!load_configuration(ingest, &row) || row.standing == STANDING_DONE)
+    if (!load_configuration(ingest, &row) || row.state == PROGRESS_DONE)
         return;
     const char *error = field_text(ingest->event, "error");
     if (field_bool(ingest->event, "mixed"))
         identities_count_afresh(ingest->store, ingest->campaign, &row);
     configuration_row_set_changed(&row, field_text(ingest->event, "changed"));
-    if (row.standing == STANDING_PROFILING ||
+    if (row.state == PROGRESS_PROFILING ||
         string_equals(field_text(ingest->event, "event"), "unprofiled")) {
         profiles_give_up(ingest->store, ingest->campaign->id, &row, error);
     } else {
-        row.standing = STANDING_GIVEN_UP;
+        row.state = PROGRESS_GIVEN_UP;
         configuration_row_blame(&row, error, field_text(ingest->event, "output"), 0);
     }
     store_save_configuration(ingest->store, ingest->campaign->id, &row);

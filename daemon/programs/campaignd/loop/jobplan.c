@@ -82,7 +82,7 @@ static void put_history(json_object *lease, struct store *store, const struct ca
 static json_object *rule_for_agent(const struct configuration_row *row)
 {
     struct rule rule = row->rule;
-    if (rule.spread && standing_has_timings(row->standing))
+    if (rule.spread && progress_has_timings(row->state))
         rule.runs = row->progress.done - rule.raced;
     return rule_to_json(rule);
 }

@@ -7,8 +7,8 @@ void profiles_give_up(struct store *store, int64_t campaign, struct configuratio
                       const char *cause)
 {
     row->progress.profile_failures = PROFILE_FAILURES_IN_A_ROW;
-    if (row->standing == STANDING_PROFILING)
-        row->standing = STANDING_DONE;
+    if (row->state == PROGRESS_PROFILING)
+        row->state = PROGRESS_DONE;
     if (!cause)
         return;
     AUTO_FREE char *message = xformat(
@@ -23,8 +23,8 @@ bool profiles_reopen(struct configuration_row *row)
         return false;
     row->progress.profile_failures = 0;
     row->lost_jobs = 0;
-    if (row->standing == STANDING_DONE && !row->starved)
-        row->standing = STANDING_PROFILING;
+    if (row->state == PROGRESS_DONE && !row->starved)
+        row->state = PROGRESS_PROFILING;
     return true;
 }
 
@@ -45,7 +45,7 @@ void profiles_record(struct store *store, int64_t campaign, struct configuration
             xformat("%s (campaignctl logs %lld %lld)", run->error ? run->error : "a run failed",
                     (long long)campaign, (long long)run->id);
         profiles_give_up(store, campaign, row, cause);
-    } else if (row->standing == STANDING_PROFILING && !progress_owes_profiles(&row->progress)) {
-        row->standing = STANDING_DONE;
+    } else if (row->state == PROGRESS_PROFILING && !progress_owes_profiles(&row->progress)) {
+        row->state = PROGRESS_DONE;
     }
 }

@@ -68,7 +68,7 @@ static void take_row(struct query *query, struct configuration_row *row)
     row->cores = take_real(query);
     row->starved = take_int(query);
     row->goal = take_int(query);
-    row->standing = take_name(query, standing_names, STANDING_COUNT);
+    row->state = take_name(query, progress_state_names, PROGRESS_STATE_COUNT);
     row->job = take_int(query);
     row->progress.done = take_int(query);
     row->progress.attempt = take_int(query);
@@ -159,7 +159,7 @@ void store_save_configuration(struct store *store, int64_t campaign, struct conf
 {
     const struct progress *progress = &row->progress;
     row->goal =
-        standing_has_timings(row->standing) ? progress->done : progress_goal(progress, row->rule);
+        progress_has_timings(row->state) ? progress->done : progress_goal(progress, row->rule);
     execute(
         store,
         "UPDATE configurations SET rule_runs = ?, rule_precision = ?, rule_raced = ?, starved = ?,"
@@ -172,7 +172,7 @@ void store_save_configuration(struct store *store, int64_t campaign, struct conf
         " WHERE campaign_id = ? AND position = ?",
         ARGUMENTS(INT(row->rule.runs), REAL(row->rule.precision), INT(row->rule.raced),
                   INT(row->starved), INT(row->rule.spread), INT(row->goal),
-                  TEXT(standing_names[row->standing]), INT(row->job), INT(progress->done),
+                  TEXT(progress_state_names[row->state]), INT(row->job), INT(progress->done),
                   INT(progress->attempt), INT(progress->failures), REAL(progress->longest),
                   INT(row->lost_jobs), INT(row->goes_first), INT(row->failed_runs), REAL(row->busy),
                   INT(row->jobs), INT(row->last_job), INT(row->failed_run), TEXT(row->error),
@@ -190,13 +190,13 @@ void store_judge_configuration(struct store *store, int64_t campaign, const char
         samples = store_samples(store, campaign, row->position, primary);
     if (samples.count < (size_t)row->progress.done)
         rule.precision = 0;
-    row->standing = progress_standing(&row->progress, rule, samples.values, samples.tick);
+    row->state = progress_judge(&row->progress, rule, samples.values, samples.tick);
     if (!rule.spread || !(rule.precision > 0) || row->job)
         return;
     samples_keep_after(&samples, rule.raced);
     if (allocations_suffice(samples_measured(&samples), (size_t)rule.spread, samples.tick,
                             rule.precision))
-        row->standing = progress_owes_profiles(&row->progress) ? STANDING_PROFILING : STANDING_DONE;
+        row->state = progress_owes_profiles(&row->progress) ? PROGRESS_PROFILING : PROGRESS_DONE;
 }
 
 int64_t store_apart_until(struct store *store, int64_t campaign, int position)

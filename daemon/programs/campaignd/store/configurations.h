@@ -16,7 +16,7 @@ struct configuration_row {
     double cores;
     bool starved;
     int goal;
-    enum standing standing;
+    enum progress_state state;
     int job;
     struct progress progress;
     int lost_jobs;
@@ -56,7 +56,7 @@ struct configuration_rows store_leased_configurations(struct store *store, int64
                                                       int job);
 /* Writes all that can change. Derives the goal. */
 void store_save_configuration(struct store *store, int64_t campaign, struct configuration_row *row);
-/* Decides the standing from the rule, the progress and the samples of the primary metric.
+/* Decides the state from the rule, the progress and the samples of the primary metric.
  * Under a spread, the precision counts only while no job has it. */
 void store_judge_configuration(struct store *store, int64_t campaign, const char *primary,
                                struct configuration_row *row);

@@ -192,7 +192,7 @@ static void begin_run(struct place *place)
             field(field(control, "rules"), (char[]){(char)('0' + lease->position), 0});
         if (rule)
             lease->rule = rule_from_json(rule);
-        if (progress_standing(&lease->progress, lease->rule, NULL, 0) == STANDING_OPEN)
+        if (progress_judge(&lease->progress, lease->rule, NULL, 0) == PROGRESS_OPEN)
             place->running = lease;
     }
     if (!place->running) {

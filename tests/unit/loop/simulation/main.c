@@ -121,14 +121,14 @@ static void check_configuration(const struct campaign *campaign,
         runs_checked++;
     }
     require(!row->job && row->progress.done == (int)samples.count);
-    require((row->standing == STANDING_DONE) == (row->progress.done >= row->rule.runs));
+    require((row->state == PROGRESS_DONE) == (row->progress.done >= row->rule.runs));
     require(row->progress.done <= row->rule.runs);
-    if (row->standing == STANDING_GIVEN_UP)
+    if (row->state == PROGRESS_GIVEN_UP)
         require(row->error && (row->progress.failures >= FAILURES_IN_A_ROW ||
                                row->lost_jobs > field_int(campaign->settings, "retries", 0)));
     if (campaign->state != CAMPAIGN_CANCELLED)
-        require(row->standing == STANDING_DONE ||
-                (row->standing == STANDING_GIVEN_UP && campaign->state == CAMPAIGN_FAILED));
+        require(row->state == PROGRESS_DONE ||
+                (row->state == PROGRESS_GIVEN_UP && campaign->state == CAMPAIGN_FAILED));
 }
 
 static void check_campaigns(void)

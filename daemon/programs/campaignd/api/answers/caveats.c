@@ -65,7 +65,7 @@ static void add_failures(json_object *caveats, const struct configuration_row *r
 {
     const char *colon = row->error ? ": " : "";
     const char *error = row->error ? row->error : "";
-    if (row->standing == STANDING_GIVEN_UP)
+    if (row->state == PROGRESS_GIVEN_UP)
         warning_add(caveats, "given-up", "it was given up%s%s", colon, error);
     else if (row->failed_runs)
         warning_add(caveats, "failed-runs",

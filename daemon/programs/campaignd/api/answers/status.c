@@ -151,8 +151,8 @@ json_object *summary_of(struct request *request, const struct campaign *campaign
 void put_configuration_state(json_object *entry, struct request *request,
                              const struct configuration_row *row)
 {
-    const char *state = row->standing == STANDING_DONE ? "done" : "failed";
-    if (standing_needs_runs(row->standing)) {
+    const char *state = row->state == PROGRESS_DONE ? "done" : "failed";
+    if (progress_needs_runs(row->state)) {
         bool running =
             row->job && store_job_is_running(request->store, request->campaign.id, row->job);
         bool cancelled = request->campaign.state == CAMPAIGN_CANCELLED;

@@ -26,7 +26,7 @@ static int round_of_race(const struct readings *readings)
         const struct configuration_row *row = &readings->rows.items[i];
         if (row->rule.raced)
             return 0;
-        if (row->standing != STANDING_GIVEN_UP && row->rule.runs > round)
+        if (row->state != PROGRESS_GIVEN_UP && row->rule.runs > round)
             round = row->rule.runs;
     }
     return round;
@@ -37,7 +37,7 @@ static void add_race(const struct inquiry *inquiry, const struct configuration_r
                      json_object *entry)
 {
     bool races = contest_from_json(inquiry->request->campaign.settings).goal == GOAL_BEST;
-    bool racing = row->rule.runs == inquiry->summaries->round && row->standing != STANDING_GIVEN_UP;
+    bool racing = row->rule.runs == inquiry->summaries->round && row->state != PROGRESS_GIVEN_UP;
     put_text(entry, "race",
              !races            ? NULL
              : row->rule.raced ? "won"

@@ -139,7 +139,7 @@ static char *fault_in_outcomes(const struct twins *twins, const struct configura
 struct twin_check twin_check(struct twins *twins, const struct configuration_row *twin,
                              const char *metric, double threshold)
 {
-    if (twin->standing == STANDING_GIVEN_UP)
+    if (twin->state == PROGRESS_GIVEN_UP)
         return (struct twin_check){true, xstrdup(twin->error ? twin->error : "it failed")};
     AUTO_JSON json_object *spec =
         store_spec(twins->baseline.store, twins->campaign->id, twin->position);

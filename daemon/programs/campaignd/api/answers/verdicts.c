@@ -118,7 +118,7 @@ static const char *absence_of(const struct judge *judge, struct pair pair)
 {
     if (pair.new < 0)
         return "the new campaign has no such configuration";
-    if (judge->new->rows.items[pair.new].standing == STANDING_GIVEN_UP)
+    if (judge->new->rows.items[pair.new].state == PROGRESS_GIVEN_UP)
         return "it failed";
     return judge->new->items[pair.new].samples.count ? NULL : "it has no runs to compare";
 }

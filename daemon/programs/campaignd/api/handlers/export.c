@@ -124,7 +124,7 @@ static json_object *caveats_at(struct request *request, size_t position)
     AUTO_JSON json_object *view =
         reading_with_caveats(request->store, campaign, &row, &reading, metric);
     put_text(view, "name", row.name);
-    put_bool(view, "given_up", row.standing == STANDING_GIVEN_UP);
+    put_bool(view, "given_up", row.state == PROGRESS_GIVEN_UP);
     return list_length(field(view, "warnings")) ? json_object_get(view) : NULL;
 }
 

@@ -128,7 +128,7 @@ static void walk(struct history *history, const char *key, json_object *points)
                                  .reading =
                                      reading_load(lineage->store, campaign, row, history->metric),
                                  .outcomes = outcomes_of(lineage->store, campaign, row),
-                                 .given_up = row->standing == STANDING_GIVEN_UP};
+                                 .given_up = row->state == PROGRESS_GIVEN_UP};
         here->host = lineage_host(lineage, campaign, &here->reading);
         if (!here->reading.samples.count && !here->given_up)
             continue;

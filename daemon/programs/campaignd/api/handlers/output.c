@@ -208,7 +208,7 @@ static int64_t most_telling_run(struct request *request)
         store_configurations(request->store, request->campaign.id);
     int64_t failure = 0;
     for (size_t i = 0; i < rows.count; i++)
-        if (rows.items[i].standing == STANDING_GIVEN_UP && rows.items[i].failed_run > failure)
+        if (rows.items[i].state == PROGRESS_GIVEN_UP && rows.items[i].failed_run > failure)
             failure = rows.items[i].failed_run;
     return failure ? failure : store_last_run(request->store, request->campaign.id);
 }
