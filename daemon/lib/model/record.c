@@ -14,6 +14,8 @@
     (row) < (record)->fields + (record)->count;                                                    \
     (row)++
 
+const char null_text[] = "";
+
 static record_table *registered[512];
 static size_t registered_count;
 
@@ -77,7 +79,7 @@ void keep_record(const struct record *record, void *value, struct arena *arena)
     for (EACH_FIELD(row, record)) {
         void *place = (char *)value + row->offset;
         size_t size = row->record ? row->record()->size : 0;
-        if (row->kind == KIND_TEXT || row->kind == KIND_JSON) {
+        if ((row->kind == KIND_TEXT || row->kind == KIND_JSON) && AT(char *, place) != null_text) {
             AT(char *, place) = arena_text(arena, AT(char *, place));
         } else if (row->kind == KIND_RECORD || row->kind == KIND_INLINE) {
             keep_record(row->record(), place, arena);
@@ -138,6 +140,8 @@ static json_object *encode_stream(const struct record *record, const struct item
         text_append(&text, json_dump(json));
     }
     text_append_char(&text, ']');
+    if (stream->end)
+        stream->end(stream->context);
     return json_verbatim(text.data);
 }
 
@@ -158,7 +162,7 @@ static json_object *encode_list(const struct field *row, struct any_list list)
 
 static json_object *encode_text(const char *text)
 {
-    return text ? json_object_new_string(text) : NULL;
+    return text && text != null_text ? json_object_new_string(text) : NULL;
 }
 
 static json_object *encode_field(const struct field *row, const void *holder)

@@ -32,7 +32,11 @@ struct item_stream {
     size_t count;
     bool (*fill)(void *context, size_t index, struct arena *arena, void *item);
     void *context;
+    void (*end)(void *context); /* if set, it may fill in the fields that follow the list */
 };
+
+/* An OPTIONAL text that points here is not left out, but written as null. It reads as "". */
+extern const char null_text[];
 
 enum field_kind {
     /* In a row    In C              Unset as */

@@ -17,9 +17,9 @@ enum { MOST_LOPSIDED = 16 };
 /* If their noise accounts for less of an interval's width, more runs would hardly narrow it. */
 static const double LEAST_SHARE_OF_NOISE = 0.5;
 
-struct allocations allocations_of(struct measurements runs)
+struct allocation_list allocations_of(struct measurements runs)
 {
-    struct allocations found = {0};
+    struct allocation_list found = {0};
     AUTO_FREE double *jobs = xcalloc(runs.n, sizeof *jobs);
     AUTO_FREE double *values = xcalloc(runs.n, sizeof *values);
     for (size_t i = 0; runs.jobs && i < runs.n; i++)
@@ -30,15 +30,15 @@ struct allocations allocations_of(struct measurements runs)
         for (n = 0; first + n < runs.n && jobs[order[first + n]] == job; n++)
             values[n] = runs.values[order[first + n]];
         found.items = xgrow(found.items, found.count, sizeof *found.items);
-        found.items[found.count++] = (struct allocation){(int)job, n, order_median(values, n)};
+        found.items[found.count++] = (struct allocation){(int)job, (int)n, order_median(values, n)};
     }
     return found;
 }
 
-void allocations_free(struct allocations *allocations)
+void allocations_free(struct allocation_list *allocations)
 {
     free(allocations->items);
-    *allocations = (struct allocations){0};
+    *allocations = (struct allocation_list){0};
 }
 
 static int by_job(const void *job, const void *allocation)
@@ -46,7 +46,7 @@ static int by_job(const void *job, const void *allocation)
     return *(const int *)job - ((const struct allocation *)allocation)->job;
 }
 
-size_t allocations_find(const struct allocations *allocations, int job)
+size_t allocations_find(const struct allocation_list *allocations, int job)
 {
     const struct allocation *found =
         allocations->count
@@ -56,7 +56,7 @@ size_t allocations_find(const struct allocations *allocations, int job)
 }
 
 /* The medians of those with that many runs. The caller frees them. */
-static double *medians_of(const struct allocations *allocations, size_t fewest, size_t *count)
+static double *medians_of(const struct allocation_list *allocations, int fewest, size_t *count)
 {
     double *levels = xcalloc(allocations->count, sizeof *levels);
     *count = 0;
@@ -66,7 +66,7 @@ static double *medians_of(const struct allocations *allocations, size_t fewest, 
     return levels;
 }
 
-double allocations_variation(const struct allocations *allocations)
+double allocations_variation(const struct allocation_list *allocations)
 {
     size_t count = 0;
     AUTO_FREE double *levels = medians_of(allocations, FEWEST_IN_ALLOCATION, &count);
@@ -132,7 +132,7 @@ struct side side_of(struct measurements runs, struct sampling sampling)
 /* The variance of the runs within their allocations; NAN if none has two. */
 static double variance_within(const struct side *side)
 {
-    const struct allocations *all = &side->allocations;
+    const struct allocation_list *all = &side->allocations;
     struct measurements runs = side->runs;
     AUTO_FREE double *means = xcalloc(all->count, sizeof *means);
     for (size_t i = 0; i < runs.n; i++)
@@ -148,7 +148,7 @@ static double variance_within(const struct side *side)
 /* The precision that Student's interval would have if the allocations did not differ at all. */
 static double precision_by_noise(const struct side *side)
 {
-    const struct allocations *all = &side->allocations;
+    const struct allocation_list *all = &side->allocations;
     double weights = 0;
     /* The variance of a median of n normal values, which is close from n = 1 on. */
     for (size_t i = 0; i < all->count; i++)
@@ -178,7 +178,7 @@ bool allocations_suffice(struct measurements runs, size_t spread, double tick, d
     return settled;
 }
 
-static bool lies_mostly_in(const struct allocations *own, const struct allocations *other)
+static bool lies_mostly_in(const struct allocation_list *own, const struct allocation_list *other)
 {
     size_t inside = 0;
     size_t all = 0;
@@ -189,15 +189,15 @@ static bool lies_mostly_in(const struct allocations *own, const struct allocatio
     return 2 * inside > all;
 }
 
-bool allocations_shared(const struct allocations *a, const struct allocations *b)
+bool allocations_shared(const struct allocation_list *a, const struct allocation_list *b)
 {
     return lies_mostly_in(a, b) && lies_mostly_in(b, a);
 }
 
 /* The median of a side's runs in shared allocations, each over the level that both had there. */
-static struct estimate levelled_median(const struct side *side, const struct allocations *other)
+static struct estimate levelled_median(const struct side *side, const struct allocation_list *other)
 {
-    const struct allocations *own = &side->allocations;
+    const struct allocation_list *own = &side->allocations;
     AUTO_FREE double *values = xcalloc(side->runs.n, sizeof *values);
     size_t n = 0;
     for (size_t i = 0; i < side->runs.n; i++) {

@@ -11,25 +11,15 @@ enum { FEWEST_IN_ALLOCATION = 2 };
  * often stop on medians that agree by chance. */
 enum { ENOUGH_ALLOCATIONS = 4 };
 
-struct allocation {
-    int job;
-    size_t n;
-    double median;
-};
-
-struct allocations {
-    struct allocation *items; /* by job */
-    size_t count;
-};
-
+/* The list is by job. */
 #define AUTO_ALLOCATIONS __attribute__((cleanup(allocations_free)))
-struct allocations allocations_of(struct measurements runs);
-void allocations_free(struct allocations *allocations);
+struct allocation_list allocations_of(struct measurements runs);
+void allocations_free(struct allocation_list *allocations);
 /* The position of a job among them, or their count. */
-size_t allocations_find(const struct allocations *allocations, int job);
+size_t allocations_find(const struct allocation_list *allocations, int job);
 /* The standard deviation of their medians, as a fraction of the mean. It counts those with enough
  * runs, and is NAN unless two have. */
-double allocations_variation(const struct allocations *allocations);
+double allocations_variation(const struct allocation_list *allocations);
 
 /* How the runs were planned. */
 struct sampling {
@@ -43,7 +33,7 @@ bool allocations_suffice(struct measurements runs, size_t spread, double tick, d
 
 /* Whether most runs of each shared an allocation with the other. Their jobs must be of one
  * campaign. */
-bool allocations_shared(const struct allocations *a, const struct allocations *b);
+bool allocations_shared(const struct allocation_list *a, const struct allocation_list *b);
 
 /* The logarithms of the allocations' medians, in sum. */
 struct levels {
@@ -55,7 +45,7 @@ struct levels {
 /* One side of a ratio. */
 struct side {
     struct measurements runs;
-    struct allocations allocations;
+    struct allocation_list allocations;
     struct summary summary;
     struct estimate median; /* with its interval widened; a spread has none from one allocation */
     bool general;           /* that interval holds for allocations in general */
@@ -66,14 +56,6 @@ struct side {
 
 /* The caller frees its allocations. */
 struct side side_of(struct measurements runs, struct sampling sampling);
-
-/* What the interval of a ratio says of allocations. */
-enum ratio_scope {
-    RATIO_SAME_ALLOCATIONS,  /* the sides were interleaved, so the offsets cancel */
-    RATIO_ANY_ALLOCATIONS,   /* they were not, and it takes in what differs between allocations */
-    RATIO_THESE_ALLOCATIONS, /* it leaves that out */
-    RATIO_SCOPE_COUNT,
-};
 
 enum ratio_scope allocations_scope(const struct side *b, const struct side *a);
 /* The ratio of the medians, b over a, within one campaign. */

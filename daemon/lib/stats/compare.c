@@ -7,8 +7,6 @@
 
 #include <math.h>
 
-const char *const verdict_names[VERDICT_COUNT] = {"undecided", "same", "faster", "slower"};
-
 /* The n * m contrasts of two ascending samples, which are never written out. */
 struct contrasts {
     const double *a, *b;

@@ -11,9 +11,6 @@
 /* With fewer runs a side, no order of them is rare enough for COMPARE_ALPHA. */
 enum { COMPARE_FEWEST = 4 };
 
-enum verdict { VERDICT_UNDECIDED, VERDICT_SAME, VERDICT_FASTER, VERDICT_SLOWER, VERDICT_COUNT };
-extern const char *const verdict_names[VERDICT_COUNT];
-
 /* What Student's test needs, as differences of logarithms, or else as fractions of the `unit`.
  * A cold first run is left out. */
 struct gap {
@@ -52,5 +49,5 @@ struct verdict_terms {
     bool higher_is_better;
 };
 
-/* What b is, beside a. "Slower" is the worse direction of any metric. */
+/* What b is, beside a. */
 enum verdict compare_verdict(struct estimate change, double adjusted_p, struct verdict_terms terms);

@@ -1,12 +1,7 @@
 /* failures.h - whether runs fail more often than they did. */
 #pragma once
 
-#include <stdbool.h>
-
-struct outcomes {
-    int ok;
-    int failed; /* or timed out */
-};
+#include "model/figures.h"
 
 struct failure_pair {
     struct outcomes base, new;

@@ -8,8 +8,6 @@
 
 #include <math.h>
 
-const char *const offset_source_names[OFFSET_SOURCE_COUNT] = {"none", "assumed", "measured"};
-
 /* With fewer degrees of freedom, an estimate can only raise the assumption. */
 static const double ENOUGH_DEGREES = 4;
 /* Student's law is the normal one from here on. */
@@ -30,7 +28,7 @@ enum { STEPS_FOR_MEDIAN = 5 };
 struct level level_of(struct measurements runs, double tick)
 {
     struct summary summary = summarize(runs.values, runs.n, INTERVAL_FIXED);
-    AUTO_ALLOCATIONS struct allocations all = allocations_of(runs);
+    AUTO_ALLOCATIONS struct allocation_list all = allocations_of(runs);
     AUTO_FREE double *logarithms = xcalloc(all.count, sizeof *logarithms);
     size_t count = 0;
     double squares = 0;

@@ -32,19 +32,6 @@ double offset_step(const struct level *from, const struct level *to);
 /* From successive such steps. It leaves out NANs, and those that stand out as real changes. */
 struct offset offset_of_steps(const double *steps, size_t count);
 
-enum offset_source {
-    OFFSET_NONE, /* the sides shared their allocations, or the metric is exact */
-    OFFSET_ASSUMED,
-    OFFSET_MEASURED,
-    OFFSET_SOURCE_COUNT
-};
-extern const char *const offset_source_names[OFFSET_SOURCE_COUNT];
-
-struct allowance {
-    enum offset_source source;
-    double deviation; /* between allocations, as a fraction */
-};
-
 /* Widens the comparison's interval, and sets its `offset_p`. */
 struct allowance offsets_allow(struct comparison *comparison, const struct level *a,
                                const struct level *b, struct offset history, double alpha);

@@ -13,21 +13,20 @@ void shape_deciles(const double *sorted, size_t n, double deciles[DECILE_COUNT])
         deciles[i] = sorted[((i + 1) * n - 1) / DECILE_COUNT];
 }
 
-struct histogram shape_histogram(const double *sorted, size_t n, size_t intervals)
+struct histogram shape_histogram(struct arena *arena, const double *sorted, size_t n,
+                                 size_t intervals)
 {
     double range = sorted[n - 1] - sorted[0];
     double parts =
         intervals ? (double)intervals : fmin(ceil(2 * cbrt((double)n)), MOST_CHOSEN_BINS);
     bool divisible = range > 0 && isfinite(range);
-    struct histogram histogram = {.from = sorted[0],
-                                  .width = range / parts,
-                                  .bins = divisible ? (size_t)parts + (intervals > 0) : 1};
-    histogram.counts = xcalloc(histogram.bins, sizeof *histogram.counts);
+    size_t bins = divisible ? (size_t)parts + (intervals > 0) : 1;
+    int64_t *counts = arena_zeroed(arena, bins, sizeof *counts);
     for (size_t i = 0; i < n; i++) {
         size_t bin = divisible ? (size_t)((sorted[i] - sorted[0]) / range * parts) : 0;
-        histogram.counts[bin < histogram.bins ? bin : histogram.bins - 1]++;
+        counts[bin < bins ? bin : bins - 1]++;
     }
-    return histogram;
+    return (struct histogram){sorted[0], range / parts, {counts, bins, 0}};
 }
 
 void shape_farthest(const double *values, size_t n, size_t count, bool *marks)

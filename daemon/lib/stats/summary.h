@@ -2,7 +2,7 @@
  * Throughout stats/, values come in run order and are left so, and what is undefined is NAN. */
 #pragma once
 
-#include "model/common.h"
+#include "model/figures.h"
 
 #include <stddef.h>
 

@@ -75,7 +75,7 @@ static void the_end_of_a_job_is_judged(void **state)
         {{.started = true, .achieved = true}, JOB_FAILED, BLAME_NONE, false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct verdict verdict = job_verdict(&cases[i].facts);
+        struct settlement verdict = job_verdict(&cases[i].facts);
         assert_int_equal(verdict.state, cases[i].state);
         assert_int_equal(verdict.blame, cases[i].blame);
         assert_int_equal(verdict.pause_campaign, cases[i].pauses);

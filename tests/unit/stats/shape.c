@@ -28,11 +28,11 @@ static void check_report(json_object *report)
     for (size_t i = 0; i < DECILE_COUNT; i++)
         assert_printed(deciles[i], field(report, "percentiles"), i);
 
-    struct histogram histogram = shape_histogram(sorted, sample.n, ONE_VIEW_INTERVALS);
-    assert_int_equal(histogram.bins, list_length(field(report, "histogram")));
-    for (size_t i = 0; i < histogram.bins; i++)
-        assert_int_equal(histogram.counts[i], number_at(field(report, "histogram"), i));
-    free(histogram.counts);
+    AUTO_ARENA struct arena arena = {0};
+    struct histogram histogram = shape_histogram(&arena, sorted, sample.n, ONE_VIEW_INTERVALS);
+    assert_int_equal(histogram.counts.count, list_length(field(report, "histogram")));
+    for (size_t i = 0; i < histogram.counts.count; i++)
+        assert_int_equal(histogram.counts.items[i], number_at(field(report, "histogram"), i));
 }
 
 static void agrees_with_one_view(void **state)
@@ -63,22 +63,22 @@ static void deciles_are_values(void **state)
     assert_memory_equal(deciles, expected, sizeof expected);
 }
 
-static void assert_histogram(struct histogram histogram, double width, const size_t *counts,
+static void assert_histogram(struct histogram histogram, double width, const int64_t *counts,
                              size_t bins)
 {
     assert_close(histogram.width, width);
-    assert_int_equal(histogram.bins, bins);
-    assert_memory_equal(histogram.counts, counts, bins * sizeof *counts);
-    free(histogram.counts);
+    assert_int_equal(histogram.counts.count, bins);
+    assert_memory_equal(histogram.counts.items, counts, bins * sizeof *counts);
 }
 
 static void histograms_hold_every_value(void **state)
 {
     (void)state;
+    AUTO_ARENA struct arena arena = {0};
     const double sorted[] = {2, 2, 2, 4, 5, 9, 10};
-    assert_histogram(shape_histogram(sorted, 7, 2), 4, (size_t[]){5, 1, 1}, 3);
-    assert_histogram(shape_histogram(sorted, 7, 0), 2, (size_t[]){3, 2, 0, 2}, 4);
-    assert_histogram(shape_histogram(sorted, 3, 20), 0, (size_t[]){3}, 1);
+    assert_histogram(shape_histogram(&arena, sorted, 7, 2), 4, (int64_t[]){5, 1, 1}, 3);
+    assert_histogram(shape_histogram(&arena, sorted, 7, 0), 2, (int64_t[]){3, 2, 0, 2}, 4);
+    assert_histogram(shape_histogram(&arena, sorted, 3, 20), 0, (int64_t[]){3}, 1);
 }
 
 static void the_farthest_lie_on_either_side(void **state)

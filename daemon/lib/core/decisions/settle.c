@@ -35,9 +35,9 @@ static const struct mishap *mishap_of(const struct job_facts *facts)
     return NULL;
 }
 
-static struct verdict verdict_of(enum job_state state, enum blame blame, const char *reason)
+static struct settlement verdict_of(enum job_state state, enum blame blame, const char *reason)
 {
-    struct verdict verdict = {.state = state, .blame = blame};
+    struct settlement verdict = {.state = state, .blame = blame};
     snprintf(verdict.reason, sizeof verdict.reason, "%s", reason ? reason : "");
     return verdict;
 }
@@ -58,7 +58,7 @@ static const char *cause_of_loss(const struct job_facts *facts)
     return facts->unanswered ? facts->unanswered : "it ended before its agent started";
 }
 
-static struct verdict lost(const struct job_facts *facts)
+static struct settlement lost(const struct job_facts *facts)
 {
     const char *cause = cause_of_loss(facts);
     const char *state = facts->scheduler_state;
@@ -68,13 +68,13 @@ static struct verdict lost(const struct job_facts *facts)
                        : facts->cut_a_run   ? BLAME_SUSPECT
                        : facts->achieved    ? BLAME_NONE
                                             : BLAME_ALL;
-    struct verdict verdict = verdict_of(JOB_FAILED, blame, reason);
+    struct settlement verdict = verdict_of(JOB_FAILED, blame, reason);
     verdict.warning = "job-lost";
     verdict.forgives = facts->storage_fault || (mishap_of(facts) && mishap_of(facts)->fails_runs);
     return verdict;
 }
 
-static struct verdict ended_in_order(const struct job_facts *facts, bool finished)
+static struct settlement ended_in_order(const struct job_facts *facts, bool finished)
 {
     const char *reason = facts->end_error || finished ? facts->end_error : "its time ran out";
     /* Without this guard, jobs that achieve nothing could follow each other for ever. */
@@ -82,13 +82,13 @@ static struct verdict ended_in_order(const struct job_facts *facts, bool finishe
         facts->achieved || facts->cut_a_run || facts->end_error ? BLAME_NONE : BLAME_ALL;
     /* The kernel kills the largest process, which the agent outlives. */
     bool starved = string_equals(state_of(facts), "OUT_OF_MEMORY");
-    struct verdict verdict = verdict_of(facts->end_error ? JOB_FAILED : JOB_DONE, blame,
-                                        starved ? mishap_of(facts)->cause : reason);
+    struct settlement verdict = verdict_of(facts->end_error ? JOB_FAILED : JOB_DONE, blame,
+                                           starved ? mishap_of(facts)->cause : reason);
     verdict.warning = starved ? "out-of-memory" : NULL;
     return verdict;
 }
 
-struct verdict job_verdict(const struct job_facts *facts)
+struct settlement job_verdict(const struct job_facts *facts)
 {
     if (facts->refusal)
         return verdict_of(JOB_FAILED, BLAME_FATAL, facts->refusal);
@@ -102,7 +102,7 @@ struct verdict job_verdict(const struct job_facts *facts)
     if (facts->withdrawn)
         return verdict_of(JOB_CANCELLED, BLAME_NONE, "it was withdrawn before it started");
     if (facts->cancelled_in_scheduler) {
-        struct verdict verdict =
+        struct settlement verdict =
             verdict_of(JOB_CANCELLED, BLAME_NONE, "it was cancelled from outside");
         verdict.pause_campaign = true;
         return verdict;

@@ -30,7 +30,7 @@ enum blame {
     BLAME_FATAL,   /* they are given up at once */
 };
 
-struct verdict {
+struct settlement {
     enum job_state state;
     enum blame blame;
     bool pause_campaign;
@@ -39,4 +39,4 @@ struct verdict {
     char reason[1200];   /* empty if all went well */
 };
 
-struct verdict job_verdict(const struct job_facts *facts);
+struct settlement job_verdict(const struct job_facts *facts);

@@ -1,6 +1,7 @@
 #include "core/results/figures.h"
 
 #include "campaign/text.h"
+#include "model/codec.h"
 #include "stats/order.h"
 #include "stats/outliers.h"
 #include "stats/shape.h"
@@ -86,15 +87,9 @@ json_object *figures_metric(const struct series_of_runs *runs)
 
 static json_object *histogram_view(const double *sorted, size_t n, size_t intervals)
 {
-    struct histogram histogram = shape_histogram(sorted, n, intervals);
-    json_object *view = json_object_new_object();
-    put_number(view, "from", histogram.from);
-    put_number(view, "width", histogram.width);
-    json_object *counts = put(view, "counts", json_object_new_array());
-    for (size_t i = 0; i < histogram.bins; i++)
-        list_add(counts, json_object_new_int64((int64_t)histogram.counts[i]));
-    free(histogram.counts);
-    return view;
+    AUTO_ARENA struct arena arena = {0};
+    struct histogram histogram = shape_histogram(&arena, sorted, n, intervals);
+    return record_encode(histogram, &histogram);
 }
 
 static json_object *trimmed_view(const struct series_of_runs *runs, size_t trim)

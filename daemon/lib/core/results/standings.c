@@ -88,13 +88,12 @@ static void warn_of_allocations(json_object *entry, const char *figure, const st
 
 static void add_scope(json_object *entry, const struct standpoint *self, struct estimate speedup)
 {
-    static const char *const names[RATIO_SCOPE_COUNT] = {"same-allocations", "any-allocations",
-                                                         "these-allocations"};
     const struct side *side = self->side;
     const struct side *other =
         self->reference && self->reference != self ? self->reference->side : NULL;
     enum ratio_scope scope = other ? allocations_scope(side, other) : RATIO_SAME_ALLOCATIONS;
-    put_text(entry, "speedup_scope", other && !isnan(speedup.low) ? names[scope] : NULL);
+    put_text(entry, "speedup_scope",
+             other && !isnan(speedup.low) ? ratio_scope_names[scope] : NULL);
     if (other && (side->median.value <= 0 || other->median.value <= 0))
         warning_add(field(entry, "warnings"), "not-positive",
                     "a speed-up needs medians above 0; choose another primary metric, or have the "

@@ -36,7 +36,7 @@ static bool has_group(struct measurements runs, double tick)
 /* Steps between allocations would pass for drift, though the interval holds them already. */
 static double *without_allocations(const struct side *side)
 {
-    const struct allocations *all = &side->allocations;
+    const struct allocation_list *all = &side->allocations;
     double *values = xcalloc(side->runs.n, sizeof *values);
     for (size_t i = 0; i < side->runs.n; i++) {
         values[i] = side->runs.values[i];

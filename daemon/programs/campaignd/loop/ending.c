@@ -24,7 +24,7 @@ static bool forgive(struct configuration_row *row)
 
 static void apportion_blame(struct store *store, const struct campaign *campaign,
                             struct configuration_row *row, const struct job *job,
-                            const struct verdict *verdict, const char *log)
+                            const struct settlement *verdict, const char *log)
 {
     bool blamed = verdict->blame == BLAME_SUSPECT ? row->position == job->suspect
                                                   : verdict->blame != BLAME_NONE;
@@ -51,7 +51,7 @@ static void apportion_blame(struct store *store, const struct campaign *campaign
 }
 
 static void release_configurations(struct store *store, const struct campaign *campaign,
-                                   const struct job *job, const struct verdict *verdict,
+                                   const struct job *job, const struct settlement *verdict,
                                    const char *log)
 {
     AUTO_CONFIGURATIONS struct configuration_rows rows =
@@ -76,7 +76,7 @@ void ending_record(struct store *store, struct campaign *campaign, struct job *j
     facts.end_error = field_text(job->end_event, "error");
     facts.cut_a_run = job->suspect >= 0;
     facts.achieved = store_release_builds(store, campaign->id, job->id) || job->ok_runs;
-    struct verdict verdict = job_verdict(&facts);
+    struct settlement verdict = job_verdict(&facts);
 
     job->state = verdict.state;
     free(job->reason);

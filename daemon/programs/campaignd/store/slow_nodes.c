@@ -57,7 +57,7 @@ static void add_configuration(struct evidence *evidence, struct store *store,
     if (!has_moved(placements))
         return;
     AUTO_SAMPLES struct samples samples = store_samples(store, campaign->id, position, primary);
-    AUTO_ALLOCATIONS struct allocations jobs = allocations_of(samples_measured(&samples));
+    AUTO_ALLOCATIONS struct allocation_list jobs = allocations_of(samples_measured(&samples));
     if (jobs.count != list_length(placements) || !all_positive(samples.values, samples.count))
         return;
     double median = order_median(samples.values, samples.count);
