@@ -1,7 +1,10 @@
 /* jobfiles.h - the files through which the daemon and an agent talk: see docs/job-files.md. */
 #pragma once
 
-#include "campaign/json.h"
+#include "campaign/arena.h"
+#include "campaign/error.h"
+
+struct claim; /* see model/job_files.h */
 
 enum { JOB_FILES_VERSION = 1 };
 
@@ -19,9 +22,10 @@ enum { JOB_FILES_VERSION = 1 };
 #define REMEMBERED_HASHES "hashes"
 
 /* Creates the job's claim with these contents. Returns 1, 0 if it exists already, or -1. */
-int claim_take(const char *job_directory, json_object *claim, struct error *err);
-/* NULL with ERROR_NOT_FOUND if nobody has claimed the job. */
-json_object *claim_read(const char *job_directory, struct error *err);
+int claim_take(const char *job_directory, const struct claim *claim, struct error *err);
+/* ERROR_NOT_FOUND if nobody has claimed the job, and ERROR_INVALID if the claim is damaged. */
+int claim_read(const char *job_directory, struct claim *claim, struct arena *arena,
+               struct error *err);
 
 /* "HOST/BOOT/PID/START", which no other process ever has; NULL if it has exited. */
 char *process_identity(int pid);

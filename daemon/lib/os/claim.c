@@ -4,6 +4,7 @@
 
 #include "campaign/files.h"
 #include "campaign/places.h"
+#include "model/job_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,11 +15,11 @@
 
 enum { SMALL_FILE_BYTES = 4096 };
 
-int claim_take(const char *job_directory, json_object *claim, struct error *err)
+int claim_take(const char *job_directory, const struct claim *claim, struct error *err)
 {
     AUTO_FREE char *path = path_join(job_directory, JOB_CLAIM);
     AUTO_FREE char *draft = xformat("%s.XXXXXX", path);
-    const char *contents = json_dump(claim);
+    AUTO_FREE char *contents = record_dump(claim, claim);
     AUTO_CLOSE int fd = mkostemp(draft, O_CLOEXEC);
     if (fd < 0)
         return error_errno(err, "cannot write %s", path);
@@ -35,13 +36,14 @@ int claim_take(const char *job_directory, json_object *claim, struct error *err)
     return outcome;
 }
 
-json_object *claim_read(const char *job_directory, struct error *err)
+int claim_read(const char *job_directory, struct claim *claim, struct arena *arena,
+               struct error *err)
 {
     AUTO_FREE char *path = path_join(job_directory, JOB_CLAIM);
     AUTO_TEXT struct text contents = {0};
     if (file_read(path, 0, SMALL_FILE_BYTES, &contents, err) < 0)
-        return NULL;
-    return json_parse(contents.data, contents.length, err);
+        return -1;
+    return record_parse(claim, claim, contents.data, arena, err);
 }
 
 char *process_identity(int pid)

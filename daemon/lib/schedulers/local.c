@@ -1,14 +1,15 @@
 #include "schedulers/local.h"
 
-#include "schedulers/job_script.h"
-#include "schedulers/remarks.h"
-#include "schedulers/request.h"
-#include "schedulers/topology.h"
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "campaign/places.h"
 #include "campaign/process.h"
 #include "campaign/units.h"
+#include "model/job_files.h"
+#include "schedulers/job_script.h"
+#include "schedulers/remarks.h"
+#include "schedulers/request.h"
+#include "schedulers/topology.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -89,12 +90,12 @@ static int locate(const char *identity, enum whereabouts *whereabouts, struct er
 /* Leaves `id` as it is unless an agent has claimed the job. */
 static int read_claimant(const char *directory, char id[JOB_ID_SIZE], struct error *err)
 {
-    AUTO_JSON json_object *claim = claim_read(directory, err);
-    if (!claim)
+    AUTO_ARENA struct arena arena = {0};
+    struct claim claim;
+    if (claim_read(directory, &claim, &arena, err) < 0)
         return err->kind == ERROR_NOT_FOUND ? 0 : -1;
-    const char *process = field_text(claim, "process");
-    if (process && string_equals(field_text(claim, "owner"), "agent"))
-        snprintf(id, JOB_ID_SIZE, "%s", process);
+    if (claim.owner == OWNER_AGENT && claim.agent.process)
+        snprintf(id, JOB_ID_SIZE, "%s", claim.agent.process);
     return 0;
 }
 

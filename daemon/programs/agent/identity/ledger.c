@@ -127,7 +127,7 @@ void ledger_flush(struct ledger *ledger, struct journal *journal)
     put_bool(event, "baseline", ledger->is_baseline);
     put(event, "pins", ledger->news);
     ledger->news = NULL;
-    journal_write(journal, event);
+    journal_write_json(journal, event);
 }
 
 void ledgers_note_build(struct ledgers *ledgers, json_object *spec, struct journal *journal)

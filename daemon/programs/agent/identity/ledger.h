@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/identity/observer.h"
-#include "agent/job/journal.h"
+#include "agent/output/journal.h"
 #include "identity/pinning.h"
 
 /* The campaign's own configurations have one, and the twins of --against another. */

@@ -131,7 +131,7 @@ static char *announce(const struct watch *watch, json_object *identity, struct j
         put_text(event, "id", hash);
         put_bool(event, "baseline", watch->ledger->is_baseline);
         put(event, "identity", json_object_get(identity));
-        journal_write(journal, event);
+        journal_write_json(journal, event);
     }
     return xstrdup(hash);
 }

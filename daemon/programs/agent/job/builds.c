@@ -148,7 +148,7 @@ static void perform(struct build *build, const struct lease *lease)
 {
     struct journal *journal = &build->job->journal;
     double started = clock_monotonic();
-    journal_write(journal, event_for(build, "building"));
+    journal_write_json(journal, event_for(build, "building"));
     journal_sync(journal);
     attempt(build, lease);
 
@@ -162,7 +162,7 @@ static void perform(struct build *build, const struct lease *lease)
         put_text(event, "changed", build->changed);
     free(build->changed);
     close_variable(&build->log.fd);
-    journal_write(journal, event);
+    journal_write_json(journal, event);
     journal_sync(journal);
 }
 

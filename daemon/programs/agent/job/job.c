@@ -14,6 +14,7 @@
 #include "campaign/places.h"
 #include "campaign/units.h"
 #include "core/decisions/allotment.h"
+#include "model/job_files.h"
 
 #include <math.h>
 #include <signal.h>
@@ -52,7 +53,7 @@ void job_abandon(struct job *job, struct lease *lease, const char *error, const 
         put_text(event, "changed", lease->watch->changed);
     if (lease->watch && lease->watch->is_mixed)
         put_bool(event, "mixed", true);
-    journal_write(&job->journal, event);
+    journal_write_json(&job->journal, event);
 }
 
 static void record_warning(struct job *job, int position, const char *code, const char *message)
@@ -60,7 +61,7 @@ static void record_warning(struct job *job, int position, const char *code, cons
     json_object *event = journal_event("warning", position);
     put_text(event, "code", code);
     put_text(event, "message", message);
-    journal_write(&job->journal, event);
+    journal_write_json(&job->journal, event);
 }
 
 void job_warn_of_campaign(struct job *job, const char *code, const char *message)
@@ -119,12 +120,8 @@ bool job_was_signalled(struct job *job, const struct ending *ending)
 static int claim(const struct job *job, const char *identity, struct error *err)
 {
     AUTO_FREE char *host = host_name();
-    AUTO_JSON json_object *contents = json_object_new_object();
-    put_text(contents, "owner", "agent");
-    put_text(contents, "host", host);
-    put_text(contents, "process", identity);
-    put_text(contents, "slurm_job", job->slurm_job);
-    return claim_take(job->directory, contents, err);
+    return claim_take(job->directory,
+                      &(struct claim){OWNER_AGENT, {host, identity, job->slurm_job}}, err);
 }
 
 static int locate(struct job *job, const char *directory, struct error *err)
@@ -224,7 +221,7 @@ static void record_start(struct job *job)
     put_text(event, "slurm_job", job->slurm_job);
     put_number(event, "cores", job->cores);
     machine_describe(job->node, job->slurm_job ? getenv("SLURM_JOB_NODELIST") : NULL, event);
-    journal_write(&job->journal, event);
+    journal_write_json(&job->journal, event);
 }
 
 /* ---- Ending ---- */
@@ -243,7 +240,7 @@ static void record_end(struct job *job, const char *reason)
     put_text(event, "reason", job->failed ? "error" : reason);
     if (job->trouble)
         put_text(event, "error", job->trouble);
-    journal_write(&job->journal, event);
+    journal_write_json(&job->journal, event);
     journal_sync(&job->journal);
     if (job->journal.failed)
         job_fail(job, &job->journal.failure);

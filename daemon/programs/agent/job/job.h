@@ -2,8 +2,8 @@
 #pragma once
 
 #include "agent/identity/ledger.h"
-#include "agent/job/journal.h"
 #include "agent/job/lease.h"
+#include "agent/output/journal.h"
 #include "agent/process/supervisor.h"
 #include "agent/ranks/census.h"
 

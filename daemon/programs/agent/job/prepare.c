@@ -82,7 +82,7 @@ static void announce_fingerprints(struct job *job, struct lease *lease, json_obj
         json_object *event = journal_event("fingerprint", -1);
         put_text(event, "path", path);
         put_text(event, "sha256", hash);
-        journal_write(&job->journal, event);
+        journal_write_json(&job->journal, event);
         AUTO_FREE char *message =
             xformat("%s under `fingerprint` cannot be read on %s, so a change to it goes unnoticed",
                     path, job->node);
@@ -105,7 +105,7 @@ static void announce(struct job *job, struct lease *lease, const struct launch *
     AUTO_FREE char *loaded = xstrdup(environment_get(launch->environment, "LOADEDMODULES"));
     for (char *rest = loaded; rest && *rest;)
         list_add(modules, json_object_new_string(strsep(&rest, ":")));
-    journal_write(&job->journal, event);
+    journal_write_json(&job->journal, event);
     struct error mismatch;
     if (check_same_mpi(launch, &mismatch) < 0)
         job_warn(job, lease, "other-mpi", mismatch.message);

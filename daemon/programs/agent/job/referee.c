@@ -49,5 +49,5 @@ void referee_next_stage(struct job *job)
         put_int(list_add(raised, rule_to_json(entrants[i].rule)), "configuration",
                 leases->items[i].position);
     }
-    journal_write(&job->journal, event);
+    journal_write_json(&job->journal, event);
 }

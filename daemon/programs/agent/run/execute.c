@@ -12,13 +12,13 @@
 /* Room for a traceback, and for what other ranks print after it. */
 enum { COMPLAINT_BYTES = 16 * 1024 };
 
-static int threads_to_check(const struct run *run)
+static int threads_to_check(const struct active_run *run)
 {
     return run->lease->binding_checked ? 0 : run->recipe->launch.threads;
 }
 
 /* What each rank runs. */
-static struct strings inner_words(const struct run *run)
+static struct strings inner_words(const struct active_run *run)
 {
     struct strings words = {0};
     strings_add_all(&words, run->profiled_command ? run->profiled_command
@@ -26,13 +26,13 @@ static struct strings inner_words(const struct run *run)
     return words;
 }
 
-static void guard_pipes(const struct run *run, struct strings *words)
+static void guard_pipes(const struct active_run *run, struct strings *words)
 {
     const struct job *job = run->job;
     pipes_guard(words, job->executable, job->ranks.directory, job->launches);
 }
 
-static void supervise(struct run *run, char *const *inner, char *const *environment,
+static void supervise(struct active_run *run, char *const *inner, char *const *environment,
                       struct ending *ending)
 {
     const struct launch *launch = &run->recipe->launch;
@@ -50,8 +50,8 @@ static void supervise(struct run *run, char *const *inner, char *const *environm
     supervisor_run(&run->job->supervisor, &task, ending);
 }
 
-static void intercept_launchers(struct run *run, char *const *environment, struct strings *words,
-                                struct strings *variables)
+static void intercept_launchers(struct active_run *run, char *const *environment,
+                                struct strings *words, struct strings *variables)
 {
     struct job *job = run->job;
     if (!job->ranks.stand_ins)
@@ -61,7 +61,7 @@ static void intercept_launchers(struct run *run, char *const *environment, struc
     intercept_command(job->executable, words);
 }
 
-static void execute_directly(struct run *run, bool wrapped, struct ending *ending,
+static void execute_directly(struct active_run *run, bool wrapped, struct ending *ending,
                              struct census *census)
 {
     struct job *job = run->job;
@@ -96,7 +96,7 @@ static void execute_directly(struct run *run, bool wrapped, struct ending *endin
     census->gpus[0] = xstrdup(gpus_visible(with_gpus.items));
 }
 
-static void execute_launcher(struct run *run, bool wrapped, struct ending *ending,
+static void execute_launcher(struct active_run *run, bool wrapped, struct ending *ending,
                              struct census *census)
 {
     struct job *job = run->job;
@@ -114,7 +114,7 @@ static void execute_launcher(struct run *run, bool wrapped, struct ending *endin
     census_take(&job->ranks, orders.run, threads_to_check(run), census);
 }
 
-static void execute_once(struct run *run, bool wrapped, struct ending *ending,
+static void execute_once(struct active_run *run, bool wrapped, struct ending *ending,
                          struct census *census)
 {
     run->job->launches++;
@@ -130,7 +130,7 @@ static bool has_failed(const struct ending *ending, const struct census *census)
 }
 
 /* Whether the wrapper may be what kept some ranks from starting. */
-static bool suspects_wrapper(const struct run *run, const struct census *census)
+static bool suspects_wrapper(const struct active_run *run, const struct census *census)
 {
     const struct roll *roll = &census->roll;
     if (run->recipe->launch.kind == LAUNCHER_TEXT)
@@ -141,7 +141,8 @@ static bool suspects_wrapper(const struct run *run, const struct census *census)
 
 /* A launcher of the user's own may enter a container or a host that lacks the wrapper. If it fails
  * before any wrapper has been seen to work, it gets a second try without. */
-static void execute_with_fallback(struct run *run, struct ending *ending, struct census *census)
+static void execute_with_fallback(struct active_run *run, struct ending *ending,
+                                  struct census *census)
 {
     struct lease *lease = run->lease;
     execute_once(run, lease->wrapper != WRAPPER_UNUSABLE, ending, census);
@@ -162,7 +163,7 @@ static void execute_with_fallback(struct run *run, struct ending *ending, struct
         lease->wrapper = WRAPPER_UNUSABLE;
 }
 
-static int judge(struct run *run, const struct observation *observation, struct error *err)
+static int judge(struct active_run *run, const struct observation *observation, struct error *err)
 {
     const struct recipe *recipe = run->recipe;
     struct evidence evidence = {run->output, run->errors, recipe->launch.directory,
@@ -185,7 +186,7 @@ static int judge(struct run *run, const struct observation *observation, struct 
 
 /* A controller that has just come back may keep srun waiting for minutes, without a word. Only one
  * run is doubted, as a slow start may also be the usual thing here. */
-static bool started_late(struct run *run, const struct observation *observation)
+static bool started_late(struct active_run *run, const struct observation *observation)
 {
     const double quick_start = 1;
     const struct census *census = observation->census;
@@ -199,7 +200,7 @@ static bool started_late(struct run *run, const struct observation *observation)
     return true;
 }
 
-static struct observation observation_of(const struct run *run, const struct ending *ending,
+static struct observation observation_of(const struct active_run *run, const struct ending *ending,
                                          const struct census *census)
 {
     const struct recipe *recipe = run->recipe;
@@ -215,7 +216,7 @@ static struct observation observation_of(const struct run *run, const struct end
         .sized = recipe->ranks > 1 || field(parameters, "ranks") || field(parameters, "nodes")};
 }
 
-void execute_command(struct run *run)
+void execute_command(struct active_run *run)
 {
     struct recipe *recipe = run->recipe;
     struct ending ending;

@@ -3,4 +3,4 @@
 
 #include "agent/run/outcome.h"
 
-void execute_command(struct run *run);
+void execute_command(struct active_run *run);

@@ -16,7 +16,7 @@
 /* mpirun follows srun's words with a page of its own. */
 enum { OUTAGE_BYTES = 16 * 1024 };
 
-struct task run_task(const struct run *run, const char *path, char *const *argv)
+struct task run_task(const struct active_run *run, const char *path, char *const *argv)
 {
     const struct launch *launch = &run->recipe->launch;
     return (struct task){.spawn = {.path = path,
@@ -30,20 +30,20 @@ struct task run_task(const struct run *run, const char *path, char *const *argv)
                          .most_output = run->recipe->most_output};
 }
 
-void run_begin_output(struct run *run)
+void run_begin_output(struct active_run *run)
 {
     const struct journal *journal = &run->job->journal;
     run->output = log_since(&journal->output, journal->output.size);
     run->errors = log_since(&journal->errors, journal->errors.size);
 }
 
-void run_extend_output(struct run *run)
+void run_extend_output(struct active_run *run)
 {
     run->output = log_since(&run->job->journal.output, run->output.offset);
     run->errors = log_since(&run->job->journal.errors, run->errors.offset);
 }
 
-void run_fail(struct run *run, enum run_outcome outcome, const struct error *cause)
+void run_fail(struct active_run *run, enum run_outcome outcome, const struct error *cause)
 {
     if (run->outcome != RUN_OK)
         return;
@@ -56,7 +56,7 @@ void run_fail(struct run *run, enum run_outcome outcome, const struct error *cau
     }
 }
 
-static enum run_outcome explain(const struct run *run, const char *what, const char *failure,
+static enum run_outcome explain(const struct active_run *run, const char *what, const char *failure,
                                 const struct ending *ending, struct error *err)
 {
     AUTO_FREE char *status = process_describe_status(ending->status);
@@ -97,7 +97,7 @@ static bool has_ranks(const struct launch *launch)
 }
 
 /* Any script may have called srun, but only where we know it is doubt a reason to end the job. */
-void run_end_steps(struct run *run, const struct ending *ending)
+void run_end_steps(struct active_run *run, const struct ending *ending)
 {
     struct job *job = run->job;
     bool abrupt = ending_is_at_limit(ending) ||
@@ -110,7 +110,8 @@ void run_end_steps(struct run *run, const struct ending *ending)
         job_fail(job, &err);
 }
 
-static enum outage find_outage(struct run *run, enum run_outcome outcome, struct error *cause)
+static enum outage find_outage(struct active_run *run, enum run_outcome outcome,
+                               struct error *cause)
 {
     /* The clock ran on meanwhile, so the run's time and even its time-out mean nothing. */
     if (outage_was_suspended()) {
@@ -124,7 +125,7 @@ static enum outage find_outage(struct run *run, enum run_outcome outcome, struct
 }
 
 /* Returns whether there was one. */
-static bool endure_outage(struct run *run, enum run_outcome outcome)
+static bool endure_outage(struct active_run *run, enum run_outcome outcome)
 {
     struct job *job = run->job;
     enum outage outage = find_outage(run, outcome, &job->outage);
@@ -141,7 +142,8 @@ static bool endure_outage(struct run *run, enum run_outcome outcome)
     return true;
 }
 
-static bool conclude(struct run *run, const char *what, const char *failure, struct ending *ending)
+static bool conclude(struct active_run *run, const char *what, const char *failure,
+                     struct ending *ending)
 {
     run_extend_output(run);
     bool succeeded =
@@ -164,12 +166,12 @@ static bool conclude(struct run *run, const char *what, const char *failure, str
     return false;
 }
 
-bool run_conclude(struct run *run, const char *what, struct ending *ending)
+bool run_conclude(struct active_run *run, const char *what, struct ending *ending)
 {
     return conclude(run, what, NULL, ending);
 }
 
-bool run_conclude_command(struct run *run, const char *failure, struct ending *ending)
+bool run_conclude_command(struct active_run *run, const char *failure, struct ending *ending)
 {
     return conclude(run, "the command", failure, ending);
 }

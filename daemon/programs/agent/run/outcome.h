@@ -3,7 +3,7 @@
 
 #include "agent/job/recipe.h"
 
-struct run {
+struct active_run {
     struct job *job;
     struct lease *lease;
     struct recipe *recipe;
@@ -30,18 +30,18 @@ struct run {
 };
 
 /* A process in the run's directory and environment, with the job's logs and the run's time-out. */
-struct task run_task(const struct run *run, const char *path, char *const *argv);
+struct task run_task(const struct active_run *run, const char *path, char *const *argv);
 
 /* The run's output is that of the step at hand from here on. */
-void run_begin_output(struct run *run);
-void run_extend_output(struct run *run);
+void run_begin_output(struct active_run *run);
+void run_extend_output(struct active_run *run);
 
 /* The first failure stands. */
-void run_fail(struct run *run, enum run_outcome outcome, const struct error *cause);
+void run_fail(struct active_run *run, enum run_outcome outcome, const struct error *cause);
 /* Cancels the Slurm steps that a process which ended so may have left. */
-void run_end_steps(struct run *run, const struct ending *ending);
+void run_end_steps(struct active_run *run, const struct ending *ending);
 /* Takes in how one step ended, and returns whether it succeeded. */
-bool run_conclude(struct run *run, const char *what, struct ending *ending);
+bool run_conclude(struct active_run *run, const char *what, struct ending *ending);
 /* The same for the command. `failure`, unless NULL, says what failed within it, whatever its
  * status. */
-bool run_conclude_command(struct run *run, const char *failure, struct ending *ending);
+bool run_conclude_command(struct active_run *run, const char *failure, struct ending *ending);

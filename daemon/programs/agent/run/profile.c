@@ -57,7 +57,7 @@ static json_object *choose(struct job *job, const struct lease *lease, const str
         json_object *event = journal_event("warning", -1);
         put_from(event, "code", warning);
         put_from(event, "message", warning);
-        journal_write(&job->journal, event);
+        journal_write_json(&job->journal, event);
     }
     return put(job->profilers, key, choice);
 }
@@ -78,13 +78,13 @@ void profile_check(struct job *job, struct lease *lease, const struct recipe *re
     }
     json_object *event = journal_event("unprofiled", lease->position);
     put_text(event, "error", lease->profiler ? NULL : err.message);
-    journal_write(&job->journal, event);
+    journal_write_json(&job->journal, event);
     lease_give_up_profile(lease);
 }
 
 /* ---- A profiled run ---- */
 
-static int open_session(struct run *run, const char *directory, json_object *settings,
+static int open_session(struct active_run *run, const char *directory, json_object *settings,
                         struct error *err)
 {
     const struct launch *launch = &run->recipe->launch;
@@ -105,7 +105,7 @@ static int open_session(struct run *run, const char *directory, json_object *set
     return session_open(directory, settings, run->lease->profiler, &order, err);
 }
 
-static void record(struct run *run, const char *directory)
+static void record(struct active_run *run, const char *directory)
 {
     const struct launch *launch = &run->recipe->launch;
     AUTO_STRINGS struct strings command = {0};
@@ -118,7 +118,7 @@ static void record(struct run *run, const char *directory)
     run->profiled_command = NULL;
 }
 
-static void reduce(struct run *run, char *directory)
+static void reduce(struct active_run *run, char *directory)
 {
     char *argv[] = {run->job->executable, "reduce", directory, NULL};
     struct task task = run_task(run, argv[0], argv);
@@ -132,7 +132,7 @@ static void reduce(struct run *run, char *directory)
 }
 
 /* What the program printed, and how long it took, says little under a profiler. */
-static void replace_findings(struct run *run)
+static void replace_findings(struct active_run *run)
 {
     struct findings *findings = &run->findings;
     put(run->details, "profiled_time", json_object_get(field(findings->metrics, "time")));
@@ -151,7 +151,7 @@ static void replace_findings(struct run *run)
                     ENOUGH_SAMPLES);
 }
 
-static void explain_failure(struct run *run)
+static void explain_failure(struct active_run *run)
 {
     const char *tool = field_text(run->lease->profiler, "tool");
     if (run->outcome == RUN_TIMEOUT)
@@ -163,7 +163,7 @@ static void explain_failure(struct run *run)
                      string_equals(tool, "custom") ? "the custom tool" : tool);
 }
 
-void profile_execute(struct run *run)
+void profile_execute(struct active_run *run)
 {
     struct lease *lease = run->lease;
     AUTO_FREE char *place = artifacts_place(lease->position, run->repetition, run->attempt);

@@ -9,4 +9,4 @@ void profile_check(struct job *job, struct lease *lease, const struct recipe *re
 
 /* Executes the run's command under the profiler, and reduces what that recorded. The run's metrics
  * are then the events that were counted. */
-void profile_execute(struct run *run);
+void profile_execute(struct active_run *run);

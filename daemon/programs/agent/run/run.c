@@ -16,14 +16,14 @@
 #include <stdlib.h>
 
 /* For {{repetition}}. */
-static int timed_repetition(const struct run *run)
+static int timed_repetition(const struct active_run *run)
 {
     return run->kind == RUN_TIMED ? run->repetition : 0;
 }
 
 /* ---- Hooks ---- */
 
-static bool run_before_each(struct run *run)
+static bool run_before_each(struct active_run *run)
 {
     if (!run->recipe->before_each)
         return true;
@@ -34,7 +34,7 @@ static bool run_before_each(struct run *run)
     return run_conclude(run, "`before_each`", &ending);
 }
 
-static void run_after_each(struct run *run)
+static void run_after_each(struct active_run *run)
 {
     if (!run->recipe->after_each || run->outcome == RUN_INTERRUPTED || run->job->failed)
         return;
@@ -53,7 +53,7 @@ static void run_after_each(struct run *run)
 }
 
 /* Staging or `before_each` may have brought a program that was missing. */
-static bool find_program_again(struct run *run)
+static bool find_program_again(struct active_run *run)
 {
     const struct launch *launch = &run->recipe->launch;
     if (launch->command.program || launch->command.generated || !launch->command.name)
@@ -75,7 +75,7 @@ static bool find_program_again(struct run *run)
 }
 
 /* Nor is a failure the submitted program's, if another was put in its place meanwhile. */
-static void review_files(struct run *run)
+static void review_files(struct active_run *run)
 {
     struct error err;
     if (prepare_review(run->job, run->lease, run->outcome == RUN_OK, &err) == 0 ||
@@ -87,7 +87,7 @@ static void review_files(struct run *run)
 
 /* ---- The record ---- */
 
-static json_object *event_for(const struct run *run, const char *name)
+static json_object *event_for(const struct active_run *run, const char *name)
 {
     json_object *event = journal_event(name, run->lease->position);
     put_text(event, "kind", run_kind_names[run->kind]);
@@ -96,7 +96,7 @@ static json_object *event_for(const struct run *run, const char *name)
     return event;
 }
 
-static void record_begin(struct run *run)
+static void record_begin(struct active_run *run)
 {
     struct journal *journal = &run->job->journal;
     run_begin_output(run);
@@ -104,7 +104,7 @@ static void record_begin(struct run *run)
     run->started = field_number(event, "at");
     put_int(event, "stdout", run->output.offset);
     put_int(event, "stderr", run->errors.offset);
-    journal_write(journal, event);
+    journal_write_json(journal, event);
     journal_sync_before(journal, run->lease->progress.longest);
 }
 
@@ -115,7 +115,7 @@ static void put_excerpt(json_object *event, const char *key, struct excerpt exce
     list_add(pair, json_object_new_int64(excerpt.length));
 }
 
-static void record_end(struct run *run, double elapsed)
+static void record_end(struct active_run *run, double elapsed)
 {
     const struct findings *findings = &run->findings;
     for (size_t i = 0; i < list_length(findings->warnings); i++) {
@@ -141,7 +141,7 @@ static void record_end(struct run *run, double elapsed)
     }
     record_identity(run->lease->watch, run->recipe->spec, ok, &run->job->journal, event);
     put(event, "details", json_object_get(run->details));
-    journal_write(&run->job->journal, event);
+    journal_write_json(&run->job->journal, event);
 
     const char *primary = run->recipe->primary;
     lease_record(run->lease, run->kind, run->outcome, elapsed,
@@ -149,7 +149,7 @@ static void record_end(struct run *run, double elapsed)
                  fmax(field_number(findings->ticks, primary), 0));
 }
 
-static void carry_out(struct run *run, double since)
+static void carry_out(struct active_run *run, double since)
 {
     put_text(run->details, "command", run->recipe->launch.line);
     outage_was_suspended(); /* between runs, which does no harm */
@@ -180,11 +180,12 @@ static void carry_out(struct run *run, double since)
 enum ending_kind run_perform(struct job *job, struct lease *lease, double since)
 {
     bool warming = lease->warmups_done < lease->warmups;
-    struct run run = {.job = job,
-                      .lease = lease,
-                      .kind = warming ? RUN_WARM_UP : RUN_TIMED,
-                      .repetition = warming ? 0 : lease->progress.done + 1,
-                      .attempt = warming ? lease->warmups_done + 1 : lease->progress.attempt};
+    struct active_run run = {.job = job,
+                             .lease = lease,
+                             .kind = warming ? RUN_WARM_UP : RUN_TIMED,
+                             .repetition = warming ? 0 : lease->progress.done + 1,
+                             .attempt =
+                                 warming ? lease->warmups_done + 1 : lease->progress.attempt};
     if (lease->state == PROGRESS_PROFILING) {
         run.kind = RUN_PROFILED;
         run.repetition = lease->progress.profiled + 1;

@@ -11,7 +11,7 @@
 
 #define COPY_PATH "/bin/cp"
 
-static int make_links(const struct run *run, struct error *err)
+static int make_links(const struct active_run *run, struct error *err)
 {
     const struct strings *links = &run->recipe->launch.staging.links;
     for (size_t i = 0; i < links->count; i++) {
@@ -23,7 +23,7 @@ static int make_links(const struct run *run, struct error *err)
 }
 
 /* Links are followed, so that no run can change an original through its copy. */
-static bool make_copies(struct run *run)
+static bool make_copies(struct active_run *run)
 {
     AUTO_STRINGS struct strings argv = {0};
     strings_add_all(&argv, (char *[]){"cp", "-RL", "--preserve=mode,timestamps", "--", NULL});
@@ -72,7 +72,7 @@ static int generate(const char *directory, const char *destination, const char *
     return 0;
 }
 
-static int finish(const struct run *run, struct error *err)
+static int finish(const struct active_run *run, struct error *err)
 {
     const struct launch *launch = &run->recipe->launch;
     const struct staging *staging = &launch->staging;
@@ -84,7 +84,7 @@ static int finish(const struct run *run, struct error *err)
     return *staging->start && !origin ? directory_create(launch->directory, err) : 0;
 }
 
-bool stage_fill(struct run *run)
+bool stage_fill(struct active_run *run)
 {
     if (!run->recipe->needs_directory)
         return true;
@@ -100,7 +100,7 @@ bool stage_fill(struct run *run)
     return false;
 }
 
-void stage_prune(struct run *run)
+void stage_prune(struct active_run *run)
 {
     const struct staging *staging = &run->recipe->launch.staging;
     if (!staging->prunes)

@@ -4,6 +4,6 @@
 #include "agent/run/outcome.h"
 
 /* Returns false if that fails the run. */
-bool stage_fill(struct run *run);
+bool stage_fill(struct active_run *run);
 /* Removes what `stage.keep` does not name. */
-void stage_prune(struct run *run);
+void stage_prune(struct active_run *run);

@@ -8,6 +8,7 @@
 #include "loop/jobplan.h"
 #include "loop/journal.h"
 #include "loop/queue.h"
+#include "model/job_files.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -52,16 +53,14 @@ struct visit {
 static int settle_claim(struct visit *visit, struct error *err)
 {
     const char *directory = visit->driver->directory;
-    AUTO_JSON json_object *ours = json_object_new_object();
-    put_text(ours, "owner", "daemon");
-    int taken = claim_take(directory, ours, err);
-    AUTO_JSON json_object *theirs = taken == 0 ? claim_read(directory, err) : NULL;
-    if (taken < 0 || (taken == 0 && !theirs && err->kind != ERROR_INVALID))
+    AUTO_ARENA struct arena arena = {0};
+    struct claim claim = {.owner = OWNER_DAEMON};
+    int taken = claim_take(directory, &claim, err);
+    bool unread = taken == 0 && claim_read(directory, &claim, &arena, err) < 0;
+    if (taken < 0 || (unread && err->kind != ERROR_INVALID))
         return -1;
     visit->took_claim = taken;
-    visit->claimant = taken || string_equals(field_text(theirs, "owner"), "daemon")
-                          ? CLAIMANT_DAEMON
-                          : CLAIMANT_AGENT;
+    visit->claimant = claim.owner == OWNER_DAEMON && !unread ? CLAIMANT_DAEMON : CLAIMANT_AGENT;
     return 0;
 }
 

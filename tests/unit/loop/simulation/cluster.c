@@ -4,6 +4,7 @@
 #include "campaign/jobfiles.h"
 #include "core/decisions/progress.h"
 #include "machine.h"
+#include "model/job_files.h"
 #include "schedulers/backend.h"
 #include "store/jobs.h"
 
@@ -427,21 +428,21 @@ INSTEAD_OF(int, file_sha256, const char *path, char hex[SHA256_HEX_SIZE], struct
     return 0;
 }
 
-INSTEAD_OF(int, claim_take, const char *directory, json_object *claim, struct error *err)
+INSTEAD_OF(int, claim_take, const char *directory, const struct claim *claim, struct error *err)
 {
     struct place *place = place_of(directory);
     if (check_writable(err) < 0)
         return -1;
     if (place->claim)
         return 0;
-    replace(&place->claim, json_dump(claim));
+    place->claim = record_dump(claim, claim);
     return 1;
 }
 
-INSTEAD_OF(json_object *, claim_read, const char *directory, struct error *err)
+INSTEAD_OF(int, claim_read, const char *directory, struct claim *claim, struct arena *arena,
+           struct error *err)
 {
-    (void)err;
-    return parse(place_of(directory)->claim);
+    return record_parse(claim, claim, place_of(directory)->claim, arena, err);
 }
 
 /* ---- For the test ---- */

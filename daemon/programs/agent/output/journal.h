@@ -3,7 +3,8 @@
 #pragma once
 
 #include "agent/output/log.h"
-#include "campaign/json.h"
+#include "campaign/json.h" /* BRIDGE */
+#include "model/journal.h"
 
 struct journal {
     struct log events;
@@ -19,9 +20,15 @@ struct journal {
 int journal_open(struct journal *journal, const char *directory, struct error *err);
 void journal_close(struct journal *journal);
 
-/* A new event, which `journal_write` takes over. A negative position is no configuration. */
+/* Takes an event's name and its members, less `event` and `at`, and returns its moment:
+ *     journal_write(journal, building, .build = 3); */
+#define journal_write(journal, name, ...)                                                          \
+    journal_append(journal, name##_event_record, &(union journal_event){.name = {__VA_ARGS__}})
+double journal_append(struct journal *journal, record_table *record, union journal_event *event);
+
+/* BRIDGE */
 json_object *journal_event(const char *name, int position);
-void journal_write(struct journal *journal, json_object *event);
+void journal_write_json(struct journal *journal, json_object *event);
 
 void journal_sync(struct journal *journal);
 /* Syncs if that would fall due within a run of this many seconds, 0 if unknown: a sync during

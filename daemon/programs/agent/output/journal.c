@@ -1,8 +1,9 @@
-#include "agent/job/journal.h"
+#include "agent/output/journal.h"
 
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
+#include "campaign/text.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -53,18 +54,33 @@ json_object *journal_event(const char *name, int position)
     return event;
 }
 
-void journal_write(struct journal *journal, json_object *event)
+static void append_line(struct journal *journal, const char *dump)
 {
-    const char *dump = json_dump(event);
     AUTO_TEXT struct text line = {0};
     text_append_utf8(&line, dump, strlen(dump));
     text_append_char(&line, '\n');
-    json_object_put(event);
     struct error err;
     if (!journal->torn && log_append(&journal->events, line.data, line.length, &err) < 0) {
         journal->torn = true;
         keep_failure(journal, &err);
     }
+}
+
+/* BRIDGE */
+void journal_write_json(struct journal *journal, json_object *event)
+{
+    append_line(journal, json_dump(event));
+    json_object_put(event);
+}
+
+double journal_append(struct journal *journal, record_table *record, union journal_event *event)
+{
+    event->head = (struct event_head){.at = clock_now()};
+    while (journal_records[event->head.event] != record)
+        event->head.event++;
+    AUTO_FREE char *dump = dump_record(record(), event);
+    append_line(journal, dump);
+    return event->head.at;
 }
 
 void journal_sync(struct journal *journal)
