@@ -13,7 +13,6 @@
 
 const char *const import_mode_names[MODE_COUNT] = {NULL,   "stability", "scalability",
                                                    "weak", "compare",   "profile"};
-const char *const import_format_names[FORMAT_COUNT] = {"campaign", "oneview", "vtune", "itc"};
 
 static const struct reader {
     enum import_format format;

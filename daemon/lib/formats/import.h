@@ -3,6 +3,7 @@
 
 #include "campaign/json.h"
 #include "campaign/text.h"
+#include "model/plan.h"
 
 enum import_mode {
     MODE_NONE,
@@ -33,9 +34,6 @@ struct import {
     int (*read_file)(void *context, const char *path, struct text *contents, struct error *err);
     void *context;
 };
-
-enum import_format { FORMAT_CAMPAIGN, FORMAT_ONEVIEW, FORMAT_VTUNE, FORMAT_ITC, FORMAT_COUNT };
-extern const char *const import_format_names[FORMAT_COUNT];
 
 #define IMPORT_FORMATS                                                                             \
     "the formats are campaign files (YAML or JSON), MAQAO ONE View configurations (Lua, JSON or "  \

@@ -74,6 +74,11 @@ void *blank_record(const struct record *record, void *value)
     return value;
 }
 
+static struct bytes kept_bytes(struct arena *arena, const char *data, size_t length)
+{
+    return (struct bytes){memcpy(arena_zeroed(arena, length + 1, 1), data, length), length};
+}
+
 void keep_record(const struct record *record, void *value, struct arena *arena)
 {
     for (EACH_FIELD(row, record)) {
@@ -81,6 +86,9 @@ void keep_record(const struct record *record, void *value, struct arena *arena)
         size_t size = row->record ? row->record()->size : 0;
         if ((row->kind == KIND_TEXT || row->kind == KIND_JSON) && AT(char *, place) != null_text) {
             AT(char *, place) = arena_text(arena, AT(char *, place));
+        } else if (row->kind == KIND_BYTES && AT(char *, place)) {
+            AT(struct bytes, place) =
+                kept_bytes(arena, AT(char *, place), AT(struct bytes, place).length);
         } else if (row->kind == KIND_RECORD || row->kind == KIND_INLINE) {
             keep_record(row->record(), place, arena);
         } else if (row->kind == KIND_POINTER && AT(void *, place)) {
@@ -187,6 +195,8 @@ static json_object *encode_field(const struct field *row, const void *holder)
         return json_number(AT(double, place));
     case KIND_TEXT:
         return encode_text(AT(char *, place));
+    case KIND_BYTES:
+        return json_object_new_string_len(AT(char *, place), (int)AT(struct bytes, place).length);
     case KIND_JSON:
         return AT(char *, place) ? json_verbatim(AT(char *, place)) : NULL;
     case KIND_POINTER:
@@ -329,6 +339,12 @@ static int decode_field(struct decoder *decoder, const struct field *row, void *
         if (!is_text(json))
             return REFUSE(decoder, "must be a string");
         AT(char *, place) = arena_text(decoder->arena, json_object_get_string(json));
+        return 0;
+    case KIND_BYTES:
+        if (!is_text(json))
+            return REFUSE(decoder, "must be a string");
+        AT(struct bytes, place) = kept_bytes(decoder->arena, json_object_get_string(json),
+                                             (size_t)json_object_get_string_len(json));
         return 0;
     case KIND_JSON:
         AT(char *, place) = arena_text(decoder->arena, json_dump(json));

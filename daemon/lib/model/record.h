@@ -38,6 +38,12 @@ struct item_stream {
 /* An OPTIONAL text that points here is not left out, but written as null. It reads as "". */
 extern const char null_text[];
 
+/* A text that may hold NULs, and ends in one more. */
+struct bytes {
+    const char *data;
+    size_t length;
+};
+
 enum field_kind {
     /* In a row    In C              Unset as */
     KIND_BOOL,     /* bool           false */
@@ -48,6 +54,7 @@ enum field_kind {
     KIND_NUMBER,   /* double         NAN, or anything not finite */
     KIND_POSITIVE, /* double         0 */
     KIND_TEXT,     /* const char *   NULL */
+    KIND_BYTES,    /* struct bytes   without `data` */
     KIND_JSON,     /* const char *   NULL; any JSON, as text */
     KIND_RECORD,   /* (x) struct x   all its fields unset */
     KIND_INLINE,   /* (x) struct x   likewise; its fields stand among those of its holder */
@@ -122,6 +129,7 @@ void register_record(record_table *record);
 #define ROW_NUMBER double, .kind = KIND_NUMBER
 #define ROW_POSITIVE double, .kind = KIND_POSITIVE
 #define ROW_TEXT const char *, .kind = KIND_TEXT
+#define ROW_BYTES struct bytes, .kind = KIND_BYTES
 #define ROW_JSON const char *, .kind = KIND_JSON
 #define ROW_ENUM(x) enum x, .kind = KIND_ENUM, .enumeration = #x, .names = x##_names, \
     .name_count = COUNT_OF(x##_names)

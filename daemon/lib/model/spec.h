@@ -149,3 +149,12 @@ RECORD(expect, EXPECT, "Patterns that a successful run prints, and does not.");
     F(TEXT, frozen_from, OPTIONAL, "Of release 1.0.0: the program that `command` is a copy of.")   \
     F(RECORD(command_source), written_command, OPTIONAL, "With it, the command as it was.")
 RECORD(spec, SPEC, "A configuration as the planner resolved it.");
+
+#define LAUNCH_PREVIEW(F)                                                                          \
+    F(TEXT, command, NULLABLE, "With its launcher.")                                               \
+    F(TEXT, directory, NULLABLE)                                                                   \
+    F(MAP(named_text), environment, REQUIRED, "Only what the definition sets.")                    \
+    F(BOOL, provisional, REQUIRED, "Setup, a build or a job script may change the launcher.")      \
+    F(MAP(named_text), templates, REQUIRED, "The generated files' texts.")                         \
+    F(TEXT, build, NULLABLE)
+RECORD(launch_preview, LAUNCH_PREVIEW, "A spec's first run, as a dry run shows it.");

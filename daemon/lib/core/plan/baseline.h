@@ -2,9 +2,7 @@
 #pragma once
 
 #include "core/plan/plan.h"
-
-/* A twin's key is this, and then that of the configuration which it stands against. */
-#define BASELINE_KEY_PREFIX "baseline;"
+#include "model/plan.h"
 
 /* The plan's baseline has the campaign's `id`, its `specs` by key, and its `pins`.
  * Each configuration that it also has gets a twin as its reference, whose spec is the old

@@ -53,7 +53,7 @@ char *commands_new_directory(const struct engine *engine)
     return xformat("%s/campaigns/%s-%s", engine->work_directory, date, token);
 }
 
-int commands_submit(struct engine *engine, const struct submission *submission, int64_t *id,
+int commands_submit(struct engine *engine, const struct new_campaign *submission, int64_t *id,
                     struct error *err)
 {
     struct store *store = engine->store;

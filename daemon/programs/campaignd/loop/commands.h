@@ -4,7 +4,7 @@
 #include "core/decisions/extension.h"
 #include "loop/engine.h"
 
-struct submission {
+struct new_campaign {
     json_object *plan;        /* the planner's answer */
     json_object *inheritance; /* environment, umask and stack_limit */
     const char *file, *directory, *campaign_directory, *idempotency_key;
@@ -16,7 +16,7 @@ char *commands_new_directory(const struct engine *engine);
 
 /* Gives the new campaign's id, and returns 1; or returns 0 with the id of the one that the same
  * idempotency key has made already. */
-int commands_submit(struct engine *engine, const struct submission *submission, int64_t *id,
+int commands_submit(struct engine *engine, const struct new_campaign *submission, int64_t *id,
                     struct error *err);
 
 struct order {

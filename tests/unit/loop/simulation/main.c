@@ -59,8 +59,9 @@ static void submit(void *unused)
     AUTO_JSON json_object *plan = draw_plan(&lines);
     AUTO_JSON json_object *inheritance = json_object_new_object();
     AUTO_FREE char *directory = xformat("/-/%lld", (long long)acknowledged + 1);
-    struct submission submission = {plan, inheritance, .directory = "/",
-                                    .campaign_directory = directory, .configurations = lines.data};
+    struct new_campaign submission = {plan, inheritance, .directory = "/",
+                                      .campaign_directory = directory,
+                                      .configurations = lines.data};
     struct error err;
     int64_t id = 0;
     if (!machine.dead && commands_submit(&machine.engine, &submission, &id, &err) > 0)

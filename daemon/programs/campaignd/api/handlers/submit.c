@@ -104,7 +104,7 @@ static int store_plan(struct request *request, struct error *err)
     put_from(inheritance, "environment", body);
     put_from(inheritance, "umask", body);
     put_from(inheritance, "stack_limit", body);
-    struct submission submission = {
+    struct new_campaign submission = {
         .plan = planning->plan,
         .configurations = planning->configurations,
         .inheritance = inheritance,
