@@ -35,3 +35,6 @@ RECORD(warning, WARNING);
 /* Lends the new entry. */
 struct warning *add_warning(struct arena *arena, struct warning_list *warnings, const char *code,
                             const char *format, ...) PRINTF_LIKE(4);
+
+/* The last row of a reply that is one page of a list. */
+#define NEXT_PAGE(F) F(TEXT, next, NULLABLE, "The cursor of the next page, or null on the last.")

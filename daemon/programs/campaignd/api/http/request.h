@@ -5,15 +5,7 @@
 
 #include "campaign/text.h"
 #include "loop/engine.h"
-#include "model/record.h"
-
-/* What a caller may do, and what a route needs. Each allows all that follow it. */
-enum scope {
-    SCOPE_OWNER,  /* the Unix socket alone: tokens, listeners, backups */
-    SCOPE_WRITE,  /* changes anything, runs anything, or reads a file that the caller names */
-    SCOPE_READ,   /* serves what is stored of campaigns, and does nothing else */
-    SCOPE_PUBLIC, /* needs no token, so serves only what is the same for every user */
-};
+#include "model/api.h"
 
 struct request;
 typedef int (*handler)(struct request *request, struct error *err);
