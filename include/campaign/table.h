@@ -24,6 +24,8 @@ void table_free(void *table);
 /* The same, but adds a zeroed value if there is none. */
 #define TABLE_PUT(table, key)                                                                      \
     ((__typeof__((table)->type))table_put(&(table)->entries, key, sizeof *(table)->type))
+/* Lends the table's copy of the key of such a value. */
+#define TABLE_KEY(value) ((const char *)((value) + 1))
 #define TABLE_REMOVE(table, key) table_remove((table)->entries, key)
 #define TABLE_COUNT(table) table_count((table).entries)
 /* Sets `key` to each in turn. The table must not lose one meanwhile. */

@@ -9,56 +9,56 @@
 
 #include <string.h>
 
-/* As the journal does it. */
-static json_object *list_of_one(json_object *value, size_t limit)
+/* As the journal and the store do it. */
+static void pass_on(const struct record *record, void *value, size_t limit, struct arena *arena)
 {
-    AUTO_FREE char *text = xformat("[%s]", json_dump(value));
+    AUTO_FREE char *text = dump_record(record, value);
     REQUIRE(strlen(text) <= limit);
     struct error err;
-    json_object *list = json_parse(text, strlen(text), &err);
-    REQUIRE(list);
-    return list;
+    REQUIRE(parse_record(record, value, text, arena, &err) == 0);
 }
 
-static void serve(const struct recording *recording)
+static void serve(const struct tool_report *report)
 {
-    AUTO_JSON json_object *part = recording_to_json(recording);
-    json_object *ranks = field(part, "ranks");
-    struct digest *digest = digest_create(NULL);
-    for (size_t i = 0; i < (ranks ? list_length(ranks) : 1); i++)
-        digest_add(digest, ranks ? list_item(ranks, i) : part);
-    AUTO_JSON json_object *run = digest_finish(digest, "any", 1);
-    digest_destroy(digest);
+    struct arena *arena = report->arena;
+    struct digest *digest = digest_create(arena, report->settings);
+    FOR_EACH (rank, report->ranks)
+        digest_add(digest, rank);
+    if (!report->ranks.count)
+        digest_add(digest, report->recording);
+    struct run_digest run = digest_finish(digest, TOOL_PERF, 1);
+    pass_on(TYPED(run_profile, run.profile), LARGEST_PROFILE, arena);
+    pass_on(TYPED(run_stacks, run.stacks), LARGEST_STACKS, arena);
 
-    AUTO_JSON json_object *profiles = list_of_one(field(run, "profile"), LARGEST_PROFILE);
-    AUTO_JSON json_object *stacks = list_of_one(field(run, "stacks"), LARGEST_STACKS);
-    AUTO_JSON json_object *entry = json_object_new_object();
-    AUTO_JSON json_object *loss = json_object_new_object();
+    struct profile_functions profile = BLANK(profile_functions);
+    struct profile_stacks stacks = {0};
     AUTO_TEXT struct text folded = {0};
-    profile_merge(profiles, entry);
-    profile_loss(entry, entry, 2, loss);
-    profile_merge_stacks(stacks, entry);
-    profile_fold(entry, NULL, &folded);
+    profile_merge(arena, (struct run_profile_list){run.profile, .count = 1}, &profile);
+    profile_loss(arena, &profile, &profile, 2);
+    profile_merge_stacks(arena, (struct run_stacks_list){run.stacks, .count = 1}, &stacks);
+    profile_fold(&stacks, NULL, &folded);
     size_t lines = 0;
     for (const char *at = text_string(&folded); *at; at++)
         lines += *at == '\n';
-    REQUIRE(lines == list_length(field(entry, "stacks")));
+    REQUIRE(lines == stacks.stacks.count);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const tool_reader readers[] = {perf_script_read, perf_stat_read, function_table_read,
                                           vtune_summary_read, itc_protocol_read};
-    static const char given[] = "{\"events\": [\"cycles\", \"task-clock\"], \"start\": \"1%\"}";
+    struct profile_settings settings = {
+        .events = {(const char *[]){"cycles", "task-clock"}, .count = 2}, .start = "1%"};
     struct error err;
-    AUTO_JSON json_object *settings = json_parse(given, strlen(given), &err);
     AUTO_TEXT struct text bytes = {0};
     text_append_bytes(&bytes, (const char *)data, size);
     for (size_t i = 0; size && i < COUNT_OF(readers); i++) {
         AUTO_FILE FILE *stream = fmemopen(bytes.data, size, "r");
-        AUTO_RECORDING struct recording recording = recording_create();
-        if (readers[i](stream, &(struct report){&recording, settings}, &err) == 0)
-            serve(&recording);
+        AUTO_RECORDING struct recording recording = BLANK(recording);
+        AUTO_ARENA struct arena arena = {0};
+        struct tool_report report = {&recording, &settings, .arena = &arena};
+        if (readers[i](stream, &report, &err) == 0)
+            serve(&report);
     }
     return 0;
 }

@@ -20,6 +20,10 @@ double number_named(struct named_number_list map, const char *name);
 void set_text(struct arena *arena, struct named_text_list *map, const char *name,
               const char *value);
 
+/* A view of the same texts. */
+#define texts_of(strings)                                                                          \
+    ((struct texts){(const char **)(strings)->items, .count = (strings)->count})
+
 #define ESTIMATE(F)                                                                                \
     F(NUMBER, value, REQUIRED)                                                                     \
     F(NUMBER, low, NULLABLE)                                                                       \

@@ -104,7 +104,7 @@ void keep_record(const struct record *record, void *value, struct arena *arena)
     }
 }
 
-static bool is_set(const struct field *row, const void *holder)
+bool field_is_set(const struct field *row, const void *holder)
 {
     const void *place = (const char *)holder + row->offset;
     switch (row->presence == INTERNAL ? KIND_PLAIN : row->kind) {
@@ -122,7 +122,7 @@ static bool is_set(const struct field *row, const void *holder)
     case KIND_RECORD:
     case KIND_INLINE:
         for (EACH_FIELD(inner, row->record()))
-            if (is_set(inner, place))
+            if (field_is_set(inner, place))
                 return true;
         return false;
     case KIND_STREAM:
@@ -176,7 +176,7 @@ static json_object *encode_text(const char *text)
 static json_object *encode_field(const struct field *row, const void *holder)
 {
     const void *place = (const char *)holder + row->offset;
-    if (row->presence >= NULLABLE && !is_set(row, holder))
+    if (row->presence >= NULLABLE && !field_is_set(row, holder))
         return NULL;
     switch (row->kind) {
     case KIND_BOOL:
@@ -214,7 +214,7 @@ static json_object *encode_field(const struct field *row, const void *holder)
 static void encode_members(json_object *json, const struct record *record, const void *value)
 {
     for (EACH_FIELD(row, record)) {
-        if (row->presence >= OPTIONAL && !is_set(row, value))
+        if (row->presence >= OPTIONAL && !field_is_set(row, value))
             continue;
         if (row->kind == KIND_INLINE)
             encode_members(json, row->record(), (const char *)value + row->offset);
@@ -227,7 +227,7 @@ json_object *encode_record(const struct record *record, const void *value)
 {
     if (record->bare) {
         const struct field *row = record->fields;
-        while (row + 1 < record->fields + record->count && !is_set(row, value))
+        while (row + 1 < record->fields + record->count && !field_is_set(row, value))
             row++;
         return encode_field(row, value);
     }

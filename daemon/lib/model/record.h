@@ -96,6 +96,8 @@ static inline const char *field_key(const struct field *field)
     return field->key ? field->key : field->member;
 }
 
+bool field_is_set(const struct field *row, const void *holder);
+
 /* By its name in C, or NULL. */
 const struct record *record_find(const char *name);
 

@@ -19,20 +19,20 @@ static int compare_entries(const FTSENT **first, const FTSENT **second)
     return strverscmp((*first)->fts_name, (*second)->fts_name);
 }
 
-void artifacts_list(const char *directory, json_object *files)
+struct artifact_list artifacts_list(struct arena *arena, const char *directory)
 {
+    struct artifact_list files = {0};
     AUTO_FREE char *root = xstrdup(directory);
     FTS *walk = fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, compare_entries);
     if (!walk)
-        return;
-    for (FTSENT *entry = NULL; list_length(files) <= MOST_ARTIFACTS && (entry = fts_read(walk));) {
-        if (entry->fts_info != FTS_F)
-            continue;
-        json_object *file = list_add(files, json_object_new_object());
-        put_text(file, "name", entry->fts_path + strlen(directory) + (entry->fts_level > 0));
-        put_int(file, "size", entry->fts_statp->st_size);
-    }
+        return files;
+    for (FTSENT *entry = NULL; files.count <= MOST_ARTIFACTS && (entry = fts_read(walk));)
+        if (entry->fts_info == FTS_F)
+            *APPEND(arena, &files) = (struct artifact){
+                arena_text(arena, entry->fts_path + strlen(directory) + (entry->fts_level > 0)),
+                .size = entry->fts_statp->st_size};
     fts_close(walk);
+    return files;
 }
 
 bool artifacts_limit(const char *directory, int64_t bytes)
@@ -43,14 +43,14 @@ bool artifacts_limit(const char *directory, int64_t bytes)
     size_t room = MOST_ARTIFACTS;
     bool dropped = false;
     for (size_t i = 0; i < entries.count; i++) {
-        AUTO_JSON json_object *files = json_object_new_array();
-        artifacts_list(entries.items[i], files);
+        AUTO_ARENA struct arena arena = {0};
+        struct artifact_list files = artifacts_list(&arena, entries.items[i]);
         int64_t size = 0;
-        for (size_t j = 0; j < list_length(files); j++)
-            size += field_int(list_item(files, j), "size", 0);
-        if (size <= bytes && list_length(files) <= room) {
+        FOR_EACH (file, files)
+            size += file->size;
+        if (size <= bytes && files.count <= room) {
             bytes -= size;
-            room -= list_length(files);
+            room -= files.count;
         } else {
             struct error ignored;
             directory_remove(entries.items[i], &ignored);

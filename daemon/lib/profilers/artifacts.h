@@ -2,15 +2,15 @@
  * followed. All of it may block. */
 #pragma once
 
-#include "campaign/json.h"
+#include "model/profile_replies.h"
 
 enum { MOST_ARTIFACTS = 10000 };
 
 /* Where a profiled run keeps them, below its job's directory. The caller frees it. */
 char *artifacts_place(int configuration, int repetition, int attempt);
 
-/* Appends {"name", "size"} for the first MOST_ARTIFACTS files at any depth below a directory. */
-void artifacts_list(const char *directory, json_object *files);
+/* The names and sizes of the first MOST_ARTIFACTS files at any depth below a directory. */
+struct artifact_list artifacts_list(struct arena *arena, const char *directory);
 
 /* Deletes the directory's entries that do not fit, each whole, since part of a result directory
  * or of a trace is of no use. Returns whether there were any. */

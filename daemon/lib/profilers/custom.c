@@ -10,11 +10,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static int check(const struct profiler_site *site, json_object *settings, json_object *choice,
-                 struct error *err)
+static int check(const struct profiler_site *site, const struct profile_settings *settings,
+                 struct profiler_choice *choice, struct error *err)
 {
     AUTO_STRINGS struct strings words = {0};
-    shell_split(field_text(settings, "wrapper"), &words);
+    shell_split(settings->wrapper, &words);
     /* Only a shell can tell what the line begins with. */
     if (!words.count)
         return 0;
@@ -22,39 +22,40 @@ static int check(const struct profiler_site *site, json_object *settings, json_o
                      "install it, load it in `setup`, or correct `profile.wrapper`", choice, err);
 }
 
-/* Maps each path that the patterns match to when it last changed. */
-static json_object *survey(const struct profiling *profiling)
+/* Each path that the patterns match, and when it last changed. */
+static struct named_text_list survey(const struct profiling *profiling)
 {
-    json_object *patterns = field(profiling->settings, "artifacts");
     AUTO_STRINGS struct strings paths = {0};
-    for (size_t i = 0; i < list_length(patterns); i++)
-        paths_matching(field_text(profiling->run, "directory"), list_text(patterns, i), &paths);
-    json_object *found = json_object_new_object();
+    FOR_EACH (pattern, profiling->settings.artifacts)
+        paths_matching(profiling->working_directory, *pattern, &paths);
+    struct named_text_list found = {0};
     struct stat status;
-    for (size_t i = 0; i < paths.count; i++)
+    FOR_EACH (path, paths)
         /* A loose pattern may reach the work directory. */
-        if (lstat(paths.items[i], &status) == 0 && *path_basename(paths.items[i]) != '.' &&
-            !string_starts(profiling->directory, paths.items[i]))
-            put_int(found, paths.items[i],
-                    status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec);
+        if (lstat(*path, &status) == 0 && *path_basename(*path) != '.' &&
+            !string_starts(profiling->directory, *path))
+            *APPEND(profiling->arena, &found) =
+                (struct named_text){arena_text(profiling->arena, *path),
+                                    arena_format(profiling->arena, "%ld.%ld", status.st_ctim.tv_sec,
+                                                 status.st_ctim.tv_nsec)};
     return found;
 }
 
-static int prepare(const struct profiling *profiling, struct error *err)
+static int prepare(struct profiling *profiling, struct error *err)
 {
     (void)err;
-    put(profiling->run, "before", survey(profiling));
+    profiling->before = survey(profiling);
     return 0;
 }
 
 static void wrap(const struct profiling *profiling, char *const *command, struct strings *argv)
 {
-    const char *line = field_text(profiling->settings, "wrapper");
+    const char *line = profiling->settings.wrapper;
     int length = (int)strlen(line);
     while (length > 0 && strchr(" \t\n", line[length - 1]))
         length--;
     setenv("CAMPAIGN_PROFILE_DIR", profiling->directory, 1);
-    setenv("CAMPAIGN_RANK", format_number((double)profiling->rank).text, 1);
+    setenv("CAMPAIGN_RANK", format_number(profiling->rank).text, 1);
     strings_add_all(argv, (char *[]){"/bin/bash", "-c", NULL});
     strings_add_owned(argv, xformat("%.*s \"$@\"", length, line));
     strings_add(argv, "wrapper");
@@ -64,15 +65,19 @@ static void wrap(const struct profiling *profiling, char *const *command, struct
 /* What is new is moved. What was there before is the user's, and is copied if it has changed. */
 static int collect(const struct profiling *profiling, struct error *err)
 {
-    json_object *before = field(profiling->run, "before");
-    AUTO_JSON json_object *after = survey(profiling);
-    json_object_object_foreach (after, path, changed) {
-        if (json_object_equal(changed, field(before, path)))
+    AUTO_TABLE TABLE_OF(, const char *) seen = {0};
+    FOR_EACH (file, profiling->before)
+        *TABLE_PUT(&seen, file->name) = file->value;
+    struct named_text_list after = survey(profiling);
+    FOR_EACH (file, after) {
+        const char **changed = TABLE_PUT(&seen, file->name);
+        if (string_equals(*changed, file->value))
             continue;
         AUTO_STRINGS struct strings argv = {0};
-        strings_add_all(&argv, field(before, path) ? (char *[]){"/bin/cp", "-RP", NULL}
-                                                   : (char *[]){"/bin/mv", "-f", NULL});
-        strings_add_all(&argv, (char *[]){"--backup=numbered", "--", path, NULL});
+        strings_add_all(&argv, *changed ? (char *[]){"/bin/cp", "-RP", NULL}
+                                        : (char *[]){"/bin/mv", "-f", NULL});
+        *changed = file->value; /* two patterns may match it */
+        strings_add_all(&argv, (char *[]){"--backup=numbered", "--", (char *)file->name, NULL});
         strings_add(&argv, profiling->directory);
         if (tool_read(argv.items, NULL, NULL, err) < 0)
             return -1;
@@ -80,24 +85,24 @@ static int collect(const struct profiling *profiling, struct error *err)
     return 0;
 }
 
-static int read_run(const struct profiling *profiling, json_object *ranks, struct digest *digest,
-                    struct error *err)
+static int read_run(const struct profiling *profiling, struct recording_list ranks,
+                    struct digest *digest, struct error *err)
 {
     if (collect(profiling, err) < 0)
         return -1;
     AUTO_STRINGS struct strings files = {0};
     paths_matching(profiling->directory, "*", &files);
-    if (!files.count && field(profiling->settings, "artifacts"))
+    if (!files.count && profiling->settings.artifacts.items)
         return error_set(err, ERROR_INVALID,
                          "the tool wrote nothing that `profile.artifacts` matches in %s",
-                         field_text(profiling->run, "directory"));
-    for (size_t i = 0; i < list_length(ranks); i++)
-        digest_add(digest, list_item(ranks, i));
+                         profiling->working_directory);
+    FOR_EACH (rank, ranks)
+        digest_add(digest, rank);
     return 0;
 }
 
 const struct profiler custom_profiler = {
-    .name = "custom",
+    .tool = TOOL_CUSTOM,
     .keys = (const char *const[]){"ranks", "wrapper", "artifacts", NULL},
     .check = check,
     .prepare = prepare,

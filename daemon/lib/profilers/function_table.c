@@ -28,7 +28,7 @@ bool function_row_add(const struct csv *csv, struct function_columns columns,
     return true;
 }
 
-int function_table_read(FILE *stream, void *report, struct error *err)
+int function_table_read(FILE *stream, struct tool_report *report, struct error *err)
 {
     AUTO_CSV struct csv csv = {.stream = stream};
     struct function_columns columns;
@@ -40,7 +40,7 @@ int function_table_read(FILE *stream, void *report, struct error *err)
                          csv.line);
     while (csv_next(&csv))
         if (!csv_field(&csv, columns.module > 0 ? columns.module : 0) ||
-            !function_row_add(&csv, columns, ((struct report *)report)->recording))
+            !function_row_add(&csv, columns, report->recording))
             return error_set(err, ERROR_INVALID,
                              "line %zu is damaged: it lacks a function's time or module", csv.line);
     return 0;

@@ -3,7 +3,6 @@
 #include "profilers/profiler.h"
 
 #include "campaign/files.h"
-#include "profilers/reports.h"
 #include "profilers/tool.h"
 
 #include <stdlib.h>
@@ -13,17 +12,15 @@
 #define CONFIGURATION "trace.conf"
 #define TRACE "trace"
 
-static const char *library_for(json_object *settings)
+static const char *library_for(const struct profile_settings *settings)
 {
-    AUTO_STRINGS struct strings args = {0};
-    strings_add_list(&args, field(settings, "args"));
-    return strings_contain(&args, "-check_mpi")         ? "libVTmc.so"
-           : strings_contain(&args, "-trace-imbalance") ? "libVTim.so"
-                                                        : "libVT.so";
+    return FIND(settings->args, "-check_mpi")         ? "libVTmc.so"
+           : FIND(settings->args, "-trace-imbalance") ? "libVTim.so"
+                                                      : "libVT.so";
 }
 
-static int check(const struct profiler_site *site, json_object *settings, json_object *choice,
-                 struct error *err)
+static int check(const struct profiler_site *site, const struct profile_settings *settings,
+                 struct profiler_choice *choice, struct error *err)
 {
     static const char *const places[][2] = {
         {"VT_SLIB_DIR", "."}, {"VT_ROOT", "slib"}, {"LD_LIBRARY_PATH", "."}};
@@ -39,7 +36,7 @@ static int check(const struct profiler_site *site, json_object *settings, json_o
                 return error_set(err, ERROR_INVALID,
                                  "the Trace Collector cannot trace Open MPI; build the program "
                                  "with Intel MPI or MPICH");
-            put_text(choice, "library", path);
+            choice->library = arena_text(site->arena, path);
             return 0;
         }
     }
@@ -50,11 +47,11 @@ static int check(const struct profiler_site *site, json_object *settings, json_o
 }
 
 /* The paths come last, so that they override those of an earlier run. */
-static int prepare(const struct profiling *profiling, struct error *err)
+static int prepare(struct profiling *profiling, struct error *err)
 {
     AUTO_STRINGS struct strings lines = {0};
     AUTO_FREE char *trace = path_join(profiling->directory, TRACE);
-    strings_add_list(&lines, field(profiling->settings, "directives"));
+    strings_add_texts(&lines, profiling->settings.directives);
     strings_add_owned(&lines, xformat("LOGFILE-PREFIX \"%s\"", trace));
     strings_add(&lines, "LOGFILE-NAME \"" TRACE ".stf\"");
     strings_add(&lines, "PROTOFILE-NAME \"" TRACE ".prot\"\n");
@@ -68,8 +65,8 @@ static void wrap(const struct profiling *profiling, char *const *command, struct
 {
     AUTO_FREE char *configuration = path_join(profiling->directory, CONFIGURATION);
     const char *others = getenv("LD_PRELOAD");
-    AUTO_FREE char *preload = xformat("%s%s%s", field_text(profiling->choice, "library"),
-                                      others ? ":" : "", others ? others : "");
+    AUTO_FREE char *preload =
+        xformat("%s%s%s", profiling->choice.library, others ? ":" : "", others ? others : "");
     setenv("LD_PRELOAD", preload, 1);
     setenv("VT_CONFIG", configuration, 1);
     unsetenv("VT_LOGFILE_PREFIX");
@@ -78,8 +75,8 @@ static void wrap(const struct profiling *profiling, char *const *command, struct
     strings_add_all(argv, command);
 }
 
-static int read_run(const struct profiling *profiling, json_object *wrapped, struct digest *digest,
-                    struct error *err)
+static int read_run(const struct profiling *profiling, struct recording_list wrapped,
+                    struct digest *digest, struct error *err)
 {
     (void)wrapped;
     AUTO_STRINGS struct strings protocols = {0};
@@ -92,18 +89,16 @@ static int read_run(const struct profiling *profiling, json_object *wrapped, str
                          "dynamically, and to call MPI_Finalize");
     if (!protocols.count)
         return error_set(err, ERROR_INVALID, "the trace has no protocol file, so it is incomplete");
-    AUTO_RECORDING struct recording protocol = recording_create();
-    if (file_read_with(protocols.items[0], itc_protocol_read, &(struct report){&protocol, NULL},
-                       err) < 0)
+    struct tool_report protocol = {.arena = profiling->arena};
+    if (file_read_with(protocols.items[0], itc_protocol_read, &protocol, err) < 0)
         return -1;
-    json_object *ranks = field(protocol.facts, "ranks");
-    for (size_t i = 0; i < list_length(ranks); i++)
-        digest_add(digest, list_item(ranks, i));
+    FOR_EACH (rank, protocol.ranks)
+        digest_add(digest, rank);
     return 0;
 }
 
 const struct profiler itc_profiler = {
-    .name = "itc",
+    .tool = TOOL_ITC,
     .keys = (const char *const[]){"directives", "args", NULL},
     .check = check,
     .prepare = prepare,

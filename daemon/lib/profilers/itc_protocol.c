@@ -15,38 +15,40 @@
 
 enum { MOST_RANKS = 10 * 1000 * 1000 };
 
-struct protocol {
+struct itc_protocol {
     int64_t size;
-    json_object *ranks; /* by number, as text: the file need not be as long as it claims */
+    struct arena *arena;
+    TABLE_OF(, struct recording) ranks; /* by number: the file need not be as long as it claims */
 };
 
 /* "RANK" or "RANK:PID". NULL if there is no such rank. */
-static json_object *rank_named(const struct protocol *protocol, char *word)
+static struct recording *rank_named(struct itc_protocol *protocol, char *word)
 {
     int64_t number = 0;
     if (!word || !parse_integer(strsep(&word, ":"), &number) || number < 0 || number >= MOST_RANKS)
         return NULL;
     struct label key = format_number((double)number);
-    if (!field(protocol->ranks, key.text))
-        put_int(put(protocol->ranks, key.text, json_object_new_object()), "rank", number);
-    return field(protocol->ranks, key.text);
+    if (!TABLE_GET(protocol->ranks, key.text))
+        *TABLE_PUT(&protocol->ranks, key.text) = BLANK(recording);
+    return TABLE_GET(protocol->ranks, key.text);
 }
 
-static bool read_node(const struct protocol *protocol, char **state)
+static bool read_node(struct itc_protocol *protocol, char **state)
 {
     const char *name = strtok_r(NULL, SEPARATORS, state);
     AUTO_TEXT struct text host = {0};
     text_append_utf8(&host, name, name ? strnlen(name, LONGEST_FRAME_NAME) : 0);
+    const char *kept = arena_text(protocol->arena, text_string(&host));
     for (char *word = NULL; name && (word = strtok_r(NULL, SEPARATORS, state));) {
-        json_object *rank = rank_named(protocol, word);
+        struct recording *rank = rank_named(protocol, word);
         if (!rank)
             return false;
-        put_text(rank, "host", text_string(&host));
+        rank->place.host = kept;
     }
     return name != NULL;
 }
 
-static bool read_line(struct protocol *protocol, char *line)
+static bool read_line(struct itc_protocol *protocol, char *line)
 {
     char *state = NULL;
     const char *first = strtok_r(line, SEPARATORS, &state);
@@ -59,31 +61,36 @@ static bool read_line(struct protocol *protocol, char *line)
         return read_node(protocol, &state);
     if (strcasecmp(kind, "TIMING") != 0)
         return true;
-    json_object *rank = rank_named(protocol, strtok_r(NULL, SEPARATORS ":", &state));
+    struct recording *rank = rank_named(protocol, strtok_r(NULL, SEPARATORS ":", &state));
     const char *figure = rank ? strtok_r(NULL, SEPARATORS ":", &state) : NULL;
-    double seconds = 0;
-    if (!figure || !parse_real(figure, &seconds))
-        return false;
-    put_number(rank, "elapsed", seconds);
-    return true;
+    return figure && parse_real(figure, &rank->elapsed);
 }
 
-int itc_protocol_read(FILE *stream, void *report, struct error *err)
+static int read_protocol(FILE *stream, struct itc_protocol *protocol, struct recording_list *ranks,
+                         struct error *err)
 {
-    AUTO_JSON json_object *ranks = json_object_new_object();
-    struct protocol protocol = {.ranks = ranks};
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;
     for (size_t number = 1; getline(&line, &capacity, stream) > 0; number++)
-        if (!read_line(&protocol, line))
+        if (!read_line(protocol, line))
             return error_set(err, ERROR_INVALID, "line %zu is damaged", number);
-    if (protocol.size < 1)
+    if (protocol->size < 1)
         return error_set(err, ERROR_INVALID, "it is no protocol file: it has no INFO NUMPROCS");
-    json_object *list =
-        put(((struct report *)report)->recording->facts, "ranks", json_object_new_array());
-    for (int64_t number = 0; number < protocol.size; number++)
-        if (!list_add(list, json_object_get(field(ranks, format_number((double)number).text))))
-            return error_set(err, ERROR_INVALID, "it is cut short: rank %lld of %lld is missing",
-                             (long long)number, (long long)protocol.size);
+    for (int number = 0; number < protocol->size; number++) {
+        struct recording *rank = TABLE_GET(protocol->ranks, format_number(number).text);
+        if (!rank)
+            return error_set(err, ERROR_INVALID, "it is cut short: rank %d of %lld is missing",
+                             number, (long long)protocol->size);
+        rank->place.rank = number;
+        *APPEND(protocol->arena, ranks) = *rank;
+    }
     return 0;
+}
+
+int itc_protocol_read(FILE *stream, struct tool_report *report, struct error *err)
+{
+    struct itc_protocol protocol = {.arena = report->arena};
+    int outcome = read_protocol(stream, &protocol, &report->ranks, err);
+    table_free(&protocol.ranks);
+    return outcome;
 }

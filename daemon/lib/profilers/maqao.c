@@ -4,7 +4,6 @@
 #include "campaign/files.h"
 #include "core/profile/settings.h"
 #include "profilers/artifacts.h"
-#include "profilers/reports.h"
 #include "profilers/tool.h"
 
 #include <fnmatch.h>
@@ -14,8 +13,8 @@
 /* Node, process and thread. */
 #define THREAD_TABLE "lprof_functions_*_[0-9]*_[0-9]*.csv"
 
-int maqao_check(const struct profiler_site *site, json_object *settings, json_object *choice,
-                struct error *err)
+int maqao_check(const struct profiler_site *site, const struct profile_settings *settings,
+                struct profiler_choice *choice, struct error *err)
 {
     (void)settings;
     return tool_find(site, (const char *const[]){"maqao", NULL},
@@ -25,29 +24,28 @@ int maqao_check(const struct profiler_site *site, json_object *settings, json_ob
 static void add_thread(struct recording *recording, const struct recording *thread, double least)
 {
     double seconds = 0;
-    for (size_t i = 0; i < thread->stacks.count; i++)
-        seconds += thread->stacks.entries[i].sum;
-    for (size_t i = 0; i < thread->stacks.count && !(seconds < least); i++) {
+    FOR_EACH (stack, thread->stacks.sums)
+        seconds += stack->value;
+    for (size_t i = 0; i < thread->stacks.sums.count && !(seconds < least); i++) {
         /* Each function is one frame and one stack. */
-        size_t frame = tally_add(&recording->frames, thread->frames.entries[i].key, 0);
-        recording_add(recording, &frame, 1, thread->stacks.entries[i].sum);
+        size_t frame = tally_add(&recording->frames, thread->frames.sums.items[i].name, 0);
+        stacks_add(&recording->stacks, &frame, 1, thread->stacks.sums.items[i].value);
     }
 }
 
 int maqao_read_threads(const struct profiling *profiling, const char *directory,
                        struct recording *recording, struct error *err)
 {
-    double least = profile_span(field_text(profiling->settings, "thread_threshold"),
-                                field_number(profiling->run, "longest"));
-    AUTO_JSON json_object *files = json_object_new_array();
-    artifacts_list(directory, files);
+    double least = profile_span(profiling->settings.thread_threshold, profiling->longest);
+    struct artifact_list files = artifacts_list(profiling->arena, directory);
     int count = 0;
-    for (size_t i = 0; i < list_length(files); i++) {
-        AUTO_FREE char *path = path_join(directory, field_text(list_item(files, i), "name"));
+    FOR_EACH (file, files) {
+        AUTO_FREE char *path = path_join(directory, file->name);
         if (fnmatch(THREAD_TABLE, path_basename(path), 0) != 0)
             continue;
-        AUTO_RECORDING struct recording thread = {0};
-        if (file_read_with(path, function_table_read, &(struct report){&thread, NULL}, err) < 0)
+        AUTO_RECORDING struct recording thread = BLANK(recording);
+        if (file_read_with(path, function_table_read, &(struct tool_report){.recording = &thread},
+                           err) < 0)
             return -1;
         add_thread(recording, &thread, least);
         count++;
@@ -58,13 +56,12 @@ int maqao_read_threads(const struct profiling *profiling, const char *directory,
 static void wrap(const struct profiling *profiling, char *const *command, struct strings *argv)
 {
     AUTO_FREE char *experiment = rank_path(profiling, "");
-    double start = profile_span(field_text(profiling->settings, "start"),
-                                field_number(profiling->run, "longest"));
+    double start = profile_span(profiling->settings.start, profiling->longest);
     tool_begin(profiling, argv, "lprof", NULL);
     strings_add_owned(argv, xformat("-xp=%s", experiment));
     if (round(start) > 0)
         strings_add_owned(argv, xformat("--user-guided=%.0f", round(start)));
-    strings_add_list(argv, field(profiling->settings, "args"));
+    strings_add_texts(argv, profiling->settings.args);
     strings_add(argv, "--");
     strings_add_all(argv, command);
 }
@@ -86,7 +83,7 @@ static int read_rank(const struct profiling *profiling, struct recording *record
 }
 
 const struct profiler lprof_profiler = {
-    .name = "maqao",
+    .tool = TOOL_MAQAO,
     .keys = (const char *const[]){"ranks", "analysis", "args", "start", "thread_threshold", NULL},
     .check = maqao_check,
     .wrap = wrap,

@@ -3,8 +3,8 @@
 
 #include "profilers/profiler.h"
 
-int maqao_check(const struct profiler_site *site, json_object *settings, json_object *choice,
-                struct error *err);
+int maqao_check(const struct profiler_site *site, const struct profile_settings *settings,
+                struct profiler_choice *choice, struct error *err);
 
 /* Reads lprof's tables, one for each thread, at any depth below `directory`. Returns their number,
  * or -1. */

@@ -4,8 +4,8 @@
 
 #include "campaign/files.h"
 #include "campaign/process.h"
+#include "campaign/units.h"
 #include "core/profile/settings.h"
-#include "profilers/reports.h"
 #include "profilers/tool.h"
 
 #include <math.h>
@@ -19,18 +19,13 @@ enum { SAMPLES_WANTED = 50000, DWARF_SAMPLES_WANTED = 5000 };
 /* More ranks than this share those samples, so that a large run's files do not flood the disk. */
 enum { RANKS_SAMPLED_IN_FULL = 32, FEWEST_SAMPLES = 1000 };
 
-static bool unwinds_later(json_object *settings)
-{
-    return string_equals(field_text(settings, "call_graph"), "dwarf");
-}
-
 /* ---- Checking ---- */
 
-static bool probe(const struct profiler_site *site, json_object *choice, const char *verb,
-                  char *const *words, struct process_result *result)
+static bool probe(const struct profiler_site *site, struct profiler_choice *choice,
+                  const char *verb, char *const *words, struct process_result *result)
 {
     AUTO_STRINGS struct strings argv = {0};
-    strings_add(&argv, field_text(choice, "program"));
+    strings_add(&argv, choice->program);
     strings_add(&argv, verb);
     strings_add_all(&argv, words);
     struct process_request request = {
@@ -43,21 +38,21 @@ static bool probe(const struct profiler_site *site, json_object *choice, const c
     return false;
 }
 
-static void list_options(json_object *settings, const char *event, const char *help,
-                         struct strings *options)
+static void list_options(const struct profile_settings *settings, const char *event,
+                         const char *help, struct strings *options)
 {
-    const char *call_graph = field_text(settings, "call_graph");
     /* Rings are locked memory, one for each rank and CPU. */
-    strings_add_all(
-        options, (char *[]){"-B", "-N", "-m", unwinds_later(settings) ? "128" : "8", "-e", NULL});
+    strings_add_all(options,
+                    (char *[]){"-B", "-N", "-m", settings->call_graph == CALLS_DWARF ? "128" : "8",
+                               "-e", NULL});
     strings_add(options, event);
     /* Linux 4.18's perf has neither of these options, and needs neither. */
     if (strstr(help, "bpf-event"))
         strings_add(options, "--no-bpf-event");
-    if (string_equals(call_graph, "none"))
+    if (settings->call_graph == CALLS_NONE)
         return;
     strings_add(options, "--call-graph");
-    strings_add(options, call_graph ? call_graph : "fp");
+    strings_add(options, call_graph_names[settings->call_graph ? settings->call_graph : CALLS_FP]);
     if (strchr(event, ':') && strstr(help, "--user-callchains"))
         strings_add(options, "--user-callchains");
 }
@@ -80,8 +75,8 @@ static int explain_refusal(const struct process_result *result, struct error *er
                      complaint);
 }
 
-static int check_sampling(const struct profiler_site *site, json_object *settings,
-                          json_object *choice, struct error *err)
+static int check_sampling(const struct profiler_site *site, const struct profile_settings *settings,
+                          struct profiler_choice *choice, struct error *err)
 {
     static const char *const events[] = {"cpu-clock", "cpu-clock:u"};
     AUTO_RESULT struct process_result result = {0};
@@ -91,7 +86,9 @@ static int check_sampling(const struct profiler_site *site, json_object *setting
     for (size_t i = 0; i < COUNT_OF(events) && !result.timed_out; i++) {
         AUTO_STRINGS struct strings options = {0};
         list_options(settings, events[i], help, &options);
-        put(choice, "options", list_of_strings(options.items));
+        choice->options = (struct texts){0};
+        FOR_EACH (option, options)
+            *APPEND(site->arena, &choice->options) = arena_text(site->arena, *option);
         strings_add_all(&options, (char *[]){"-F", "99", "-o", "-", "--", "/bin/true", NULL});
         if (probe(site, choice, "record", options.items, &result))
             return 0;
@@ -99,34 +96,32 @@ static int check_sampling(const struct profiler_site *site, json_object *setting
     return explain_refusal(&result, err);
 }
 
-static int check_events(const struct profiler_site *site, json_object *settings,
-                        json_object *choice, struct error *err)
+static int check_events(const struct profiler_site *site, const struct profile_settings *settings,
+                        struct profiler_choice *choice, struct error *err)
 {
-    json_object *events = field(settings, "events");
-    json_object *usable = put(choice, "events", json_object_new_array());
-    for (size_t i = 0; i < list_length(events); i++) {
-        AUTO_FREE char *event = xstrdup(list_text(events, i));
+    FOR_EACH (name, settings->events) {
+        char *event = arena_text(site->arena, *name);
         AUTO_RESULT struct process_result result = {0};
         bool known = probe(site, choice, "stat",
                            (char *[]){"-x;", "-e", event, "--", "/bin/true", NULL}, &result);
         const char *said = text_string(&result.errors);
-        if (!known && strstr(said, "event syntax error") && !field_bool(settings, "fallback"))
+        if (!known && strstr(said, "event syntax error") && settings->fallback != SAID_YES)
             return error_set(err, ERROR_INVALID,
                              "perf knows no event '%s' here; `perf list` names those for "
                              "`profile.events`",
                              event);
         if (known && !string_starts(said, "<not supported>"))
-            list_add(usable, json_object_new_string(event));
+            *APPEND(site->arena, &choice->events) = event;
         else
-            warning_add(field(choice, "warnings"), "event-not-counted",
+            add_warning(site->arena, &choice->warnings, "event-not-counted",
                         "perf cannot count '%s' on this machine, so that metric has no values",
                         event);
     }
     return 0;
 }
 
-static int check(const struct profiler_site *site, json_object *settings, json_object *choice,
-                 struct error *err)
+static int check(const struct profiler_site *site, const struct profile_settings *settings,
+                 struct profiler_choice *choice, struct error *err)
 {
     if (tool_find(site, (const char *const[]){"perf", NULL},
                   "install it (linux-perf on Debian, perf on Red Hat), or load it in `setup`",
@@ -138,31 +133,32 @@ static int check(const struct profiler_site *site, json_object *settings, json_o
 
 /* ---- Recording ---- */
 
-static int choose_frequency(const struct profiling *profiling, struct error *err)
+/* Settles the events and the frequency. */
+static int prepare(struct profiling *profiling, struct error *err)
 {
     (void)err;
-    json_object *run = profiling->run;
-    double seconds = field_number(run, "longest") * field_number(run, "threads");
+    struct profile_settings *settings = &profiling->settings;
+    settings->events = profiling->choice.events;
+    double seconds = profiling->longest * profiling->threads;
     double ranks = 0;
-    for (long rank = 0; rank < field_int(run, "ranks", 1); rank++)
-        ranks += profile_covers_rank(profiling->settings, rank, rank);
-    double full = unwinds_later(profiling->settings) ? DWARF_SAMPLES_WANTED : SAMPLES_WANTED;
+    for (int rank = 0; rank < profiling->ranks; rank++)
+        ranks += profile_covers_rank(settings, rank, rank);
+    double full = settings->call_graph == CALLS_DWARF ? DWARF_SAMPLES_WANTED : SAMPLES_WANTED;
     double wanted = fmax(full * fmin(RANKS_SAMPLED_IN_FULL / ranks, 1), FEWEST_SAMPLES);
     /* Odd, so as not to keep step with anything periodic. */
     int suited = (int)fmax(fmin(wanted / seconds, HIGHEST_FREQUENCY), LOWEST_FREQUENCY) | 1;
-    put_int(run, "frequency", field_int(profiling->settings, "frequency", suited));
+    settings->frequency = settings->frequency ? settings->frequency : suited;
     return 0;
 }
 
 /* Inside the sampler, so that it does not count that too. */
-static void add_counter(const struct profiling *profiling, json_object *events,
-                        struct strings *argv)
+static void add_counter(const struct profiling *profiling, struct strings *argv)
 {
     AUTO_FREE char *counts = rank_path(profiling, ".stat");
     tool_begin(profiling, argv, "stat", "-x;", "-o", counts, NULL);
-    for (size_t i = 0; i < list_length(events); i++) {
+    FOR_EACH (event, profiling->choice.events) {
         strings_add(argv, "-e");
-        strings_add(argv, list_text(events, i));
+        strings_add(argv, *event);
     }
     /* perf stat succeeds when its program dies of a signal. A shell does not. */
     strings_add_all(argv, (char *[]){"--", "/bin/sh", "-c", "\"$@\"; exit", "sh", NULL});
@@ -171,12 +167,12 @@ static void add_counter(const struct profiling *profiling, json_object *events,
 static void wrap(const struct profiling *profiling, char *const *command, struct strings *argv)
 {
     AUTO_FREE char *data = rank_path(profiling, ".data");
-    tool_begin(profiling, argv, "record", "-q", "-F", json_dump(field(profiling->run, "frequency")),
-               "-o", data, NULL);
-    strings_add_list(argv, field(profiling->choice, "options"));
+    tool_begin(profiling, argv, "record", "-q", "-F",
+               format_number(profiling->settings.frequency).text, "-o", data, NULL);
+    strings_add_texts(argv, profiling->choice.options);
     strings_add(argv, "--");
-    if (list_length(field(profiling->choice, "events")))
-        add_counter(profiling, field(profiling->choice, "events"), argv);
+    if (profiling->choice.events.count)
+        add_counter(profiling, argv);
     strings_add_all(argv, command);
 }
 
@@ -189,20 +185,18 @@ static int read_rank(const struct profiling *profiling, struct recording *record
     /* Without --force it refuses a file that the file system shows under another owner. */
     tool_begin(profiling, &argv, "script", "--force", "-i", data, "-F", PERF_SCRIPT_FIELDS,
                "--show-task-events", "--show-lost-events", "--no-inline", NULL);
-    put_from(profiling->settings, "events", profiling->choice);
-    struct report report = {recording, profiling->settings};
-    if (list_length(field(profiling->choice, "events")) &&
-        file_read_with(counts, perf_stat_read, &report, err) < 0)
+    struct tool_report report = {recording, .settings = &profiling->settings};
+    if (profiling->choice.events.count && file_read_with(counts, perf_stat_read, &report, err) < 0)
         return -1;
     return tool_read(argv.items, perf_script_read, &report, err);
 }
 
 const struct profiler perf_profiler = {
-    .name = "perf",
+    .tool = TOOL_PERF,
     .keys = (const char *const[]){"ranks", "events", "frequency", "call_graph", "start", "stop",
                                   "thread_threshold", NULL},
     .check = check,
-    .prepare = choose_frequency,
+    .prepare = prepare,
     .wrap = wrap,
     .read_rank = read_rank,
 };

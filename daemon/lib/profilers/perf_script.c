@@ -15,16 +15,16 @@
 
 #define BLANKS " \t\r\n"
 
-struct sample {
+struct perf_sample {
     double time, seconds;
     size_t thread, stack;
 };
 
-struct script {
+struct perf_script {
     struct recording *recording;
-    struct tally lines; /* a frame's text to its number, so that each is demangled once */
+    struct counts lines; /* a frame's text to its number, so that each is demangled once */
     struct tally threads;
-    struct sample *samples;
+    struct perf_sample *samples;
     size_t count;
 
     bool open; /* the last sample may get further frames */
@@ -54,7 +54,7 @@ static size_t intern_frame(struct recording *recording, char *text)
     return recording_frame(recording, name, module);
 }
 
-static void read_frame(struct script *script, char *line)
+static void read_frame(struct perf_script *script, char *line)
 {
     line += strspn(line, BLANKS);
     line += strspn(line, "0123456789abcdef");
@@ -63,36 +63,37 @@ static void read_frame(struct script *script, char *line)
     if (!*line || !script->open || script->depth == DEEPEST_STACK ||
         (script->depth && string_equals(line, "[unknown] ([unknown])")))
         return;
-    size_t known = script->lines.count;
-    size_t position = tally_add(&script->lines, line, 0);
-    if (position == known)
-        script->lines.entries[position].sum = (double)intern_frame(script->recording, line);
-    script->frames[script->depth++] = (size_t)script->lines.entries[position].sum;
+    long long *frame = TABLE_GET(script->lines, line);
+    if (!frame) {
+        frame = TABLE_PUT(&script->lines, line);
+        *frame = (long long)intern_frame(script->recording, line);
+    }
+    script->frames[script->depth++] = (size_t)*frame;
 }
 
-static void close_sample(struct script *script)
+static void close_sample(struct perf_script *script)
 {
     if (!script->open)
         return;
     if (!script->depth)
         script->frames[script->depth++] = recording_frame(script->recording, NULL, NULL);
     script->samples[script->count - 1].stack =
-        recording_add(script->recording, script->frames, script->depth, 0);
+        stacks_add(&script->recording->stacks, script->frames, script->depth, 0);
     script->open = false;
     script->depth = 0;
 }
 
-static void open_sample(struct script *script, long thread, double time, double seconds)
+static void open_sample(struct perf_script *script, long thread, double time, double seconds)
 {
     char name[24];
     snprintf(name, sizeof name, "%ld", thread);
     script->samples = xgrow(script->samples, script->count, sizeof *script->samples);
-    script->samples[script->count++] = (struct sample){
+    script->samples[script->count++] = (struct perf_sample){
         .time = time, .seconds = seconds, .thread = tally_add(&script->threads, name, seconds)};
     script->open = true;
 }
 
-static bool read_event(struct script *script, char *line)
+static bool read_event(struct perf_script *script, char *line)
 {
     char *at = NULL;
     long process = strtol(line, &at, 10);
@@ -119,39 +120,39 @@ static bool read_event(struct script *script, char *line)
     if (nanoseconds <= 0 || !string_starts(at, "cpu-clock"))
         return false;
     if (string_starts(at, "cpu-clock:u"))
-        put_bool(script->recording->facts, "user_only", true);
+        script->recording->user_only = true;
     if (!script->counts || process != script->first_process)
         open_sample(script, thread, time, (double)nanoseconds / 1e9);
     read_frame(script, at + strcspn(at, " "));
     return true;
 }
 
-static void select_samples(const struct script *script, json_object *settings)
+static void select_samples(const struct perf_script *script,
+                           const struct profile_settings *settings)
 {
     double length = script->last - script->first;
-    double start = profile_span(field_text(settings, "start"), length);
-    double stop = profile_span(field_text(settings, "stop"), length);
-    double least = profile_span(field_text(settings, "thread_threshold"), length);
-    int64_t kept = 0;
+    double start = profile_span(settings->start, length);
+    double stop = profile_span(settings->stop, length);
+    double least = profile_span(settings->thread_threshold, length);
+    struct recording *recording = script->recording;
+    recording->samples = 0;
     for (size_t i = 0; i < script->count; i++) {
-        const struct sample *sample = &script->samples[i];
+        const struct perf_sample *sample = &script->samples[i];
         double time = sample->time - script->first;
-        if (time < start || time > stop || script->threads.entries[sample->thread].sum < least)
+        if (time < start || time > stop || script->threads.sums.items[sample->thread].value < least)
             continue;
-        script->recording->stacks.entries[sample->stack].sum += sample->seconds;
-        kept++;
+        recording->stacks.sums.items[sample->stack].value += sample->seconds;
+        recording->samples++;
     }
-    json_object *facts = script->recording->facts;
-    put_int(facts, "samples", kept);
-    put_number(facts, "lost", script->lost);
-    put_number(facts, "elapsed", fmax(fmin(stop, length) - fmax(start, 0), 0));
+    recording->lost = script->lost;
+    recording->elapsed = fmax(fmin(stop, length) - fmax(start, 0), 0);
 }
 
-int perf_script_read(FILE *stream, void *report, struct error *err)
+int perf_script_read(FILE *stream, struct tool_report *report, struct error *err)
 {
-    json_object *settings = ((struct report *)report)->settings;
-    struct script script = {.recording = ((struct report *)report)->recording,
-                            .counts = list_length(field(settings, "events")) > 0};
+    const struct profile_settings *settings = report->settings;
+    struct perf_script script = {.recording = report->recording,
+                                 .counts = settings->events.count > 0};
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;
     int outcome = 0;
@@ -168,7 +169,7 @@ int perf_script_read(FILE *stream, void *report, struct error *err)
     }
     close_sample(&script);
     select_samples(&script, settings);
-    tally_free(&script.lines);
+    table_free(&script.lines);
     tally_free(&script.threads);
     free(script.samples);
     return outcome;

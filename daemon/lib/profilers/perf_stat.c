@@ -21,24 +21,21 @@ static bool names_event(const char *printed, const char *event)
 }
 
 /* If both `cycles` and `cycles:u` are asked for, the second may be printed twice. */
-static void count(json_object *counters, json_object *printed_for, const char *event,
+static void count(struct tally *counters, struct text_set *counted, const char *event,
                   const char *printed, double value)
 {
     AUTO_FREE char *pair = xformat("%s;%s", event, printed);
-    if (!names_event(printed, event) || field_bool(printed_for, pair) ||
-        field_bool(printed_for, event))
+    bool exact = string_equals(event, printed);
+    if (!names_event(printed, event) || TABLE_GET(*counted, event) ||
+        !set_add(counted, exact ? event : pair))
         return;
-    put_bool(printed_for, string_equals(event, printed) ? event : pair, true);
-    double others = string_equals(event, printed) ? 0 : fmax(field_number(counters, event), 0);
-    put_number(counters, event, others + value);
+    double *sum = tally_sum(counters, event);
+    *sum = (exact ? 0 : fmax(*sum, 0)) + value;
 }
 
-int perf_stat_read(FILE *stream, void *report, struct error *err)
+int perf_stat_read(FILE *stream, struct tool_report *report, struct error *err)
 {
-    const struct report *into = report;
-    json_object *events = field(into->settings, "events");
-    json_object *counters = put(into->recording->facts, "counters", json_object_new_object());
-    AUTO_JSON json_object *printed_for = json_object_new_object();
+    AUTO_TABLE struct text_set counted = {0};
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;
     for (size_t number = 1; getline(&line, &capacity, stream) > 0; number++) {
@@ -60,8 +57,8 @@ int perf_stat_read(FILE *stream, void *report, struct error *err)
         bool is_clock = string_starts(printed, "task-clock") || string_starts(printed, "cpu-clock");
         AUTO_FREE char *name = xstrndup(printed, strcspn(printed, " "));
         value /= !is_clock ? 1 : string_equals(unit, "ns") ? 1e9 : 1e3;
-        for (size_t i = 0; i < list_length(events); i++)
-            count(counters, printed_for, list_text(events, i), name, value);
+        FOR_EACH (event, report->settings->events)
+            count(&report->recording->counters, &counted, *event, name, value);
     }
     return 0;
 }

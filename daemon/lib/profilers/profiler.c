@@ -1,8 +1,6 @@
 #include "profilers/profiler.h"
 
-#include <string.h>
-
-static const struct profiler *find(const char *name, const char *analysis)
+static const struct profiler *find(enum profile_tool tool, const char *analysis)
 {
     static const struct profiler *const profilers[] = {&perf_profiler,
                                                        &vtune_profiler,
@@ -12,15 +10,15 @@ static const struct profiler *find(const char *name, const char *analysis)
                                                        &custom_profiler,
                                                        NULL};
     for (size_t i = 0; profilers[i]; i++)
-        if (string_equals(profilers[i]->name, name) &&
+        if (profilers[i]->tool == tool &&
             (!profilers[i]->analysis || string_equals(profilers[i]->analysis, analysis)))
             return profilers[i];
     return NULL;
 }
 
-const struct profiler *profiler_chosen(json_object *choice)
+const struct profiler *profiler_chosen(const struct profiler_choice *choice)
 {
-    return find(field_text(choice, "tool"), field_text(choice, "analysis"));
+    return find(choice->tool, choice->analysis);
 }
 
 bool profiler_acts_on(const struct profiler *profiler, const char *key)
@@ -34,69 +32,63 @@ bool profiler_acts_on(const struct profiler *profiler, const char *key)
     return string_index(key, common, COUNT_OF(common)) >= 0;
 }
 
-static void warn_of_unused_keys(const struct profiler *profiler, json_object *settings,
-                                json_object *warnings)
+static void warn_of_unused_keys(const struct profiler *profiler,
+                                const struct profile_settings *settings, struct arena *arena,
+                                struct warning_list *warnings)
 {
     AUTO_STRINGS struct strings unused = {0};
-    json_object_object_foreach (settings, key, value) {
-        if (profiler_acts_on(profiler, key))
-            continue;
-        if (!is_map(value)) {
-            strings_add(&unused, key);
-            continue;
-        }
-        json_object_object_foreach (value, member, ignored) {
-            (void)ignored;
-            strings_add_owned(&unused, xformat("%s.%s", key, member));
-        }
-    }
+    const struct record *keys = profile_settings_record();
+    for (const struct field *key = keys->fields; key < keys->fields + keys->count; key++)
+        if (field_is_set(key, settings) && key->kind != KIND_MAP &&
+            !profiler_acts_on(profiler, key->member))
+            strings_add(&unused, key->member);
+    bool for_oneview = settings->maqao.items && !profiler_acts_on(profiler, "maqao");
+    for (size_t i = 0; for_oneview && i < settings->maqao.count; i++)
+        strings_add_owned(&unused, xformat("maqao.%s", settings->maqao.items[i].name));
     AUTO_FREE char *names = strings_join(&unused, ", ");
-    bool for_oneview = field(settings, "maqao") && profiler != &oneview_profiler;
     if (unused.count)
-        warning_add(
-            warnings, "profile-keys-unused", "%s has no use for these keys of `profile`: %s%s",
-            profiler == &lprof_profiler ? "MAQAO's lprof" : profiler->name, names,
+        add_warning(
+            arena, warnings, "profile-keys-unused",
+            "%s has no use for these keys of `profile`: %s%s",
+            profiler == &lprof_profiler ? "MAQAO's lprof" : profile_tool_names[profiler->tool],
+            names,
             for_oneview ? "; those under `maqao` need tool: maqao and analysis: oneview" : "");
 }
 
-static json_object *attempt(const struct profiler *profiler, const struct profiler_site *site,
-                            json_object *settings, struct error *err)
+static bool attempt(const struct profiler *profiler, const struct profiler_site *site,
+                    const struct profile_settings *settings, struct profiler_choice *choice,
+                    struct error *err)
 {
-    AUTO_JSON json_object *choice = json_object_new_object();
-    put_text(choice, "tool", profiler->name);
-    put_text(choice, "analysis", profiler->analysis);
-    json_object *warnings = put(choice, "warnings", json_object_new_array());
+    *choice = (struct profiler_choice){profiler->tool, .analysis = profiler->analysis};
     if (profiler->check(site, settings, choice, err) < 0) {
+        *choice = (struct profiler_choice){0};
         err->kind = ERROR_INVALID;
-        return NULL;
+        return false;
     }
-    warn_of_unused_keys(profiler, settings, warnings);
-    return json_object_get(choice);
+    warn_of_unused_keys(profiler, settings, site->arena, &choice->warnings);
+    return true;
 }
 
-json_object *profiler_choose(const struct profiler_site *site, json_object *settings,
-                             struct error *err)
+int profiler_choose(const struct profiler_site *site, const struct profile_settings *settings,
+                    struct profiler_choice *choice, struct error *err)
 {
-    const char *name = field_text(settings, "tool");
-    const struct profiler *profiler = find(name, field_text(settings, "analysis"));
-    if (!profiler) {
-        error_set(err, ERROR_INVALID, "'%s' is no profiler", name ? name : "");
-        return NULL;
-    }
-    json_object *choice = attempt(profiler, site, settings, err);
-    if (choice || !field_bool(settings, "fallback"))
-        return choice;
+    const char *name = profile_tool_names[settings->tool];
+    const struct profiler *profiler = find(settings->tool, settings->analysis);
+    *choice = (struct profiler_choice){0};
+    if (!profiler)
+        return error_set(err, ERROR_INVALID, "'%s' is no profiler", name ? name : "");
+    if (attempt(profiler, site, settings, choice, err))
+        return 0;
+    if (settings->fallback != SAID_YES)
+        return -1;
     struct error second = {0};
-    if (profiler != &perf_profiler && (choice = attempt(&perf_profiler, site, settings, &second))) {
-        put_text(choice, "obstacle", err->message);
-        warning_add(field(choice, "warnings"), "profiler-replaced", "perf stands in for %s, as %s",
-                    name, err->message);
-        return choice;
-    }
-    choice = json_object_new_object();
-    put_text(choice, "obstacle", err->message);
-    warning_add(put(choice, "warnings", json_object_new_array()), "not-profiled",
-                "there will be no profile, as %s%s%s", err->message,
-                *second.message ? ". Nor can perf stand in, as " : "", second.message);
-    return choice;
+    if (profiler != &perf_profiler && attempt(&perf_profiler, site, settings, choice, &second))
+        add_warning(site->arena, &choice->warnings, "profiler-replaced",
+                    "perf stands in for %s, as %s", name, err->message);
+    else
+        add_warning(site->arena, &choice->warnings, "not-profiled",
+                    "there will be no profile, as %s%s%s", err->message,
+                    *second.message ? ". Nor can perf stand in, as " : "", second.message);
+    choice->obstacle = arena_text(site->arena, err->message);
+    return 0;
 }

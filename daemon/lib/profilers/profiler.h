@@ -9,49 +9,39 @@
 struct profiler_site {
     char *const *environment;
     const char *directory;
-    const char *mpi; /* the program's, as journals spell it; or NULL */
-};
-
-/* One profiled run, as one of its processes sees it. */
-struct profiling {
-    const char *directory; /* for the raw files */
-    json_object *settings; /* the spec's `profile`, with its placeholders filled in */
-    json_object *choice;   /* from profiler_choose */
-    json_object *run;      /* see struct session_order */
-    long rank;
+    const char *mpi;     /* the program's, as journals spell it; or NULL */
+    struct arena *arena; /* for the choice */
 };
 
 /* Only `check` and `wrap` are required. */
 struct profiler {
-    const char *name;
-    const char *analysis;    /* that selects it among those of its name, or NULL */
+    enum profile_tool tool;
+    const char *analysis;    /* that selects it among those of its tool, or NULL */
     const char *const *keys; /* under `profile`, that it acts on besides the common ones */
     bool starts_ranks;       /* it goes outside the launcher after all */
 
     /* Fails with the remedy, or adds to `choice` what the other calls need. */
-    int (*check)(const struct profiler_site *site, json_object *settings, json_object *choice,
-                 struct error *err);
-    /* Before the launch. It may add to `run`. */
-    int (*prepare)(const struct profiling *profiling, struct error *err);
+    int (*check)(const struct profiler_site *site, const struct profile_settings *settings,
+                 struct profiler_choice *choice, struct error *err);
+    /* Before the launch. What it changes in `profiling`, the other calls see. */
+    int (*prepare)(struct profiling *profiling, struct error *err);
     /* In a rank's process: gives the command to start instead, and may set variables. */
     void (*wrap)(const struct profiling *profiling, char *const *command, struct strings *argv);
     /* In the same process once that has ended, so that all ranks are reduced at once. */
     int (*read_rank)(const struct profiling *profiling, struct recording *recording,
                      struct error *err);
-    /* Or after the launcher has ended. `ranks` lists the facts of those that were wrapped. */
-    int (*read_run)(const struct profiling *profiling, json_object *ranks, struct digest *digest,
-                    struct error *err);
+    /* Or after the launcher has ended. `ranks` are the recordings of those that were wrapped. */
+    int (*read_run)(const struct profiling *profiling, struct recording_list ranks,
+                    struct digest *digest, struct error *err);
 };
 
 extern const struct profiler perf_profiler, vtune_profiler, lprof_profiler, oneview_profiler,
     itc_profiler, custom_profiler;
 
-/* Checks the tool that the settings name; with `fallback`, then perf. Returns the choice, whose
- * `tool` is null if the runs go unprofiled, and whose `warnings` say what is lost; `obstacle` is
- * why the named tool will not do. NULL, with the remedy, if a tool without `fallback` cannot be
- * used. */
-json_object *profiler_choose(const struct profiler_site *site, json_object *settings,
-                             struct error *err);
+/* Checks the tool that the settings name; with `fallback`, then perf. Fails, with the remedy, if a
+ * tool without `fallback` cannot be used. */
+int profiler_choose(const struct profiler_site *site, const struct profile_settings *settings,
+                    struct profiler_choice *choice, struct error *err);
 /* NULL if the choice is to go unprofiled. */
-const struct profiler *profiler_chosen(json_object *choice);
+const struct profiler *profiler_chosen(const struct profiler_choice *choice);
 bool profiler_acts_on(const struct profiler *profiler, const char *key);

@@ -17,52 +17,41 @@
 
 enum { DEFAULT_MAX_MIB = 256, EXIT_CANNOT_START = 127 };
 
-static json_object *load(const char *directory, const char *name, struct error *err)
+static int load(struct arena *arena, const char *directory, const char *name,
+                const struct record *record, void *value, struct error *err)
 {
     AUTO_FREE char *path = path_join(directory, name);
     AUTO_TEXT struct text contents = {0};
     if (file_read(path, 0, SIZE_MAX, &contents, err) < 0)
-        return NULL;
-    return json_parse(contents.data, contents.length, err);
+        return -1;
+    return parse_record(record, value, contents.data, arena, err);
 }
 
-static int save(const char *directory, const char *name, json_object *value, struct error *err)
+static int save(const char *directory, const char *name, const struct record *record,
+                const void *value, struct error *err)
 {
     AUTO_FREE char *path = path_join(directory, name);
-    const char *text = json_dump(value);
+    AUTO_FREE char *text = dump_record(record, value);
     return file_replace(path, text, strlen(text), 0600, err);
 }
 
-static struct profiling profiling_from(const char *directory, json_object *order)
+int session_open(struct profiling *profiling, struct error *err)
 {
-    return (struct profiling){.directory = directory,
-                              .settings = field(order, "settings"),
-                              .choice = field(order, "choice"),
-                              .run = field(order, "run")};
+    AUTO_FREE char *work = path_join(profiling->directory, WORK);
+    const struct profiler *profiler = profiler_chosen(&profiling->choice);
+    if (directory_create(work, err) < 0 ||
+        (profiler->prepare && profiler->prepare(profiling, err) < 0))
+        return -1;
+    return save(profiling->directory, ORDER, TYPED(profiling, profiling), err);
 }
 
-int session_open(const char *directory, json_object *settings, json_object *choice,
-                 const struct session_order *order, struct error *err)
+static int session_join(struct arena *arena, const char *directory, struct profiling *profiling,
+                        struct error *err)
 {
-    AUTO_JSON json_object *file = json_object_new_object();
-    put(file, "settings", json_object_get(settings));
-    put(file, "choice", json_object_get(choice));
-    json_object *run = put(file, "run", json_object_new_object());
-    put_int(run, "ranks", order->ranks);
-    put_int(run, "threads", order->threads);
-    put_number(run, "longest", order->longest);
-    put_text(run, "directory", order->directory);
-    put_text(run, "program", order->program);
-    put(run, "launcher", list_of_strings(order->launcher));
-    put(run, "command", list_of_strings(order->command));
-
-    AUTO_FREE char *work = path_join(directory, WORK);
-    const struct profiler *profiler = profiler_chosen(choice);
-    struct profiling profiling = profiling_from(directory, file);
-    if (directory_create(work, err) < 0 ||
-        (profiler->prepare && profiler->prepare(&profiling, err) < 0))
-        return -1;
-    return save(directory, ORDER, file, err);
+    int outcome = load(arena, directory, ORDER, TYPED(profiling, profiling), err);
+    profiling->arena = arena;
+    profiling->directory = directory;
+    return outcome;
 }
 
 /* ---- In a rank ---- */
@@ -78,7 +67,7 @@ static int claim_rank(const struct profiling *profiling, const struct profiler *
                       struct rank_place place)
 {
     if (profiler_acts_on(profiler, "ranks") &&
-        !profile_covers_rank(profiling->settings, place.rank, place.local_rank))
+        !profile_covers_rank(&profiling->settings, place.rank, place.local_rank))
         return -1;
     AUTO_FREE char *path = xformat("%s/" WORK "/rank-%ld", profiling->directory, place.rank);
     return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -89,21 +78,20 @@ static void record_rank(const struct profiling *profiling, const struct profiler
 {
     struct error err;
     if (profiler->read_rank && profiler->read_rank(profiling, recording, &err) < 0)
-        put_text(recording->facts, "error", err.message);
-    AUTO_JSON json_object *contents = recording_to_json(recording);
-    const char *text = json_dump(contents);
+        recording->error = arena_text(profiling->arena, err.message);
+    AUTO_FREE char *text = record_dump(recording, recording);
     write_all(fd, text, strlen(text));
 }
 
 int session_rank_main(const char *directory, struct rank_place place, char *const *command)
 {
     struct error err;
-    AUTO_JSON json_object *order = load(directory, ORDER, &err);
-    if (!order)
+    AUTO_ARENA struct arena arena = {0};
+    struct profiling profiling;
+    if (session_join(&arena, directory, &profiling, &err) < 0)
         return give_up_rank(&err);
-    struct profiling profiling = profiling_from(directory, order);
-    const struct profiler *profiler = profiler_chosen(profiling.choice);
-    profiling.rank = place.rank;
+    const struct profiler *profiler = profiler_chosen(&profiling.choice);
+    profiling.rank = (int)place.rank;
     AUTO_CLOSE int fd = claim_rank(&profiling, profiler, place);
     if (fd < 0) {
         execvp(command[0], command);
@@ -118,10 +106,9 @@ int session_rank_main(const char *directory, struct rank_place place, char *cons
         return give_up_rank(&err);
     if (status)
         return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    AUTO_RECORDING struct recording recording = recording_create();
-    put_int(recording.facts, "rank", place.rank);
-    put_text(recording.facts, "host", place.node);
-    put_number(recording.facts, "elapsed", clock_monotonic() - started);
+    AUTO_RECORDING struct recording recording = BLANK(recording);
+    recording.place = (struct rank_or_host){profiling.rank, place.node};
+    recording.elapsed = clock_monotonic() - started;
     record_rank(&profiling, profiler, &recording, fd);
     return 0;
 }
@@ -130,25 +117,26 @@ int session_rank_main(const char *directory, struct rank_place place, char *cons
 
 static int add_up(const struct profiling *profiling, struct digest *digest, struct error *err)
 {
-    const struct profiler *profiler = profiler_chosen(profiling->choice);
+    const struct profiler *profiler = profiler_chosen(&profiling->choice);
     AUTO_STRINGS struct strings paths = {0};
-    AUTO_JSON json_object *ranks = json_object_new_array();
+    struct recording_list ranks = {0};
     paths_matching(profiling->directory, WORK "/rank-*", &paths);
     if (!paths.count)
         return error_set(err, ERROR_INVALID,
                          "none of the ranks that `profile.ranks` chooses was started");
     for (size_t i = 0; i < paths.count; i++) {
         const char *rank = strrchr(paths.items[i], '-') + 1;
-        AUTO_JSON json_object *recording = load("", paths.items[i], err);
-        if (!recording)
+        AUTO_ARENA struct arena brief = {0};
+        struct recording recording;
+        if (load(profiler->read_run ? profiling->arena : &brief, "", paths.items[i],
+                 TYPED(recording, &recording), err) < 0)
             return error_set(err, ERROR_INVALID, "rank %s did not finish its recording", rank);
-        if (field(recording, "error"))
-            return error_set(err, ERROR_INVALID, "rank %s: %s", rank,
-                             field_text(recording, "error"));
+        if (recording.error)
+            return error_set(err, ERROR_INVALID, "rank %s: %s", rank, recording.error);
         if (profiler->read_run)
-            list_add(ranks, json_object_get(recording));
+            *APPEND(profiling->arena, &ranks) = recording;
         else
-            digest_add(digest, recording);
+            digest_add(digest, &recording);
     }
     return profiler->read_run ? profiler->read_run(profiling, ranks, digest, err) : 0;
 }
@@ -156,37 +144,32 @@ static int add_up(const struct profiling *profiling, struct digest *digest, stru
 int session_reduce_main(const char *directory)
 {
     struct error err;
-    AUTO_JSON json_object *order = load(directory, ORDER, &err);
-    struct profiling profiling = profiling_from(directory, order);
-    struct digest *digest = digest_create(profiling.settings);
-    bool reduced = order && add_up(&profiling, digest, &err) == 0;
-    AUTO_JSON json_object *result =
-        reduced ? digest_finish(digest, field_text(profiling.choice, "tool"),
-                                (int)field_int(profiling.run, "ranks", 1))
-                : json_object_new_object();
-    digest_destroy(digest);
+    AUTO_ARENA struct arena arena = {0};
+    struct profiling profiling = {0};
+    struct digest *digest = digest_create(&arena, &profiling.settings);
+    bool reduced = session_join(&arena, directory, &profiling, &err) == 0 &&
+                   add_up(&profiling, digest, &err) == 0;
+    struct run_digest result = digest_finish(digest, profiling.choice.tool, profiling.ranks);
     if (!reduced)
-        put_text(result, "error", err.message);
-    return save(directory, RESULT, result, &err) < 0 ? give_up_rank(&err) : 0;
+        result = (struct run_digest){.error = arena_text(&arena, err.message)};
+    return save(directory, RESULT, TYPED(run_digest, &result), &err) < 0 ? give_up_rank(&err) : 0;
 }
 
-json_object *session_result(const char *directory, struct error *err)
+int session_result(const struct profiling *profiling, struct run_digest *digest, struct error *err)
 {
-    AUTO_JSON json_object *result = load(directory, RESULT, err);
-    if (!field(result, "error"))
-        return json_object_get(result);
-    error_set(err, ERROR_INVALID, "%s", field_text(result, "error"));
-    return NULL;
+    if (load(profiling->arena, profiling->directory, RESULT, TYPED(run_digest, digest), err) < 0)
+        return -1;
+    return digest->error ? error_set(err, ERROR_INVALID, "%s", digest->error) : 0;
 }
 
-void session_close(const char *directory, json_object *settings, json_object *warnings)
+void session_close(const struct profiling *profiling, struct warning_list *warnings)
 {
     struct error ignored;
-    AUTO_FREE char *work = path_join(directory, WORK);
+    AUTO_FREE char *work = path_join(profiling->directory, WORK);
     directory_remove(work, &ignored);
-    int64_t mib = field_int(settings, "max_size", DEFAULT_MAX_MIB);
-    if (artifacts_limit(directory, mib << 20) && mib)
-        warning_add(warnings, "artifacts-dropped",
+    int64_t mib = profiling->settings.max_size < 0 ? DEFAULT_MAX_MIB : profiling->settings.max_size;
+    if (artifacts_limit(profiling->directory, mib << 20) && mib)
+        add_warning(profiling->arena, warnings, "artifacts-dropped",
                     "a profiled run's raw files were beyond %lld MiB or %d files, so some were "
                     "deleted; raise `profile.max_size`, or choose fewer `profile.ranks`",
                     (long long)mib, MOST_ARTIFACTS);

@@ -6,18 +6,8 @@
 
 #include "profilers/profiler.h"
 
-/* These become the fields of a profiling's `run`. */
-struct session_order {
-    int ranks, threads;    /* 1 rank where the command starts its own */
-    double longest;        /* seconds, of the configuration's timed runs */
-    const char *directory; /* the working directory */
-    const char *program;   /* the file that the command starts with, or NULL */
-    char *const *launcher; /* its words, or NULL */
-    char *const *command;
-};
-
-int session_open(const char *directory, json_object *settings, json_object *choice,
-                 const struct session_order *order, struct error *err);
+/* `profiling` has all but `rank` and `before`. */
+int session_open(struct profiling *profiling, struct error *err);
 
 struct rank_place {
     long rank, local_rank;
@@ -28,8 +18,7 @@ struct rank_place {
 int session_rank_main(const char *directory, struct rank_place place, char *const *command);
 /* Leaves the digest, or the reason why there is none, for session_result. */
 int session_reduce_main(const char *directory);
-/* What digest_finish gave, or NULL. */
-json_object *session_result(const char *directory, struct error *err);
+int session_result(const struct profiling *profiling, struct run_digest *digest, struct error *err);
 
 /* Leaves only the raw files, and of those no more than `max_size`. */
-void session_close(const char *directory, json_object *settings, json_object *warnings);
+void session_close(const struct profiling *profiling, struct warning_list *warnings);

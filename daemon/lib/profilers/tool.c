@@ -24,13 +24,13 @@ void close_file(FILE **file)
 }
 
 int tool_find(const struct profiler_site *site, const char *const *names, const char *remedy,
-              json_object *choice, struct error *err)
+              struct profiler_choice *choice, struct error *err)
 {
     for (const char *const *name = names; *name; name++) {
-        AUTO_FREE char *path =
-            program_find(*name, environment_get(site->environment, "PATH"), site->directory);
-        put_text(choice, "program", path);
-        if (path)
+        choice->program =
+            arena_keep(site->arena, program_find(*name, environment_get(site->environment, "PATH"),
+                                                 site->directory));
+        if (choice->program)
             return 0;
     }
     return error_set(err, ERROR_NOT_FOUND, "%s is not on PATH; %s", names[0], remedy);
@@ -38,7 +38,7 @@ int tool_find(const struct profiler_site *site, const char *const *names, const 
 
 void tool_begin(const struct profiling *profiling, struct strings *argv, ...)
 {
-    strings_add(argv, field_text(profiling->choice, "program"));
+    strings_add(argv, profiling->choice.program);
     va_list words;
     va_start(words, argv);
     for (const char *word = NULL; (word = va_arg(words, const char *));)
@@ -46,19 +46,10 @@ void tool_begin(const struct profiling *profiling, struct strings *argv, ...)
     va_end(words);
 }
 
-void strings_add_list(struct strings *strings, json_object *list)
+void strings_add_texts(struct strings *strings, struct texts texts)
 {
-    for (size_t i = 0; i < list_length(list); i++)
-        if (list_text(list, i))
-            strings_add(strings, list_text(list, i));
-}
-
-json_object *list_of_strings(char *const *strings)
-{
-    json_object *list = json_object_new_array();
-    for (; strings && *strings; strings++)
-        list_add(list, json_object_new_string(*strings));
-    return list;
+    FOR_EACH (text, texts)
+        strings_add(strings, *text);
 }
 
 static pid_t start(char *const *argv, const posix_spawn_file_actions_t *actions, struct error *err)
@@ -109,7 +100,7 @@ static int explain_failure(char *const *argv, int status, int errors, struct err
                      argv[1], how, *complaint ? ": " : "", complaint);
 }
 
-int tool_read(char *const *argv, tool_reader read, void *context, struct error *err)
+int tool_read(char *const *argv, tool_reader read, struct tool_report *report, struct error *err)
 {
     int ends[2];
     AUTO_CLOSE int errors = memfd_create("errors", MFD_CLOEXEC);
@@ -126,19 +117,20 @@ int tool_read(char *const *argv, tool_reader read, void *context, struct error *
     AUTO_FILE FILE *stream = fdopen(ends[0], "r");
     if (pid < 0)
         return -1;
-    int outcome = read ? read(stream, context, err) : 0;
+    int outcome = read ? read(stream, report, err) : 0;
     while (!feof(stream) && !ferror(stream))
         (void)getc_unlocked(stream);
     int status = wait_for(pid);
     return status ? explain_failure(argv, status, errors, err) : outcome;
 }
 
-int file_read_with(const char *path, tool_reader read, void *context, struct error *err)
+int file_read_with(const char *path, tool_reader read, struct tool_report *report,
+                   struct error *err)
 {
     AUTO_FILE FILE *stream = fopen(path, "re");
     if (!stream)
         return error_errno(err, "cannot read %s", path);
-    return read(stream, context, err) < 0 ? error_prefix(err, "%s", path_basename(path)) : 0;
+    return read(stream, report, err) < 0 ? error_prefix(err, "%s", path_basename(path)) : 0;
 }
 
 static int compare_paths(const void *first, const void *second)
@@ -162,5 +154,5 @@ void paths_matching(const char *directory, const char *pattern, struct strings *
 
 char *rank_path(const struct profiling *profiling, const char *suffix)
 {
-    return xformat("%s/rank-%ld%s", profiling->directory, profiling->rank, suffix);
+    return xformat("%s/rank-%d%s", profiling->directory, profiling->rank, suffix);
 }

@@ -3,32 +3,28 @@
 #pragma once
 
 #include "profilers/profiler.h"
-
-#include <stdio.h>
+#include "profilers/reports.h"
 
 #define AUTO_FILE __attribute__((cleanup(close_file)))
 void close_file(FILE **file);
 
 /* Puts the first of the NULL-terminated `names` that is on PATH into the choice, as `program`. */
 int tool_find(const struct profiler_site *site, const char *const *names, const char *remedy,
-              json_object *choice, struct error *err);
+              struct profiler_choice *choice, struct error *err);
 /* Starts `argv` with the chosen program and then these words, which end with NULL. */
 void tool_begin(const struct profiling *profiling, struct strings *argv, ...)
     __attribute__((sentinel));
-/* Appends a JSON list of texts, which may be NULL. */
-void strings_add_list(struct strings *strings, json_object *list);
-/* The reverse, from an array that ends with NULL or is NULL. */
-json_object *list_of_strings(char *const *strings);
+void strings_add_texts(struct strings *strings, struct texts texts);
 
 /* Runs it on our own streams, and gives its wait status. */
 int tool_execute(char *const *argv, int *status, struct error *err);
 
-typedef int (*tool_reader)(FILE *stream, void *context, struct error *err);
 /* Runs it, with its output for `read`, or for nobody if that is NULL. Fails with its last words if
  * it does. */
-int tool_read(char *const *argv, tool_reader read, void *context, struct error *err);
+int tool_read(char *const *argv, tool_reader read, struct tool_report *report, struct error *err);
 /* Gives the file to `read`, and names it in any failure. */
-int file_read_with(const char *path, tool_reader read, void *context, struct error *err);
+int file_read_with(const char *path, tool_reader read, struct tool_report *report,
+                   struct error *err);
 
 /* The first lines of what a tool said, as one. The caller frees it. */
 char *tool_complaint(const char *errors);

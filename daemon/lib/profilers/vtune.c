@@ -3,7 +3,6 @@
 
 #include "campaign/files.h"
 #include "campaign/units.h"
-#include "profilers/reports.h"
 #include "profilers/tool.h"
 
 #include <stdlib.h>
@@ -11,8 +10,8 @@
 
 #define RESULT "vtune"
 
-static int check(const struct profiler_site *site, json_object *settings, json_object *choice,
-                 struct error *err)
+static int check(const struct profiler_site *site, const struct profile_settings *settings,
+                 struct profiler_choice *choice, struct error *err)
 {
     (void)settings;
     return tool_find(site, (const char *const[]){"vtune", "amplxe-cl", NULL},
@@ -22,7 +21,7 @@ static int check(const struct profiler_site *site, json_object *settings, json_o
 
 static const char *analysis(const struct profiling *profiling)
 {
-    const char *name = field_text(profiling->settings, "analysis");
+    const char *name = profiling->settings.analysis;
     return name ? name : "hotspots";
 }
 
@@ -30,7 +29,7 @@ static const char *analysis(const struct profiling *profiling)
 static bool is_given(const struct profiling *profiling, const char *text)
 {
     AUTO_STRINGS struct strings args = {0};
-    strings_add_list(&args, field(profiling->settings, "args"));
+    strings_add_texts(&args, profiling->settings.args);
     AUTO_FREE char *joined = strings_join(&args, "=");
     return strstr(joined, text) != NULL;
 }
@@ -38,9 +37,9 @@ static bool is_given(const struct profiling *profiling, const char *text)
 static void wrap(const struct profiling *profiling, char *const *command, struct strings *argv)
 {
     tool_begin(profiling, argv, "-collect", analysis(profiling), NULL);
-    strings_add_list(argv, field(profiling->settings, "args"));
-    if (list_length(field(profiling->run, "launcher")) && !getenv("PMI_RANK") &&
-        !getenv("PMI_ID") && !is_given(profiling, "-trace-mpi"))
+    strings_add_texts(argv, profiling->settings.args);
+    if (profiling->launcher.count && !getenv("PMI_RANK") && !getenv("PMI_ID") &&
+        !is_given(profiling, "-trace-mpi"))
         strings_add(argv, "-trace-mpi");
     strings_add_all(argv, (char *[]){"-return-app-exitcode", "-result-dir", NULL});
     strings_add_owned(argv, path_join(profiling->directory, RESULT));
@@ -72,42 +71,42 @@ static int finalize(const struct profiling *profiling, const char *result, struc
 static int read_result(const struct profiling *profiling, const char *result, const char *suffix,
                        struct recording *recording, struct error *err)
 {
-    struct report report = {recording, profiling->settings};
+    struct tool_report report = {recording, .settings = &profiling->settings};
     if (finalize(profiling, result, err) < 0)
         return -1;
     AUTO_FREE char *hotspots = write_report(profiling, result, suffix, "hotspots", err);
     /* Some analyses only count, and so have no times by function. */
     if ((!hotspots || file_read_with(hotspots, function_table_read, &report, err) < 0) &&
-        (recording->stacks.count || string_equals(analysis(profiling), "hotspots")))
+        (recording->stacks.sums.count || string_equals(analysis(profiling), "hotspots")))
         return -1;
     AUTO_FREE char *summary = write_report(profiling, result, suffix, "summary", err);
     return summary ? file_read_with(summary, vtune_summary_read, &report, err) : -1;
 }
 
-/* Slurm may know a host by another name, and then they are taken to have equal shares. */
-static void place_result(json_object *facts, const char *suffix, json_object *ranks, size_t results)
+/* The scheduler may know a host by another name, and then they are taken to have equal shares. */
+static void place_result(struct recording *result, const char *suffix, struct recording_list ranks,
+                         size_t results)
 {
     int64_t rank = 0;
     if (!*suffix++ || parse_integer(suffix, &rank)) {
-        if (results > 1 || list_length(ranks) == 1) {
-            put_int(facts, "rank", rank);
+        if (results > 1 || ranks.count == 1) {
+            result->place.rank = (int)rank;
             return;
         }
-        suffix = field_text(list_item(ranks, 0), "host");
+        suffix = ranks.items->place.host;
     }
     size_t length = strcspn(suffix, ".");
     size_t there = 0;
-    for (size_t i = 0; i < list_length(ranks); i++) {
-        const char *host = field_text(list_item(ranks, i), "host");
+    FOR_EACH (wrapped, ranks) {
+        const char *host = wrapped->place.host;
         there += strcspn(host, ".") == length && strncmp(host, suffix, length) == 0;
     }
-    put_text(facts, "host", suffix);
-    put_number(facts, "ranks",
-               there && results > 1 ? (double)there : (double)list_length(ranks) / (double)results);
+    result->place.host = suffix;
+    result->ranks = there && results > 1 ? (double)there : (double)ranks.count / (double)results;
 }
 
-static int read_run(const struct profiling *profiling, json_object *ranks, struct digest *digest,
-                    struct error *err)
+static int read_run(const struct profiling *profiling, struct recording_list ranks,
+                    struct digest *digest, struct error *err)
 {
     AUTO_STRINGS struct strings results = {0};
     paths_matching(profiling->directory, RESULT, &results);
@@ -116,18 +115,17 @@ static int read_run(const struct profiling *profiling, json_object *ranks, struc
         return error_set(err, ERROR_INVALID, "VTune left no result directory");
     for (size_t i = 0; i < results.count; i++) {
         const char *suffix = path_basename(results.items[i]) + strlen(RESULT);
-        AUTO_RECORDING struct recording recording = recording_create();
+        AUTO_RECORDING struct recording recording = BLANK(recording);
         if (read_result(profiling, results.items[i], suffix, &recording, err) < 0)
             return -1;
-        place_result(recording.facts, suffix, ranks, results.count);
-        AUTO_JSON json_object *part = recording_to_json(&recording);
-        digest_add(digest, part);
+        place_result(&recording, suffix, ranks, results.count);
+        digest_add(digest, &recording);
     }
     return 0;
 }
 
 const struct profiler vtune_profiler = {
-    .name = "vtune",
+    .tool = TOOL_VTUNE,
     .keys = (const char *const[]){"ranks", "analysis", "args", NULL},
     .check = check,
     .wrap = wrap,

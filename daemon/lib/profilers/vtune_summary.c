@@ -5,6 +5,7 @@
 #include "campaign/units.h"
 #include "profilers/function_table.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,17 +34,16 @@ static void descend(struct strings *path, size_t level, const char *name)
     strings_add_owned(path, xstrndup(name, LONGEST_FRAME_NAME));
 }
 
-int vtune_summary_read(FILE *stream, void *report, struct error *err)
+int vtune_summary_read(FILE *stream, struct tool_report *report, struct error *err)
 {
-    struct recording *recording = ((struct report *)report)->recording;
+    struct recording *recording = report->recording;
     AUTO_CSV struct csv csv = {.stream = stream};
     if (!csv_find_header(&csv, NAMES("Hierarchy Level")))
         return error_set(err, ERROR_INVALID,
                          "it is no summary: no column is named Hierarchy Level");
-    json_object *summary = put(recording->facts, "summary", json_object_new_object());
     AUTO_STRINGS struct strings path = {0};
-    AUTO_RECORDING struct recording ignored = {0};
-    struct recording *hotspots = recording->stacks.count ? &ignored : recording;
+    AUTO_RECORDING struct recording ignored = BLANK(recording);
+    struct recording *hotspots = recording->stacks.sums.count ? &ignored : recording;
     struct function_columns columns;
     for (bool in_table = false; csv_next(&csv);) {
         int64_t level = 0;
@@ -53,14 +53,14 @@ int vtune_summary_read(FILE *stream, void *report, struct error *err)
             level > DEEPEST_LEVEL || (in_table && function_row_add(&csv, columns, hotspots)))
             continue;
         in_table = function_columns_find(&csv, &columns);
-        hotspots = recording->stacks.count ? &ignored : recording;
+        hotspots = recording->stacks.sums.count ? &ignored : recording;
         descend(&path, (size_t)level, csv_field(&csv, NAME));
         AUTO_FREE char *key = strings_join(&path, "/");
         if (read_value(&csv, &value))
-            put_number(summary, key, value);
+            *tally_sum(&recording->summary, key) = value;
     }
-    if (!field(summary, "Elapsed Time"))
+    recording->elapsed = number_named(recording->summary.sums, "Elapsed Time");
+    if (isnan(recording->elapsed))
         return error_set(err, ERROR_INVALID, "the summary is damaged: it has no Elapsed Time");
-    put_number(recording->facts, "elapsed", field_number(summary, "Elapsed Time"));
     return 0;
 }

@@ -1,11 +1,11 @@
 /* tools.c - Slurm, MPI and the profilers, asked as a campaign would ask them. */
 #include "doctor/checks.h"
 
-#include "schedulers/backend.h"
-#include "schedulers/slurm_conf.h"
 #include "campaign/process.h"
 #include "launch/mpi.h"
 #include "profilers/profiler.h"
+#include "schedulers/backend.h"
+#include "schedulers/slurm_conf.h"
 
 enum { VERSION_SECONDS = 10 };
 
@@ -117,19 +117,19 @@ void check_mpi(const struct examination *examination)
 
 void check_profilers(const struct examination *examination)
 {
-    static const char *const tools[] = {"perf", "vtune", "maqao", "itc"};
-    struct profiler_site site = {examination->environment, "/", NULL};
-    for (size_t i = 0; i < COUNT_OF(tools); i++) {
-        AUTO_JSON json_object *settings = json_object_new_object();
-        put_text(settings, "tool", tools[i]);
+    AUTO_ARENA struct arena arena = {0};
+    struct profiler_site site = {examination->environment, "/", .arena = &arena};
+    struct profile_settings settings = BLANK(profile_settings);
+    for (settings.tool = TOOL_PERF; settings.tool < TOOL_CUSTOM; settings.tool++) {
+        const char *tool = profile_tool_names[settings.tool];
+        AUTO_FREE char *program = find(examination, tool);
+        struct profiler_choice choice;
         struct error err;
-        AUTO_JSON json_object *choice = profiler_choose(&site, settings, &err);
-        AUTO_FREE char *program = find(examination, tools[i]);
-        if (choice)
-            finding_add(examination, tools[i], HEALTH_OK, NULL, "%s can be used",
-                        field_text(choice, "program") ? field_text(choice, "program") : "it");
+        if (profiler_choose(&site, &settings, &choice, &err) == 0)
+            finding_add(examination, tool, HEALTH_OK, NULL, "%s can be used",
+                        choice.program ? choice.program : "it");
         else
-            finding_add_error(examination, tools[i], program ? HEALTH_WARNING : HEALTH_ABSENT,
+            finding_add_error(examination, tool, program ? HEALTH_WARNING : HEALTH_ABSENT,
                               "load it in `setup`", &err);
     }
 }

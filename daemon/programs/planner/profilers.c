@@ -1,6 +1,7 @@
 #include "planner/profilers.h"
 
 #include "core/definition/document.h"
+#include "model/codec.h"
 #include "profilers/profiler.h"
 
 #include <string.h>
@@ -24,21 +25,24 @@ static bool is_foreseeable(json_object *spec)
 static int check(struct plan *plan, const struct configuration *configuration,
                  char *const *environment, struct error *err)
 {
-    json_object *settings = field(configuration->spec, "profile");
-    struct profiler_site site = {environment, plan->base, NULL};
-    AUTO_JSON json_object *choice = profiler_choose(&site, settings, err);
+    AUTO_ARENA struct arena arena = {0};
+    struct profile_settings settings; /* BRIDGE */
+    record_decode(profile_settings, &settings, field(configuration->spec, "profile"), &arena, err);
+    struct profiler_site site = {environment, plan->base, .arena = &arena};
+    struct profiler_choice choice;
+    bool chosen = profiler_choose(&site, &settings, &choice, err) == 0;
     bool local = string_equals(plan->scheduler, "local");
-    if (!choice && local) {
+    if (!chosen && local) {
         document_blame(field(configuration->sweep->definition, "profile"), "profile", err);
         return surroundings_lack(configuration->sweep->surroundings, err);
     }
     /* Login nodes often have other tools and other rights than compute nodes. */
-    if (!local && !string_equals(field_text(choice, "tool"), field_text(settings, "tool")))
+    if (!local && choice.tool != settings.tool)
         warning_add(plan->warnings, "profiler-not-here",
                     "each job checks its profiler before any timed run, but on this node %s",
-                    choice ? field_text(choice, "obstacle") : err->message);
-    for (size_t i = 0; local && i < list_length(field(choice, "warnings")); i++)
-        list_add(plan->warnings, json_object_get(list_item(field(choice, "warnings"), i)));
+                    chosen ? choice.obstacle : err->message);
+    for (size_t i = 0; local && i < choice.warnings.count; i++)
+        list_add(plan->warnings, record_encode(warning, &choice.warnings.items[i]));
     return 0;
 }
 

@@ -6,43 +6,58 @@
 
 #include <string.h>
 
-struct reading {
+struct report_case {
     const char *text, *settings;
     const char *expected; /* as `describe` puts it, or a part of the error */
 };
 
-/* "MODULE/FUNCTION<CALLER=SECONDS ...", then the facts. */
-static char *describe(const struct recording *recording)
+static void append_facts(struct text *text, struct recording facts)
+{
+    facts.frames = facts.stacks = (struct tally){0};
+    AUTO_FREE char *json = record_dump(recording, &facts);
+    const char *no_place = "{\"rank\":null,\"host\":null";
+    const char *at = json + (string_starts(json, no_place) ? strlen(no_place) : 1);
+    text_append_char(text, '{');
+    for (at += *at == ','; *at; at++)
+        if (!strchr("\"\\", *at))
+            text_append_char(text, *at);
+}
+
+/* "MODULE/FUNCTION<CALLER=SECONDS ...", then all else of the recording or of each rank. */
+static char *describe(const struct tool_report *report)
 {
     struct text text = {0};
-    for (size_t i = 0; i < recording->stacks.count; i++) {
-        const struct tally_entry *stack = &recording->stacks.entries[i];
+    FOR_EACH (stack, report->recording->stacks.sums) {
         size_t frames[DEEPEST_STACK];
-        size_t depth = stack->sum > 0 ? stack_parse(stack->key, SIZE_MAX, frames) : 0;
+        size_t depth = stack->value > 0 ? stack_parse(stack->name, SIZE_MAX, NULL, frames) : 0;
         for (size_t j = 0; j < depth; j++) {
-            const char *key = recording->frames.entries[frames[j]].key;
-            const char *name = strchr(key, '\t') + 1;
-            text_printf(&text, "%.*s%s%s", j ? 0 : (int)(name - key - 1), key, j ? "<" : "/", name);
+            struct code_name code =
+                frame_parse(report->arena, report->recording->frames.sums.items[frames[j]].name);
+            text_printf(&text, "%s%s%s", j ? "" : code.module, j ? "<" : "/", code.name);
         }
-        text_printf(&text, depth ? "=%g " : "", stack->sum);
+        text_printf(&text, depth ? "=%g " : "", stack->value);
     }
-    for (const char *at = json_dump(recording->facts); *at; at++)
-        if (!strchr("\"\\", *at))
-            text_append_char(&text, *at);
+    FOR_EACH (rank, report->ranks)
+        append_facts(&text, *rank);
+    if (!report->ranks.count)
+        append_facts(&text, *report->recording);
     return text_take(&text);
 }
 
-static void check(tool_reader read, const struct reading *cases, size_t count)
+static void check(tool_reader read, const struct report_case *cases, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         struct error err;
         const char *given = cases[i].settings ? cases[i].settings : "{}";
-        AUTO_JSON json_object *settings = json_parse(given, strlen(given), &err);
-        AUTO_RECORDING struct recording recording = recording_create();
+        AUTO_ARENA struct arena arena = {0};
+        struct profile_settings settings;
+        assert_int_equal(record_parse(profile_settings, &settings, given, &arena, &err), 0);
+        AUTO_RECORDING struct recording recording = BLANK(recording);
+        struct tool_report report = {&recording, &settings, .arena = &arena};
         AUTO_FREE char *text = xstrdup(cases[i].text);
         AUTO_FILE FILE *stream = fmemopen(text, strlen(text), "r");
-        bool failed = read(stream, &(struct report){&recording, settings}, &err) < 0;
-        AUTO_FREE char *found = failed ? xstrdup(err.message) : describe(&recording);
+        bool failed = read(stream, &report, &err) < 0;
+        AUTO_FREE char *found = failed ? xstrdup(err.message) : describe(&report);
         if (failed ? !strstr(found, cases[i].expected) : !string_equals(found, cases[i].expected))
             fail_msg("case %zu gives: %s", i, found);
     }
@@ -58,23 +73,23 @@ static void check(tool_reader read, const struct reading *cases, size_t count)
 static void perfs_samples(void **state)
 {
     (void)state;
-    static const struct reading cases[] = {
+    static const struct report_case cases[] = {
         {" 7/7 1.5: 500000000 cpu-clock:u: \n"
          "\t 1f (anonymous namespace)::f<int (*)()> (/a (b)/app (deleted))\n"
          "\t 2e [unknown] (/lib/libmpi.so.40)\n\t 0 [unknown] ([unknown])\n",
          NULL,
          "app/(anonymous namespace)::f<int (*)()><[libmpi.so.40]=0.5 "
-         "{user_only:true,samples:1,lost:0,elapsed:0}"},
+         "{elapsed:0,samples:1,lost:0,user_only:true}"},
         {" 7/7 1.5: 500000000 cpu-clock:  ffff8100 clear_page ([kernel.kallsyms])\n"
          " 7/7 2.5: PERF_RECORD_LOST lost 12\n",
-         NULL, "[kernel.kallsyms]/clear_page=0.5 {samples:1,lost:12,elapsed:1}"},
+         NULL, "[kernel.kallsyms]/clear_page=0.5 {elapsed:1,samples:1,lost:12}"},
         {TEN_SECONDS, NULL,
-         "app/setup=1 app/solve=1 app/poll=1 app/save=1 {samples:4,lost:0,elapsed:10}"},
+         "app/setup=1 app/solve=1 app/poll=1 app/save=1 {elapsed:10,samples:4,lost:0}"},
         {TEN_SECONDS, "{\"start\": \"2s\", \"stop\": \"80%\"}",
-         "app/solve=1 app/poll=1 {samples:2,lost:0,elapsed:6}"},
-        {TEN_SECONDS, "{\"start\": \"1m\"}", "{samples:0,lost:0,elapsed:0}"},
+         "app/solve=1 app/poll=1 {elapsed:6,samples:2,lost:0}"},
+        {TEN_SECONDS, "{\"start\": \"1m\"}", "{elapsed:0,samples:0,lost:0}"},
         {TEN_SECONDS, "{\"thread_threshold\": \"20%\"}",
-         "app/setup=1 app/solve=1 app/save=1 {samples:3,lost:0,elapsed:10}"},
+         "app/setup=1 app/solve=1 app/save=1 {elapsed:10,samples:3,lost:0}"},
         {SAMPLE("7", "1.0", "f") "Segmentation fault\n", NULL, "line 4 of `perf script`"},
     };
     check(perf_script_read, cases, COUNT_OF(cases));
@@ -85,11 +100,11 @@ static void perfs_counts(void **state)
     (void)state;
     static const char cycles[] = "{\"events\": [\"cycles\"]}";
     static const char clock[] = "{\"events\": [\"task-clock\"]}";
-    static const struct reading cases[] = {
+    static const struct report_case cases[] = {
         {"# started\n\n12;;cycles:u;1;100.00;;\n;;;;;0.5;GHz\n", cycles, "{counters:{cycles:12}}"},
         {"5;;cpu_atom/cycles/u;1;50;;\n7;;cpu_core/cycles/u;1;50;;\n", cycles,
          "{counters:{cycles:12}}"},
-        {"<not supported>;;cycles:u;0;100.00;;\n", cycles, "{counters:{}}"},
+        {"<not supported>;;cycles:u;0;100.00;;\n", cycles, "{}"},
         {"1500,00;msec;task-clock:u;1;100,00;;\n", clock, "{counters:{task-clock:1.5}}"},
         {"500.0;;task-clock (msec);1;100.00\n", clock, "{counters:{task-clock:0.5}}"},
         {"\nmany;;cycles\n", cycles, "line 2 is no count"},
@@ -101,7 +116,7 @@ static void tables_of_functions_as_they_are_saved(void **state)
 {
     (void)state;
     static const char clean[] = "app/f<a, b>=1.5 libm.so.6/sin=2 {}";
-    static const struct reading cases[] = {
+    static const struct report_case cases[] = {
         {"Function,CPU Time,Module\n\"f<a, b>\",1.5,app\nsin,2,libm.so.6\n", NULL, clean},
         {"\xef\xbb\xbf"
          "module\tcpu time\tFUNCTION\r\napp\t1.5\tf<a, b>\r\n\r\nlibm.so.6\t2\tsin",
@@ -123,12 +138,12 @@ static void tables_of_functions_as_they_are_saved(void **state)
 static void vtunes_summaries(void **state)
 {
     (void)state;
-    static const struct reading cases[] = {
+    static const struct report_case cases[] = {
         {SUMMARY "0\tElapsed Time\t2.5\n1\tBound\t5.0% (1 out of 20)\n1\tL2\tN/A\n0\tBound\t7\n",
-         NULL, "{summary:{Elapsed Time:2.5,Elapsed Time/Bound:5,Bound:7},elapsed:2.5}"},
+         NULL, "{elapsed:2.5,summary:{Elapsed Time:2.5,Elapsed Time/Bound:5,Bound:7}}"},
         {SUMMARY "0\tElapsed Time\t2\n0\tTop Hotspots\t\n0\tFunction\tModule\tCPU Time\t%\n"
                  "0\tf\tapp\t1.5\t75\n0\tUse\t9\n",
-         NULL, "app/f=1.5 {summary:{Elapsed Time:2,Use:9},elapsed:2}"},
+         NULL, "app/f=1.5 {elapsed:2,summary:{Elapsed Time:2,Use:9}}"},
         {SUMMARY "0\tElapsed Ti", NULL, "no Elapsed Time"},
         {"Function,CPU Time\n", NULL, "no summary"},
     };
@@ -138,11 +153,11 @@ static void vtunes_summaries(void **state)
 static void the_trace_collectors_protocols(void **state)
 {
     (void)state;
-    static const struct reading cases[] = {
+    static const struct report_case cases[] = {
         {"# INFO NUMPROCS 9\ninfo numprocs 2\r\nINFO CLUSTERDEF \"n1\" 1:71 0:70\nINFO BINMODE "
          "\"\"\n"
          "INFO TIMING \"1\":2.5e-01\nMEM-MAXBLOCKS 0\n",
-         NULL, "{ranks:[{rank:0,host:n1},{rank:1,host:n1,elapsed:0.25}]}"},
+         NULL, "{rank:0,host:n1}{rank:1,host:n1,elapsed:0.25}"},
         {"INFO NUMPROCS 9999999999\nINFO CLUSTERDEF \"n1\" 0:70\n", NULL, "rank 1 of"},
         {"INFO NUMPROCS 1\nINFO TIMING \"0\":\n", NULL, "line 2 is damaged"},
         {"ACTIVITY MPI ON\n", NULL, "no INFO NUMPROCS"},

@@ -3,6 +3,7 @@
 #include "core/definition/document.h"
 #include "core/definition/schema.h"
 #include "core/profile/settings.h"
+#include "model/codec.h"
 
 #include <math.h>
 
@@ -11,7 +12,10 @@ enum { DEFAULT_PROFILED_RUNS = 3 };
 static int check_ranks(const struct configuration *configuration, json_object *node,
                        json_object *settings, struct error *err)
 {
-    int covers = profile_covers_any_rank(settings, configuration->point->sizes.ranks);
+    AUTO_ARENA struct arena arena = {0};
+    struct profile_settings typed; /* BRIDGE */
+    record_decode(profile_settings, &typed, settings, &arena, err);
+    int covers = profile_covers_any_rank(&typed, configuration->point->sizes.ranks);
     if (covers < 0)
         return document_fault(field(node, "ranks"), err,
                               "profile.ranks: use all, first, per-node, or ranks such as [0, 4-7]");

@@ -12,13 +12,13 @@
 #define IO "I/O"
 #define SYSTEM "system"
 
-struct rule {
+struct category_rule {
     const char *category;
     const char *patterns; /* separated by spaces */
 };
 
 /* Module names, without ".so" and what follows. */
-static const struct rule module_rules[] = {
+static const struct category_rule module_rules[] = {
     {"MPI", "libmpi libmpi[_-]* libmpich* libmpicxx libmpifort* libmpigf libmpl libopen-pal* "
             "libopen-rte* libopa libpmi* mca_* libmca_* libuc[cmpst] libuc[cmpst]_* libfabric "
             "lib*-fi libpsm* libibverbs* libmlx[45]* librdmacm libhcoll libsharp* libxpmem "
@@ -34,7 +34,7 @@ static const struct rule module_rules[] = {
 };
 
 /* These tell the parts of the system's libraries and of the kernel apart. */
-static const struct rule system_rules[] = {
+static const struct category_rule system_rules[] = {
     {SYSTEM, "*thread* *clock* down_read down_write up_read up_write"}, /* not reads or writes */
     {MEMORY, "*alloc *alloc_* *free *_free_* *memalign *memcpy* *memmove* *mempcpy* *memset* "
              "*memcmp* *bzero* *mmap *mmap64 *munmap *mremap *brk *madvise unlink_chunk* tcache_* "
@@ -46,14 +46,14 @@ static const struct rule system_rules[] = {
 };
 
 /* For runtimes that are linked statically. */
-static const struct rule function_rules[] = {
+static const struct category_rule function_rules[] = {
     {"MPI", "MPI_* PMPI_* MPID* MPIR_* ompi_* opal_*"},
     {OPENMP, "GOMP_* gomp_* __kmp*"},
     {MATH, "__svml_* __libm_* mkl_*"},
     {MEMORY, "_intel_fast_mem* __intel_*_memcpy __intel_*_memset"},
 };
 
-static const char *first_match(const struct rule *rules, size_t count, const char *name)
+static const char *first_match(const struct category_rule *rules, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++) {
         AUTO_FREE char *patterns = xstrdup(rules[i].patterns);
@@ -72,10 +72,10 @@ static char *stem_of(const char *library)
     return xstrndup(name, suffix ? (size_t)(suffix - name) : strlen(name));
 }
 
-static bool is_listed(json_object *libraries, const char *stem)
+static bool is_listed(struct texts libraries, const char *stem)
 {
-    for (size_t i = 0; i < list_length(libraries); i++) {
-        AUTO_FREE char *pattern = stem_of(list_text(libraries, i));
+    FOR_EACH (library, libraries) {
+        AUTO_FREE char *pattern = stem_of(*library);
         AUTO_FREE char *versioned = xformat("%s-[0-9]*", pattern);
         if (fnmatch(pattern, stem, 0) == 0 || fnmatch(versioned, stem, 0) == 0)
             return true;
@@ -83,15 +83,14 @@ static bool is_listed(json_object *libraries, const char *stem)
     return false;
 }
 
-const char *category_of(json_object *settings, const char *function, const char *module)
+const char *category_of(const struct profile_settings *settings, const char *function,
+                        const char *module)
 {
     AUTO_FREE char *stem = stem_of(module);
-    if (is_map(field(settings, "categories"))) {
-        json_object_object_foreach (field(settings, "categories"), name, libraries)
-            if (is_listed(libraries, stem))
-                return name;
-    }
-    if (is_listed(field(settings, "libraries"), stem))
+    FOR_EACH (own, settings->categories)
+        if (is_listed(own->libraries, stem))
+            return own->name;
+    if (is_listed(settings->libraries, stem))
         return PROGRAM;
     const char *category = first_match(module_rules, COUNT_OF(module_rules), stem);
     if (!category) {

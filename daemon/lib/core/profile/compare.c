@@ -1,141 +1,125 @@
 #include "core/profile/compare.h"
 
-#include "core/profile/digest.h"
+#include "core/profile/recording.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-enum side { BEFORE, AFTER, SIDE_COUNT };
-
-struct cost {
-    double median, min, max;
+struct cost_pair {
+    struct code_name code;
+    struct over_runs before, after;
 };
 
-struct change {
-    json_object *item; /* lends its name */
-    struct cost costs[SIDE_COUNT];
-};
-
-struct comparison {
-    json_object *profiles[SIDE_COUNT];
-    double factors[SIDE_COUNT];
+struct profile_pair {
+    struct arena *arena;
+    double before_factor, after_factor; /* from one rank's seconds to those that are compared */
     bool is_loss;
-    double whole; /* all of the later profile's seconds */
+    struct cost_pair total;
 };
 
-static void add_cost(struct cost *cost, json_object *item, double factor)
+static void add_seconds(struct over_runs *sum, struct over_runs seconds, double factor)
 {
-    json_object *seconds = field(item, "seconds");
-    cost->median += factor * fmax(field_number(seconds, "median"), 0);
-    cost->min += factor * fmax(field_number(seconds, "min"), 0);
-    cost->max += factor * fmax(field_number(seconds, "max"), 0);
+    sum->median += factor * fmax(seconds.median, 0);
+    sum->min += factor * fmax(seconds.min, 0);
+    sum->max += factor * fmax(seconds.max, 0);
 }
 
-static double growth(const struct change *change)
+static double growth(const struct cost_pair *cost)
 {
-    return change->costs[AFTER].median - change->costs[BEFORE].median;
+    return cost->after.median - cost->before.median;
 }
 
-static void describe(json_object *entry, const struct change *change)
+static struct seconds_change change_of(double before, double after)
 {
-    const struct cost *before = &change->costs[BEFORE];
-    const struct cost *after = &change->costs[AFTER];
-    put_number(entry, "before", profile_round(before->median));
-    put_number(entry, "after", profile_round(after->median));
-    put_number(entry, "change", profile_round(growth(change)));
-    put_number(entry, "min", profile_round(after->min - before->max));
-    put_number(entry, "max", profile_round(after->max - before->min));
+    return (struct seconds_change){profile_round(before), profile_round(after),
+                                   profile_round(after - before)};
 }
 
-static struct change *match(const struct comparison *comparison, const char *key,
-                            struct tally *names)
+static struct cost_change describe(const struct cost_pair *cost)
 {
-    size_t most = list_length(field(comparison->profiles[BEFORE], key)) +
-                  list_length(field(comparison->profiles[AFTER], key));
-    struct change *changes = xcalloc(most, sizeof *changes);
-    for (int side = AFTER; side >= BEFORE; side--) {
-        json_object *list = field(comparison->profiles[side], key);
-        for (size_t i = 0; i < list_length(list); i++) {
-            json_object *item = list_item(list, i);
-            size_t count = names->count;
-            size_t position =
-                tally_add(names, field_text(item, "name") ? field_text(item, "name") : "", 0);
-            if (position == count)
-                changes[count].item = item;
-            add_cost(&changes[position].costs[side], item, comparison->factors[side]);
-        }
+    return (struct cost_change){cost->code, change_of(cost->before.median, cost->after.median),
+                                profile_round(cost->after.min - cost->before.max),
+                                profile_round(cost->after.max - cost->before.min),
+                                BLANK(loss_share)};
+}
+
+/* `pairs` has one for each of `names`. */
+static struct cost_pair *pair_of(struct tally *names, struct cost_pair *pairs,
+                                 const struct profile_cost *cost)
+{
+    struct cost_pair *pair = &pairs[tally_add(names, cost->code.name, 0)];
+    if (!pair->code.name)
+        pair->code = cost->code;
+    return pair;
+}
+
+static struct cost_change_list list_changes(const struct profile_pair *profiles,
+                                            struct profile_cost_list before,
+                                            struct profile_cost_list after)
+{
+    AUTO_TALLY struct tally names = {0};
+    AUTO_FREE struct cost_pair *pairs = xcalloc(before.count + after.count, sizeof *pairs);
+    FOR_EACH (cost, after)
+        add_seconds(&pair_of(&names, pairs, cost)->after, cost->seconds, profiles->after_factor);
+    FOR_EACH (cost, before)
+        add_seconds(&pair_of(&names, pairs, cost)->before, cost->seconds, profiles->before_factor);
+    double grown = 0;
+    for (size_t i = 0; i < names.sums.count; i++) {
+        names.sums.items[i].value = profiles->is_loss ? growth(&pairs[i]) : fabs(growth(&pairs[i]));
+        grown += fmax(growth(&pairs[i]), 0);
+    }
+    struct cost_change_list changes = {0};
+    AUTO_FREE size_t *order = tally_order(&names);
+    for (size_t i = 0; i < names.sums.count; i++) {
+        const struct cost_pair *pair = &pairs[order[i]];
+        struct cost_change *change = APPEND(profiles->arena, &changes);
+        *change = describe(pair);
+        if (profiles->is_loss)
+            change->loss =
+                (struct loss_share){grown > 0 ? profile_round(fmax(growth(pair), 0) / grown) : 0,
+                                    profile_round(growth(pair) / profiles->total.after.median)};
     }
     return changes;
 }
 
-static json_object *list_changes(const struct comparison *comparison, const char *key)
+static struct profile_changes compare(struct profile_pair *profiles,
+                                      const struct profile_functions *before,
+                                      const struct profile_functions *after, double work)
 {
-    AUTO_TALLY struct tally names = {0};
-    AUTO_FREE struct change *changes = match(comparison, key, &names);
-    double grown = 0;
-    for (size_t i = 0; i < names.count; i++) {
-        double change = growth(&changes[i]);
-        names.entries[i].sum = comparison->is_loss ? change : fabs(change);
-        grown += fmax(change, 0);
-    }
-    json_object *list = json_object_new_array();
-    AUTO_FREE size_t *order = tally_order(&names);
-    for (size_t i = 0; i < names.count; i++) {
-        const struct change *change = &changes[order[i]];
-        json_object *entry = list_add(list, json_object_new_object());
-        put_from(entry, "name", change->item);
-        if (field(change->item, "category")) {
-            put_from(entry, "module", change->item);
-            put_from(entry, "category", change->item);
-        }
-        describe(entry, change);
-        if (!comparison->is_loss)
-            continue;
-        put_number(entry, "share", grown > 0 ? profile_round(fmax(growth(change), 0) / grown) : 0);
-        put_number(entry, "efficiency_lost", profile_round(growth(change) / comparison->whole));
-    }
-    return list;
+    profiles->before_factor = work * before->outline.launched_ranks;
+    profiles->after_factor = after->outline.launched_ranks;
+    add_seconds(&profiles->total.before, before->seconds, profiles->before_factor);
+    add_seconds(&profiles->total.after, after->seconds, profiles->after_factor);
+    return (struct profile_changes){describe(&profiles->total),
+                                    list_changes(profiles, before->categories, after->categories),
+                                    list_changes(profiles, before->functions, after->functions)};
 }
 
-static struct change compare(struct comparison *comparison, json_object *entry)
+struct profile_diff *profile_difference(struct arena *arena, const struct profile_functions *before,
+                                        const struct profile_functions *after)
 {
-    struct change total = {0};
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        json_object *profile = comparison->profiles[side];
-        comparison->factors[side] *= (double)field_int(profile, "launched_ranks", 1);
-        add_cost(&total.costs[side], profile, comparison->factors[side]);
-    }
-    comparison->whole = total.costs[AFTER].median;
-    describe(put(entry, "total", json_object_new_object()), &total);
-    put(entry, "categories", list_changes(comparison, "categories"));
-    put(entry, "functions", list_changes(comparison, "functions"));
-    return total;
-}
-
-void profile_difference(json_object *before, json_object *after, json_object *entry)
-{
-    compare(&(struct comparison){.profiles = {before, after}, .factors = {1, 1}}, entry);
+    struct profile_diff *diff = arena_new(arena, struct profile_diff);
+    *diff =
+        (struct profile_diff){after->outline, before->outline,
+                              compare(&(struct profile_pair){.arena = arena}, before, after, 1)};
+    return diff;
 }
 
 /* Of all the cores that it had. */
-static double core_seconds(json_object *profile)
+static double core_seconds(const struct profile_functions *profile)
 {
-    return field_number(field(profile, "elapsed"), "median") * field_number(profile, "ranks") *
-           field_number(profile, "threads");
+    return profile->elapsed.median * profile->outline.of.ranks * profile->outline.of.threads;
 }
 
-void profile_loss(json_object *reference, json_object *scaled, double work, json_object *entry)
+struct profile_scaling *profile_loss(struct arena *arena, const struct profile_functions *reference,
+                                     const struct profile_functions *scaled, double work)
 {
-    struct comparison comparison = {
-        .profiles = {reference, scaled}, .factors = {work, 1}, .is_loss = true};
-    struct change total = compare(&comparison, entry);
-    put_number(entry, "cpu_efficiency",
-               profile_round(total.costs[BEFORE].median / total.costs[AFTER].median));
-    double before = work * core_seconds(reference) - total.costs[BEFORE].median;
-    double after = core_seconds(scaled) - total.costs[AFTER].median;
-    json_object *unsampled = put(entry, "unsampled", json_object_new_object());
-    put_number(unsampled, "before", profile_round(before));
-    put_number(unsampled, "after", profile_round(after));
-    put_number(unsampled, "change", profile_round(after - before));
+    struct profile_pair profiles = {arena, .is_loss = true};
+    struct profile_changes changes = compare(&profiles, reference, scaled, work);
+    double before = profiles.total.before.median;
+    double after = profiles.total.after.median;
+    struct profile_scaling *loss = arena_new(arena, struct profile_scaling);
+    *loss = (struct profile_scaling){
+        scaled->outline, reference->outline, changes, profile_round(before / after),
+        change_of(work * core_seconds(reference) - before, core_seconds(scaled) - after)};
+    return loss;
 }

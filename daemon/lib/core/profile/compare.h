@@ -2,11 +2,11 @@
  * together, and functions are matched by name, as two builds may name their modules apart. */
 #pragma once
 
-#include "campaign/json.h"
+#include "model/profile_replies.h"
 
-/* Adds `total`, `categories` and `functions` to `entry`, largest change first. */
-void profile_difference(json_object *before, json_object *after, json_object *entry);
+struct profile_diff *profile_difference(struct arena *arena, const struct profile_functions *before,
+                                        const struct profile_functions *after);
 
-/* The same for what `scaled` loses against `reference`, worst first, with `cpu_efficiency` and
- * `unsampled`. `work` is how many times the reference's work it does: 1 in strong scaling. */
-void profile_loss(json_object *reference, json_object *scaled, double work, json_object *entry);
+/* `work` is how many times the reference's work `scaled` does: 1 in strong scaling. */
+struct profile_scaling *profile_loss(struct arena *arena, const struct profile_functions *reference,
+                                     const struct profile_functions *scaled, double work);

@@ -1,12 +1,13 @@
 #include "core/profile/digest.h"
 
+#include "campaign/text.h"
+#include "campaign/units.h"
 #include "core/profile/category.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* Bytes for each list. Together they stay below the limits in the header. */
+/* Bytes of JSON for each list. Together they stay below the limits in model/profile.h. */
 enum {
     FUNCTIONS_BUDGET = 96 * 1024,
     LIST_BUDGET = 16 * 1024,
@@ -15,334 +16,282 @@ enum {
 };
 
 /* How one entry's seconds are spread over the ranks. */
-struct spread {
-    double least, most;
-    json_object *most_at; /* a rank, or a host's name */
-    size_t recordings;    /* that have any */
-    double inclusive;     /* of a function, over all ranks */
-    const char *category;
+struct rank_spread {
+    struct code_name code;
+    struct over_ranks each;
+    size_t recordings; /* that have any */
+    double inclusive;  /* of a function, over all ranks */
 };
 
 struct breakdown {
     struct tally seconds;
-    struct spread *spreads;
+    LIST_OF(, struct rank_spread) spreads; /* one for each of those */
 };
 
 struct digest {
-    json_object *settings;
+    struct arena *arena;
+    const struct profile_settings *settings;
     struct breakdown functions, modules, categories;
     struct tally stacks; /* of positions in `functions` */
     struct tally counters, summary, summary_counts;
-    json_object *ranks;
-    size_t recordings;
+    struct rank_profile_list ranks; /* one for each recording */
     double profiled, seconds, samples, lost, elapsed;
     bool counts_samples, user_only;
 };
 
-double profile_round(double seconds)
+struct digest *digest_create(struct arena *arena, const struct profile_settings *settings)
 {
-    return round(seconds * 1e6) / 1e6;
-}
-
-struct digest *digest_create(json_object *settings)
-{
-    struct digest *digest = xcalloc(1, sizeof *digest);
-    *digest = (struct digest){.settings = settings, .ranks = json_object_new_array()};
+    struct digest *digest = arena_new(arena, struct digest);
+    *digest = (struct digest){.arena = arena, .settings = settings};
     return digest;
-}
-
-static void breakdown_free(struct breakdown *breakdown)
-{
-    for (size_t i = 0; i < breakdown->seconds.count; i++)
-        json_object_put(breakdown->spreads[i].most_at);
-    free(breakdown->spreads);
-    tally_free(&breakdown->seconds);
-}
-
-void digest_destroy(struct digest *digest)
-{
-    breakdown_free(&digest->functions);
-    breakdown_free(&digest->modules);
-    breakdown_free(&digest->categories);
-    tally_free(&digest->stacks);
-    tally_free(&digest->counters);
-    tally_free(&digest->summary);
-    tally_free(&digest->summary_counts);
-    json_object_put(digest->ranks);
-    free(digest);
 }
 
 /* ---- Adding a recording ---- */
 
-static size_t breakdown_find(struct breakdown *breakdown, const char *key)
-{
-    size_t count = breakdown->seconds.count;
-    size_t position = tally_add(&breakdown->seconds, key, 0);
-    if (position == count)
-        breakdown->spreads = xgrow(breakdown->spreads, count, sizeof *breakdown->spreads);
-    return position;
-}
-
-static double ranks_of(json_object *recording)
-{
-    return field_number(recording, "ranks") > 0 ? field_number(recording, "ranks") : 1;
-}
-
-static void breakdown_add(struct breakdown *breakdown, const struct tally *part,
-                          json_object *recording)
-{
-    for (size_t i = 0; i < part->count; i++) {
-        size_t position = breakdown_find(breakdown, part->entries[i].key);
-        struct spread *spread = &breakdown->spreads[position];
-        double each = part->entries[i].sum / ranks_of(recording);
-        breakdown->seconds.entries[position].sum += part->entries[i].sum;
-        spread->least = spread->recordings++ ? fmin(spread->least, each) : each;
-        if (each <= spread->most)
-            continue;
-        spread->most = each;
-        json_object_put(spread->most_at);
-        spread->most_at =
-            json_object_get(field(recording, field(recording, "rank") ? "rank" : "host"));
-    }
-}
-
-static size_t find_function(struct digest *digest, const char *key)
-{
-    size_t position = breakdown_find(&digest->functions, key);
-    struct spread *spread = &digest->functions.spreads[position];
-    if (!spread->category) {
-        AUTO_FREE char *module = xstrndup(key, strcspn(key, "\t"));
-        const char *function = key + strlen(module);
-        spread->category = category_of(digest->settings, function + (*function != '\0'), module);
-    }
-    return position;
-}
-
 /* One recording's seconds. */
-struct part {
+struct rank_seconds {
+    struct rank_or_host place;
+    double ranks, seconds;
     struct tally functions, modules, categories;
-    double seconds;
 };
 
-static void add_stack(struct digest *digest, const size_t *frames, size_t depth, double seconds,
-                      struct part *part)
+static size_t breakdown_find(struct digest *digest, struct breakdown *breakdown, const char *key)
 {
-    struct spread *spreads = digest->functions.spreads;
-    const char *category = spreads[frames[0]].category;
+    size_t position = tally_add(&breakdown->seconds, key, 0);
+    if (position < breakdown->spreads.count)
+        return position;
+    struct code_name *code = &APPEND(digest->arena, &breakdown->spreads)->code;
+    if (breakdown == &digest->functions) {
+        *code = frame_parse(digest->arena, key);
+        code->category = category_of(digest->settings, code->name, code->module);
+    } else {
+        code->name = arena_text(digest->arena, key);
+    }
+    return position;
+}
+
+/* Frees `sums`. */
+static void breakdown_add(struct digest *digest, struct breakdown *breakdown,
+                          const struct rank_seconds *part, struct tally *sums)
+{
+    FOR_EACH (sum, sums->sums) {
+        size_t position = breakdown_find(digest, breakdown, sum->name);
+        struct rank_spread *spread = &breakdown->spreads.items[position];
+        double each = sum->value / part->ranks;
+        breakdown->seconds.sums.items[position].value += sum->value;
+        spread->each.min = spread->recordings++ ? fmin(spread->each.min, each) : each;
+        if (each > spread->each.max)
+            spread->each = (struct over_ranks){spread->each.min, each, part->place};
+    }
+    tally_free(sums);
+}
+
+static void add_stack(struct digest *digest, const size_t *frames, size_t depth, double seconds,
+                      struct rank_seconds *part)
+{
+    struct rank_spread *spreads = digest->functions.spreads.items;
+    const char *category = spreads[frames[0]].code.category;
     bool settled = false;
     for (size_t i = 0; i < depth; i++) {
         if (i && !settled)
-            category = category_within(category, spreads[frames[i]].category, &settled);
+            category = category_within(category, spreads[frames[i]].code.category, &settled);
         size_t first = 0;
         while (frames[first] != frames[i])
             first++;
         /* Recursion counts once. */
         spreads[frames[i]].inclusive += first == i ? seconds : 0;
     }
-    const char *function = digest->functions.seconds.entries[frames[0]].key;
-    AUTO_FREE char *module = xstrndup(function, strcspn(function, "\t"));
-    AUTO_FREE char *key = stack_key(frames, depth);
-    tally_add(&digest->stacks, key, seconds);
-    tally_add(&part->functions, function, seconds);
-    tally_add(&part->modules, module, seconds);
+    stacks_add(&digest->stacks, frames, depth, seconds);
+    tally_add(&part->functions, digest->functions.seconds.sums.items[frames[0]].name, seconds);
+    tally_add(&part->modules, spreads[frames[0]].code.module, seconds);
     tally_add(&part->categories, category, seconds);
     part->seconds += seconds;
 }
 
-static void add_stacks(struct digest *digest, json_object *recording, struct part *part)
+static void add_stacks(struct digest *digest, const struct recording *recording,
+                       struct rank_seconds *part)
 {
-    json_object *names = field(recording, "frames");
-    json_object *stacks = field(recording, "stacks");
-    if (!is_map(stacks))
-        return;
-    AUTO_FREE size_t *positions = xcalloc(list_length(names), sizeof *positions);
-    for (size_t i = 0; i < list_length(names); i++)
-        positions[i] = find_function(digest, list_text(names, i) ? list_text(names, i) : "");
-    json_object_object_foreach (stacks, key, value) {
+    struct named_number_list names = recording->frames.sums;
+    AUTO_FREE size_t *positions = xcalloc(names.count, sizeof *positions);
+    for (size_t i = 0; i < names.count; i++)
+        positions[i] = breakdown_find(digest, &digest->functions, names.items[i].name);
+    FOR_EACH (stack, recording->stacks.sums) {
         size_t frames[DEEPEST_STACK];
-        size_t depth = stack_parse(key, list_length(names), frames);
-        double seconds = json_object_get_double(value);
-        for (size_t i = 0; i < depth; i++)
-            frames[i] = positions[frames[i]];
-        if (depth && seconds > 0 && isfinite(seconds))
-            add_stack(digest, frames, depth, seconds, part);
+        size_t depth = stack_parse(stack->name, names.count, positions, frames);
+        if (depth && stack->value > 0 && isfinite(stack->value))
+            add_stack(digest, frames, depth, stack->value, part);
     }
 }
 
-static void add_numbers(struct tally *sums, struct tally *counts, json_object *numbers)
+static void add_rank(struct digest *digest, double elapsed, const struct rank_seconds *part)
 {
-    if (!is_map(numbers))
-        return;
-    json_object_object_foreach (numbers, name, value) {
-        tally_add(sums, name, json_object_get_double(value));
-        if (counts)
-            tally_add(counts, name, 1);
-    }
+    struct rank_profile rank = {part->place, profile_round(elapsed),
+                                .seconds = profile_round(part->seconds / part->ranks)};
+    FOR_EACH (sum, part->categories.sums)
+        *APPEND(digest->arena, &rank.categories) = (struct named_number){
+            arena_text(digest->arena, sum->name), profile_round(sum->value / part->ranks)};
+    *APPEND(digest->arena, &digest->ranks) = rank;
 }
 
-static void add_rank(struct digest *digest, json_object *recording, const struct part *part)
+void digest_add(struct digest *digest, const struct recording *recording)
 {
-    json_object *entry = list_add(digest->ranks, json_object_new_object());
-    put_from(entry, "rank", recording);
-    put_from(entry, "host", recording);
-    put_number(entry, "elapsed", profile_round(field_number(recording, "elapsed")));
-    put_number(entry, "seconds", profile_round(part->seconds / ranks_of(recording)));
-    json_object *categories = put(entry, "categories", json_object_new_object());
-    for (size_t i = 0; i < part->categories.count; i++)
-        put_number(categories, part->categories.entries[i].key,
-                   profile_round(part->categories.entries[i].sum / ranks_of(recording)));
-}
-
-void digest_add(struct digest *digest, json_object *recording)
-{
-    struct part part = {0};
+    struct rank_seconds part = {recording->place,
+                                .ranks = recording->ranks > 0 ? recording->ranks : 1};
+    record_keep(rank_or_host, &part.place, digest->arena);
     add_stacks(digest, recording, &part);
-    breakdown_add(&digest->functions, &part.functions, recording);
-    breakdown_add(&digest->modules, &part.modules, recording);
-    breakdown_add(&digest->categories, &part.categories, recording);
-    add_rank(digest, recording, &part);
-    add_numbers(&digest->counters, NULL, field(recording, "counters"));
-    add_numbers(&digest->summary, &digest->summary_counts, field(recording, "summary"));
-    digest->recordings++;
-    digest->profiled += ranks_of(recording);
+    add_rank(digest, recording->elapsed, &part);
+    breakdown_add(digest, &digest->functions, &part, &part.functions);
+    breakdown_add(digest, &digest->modules, &part, &part.modules);
+    breakdown_add(digest, &digest->categories, &part, &part.categories);
+    FOR_EACH (counter, recording->counters.sums)
+        tally_add(&digest->counters, counter->name, counter->value);
+    FOR_EACH (figure, recording->summary.sums) {
+        tally_add(&digest->summary, figure->name, figure->value);
+        tally_add(&digest->summary_counts, figure->name, 1);
+    }
+    digest->profiled += part.ranks;
     digest->seconds += part.seconds;
-    digest->counts_samples = digest->counts_samples || field(recording, "samples");
-    digest->samples += fmax(field_number(recording, "samples"), 0);
-    digest->lost += fmax(field_number(recording, "lost"), 0);
-    digest->elapsed = fmax(digest->elapsed, field_number(recording, "elapsed"));
-    digest->user_only = digest->user_only || field_bool(recording, "user_only");
-    tally_free(&part.functions);
-    tally_free(&part.modules);
-    tally_free(&part.categories);
+    digest->counts_samples = digest->counts_samples || !isnan(recording->samples);
+    digest->samples += fmax(recording->samples, 0);
+    digest->lost += fmax(recording->lost, 0);
+    digest->elapsed = fmax(digest->elapsed, recording->elapsed);
+    digest->user_only = digest->user_only || recording->user_only;
 }
 
-/* ---- Writing it out ---- */
+/* ---- Cutting it to size ---- */
 
-/* Takes `value`'s size, and that of its key, from the budget if that is enough. */
-static bool afford(size_t *budget, const char *key, json_object *value)
+/* Takes an item and its comma from the budget if that is enough, and otherwise all the rest. */
+static bool afford(size_t *budget, size_t size)
 {
-    size_t size = strlen(json_dump(value)) + (key ? 2 * strlen(key) + 3 : 0) + 1;
-    bool fits = size <= *budget;
-    *budget = fits ? *budget - size : 0;
+    bool fits = size < *budget;
+    *budget = fits ? *budget - size - 1 : 0;
     return fits;
 }
 
-static json_object *list_breakdown(const struct digest *digest, const struct breakdown *breakdown,
-                                   size_t budget)
+static size_t size_as_json(const struct record *record, const void *value)
 {
-    json_object *list = json_object_new_array();
-    AUTO_FREE size_t *order = tally_order(&breakdown->seconds);
-    for (size_t i = 0; i < breakdown->seconds.count && budget; i++) {
-        const struct tally_entry *sum = &breakdown->seconds.entries[order[i]];
-        const struct spread *spread = &breakdown->spreads[order[i]];
-        AUTO_JSON json_object *entry = json_object_new_object();
-        put_text(entry, "name", sum->key);
-        if (spread->category) {
-            frame_describe(entry, sum->key);
-            put_text(entry, "category", spread->category);
-            put_number(entry, "inclusive", profile_round(spread->inclusive / digest->profiled));
-        }
-        put_number(entry, "seconds", profile_round(sum->sum / digest->profiled));
-        put_number(entry, "min",
-                   spread->recordings < digest->recordings ? 0 : profile_round(spread->least));
-        put_number(entry, "max", profile_round(spread->most));
-        put(entry, "max_at", json_object_get(spread->most_at));
-        if (sum->sum > 0 && afford(&budget, NULL, entry))
-            list_add(list, json_object_get(entry));
-    }
-    return list;
+    AUTO_FREE char *json = dump_record(record, value);
+    return strlen(json);
 }
 
-static json_object *list_ranks(const struct digest *digest)
+/* Each byte of the key may need an escape. */
+static void add_if_affordable(struct digest *digest, struct named_number_list *map, size_t *budget,
+                              const char *key, double value)
 {
-    json_object *list = json_object_new_array();
+    if (afford(budget, 2 * strlen(key) + strlen("\"\":") + strlen(format_number(value).text)))
+        *APPEND(digest->arena, map) = (struct named_number){arena_text(digest->arena, key), value};
+}
+
+static struct run_cost_list heaviest_costs(struct digest *digest, struct breakdown *breakdown,
+                                           size_t budget)
+{
+    struct run_cost_list costs = {0};
+    AUTO_FREE size_t *order = tally_order(&breakdown->seconds);
+    for (size_t i = 0; i < breakdown->spreads.count && budget; i++) {
+        double seconds = breakdown->seconds.sums.items[order[i]].value;
+        const struct rank_spread *spread = &breakdown->spreads.items[order[i]];
+        struct run_cost cost = {
+            spread->code,
+            spread->code.category ? profile_round(spread->inclusive / digest->profiled) : NAN,
+            profile_round(seconds / digest->profiled),
+            {spread->recordings < digest->ranks.count ? 0 : profile_round(spread->each.min),
+             profile_round(spread->each.max), spread->each.max_at}};
+        if (seconds > 0 && afford(&budget, size_as_json(TYPED(run_cost, &cost))))
+            *APPEND(digest->arena, &costs) = cost;
+    }
+    return costs;
+}
+
+static struct rank_profile_list first_ranks(const struct digest *digest)
+{
+    struct rank_profile_list ranks = {.items = digest->ranks.items};
     size_t budget = RANKS_BUDGET;
-    for (size_t i = 0; i < digest->recordings && afford(&budget, NULL, list_item(digest->ranks, i));
-         i++)
-        list_add(list, json_object_get(list_item(digest->ranks, i)));
-    return list;
+    FOR_EACH (rank, digest->ranks)
+        ranks.count += budget && afford(&budget, size_as_json(TYPED(rank_profile, rank)));
+    return ranks;
 }
 
 /* Sums, or means if there are `counts`. */
-static json_object *map_numbers(const struct tally *sums, const struct tally *counts)
+static struct named_number_list first_figures(struct digest *digest, const struct tally *tally,
+                                              const struct tally *counts)
 {
-    json_object *map = json_object_new_object();
+    struct named_number_list figures = {0};
     size_t budget = LIST_BUDGET;
-    for (size_t i = 0; i < sums->count; i++) {
-        AUTO_JSON json_object *value =
-            json_number(sums->entries[i].sum / (counts ? counts->entries[i].sum : 1));
-        if (value && afford(&budget, sums->entries[i].key, value))
-            put(map, sums->entries[i].key, json_object_get(value));
+    for (size_t i = 0; i < tally->sums.count; i++) {
+        double value = tally->sums.items[i].value / (counts ? counts->sums.items[i].value : 1);
+        if (isfinite(value))
+            add_if_affordable(digest, &figures, &budget, tally->sums.items[i].name, value);
     }
-    return map;
+    return figures;
 }
 
 /* Renumbers a stack's frames to their places in `kept`, to which it adds those that are new. */
 static bool keep_frames(const struct digest *digest, size_t *frames, size_t depth, size_t *places,
-                        json_object *kept, size_t *budget)
+                        struct code_name_list *kept, size_t *budget)
 {
     for (size_t i = 0; i < depth; i++) {
+        const struct code_name *frame = &digest->functions.spreads.items[frames[i]].code;
         if (!places[frames[i]]) {
-            AUTO_JSON json_object *frame = json_object_new_object();
-            frame_describe(frame, digest->functions.seconds.entries[frames[i]].key);
-            put_text(frame, "category", digest->functions.spreads[frames[i]].category);
-            if (!afford(budget, NULL, frame))
+            if (!afford(budget, size_as_json(TYPED(code_name, frame))))
                 return false;
-            places[frames[i]] = list_length(kept);
-            list_add(kept, json_object_get(frame));
+            places[frames[i]] = kept->count;
+            *APPEND(digest->arena, kept) = *frame;
         }
         frames[i] = places[frames[i]];
     }
     return true;
 }
 
-static json_object *heaviest_stacks(const struct digest *digest)
+static struct run_stacks *heaviest_stacks(struct digest *digest)
 {
-    json_object *result = json_object_new_object();
-    json_object *kept = put(result, "frames", json_object_new_array());
-    json_object *stacks = put(result, "stacks", json_object_new_object());
-    put_text(list_add(kept, json_object_new_object()), "name", OTHER_STACKS);
-    size_t frame_count = digest->functions.seconds.count;
+    struct run_stacks *kept = arena_new(digest->arena, struct run_stacks);
+    APPEND(digest->arena, &kept->frames)->name = "[other stacks]";
+    size_t frame_count = digest->functions.spreads.count;
     AUTO_FREE size_t *places = xcalloc(frame_count, sizeof *places);
     AUTO_FREE size_t *order = tally_order(&digest->stacks);
     size_t budget = STACKS_BUDGET;
     double rest = 0;
-    for (size_t i = 0; i < digest->stacks.count; i++) {
-        const struct tally_entry *stack = &digest->stacks.entries[order[i]];
+    for (size_t i = 0; i < digest->stacks.sums.count; i++) {
+        const struct named_number *stack = &digest->stacks.sums.items[order[i]];
         size_t frames[DEEPEST_STACK];
-        size_t depth = budget ? stack_parse(stack->key, frame_count, frames) : 0;
-        if (budget && keep_frames(digest, frames, depth, places, kept, &budget)) {
+        size_t depth = budget ? stack_parse(stack->name, frame_count, NULL, frames) : 0;
+        if (budget && keep_frames(digest, frames, depth, places, &kept->frames, &budget)) {
             AUTO_FREE char *key = stack_key(frames, depth);
-            AUTO_JSON json_object *seconds =
-                json_number(profile_round(stack->sum / digest->profiled));
-            if (afford(&budget, key, seconds))
-                put(stacks, key, json_object_get(seconds));
+            add_if_affordable(digest, &kept->stacks, &budget, key,
+                              profile_round(stack->value / digest->profiled));
         }
-        rest += budget ? 0 : stack->sum;
+        rest += budget ? 0 : stack->value;
     }
     if (rest > 0)
-        put_number(stacks, "0", profile_round(rest / digest->profiled));
-    return result;
+        *APPEND(digest->arena, &kept->stacks) =
+            (struct named_number){"0", profile_round(rest / digest->profiled)};
+    return kept;
 }
 
-json_object *digest_finish(const struct digest *digest, const char *tool, int ranks)
+struct run_digest digest_finish(struct digest *digest, enum profile_tool tool, int ranks)
 {
-    json_object *result = json_object_new_object();
-    json_object *profile = put(result, "profile", json_object_new_object());
-    put_text(profile, "tool", tool);
-    put_int(profile, "ranks", ranks);
-    put_number(profile, "profiled_ranks", round(digest->profiled));
-    put_number(profile, "seconds", profile_round(digest->seconds / digest->profiled));
-    put_number(profile, "elapsed", digest->elapsed > 0 ? profile_round(digest->elapsed) : NAN);
-    put_number(profile, "samples", digest->counts_samples ? digest->samples : NAN);
-    put_number(profile, "lost_samples", digest->counts_samples ? digest->lost : NAN);
-    put_bool(profile, "user_only", digest->user_only);
-    put(profile, "functions", list_breakdown(digest, &digest->functions, FUNCTIONS_BUDGET));
-    put(profile, "modules", list_breakdown(digest, &digest->modules, LIST_BUDGET));
-    put(profile, "categories", list_breakdown(digest, &digest->categories, LIST_BUDGET));
-    put(profile, "by_rank", list_ranks(digest));
-    put(profile, "summary", map_numbers(&digest->summary, &digest->summary_counts));
-    put(result, "stacks", heaviest_stacks(digest));
-    put(result, "counters", map_numbers(&digest->counters, NULL));
+    struct run_profile *profile = arena_new(digest->arena, struct run_profile);
+    *profile = (struct run_profile){
+        .tool = tool,
+        .ranks = ranks,
+        .profiled_ranks = (int)round(digest->profiled),
+        .seconds = profile_round(digest->seconds / digest->profiled),
+        .elapsed = digest->elapsed > 0 ? profile_round(digest->elapsed) : NAN,
+        .samples = digest->counts_samples ? digest->samples : NAN,
+        .lost_samples = digest->counts_samples ? digest->lost : NAN,
+        .user_only = digest->user_only,
+        .functions = heaviest_costs(digest, &digest->functions, FUNCTIONS_BUDGET),
+        .modules = heaviest_costs(digest, &digest->modules, LIST_BUDGET),
+        .categories = heaviest_costs(digest, &digest->categories, LIST_BUDGET),
+        .by_rank = first_ranks(digest),
+        .summary = first_figures(digest, &digest->summary, &digest->summary_counts)};
+    struct run_digest result = {profile, heaviest_stacks(digest),
+                                .counters = first_figures(digest, &digest->counters, NULL)};
+    struct tally *tallies[] = {&digest->functions.seconds,  &digest->modules.seconds,
+                               &digest->categories.seconds, &digest->stacks,
+                               &digest->counters,           &digest->summary,
+                               &digest->summary_counts,     NULL};
+    for (struct tally **tally = tallies; *tally; tally++)
+        tally_free(*tally);
     return result;
 }

@@ -1,20 +1,18 @@
-/* merge.h - a configuration's profiled runs as one profile: see docs/openapi.json for the
- * fields.
- */
+/* merge.h - a configuration's profiled runs as one profile, whose texts are those of the runs. */
 #pragma once
 
-#include "campaign/json.h"
 #include "campaign/text.h"
+#include "model/profile_replies.h"
 
-/* Adds to `entry` the medians and ranges of `runs`, a list of digests' `profile`. */
-void profile_merge(json_object *runs, json_object *entry);
+/* Fills in all but the description of the configuration, with medians and ranges. */
+void profile_merge(struct arena *arena, struct run_profile_list runs,
+                   struct profile_functions *merged);
+/* The same with means. */
+void profile_merge_stacks(struct arena *arena, struct run_stacks_list runs,
+                          struct profile_stacks *merged);
 
 /* Keeps the functions that the `filter` and `function_threshold` of the settings choose. */
-void profile_filter(json_object *entry, json_object *settings);
+void profile_filter(struct profile_cost_list *functions, const struct profile_settings *settings);
 
-/* Adds `frames` and `stacks` to `entry`, with the means of `runs`, a list of digests' `stacks`. */
-void profile_merge_stacks(json_object *runs, json_object *entry);
-
-/* Appends such an entry's stacks as flame-graph tools read them, in microseconds. `root` may be
- * NULL. */
-void profile_fold(json_object *entry, const char *root, struct text *lines);
+/* Appends the stacks as flame-graph tools read them, in microseconds. `root` may be NULL. */
+void profile_fold(const struct profile_stacks *merged, const char *root, struct text *lines);

@@ -2,17 +2,14 @@
 
 #include "campaign/files.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct recording recording_create(void)
-{
-    return (struct recording){.facts = json_object_new_object()};
-}
-
 void recording_free(struct recording *recording)
 {
-    json_object_put(recording->facts);
+    tally_free(&recording->counters);
+    tally_free(&recording->summary);
     tally_free(&recording->frames);
     tally_free(&recording->stacks);
 }
@@ -45,58 +42,45 @@ char *stack_key(const size_t *frames, size_t depth)
     return text_take(&key);
 }
 
-size_t stack_parse(const char *key, size_t frame_count, size_t frames[DEEPEST_STACK])
+size_t stack_parse(const char *key, size_t frame_count, const size_t *renumbered,
+                   size_t frames[DEEPEST_STACK])
 {
     size_t depth = 0;
     for (char *end = NULL; depth < DEEPEST_STACK; key = end) {
-        frames[depth] = strtoul(key, &end, 10);
-        if (end == key || frames[depth] >= frame_count)
+        size_t frame = strtoul(key, &end, 10);
+        if (end == key || frame >= frame_count)
             break;
-        depth++;
+        frames[depth++] = renumbered ? renumbered[frame] : frame;
     }
     return depth;
 }
 
-size_t recording_add(struct recording *recording, const size_t *frames, size_t depth,
-                     double seconds)
+size_t stacks_add(struct tally *stacks, const size_t *frames, size_t depth, double seconds)
 {
     AUTO_FREE char *key = stack_key(frames, depth);
-    return tally_add(&recording->stacks, key, seconds);
+    return tally_add(stacks, key, seconds);
 }
 
 void recording_add_function(struct recording *recording, const char *function, const char *module,
                             double seconds)
 {
     size_t frame = recording_frame(recording, function, module);
-    recording_add(recording, &frame, 1, seconds);
+    stacks_add(&recording->stacks, &frame, 1, seconds);
 }
 
-json_object *recording_to_json(const struct recording *recording)
+char *frame_key(const struct code_name *code)
 {
-    json_object *object = json_object_new_object();
-    json_object_object_foreach (recording->facts, name, value)
-        put(object, name, json_object_get(value));
-    json_object *frames = put(object, "frames", json_object_new_array());
-    for (size_t i = 0; i < recording->frames.count; i++)
-        list_add(frames, json_object_new_string(recording->frames.entries[i].key));
-    json_object *stacks = put(object, "stacks", json_object_new_object());
-    for (size_t i = 0; i < recording->stacks.count; i++)
-        if (recording->stacks.entries[i].sum > 0)
-            put_number(stacks, recording->stacks.entries[i].key, recording->stacks.entries[i].sum);
-    return object;
+    return xformat("%s\t%s", code->module ? code->module : "", code->name);
 }
 
-void frame_describe(json_object *entry, const char *key)
+struct code_name frame_parse(struct arena *arena, const char *key)
 {
-    size_t length = strcspn(key, "\t");
-    AUTO_FREE char *module = xstrndup(key, length);
-    put_text(entry, "name", key + length + (key[length] != '\0'));
-    put_text(entry, "module", *module ? module : NULL);
+    char *name = arena_text(arena, key);
+    const char *module = strsep(&name, "\t");
+    return (struct code_name){name ? name : "", .module = module};
 }
 
-char *frame_key(json_object *entry)
+double profile_round(double seconds)
 {
-    const char *module = field_text(entry, "module");
-    const char *name = field_text(entry, "name");
-    return xformat("%s\t%s", module ? module : "", name ? name : "");
+    return round(seconds * 1e6) / 1e6;
 }

@@ -7,6 +7,12 @@
 #include <string.h>
 #include <strings.h>
 
+int profiled_runs(const struct spec *spec)
+{
+    return spec->profile ? spec->profile->runs : 0;
+}
+
+/* BRIDGE */
 int profile_runs(json_object *spec)
 {
     return (int)field_int(field(spec, "profile"), "runs", 0);
@@ -44,11 +50,11 @@ static bool parse_range(char *word, struct rank_range *range)
 }
 
 /* Whether the list has a rank from `first` to `last`, or that local rank; -1 if it is wrong. */
-static int list_covers(json_object *list, int64_t first, int64_t last, int64_t local_rank)
+static int list_covers(struct texts list, int64_t first, int64_t last, int64_t local_rank)
 {
-    bool covered = !list_length(list);
-    for (size_t i = 0; i < list_length(list); i++) {
-        AUTO_FREE char *words = xstrdup(list_text(list, i));
+    bool covered = !list.count;
+    FOR_EACH (item, list) {
+        AUTO_FREE char *words = xstrdup(*item);
         char *state = NULL;
         for (char *word = strtok_r(words, ", ", &state); word;
              word = strtok_r(NULL, ", ", &state)) {
@@ -62,12 +68,12 @@ static int list_covers(json_object *list, int64_t first, int64_t last, int64_t l
     return covered;
 }
 
-bool profile_covers_rank(json_object *settings, long rank, long local_rank)
+bool profile_covers_rank(const struct profile_settings *settings, long rank, long local_rank)
 {
-    return list_covers(field(settings, "ranks"), rank, rank, local_rank) > 0;
+    return list_covers(settings->ranks, rank, rank, local_rank) > 0;
 }
 
-int profile_covers_any_rank(json_object *settings, int64_t ranks)
+int profile_covers_any_rank(const struct profile_settings *settings, int64_t ranks)
 {
-    return list_covers(field(settings, "ranks"), 0, ranks - 1, 0);
+    return list_covers(settings->ranks, 0, ranks - 1, 0);
 }

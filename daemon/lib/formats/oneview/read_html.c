@@ -5,8 +5,8 @@
 #include <strings.h>
 
 struct reader {
-    struct table table;
-    struct row *row; /* the open one, or NULL */
+    struct grid table;
+    struct grid_row *row; /* the open one, or NULL */
     struct text cell;
     bool in_cell;
 };
@@ -36,7 +36,7 @@ static bool is_markup(const char *at)
 static void close_cell(struct reader *reader)
 {
     if (reader->in_cell)
-        table_add_cell(reader->row, text_string(&reader->cell));
+        grid_add_cell(reader->row, text_string(&reader->cell));
     text_truncate(&reader->cell, 0);
     reader->in_cell = false;
 }
@@ -52,7 +52,7 @@ static void take_tag(struct reader *reader, struct source *source, const char *a
     if (is_tag(at, "br"))
         text_append_char(&reader->cell, ' ');
     if (!reader->row && (opens_cell || is_tag(at, "tr"))) {
-        reader->row = table_add_row(&reader->table, source_line(source, at));
+        reader->row = grid_add_row(&reader->table, source_line(source, at));
         reader->row->is_header = true;
     }
     if (reader->row && is_tag(at, "td"))
@@ -79,14 +79,14 @@ static json_object *read_table(struct reader *reader, struct source *source, con
         return source_refuse(source, source_line(source, at),
                              "the file is cut short: the last row has no </tr>");
     close_cell(reader);
-    return table_columns(source, &reader->table);
+    return grid_columns(source, &reader->table);
 }
 
 json_object *source_read_html(struct source *source, const char *start)
 {
     struct reader reader = {0};
     json_object *columns = read_table(&reader, source, start);
-    table_free(&reader.table);
+    grid_free(&reader.table);
     text_free(&reader.cell);
     return columns;
 }

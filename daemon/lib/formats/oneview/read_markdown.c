@@ -42,13 +42,13 @@ static size_t line_break_length(const char *at)
 
 /* With `most` cells, the last one takes any further | as text. */
 static void split_row(const struct reader *reader, const char *at, const char *end, size_t most,
-                      struct row *row)
+                      struct grid_row *row)
 {
     AUTO_TEXT struct text cell = {0};
     for (at++; at < end; at++) {
         size_t line_break = line_break_length(at);
         if (at + 1 == end || (*at == '|' && row->cells.count + 1 < most)) {
-            table_add_cell(row, text_string(&cell));
+            grid_add_cell(row, text_string(&cell));
             text_truncate(&cell, 0);
         } else if (line_break) {
             text_append_char(&cell, ' ');
@@ -60,8 +60,7 @@ static void split_row(const struct reader *reader, const char *at, const char *e
     }
 }
 
-static int read_rows(const struct reader *reader, size_t most_cells, bool warns,
-                     struct table *table)
+static int read_rows(const struct reader *reader, size_t most_cells, bool warns, struct grid *table)
 {
     struct source *source = reader->source;
     for (const char *at = source->text.data; *(at += strspn(at, BLANKS "\n"));) {
@@ -75,7 +74,7 @@ static int read_rows(const struct reader *reader, size_t most_cells, bool warns,
             if (warns)
                 source_skip_prose(source, at);
         } else if (at + strspn(at, "|-: \t") < end) {
-            split_row(reader, at, end, most_cells, table_add_row(table, source_line(source, at)));
+            split_row(reader, at, end, most_cells, grid_add_row(table, source_line(source, at)));
         } else if (table->count == 1 && memchr(at, '-', (size_t)(end - at))) {
             table->rows[0].is_header = true;
         }
@@ -89,13 +88,13 @@ json_object *source_read_markdown(struct source *source)
     /* A converter that escapes anything but | shows it in the keys. */
     bool escapes_all = strstr(source->text.data, "run\\_command");
     struct reader reader = {source, escapes_all ? "|\\_*<>[]{}#`~-.!()" : "|"};
-    AUTO_TABLE struct table table = {0};
+    AUTO_GRID struct grid table = {0};
     if (read_rows(&reader, SIZE_MAX, true, &table) < 0)
         return NULL;
-    if (table_width(&table) > 2)
-        return table_columns(source, &table);
+    if (grid_width(&table) > 2)
+        return grid_columns(source, &table);
     /* With one value to a row, a | within it can only be a shell's. */
-    AUTO_TABLE struct table pairs = {0};
+    AUTO_GRID struct grid pairs = {0};
     read_rows(&reader, 2, false, &pairs);
-    return table_columns(source, &pairs);
+    return grid_columns(source, &pairs);
 }

@@ -23,7 +23,7 @@ static const char *row_end(const char *at)
     }
 }
 
-static void split_row(const char *at, const char *end, struct row *row)
+static void split_row(const char *at, const char *end, struct grid_row *row)
 {
     AUTO_TEXT struct text text = {0};
     for (; at < end; at += strcspn(at, "\n") + 1) {
@@ -33,13 +33,13 @@ static void split_row(const char *at, const char *end, struct row *row)
         text_printf(&text, "%.*s ", (int)length, at);
     }
     for (char *rest = text.data; rest;)
-        table_add_cell(row, strsep(&rest, "\t"));
+        grid_add_cell(row, strsep(&rest, "\t"));
 }
 
 json_object *source_read_tabbed(struct source *source)
 {
     enum { MOST_CELLS = 1000000 };
-    AUTO_TABLE struct table table = {0};
+    AUTO_GRID struct grid table = {0};
     size_t width = 2;
     for (const char *at = source->text.data, *end; *(at += strspn(at, " \n")); at = end) {
         end = row_end(at);
@@ -47,7 +47,7 @@ json_object *source_read_tabbed(struct source *source)
             source_skip_prose(source, at);
             continue;
         }
-        struct row *row = table_add_row(&table, source_line(source, at));
+        struct grid_row *row = grid_add_row(&table, source_line(source, at));
         split_row(at, end, row);
         width = row->cells.count > width ? row->cells.count : width;
         if (width * table.count > MOST_CELLS)
@@ -56,6 +56,6 @@ json_object *source_read_tabbed(struct source *source)
     /* Editors drop the tabs of empty cells at the end of a row. */
     for (size_t i = 0; i < table.count; i++)
         while (table.rows[i].cells.count < width)
-            table_add_cell(&table.rows[i], "");
-    return table_columns(source, &table);
+            grid_add_cell(&table.rows[i], "");
+    return grid_columns(source, &table);
 }

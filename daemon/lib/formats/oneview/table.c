@@ -8,14 +8,14 @@
 
 enum { MOST_CELLS = 1000 };
 
-struct row *table_add_row(struct table *table, size_t line)
+struct grid_row *grid_add_row(struct grid *table, size_t line)
 {
     table->rows = xgrow(table->rows, table->count, sizeof *table->rows);
     table->rows[table->count].line = line;
     return &table->rows[table->count++];
 }
 
-void table_free(struct table *table)
+void grid_free(struct grid *table)
 {
     for (size_t i = 0; i < table->count; i++)
         strings_free(&table->rows[i].cells);
@@ -57,7 +57,7 @@ static size_t decode(const char *at, struct text *text)
     return 1;
 }
 
-void table_add_cell(struct row *row, const char *text)
+void grid_add_cell(struct grid_row *row, const char *text)
 {
     AUTO_TEXT struct text cell = {0};
     while (*text)
@@ -67,7 +67,7 @@ void table_add_cell(struct row *row, const char *text)
     strings_add(&row->cells, text_string(&cell) + strspn(text_string(&cell), " "));
 }
 
-size_t table_width(const struct table *table)
+size_t grid_width(const struct grid *table)
 {
     size_t rows_with[MOST_CELLS + 1] = {0};
     for (size_t i = 0; i < table->count; i++) {
@@ -154,7 +154,7 @@ static json_object *read_cell(struct source *source, size_t line, const char *ke
 /* ---- Rows ---- */
 
 /* Its cells are empty, or the names of runs. */
-static bool is_header(const struct row *row)
+static bool is_header(const struct grid_row *row)
 {
     const char *first = row->cells.count ? row->cells.items[0] : "";
     const char *number = first + (string_starts(first, "run_") ? 4 : *first == 'r');
@@ -163,16 +163,16 @@ static bool is_header(const struct row *row)
 }
 
 /* A spreadsheet or a stray | leaves columns with no value at all, which stand for no run. */
-static bool is_blank_column(const struct table *table, size_t column)
+static bool is_blank_column(const struct grid *table, size_t column)
 {
-    for (const struct row *row = table->rows; row && row < table->rows + table->count; row++)
+    for (const struct grid_row *row = table->rows; row && row < table->rows + table->count; row++)
         if (column < row->cells.count && *row->cells.items[column] && !is_header(row))
             return false;
     return true;
 }
 
 /* `columns` has NULL for each blank one. */
-static int read_row(struct source *source, const struct row *row, json_object *columns)
+static int read_row(struct source *source, const struct grid_row *row, json_object *columns)
 {
     const char *key = row->cells.items[0];
     size_t width = list_length(columns) + 1;
@@ -199,7 +199,7 @@ static int read_row(struct source *source, const struct row *row, json_object *c
     return 0;
 }
 
-json_object *table_columns(struct source *source, const struct table *table)
+json_object *grid_columns(struct source *source, const struct grid *table)
 {
     if (table->count && is_blank_column(table, 0))
         return source_refuse(
@@ -208,14 +208,14 @@ json_object *table_columns(struct source *source, const struct table *table)
     AUTO_JSON json_object *columns = json_object_new_array();
     AUTO_JSON json_object *by_position = json_object_new_array();
     size_t first_line = table->count ? table->rows[0].line : 1;
-    size_t width = table_width(table);
+    size_t width = grid_width(table);
     for (size_t i = 1; i < width; i++) {
         json_object *column = NULL;
         if (!is_blank_column(table, i) || (i + 1 == width && !list_length(columns)))
             column = list_add(columns, source_node(source, first_line, json_object_new_object()));
         list_add(by_position, json_object_get(column));
     }
-    for (const struct row *row = table->rows; row && row < table->rows + table->count; row++) {
+    for (const struct grid_row *row = table->rows; row && row < table->rows + table->count; row++) {
         if (is_header(row))
             continue;
         if (row->cells.count == 1 && !oneview_key_known(row->cells.items[0]))

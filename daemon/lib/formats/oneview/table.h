@@ -3,25 +3,25 @@
 
 #include "formats/oneview/source.h"
 
-struct row {
+struct grid_row {
     size_t line;
     struct strings cells;
     bool is_header;
 };
 
-struct table {
-    struct row *rows;
+struct grid {
+    struct grid_row *rows;
     size_t count;
 };
 
-#define AUTO_TABLE __attribute__((cleanup(table_free)))
+#define AUTO_GRID __attribute__((cleanup(grid_free)))
 
 /* Lends the new row, until the next is added. */
-struct row *table_add_row(struct table *table, size_t line);
+struct grid_row *grid_add_row(struct grid *table, size_t line);
 /* Decodes entities, and drops the blanks at both ends. */
-void table_add_cell(struct row *row, const char *text);
+void grid_add_cell(struct grid_row *row, const char *text);
 /* How many cells most rows have. */
-size_t table_width(const struct table *table);
+size_t grid_width(const struct grid *table);
 /* A list of settings, one for each column of values. NULL on failure. */
-json_object *table_columns(struct source *source, const struct table *table);
-void table_free(struct table *table);
+json_object *grid_columns(struct source *source, const struct grid *table);
+void grid_free(struct grid *table);

@@ -275,7 +275,8 @@ static void job_free(struct job *job)
     census_reader_free(&job->ranks);
     setup_destroy_all(job->setups);
     mpi_cache_destroy(job->mpi);
-    json_object_put(job->profilers);
+    table_free(&job->profilers);
+    arena_free(&job->arena);
     free(job->directory);
     free(job->executable);
     free(job->node);

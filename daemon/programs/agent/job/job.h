@@ -6,6 +6,7 @@
 #include "agent/output/journal.h"
 #include "agent/process/supervisor.h"
 #include "agent/ranks/census.h"
+#include "model/profiling.h"
 
 struct job {
     char *directory;
@@ -31,7 +32,8 @@ struct job {
     struct setup *setups;
     struct mpi_cache *mpi;
     struct ledgers ledgers;
-    json_object *profilers; /* those checked so far, or NULL */
+    TABLE_OF(, struct profiler_choice) profilers; /* those checked so far */
+    struct arena arena;
     int recipes_kept;
 
     double outage_since; /* when Slurm began to fail every run; else 0 */

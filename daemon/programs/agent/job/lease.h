@@ -31,7 +31,7 @@ struct lease {
     const struct setup *setup; /* NULL until it is prepared */
     struct recipe *recipe;     /* if that is the same for every run, and there is room to keep it */
     enum wrapper_use wrapper;
-    json_object *profiler; /* lent: see profiler_choose */
+    const struct profiler_choice *profiler;
     bool binding_checked;
     char *identity;      /* the id of the one that its earlier runs had, or NULL */
     struct watch *watch; /* NULL until it is prepared */

@@ -4,6 +4,7 @@
 #include "agent/run/execute.h"
 #include "campaign/files.h"
 #include "campaign/units.h"
+#include "model/codec.h"
 #include "profilers/artifacts.h"
 #include "profilers/session.h"
 
@@ -20,46 +21,46 @@ enum { ENOUGH_SAMPLES = 100 };
 /* ---- The choice of tool ---- */
 
 /* The spec's own, with the wrapper's placeholders filled in. */
-static json_object *expand_settings(json_object *spec, struct error *err)
+static int expand_settings(json_object *spec, struct arena *arena,
+                           struct profile_settings *settings, struct error *err)
 {
-    AUTO_JSON json_object *settings = NULL;
-    json_object_deep_copy(field(spec, "profile"), &settings, NULL);
-    if (field(settings, "wrapper")) {
-        struct bindings bindings = {field(spec, "values"), "0", NULL};
-        AUTO_FREE char *line =
-            placeholder_expand(field_text(settings, "wrapper"), TEXT_SHELL, &bindings, err);
-        if (!line)
-            return NULL;
-        put_text(settings, "wrapper", line);
-    }
-    return json_object_get(settings);
+    record_decode(profile_settings, settings, field(spec, "profile"), arena, err); /* BRIDGE */
+    if (!settings->wrapper)
+        return 0;
+    struct bindings bindings = {field(spec, "values"), "0", NULL};
+    settings->wrapper =
+        arena_keep(arena, placeholder_expand(settings->wrapper, TEXT_SHELL, &bindings, err));
+    return settings->wrapper ? 0 : -1;
 }
 
 /* Lends it. Configurations that are alike in all that matters share one check. */
-static json_object *choose(struct job *job, const struct lease *lease, const struct recipe *recipe,
-                           struct error *err)
+static const struct profiler_choice *choose(struct job *job, const struct lease *lease,
+                                            const struct recipe *recipe, struct error *err)
 {
     const struct launch *launch = &recipe->launch;
-    AUTO_JSON json_object *settings = expand_settings(recipe->spec, err);
-    if (!settings)
+    AUTO_ARENA struct arena arena = {0};
+    struct profile_settings settings;
+    if (expand_settings(recipe->spec, &arena, &settings, err) < 0)
         return NULL;
-    AUTO_FREE char *variables = strings_join(&launch->variables, "\n");
-    AUTO_FREE char *key = xformat("%p %d %s %s\n%s", (const void *)lease->setup, launch->mpi,
-                                  launch->home, json_dump(settings), variables);
-    if (!job->profilers)
-        job->profilers = json_object_new_object();
-    if (field(job->profilers, key))
-        return field(job->profilers, key);
-    struct profiler_site site = {launch->environment, launch->home, mpi_family_names[launch->mpi]};
-    json_object *choice = profiler_choose(&site, settings, err);
-    for (size_t i = 0; i < list_length(field(choice, "warnings")); i++) {
-        json_object *warning = list_item(field(choice, "warnings"), i);
+    const char *key = arena_format(
+        &arena, "%p %d %s %s\n%s", (const void *)lease->setup, launch->mpi, launch->home,
+        (char *)arena_keep(&arena, record_dump(profile_settings, &settings)),
+        (char *)arena_keep(&arena, strings_join(&launch->variables, "\n")));
+    if (TABLE_GET(job->profilers, key))
+        return TABLE_GET(job->profilers, key);
+    struct profiler_site site = {launch->environment, launch->home, mpi_family_names[launch->mpi],
+                                 &job->arena};
+    struct profiler_choice choice;
+    if (profiler_choose(&site, &settings, &choice, err) < 0)
+        return NULL;
+    FOR_EACH (warning, choice.warnings) {
         json_object *event = journal_event("warning", -1);
-        put_from(event, "code", warning);
-        put_from(event, "message", warning);
+        put_text(event, "code", warning->code);
+        put_text(event, "message", warning->message);
         journal_write_json(&job->journal, event);
     }
-    return put(job->profilers, key, choice);
+    *TABLE_PUT(&job->profilers, key) = choice;
+    return TABLE_GET(job->profilers, key);
 }
 
 void profile_check(struct job *job, struct lease *lease, const struct recipe *recipe)
@@ -68,7 +69,7 @@ void profile_check(struct job *job, struct lease *lease, const struct recipe *re
     if (lease->profiler || !progress_owes_profiles(&lease->progress))
         return;
     lease->profiler = choose(job, lease, recipe, &err);
-    if (profiler_chosen(lease->profiler))
+    if (lease->profiler && lease->profiler->tool)
         return;
     if (!lease->profiler)
         error_prefix(&err, "cannot profile on %s", job->node);
@@ -84,8 +85,7 @@ void profile_check(struct job *job, struct lease *lease, const struct recipe *re
 
 /* ---- A profiled run ---- */
 
-static int open_session(struct active_run *run, const char *directory, json_object *settings,
-                        struct error *err)
+static int open_session(struct active_run *run, struct profiling *profiling, struct error *err)
 {
     const struct launch *launch = &run->recipe->launch;
     bool has_launcher = launch->kind != LAUNCHER_NONE;
@@ -94,15 +94,15 @@ static int open_session(struct active_run *run, const char *directory, json_obje
         strings_add_all(&launcher, launch->outer.items);
     if (run->profiler_starts_ranks)
         strings_add_all(&launcher, launch->wrapper.argv.items);
-    struct session_order order = {
-        .ranks = has_launcher ? run->recipe->ranks : 1,
-        .threads = launch->threads * (has_launcher ? 1 : run->recipe->ranks),
-        .longest = fmax(run->lease->progress.longest - run->lease->delay, 0),
-        .directory = launch->directory,
-        .program = launch->command.compound ? NULL : launch->command.program,
-        .launcher = launcher.items,
-        .command = launch->command.argv.items};
-    return session_open(directory, settings, run->lease->profiler, &order, err);
+    profiling->choice = *run->lease->profiler;
+    profiling->ranks = has_launcher ? run->recipe->ranks : 1;
+    profiling->threads = launch->threads * (has_launcher ? 1 : run->recipe->ranks);
+    profiling->longest = fmax(run->lease->progress.longest - run->lease->delay, 0);
+    profiling->working_directory = launch->directory;
+    profiling->program = launch->command.compound ? NULL : launch->command.program;
+    profiling->launcher = texts_of(&launcher);
+    profiling->command = texts_of(&launch->command.argv);
+    return session_open(profiling, err);
 }
 
 static void record(struct active_run *run, const char *directory)
@@ -118,16 +118,17 @@ static void record(struct active_run *run, const char *directory)
     run->profiled_command = NULL;
 }
 
-static void reduce(struct active_run *run, char *directory)
+static void reduce(struct active_run *run, const struct profiling *profiling,
+                   struct run_digest *digest)
 {
-    char *argv[] = {run->job->executable, "reduce", directory, NULL};
+    char *argv[] = {run->job->executable, "reduce", (char *)profiling->directory, NULL};
     struct task task = run_task(run, argv[0], argv);
     task.timeout = run->profile_timeout;
     struct ending ending;
     supervisor_run(&run->job->supervisor, &task, &ending);
     struct error err;
     if (run_conclude(run, "reading the profile", &ending) &&
-        !(run->digest = session_result(directory, &err)))
+        session_result(profiling, digest, &err) < 0)
         run_fail(run, RUN_FAILED, &err);
 }
 
@@ -153,14 +154,14 @@ static void replace_findings(struct active_run *run)
 
 static void explain_failure(struct active_run *run)
 {
-    const char *tool = field_text(run->lease->profiler, "tool");
+    const char *tool = profile_tool_names[run->lease->profiler->tool];
     if (run->outcome == RUN_TIMEOUT)
         error_set(&run->failure, ERROR_INVALID,
                   "it took more than %s; raise `profile.timeout` if it needs longer",
                   format_duration(run->profile_timeout).text);
     if (run->outcome == RUN_TIMEOUT || run->outcome == RUN_FAILED)
         error_prefix(&run->failure, "under %s",
-                     string_equals(tool, "custom") ? "the custom tool" : tool);
+                     run->lease->profiler->tool == TOOL_CUSTOM ? "the custom tool" : tool);
 }
 
 void profile_execute(struct active_run *run)
@@ -169,19 +170,26 @@ void profile_execute(struct active_run *run)
     AUTO_FREE char *place = artifacts_place(lease->position, run->repetition, run->attempt);
     AUTO_FREE char *directory = path_join(run->job->directory, place);
     struct error err;
-    AUTO_JSON json_object *settings = expand_settings(run->recipe->spec, &err);
+    AUTO_ARENA struct arena arena = {0};
+    struct profiling profiling = {&arena, .directory = directory};
+    struct run_digest digest = {0};
+    bool expanded = expand_settings(run->recipe->spec, &arena, &profiling.settings, &err) == 0;
     run->profiler_starts_ranks = profiler_chosen(lease->profiler)->starts_ranks;
-    run->profile_timeout = field(settings, "timeout")
-                               ? field_number(settings, "timeout")
+    run->profile_timeout = profiling.settings.timeout > 0
+                               ? profiling.settings.timeout
                                : round(TIMEOUT_BASE + TIMEOUT_FACTOR * lease->progress.longest);
-    put_text(run->details, "profiler", field_text(lease->profiler, "tool"));
-    if (!settings || open_session(run, directory, settings, &err) < 0)
+    put_text(run->details, "profiler", profile_tool_names[lease->profiler->tool]);
+    if (!expanded || open_session(run, &profiling, &err) < 0)
         run_fail(run, RUN_FAILED, &err);
     else
         record(run, directory);
     if (run->outcome == RUN_OK)
-        reduce(run, directory);
+        reduce(run, &profiling, &digest);
+    run->digest = digest.profile ? record_encode(run_digest, &digest) : NULL; /* BRIDGE */
     replace_findings(run);
     explain_failure(run);
-    session_close(directory, settings, run->findings.warnings);
+    struct warning_list warnings = {0};
+    session_close(&profiling, &warnings);
+    FOR_EACH (warning, warnings) /* BRIDGE */
+        list_add(run->findings.warnings, record_encode(warning, warning));
 }

@@ -33,7 +33,8 @@ void profiles_record(struct store *store, int64_t campaign, struct configuration
 {
     store_add_run(store, campaign, run, NULL);
     if (run->outcome == RUN_OK &&
-        !store_add_profile(store, campaign, run, field(event, "profile"), field(event, "stacks")))
+        !store_add_profile(store, campaign, run, json_dump(field(event, "profile")),
+                           json_dump(field(event, "stacks"))))
         store_add_warning(store, campaign, row->position, "profile-failed",
                           "a profile in the journal was damaged, and is left out");
     progress_add_run(&row->progress, run->kind, run->outcome, 0);

@@ -1,43 +1,40 @@
 #include "store/profiles.h"
 
-#include "core/profile/digest.h"
 #include "store/configurations.h"
 #include "store/query.h"
 
 #include <string.h>
 
-bool store_add_profile(struct store *store, int64_t campaign, const struct run *run,
-                       json_object *profile, json_object *stacks)
+static bool is_storable(const char *json, size_t limit)
 {
-    if (!is_map(profile) || !is_map(stacks))
-        return false;
-    const char *profile_text = json_dump(profile);
-    const char *stacks_text = json_dump(stacks);
-    if (strlen(profile_text) > LARGEST_PROFILE || strlen(stacks_text) > LARGEST_STACKS)
+    return json && *json == '{' && strlen(json) <= limit;
+}
+
+bool store_add_profile(struct store *store, int64_t campaign, const struct run *run,
+                       const char *profile, const char *stacks)
+{
+    if (!is_storable(profile, LARGEST_PROFILE) || !is_storable(stacks, LARGEST_STACKS))
         return false;
     execute(store, "INSERT INTO profiles VALUES (?, ?, ?, ?, ?)",
-            ARGUMENTS(INT(campaign), INT(run->configuration), INT(run->id), TEXT(profile_text),
-                      TEXT(stacks_text)));
+            ARGUMENTS(INT(campaign), INT(run->configuration), INT(run->id), TEXT(profile),
+                      TEXT(stacks)));
     return true;
 }
 
 #define OF_CONFIGURATION                                                                           \
     " FROM profiles WHERE campaign_id = ? AND configuration = ? AND run_id > ? ORDER BY run_id"
 
-void store_profiles(struct store *store, int64_t campaign, int configuration, bool stacks,
-                    struct text *list)
+struct texts store_profiles(struct store *store, struct arena *arena, int64_t campaign,
+                            int configuration, bool stacks)
 {
     AUTO_QUERY struct query query = query_start(
         store, stacks ? "SELECT stacks" OF_CONFIGURATION : "SELECT profile" OF_CONFIGURATION,
         ARGUMENTS(INT(campaign), INT(configuration),
                   INT(store_apart_until(store, campaign, configuration))));
-    text_append_char(list, '[');
-    for (const char *comma = ""; query_next(&query); comma = ",") {
-        AUTO_FREE char *text = take_text(&query);
-        text_append(list, comma);
-        text_append(list, text);
-    }
-    text_append_char(list, ']');
+    struct texts runs = {0};
+    while (query_next(&query))
+        *APPEND(arena, &runs) = arena_keep(arena, take_text(&query));
+    return runs;
 }
 
 struct profile_totals store_profile_totals(struct store *store, int64_t campaign)

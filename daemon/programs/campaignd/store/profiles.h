@@ -1,16 +1,16 @@
 /* profiles.h - the digests of profiled runs, which are stored as the agent wrote them. */
 #pragma once
 
-#include "campaign/text.h"
+#include "model/profile.h"
 #include "store/runs.h"
 
-/* Refuses, with false, what is malformed or beyond the limits of core/profile/digest.h. */
+/* Refuses, with false, what is malformed or beyond the limits of model/profile.h. */
 bool store_add_profile(struct store *store, int64_t campaign, const struct run *run,
-                       json_object *profile, json_object *stacks);
+                       const char *profile, const char *stacks);
 
-/* Appends a configuration's profiles, or their stacks, as the text of a JSON list. */
-void store_profiles(struct store *store, int64_t campaign, int configuration, bool stacks,
-                    struct text *list);
+/* The JSON of each of a configuration's profiles, or of their stacks. */
+struct texts store_profiles(struct store *store, struct arena *arena, int64_t campaign,
+                            int configuration, bool stacks);
 
 struct profile_totals {
     int64_t done, expected;

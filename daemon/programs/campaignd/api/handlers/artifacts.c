@@ -22,65 +22,59 @@ static char *place_of(const struct run *run)
 
 /* ---- The list ---- */
 
-struct listing {
-    char *root;
-    json_object *runs; /* each with `place` */
-    json_object *reply;
-    bool more;
+struct profiled_run {
+    const char *place;
+    struct artifact file; /* what all its files have in common */
 };
 
-static void listing_free(void *state)
-{
-    struct listing *listing = state;
-    free(listing->root);
-    json_object_put(listing->runs);
-    json_object_put(listing->reply);
-    free(listing);
-}
+struct artifact_search {
+    struct arena *arena;
+    const char *root;
+    LIST_OF(, struct profiled_run) runs;
+    size_t searched;
+    bool more;
+    struct artifact_list found;
+};
 
 static void list_files(void *state)
 {
-    static const char *const keys[] = {"run", "configuration", "repetition"};
-    struct listing *listing = state;
-    json_object *all = field(listing->reply, "artifacts");
-    size_t done = 0;
-    for (; done < list_length(listing->runs) && list_length(all) < LARGEST_PAGE; done++) {
-        json_object *run = list_item(listing->runs, done);
+    struct artifact_search *search = state;
+    while (search->searched < search->runs.count && search->found.count < LARGEST_PAGE) {
+        struct profiled_run *run = &search->runs.items[search->searched++];
         struct error ignored;
-        AUTO_CLOSE int fd = artifacts_open(listing->root, field_text(run, "place"), &ignored);
-        AUTO_FREE char *directory = path_join(listing->root, field_text(run, "place"));
-        size_t first = list_length(all);
-        AUTO_JSON json_object *files = json_object_new_array();
-        if (fd >= 0)
-            artifacts_list(directory, files);
-        for (size_t i = 0; i < list_length(files); i++) {
-            list_add(all, json_object_get(list_item(files, i)));
-            for (size_t j = 0; j < COUNT_OF(keys); j++)
-                put_from(list_item(all, first + i), keys[j], run);
+        AUTO_CLOSE int fd = artifacts_open(search->root, run->place, &ignored);
+        if (fd < 0)
+            continue;
+        AUTO_FREE char *directory = path_join(search->root, run->place);
+        struct artifact_list files = artifacts_list(search->arena, directory);
+        FOR_EACH (file, files) {
+            run->file.name = file->name;
+            run->file.size = file->size;
+            *APPEND(search->arena, &search->found) = run->file;
         }
     }
-    put_cursor(listing->reply, listing->more || done < list_length(listing->runs),
-               field_int(list_item(listing->runs, done - 1), "run", 0));
 }
 
-static int reply_listing(struct request *request, struct error *err)
+static int reply_files(struct request *request, struct error *err)
 {
     (void)err;
-    return reply_json(request, MHD_HTTP_OK,
-                      json_object_get(((struct listing *)request->state)->reply));
+    const struct artifact_search *search = request->state;
+    struct artifact_page page = {request->campaign.id, .artifacts = search->found};
+    if (search->searched)
+        page.next = page_cursor(request, search->more || search->searched < search->runs.count,
+                                search->runs.items[search->searched - 1].file.run);
+    return reply_record(request, MHD_HTTP_OK, artifact_page, &page);
 }
 
 static void add_run(struct request *request, const struct run *run)
 {
-    json_object *entry =
-        list_add(((struct listing *)request->state)->runs, json_object_new_object());
-    AUTO_FREE char *name =
-        store_configuration_name(request->store, request->campaign.id, run->configuration);
-    AUTO_FREE char *place = place_of(run);
-    put_int(entry, "run", run->id);
-    put_text(entry, "configuration", name);
-    put_int(entry, "repetition", run->repetition);
-    put_text(entry, "place", place);
+    struct artifact_search *search = request->state;
+    char *name = store_configuration_name(request->store, request->campaign.id, run->configuration);
+    *APPEND(search->arena, &search->runs) =
+        (struct profiled_run){arena_keep(search->arena, place_of(run)),
+                              {.run = run->id,
+                               .configuration = arena_keep(search->arena, name),
+                               .repetition = run->repetition}};
 }
 
 int get_artifacts(struct request *request, struct error *err)
@@ -95,23 +89,21 @@ int get_artifacts(struct request *request, struct error *err)
         configurations_named(request, request_parameter(request, "configuration"), &chosen, err) <
             0)
         return -1;
-    struct listing *listing = request->state = xcalloc(1, sizeof *listing);
-    request->free_state = listing_free;
-    *listing = (struct listing){xstrdup(request->campaign.directory), json_object_new_array(),
-                                json_object_new_object(), false};
-    put_int(listing->reply, "id", campaign);
-    put(listing->reply, "artifacts", json_object_new_array());
+    struct artifact_search *search = request->state =
+        arena_new(&request->arena, struct artifact_search);
+    search->arena = &request->arena;
+    search->root = arena_text(search->arena, request->campaign.directory);
     if (named.kind == RUN_PROFILED)
         add_run(request, &named);
     struct run_filter filter = {.configurations = chosen, .kind = run_kind_names[RUN_PROFILED]};
     for (int64_t id = page.cursor;
-         !only && !listing->more && (id = store_next_run(request->store, campaign, &filter, id));) {
+         !only && !search->more && (id = store_next_run(request->store, campaign, &filter, id));) {
         AUTO_RUN struct run run = {0};
-        listing->more = (int64_t)list_length(listing->runs) == page.limit;
-        if (!listing->more && store_run(request->store, campaign, id, &run))
+        search->more = (int64_t)search->runs.count == page.limit;
+        if (!search->more && store_run(request->store, campaign, id, &run))
             add_run(request, &run);
     }
-    return request_defer(request, list_files, reply_listing);
+    return request_defer(request, list_files, reply_files);
 }
 
 /* ---- One file ---- */

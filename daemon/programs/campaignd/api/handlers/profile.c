@@ -8,6 +8,7 @@
 #include "api/answers/status.h"
 #include "core/profile/compare.h"
 #include "core/profile/merge.h"
+#include "model/codec.h"
 #include "store/configurations.h"
 #include "store/profiles.h"
 
@@ -18,130 +19,126 @@
 /* Each may come to a few hundred KiB of reply. */
 enum { MOST_CONFIGURATIONS_A_PAGE = 32 };
 
-enum view { VIEW_FUNCTIONS, VIEW_SCALING, VIEW_DIFF, VIEW_STACKS, VIEW_FOLDED, VIEW_COUNT };
-static const char *const view_names[VIEW_COUNT] = {"functions", "scaling", "diff", "stacks",
-                                                   "folded"};
-
 /* A configuration whose runs are to be merged. */
-struct subject {
-    int64_t campaign;
+struct profile_subject {
     int position;
-    json_object *entry;    /* its description, and then its profile */
-    json_object *settings; /* its spec's `profile` */
+    const struct profile_settings *settings;
+    struct profile_functions profile; /* until it is merged, only its description */
+    struct profile_stacks stacks;
 };
 
 /* An entry of the reply: the positions of its subject, and of the one that it is held against. */
-struct row {
+struct subject_pair {
     size_t subject, base;
 };
 
 struct inquiry {
-    enum view view;
-    bool unfiltered, weak;
-    json_object *reply;
-    struct subject *subjects;
-    size_t subject_count, merged;
-    struct row *rows;
-    size_t row_count;
-    struct text text; /* the runs of the subject at hand; in the end, the reply */
+    struct profile_reply reply;
+    bool unfiltered;
+    LIST_OF(, struct profile_subject) subjects;
+    LIST_OF(, struct subject_pair) pairs;
+    size_t merged;
+    struct arena arena;   /* of all the above */
+    struct arena scratch; /* of the subject at hand */
+    struct texts stored;  /* its runs */
+    struct text text;     /* the reply */
 };
 
 static void inquiry_free(void *state)
 {
     struct inquiry *inquiry = state;
-    for (size_t i = 0; i < inquiry->subject_count; i++) {
-        json_object_put(inquiry->subjects[i].entry);
-        json_object_put(inquiry->subjects[i].settings);
-    }
-    json_object_put(inquiry->reply);
-    free(inquiry->subjects);
-    free(inquiry->rows);
+    arena_free(&inquiry->arena);
+    arena_free(&inquiry->scratch);
     text_free(&inquiry->text);
-    free(inquiry);
 }
 
 /* ---- Beside the loop ---- */
 
+/* A run that cannot be read is left out. */
 static void merge_subject(void *state)
 {
     struct inquiry *inquiry = state;
-    const struct subject *subject = &inquiry->subjects[inquiry->merged++];
+    struct profile_subject *subject = &inquiry->subjects.items[inquiry->merged++];
+    struct arena *scratch = &inquiry->scratch;
     struct error ignored;
-    AUTO_JSON json_object *runs = json_parse(inquiry->text.data, inquiry->text.length, &ignored);
-    text_free(&inquiry->text);
-    if (inquiry->view >= VIEW_STACKS)
-        profile_merge_stacks(runs, subject->entry);
-    else
-        profile_merge(runs, subject->entry);
-    if (inquiry->view == VIEW_FUNCTIONS && !inquiry->unfiltered)
-        profile_filter(subject->entry, subject->settings);
-}
-
-static json_object *outline(json_object *entry)
-{
-    static const char *const keys[] = {
-        "campaign", "name",  "key",  "parameters", "nodes",          "ranks",          "threads",
-        "series",   "scale", "tool", "runs",       "profiled_ranks", "launched_ranks", "user_only"};
-    json_object *copy = json_object_new_object();
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        put_from(copy, keys[i], entry);
-    return copy;
-}
-
-static json_object *comparison(const struct inquiry *inquiry, json_object *base, json_object *other)
-{
-    json_object *entry = outline(other);
-    put(entry, inquiry->view == VIEW_DIFF ? "base" : "reference", outline(base));
-    if (inquiry->view == VIEW_DIFF)
-        profile_difference(base, other, entry);
-    else
-        profile_loss(base, other,
-                     inquiry->weak ? field_number(other, "scale") / field_number(base, "scale") : 1,
-                     entry);
-    return entry;
+    if (inquiry->reply.view >= VIEW_STACKS) {
+        struct run_stacks_list runs = {0};
+        FOR_EACH (json, inquiry->stored)
+            if (parse_record(run_stacks_record(), APPEND(scratch, &runs), *json, scratch,
+                             &ignored) < 0)
+                runs.count--;
+        subject->stacks = (struct profile_stacks){subject->profile.outline.of,
+                                                  .variant = subject->profile.variant};
+        profile_merge_stacks(scratch, runs, &subject->stacks);
+        record_keep(profile_stacks, &subject->stacks, &inquiry->arena);
+    } else {
+        struct run_profile_list runs = {0};
+        FOR_EACH (json, inquiry->stored)
+            if (parse_record(run_profile_record(), APPEND(scratch, &runs), *json, scratch,
+                             &ignored) < 0)
+                runs.count--;
+        profile_merge(scratch, runs, &subject->profile);
+        if (inquiry->reply.view == VIEW_FUNCTIONS && !inquiry->unfiltered && subject->settings)
+            profile_filter(&subject->profile.functions, subject->settings);
+        record_keep(profile_functions, &subject->profile, &inquiry->arena);
+    }
+    arena_free(scratch);
 }
 
 /* A trace, or a tool's own files, would compare as if they took no time. */
-static bool is_comparable(const struct inquiry *inquiry, json_object *entry)
+static bool is_comparable(struct inquiry *inquiry, const struct profile_functions *profile)
 {
-    if (list_length(field(entry, "functions")))
+    if (profile->functions.count)
         return true;
-    json_object *warnings = field(inquiry->reply, "warnings");
+    struct warning_list *warnings = &inquiry->reply.warnings;
     AUTO_FREE char *message =
         xformat("campaign %lld has profiles without times by function, which cannot be compared",
-                (long long)field_int(entry, "campaign", 0));
-    if (!string_equals(field_text(list_item(warnings, list_length(warnings) - 1), "message"),
-                       message))
-        warning_add(warnings, "no-functions", "%s", message);
+                (long long)profile->outline.of.campaign);
+    if (!warnings->count || !string_equals(warnings->items[warnings->count - 1].message, message))
+        add_warning(&inquiry->arena, warnings, "no-functions", "%s", message);
     return false;
+}
+
+static void add_entry(struct inquiry *inquiry, struct profile_subject *subject,
+                      const struct profile_functions *base)
+{
+    struct profile_reply *reply = &inquiry->reply;
+    struct profile_functions *profile = &subject->profile;
+    struct profile_entry entry = {0};
+    if (reply->view == VIEW_FUNCTIONS)
+        entry.functions = profile;
+    else if (reply->view == VIEW_STACKS)
+        entry.stacks = &subject->stacks;
+    else if (!is_comparable(inquiry, base) || !is_comparable(inquiry, profile))
+        return;
+    else if (reply->view == VIEW_DIFF)
+        entry.diff = profile_difference(&inquiry->arena, base, profile);
+    else
+        entry.scaling = profile_loss(&inquiry->arena, base, profile,
+                                     reply->scaling == SCALING_WEAK
+                                         ? profile->outline.of.scale / base->outline.of.scale
+                                         : 1);
+    *APPEND(&inquiry->arena, &reply->configurations) = entry;
 }
 
 static void compose(void *state)
 {
     struct inquiry *inquiry = state;
-    json_object *entries = field(inquiry->reply, "configurations");
-    for (size_t i = 0; i < inquiry->row_count; i++) {
-        json_object *entry = inquiry->subjects[inquiry->rows[i].subject].entry;
-        json_object *base = inquiry->subjects[inquiry->rows[i].base].entry;
-        if (inquiry->view == VIEW_FOLDED)
-            profile_fold(entry, inquiry->row_count > 1 ? field_text(entry, "name") : NULL,
-                         &inquiry->text);
-        else if (inquiry->view != VIEW_SCALING && inquiry->view != VIEW_DIFF)
-            list_add(entries, json_object_get(entry));
-        else if (is_comparable(inquiry, base) && is_comparable(inquiry, entry))
-            list_add(entries, comparison(inquiry, base, entry));
+    FOR_EACH (pair, inquiry->pairs) {
+        struct profile_subject *subject = &inquiry->subjects.items[pair->subject];
+        if (inquiry->reply.view == VIEW_FOLDED)
+            profile_fold(&subject->stacks,
+                         inquiry->pairs.count > 1 ? subject->stacks.of.name : NULL, &inquiry->text);
+        else
+            add_entry(inquiry, subject, &inquiry->subjects.items[pair->base].profile);
     }
-    if (inquiry->view != VIEW_FOLDED) {
-        const char *dump = json_dump(inquiry->reply);
-        text_append_utf8(&inquiry->text, dump, strlen(dump));
+    if (inquiry->reply.view != VIEW_FOLDED) {
+        AUTO_FREE char *json = record_dump(profile_reply, &inquiry->reply);
+        text_append_utf8(&inquiry->text, json, strlen(json));
         text_append_char(&inquiry->text, '\n');
     }
     /* Freeing so many values takes as long as making them. */
-    put(inquiry->reply, "configurations", NULL);
-    for (size_t i = 0; i < inquiry->subject_count; i++) {
-        json_object_put(inquiry->subjects[i].entry);
-        inquiry->subjects[i].entry = NULL;
-    }
+    arena_free(&inquiry->arena);
 }
 
 /* ---- On the loop ---- */
@@ -151,8 +148,8 @@ static int send_reply(struct request *request, struct error *err)
     (void)err;
     struct inquiry *inquiry = request->state;
     return reply_content(request, MHD_HTTP_OK,
-                         inquiry->view == VIEW_FOLDED ? "text/plain; charset=utf-8"
-                                                      : "application/json",
+                         inquiry->reply.view == VIEW_FOLDED ? "text/plain; charset=utf-8"
+                                                            : "application/json",
                          &inquiry->text);
 }
 
@@ -160,41 +157,48 @@ static int fetch_next(struct request *request, struct error *err)
 {
     (void)err;
     struct inquiry *inquiry = request->state;
-    if (inquiry->merged == inquiry->subject_count)
+    if (inquiry->merged == inquiry->subjects.count)
         return request_defer(request, compose, send_reply);
-    const struct subject *subject = &inquiry->subjects[inquiry->merged];
-    store_profiles(request->store, subject->campaign, subject->position,
-                   inquiry->view >= VIEW_STACKS, &inquiry->text);
+    const struct profile_subject *subject = &inquiry->subjects.items[inquiry->merged];
+    inquiry->stored =
+        store_profiles(request->store, &inquiry->scratch, subject->profile.outline.of.campaign,
+                       subject->position, inquiry->reply.view >= VIEW_STACKS);
     return request_defer(request, merge_subject, fetch_next);
 }
 
 static size_t add_subject(struct request *request, int64_t campaign,
                           const struct configuration_row *row)
 {
-    static const char *const planned[] = {"name",  "key",   "variant", "parameters",
-                                          "nodes", "ranks", "threads"};
     struct inquiry *inquiry = request->state;
-    for (size_t i = 0; i < inquiry->subject_count; i++)
-        if (inquiry->subjects[i].campaign == campaign &&
-            inquiry->subjects[i].position == row->position)
-            return i;
-    AUTO_JSON json_object *spec = store_spec(request->store, campaign, row->position);
-    json_object *entry = json_object_new_object();
-    put_int(entry, "campaign", campaign);
-    for (size_t i = 0; i < COUNT_OF(planned); i++)
-        put_from(entry, planned[i], spec);
-    put_int(entry, "series", row->series + 1);
+    FOR_EACH (known, inquiry->subjects)
+        if (known->profile.outline.of.campaign == campaign && known->position == row->position)
+            return (size_t)(known - inquiry->subjects.items);
     AUTO_CAMPAIGN struct campaign owner = {0};
     store_campaign(request->store, campaign, &owner);
-    sizes_describe(entry, request->store, &owner, row);
-    inquiry->subjects = xgrow(inquiry->subjects, inquiry->subject_count, sizeof *inquiry->subjects);
-    inquiry->subjects[inquiry->subject_count] =
-        (struct subject){campaign, row->position, entry, json_object_get(field(spec, "profile"))};
-    return inquiry->subject_count++;
+    /* BRIDGE */
+    AUTO_JSON json_object *json = store_spec(request->store, campaign, row->position);
+    struct spec *spec = arena_new(&inquiry->arena, struct spec);
+    struct error ignored;
+    record_decode(spec, spec, json, &inquiry->arena, &ignored);
+    sizes_describe(json, request->store, &owner, row);
+    struct profile_subject subject = {row->position, .settings = spec->profile};
+    subject.profile = BLANK(profile_functions);
+    subject.profile.variant = spec->variant;
+    subject.profile.outline.of = (struct profiled){.campaign = campaign,
+                                                   .name = spec->name,
+                                                   .key = spec->key,
+                                                   .parameters = spec->parameters,
+                                                   .nodes = spec->nodes,
+                                                   .ranks = field_number(json, "ranks"),
+                                                   .threads = spec->threads,
+                                                   .series = row->series + 1,
+                                                   .scale = field_number(json, "scale")};
+    *APPEND(&inquiry->arena, &inquiry->subjects) = subject;
+    return inquiry->subjects.count - 1;
 }
 
 /* The configurations of one campaign that the request names and that have a profile. */
-struct side {
+struct profiled_side {
     int64_t campaign;
     struct configuration_rows rows;
     bool *chosen;
@@ -202,7 +206,7 @@ struct side {
     const struct configuration_row *last;
 };
 
-static void side_free(struct side *side)
+static void side_free(struct profiled_side *side)
 {
     configuration_rows_clear(&side->rows);
     free(side->chosen);
@@ -210,12 +214,13 @@ static void side_free(struct side *side)
 
 #define AUTO_SIDE __attribute__((cleanup(side_free)))
 
-static int side_load(struct request *request, int64_t campaign, const char *name, struct side *side,
-                     struct error *err)
+static int side_load(struct request *request, int64_t campaign, const char *name,
+                     struct profiled_side *side, struct error *err)
 {
     struct request about = {.store = request->store, .campaign.id = campaign};
     AUTO_FREE bool *named = NULL;
-    *side = (struct side){campaign, store_configurations(request->store, campaign), NULL, 0, NULL};
+    *side = (struct profiled_side){campaign, store_configurations(request->store, campaign), NULL,
+                                   0, NULL};
     side->chosen = xcalloc(side->rows.count, sizeof *side->chosen);
     if (!side->rows.count)
         return error_set(err, ERROR_NOT_FOUND, "there is no campaign %lld", (long long)campaign);
@@ -235,11 +240,12 @@ static int side_load(struct request *request, int64_t campaign, const char *name
 }
 
 /* What a row of `side` is held against, among the rows of `bases`; NULL if nothing is. */
-static const struct configuration_row *base_of(struct request *request, const struct side *side,
+static const struct configuration_row *base_of(struct request *request,
+                                               const struct profiled_side *side,
                                                const struct configuration_row *row,
-                                               const struct side *bases)
+                                               const struct profiled_side *bases)
 {
-    enum view view = ((struct inquiry *)request->state)->view;
+    enum profile_view view = ((struct inquiry *)request->state)->reply.view;
     if (view != VIEW_SCALING && view != VIEW_DIFF)
         return row;
     if (view == VIEW_DIFF && bases->count == 1 &&
@@ -256,8 +262,8 @@ static const struct configuration_row *base_of(struct request *request, const st
 }
 
 /* Returns whether more follow the page. */
-static bool choose_rows(struct request *request, const struct side *side, const struct side *bases,
-                        struct page page)
+static bool choose_rows(struct request *request, const struct profiled_side *side,
+                        const struct profiled_side *bases, struct page page)
 {
     struct inquiry *inquiry = request->state;
     int64_t last = 0;
@@ -266,37 +272,20 @@ static bool choose_rows(struct request *request, const struct side *side, const 
         const struct configuration_row *row = &side->rows.items[i];
         const struct configuration_row *base =
             side->chosen[i] ? base_of(request, side, row, bases) : NULL;
-        more = base && (inquiry->row_count == MOST_CONFIGURATIONS_A_PAGE ||
-                        (int64_t)inquiry->row_count == page.limit);
+        more = base && (inquiry->pairs.count == MOST_CONFIGURATIONS_A_PAGE ||
+                        (int64_t)inquiry->pairs.count == page.limit);
         if (!base || more)
             continue;
-        inquiry->rows = xgrow(inquiry->rows, inquiry->row_count, sizeof *inquiry->rows);
         size_t subject = add_subject(request, side->campaign, row);
-        inquiry->rows[inquiry->row_count++] =
-            (struct row){subject, add_subject(request, bases->campaign, base)};
+        *APPEND(&inquiry->arena, &inquiry->pairs) =
+            (struct subject_pair){subject, add_subject(request, bases->campaign, base)};
         last = row->position + 1;
     }
-    put_cursor(inquiry->reply, more, last);
+    inquiry->reply.next = page_cursor(request, more, last);
     return more;
 }
 
-static void begin_reply(struct request *request)
-{
-    const struct campaign *campaign = &request->campaign;
-    struct inquiry *inquiry = request->state;
-    json_object *reply = inquiry->reply = json_object_new_object();
-    put_int(reply, "id", campaign->id);
-    put_text(reply, "experiment", campaign->experiment);
-    put_text(reply, "state", campaign_state_names[campaign->state]);
-    put_int(reply, "generation", campaign->generation);
-    put_text(reply, "view", view_names[inquiry->view]);
-    put_text(reply, "scaling", field_text(campaign->settings, "scaling"));
-    put(reply, "configurations", json_object_new_array());
-    put(reply, "warnings", lasting_warnings(request, EVERY_CONFIGURATION));
-    inquiry->weak = string_equals(field_text(campaign->settings, "scaling"), "weak");
-}
-
-static int load_base(struct request *request, struct side *other, struct error *err)
+static int load_base(struct request *request, struct profiled_side *other, struct error *err)
 {
     const char *campaign = request_parameter(request, "base");
     const char *name = request_parameter(request, "base_configuration");
@@ -311,28 +300,44 @@ static int load_base(struct request *request, struct side *other, struct error *
 
 int get_profile(struct request *request, struct error *err)
 {
-    struct inquiry *inquiry = request->state = xcalloc(1, sizeof *inquiry);
+    struct inquiry *inquiry = request->state = arena_new(&request->arena, struct inquiry);
     request->free_state = inquiry_free;
     const char *view = NULL;
     const char *functions = NULL;
     struct page page;
-    AUTO_SIDE struct side own = {0};
-    AUTO_SIDE struct side other = {0};
-    if (request_choice(request, "view", view_names, VIEW_COUNT, &view, err) < 0 ||
+    AUTO_SIDE struct profiled_side own = {0};
+    AUTO_SIDE struct profiled_side other = {0};
+    if (request_choice(request, "view", profile_view_names, VIEW_COUNT, &view, err) < 0 ||
         request_choice(request, "functions", (const char *const[]){"all"}, 1, &functions, err) <
             0 ||
         request_page(request, &page, err) < 0 ||
         side_load(request, request->campaign.id, request_parameter(request, "configuration"), &own,
                   err) < 0)
         return -1;
-    inquiry->view = view ? (enum view)string_index(view, view_names, VIEW_COUNT) : VIEW_FUNCTIONS;
+    const struct campaign *campaign = &request->campaign;
+    inquiry->reply = (struct profile_reply){
+        .id = campaign->id,
+        .experiment = arena_text(&inquiry->arena, campaign->experiment),
+        .state = campaign->state,
+        .generation = campaign->generation,
+        .view = view ? (enum profile_view)string_index(view, profile_view_names, VIEW_COUNT)
+                     : VIEW_FUNCTIONS,
+        .scaling = (enum scaling_kind)string_index(field_text(campaign->settings, "scaling"),
+                                                   scaling_kind_names, SCALING_KIND_COUNT)};
+    AUTO_JSON json_object *warnings = lasting_warnings(request, EVERY_CONFIGURATION); /* BRIDGE */
+    for (size_t i = 0; i < list_length(warnings); i++) {
+        struct warning *warning = APPEND(&inquiry->arena, &inquiry->reply.warnings);
+        record_decode(warning, warning, list_item(warnings, i), &inquiry->arena, err);
+        if (!warning->configuration &&
+            json_object_object_get_ex(list_item(warnings, i), "configuration", NULL))
+            warning->configuration = null_text;
+    }
     inquiry->unfiltered = functions != NULL;
-    if (inquiry->view == VIEW_DIFF && load_base(request, &other, err) < 0)
+    if (inquiry->reply.view == VIEW_DIFF && load_base(request, &other, err) < 0)
         return -1;
-    begin_reply(request);
-    if (choose_rows(request, &own, inquiry->view == VIEW_DIFF ? &other : &own, page) &&
-        inquiry->view == VIEW_FOLDED)
+    if (choose_rows(request, &own, inquiry->reply.view == VIEW_DIFF ? &other : &own, page) &&
+        inquiry->reply.view == VIEW_FOLDED)
         return error_set(err, ERROR_INVALID, "more than %zu configurations have stacks; name some",
-                         inquiry->row_count);
+                         inquiry->pairs.count);
     return fetch_next(request, err);
 }
