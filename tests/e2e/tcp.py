@@ -1,13 +1,14 @@
 """A daemon that also listens on loopback, and the table of its routes."""
 
 import http.client
-import itertools
 import json
 import re
 import ssl
 from urllib.parse import urlsplit
 
 from harness import PATIENCE, ROOT
+
+ROUTE_TABLE = ROOT / "daemon/programs/campaignd/api/handlers/routes.h"
 
 
 def configure(home, text):
@@ -48,13 +49,10 @@ class Port:
 
 
 def routes(**values):
-    """(method, path, scope) for each row of the daemon's table, with each of its choices. A part in
-    braces becomes the value of that name, or 1."""
-    source = (ROOT / "daemon/programs/campaignd/api/api.c").read_text()
-    table = source.split("routes[] = {")[1].split("\n};")[0]
-    rows = re.findall(r'\{"([A-Z]+)",\s*"([^"]+)",\s*\w+,\s*SCOPE_(\w+)', table)
-    assert len(rows) == table.count('{"') > 20
+    """(method, path, scope) for each row of the daemon's table. A part in braces becomes the value of
+    that name, or 1."""
+    table = ROUTE_TABLE.read_text()
+    rows = re.findall(r'R\(([A-Z]+),\s*"([^"]+)",\s*\w+,\s*(\w+)', table)
+    assert len(rows) == table.count(" R(") > 20
     for method, pattern, scope in rows:
-        filled = re.sub(r"\{(\w*)[^}]*\}", lambda part: values.get(part[1], "1"), pattern)
-        for parts in itertools.product(*(part.split("|") for part in filled.split("/"))):
-            yield method, "/".join(parts), scope
+        yield method, re.sub(r"\{(\w*)\}", lambda part: values.get(part[1], "1"), pattern), scope

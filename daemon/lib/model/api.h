@@ -28,7 +28,7 @@ RECORD(retry_body, RETRY_BODY);
     F(TEXTS, remove, OPTIONAL)
 RECORD(tags_body, TAGS_BODY);
 
-#define EXCLUDE_BODY(F) F(TEXT, reason, REQUIRED, "At most 500 bytes.")
+#define EXCLUDE_BODY(F) F(TEXT, reason, NULLABLE, "At most 500 bytes.")
 RECORD(exclude_body, EXCLUDE_BODY);
 
 #define DELETION(F)                                                                                \
@@ -119,7 +119,7 @@ RECORD(backup_body, BACKUP_BODY);
 RECORD(backup_reply, BACKUP_REPLY);
 
 #define TOKEN_BODY(F)                                                                              \
-    F(ENUM(token_scope), scope, REQUIRED)                                                          \
+    F(TEXT, scope, NULLABLE)                                                                       \
     F(TEXT, name, OPTIONAL)                                                                        \
     F(NUMBER, lifetime, OPTIONAL)                                                                  \
     F(BOOL, transient, OPTIONAL, "It ends when the daemon stops.")

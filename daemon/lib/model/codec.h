@@ -2,6 +2,7 @@
 #pragma once
 
 #include "campaign/json.h"
+#include "campaign/text.h"
 #include "model/record.h"
 
 /* The caller drops the result. */
@@ -13,6 +14,8 @@
 #define record_decode_exactly(name, value, json, arena, err)                                       \
     decode_record(TYPED(name, value), json, true, arena, err)
 
+/* Adds the keys that its JSON may have. */
+void record_keys(const struct record *record, struct strings *keys);
 json_object *encode_record(const struct record *record, const void *value);
 int decode_record(const struct record *record, void *value, json_object *json, bool exactly,
                   struct arena *arena, struct error *err);

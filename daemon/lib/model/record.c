@@ -363,11 +363,11 @@ static int decode_field(struct decoder *decoder, const struct field *row, void *
     }
 }
 
-static void list_keys(const struct record *record, struct strings *keys)
+void record_keys(const struct record *record, struct strings *keys)
 {
     for (EACH_FIELD(row, record))
         if (row->kind == KIND_INLINE)
-            list_keys(row->record(), keys);
+            record_keys(row->record(), keys);
         else if (row->presence != INTERNAL)
             strings_add(keys, field_key(row));
 }
@@ -376,7 +376,7 @@ static int refuse_unknown_keys(struct decoder *decoder, const struct record *rec
                                json_object *json)
 {
     AUTO_STRINGS struct strings keys = {0};
-    list_keys(record, &keys);
+    record_keys(record, &keys);
     json_object_object_foreach (json, key, member) {
         (void)member;
         if (strings_contain(&keys, key))

@@ -9,7 +9,7 @@ import jsonschema
 
 from harness import PATIENCE, ROOT, wait_until
 from openapi import DESCRIPTION, FILE, OPERATIONS, CheckedClient, faults, parameters
-from tcp import routes
+from tcp import ROUTE_TABLE, routes
 
 GUIDE = (ROOT / "docs/api.md").read_text()
 STUDY = {"name": "study", "tags": ["first"], "description": "Four scales", "build": "true", "oversubscribe": True,
@@ -21,7 +21,7 @@ STUDY = {"name": "study", "tags": ["first"], "description": "Four scales", "buil
 def test_the_description_is_valid_and_has_each_route_with_its_scope():
     standard = Path("/usr/share/openapi-specification/schemas/v3.0/schema.json")
     jsonschema.validate(DESCRIPTION, json.loads(standard.read_text()))
-    braces = {name: f"{{{name}}}" for name in re.findall(r"\{(\w+)\}", (ROOT / "daemon/programs/campaignd/api/api.c").read_text())}
+    braces = {name: f"{{{name}}}" for name in re.findall(r"\{(\w+)\}", ROUTE_TABLE.read_text())}
     assert {(method, path): scope.lower() for method, path, scope in routes(**braces)} == {
         route: operation["x-scope"] for route, operation in OPERATIONS.items()}
     assert len({operation["operationId"] for operation in OPERATIONS.values()}) == len(OPERATIONS)

@@ -1,7 +1,6 @@
 #include "core/decisions/extension.h"
 
 #include "core/definition/schema.h"
-#include "model/codec.h"
 #include "stats/allocations.h"
 #include "stats/stopping.h"
 
@@ -36,15 +35,6 @@ int extension_check(struct extension *extension, struct error *err)
                          "say how far to extend in one way: by, or repetitions, or precision and "
                          "max; or raise the budget with core_hours");
     return 0;
-}
-
-int extension_read(json_object *body, struct extension *extension, struct error *err)
-{
-    AUTO_ARENA struct arena arena = {0};
-    AUTO_JSON json_object *none = json_object_new_object();
-    return record_decode(extension, extension, body ? body : none, &arena, err) < 0
-               ? -1
-               : extension_check(extension, err);
 }
 
 static int larger(int a, int b)

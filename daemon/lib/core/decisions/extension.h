@@ -5,7 +5,6 @@
 
 /* Checks what was decoded, and makes 0 of what is not given. */
 int extension_check(struct extension *extension, struct error *err);
-int extension_read(json_object *body, struct extension *extension, struct error *err); /* BRIDGE */
 
 /* The rule after the extension. It never takes away runs that a configuration has. */
 struct rule extension_apply(struct extension extension, struct rule rule,

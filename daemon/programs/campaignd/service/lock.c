@@ -1,8 +1,9 @@
 #include "service/lock.h"
 
 #include "campaign/files.h"
-#include "campaign/json.h"
 #include "campaign/places.h"
+#include "campaign/text.h"
+#include "model/api.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,27 +21,26 @@ static int check_holder(int fd, const char *path, const char *host, struct error
                            path);
     AUTO_TEXT struct text contents = {0};
     read_all(fd, 4096, &contents);
-    AUTO_JSON json_object *holder = json_parse(contents.data, contents.length, err);
-    const char *other = field_text(holder, "host");
-    long long pid = field_int(holder, "pid", 0);
+    AUTO_ARENA struct arena arena = {0};
+    struct lock_holder holder;
+    record_parse(lock_holder, &holder, text_string(&contents), &arena, err);
+    const char *other = holder.host;
     if (held)
         return error_set(err, ERROR_CONFLICT,
-                         "campaignd is already running on %s as process %lld, and holds %s",
-                         other ? other : "this host", pid, path);
+                         "campaignd is already running on %s as process %d, and holds %s",
+                         other ? other : "this host", holder.pid, path);
     if (other && !string_equals(other, host))
         return error_set(err, ERROR_CONFLICT,
-                         "campaignd was started on %s as process %lld, and has not stopped; use it "
+                         "campaignd was started on %s as process %d, and has not stopped; use it "
                          "there, or remove %s if it is gone",
-                         other, pid, path);
+                         other, holder.pid, path);
     return 0;
 }
 
 static int write_holder(int fd, const char *path, const char *host, struct error *err)
 {
-    AUTO_JSON json_object *holder = json_object_new_object();
-    put_text(holder, "host", host);
-    put_int(holder, "pid", getpid());
-    const char *record = json_dump(holder);
+    struct lock_holder holder = {host, getpid()};
+    AUTO_FREE char *record = record_dump(lock_holder, &holder);
     if (ftruncate(fd, 0) < 0 || lseek(fd, 0, SEEK_SET) < 0 ||
         write_all(fd, record, strlen(record)) < 0 || fsync(fd) < 0)
         return error_errno(err, "cannot write %s", path);

@@ -4,6 +4,7 @@
 #include "campaign/units.h"
 #include "core/syntax/selector.h"
 #include "store/configurations.h"
+#include "store/upkeep.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -108,4 +109,15 @@ int run_named(struct request *request, const char *name, struct run *run, struct
     return error_set(err, ERROR_NOT_FOUND, "campaign %lld has no run %.100s; it has %lld so far",
                      (long long)campaign, name,
                      (long long)store_last_run(request->store, campaign));
+}
+
+int check_unpruned(struct request *request, int job, struct error *err)
+{
+    if (job > store_pruned_job(request->store, request->campaign.id))
+        return 0;
+    return error_set(err, ERROR_NOT_FOUND,
+                     "the logs and artifacts of campaign %lld have been pruned, up to its job %d; "
+                     "its results remain",
+                     (long long)request->campaign.id,
+                     store_pruned_job(request->store, request->campaign.id));
 }

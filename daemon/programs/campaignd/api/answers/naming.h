@@ -21,3 +21,5 @@ int metric_named(const struct campaign *campaign, const char **name, struct erro
 bool metrics_agree(json_object *traits, json_object *other);
 
 int run_named(struct request *request, const char *name, struct run *run, struct error *err);
+/* Fails if the files of this job of the request's campaign have been pruned. */
+int check_unpruned(struct request *request, int job, struct error *err);

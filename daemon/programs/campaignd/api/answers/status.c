@@ -206,3 +206,9 @@ json_object *status_of(struct request *request)
         list_add(jobs, job_view(store, campaign, id));
     return status;
 }
+
+int reply_status(struct request *request, struct error *err)
+{
+    (void)err;
+    return reply_json(request, 200, status_of(request));
+}

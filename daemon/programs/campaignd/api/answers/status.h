@@ -16,3 +16,4 @@ void put_configuration_state(json_object *entry, struct request *request,
 
 /* The stored warnings, less those that only explain a submission and say nothing of its figures. */
 json_object *lasting_warnings(struct request *request, int configuration);
+int reply_status(struct request *request, struct error *err);

@@ -73,19 +73,16 @@ static int reply_backup(struct request *request, struct error *err)
         return -1;
     }
     log_line(LOG_INFO, "backup written to %s", backup->path);
-    json_object *reply = json_object_new_object();
-    put_text(reply, "path", backup->path);
-    put_int(reply, "size", backup->size);
-    return reply_json(request, MHD_HTTP_CREATED, reply);
+    struct backup_reply reply = {backup->path, backup->size};
+    return reply_record(request, MHD_HTTP_CREATED, backup_reply, &reply);
 }
 
 int post_backup(struct request *request, struct error *err)
 {
-    AUTO_JSON json_object *body = request_object(request, (const char *const[]){"path", NULL}, err);
-    if (!body)
+    struct backup_body body;
+    if (request_body(request, backup_body, &body, err) < 0)
         return -1;
-    const char *path = field_text(body, "path");
-    if (field(body, "path") && (!path || *path != '/'))
+    if (body.path && *body.path != '/')
         return error_set(err, ERROR_INVALID, "path must be absolute");
     int file = request_leave_store(request, err) < 0 ? -1 : store_freeze(request->store, err);
     if (file < 0)
@@ -95,6 +92,6 @@ int post_backup(struct request *request, struct error *err)
     *backup = (struct backup){
         .frozen = request->store,
         .file = file,
-        .path = path_join(request->server->state_directory, path ? path : "backups/")};
+        .path = path_join(request->server->state_directory, body.path ? body.path : "backups/")};
     return request_defer(request, write_backup, reply_backup);
 }

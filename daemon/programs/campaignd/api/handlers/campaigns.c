@@ -10,12 +10,6 @@
 
 enum { LONGEST_WAIT_SECONDS = 60 };
 
-int reply_status(struct request *request, struct error *err)
-{
-    (void)err;
-    return reply_json(request, MHD_HTTP_OK, status_of(request));
-}
-
 int get_campaign(struct request *request, struct error *err)
 {
     const char *wait = request_parameter(request, "wait");

@@ -3,6 +3,7 @@
 
 #include "api/answers/copies.h"
 #include "api/answers/naming.h"
+#include "api/answers/status.h"
 #include "api/answers/twins.h"
 #include "campaign/files.h"
 #include "core/definition/definition.h"
@@ -12,23 +13,21 @@
 #include "store/jobs.h"
 
 #include <microhttpd.h>
-#include <stdlib.h>
 
 /* Most jobs stop within this, so that what follows a cancellation finds them gone. */
 enum { CANCEL_WAIT_SECONDS = 5, DELETE_WAIT_SECONDS = 20 };
 
 int post_command(struct request *request, struct error *err)
 {
-    static const char *const extension_keys[] = {"by",         "repetitions",   "precision", "max",
-                                                 "core_hours", "configuration", NULL};
-    struct order order = {
-        .command = string_index(request->arguments.items[1], command_names, COMMAND_COUNT)};
+    struct order order = {.command = string_index(request->action, command_names, COMMAND_COUNT)};
     bool extends = order.command == COMMAND_EXTEND;
-    AUTO_JSON json_object *body = request_object(request, extends ? extension_keys : NULL, err);
+    struct extend_body body = {0};
     AUTO_FREE bool *chosen = NULL;
-    if (!body || (extends && extension_read(body, &order.extension, err) < 0) ||
-        configurations_named(request, field_text(body, "configuration"), &chosen, err) < 0)
+    if (request_typed(request, extends ? extend_body_record() : NULL, &body, err) < 0 ||
+        (extends && extension_check(&body.extension, err) < 0) ||
+        configurations_named(request, body.configuration, &chosen, err) < 0)
         return -1;
+    order.extension = body.extension;
     order.configurations = chosen;
     if (request_leave_store(request, err) < 0 ||
         commands_obey(request->engine, request->campaign_id, &order, err) < 0 ||
@@ -43,27 +42,24 @@ static int refuse_tags(struct error *err)
     return error_set(err, ERROR_INVALID, "that is more than the limit of %d tags", MOST_TAGS);
 }
 
-static int set_tags(struct request *request, json_object *tags, bool present, struct error *err)
+static int set_tags(struct request *request, struct texts tags, bool present, struct error *err)
 {
-    if (tags && !is_list(tags))
-        return error_set(err, ERROR_INVALID, "add and remove take lists of tags");
-    if (list_length(tags) > MOST_TAGS)
+    if (tags.count > MOST_TAGS)
         return refuse_tags(err);
-    for (size_t i = 0; i < list_length(tags); i++) {
-        const char *tag = list_text(tags, i);
-        if (check_tag(tag ? tag : "", err) < 0)
+    FOR_EACH (tag, tags) {
+        if (check_tag(*tag, err) < 0)
             return error_prefix(err, "tag");
-        store_set_tag(request->store, request->campaign.id, tag, present);
+        store_set_tag(request->store, request->campaign.id, *tag, present);
     }
     return 0;
 }
 
 int post_tags(struct request *request, struct error *err)
 {
-    AUTO_JSON json_object *body =
-        request_object(request, (const char *const[]){"add", "remove", NULL}, err);
-    if (!body || set_tags(request, field(body, "remove"), false, err) < 0 ||
-        set_tags(request, field(body, "add"), true, err) < 0)
+    struct tags_body body;
+    if (request_body(request, tags_body, &body, err) < 0 ||
+        set_tags(request, body.remove, false, err) < 0 ||
+        set_tags(request, body.add, true, err) < 0)
         return -1;
     AUTO_JSON json_object *tags = store_tags(request->store, request->campaign.id);
     if (list_length(tags) > MOST_TAGS)
@@ -82,10 +78,7 @@ struct removal {
 
 static void removal_free(void *state)
 {
-    struct removal *removal = state;
-    free(removal->directory);
-    disposal_clear(&removal->copies);
-    free(removal);
+    disposal_clear(&((struct removal *)state)->copies);
 }
 
 static void remove_files(void *state)
@@ -104,10 +97,8 @@ static int reply_deleted(struct request *request, struct error *err)
         return error_set(err, ERROR_SYSTEM,
                          "campaign %lld is deleted, but some of its files are left: %.800s",
                          (long long)removal->id, removal->error.message);
-    json_object *reply = json_object_new_object();
-    put_int(reply, "id", removal->id);
-    put_bool(reply, "deleted", true);
-    return reply_json(request, MHD_HTTP_OK, reply);
+    struct deletion deletion = {.id = removal->id, .deleted = true};
+    return reply_record(request, MHD_HTTP_OK, deletion, &deletion);
 }
 
 static int check_ended(const struct campaign *campaign, struct error *err)
@@ -129,12 +120,12 @@ static int delete_when_quiet(struct request *request, struct error *err)
             "campaign %lld has jobs that have not stopped yet; try again when they have",
             (long long)campaign->id);
     twins_inherit_results(request->store, campaign->id);
-    struct removal *removal = xcalloc(1, sizeof *removal);
+    struct removal *removal = arena_new(&request->arena, struct removal);
     disposal_release(&removal->copies, request->store, campaign->id);
     store_delete_campaign(request->store, campaign->id);
     disposal_prepare(&removal->copies, request->store, request->engine->work_directory);
     removal->id = campaign->id;
-    removal->directory = xstrdup(campaign->directory);
+    removal->directory = arena_text(&request->arena, campaign->directory);
     request->state = removal;
     request->free_state = removal_free;
     request->campaign_id = 0;

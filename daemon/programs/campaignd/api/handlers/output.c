@@ -125,8 +125,7 @@ int get_stream(struct request *request, struct error *err)
         request_integer(request, "offset", 0, INT64_MAX, &skip, err) < 0 ||
         check_unpruned(request, run.job, err) < 0)
         return -1;
-    enum stream stream =
-        string_equals(request->arguments.items[2], "stdout") ? STREAM_STDOUT : STREAM_STDERR;
+    enum stream stream = string_equals(request->action, "stdout") ? STREAM_STDOUT : STREAM_STDERR;
     reading_for(request)->excerpts[0] =
         excerpt_of(request, run.job, stream_files[stream], run.output[stream], skip);
     return request_defer(request, read_files, reply_reading);

@@ -14,14 +14,13 @@
 
 #include <math.h>
 #include <microhttpd.h>
-#include <stdlib.h>
 
 struct pruning {
     int64_t only; /* a campaign, or 0 */
     double ended_by;
-    bool dry_run, copies;
+    bool copies;
     struct disposal disposal;
-    json_object *entries;
+    struct prune_reply reply;
 
     struct campaign campaign; /* the one in hand */
     int last_job;
@@ -33,10 +32,8 @@ struct pruning {
 static void pruning_free(void *state)
 {
     struct pruning *pruning = state;
-    json_object_put(pruning->entries);
     campaign_clear(&pruning->campaign);
     disposal_clear(&pruning->disposal);
-    free(pruning);
 }
 
 static void prune_within(struct pruning *pruning, const char *directory)
@@ -50,7 +47,7 @@ static void prune_within(struct pruning *pruning, const char *directory)
             continue;
         AUTO_FREE char *path = path_join(directory, names.items[i]);
         pruning->bytes += tree_bytes(path);
-        if (!pruning->dry_run && directory_remove(path, &pruning->error) < 0)
+        if (!pruning->reply.dry_run && directory_remove(path, &pruning->error) < 0)
             pruning->outcome = -1;
     }
 }
@@ -65,18 +62,19 @@ static void prune_files(void *state)
     prune_within(pruning, runs);
 }
 
-static void record(struct pruning *pruning)
+static void note_pruned(struct pruning *pruning, struct arena *arena)
 {
     const struct campaign *campaign = &pruning->campaign;
     if (!pruning->bytes && pruning->outcome == 0)
         return;
-    json_object *entry = list_add(pruning->entries, json_object_new_object());
-    put_int(entry, "id", campaign->id);
-    put_text(entry, "experiment", campaign->experiment);
-    put_number(entry, "ended", campaign->ended);
-    put_int(entry, "size", pruning->bytes);
-    put_text(entry, "error", pruning->outcome < 0 ? pruning->error.message : NULL);
-    if (!pruning->dry_run)
+    pruning->reply.size += pruning->bytes;
+    *APPEND(arena, &pruning->reply.campaigns) = (struct pruned_campaign){
+        .id = campaign->id,
+        .experiment = arena_text(arena, campaign->experiment),
+        .ended = campaign->ended,
+        .size = pruning->bytes,
+        .error = pruning->outcome < 0 ? arena_text(arena, pruning->error.message) : NULL};
+    if (!pruning->reply.dry_run)
         log_line(LOG_INFO, "campaign %lld (%s): pruned", (long long)campaign->id,
                  campaign->experiment);
 }
@@ -89,24 +87,18 @@ static void prune_copies(void *state)
 
 static int reply_pruned(struct request *request, struct error *err)
 {
-    const struct pruning *pruning = request->state;
+    struct pruning *pruning = request->state;
     if (pruning->outcome < 0)
         return error_set(err, ERROR_SYSTEM, "some copies are left: %.800s", pruning->error.message);
-    int64_t total = pruning->disposal.bytes;
-    for (size_t i = 0; i < list_length(pruning->entries); i++)
-        total += field_int(list_item(pruning->entries, i), "size", 0);
-    json_object *reply = json_object_new_object();
-    put_bool(reply, "dry_run", pruning->dry_run);
-    put_int(reply, "size", total);
-    put_int(reply, "copies", pruning->disposal.bytes);
-    put(reply, "campaigns", json_object_get(pruning->entries));
-    return reply_json(request, MHD_HTTP_OK, reply);
+    pruning->reply.copies = pruning->disposal.bytes;
+    pruning->reply.size += pruning->disposal.bytes;
+    return reply_record(request, MHD_HTTP_OK, prune_reply, &pruning->reply);
 }
 
 static int prune_next(struct request *request, struct error *err)
 {
     struct pruning *pruning = request->state;
-    record(pruning);
+    note_pruned(pruning, &request->arena);
     int64_t done = pruning->campaign.id;
     int64_t id = pruning->only ? (done ? 0 : pruning->only)
                                : store_next_ended_campaign(request->store, done, pruning->ended_by);
@@ -121,55 +113,36 @@ static int prune_next(struct request *request, struct error *err)
                          "campaign %lld or one of its jobs has not ended; wait, or cancel it first",
                          (long long)id);
     pruning->last_job = store_last_job(request->store, id);
-    if (!pruning->dry_run)
+    if (!pruning->reply.dry_run)
         store_set_pruned_job(request->store, id, pruning->last_job);
     if (pruning->copies)
         disposal_release(&pruning->disposal, request->store, id);
     return request_defer(request, prune_files, prune_next);
 }
 
-static int check_order(json_object *body, struct error *err)
-{
-    static const char *const flags[] = {"dry_run", "copies"};
-    if (!field(body, "campaign") == !field(body, "older_than"))
-        return error_set(err, ERROR_INVALID, "give either a campaign or older_than");
-    if (field(body, "older_than") && !(field_number(body, "older_than") >= 0))
-        return error_set(err, ERROR_INVALID, "older_than is a number of seconds");
-    for (size_t i = 0; i < COUNT_OF(flags); i++)
-        if (field(body, flags[i]) && !json_object_is_type(field(body, flags[i]), json_type_boolean))
-            return error_set(err, ERROR_INVALID, "%s is true or false", flags[i]);
-    return 0;
-}
-
 int post_prune(struct request *request, struct error *err)
 {
-    AUTO_JSON json_object *body = request_object(
-        request, (const char *const[]){"campaign", "older_than", "dry_run", "copies", NULL}, err);
-    const char *name = json_object_get_string(field(body, "campaign"));
-    int64_t only = 0;
-    if (!body || check_order(body, err) < 0 ||
-        (name && campaign_named(request->store, name, &only, err) < 0))
+    struct prune_body body;
+    if (request_body(request, prune_body, &body, err) < 0)
         return -1;
-    struct pruning *pruning = request->state = xcalloc(1, sizeof *pruning);
+    if (body.campaign ? !isnan(body.older_than) : isnan(body.older_than))
+        return error_set(err, ERROR_INVALID, "give either a campaign or older_than");
+    if (body.older_than < 0)
+        return error_set(err, ERROR_INVALID, "older_than is a number of seconds");
+    const char *name = body.campaign ? body.campaign->name : NULL;
+    if (body.campaign && !name)
+        name = arena_format(&request->arena, "%lld", (long long)body.campaign->id);
+    int64_t only = 0;
+    if (name && campaign_named(request->store, name, &only, err) < 0)
+        return -1;
+    struct pruning *pruning = request->state = arena_new(&request->arena, struct pruning);
     request->free_state = pruning_free;
     *pruning = (struct pruning){.only = only,
-                                .ended_by = clock_now() - field_number(body, "older_than"),
-                                .dry_run = field_bool(body, "dry_run"),
-                                .copies = field_bool(body, "copies"),
-                                .disposal.dry_run = field_bool(body, "dry_run"),
-                                .entries = json_object_new_array()};
+                                .ended_by = clock_now() - body.older_than,
+                                .copies = body.copies,
+                                .disposal.dry_run = body.dry_run,
+                                .reply.dry_run = body.dry_run};
     if (only && !store_campaign(request->store, only, &request->campaign))
         return error_set(err, ERROR_NOT_FOUND, "there is no campaign %lld", (long long)only);
     return prune_next(request, err);
-}
-
-int check_unpruned(struct request *request, int job, struct error *err)
-{
-    if (job > store_pruned_job(request->store, request->campaign.id))
-        return 0;
-    return error_set(err, ERROR_NOT_FOUND,
-                     "the logs and artifacts of campaign %lld have been pruned, up to its job %d; "
-                     "its results remain",
-                     (long long)request->campaign.id,
-                     store_pruned_job(request->store, request->campaign.id));
 }

@@ -1,6 +1,7 @@
 /* retry.c - take a campaign up again, after a look at its files as they are now. */
 #include "api/handlers/handlers.h"
 
+#include "api/answers/status.h"
 #include "api/handlers/submit.h"
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"

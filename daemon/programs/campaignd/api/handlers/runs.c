@@ -129,7 +129,7 @@ static int exclude(struct request *request, const struct run *run, const char *r
 
 int post_exclusion(struct request *request, struct error *err)
 {
-    bool excludes = string_equals(request->arguments.items[2], "exclude");
+    bool excludes = string_equals(request->action, "exclude");
     AUTO_JSON json_object *body =
         request_object(request, excludes ? (const char *const[]){"reason", NULL} : NULL, err);
     AUTO_RUN struct run run = {0};

@@ -91,22 +91,24 @@ void append_json_line(struct text *text, json_object *value)
     json_object_put(value);
 }
 
-static int reply_as(struct request *request, unsigned status, const char *type, json_object *value)
+int reply_json(struct request *request, unsigned status, json_object *value)
 {
     struct text bytes = {0};
     append_json_line(&bytes, value);
-    return reply_content(request, status, type, &bytes);
+    return reply_content(request, status, "application/json", &bytes);
 }
 
-int reply_json(struct request *request, unsigned status, json_object *value)
+void append_record_line(struct text *text, const struct record *record, const void *value)
 {
-    return reply_as(request, status, "application/json", value);
+    append_json_line(text, encode_record(record, value));
 }
 
 int reply_typed(struct request *request, unsigned status, const struct record *record,
                 const void *value)
 {
-    return reply_as(request, status, "application/json", encode_record(record, value));
+    struct text bytes = {0};
+    append_record_line(&bytes, record, value);
+    return reply_content(request, status, "application/json", &bytes);
 }
 
 int reply_bytes(struct request *request, struct text *bytes)
@@ -116,12 +118,11 @@ int reply_bytes(struct request *request, struct text *bytes)
 
 void reply_problem(struct request *request, unsigned status, const char *detail)
 {
-    json_object *problem = json_object_new_object();
-    put_text(problem, "type", "about:blank");
-    put_text(problem, "title", MHD_get_reason_phrase_for(status));
-    put_int(problem, "status", status);
-    put_text(problem, "detail", detail);
-    reply_as(request, status, "application/problem+json", problem);
+    struct problem problem = {"about:blank", MHD_get_reason_phrase_for(status), (int)status,
+                              detail};
+    struct text bytes = {0};
+    append_record_line(&bytes, TYPED(problem, &problem));
+    reply_content(request, status, "application/problem+json", &bytes);
 }
 
 void request_clear(struct request *request)
@@ -272,9 +273,8 @@ int request_typed(struct request *request, const struct record *record, void *va
                   struct error *err)
 {
     AUTO_STRINGS struct strings keys = {0};
-    for (size_t i = 0; record && i < record->count; i++)
-        if (record->fields[i].presence != INTERNAL)
-            strings_add(&keys, field_key(&record->fields[i]));
+    if (record)
+        record_keys(record, &keys);
     AUTO_JSON json_object *body = request_object(request, (const char *const *)keys.items, err);
     if (!body)
         return -1;

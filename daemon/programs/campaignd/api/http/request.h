@@ -39,6 +39,7 @@ struct request {
     enum scope scope; /* the caller's */
     struct text body;
     struct strings arguments; /* the parts of the path that its route leaves open */
+    const char *action;       /* the route's last part, for a handler that serves several */
     struct campaign campaign; /* the one that the path names, read afresh for each handler */
 
     /* Lasts as long as the request, so a handler that streams or waits for itself needs another. */
@@ -82,7 +83,9 @@ struct etag etag_of(const char *bytes, size_t length);
 int reply_typed(struct request *request, unsigned status, const struct record *record,
                 const void *value);
 
-/* Appends one line of valid UTF-8, and takes over the value. */
+/* Appends one line of JSON, in valid UTF-8. */
+void append_record_line(struct text *text, const struct record *record, const void *value);
+/* BRIDGE */
 void append_json_line(struct text *text, json_object *value);
 
 /* Each takes over the reply's contents, and returns 0. A GET's 200 has an ETag, and becomes a 304
