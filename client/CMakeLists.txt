@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c completion/*.c display/*.c 
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(client STATIC ${sources})
 target_include_directories(client PUBLIC .)
-target_link_libraries(client PUBLIC os core PkgConfig::CURL PkgConfig::YAML)
+target_link_libraries(client PUBLIC os core schedulers PkgConfig::CURL PkgConfig::YAML)
 
 add_executable(campaignctl main.c)
 target_link_libraries(campaignctl PRIVATE client)

@@ -17,7 +17,7 @@ static void list(struct page *page, json_object *files)
     for (size_t i = 0; i < list_length(files); i++) {
         json_object *file = list_item(files, i);
         AUTO_FREE char *size = format_quantity(field_number(file, "size"), "B");
-        table_count(&table, STYLE_PLAIN, field_int(file, "run", 0));
+        table_integer(&table, STYLE_PLAIN, field_int(file, "run", 0));
         table_text(&table, text_of(file, "configuration"));
         table_text(&table, size);
         table_text(&table, text_of(file, "name"));

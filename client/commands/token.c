@@ -49,7 +49,7 @@ static int list(struct client *client, struct error *err)
     table_column(&table, "name", ALIGN_LEFT);
     for (size_t i = 0; i < list_length(tokens); i++) {
         json_object *token = list_item(tokens, i);
-        table_count(&table, STYLE_PLAIN, field_int(token, "id", 0));
+        table_integer(&table, STYLE_PLAIN, field_int(token, "id", 0));
         table_text(&table, text_of(token, "scope"));
         table_text(&table, format_moment(field_number(token, "created")).text);
         table_text(&table, format_moment(field_number(token, "expires")).text);

@@ -58,7 +58,7 @@ static void show_pruned(struct page *page, json_object *reply)
     for (size_t i = 0; i < list_length(campaigns); i++) {
         json_object *campaign = list_item(campaigns, i);
         AUTO_FREE char *size = format_quantity(field_number(campaign, "size"), "B");
-        table_count(&table, STYLE_PLAIN, field_int(campaign, "id", 0));
+        table_integer(&table, STYLE_PLAIN, field_int(campaign, "id", 0));
         table_text(&table, text_of(campaign, "experiment"));
         table_text(&table, format_moment(field_number(campaign, "ended")).text);
         table_text(&table, size);

@@ -56,7 +56,7 @@ void table_text(struct table *table, const char *text)
     table_cell(table, STYLE_PLAIN, "%s", text ? text : "");
 }
 
-void table_count(struct table *table, enum style style, int64_t count)
+void table_integer(struct table *table, enum style style, int64_t count)
 {
     if (count > 0)
         table_cell(table, style, "%" PRId64, count);
@@ -121,7 +121,7 @@ void table_print(const struct table *table, struct page *page)
         print_row(table, &table->cells[i], page);
 }
 
-void table_free(struct table *table)
+void table_release(struct table *table)
 {
     for (size_t i = 0; i < table->column_count; i++)
         free(table->columns[i].title.text);

@@ -98,7 +98,7 @@ static void add_allocations(struct table *table, json_object *allocations, const
     struct notation notation = notation_for(&range, 1, unit);
     AUTO_FREE char *lowest = notation_value(notation, range.low);
     AUTO_FREE char *highest = notation_value(notation, range.high);
-    table_count(table, STYLE_PLAIN, (int64_t)list_length(each));
+    table_integer(table, STYLE_PLAIN, (int64_t)list_length(each));
     table_text(table, lowest);
     table_text(table, highest);
     table_cell(table, STYLE_PLAIN, "%.1f%%", 100 * field_number(allocations, "variation"));

@@ -76,7 +76,7 @@ static void add_trimmed_row(struct table *table, json_object *trimmed, const cha
                              field_number(trimmed, "max")};
     struct notation notation = notation_for(&range, 1, unit);
     AUTO_FREE char *left_out = join_some(field(trimmed, "left_out"), REPETITIONS_SHOWN);
-    table_count(table, STYLE_PLAIN, field_int(trimmed, "n", 0));
+    table_integer(table, STYLE_PLAIN, field_int(trimmed, "n", 0));
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         AUTO_FREE char *value = notation_value(notation, field_number(trimmed, figures[i]));
         table_text(table, value);

@@ -13,12 +13,12 @@ static void add_campaign(struct table *table, json_object *campaign, double now)
     bool ended = campaign_has_ended(campaign);
     double until = ended ? field_number(campaign, "ended") : now;
     AUTO_FREE char *tags = join_some(field(campaign, "tags"), SIZE_MAX);
-    table_count(table, STYLE_PLAIN, field_int(campaign, "id", 0));
+    table_integer(table, STYLE_PLAIN, field_int(campaign, "id", 0));
     table_text(table, text_of(campaign, "experiment"));
     table_cell(table, state_style(state), "%s", state);
     table_cell(table, STYLE_PLAIN, "%" PRId64 "/%" PRId64, field_int(progress, "done", 0),
                field_int(progress, "expected", 0));
-    table_count(table, STYLE_BAD, field_int(progress, "failed", 0));
+    table_integer(table, STYLE_BAD, field_int(progress, "failed", 0));
     table_text(table, format_moment(field_number(campaign, "created")).text);
     table_text(table, format_wait(until - field_number(campaign, "started")).text);
     table_text(table, format_wait(ended ? NAN : field_number(progress, "time_left")).text);
@@ -59,9 +59,9 @@ void view_experiments(struct page *page, json_object *reply)
         json_object *experiment = list_item(experiments, i);
         const char *state = text_of(experiment, "last_state");
         table_text(&table, text_of(experiment, "name"));
-        table_count(&table, STYLE_PLAIN, field_int(experiment, "revision", 0));
+        table_integer(&table, STYLE_PLAIN, field_int(experiment, "revision", 0));
         table_cell(&table, STYLE_PLAIN, "%" PRId64, field_int(experiment, "campaigns", 0));
-        table_count(&table, STYLE_PLAIN, field_int(experiment, "last_campaign", 0));
+        table_integer(&table, STYLE_PLAIN, field_int(experiment, "last_campaign", 0));
         table_cell(&table, state_style(state), "%s", state);
         table_text(&table, format_moment(field_number(experiment, "updated")).text);
     }
@@ -79,7 +79,7 @@ static void add_revisions(struct page *page, json_object *revisions)
     table_column(&table, "directory", ALIGN_LEFT);
     for (size_t i = 0; i < list_length(revisions); i++) {
         json_object *revision = list_item(revisions, i);
-        table_count(&table, STYLE_PLAIN, field_int(revision, "revision", 0));
+        table_integer(&table, STYLE_PLAIN, field_int(revision, "revision", 0));
         table_text(&table, format_moment(field_number(revision, "created")).text);
         table_text(&table, field_text(revision, "file"));
         table_text(&table, field_text(revision, "directory"));

@@ -36,7 +36,7 @@ static void add_histogram(struct page *page, json_object *histogram, struct nota
             notation_value(notation, field_number(histogram, "from") +
                                          (double)i * field_number(histogram, "width"));
         table_text(&table, from);
-        table_count(&table, STYLE_PLAIN, count);
+        table_integer(&table, STYLE_PLAIN, count);
         AUTO_FREE char *bar = glyphs_bar(count / most, LONGEST_BAR, page->unicode);
         table_cell(&table, STYLE_BUSY, "%s", bar);
     }

@@ -20,11 +20,11 @@ static void add_point(struct table *table, json_object *point, json_object *camp
     AUTO_FREE char *median = notation_value(notation, field_number(point, "median"));
     AUTO_FREE char *interval = notation_interval(notation, estimate_in(point, "median"));
     AUTO_FREE char *tags = join_some(field(campaign, "tags"), TAGS_SHOWN);
-    table_count(table, STYLE_PLAIN, field_int(point, "campaign", 0));
+    table_integer(table, STYLE_PLAIN, field_int(point, "campaign", 0));
     table_text(table, format_moment(field_number(campaign, "created")).text);
     table_text(table, tags);
-    table_count(table, STYLE_PLAIN, field_int(point, "n", 0));
-    table_count(table, STYLE_WARN, field_int(point, "failed", 0));
+    table_integer(table, STYLE_PLAIN, field_int(point, "n", 0));
+    table_integer(table, STYLE_WARN, field_int(point, "failed", 0));
     table_text(table, median);
     table_text(table, interval);
     table_change(table, point, unit);

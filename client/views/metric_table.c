@@ -164,7 +164,7 @@ static void add_scaling(struct table *table, const struct layout *layout,
     else
         add_ratio(table, &layout->speedups, field(compared, "speedup"));
     add_ratio(table, &layout->efficiencies, field(compared, "efficiency"));
-    table_count(table, STYLE_PLAIN, field_int(configuration, "rank", 0));
+    table_integer(table, STYLE_PLAIN, field_int(configuration, "rank", 0));
 }
 
 static void note_precision(struct strings *notes, json_object *configuration, json_object *summary,
@@ -241,7 +241,8 @@ static void add_figures(struct table *table, const struct layout *layout,
     struct estimate median = estimate_in(summary, "median");
     struct notation notation = notation_in(layout->medians, median);
     table_text(table, text_of(configuration, "name"));
-    table_count(table, STYLE_PLAIN, layout->shows_scale ? field_int(configuration, "scale", 0) : 0);
+    table_integer(table, STYLE_PLAIN,
+                  layout->shows_scale ? field_int(configuration, "scale", 0) : 0);
     table_cell(table, STYLE_PLAIN, "%" PRId64, field_int(summary, "n", 0));
     add_value(table, notation, median.value);
     add_interval(table, notation, median);
@@ -307,7 +308,7 @@ void view_metric_table(struct page *page, json_object *results, const char *metr
         AUTO_JSON json_object *repeated = json_object_new_object();
         layout.bar_width = page->columns - used < LONGEST_BAR ? page->columns - used : LONGEST_BAR;
         layout.unicode = page->unicode;
-        table_free(&table);
+        table_release(&table);
         table = lay_out(results, &layout, repeated);
     }
     if (!notes_fit)

@@ -117,9 +117,9 @@ static void add_jobs(struct page *page, json_object *jobs)
         json_object *job = list_item(jobs, i);
         AUTO_FREE char *request = describe_request(field(job, "request"));
         int64_t allocations = field_int(job, "allocations", 1);
-        table_count(&table, STYLE_PLAIN, field_int(job, "id", 0));
-        table_count(&table, STYLE_PLAIN, field_int(job, "configurations", 0));
-        table_count(&table, STYLE_PLAIN, allocations > 1 ? allocations : 0);
+        table_integer(&table, STYLE_PLAIN, field_int(job, "id", 0));
+        table_integer(&table, STYLE_PLAIN, field_int(job, "configurations", 0));
+        table_integer(&table, STYLE_PLAIN, allocations > 1 ? allocations : 0);
         table_text(&table, request);
     }
     page_gap(page);
@@ -137,7 +137,7 @@ static void add_repetitions(struct table *table, json_object *repetitions, const
         table_cell(table, STYLE_PLAIN, "until %s, at most %" PRId64, format_percent(precision).text,
                    runs);
     else
-        table_count(table, STYLE_PLAIN, runs);
+        table_integer(table, STYLE_PLAIN, runs);
 }
 
 static void add_configurations(struct page *page, json_object *configurations, const char *goal)
@@ -152,7 +152,7 @@ static void add_configurations(struct page *page, json_object *configurations, c
         json_object *configuration = list_item(configurations, i);
         table_text(&table, text_of(configuration, "name"));
         for (size_t c = 0; c < COUNT_OF(counts); c++)
-            table_count(&table, STYLE_PLAIN, field_int(configuration, counts[c], 0));
+            table_integer(&table, STYLE_PLAIN, field_int(configuration, counts[c], 0));
         add_repetitions(&table, field(configuration, "repetitions"), goal);
     }
     page_gap(page);

@@ -32,7 +32,7 @@ static struct metric_column plan_column(json_object *reply, const char *metric)
 static void add_place(struct table *table, json_object *run)
 {
     AUTO_FREE char *nodes = join_some(field(run, "nodes"), NODES_SHOWN);
-    table_count(table, STYLE_PLAIN, field_int(run, "job", 0));
+    table_integer(table, STYLE_PLAIN, field_int(run, "job", 0));
     table_text(table, nodes);
 }
 
@@ -45,14 +45,14 @@ static void add_repetition(struct table *table, json_object *run)
     else if (attempt > 1)
         table_cell(table, STYLE_PLAIN, "%" PRId64 ", try %" PRId64, repetition, attempt);
     else
-        table_count(table, STYLE_PLAIN, repetition);
+        table_integer(table, STYLE_PLAIN, repetition);
 }
 
 static void add_run(struct table *table, json_object *run, const struct metric_column *columns,
                     size_t count)
 {
     const char *outcome = text_of(run, "outcome");
-    table_count(table, STYLE_PLAIN, field_int(run, "id", 0));
+    table_integer(table, STYLE_PLAIN, field_int(run, "id", 0));
     table_text(table, text_of(run, "configuration"));
     add_repetition(table, run);
     bool excluded = field_bool(run, "excluded");
@@ -109,9 +109,9 @@ static void add_outlier(struct table *table, json_object *outlier, const char *u
     struct notation notation = notation_for(&apart, 1, unit);
     AUTO_FREE char *value_text = notation_value(notation, value);
     AUTO_FREE char *median_text = notation_value(notation, median);
-    table_count(table, STYLE_PLAIN, field_int(outlier, "run", 0));
+    table_integer(table, STYLE_PLAIN, field_int(outlier, "run", 0));
     table_text(table, text_of(outlier, "configuration"));
-    table_count(table, STYLE_PLAIN, field_int(outlier, "repetition", 0));
+    table_integer(table, STYLE_PLAIN, field_int(outlier, "repetition", 0));
     table_text(table, value_text);
     table_text(table, median_text);
     table_cell(table, STYLE_WARN, "%s%s", deviation > 0 ? "+" : "",

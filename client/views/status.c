@@ -3,6 +3,7 @@
 #include "views/status.h"
 
 #include "display/table.h"
+#include "model/scheduler.h"
 #include "views/progress.h"
 #include "views/remarks.h"
 #include "views/words.h"
@@ -92,18 +93,20 @@ static char *describe_activity(json_object *job, double now)
 static void add_jobs(struct page *page, json_object *status, double now)
 {
     json_object *jobs = field(status, "jobs");
-    bool local = string_equals(field_text(status, "scheduler"), "local");
+    const struct scheduler *scheduler = scheduler_find(field_text(status, "scheduler"));
+    bool local = scheduler && !scheduler->allocates;
+    AUTO_FREE char *id_title = xformat("%s id", scheduler ? scheduler->title : "its");
     AUTO_TABLE struct table table = {0};
     table_column(&table, "job", ALIGN_RIGHT);
     table_column(&table, "state", ALIGN_LEFT);
-    table_column(&table, "Slurm id", ALIGN_RIGHT);
+    table_column(&table, id_title, ALIGN_RIGHT);
     table_column(&table, "nodes", ALIGN_LEFT);
     table_column(&table, "now", ALIGN_LEFT);
     for (size_t i = 0; i < list_length(jobs); i++) {
         json_object *job = list_item(jobs, i);
         AUTO_FREE char *nodes = join_some(field(job, "nodes"), NODES_SHOWN);
         AUTO_FREE char *activity = describe_activity(job, now);
-        table_count(&table, STYLE_PLAIN, field_int(job, "id", 0));
+        table_integer(&table, STYLE_PLAIN, field_int(job, "id", 0));
         table_cell(&table, state_style(text_of(job, "state")), "%s", text_of(job, "state"));
         table_text(&table, local ? NULL : field_text(job, "scheduler_id"));
         table_text(&table, nodes);
@@ -117,9 +120,9 @@ static void add_jobs(struct page *page, json_object *status, double now)
 static void add_build(struct table *table, json_object *build)
 {
     double elapsed = field_number(build, "elapsed");
-    table_count(table, STYLE_PLAIN, field_int(build, "id", 0));
+    table_integer(table, STYLE_PLAIN, field_int(build, "id", 0));
     table_cell(table, state_style(text_of(build, "state")), "%s", text_of(build, "state"));
-    table_count(table, STYLE_PLAIN, field_int(build, "job", 0));
+    table_integer(table, STYLE_PLAIN, field_int(build, "job", 0));
     table_text(table, isnan(elapsed) ? NULL : format_duration(elapsed).text);
     table_text(table, text_of(build, "configuration"));
 }
@@ -135,7 +138,7 @@ static void add_configuration(struct table *table, json_object *configuration)
     else
         table_cell(table, STYLE_PLAIN, "%" PRId64 "/%" PRId64, field_int(runs, "ok", 0),
                    field_int(configuration, "expected", 0));
-    table_count(table, STYLE_BAD, field_int(runs, "failed", 0));
+    table_integer(table, STYLE_BAD, field_int(runs, "failed", 0));
 }
 
 /* A list of builds or of configurations. */

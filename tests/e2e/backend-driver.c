@@ -1,7 +1,8 @@
-/* backend-driver - makes one call of backend.h for the tests: JSON on standard input, with
+/* backend-driver - makes one call of scheduler.h for the tests: JSON on standard input, with
  * "scheduler", "call" and the call's arguments, and what came of it on standard output. */
 #include "campaign/files.h"
-#include "schedulers/backend.h"
+#include "model/codec.h"
+#include "model/scheduler.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -10,23 +11,22 @@ static const char *const kinds[] = {"system", "invalid", "not-found", "conflict"
 static const char *const outcomes[] = {"accepted", "refused", "later", "uncertain"};
 static const char *const presences[] = {"absent", "pending", "running", "ended"};
 
-static int describe(const struct backend *backend, json_object *call, json_object *reply,
-                    struct error *err)
+static int describe(const struct scheduler *scheduler, const struct resource_request *request,
+                    json_object *reply, struct error *err)
 {
+    AUTO_ARENA struct arena arena = {0};
     struct site site;
-    if (backend->describe(field(call, "request"), &site, err) < 0)
+    if (scheduler->planner->survey(scheduler, request, &arena, &site, err) < 0)
         return -1;
-    put_text(reply, "partition", site.partition);
-    put_int(reply, "nodes", site.nodes);
-    put_int(reply, "cores_per_node", site.cores_per_node);
-    put_int(reply, "cpus_per_node", site.cpus_per_node);
-    put_int(reply, "gpus_per_node", site.gpus_per_node);
-    put_number(reply, "max_time", site.max_time);
+    site.partition = site.partition ? site.partition : "";
+    AUTO_JSON json_object *json = record_encode(site, &site);
+    json_object_object_foreach (json, key, value)
+        put(reply, key, json_object_get(value));
     return 0;
 }
 
-static int submit(const struct backend *backend, json_object *call, json_object *reply,
-                  struct error *err)
+static int submit(const struct scheduler *scheduler, const struct resource_request *request,
+                  json_object *call, json_object *reply, struct error *err)
 {
     AUTO_STRINGS struct strings environment = {0};
     for (size_t i = 0; i < list_length(field(call, "environment")); i++)
@@ -35,10 +35,10 @@ static int submit(const struct backend *backend, json_object *call, json_object 
                                 .name = field_text(call, "name"),
                                 .directory = field_text(call, "directory"),
                                 .agent = field_text(call, "agent"),
-                                .request = field(call, "request"),
+                                .request = request,
                                 .environment = environment.items};
     char id[JOB_ID_SIZE] = "";
-    enum submit_outcome outcome = backend->submit(&launch, id, err);
+    enum submit_outcome outcome = scheduler->daemon->submit(scheduler, &launch, id, err);
     put_text(reply, "outcome", outcomes[outcome]);
     put_text(reply, "id", id);
     return outcome == SUBMIT_ACCEPTED ? 0 : -1;
@@ -56,15 +56,15 @@ static json_object *status_to_json(const struct job_status *job)
     return status;
 }
 
-static int cancel(const struct backend *backend, json_object *call, struct error *err)
+static int cancel(const struct scheduler *scheduler, json_object *call, struct error *err)
 {
     struct job_status job = {.key = field_text(call, "key"), .unwanted = true};
     if (field_text(call, "id"))
         snprintf(job.id, sizeof job.id, "%s", field_text(call, "id"));
-    return backend->cancel(&job, 1, err);
+    return scheduler->daemon->cancel(scheduler, &job, 1, err);
 }
 
-static int query(const struct backend *backend, json_object *call, json_object *reply,
+static int query(const struct scheduler *scheduler, json_object *call, json_object *reply,
                  struct error *err)
 {
     size_t count = list_length(field(call, "jobs"));
@@ -75,7 +75,7 @@ static int query(const struct backend *backend, json_object *call, json_object *
         jobs[i].directory = field_text(job, "directory");
         snprintf(jobs[i].id, sizeof jobs[i].id, "%s", field_text(job, "id"));
     }
-    if (backend->query(jobs, count, err) < 0)
+    if (scheduler->daemon->query(scheduler, jobs, count, err) < 0)
         return -1;
     json_object *statuses = put(reply, "jobs", json_object_new_array());
     for (size_t i = 0; i < count; i++)
@@ -85,25 +85,31 @@ static int query(const struct backend *backend, json_object *call, json_object *
 
 static int dispatch(json_object *call, json_object *reply, struct error *err)
 {
-    const char *scheduler = field_text(call, "scheduler");
     const char *name = field_text(call, "call");
-    struct error note = {0};
-    const struct backend *backend =
-        string_equals(scheduler, "auto") ? backend_default(&note) : backend_find(scheduler);
-    if (!backend)
-        return error_set(err, ERROR_NOT_FOUND, "no such back end");
+    struct scheduler_choice choice = {.scheduler = scheduler_find(field_text(call, "scheduler"))};
+    if (string_equals(field_text(call, "scheduler"), "auto"))
+        choice = scheduler_choose();
+    const struct scheduler *scheduler = choice.scheduler;
+    if (!scheduler)
+        return error_set(err, ERROR_NOT_FOUND, "no such scheduler");
+    AUTO_ARENA struct arena arena = {0};
+    struct resource_request request = BLANK(resource_request);
+    json_object *given = field(call, "request");
+    if (given && record_decode(resource_request, &request, given, &arena, err) < 0)
+        return -1;
+    request.working_nodes_only = field_bool(given, "working_nodes_only");
     if (string_equals(name, "describe"))
-        return describe(backend, call, reply, err);
+        return describe(scheduler, &request, reply, err);
     if (string_equals(name, "check"))
-        return backend->check(field(call, "request"), err);
+        return scheduler->planner->check ? scheduler->planner->check(scheduler, &request, err) : 0;
     if (string_equals(name, "submit"))
-        return submit(backend, call, reply, err);
+        return submit(scheduler, &request, call, reply, err);
     if (string_equals(name, "query"))
-        return query(backend, call, reply, err);
+        return query(scheduler, call, reply, err);
     if (string_equals(name, "cancel"))
-        return cancel(backend, call, err);
-    put_text(reply, "name", backend->name);
-    put_text(reply, "note", note.message);
+        return cancel(scheduler, call, err);
+    put_text(reply, "name", scheduler->name);
+    put_text(reply, "note", choice.note.message);
     return 0;
 }
 

@@ -2,15 +2,15 @@
 #include "fuzz.h"
 
 #include "core/plan/launch_line.h"
-#include "core/syntax/directives.h"
+#include "schedulers/slurm/options.h"
 
 #include <string.h>
 
 static void read_as_script(const char *script)
 {
     struct error err;
-    AUTO_DIRECTIVES struct directives directives = directives_from_script(script);
-    directives_refuse(&directives, &err);
+    AUTO_ARENA struct arena arena = {0};
+    sbatch_directives(script, (struct texts){0}, &arena);
     AUTO_LAUNCH_LINE struct launch_line line = {0};
     if (launch_line_find(script, "f", "./app", &line, &err) == 0)
         free(launch_line_replace(script, &line, script));

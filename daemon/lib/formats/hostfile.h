@@ -2,7 +2,7 @@
 #pragma once
 
 #include "campaign/error.h"
-#include "core/definition/site.h"
+#include "model/request.h"
 
 /* Reads "HOST slots=N", "HOST:N" and repeated lines. Sets the number of nodes, and their size
  * where the file gives one. */

@@ -154,19 +154,21 @@ void register_record(record_table *record);
     ROW_PART(ROW_REST, ROW_##kind), .presence = __VA_ARGS__},
 
 #define RECORD_STRUCT(x, ROWS) struct x { ROWS(ROW_AS_MEMBER) }; record_table x##_record
-#ifndef MODEL_TABLES
-#define RECORD(x, ROWS, ...) RECORD_STRUCT(x, ROWS); LIST_OF(x##_list, struct x)
-/* How JSON and the database spell `enum x`, in its order: x_names. NULL is no name. */
-#define ENUM_NAMES(x, count, ...) extern const char *const x##_names[count]
-#else
-#define RECORD(x, ROWS, ...) RECORD_STRUCT(x, ROWS); \
+/* For a record that one library keeps to itself: one of its sources has this too. */
+#define RECORD_TABLE(x, ROWS, ...) \
     const struct record *x##_record(void) { \
         typedef struct x self; \
         static const struct field fields[] = {ROWS(ROW_AS_FIELD)}; \
         static const struct record record = {#x, sizeof(self), fields, .count = COUNT_OF(fields), \
                                              __VA_ARGS__}; \
         return &record; \
-    } \
+    }
+#ifndef MODEL_TABLES
+#define RECORD(x, ROWS, ...) RECORD_STRUCT(x, ROWS); LIST_OF(x##_list, struct x)
+/* How JSON and the database spell `enum x`, in its order: x_names. NULL is no name. */
+#define ENUM_NAMES(x, count, ...) extern const char *const x##_names[count]
+#else
+#define RECORD(x, ROWS, ...) RECORD_STRUCT(x, ROWS); RECORD_TABLE(x, ROWS, __VA_ARGS__) \
     __attribute__((constructor)) static void register_##x(void) { register_record(x##_record); } \
     LIST_OF(x##_list, struct x)
 #define ENUM_NAMES(x, count, ...) const char *const x##_names[count] = {__VA_ARGS__}; \

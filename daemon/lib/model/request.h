@@ -1,4 +1,4 @@
-/* request.h - what a job asks of its scheduler. */
+/* request.h - what a job asks of its scheduler, and what there is to be had. */
 #pragma once
 
 #include "model/record.h"
@@ -27,3 +27,12 @@
     F(INT, threads, OPTIONAL, "Only with a script.")                                               \
     F(BOOL, working_nodes_only, INTERNAL) /* for a check: nodes that are down do not count */
 RECORD(resource_request, RESOURCE_REQUEST, "What a job asks of the scheduler.");
+
+#define SITE(F)                                                                                    \
+    F(TEXT, partition, NULLABLE, "The one that was asked for, or the default; none locally.")      \
+    F(INT, nodes, REQUIRED)                                                                        \
+    F(INT, cores_per_node, REQUIRED)                                                               \
+    F(INT, cpus_per_node, REQUIRED, "Hardware threads.")                                           \
+    F(INT, gpus_per_node, REQUIRED)                                                                \
+    F(NUMBER, max_time, NULLABLE, "Seconds; infinite without a limit.")
+RECORD(site, SITE, "The nodes that a request may use. The sizes are those of the largest.");

@@ -1,7 +1,5 @@
 #include "schedulers/job_script.h"
 
-#include "schedulers/queue.h"
-#include "schedulers/request.h"
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "core/syntax/shell.h"
@@ -49,40 +47,27 @@ static void fill_in(struct text *script, const char *template, const char *comma
     text_append(script, template);
 }
 
-char *job_script_write(const struct job_launch *launch, const char *opening,
-                       enum job_script_place place, struct error *err)
+char *job_script_write(const struct job_launch *launch, const char *opening, enum job_ending ending,
+                       struct error *err)
 {
     char *agent = (char *)launch->agent;
     char *directory = (char *)launch->directory;
     AUTO_FREE char *command = shell_join((char *[]){agent, "job", directory, NULL});
     AUTO_TEXT struct text script = {0};
     text_append(&script, opening);
-    if (option(launch->request, "script")) {
+    if (launch->request->script) {
         AUTO_TEXT struct text users = {0};
-        fill_in(&users, option(launch->request, "script"), command);
+        fill_in(&users, launch->request->script, command);
         AUTO_FREE char *written = write_program(directory, USERS_SCRIPT, &users, err);
         if (!written)
             return NULL;
         AUTO_FREE char *arguments = shell_join((char *[]){directory, agent, NULL});
         text_printf(&script, "set -- %s\ntrap %s TERM\n%s", arguments,
-                    place == JOB_SCRIPT_LOCAL ? "'trap \"\" TERM; kill -TERM 0'" : ":",
+                    ending == ENDS_SCRIPT_ALONE ? "'trap \"\" TERM; kill -TERM 0'" : ":",
                     supervision);
     } else {
         text_printf(&script, "exec %s\n", command);
     }
-    AUTO_FREE char *name = queue_script_name(launch->key);
+    AUTO_FREE char *name = xformat("%s" JOB_SCRIPT_SUFFIX, launch->key);
     return write_program(directory, name, &script, err);
-}
-
-/* A backslash anywhere in an output path turns off patterns such as %j, and is then removed. */
-char *job_script_log_pattern(const char *directory)
-{
-    AUTO_FREE char *path = path_join(directory, JOB_LOG);
-    struct text escaped = {0};
-    for (const char *at = path; *at; at++) {
-        if (*at == '%' || *at == '\\')
-            text_append_char(&escaped, '\\');
-        text_append_char(&escaped, *at);
-    }
-    return text_take(&escaped);
 }

@@ -2,12 +2,14 @@
  * script, which does, and sees to it that job.log says why if that never gets so far. */
 #pragma once
 
-#include "schedulers/backend.h"
+#include "model/scheduler.h"
 
-enum job_script_place { JOB_SCRIPT_IN_SLURM, JOB_SCRIPT_LOCAL };
+/* The script's name is the job's key and this, so that a listing of the queue shows the key. */
+#define JOB_SCRIPT_SUFFIX ".campaign-job"
+
+/* Which processes the scheduler sends SIGTERM to, to end a job. */
+enum job_ending { ENDS_EVERY_PROCESS, ENDS_SCRIPT_ALONE };
 
 /* Writes it into the job's directory, starting with the bash of `opening`. Returns its path. */
-char *job_script_write(const struct job_launch *launch, const char *opening,
-                       enum job_script_place place, struct error *err);
-/* The path of job.log, as Slurm's --output wants it. The caller frees it. */
-char *job_script_log_pattern(const char *directory);
+char *job_script_write(const struct job_launch *launch, const char *opening, enum job_ending ending,
+                       struct error *err);

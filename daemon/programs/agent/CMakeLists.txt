@@ -1,4 +1,4 @@
-campaign_library(agent base os stats core launch identity profilers)
+campaign_library(agent base os stats core launch identity profilers schedulers)
 campaign_helper(campaign-agent agent)
 
 # The agent holds this library as bytes. It is loaded into shells, which have no sanitizer.

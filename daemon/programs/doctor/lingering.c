@@ -10,7 +10,7 @@
 
 enum { LARGEST_CGROUPS = 16 * 1024 };
 
-void check_lingering(const struct examination *examination)
+void check_lingering(struct examination *examination)
 {
     struct error ignored;
     AUTO_TEXT struct text groups = {0};
@@ -23,21 +23,21 @@ void check_lingering(const struct examination *examination)
     bool in_service = strstr(text_string(&groups), "/user@");
     bool in_session = strstr(text_string(&groups), "/session-");
     if (!in_service && !in_session)
-        finding_add(examination, "lingering", HEALTH_OK, NULL,
-                    "it is not needed, as the daemon belongs to no login session of systemd");
+        diagnose(examination, "lingering", CHECK_OK, NULL,
+                 "it is not needed, as the daemon belongs to no login session of systemd");
     else if (in_service && lingers)
-        finding_add(examination, "lingering", HEALTH_OK, NULL,
-                    "it is on, so the daemon goes on after you log out");
+        diagnose(examination, "lingering", CHECK_OK, NULL,
+                 "it is on, so the daemon goes on after you log out");
     else if (in_service)
-        finding_add(examination, "lingering", HEALTH_WARNING,
-                    "run loginctl enable-linger; if the site forbids that, ask for the system "
-                    "unit campaignd@.service",
-                    "it is off, so the daemon and its local jobs end when you log out");
+        diagnose(examination, "lingering", CHECK_WARNING,
+                 "run loginctl enable-linger; if the site forbids that, ask for the system "
+                 "unit campaignd@.service",
+                 "it is off, so the daemon and its local jobs end when you log out");
     else
-        finding_add(examination, "lingering", HEALTH_WARNING,
-                    lingers ? "stop it, and run systemctl --user enable --now campaignd"
-                            : "stop it, and run loginctl enable-linger and systemctl --user "
-                              "enable --now campaignd",
-                    "the daemon belongs to a login session, at whose end some sites kill it%s",
-                    lingers ? "" : ", and a socket in /run/user goes with your last session");
+        diagnose(examination, "lingering", CHECK_WARNING,
+                 lingers ? "stop it, and run systemctl --user enable --now campaignd"
+                         : "stop it, and run loginctl enable-linger and systemctl --user "
+                           "enable --now campaignd",
+                 "the daemon belongs to a login session, at whose end some sites kill it%s",
+                 lingers ? "" : ", and a socket in /run/user goes with your last session");
 }

@@ -1,7 +1,6 @@
 /* storage.c - the file systems of the database and of the work directory. */
 #include "doctor/checks.h"
 
-#include "schedulers/backend.h"
 #include "campaign/files.h"
 
 #include <stdlib.h>
@@ -39,51 +38,50 @@ static struct file_system file_system_of(struct volume volume)
     return (struct file_system){.name = "a file system that is not known here"};
 }
 
-static void report_room(const struct examination *examination, const char *name, const char *path,
+static void report_room(struct examination *examination, const char *name, const char *path,
                         struct volume volume, const char *remedy)
 {
     bool tight = volume.free_bytes < LEAST_FREE_BYTES;
-    finding_add(examination, name, tight ? HEALTH_WARNING : HEALTH_OK, tight ? remedy : NULL,
-                "%s is on %s, with %s%.1f GB free", path, file_system_of(volume).name,
-                tight ? "only " : "", volume.free_bytes / 1e9);
+    diagnose(examination, name, tight ? CHECK_WARNING : CHECK_OK, tight ? remedy : NULL,
+             "%s is on %s, with %s%.1f GB free", path, file_system_of(volume).name,
+             tight ? "only " : "", volume.free_bytes / 1e9);
 }
 
-void judge_database(const struct examination *examination, struct volume volume)
+void judge_database(struct examination *examination, struct volume volume)
 {
     const char *path = examination->state_directory;
     struct file_system kind = file_system_of(volume);
     if (kind.reach == REACH_MEMORY)
-        finding_add(examination, "database", HEALTH_WARNING,
-                    "move it to a disk, with campaignctl backup and then campaignd --state-dir "
-                    "DIR --restore FILE",
-                    "%s is on %s, so a reboot loses every result", path, kind.name);
+        diagnose(examination, "database", CHECK_WARNING,
+                 "move it to a disk, with campaignctl backup and then campaignd --state-dir "
+                 "DIR --restore FILE",
+                 "%s is on %s, so a reboot loses every result", path, kind.name);
     if (kind.reach == REACH_CLUSTER)
-        finding_add(examination, "database", HEALTH_WARNING,
-                    "if this node has a disk that lasts, put --state-dir there and keep "
-                    "--work-dir; otherwise run campaignctl backup regularly",
-                    "%s is on %s, so the daemon stalls whenever that does", path, kind.name);
+        diagnose(examination, "database", CHECK_WARNING,
+                 "if this node has a disk that lasts, put --state-dir there and keep "
+                 "--work-dir; otherwise run campaignctl backup regularly",
+                 "%s is on %s, so the daemon stalls whenever that does", path, kind.name);
     report_room(examination, "database", path, volume, "remove old backups, or make other room");
 }
 
-void judge_work_directory(const struct examination *examination, struct volume volume,
-                          bool on_cluster)
+void judge_work_directory(struct examination *examination, struct volume volume, bool on_cluster)
 {
     const char *path = examination->work_directory;
     struct file_system kind = file_system_of(volume);
     if (volume.no_execution)
-        finding_add(examination, "work-directory", HEALTH_FAULT,
-                    "choose a --work-dir that allows programs",
-                    "%s is mounted noexec, so no job can start its agent", path);
+        diagnose(examination, "work-directory", CHECK_FAULT,
+                 "choose a --work-dir that allows programs",
+                 "%s is mounted noexec, so no job can start its agent", path);
     if (on_cluster && (kind.reach == REACH_MEMORY || kind.reach == REACH_MACHINE))
-        finding_add(examination, "work-directory", HEALTH_WARNING,
-                    "choose a shared --work-dir, unless campaignctl doctor --probe succeeds",
-                    "compute nodes see %s only if this machine exports it", path);
+        diagnose(examination, "work-directory", CHECK_WARNING,
+                 "choose a shared --work-dir, unless campaignctl doctor --probe succeeds",
+                 "compute nodes see %s only if this machine exports it", path);
     report_room(examination, "work-directory", path, volume,
                 "see what campaignctl prune --older-than 30d --dry-run would free");
 }
 
 /* Whoever can rename a directory on the way can put their own files in the place of ours. */
-static void check_parents(const struct examination *examination, const char *name, const char *path)
+static void check_parents(struct examination *examination, const char *name, const char *path)
 {
     AUTO_FREE char *parent = realpath(path, NULL);
     for (char *slash; parent && (slash = strrchr(parent, '/')) && slash != parent;) {
@@ -91,17 +89,17 @@ static void check_parents(const struct examination *examination, const char *nam
         *slash = '\0';
         if (stat(parent, &status) < 0 || (status.st_mode & S_ISVTX) || !others_can_write(&status))
             continue;
-        finding_add(examination, name, HEALTH_WARNING,
-                    "have chmod +t or chmod go-w run on it, or choose another place",
-                    "others can write to %s, and so could replace what is below it and have "
-                    "programs run as you",
-                    parent);
+        diagnose(examination, name, CHECK_WARNING,
+                 "have chmod +t or chmod go-w run on it, or choose another place",
+                 "others can write to %s, and so could replace what is below it and have "
+                 "programs run as you",
+                 parent);
         return;
     }
 }
 
 /* Only a synced write meets a quota, or a server that has turned read-only. */
-static bool inspect(const struct examination *examination, const char *name, const char *path,
+static bool inspect(struct examination *examination, const char *name, const char *path,
                     struct volume *volume)
 {
     static const char block[4096];
@@ -110,8 +108,8 @@ static bool inspect(const struct examination *examination, const char *name, con
     struct error err;
     if ((statfs(path, &status) < 0 && error_errno(&err, "cannot use %s", path)) ||
         file_replace(trial, block, sizeof block, 0600, &err) < 0) {
-        finding_add(examination, name, HEALTH_FAULT,
-                    "check that it is mounted, writable and within your quota", "%s", err.message);
+        diagnose(examination, name, CHECK_FAULT,
+                 "check that it is mounted, writable and within your quota", "%s", err.message);
         return false;
     }
     unlink(trial);
@@ -122,18 +120,16 @@ static bool inspect(const struct examination *examination, const char *name, con
     return true;
 }
 
-void check_database(const struct examination *examination)
+void check_database(struct examination *examination)
 {
     struct volume volume;
     if (inspect(examination, "database", examination->state_directory, &volume))
         judge_database(examination, volume);
 }
 
-void check_work_directory(const struct examination *examination)
+void check_work_directory(struct examination *examination)
 {
     struct volume volume;
-    struct error note;
     if (inspect(examination, "work-directory", examination->work_directory, &volume))
-        judge_work_directory(examination, volume,
-                             !string_equals(backend_default(&note)->name, "local"));
+        judge_work_directory(examination, volume, scheduler_choose().scheduler->allocates);
 }

@@ -60,7 +60,7 @@ static json_object *check_and_answer(struct planner *planner, struct plan *plan,
 {
     bool dry_run = field_bool(submission, "dry_run");
     AUTO_STRINGS struct strings environment = {0};
-    inherit_environment(field(submission, "environment"), &environment);
+    inherit_environment_json(field(submission, "environment"), &environment);
     char *const *variables = environment.count ? environment.items : (char *[]){NULL};
     struct preview *preview = preview_create(plan->scheduler, variables);
     AUTO_SNAPSHOT struct snapshot snapshot = {0};
@@ -87,15 +87,13 @@ static json_object *check_and_answer(struct planner *planner, struct plan *plan,
 static const char *choose_scheduler(json_object *definition, json_object *warnings,
                                     struct error *err)
 {
-    struct error note;
-    const char *automatic = backend_default(&note)->name;
+    struct scheduler_choice choice = scheduler_choose();
+    const char *automatic = choice.scheduler->name;
     const char *scheduler = plan_scheduler(definition, automatic, err);
     bool by_default = string_equals(scheduler, automatic) &&
                       !string_equals(plan_scheduler(definition, "slurm", err), automatic);
-    if (*note.message && by_default)
-        warning_add(warnings,
-                    string_equals(scheduler, "sbatch") ? "sbatch-fallback" : "slurm-unused", "%s",
-                    note.message);
+    if (choice.warning && by_default)
+        warning_add(warnings, choice.warning, "%s", choice.note.message);
     return scheduler;
 }
 
@@ -117,7 +115,7 @@ static json_object *plan_definition(json_object *submission, json_object *defini
                          .baseline = field(submission, "baseline"),
                          .directory = field_text(submission, "campaign_directory"),
                          .warnings = json_object_get(warnings)};
-    struct planner planner = {.survey = {backend_find(scheduler), plan.base, sites},
+    struct planner planner = {.survey = {scheduler_find(scheduler), plan.base, sites},
                               .files = {plan.base, field(submission, "files"), files}};
     struct surroundings surroundings = {&planner, evaluate, describe, read_file, obstacles};
     json_object *answer = NULL;

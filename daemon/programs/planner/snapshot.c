@@ -332,7 +332,7 @@ static bool has_changed(struct snapshot *snapshot, const char *path, struct pin 
 json_object *snapshot_retake(json_object *submission, struct error *err)
 {
     AUTO_STRINGS struct strings variables = {0};
-    inherit_environment(field(submission, "environment"), &variables);
+    inherit_environment_json(field(submission, "environment"), &variables);
     char *const *environment = variables.count ? variables.items : (char *[]){NULL};
     AUTO_JSON json_object *answer = json_object_new_object();
     AUTO_SNAPSHOT struct snapshot snapshot = {0};

@@ -4,6 +4,7 @@
 #include "core/definition/document.h"
 #include "core/plan/request.h"
 #include "formats/hostfile.h"
+#include "model/codec.h"
 
 #include <unistd.h>
 
@@ -23,7 +24,11 @@ struct answer {
 static int ask(const struct survey *survey, json_object *where, struct site *site,
                struct error *err)
 {
-    if (survey->backend->describe(where, site, err) < 0)
+    AUTO_ARENA struct arena arena = {0};
+    struct resource_request typed; /* BRIDGE */
+    record_decode(resource_request, &typed, where, &arena, err);
+    static struct arena kept;
+    if (survey->scheduler->planner->survey(survey->scheduler, &typed, &kept, site, err) < 0)
         return -1;
     if (!field(where, "hostfile"))
         return 0;
@@ -57,7 +62,12 @@ static int check_request(const struct survey *survey, const struct plan *plan,
                          const struct configuration *first, struct error *err)
 {
     json_object *request = list_item(field(plan->settings, "requests"), (size_t)first->group);
-    if (survey->backend->check(request, err) == 0 || err->kind != ERROR_INVALID)
+    AUTO_ARENA struct arena arena = {0};
+    struct resource_request typed; /* BRIDGE */
+    record_decode(resource_request, &typed, request, &arena, err);
+    if (!survey->scheduler->planner->check ||
+        survey->scheduler->planner->check(survey->scheduler, &typed, err) == 0 ||
+        err->kind != ERROR_INVALID)
         return 0;
     json_object *definition = first->sweep->definition;
     json_object *slurm = field(definition, "slurm");

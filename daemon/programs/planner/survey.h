@@ -1,13 +1,13 @@
 /* survey.h - hold a plan against the real machine, before anything is stored or queued. */
 #pragma once
 
-#include "schedulers/backend.h"
 #include "core/plan/plan.h"
 #include "launch/preview.h"
+#include "model/scheduler.h"
 #include "planner/snapshot.h"
 
 struct survey {
-    const struct backend *backend;
+    const struct scheduler *scheduler;
     const char *base;
     json_object *sites; /* answers so far, as each costs a call to the scheduler */
 };

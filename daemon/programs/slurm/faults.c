@@ -1,4 +1,4 @@
-#include "slurm/faults.h"
+#include "slurm/calls.h"
 
 #include <errno.h>
 #include <slurm/slurm.h>
@@ -9,10 +9,10 @@ enum { FIRST_ANSWER = ESLURM_INVALID_PARTITION_NAME, FIRST_NODE_ERROR = 4000 };
 
 static const int codes[] = {
 #define VERDICT(code, words, fault, key, advice) code,
-#include "schedulers/verdicts.h"
+#include "schedulers/slurm/verdicts.h"
 };
 
-enum fault fault_from_code(int code, json_object *request, struct error *err)
+enum fault fault_from_code(int code, const struct resource_request *request, struct error *err)
 {
     int row = (int)COUNT_OF(codes) - 1;
     while (row >= 0 && codes[row] != code)

@@ -1,38 +1,31 @@
-#include "slurm/inventory.h"
-
-#include "slurm/faults.h"
+/* inventory.c - Slurm's partitions, nodes and reservations. */
+#include "slurm/calls.h"
 
 #include <errno.h>
+#include <math.h>
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 
 /* A hidden partition can still be asked for by name. */
 enum { SHOWN = SHOW_ALL | SHOW_LOCAL };
 
-static json_object *add_record(json_object *list, const char *name)
+/* Each message is kept until the process ends, since the reply borrows its texts. */
+static bool load_partitions(struct slurm_partition_list *list, struct arena *arena)
 {
-    json_object *record = list_add(list, json_object_new_object());
-    put_text(record, "name", name);
-    return record;
-}
-
-static bool load_partitions(json_object *list)
-{
-    partition_info_msg_t *message = NULL;
+    static partition_info_msg_t *message;
     if (slurm_load_partitions(0, &message, SHOWN) != SLURM_SUCCESS || !message)
         return false;
     for (uint32_t i = 0; i < message->record_count; i++) {
         const partition_info_t *partition = &message->partition_array[i];
-        json_object *record = add_record(list, partition->name);
-        put_bool(record, "default", partition->flags & PART_FLAG_DEFAULT);
-        put_text(record, "nodes", partition->nodes);
-        put_int(record, "min_nodes", partition->min_nodes);
-        put_int(record, "max_nodes", partition->max_nodes);
-        put_int(record, "max_cpus_per_node", partition->max_cpus_per_node);
-        if (partition->max_time < NO_VAL)
-            put_number(record, "max_time", partition->max_time * 60.0);
+        *APPEND(arena, list) = (struct slurm_partition){
+            .name = partition->name,
+            .is_default = partition->flags & PART_FLAG_DEFAULT,
+            .nodes = partition->nodes,
+            .max_time = partition->max_time < NO_VAL ? partition->max_time * 60.0 : NAN,
+            .min_nodes = partition->min_nodes,
+            .max_nodes = partition->max_nodes,
+            .max_cpus_per_node = partition->max_cpus_per_node};
     }
-    slurm_free_partition_info_msg(message);
     return true;
 }
 
@@ -43,50 +36,48 @@ static bool is_out_of_service(uint32_t state)
            state & (NODE_STATE_DRAIN | NODE_STATE_FAIL | NODE_STATE_NO_RESPOND | NODE_STATE_MAINT);
 }
 
-static bool load_nodes(json_object *list)
+static bool load_nodes(struct slurm_node_list *list, struct arena *arena)
 {
-    node_info_msg_t *message = NULL;
+    static node_info_msg_t *message;
     if (slurm_load_node(0, &message, SHOWN) != SLURM_SUCCESS || !message)
         return false;
     for (uint32_t i = 0; i < message->record_count; i++) {
         const node_info_t *node = &message->node_array[i];
-        json_object *record = add_record(list, node->name);
-        put_int(record, "cpus", node->cpus);
-        put_int(record, "cores", (int64_t)node->sockets * node->cores);
-        put_int(record, "system_cores", node->core_spec_cnt);
-        put_int(record, "memory", (int64_t)node->real_memory);
-        put_int(record, "system_memory", (int64_t)node->mem_spec_limit);
-        put_text(record, "features", node->features);
-        put_text(record, "gres", node->gres);
-        put_bool(record, "out_of_service", is_out_of_service(node->node_state));
-        put_bool(record, "reserved", node->node_state & NODE_STATE_RES);
+        *APPEND(arena, list) =
+            (struct slurm_node){.name = node->name,
+                                .cpus = node->cpus,
+                                .cores = node->sockets * node->cores,
+                                .system_cores = node->core_spec_cnt,
+                                .memory = (int64_t)node->real_memory,
+                                .system_memory = (int64_t)node->mem_spec_limit,
+                                .features = node->features,
+                                .gres = node->gres,
+                                .out_of_service = is_out_of_service(node->node_state),
+                                .reserved = node->node_state & NODE_STATE_RES};
     }
-    slurm_free_node_info_msg(message);
     return true;
 }
 
-static bool load_reservations(json_object *list)
+static bool load_reservations(struct slurm_reservation_list *list, struct arena *arena)
 {
-    reserve_info_msg_t *message = NULL;
+    static reserve_info_msg_t *message;
     if (slurm_load_reservations(0, &message) != SLURM_SUCCESS || !message)
         return false;
     for (uint32_t i = 0; i < message->record_count; i++) {
         const reserve_info_t *reservation = &message->reservation_array[i];
-        json_object *record = add_record(list, reservation->name);
-        put_text(record, "partition", reservation->partition);
-        if (!(reservation->flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES)))
-            put_text(record, "nodes", reservation->node_list);
+        bool any_node = reservation->flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES);
+        *APPEND(arena, list) = (struct slurm_reservation){reservation->name, reservation->partition,
+                                                          any_node ? NULL : reservation->node_list};
     }
-    slurm_free_reservation_info_msg(message);
     return true;
 }
 
-enum fault inventory_load(json_object *call, json_object *reply, struct error *err)
+enum fault inventory_load(struct slurm_exchange *exchange, struct error *err)
 {
-    if (!load_partitions(put(reply, "partitions", json_object_new_array())) ||
-        !load_nodes(put(reply, "nodes", json_object_new_array())) ||
-        (field_bool(call, "reservations") &&
-         !load_reservations(put(reply, "reservations", json_object_new_array()))))
+    struct slurm_inventory *inventory = &exchange->reply.inventory;
+    struct arena *arena = &exchange->arena;
+    if (!load_partitions(&inventory->partitions, arena) || !load_nodes(&inventory->nodes, arena) ||
+        (exchange->call.reservations && !load_reservations(&inventory->reservations, arena)))
         return fault_from_code(errno, NULL, err);
     return FAULT_NONE;
 }

@@ -1,10 +1,9 @@
 /* campaign-slurm - the only program that links libslurm. It answers one call of
- * backends/slurm_call.h and exits, unless libslurm has exited for it. */
-#include "slurm/inventory.h"
-#include "slurm/jobs.h"
-#include "slurm/submit.h"
-#include "schedulers/slurm_conf.h"
+ * schedulers/slurm/protocol.h and exits, unless libslurm has exited for it. */
+#include "slurm/calls.h"
+
 #include "campaign/files.h"
+#include "schedulers/slurm/conf.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -16,31 +15,10 @@
 
 enum { MOST_CALL_BYTES = 64 * 1024 * 1024 };
 
-static enum fault greet(json_object *call, json_object *reply, struct error *err)
-{
-    (void)call;
-    (void)reply;
-    (void)err;
-    return FAULT_NONE;
-}
-
-static const struct {
-    const char *name;
-    enum fault (*answer)(json_object *call, json_object *reply, struct error *err);
-} calls[] = {
-    {"hello", greet},       {"inventory", inventory_load}, {"test", submit_test},
-    {"submit", submit_job}, {"list", jobs_list},           {"kill", jobs_kill},
+static enum fault (*const answers[CALL_COUNT])(struct slurm_exchange *, struct error *) = {
+    [CALL_INVENTORY] = inventory_load, [CALL_TEST] = submit_test, [CALL_SUBMIT] = submit_job,
+    [CALL_LIST] = jobs_list,           [CALL_KILL] = jobs_kill,
 };
-
-static json_object *read_call(struct error *err)
-{
-    AUTO_TEXT struct text input = {0};
-    if (read_all(STDIN_FILENO, MOST_CALL_BYTES, &input) < 0) {
-        error_record_errno(err, "cannot read the call");
-        return NULL;
-    }
-    return json_parse(input.data, input.length, err);
-}
 
 static int start_libslurm(struct error *err)
 {
@@ -53,17 +31,24 @@ static int start_libslurm(struct error *err)
     return 0;
 }
 
-static enum fault answer(json_object *reply, struct error *err)
+static enum fault answer(struct slurm_exchange *exchange, struct error *err)
 {
-    AUTO_JSON json_object *call = read_call(err);
-    if (!call)
+    struct slurm_call *call = &exchange->call;
+    AUTO_TEXT struct text input = {0};
+    if (read_all(STDIN_FILENO, MOST_CALL_BYTES, &input) < 0) {
+        error_record_errno(err, "cannot read the call");
         return FAULT_REFUSED;
-    for (size_t i = 0; i < COUNT_OF(calls); i++)
-        if (string_equals(field_text(call, "call"), calls[i].name))
-            return start_libslurm(err) < 0 ? FAULT_UNREACHABLE : calls[i].answer(call, reply, err);
-    error_record(err, ERROR_INVALID,
-                 "campaign-slurm " CAMPAIGN_VERSION " does not know this call; restart campaignd");
-    return FAULT_UNREACHABLE;
+    }
+    if (record_parse(slurm_call, call, input.data, &exchange->arena, err) < 0 ||
+        (!call->request && (call->call == CALL_TEST || call->call == CALL_SUBMIT))) {
+        error_record(err, ERROR_INVALID,
+                     "campaign-slurm " CAMPAIGN_VERSION
+                     " does not know this call; restart campaignd");
+        return FAULT_UNREACHABLE;
+    }
+    if (start_libslurm(err) < 0)
+        return FAULT_UNREACHABLE;
+    return call->call == CALL_HELLO ? FAULT_NONE : answers[call->call](exchange, err);
 }
 
 static int print_version(void)
@@ -87,12 +72,9 @@ int main(int argc, char **argv)
     dup2(STDERR_FILENO, STDOUT_FILENO);
 
     struct error err;
-    AUTO_JSON json_object *reply = json_object_new_object();
-    enum fault fault = answer(reply, &err);
-    if (fault != FAULT_NONE) {
-        put_text(reply, "fault", fault_names[fault]);
-        put_text(reply, "message", err.message);
-    }
-    const char *line = json_dump(reply);
+    static struct slurm_exchange exchange;
+    exchange.reply.fault = answer(&exchange, &err);
+    exchange.reply.message = exchange.reply.fault ? err.message : NULL;
+    AUTO_FREE char *line = record_dump(slurm_reply, &exchange.reply);
     return write_all(output, line, strlen(line)) < 0;
 }

@@ -64,7 +64,7 @@ static void columns_align_by_width_and_empty_ones_go(void **state)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         table_text(&table, names[i]);
         table_text(&table, NULL);
-        table_count(&table, STYLE_PLAIN, 10 - 5 * (int64_t)i);
+        table_integer(&table, STYLE_PLAIN, 10 - 5 * (int64_t)i);
     }
     table_print(&table, &page);
     assert_string_equal(text_string(&page.text), "name     n\n"

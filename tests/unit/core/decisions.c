@@ -138,14 +138,13 @@ static void extensions_only_add(void **state)
 static void a_parent_job_is_not_inherited(void **state)
 {
     (void)state;
-    static const char text[] =
-        "{\"PATH\":\"/bin\",\"SLURM_CONF\":\"/c\",\"SLURM_CPU_BIND\":\"x\",\"SLURM_JOB_ID\":\"1\","
-        "\"SLURM_MPI_TYPE\":\"pmi2\",\"PMIX_RANK\":\"0\",\"PMIX_MCA_gds\":\"hash\",\"NOTIFY_"
-        "SOCKET\":\"/n\"}";
-    struct error err;
-    AUTO_JSON json_object *variables = json_parse(text, strlen(text), &err);
+    struct named_text variables[] = {{"PATH", "/bin"},           {"SLURM_CONF", "/c"},
+                                     {"SLURM_CPU_BIND", "x"},    {"SLURM_JOB_ID", "1"},
+                                     {"SLURM_MPI_TYPE", "pmi2"}, {"PMIX_RANK", "0"},
+                                     {"PMIX_MCA_gds", "hash"},   {"NOTIFY_SOCKET", "/n"}};
     AUTO_STRINGS struct strings environment = {0};
-    inherit_environment(variables, &environment);
+    inherit_environment((struct named_text_list){variables, .count = COUNT_OF(variables)},
+                        &environment);
     AUTO_FREE char *joined = strings_join(&environment, " ");
     assert_string_equal(joined, "PATH=/bin SLURM_CONF=/c PMIX_MCA_gds=hash");
 }

@@ -11,12 +11,12 @@
 enum { EXT4 = 0xef53, LUSTRE = 0x0bd00bd0, TMPFS = 0x01021994 };
 
 /* The first is the gravest. */
-static void assert_finding(json_object *findings, const char *status, const char *words)
+static void assert_diagnosis(struct diagnosis_list found, const char *status, const char *words)
 {
-    json_object *first = list_item(findings, 0);
-    assert_string_equal(field_text(first, "status"), status);
-    assert_int_equal(!field_text(first, "remedy"), string_equals(status, "ok"));
-    assert_non_null(strstr(json_dump(first), words));
+    assert_string_equal(check_status_names[found.items->status], status);
+    assert_int_equal(!found.items->remedy, string_equals(status, "ok"));
+    AUTO_FREE char *all = record_dump(diagnosis, found.items);
+    assert_non_null(strstr(all, words));
 }
 
 static void file_systems_are_judged_by_their_use(void **state)
@@ -39,13 +39,13 @@ static void file_systems_are_judged_by_their_use(void **state)
         {CLUSTER_WORK, {42, 5e9, false}, "ok", "not known"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        AUTO_JSON json_object *findings = json_object_new_array();
-        struct examination examination = {"/state", "/work", .findings = findings};
+        AUTO_ARENA struct arena arena = {0};
+        struct examination examination = {"/state", "/work", .arena = &arena};
         if (cases[i].use == DATABASE)
             judge_database(&examination, cases[i].volume);
         else
             judge_work_directory(&examination, cases[i].volume, cases[i].use == CLUSTER_WORK);
-        assert_finding(findings, cases[i].status, cases[i].words);
+        assert_diagnosis(examination.found, cases[i].status, cases[i].words);
     }
 }
 
@@ -80,10 +80,11 @@ static void lingering_matters_where_systemd_would_end_the_daemon(void **state)
         write_below(root, "proc/self", "cgroup", cases[i].groups);
         if (cases[i].lingers)
             write_below(root, "var/lib/systemd/linger", getpwuid(geteuid())->pw_name, "");
-        AUTO_JSON json_object *findings = json_object_new_array();
-        check_lingering(&(struct examination){.root = root, .findings = findings});
+        AUTO_ARENA struct arena arena = {0};
+        struct examination examination = {.root = root, .arena = &arena};
+        check_lingering(&examination);
         assert_int_equal(directory_remove(root, &(struct error){0}), 0);
-        assert_finding(findings, cases[i].status, cases[i].words);
+        assert_diagnosis(examination.found, cases[i].status, cases[i].words);
     }
 }
 

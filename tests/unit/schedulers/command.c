@@ -1,8 +1,8 @@
 /* From a request, with its script and options, to sbatch's command line. */
 #include "unit.h"
 
-#include "schedulers/sbatch/command.h"
-#include "core/syntax/directives.h"
+#include "schedulers/slurm/command.h"
+#include "schedulers/slurm/options.h"
 
 #include <string.h>
 
@@ -20,8 +20,9 @@ static void directives_are_read_as_sbatch_reads_them(void **state)
         {"#SBATCH -J\n", NULL},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        AUTO_DIRECTIVES struct directives directives = directives_from_script(cases[i][0]);
-        assert_true(string_equals(directives_value(&directives, "job-name"), cases[i][1]));
+        AUTO_ARENA struct arena arena = {0};
+        struct sbatch_options options = options_of_script(cases[i][0], &arena);
+        assert_true(string_equals(option_value(options, "job-name"), cases[i][1]));
     }
 }
 
@@ -47,11 +48,12 @@ static void the_stronger_word_stands(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct error err;
-        AUTO_JSON json_object *request =
-            json_parse(cases[i].request, strlen(cases[i].request), &err);
-        assert_non_null(request);
+        AUTO_ARENA struct arena arena = {0};
+        struct resource_request request;
+        assert_int_equal(record_parse(resource_request, &request, cases[i].request, &arena, &err),
+                         0);
         AUTO_COMMAND struct sbatch_command command =
-            sbatch_command(&(struct job_launch){.directory = "/job", .request = request});
+            sbatch_command(&(struct job_launch){.directory = "/job", .request = &request});
         AUTO_FREE char *words = strings_join(&command.words, " ");
         AUTO_FREE char *all = xformat("%s %s", words, command.header.data);
         if (!strstr(all, cases[i].present) || (cases[i].absent && strstr(all, cases[i].absent)))

@@ -1,8 +1,8 @@
 /* Slurm constraints, against one node's features. */
 #include "unit.h"
 
-#include "schedulers/constraint.h"
 #include "campaign/memory.h"
+#include "schedulers/slurm/notation.h"
 
 static void judges_a_node(void **state)
 {

@@ -1,11 +1,10 @@
 /* Slurm's notations: lists of hosts, generic resources, and what its commands print. */
 #include "unit.h"
 
-#include "schedulers/gres.h"
-#include "schedulers/hostlist.h"
-#include "schedulers/sbatch/output.h"
-#include "schedulers/survey.h"
 #include "campaign/text.h"
+#include "schedulers/slurm/notation.h"
+#include "schedulers/slurm/output.h"
+#include "schedulers/slurm/survey.h"
 
 #include <math.h>
 
@@ -28,13 +27,12 @@ static void host_lists(void **state)
         {"n[1-9999][1-9999][1-9999]", NULL},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        AUTO_JSON json_object *set = json_object_new_object();
-        assert_int_equal(hostlist_expand(cases[i][0], set), cases[i][1] != NULL);
+        AUTO_TABLE struct text_set set = {0};
+        assert_int_equal(hostlist_expand(cases[i][0], &set), cases[i][1] != NULL);
         if (!cases[i][1])
             continue;
         AUTO_TEXT struct text names = {0};
-        json_object_object_foreach (set, name, value) {
-            assert_null(value);
+        FOR_EACH_KEY (name, set) {
             text_printf(&names, "%s%s", names.length ? " " : "", name);
         }
         assert_string_equal(text_string(&names), cases[i][1]);
@@ -83,35 +81,38 @@ static void job_ids(void **state)
 static void jobs_are_known_by_command_or_comment(void **state)
 {
     (void)state;
-    AUTO_JSON json_object *jobs = output_jobs(
+    AUTO_ARENA struct arena arena = {0};
+    struct slurm_job_list jobs = output_jobs(
         "Welcome\n"
         "\0361\037PENDING\037N/A\037Nodes, |down\037/a\nb/one.campaign-job\037site's\037\n"
         "\0362\037RUNNING\0371700\037None\037two.campaign-job /agent /dir\037(null)\037\n"
         "\0363\037RUNNING\0371700\037None\037/x.campaign-job/copy\037three\037\n"
-        "\0364\037RUNN");
+        "\0364\037RUNN",
+        &arena);
     static const char *const keys[] = {"one", "two", "three"};
-    assert_int_equal(list_length(jobs), COUNT_OF(keys));
+    assert_int_equal(jobs.count, COUNT_OF(keys));
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        assert_string_equal(field_text(list_item(jobs, i), "key"), keys[i]);
-    assert_string_equal(field_text(list_item(jobs, 0), "reason"), "Nodes, |down");
-    assert_true(isnan(field_number(list_item(jobs, 0), "start")));
-    assert_int_equal(field_number(list_item(jobs, 1), "start"), 1700);
+        assert_string_equal(jobs.items[i].key, keys[i]);
+    assert_string_equal(jobs.items[0].reason, "Nodes, |down");
+    assert_true(isnan(jobs.items[0].start));
+    assert_int_equal(jobs.items[1].start, 1700);
 }
 
 static void a_site_from_scontrol(void **state)
 {
     (void)state;
-    AUTO_JSON json_object *inventory = json_object_new_object();
-    put(inventory, "partitions",
-        output_partitions("PartitionName=g AllocNodes=ALL Default=YES MaxNodes=UNLIMITED "
-                          "MaxTime=1-02:00:00 Nodes=g[01-02] TotalNodes=2\n"));
-    put(inventory, "nodes",
-        output_nodes("NodeName=g01 CoresPerSocket=16 CPUTot=64 Gres=gpu:h100:4(S:0-1) Sockets=2 "
+    AUTO_ARENA struct arena arena = {0};
+    struct slurm_inventory inventory = {0};
+    output_inventory("PartitionName=g AllocNodes=ALL Default=YES MaxNodes=UNLIMITED "
+                     "MaxTime=1-02:00:00 Nodes=g[01-02] TotalNodes=2\n",
+                     &arena, &inventory);
+    output_inventory("NodeName=g01 CoresPerSocket=16 CPUTot=64 Gres=gpu:h100:4(S:0-1) Sockets=2 "
                      "CoreSpecCount=2 Reason=had Gres=gpu:8\nand CPUTot=999\n"
-                     "NodeName=g02 CoresPerSocket=4 CPUTot=4 Gres=(null) Sockets=1\n"));
+                     "NodeName=g02 CoresPerSocket=4 CPUTot=4 Gres=(null) Sockets=1\n",
+                     &arena, &inventory);
     struct site site;
     struct error err;
-    assert_int_equal(survey_describe(inventory, NULL, &site, &err), 0);
+    assert_int_equal(survey_describe(&inventory, &BLANK(resource_request), &site, &err), 0);
     assert_string_equal(site.partition, "g");
     assert_int_equal(site.nodes, 2);
     assert_int_equal(site.cores_per_node, 30);

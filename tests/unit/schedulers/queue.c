@@ -1,19 +1,17 @@
 /* Finding jobs in a listing of the queue. */
 #include "unit.h"
 
-#include "schedulers/queue.h"
+#include "schedulers/slurm/queue.h"
 
 #include <math.h>
 #include <stdio.h>
 
-static void list_job(json_object *listing, const char *key, const char *id, const char *word)
+static struct arena arena;
+
+static void list_job(struct slurm_job_list *listing, const char *key, const char *id,
+                     const char *word)
 {
-    json_object *record = list_add(listing, json_object_new_object());
-    put_text(record, "key", key);
-    put_text(record, "id", id);
-    put_text(record, "state", word);
-    put_text(record, "reason", "Priority");
-    put_number(record, "start", 1000);
+    *APPEND(&arena, listing) = (struct slurm_job){key, id, word, "Priority", 1000};
 }
 
 static void every_state_has_a_meaning(void **state)
@@ -31,8 +29,8 @@ static void every_state_has_a_meaning(void **state)
         {"CANCELLED", PRESENCE_ENDED, true},      {"STATE_12", PRESENCE_ENDED, false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        AUTO_JSON json_object *listing = json_object_new_array();
-        list_job(listing, "ours", "7", cases[i].word);
+        struct slurm_job_list listing = {0};
+        list_job(&listing, "ours", "7", cases[i].word);
         struct job_status job = {.key = "ours", .id = "7", .reason = "stale"};
         queue_match(listing, &job, 1);
         bool pending = cases[i].presence == PRESENCE_PENDING;
@@ -47,12 +45,12 @@ static void every_state_has_a_meaning(void **state)
 static void key_and_id_match_together(void **state)
 {
     (void)state;
-    AUTO_JSON json_object *listing = json_object_new_array();
-    list_job(listing, "twice", "1", "COMPLETED");
-    list_job(listing, "twice", "2", "RUNNING");
-    list_job(listing, "twice", "3", "PENDING");
-    list_job(listing, "stranger", "4", "RUNNING");
-    list_job(listing, NULL, "5", "RUNNING");
+    struct slurm_job_list listing = {0};
+    list_job(&listing, "twice", "1", "COMPLETED");
+    list_job(&listing, "twice", "2", "RUNNING");
+    list_job(&listing, "twice", "3", "PENDING");
+    list_job(&listing, "stranger", "4", "RUNNING");
+    list_job(&listing, NULL, "5", "RUNNING");
     struct job_status jobs[] = {
         {.key = "twice"}, {.key = "twice", .id = "1"}, {.key = "lost", .id = "4"}, {.key = "zz"}};
     queue_match(listing, jobs, COUNT_OF(jobs));
@@ -62,7 +60,7 @@ static void key_and_id_match_together(void **state)
     assert_string_equal(jobs[2].id, "4");
     assert_int_equal(jobs[3].presence, PRESENCE_ABSENT);
 
-    queue_match(NULL, jobs, 1);
+    queue_match((struct slurm_job_list){0}, jobs, 1);
     assert_int_equal(jobs[0].presence, PRESENCE_ABSENT);
 }
 
@@ -71,11 +69,11 @@ static void finds_each_of_many(void **state)
     (void)state;
     enum { COUNT = 20000 };
     static char keys[COUNT][16];
-    AUTO_JSON json_object *listing = json_object_new_array();
+    struct slurm_job_list listing = {0};
     AUTO_FREE struct job_status *jobs = xcalloc(COUNT, sizeof *jobs);
     for (int i = 0; i < COUNT; i++) {
         snprintf(keys[i], sizeof keys[i], "%d", i);
-        list_job(listing, keys[i], keys[i], "RUNNING");
+        list_job(&listing, keys[i], keys[i], "RUNNING");
         jobs[COUNT - 1 - i].key = keys[i];
     }
     queue_match(listing, jobs, COUNT);

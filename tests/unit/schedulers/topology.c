@@ -1,8 +1,8 @@
 /* Counting cores, in a copy of the kernel's description of the CPUs. */
 #include "unit.h"
 
-#include "schedulers/topology.h"
 #include "campaign/files.h"
+#include "schedulers/local/topology.h"
 
 #include <sched.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "core/definition/schema.h"
 
 #include "core/definition/sizes.h"
+#include "model/scheduler.h"
 
 #include <strings.h>
 
@@ -168,7 +169,7 @@ static const struct schema campaign_keys[] = {
      .example = "{kind: srun, args: [--mpi=pmix]}"},
     {"wrapper", "A prefix for each rank, inside the launcher.", .type = SCHEMA_LIST,
      .item = &argument, .otherwise = &shell, .example = "apptainer exec --nv app.sif"},
-    {"scheduler", "Where jobs run.", CHOICES("auto", "local", "slurm", "sbatch"),
+    {"scheduler", "Where jobs run.", .type = SCHEMA_CHOICE, .choices = scheduler_names,
      .campaign_wide = true},
     {"slurm", "What to ask of Slurm.", .type = SCHEMA_RECORD, .members = slurm_keys,
      .example = "{partition: main, time: \"01:00:00\"}"},

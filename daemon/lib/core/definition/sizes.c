@@ -42,7 +42,7 @@ static int fewest_nodes(struct sizes sizes, const struct placement *placement)
         site->gpus_per_node / sizes.gpus_per_rank < room)
         room = site->gpus_per_node / sizes.gpus_per_rank;
     int nodes = divide_up(sizes.ranks, at_least_one(room));
-    bool may_crowd = placement->oversubscribe || placement->trust_hosts || !*site->partition;
+    bool may_crowd = placement->oversubscribe || placement->trust_hosts || !site->partition;
     return may_crowd && nodes > site->nodes ? at_least_one(site->nodes) : nodes;
 }
 
@@ -78,7 +78,7 @@ int sizes_complete(struct sizes *sizes, const struct placement *placement, struc
 int sizes_check_fit(struct sizes sizes, const struct placement *placement, struct error *err)
 {
     const struct site *site = &placement->site;
-    bool local = !*site->partition;
+    bool local = !site->partition;
     if (sizes.nodes > site->nodes && !local)
         return error_set(err, ERROR_INVALID,
                          "it needs %d nodes of %d cores, but partition '%s' has %d; ask for less, "

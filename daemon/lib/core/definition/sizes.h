@@ -2,7 +2,7 @@
 #pragma once
 
 #include "campaign/error.h"
-#include "core/definition/site.h"
+#include "model/request.h"
 
 #include <stdbool.h>
 

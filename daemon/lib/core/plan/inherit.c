@@ -1,37 +1,43 @@
 #include "core/plan/inherit.h"
 
+#include "model/scheduler.h"
+
 #include <string.h>
 
-static bool starts_with_any(const char *name, const char *const *prefixes, size_t count)
+static bool is_inherited(const char *name, struct named_text_list variables)
 {
-    for (size_t i = 0; i < count; i++)
-        if (string_starts(name, prefixes[i]))
-            return true;
-    return false;
-}
-
-static bool is_inherited(const char *name, bool inside_job)
-{
-    static const char *const kept[] = {"SLURM_CONF", "PMIX_MCA_"};
     static const char *const dropped[] = {
-        "SLURM_",         "SLURMD_",          "SRUN_",         "PMI_",
-        "PMIX_",          "OMPI_COMM_WORLD_", "NOTIFY_SOCKET", "LISTEN_",
-        "JOURNAL_STREAM", "INVOCATION_ID",    "WATCHDOG_",     "CAMPAIGN_TOKEN",
+        "PMI_",           "PMIX_",         "OMPI_COMM_WORLD_", "NOTIFY_SOCKET",  "LISTEN_",
+        "JOURNAL_STREAM", "INVOCATION_ID", "WATCHDOG_",        "CAMPAIGN_TOKEN",
     };
-    /* Outside a job it is the site's choice of plugin; inside, the parent step's. */
-    if (string_equals(name, "SLURM_MPI_TYPE"))
-        return !inside_job;
-    return starts_with_any(name, kept, COUNT_OF(kept)) ||
-           !starts_with_any(name, dropped, COUNT_OF(dropped));
+    for (size_t i = 0; i < COUNT_OF(dropped); i++)
+        if (string_starts(name, dropped[i]))
+            return string_starts(name, "PMIX_MCA_");
+    FOR_EACH_SCHEDULER (each) {
+        const struct agent_side *side = (*each)->agent;
+        if (side && side->describes_job && side->describes_job(name, variables))
+            return false;
+    }
+    return true;
 }
 
-void inherit_environment(json_object *variables, struct strings *environment)
+void inherit_environment(struct named_text_list variables, struct strings *environment)
 {
+    FOR_EACH (each, variables)
+        if (each->value && *each->name && !strchr(each->name, '=') &&
+            is_inherited(each->name, variables))
+            strings_add_owned(environment, xformat("%s=%s", each->name, each->value));
+}
+
+/* BRIDGE */
+void inherit_environment_json(json_object *variables, struct strings *environment)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct named_text_list list = {0};
     if (!is_map(variables))
         return;
-    bool inside_job = field(variables, "SLURM_JOB_ID") != NULL;
-    json_object_object_foreach (variables, name, value) {
-        if (is_text(value) && *name && !strchr(name, '=') && is_inherited(name, inside_job))
-            strings_add_owned(environment, xformat("%s=%s", name, json_object_get_string(value)));
-    }
+    json_object_object_foreach (variables, name, value)
+        if (is_text(value))
+            *APPEND(&arena, &list) = (struct named_text){name, json_object_get_string(value)};
+    inherit_environment(list, environment);
 }

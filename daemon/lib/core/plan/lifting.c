@@ -3,27 +3,7 @@
 #include "campaign/units.h"
 #include "core/definition/document.h"
 #include "core/plan/point.h"
-#include "core/syntax/directives.h"
-
-static const struct {
-    const char *option, *key;
-    bool is_size;
-} equivalents[] = {
-    {"partition", "partition", false},
-    {"account", "account", false},
-    {"qos", "qos", false},
-    {"constraint", "constraint", false},
-    {"reservation", "reservation", false},
-    {"exclude", "exclude", false},
-    {"time", "time", false},
-    {"mem", "memory", false},
-    {"nodes", "nodes", true},
-    {"ntasks", "ranks", true},
-    {"ntasks-per-node", "ranks_per_node", true},
-    {"tasks-per-node", "ranks_per_node", true},
-    {"cpus-per-task", "threads", true},
-    {"gpus-per-task", "gpus_per_rank", true},
-};
+#include "model/scheduler.h"
 
 struct lifted lifted_create(void)
 {
@@ -50,37 +30,22 @@ void lift_size(struct lifted *lifted, const char *size, const char *text, const 
         put(lifted->sizes, size, placed_text(text, place));
 }
 
-static int lift(struct lifted *lifted, struct directive *directive, const char *place,
+static int lift(struct lifted *lifted, const struct directive *directive, const char *place,
                 struct error *err)
 {
-    const char *name = directive->name;
-    const char *value = directive->value;
-    if (directives_refuse(&(struct directives){.items = directive, .count = 1}, err) < 0)
-        return error_prefix(err, "%s", place);
-    if (string_equals(name, "exclusive") && !value) {
-        put(lifted->slurm, name, placed_text("true", place));
-        return 0;
-    }
-    for (size_t i = 0; i < COUNT_OF(equivalents); i++) {
-        if (!string_equals(name, equivalents[i].option))
-            continue;
-        if (!value)
-            return error_set(err, ERROR_INVALID, "%s: --%s needs a value", place, name);
-        if (equivalents[i].is_size)
-            lift_size(lifted, equivalents[i].key, value, place);
-        else
-            put(lifted->slurm, equivalents[i].key, placed_text(value, place));
-        return 0;
-    }
-    bool is_letter = *name && !name[1];
-    AUTO_FREE char *word = xformat("%s%s%s%s", is_letter ? "-" : "--", name,
-                                   !value      ? ""
-                                   : is_letter ? " "
-                                               : "=",
-                                   value ? value : "");
-    list_add(lifted->rest, placed_text(word, place));
+    if (directive->refusal)
+        return error_set(err, ERROR_INVALID, "%s: %s", place, directive->refusal);
+    if (!directive->key)
+        list_add(lifted->rest, placed_text(directive->value, place));
+    else if (size_name(directive->key))
+        lift_size(lifted, directive->key, directive->value, place);
+    else
+        put(lifted->slurm, directive->key, placed_text(directive->value, place));
     return 0;
 }
+
+/* BRIDGE */
+#define read_directives scheduler_of_this_machine()->planner->read_directives
 
 int lift_options(struct lifted *lifted, json_object *options, struct error *err)
 {
@@ -89,7 +54,12 @@ int lift_options(struct lifted *lifted, json_object *options, struct error *err)
         return document_fault(
             options, err, "slurm.options: '%.100s' is no option; write it like --mail-type=FAIL",
             first);
-    AUTO_DIRECTIVES struct directives directives = directives_from_words(options);
+    AUTO_ARENA struct arena arena = {0};
+    struct texts words = {0};
+    for (size_t i = 0; i < list_length(options); i++)
+        if (list_text(options, i))
+            *APPEND(&arena, &words) = list_text(options, i);
+    struct directive_list directives = read_directives(NULL, words, &arena);
     for (size_t i = 0; i < directives.count; i++)
         if (lift(lifted, &directives.items[i], document_place(options), err) < 0)
             return -1;
@@ -98,7 +68,8 @@ int lift_options(struct lifted *lifted, json_object *options, struct error *err)
 
 int lift_script(struct lifted *lifted, const char *script, const char *file, struct error *err)
 {
-    AUTO_DIRECTIVES struct directives directives = directives_from_script(script);
+    AUTO_ARENA struct arena arena = {0};
+    struct directive_list directives = read_directives(script, (struct texts){0}, &arena);
     int line = 1;
     size_t counted = 0;
     for (size_t i = 0; i < directives.count; i++) {

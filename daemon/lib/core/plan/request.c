@@ -46,7 +46,7 @@ static int ask_slurm(struct configuration *configuration, json_object *slurm, st
     if (point->sizes.gpus_per_rank)
         put_int(request, "gpus_per_node",
                 (int64_t)point->sizes.ranks_per_node * point->sizes.gpus_per_rank);
-    put_text(request, "partition", *site->partition ? site->partition : NULL);
+    put_text(request, "partition", site->partition);
     json_object_object_foreach (slurm, key, value) {
         if (!is_text(value) || *document_text(value))
             put(request, key, json_object_get(value));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "campaign/json.h"
-#include "core/definition/site.h"
+#include "model/request.h"
 
 struct surroundings {
     void *context;

@@ -1,6 +1,7 @@
 #include "loop/avoid.h"
 
 #include "campaign/text.h"
+#include "model/codec.h"
 #include "store/configurations.h"
 #include "store/slow_nodes.h"
 
@@ -44,7 +45,7 @@ static void exclude(json_object *request, const char *own, json_object *unwanted
     put_text(request, "exclude", *joined ? joined : NULL);
 }
 
-void avoid_nodes(const struct backend *backend, json_object *request, json_object *unwanted)
+void avoid_nodes(const struct scheduler *scheduler, json_object *request, json_object *unwanted)
 {
     if (!list_length(unwanted))
         return;
@@ -56,7 +57,11 @@ void avoid_nodes(const struct backend *backend, json_object *request, json_objec
     for (size_t count = too_many - 1; count > fits; count = (fits + too_many) / 2) {
         struct error err;
         exclude(request, own, unwanted, count);
-        if (backend->check(request, &err) == 0)
+        AUTO_ARENA struct arena arena = {0};
+        struct resource_request typed; /* BRIDGE */
+        record_decode(resource_request, &typed, request, &arena, &err);
+        typed.working_nodes_only = true;
+        if (!scheduler->planner->check || scheduler->planner->check(scheduler, &typed, &err) == 0)
             fits = count;
         else if (err.kind == ERROR_INVALID)
             too_many = count;

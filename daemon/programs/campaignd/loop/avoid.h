@@ -1,7 +1,7 @@
 /* avoid.h - keep a job off slow nodes, and off those that a spread has used already. */
 #pragma once
 
-#include "schedulers/backend.h"
+#include "model/scheduler.h"
 #include "store/campaigns.h"
 #include "store/jobs.h"
 
@@ -10,4 +10,4 @@ json_object *avoid_list(struct store *store, const struct campaign *campaign,
                         const struct job *job);
 
 /* Beside the loop: excludes as many of those lists as leave the job enough working nodes. */
-void avoid_nodes(const struct backend *backend, json_object *request, json_object *unwanted);
+void avoid_nodes(const struct scheduler *scheduler, json_object *request, json_object *unwanted);

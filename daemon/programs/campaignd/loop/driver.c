@@ -20,7 +20,7 @@ static void step(uv_timer_t *timer)
     if (!driver->unsubmitted)
         lane_join(&engine->visits, driver);
     else if (driver->has_turn || driver->control_stale)
-        lane_join(driver->backend->one_at_a_time ? &engine->local_launches : &engine->launches,
+        lane_join(!driver->scheduler->allocates ? &engine->local_launches : &engine->launches,
                   driver);
 }
 
@@ -66,7 +66,7 @@ void driver_start(struct engine *engine, const struct campaign *campaign, int jo
     *driver = (struct driver){
         .next = engine->drivers,
         .engine = engine,
-        .backend = backend_find(campaign->scheduler),
+        .scheduler = scheduler_find(campaign->scheduler),
         .campaign = campaign->id,
         .job = job,
         .directory = job_directory(campaign->directory, job),
@@ -115,7 +115,7 @@ void driver_finish(struct driver *driver)
     if (waiting)
         driver_wake(waiting, 0);
     /* Older campaigns have first call on a back end that runs one job at a time. */
-    if (driver->backend->one_at_a_time)
+    if (!driver->scheduler->allocates)
         engine_advance(driver->engine, 0);
     engine_advance(driver->engine, driver->campaign);
 }

@@ -3,8 +3,8 @@
  * visit (visit.h). What it learns goes into the database before it acts on it. */
 #pragma once
 
-#include "schedulers/backend.h"
 #include "loop/engine.h"
+#include "model/scheduler.h"
 
 enum claimant {
     CLAIMANT_UNKNOWN,
@@ -15,7 +15,7 @@ enum claimant {
 struct driver {
     struct driver *next;
     struct engine *engine;
-    const struct backend *backend;
+    const struct scheduler *scheduler;
     int64_t campaign;
     int job;
     char *directory;

@@ -39,13 +39,13 @@ void campaign_enter(struct campaign *campaign, enum campaign_state state, const 
     campaign->ended = campaign_has_ended(state) ? clock_now() : NAN;
 }
 
-int64_t engine_occupant(const struct engine *engine, const char *scheduler)
+int64_t engine_occupant(const struct engine *engine, const char *name)
 {
-    const struct backend *backend = backend_find(scheduler);
-    if (!backend || !backend->one_at_a_time)
+    const struct scheduler *scheduler = scheduler_find(name);
+    if (!scheduler || scheduler->allocates)
         return 0;
     for (const struct driver *driver = engine->drivers; driver; driver = driver->next)
-        if (driver->backend == backend)
+        if (driver->scheduler == scheduler)
             return driver->campaign;
     return 0;
 }
@@ -62,7 +62,7 @@ static int plan_jobs(struct engine *engine, const struct campaign *campaign,
     if (between_stages && dispatch_next_stage(store, campaign))
         *workload = store_workload(store, campaign->id);
     int max_jobs = (int)field_int(campaign->settings, "max_jobs", 1);
-    if (backend_find(campaign->scheduler)->one_at_a_time)
+    if (!scheduler_find(campaign->scheduler)->allocates)
         max_jobs = !engine_occupant(engine, campaign->scheduler);
     int room = campaign_job_room(campaign->state, *workload, max_jobs);
     /* One that also has to wait for room keeps its place in line. */
@@ -105,7 +105,7 @@ static int advance(struct engine *engine, int64_t id, struct error *err)
     struct store *store = engine->store;
     AUTO_CAMPAIGN struct campaign campaign = {0};
     store_begin(store, STORE_DURABLE);
-    if (!store_campaign(store, id, &campaign) || !backend_find(campaign.scheduler))
+    if (!store_campaign(store, id, &campaign) || !scheduler_find(campaign.scheduler))
         return store_commit(store, err);
     struct workload workload;
     enum campaign_state before = campaign.state;
@@ -190,7 +190,7 @@ static int adopt_jobs(struct engine *engine, struct error *err)
     store_begin(store, STORE_RECOVERABLE);
     for (int64_t id = 0; (id = store_next_campaign_with_jobs(store, id));) {
         AUTO_CAMPAIGN struct campaign campaign = {0};
-        if (!store_campaign(store, id, &campaign) || !backend_find(campaign.scheduler))
+        if (!store_campaign(store, id, &campaign) || !scheduler_find(campaign.scheduler))
             continue;
         locks_load(&engine->locks, store, &campaign);
         for (int job = 0; (job = store_next_active_job(store, id, job));) {

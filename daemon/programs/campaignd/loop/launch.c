@@ -9,6 +9,7 @@
 #include "loop/jobplan.h"
 #include "loop/log.h"
 #include "loop/queue.h"
+#include "model/codec.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,19 +79,23 @@ static void submit(void *data)
                          write_control(directory, err) < 0;
     if (launch->unwritable)
         return;
-    avoid_nodes(launch->driver->backend, launch->job.request, launch->unwanted);
+    avoid_nodes(launch->driver->scheduler, launch->job.request, launch->unwanted);
     AUTO_FREE char *name = xformat("%s-%lld.%d", launch->campaign.experiment,
                                    (long long)launch->campaign.id, launch->job.id);
+    AUTO_ARENA struct arena arena = {0};
+    struct resource_request typed; /* BRIDGE */
+    record_decode(resource_request, &typed, launch->job.request, &arena, err);
     struct job_launch job = {
         .key = launch->job.key,
         .name = name,
         .directory = directory,
         .agent = agent,
-        .request = launch->job.request,
+        .request = &typed,
         .environment = launch->environment.count ? launch->environment.items : (char *[]){NULL},
     };
-    launch->outcome = launch->driver->backend->submit(&job, launch->id, err);
-    /* A back end writes files too, and the disk may have had just enough room for ours. */
+    launch->outcome =
+        launch->driver->scheduler->daemon->submit(launch->driver->scheduler, &job, launch->id, err);
+    /* A scheduler writes files too, and the disk may have had just enough room for ours. */
     launch->unwritable = (launch->outcome == SUBMIT_REFUSED || launch->outcome == SUBMIT_LATER) &&
                          write_control(directory, err) < 0;
 }
@@ -149,7 +154,7 @@ static void submitted(void *data)
             driver->unanswered = xformat("its submission was lost: %s", launch->error.message);
         log_line(launch->outcome == SUBMIT_ACCEPTED ? LOG_INFO : LOG_WARNING,
                  "campaign %lld: job %d sent to %s: %s", (long long)driver->campaign, driver->job,
-                 driver->backend->name,
+                 driver->scheduler->name,
                  launch->outcome == SUBMIT_ACCEPTED ? launch->id : launch->error.message);
         if (list_length(launch->unwanted))
             record_request(launch);
@@ -166,7 +171,7 @@ static void prepare(struct launch *launch)
     if (!store_campaign(store, driver->campaign, &launch->campaign))
         return;
     AUTO_JSON json_object *inheritance = store_inheritance(store, driver->campaign);
-    inherit_environment(field(inheritance, "environment"), &launch->environment);
+    inherit_environment_json(field(inheritance, "environment"), &launch->environment);
     launch->unwanted = avoid_list(store, &launch->campaign, &launch->job);
     launch->plan = job_plan_text(driver->engine, &launch->campaign, &launch->job, inheritance);
 }

@@ -100,7 +100,7 @@ static void compose(struct notice *notice)
     json_object *variables = field(inheritance, "environment");
     if (variables)
         json_object_object_del(variables, "CAMPAIGN_URL");
-    inherit_environment(variables, &notice->environment);
+    inherit_environment_json(variables, &notice->environment);
     for (size_t i = 0; i < COUNT_OF(own); i++)
         environment_set(&notice->environment, own[i][0], own[i][1]);
 }

@@ -18,7 +18,7 @@ static const double arrival_seconds = 1;
 struct queue {
     struct queue *next;
     struct engine *engine;
-    const struct backend *backend;
+    const struct scheduler *scheduler;
     uv_timer_t timer;
     double interval;
     bool busy;
@@ -36,7 +36,7 @@ static void query(uv_timer_t *timer);
 
 static void hurry(struct queue *queue)
 {
-    queue->interval = queue->backend->slowest_query * quickest_fraction;
+    queue->interval = queue->scheduler->daemon->slowest_query * quickest_fraction;
     uint64_t soon = (uint64_t)(queue->interval * 1000);
     if (!uv_is_active((uv_handle_t *)&queue->timer) || uv_timer_get_due_in(&queue->timer) > soon)
         uv_timer_start(&queue->timer, query, soon, 0);
@@ -47,8 +47,10 @@ static void ask(void *data)
     struct queue *queue = data;
     struct error err;
     queue->cancelled =
-        !queue->cancels || queue->backend->cancel(queue->jobs, queue->count, &queue->error) == 0;
-    queue->answered = queue->backend->query(queue->jobs, queue->count, &err) == 0;
+        !queue->cancels || queue->scheduler->daemon->cancel(queue->scheduler, queue->jobs,
+                                                            queue->count, &queue->error) == 0;
+    queue->answered =
+        queue->scheduler->daemon->query(queue->scheduler, queue->jobs, queue->count, &err) == 0;
     if (!queue->answered)
         queue->error = err;
 }
@@ -56,7 +58,7 @@ static void ask(void *data)
 static bool is_gone(struct driver *driver)
 {
     const struct job_status *status = &driver->status;
-    if (status->presence != PRESENCE_ABSENT || *status->id || driver->backend->one_at_a_time)
+    if (status->presence != PRESENCE_ABSENT || *status->id || !driver->scheduler->allocates)
         return status->presence == PRESENCE_ABSENT || status->presence == PRESENCE_ENDED;
     if (!driver->missing_since)
         driver->missing_since = clock_monotonic();
@@ -102,7 +104,7 @@ static void note_fault(struct queue *queue)
 {
     const char *fault = queue->answered && queue->cancelled ? NULL : queue->error.message;
     if (!fault != !queue->fault)
-        log_line(fault ? LOG_WARNING : LOG_INFO, "%s: %s", queue->backend->name,
+        log_line(fault ? LOG_WARNING : LOG_INFO, "%s: %s", queue->scheduler->name,
                  fault ? fault : "it answers again");
     free(queue->fault);
     queue->fault = xstrdup(fault);
@@ -114,7 +116,7 @@ static void hear(void *data)
     note_fault(queue);
     store_begin(queue->engine->store, STORE_RECOVERABLE);
     for (struct driver *driver = queue->engine->drivers; driver; driver = driver->next) {
-        if (driver->backend != queue->backend || driver->query_slot < 0)
+        if (driver->scheduler != queue->scheduler || driver->query_slot < 0)
             continue;
         if (queue->answered)
             tell_driver(queue, driver, &queue->jobs[driver->query_slot]);
@@ -145,7 +147,7 @@ static void query(uv_timer_t *timer)
     queue->count = 0;
     queue->cancels = false;
     for (struct driver *driver = queue->engine->drivers; driver; driver = driver->next) {
-        if (driver->backend != queue->backend || !driver->key || driver->gone_since)
+        if (driver->scheduler != queue->scheduler || !driver->key || driver->gone_since)
             continue;
         queue->jobs = xgrow(queue->jobs, queue->count, sizeof *queue->jobs);
         struct job_status *status = &queue->jobs[queue->count];
@@ -163,14 +165,14 @@ static void query(uv_timer_t *timer)
         return;
     }
     queue->busy = true;
-    queue->interval = fmin(queue->interval * 2, queue->backend->slowest_query);
+    queue->interval = fmin(queue->interval * 2, queue->scheduler->daemon->slowest_query);
     workers_run(&queue->engine->workers, ask, hear, queue);
 }
 
 static struct queue *find_queue(const struct driver *driver)
 {
     struct queue *queue = driver->engine->queues;
-    while (queue && queue->backend != driver->backend)
+    while (queue && queue->scheduler != driver->scheduler)
         queue = queue->next;
     return queue;
 }
@@ -182,7 +184,8 @@ static struct queue *queue_of(const struct driver *driver)
     if (queue)
         return queue;
     queue = xcalloc(1, sizeof *queue);
-    *queue = (struct queue){.next = engine->queues, .engine = engine, .backend = driver->backend};
+    *queue =
+        (struct queue){.next = engine->queues, .engine = engine, .scheduler = driver->scheduler};
     uv_timer_init(engine->loop, &queue->timer);
     queue->timer.data = engine->queues = queue;
     return queue;

@@ -138,7 +138,7 @@ static bool is_over(const struct visit *visit, const struct job *job)
         return false;
     bool completed = string_equals(driver->status.state, "COMPLETED");
     /* Only a job on another machine can have written what we cannot see yet. */
-    return visit->claimant == CLAIMANT_DAEMON || driver->backend->one_at_a_time ||
+    return visit->claimant == CLAIMANT_DAEMON || !driver->scheduler->allocates ||
            visit->began - driver->gone_since >
                (completed ? GRACE_IF_COMPLETED_SECONDS : GRACE_SECONDS);
 }

@@ -5,7 +5,7 @@
 #include "core/decisions/progress.h"
 #include "machine.h"
 #include "model/job_files.h"
-#include "schedulers/backend.h"
+#include "model/scheduler.h"
 #include "store/jobs.h"
 
 #include <math.h>
@@ -309,11 +309,11 @@ static bool is_silent(bool local, struct error *err)
     return machine_has_crashed() || (!local && prevails(FAULT_CONTROLLER_DOWN, 0.03));
 }
 
-static enum submit_outcome submit(const struct job_launch *launch, char id[JOB_ID_SIZE],
-                                  struct error *err)
+static enum submit_outcome submit(const struct scheduler *self, const struct job_launch *launch,
+                                  char id[JOB_ID_SIZE], struct error *err)
 {
     struct place *place = place_of(launch->directory);
-    place->local = field_bool(launch->request, "local");
+    place->local = !self->allocates;
     if (is_silent(place->local, err) || prevails(FAULT_SUBMIT_LIMIT, 0.2))
         return SUBMIT_LATER;
     require(!place->key);
@@ -332,8 +332,10 @@ static enum submit_outcome submit(const struct job_launch *launch, char id[JOB_I
     return SUBMIT_ACCEPTED;
 }
 
-static int query(struct job_status *jobs, size_t count, struct error *err)
+static int query(const struct scheduler *self, struct job_status *jobs, size_t count,
+                 struct error *err)
 {
+    (void)self;
     const struct place *first = place_of(jobs->directory);
     if (is_silent(first && first->local, err))
         return -1;
@@ -351,8 +353,10 @@ static int query(struct job_status *jobs, size_t count, struct error *err)
     return 0;
 }
 
-static int cancel(const struct job_status *jobs, size_t count, struct error *err)
+static int cancel(const struct scheduler *self, const struct job_status *jobs, size_t count,
+                  struct error *err)
 {
+    (void)self;
     for (const struct job_status *job = jobs; job < jobs + count; job++) {
         struct place *place = place_of(job->directory);
         if (!job->unwanted || place->presence == PRESENCE_ABSENT)
@@ -364,13 +368,13 @@ static int cancel(const struct job_status *jobs, size_t count, struct error *err
     return 0;
 }
 
-INSTEAD_OF(const struct backend *, backend_find, const char *name)
+INSTEAD_OF(const struct scheduler *, scheduler_find, const char *name)
 {
-    static const struct backend backends[] = {
-        {"slurm", false, 30, .submit = submit, .query = query, .cancel = cancel},
-        {"local", true, 1, .submit = submit, .query = query, .cancel = cancel},
-    };
-    return &backends[string_equals(name, "local")];
+    static const struct daemon_side sides[] = {{submit, query, cancel, .slowest_query = 30},
+                                               {submit, query, cancel, .slowest_query = 1}};
+    static const struct scheduler simulated[] = {{"slurm", .allocates = true, .daemon = &sides[0]},
+                                                 {"local", .daemon = &sides[1]}};
+    return &simulated[string_equals(name, "local")];
 }
 
 /* ---- The work directory ---- */

@@ -1,0 +1,201 @@
+#include "schedulers/slurm/options.h"
+
+#include "schedulers/slurm/notation.h"
+
+#include <string.h>
+
+static const struct known_option {
+    const char *name;
+    char letter;
+    const char *key;     /* of a campaign file, that says the same */
+    const char *instead; /* if a submission with it is not one job on this cluster */
+} known[] = {
+    {"account", 'A', .key = "account"},
+    {"array", 'a', .instead = "parameters and repetitions take its place"},
+    {"chdir", .letter = 'D'},
+    {"clusters", 'M', .instead = "start campaignd on a login node of that cluster"},
+    {.name = "comment"},
+    {"constraint", 'C', .key = "constraint"},
+    {.name = "cpus-per-gpu"},
+    {"cpus-per-task", 'c', .key = "threads"},
+    {"error", .letter = 'e'},
+    {"exclude", 'x', .key = "exclude"},
+    {.name = "exclusive"},
+    {"gpus", .letter = 'G'},
+    {.name = "gpus-per-node"},
+    {.name = "gpus-per-socket"},
+    {"gpus-per-task", .key = "gpus_per_rank"},
+    {.name = "gres"},
+    {.name = "hint"},
+    {"job-name", .letter = 'J'},
+    {"mem", .key = "memory"},
+    {.name = "mem-per-cpu"},
+    {.name = "mem-per-gpu"},
+    {"nodes", 'N', .key = "nodes"},
+    {"ntasks", 'n', .key = "ranks"},
+    {.name = "ntasks-per-gpu"},
+    {"ntasks-per-node", .key = "ranks_per_node"},
+    {.name = "open-mode"},
+    {"output", .letter = 'o'},
+    {"oversubscribe", .letter = 's'},
+    {"partition", 'p', .key = "partition"},
+    {"qos", 'q', .key = "qos"},
+    {"reservation", .key = "reservation"},
+    {"tasks-per-node", .key = "ranks_per_node"},
+    {"test-only", .instead = "`campaignctl submit --dry-run` takes its place"},
+    {.name = "threads-per-core"},
+    {"time", 't', .key = "time"},
+    {"wait", 'W', .instead = "`campaignctl submit --wait` takes its place"},
+    {"wrap", .instead = "command takes its place"},
+};
+
+/* sbatch takes any unique abbreviation. A name comes before those that it begins. */
+static const char *long_name(const char *typed, size_t length, struct arena *arena)
+{
+    for (size_t i = 0; length && i < COUNT_OF(known); i++)
+        if (strncmp(known[i].name, typed, length) == 0)
+            return known[i].name;
+    return arena_keep(arena, xstrndup(typed, length));
+}
+
+static const char *name_of_letter(char letter, struct arena *arena)
+{
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (known[i].letter == letter)
+            return known[i].name;
+    return arena_format(arena, "%c", letter);
+}
+
+/* The options borrow the word. */
+static void add_word(struct sbatch_options *options, const char *word, size_t start, size_t end,
+                     struct arena *arena)
+{
+    bool is_option = word[0] == '-' && word[1];
+    struct sbatch_option *last = options->count ? &options->items[options->count - 1] : NULL;
+    if (!is_option && last && !last->value && !string_equals(word, "hetjob")) {
+        last->value = word;
+        last->end = end;
+        return;
+    }
+    struct sbatch_option added = {.name = word, .start = start, .end = end};
+    if (is_option && word[1] == '-') {
+        size_t length = strcspn(word + 2, "= \t");
+        const char *rest = word + 2 + length;
+        added.name = long_name(word + 2, length, arena);
+        if (*rest == '=' || rest[strspn(rest, " \t")])
+            added.value = rest + (*rest == '=' ? 1 : strspn(rest, " \t"));
+    } else if (is_option) {
+        const char *rest = word + 2 + strspn(word + 2, " \t");
+        added.name = name_of_letter(word[1], arena);
+        added.value = *rest ? rest : NULL;
+    }
+    *APPEND(arena, options) = added;
+}
+
+/* Quotes and backslashes are as in a shell, but a bare # starts a comment even within a word. */
+static const char *read_word(const char *at, const char *end, struct text *word)
+{
+    for (int quote = 0; at < end && (quote || !strchr(" \t\r#", *at)); at++) {
+        if (*at == '\\' && at + 1 < end)
+            text_append_char(word, *++at);
+        else if (quote ? *at == quote : *at == '"' || *at == '\'')
+            quote = quote ? 0 : (unsigned char)*at;
+        else
+            text_append_char(word, *at);
+    }
+    return at;
+}
+
+size_t script_header_length(const char *script)
+{
+    size_t length = 0;
+    while (script && script[length]) {
+        const char *end = strchrnul(script + length, '\n');
+        const char *first = script + length + strspn(script + length, " \t\r");
+        if (first < end && *first != '#')
+            break;
+        length = (size_t)(end - script) + (*end == '\n');
+    }
+    return length;
+}
+
+struct sbatch_options options_of_script(const char *script, struct arena *arena)
+{
+    static const char mark[] = "#SBATCH";
+    struct sbatch_options options = {0};
+    for (size_t line = 0, header = script_header_length(script); line < header;) {
+        const char *end = strchrnul(script + line, '\n');
+        const char *at = string_starts(script + line, mark) ? script + line + strlen(mark) : end;
+        while ((at += strspn(at, " \t\r")) < end && *at != '#') {
+            struct text word = {0};
+            size_t start = (size_t)(at - script);
+            at = read_word(at, end, &word);
+            add_word(&options, arena_keep(arena, text_take(&word)), start, (size_t)(at - script),
+                     arena);
+        }
+        line = (size_t)(end - script) + 1;
+    }
+    return options;
+}
+
+struct sbatch_options options_of_words(struct texts words, struct arena *arena)
+{
+    struct sbatch_options options = {0};
+    FOR_EACH (word, words)
+        add_word(&options, *word, 0, 0, arena);
+    return options;
+}
+
+const struct sbatch_option *last_option(struct sbatch_options options, const char *names)
+{
+    for (size_t i = options.count; i > 0; i--)
+        if (comma_list_has(names, options.items[i - 1].name))
+            return &options.items[i - 1];
+    return NULL;
+}
+
+const char *option_value(struct sbatch_options options, const char *name)
+{
+    const struct sbatch_option *found = last_option(options, name);
+    return found ? found->value : NULL;
+}
+
+const char *option_word(const struct sbatch_option *option, const char *gap, struct arena *arena)
+{
+    bool is_letter = strlen(option->name) == 1;
+    if (!option->value)
+        return arena_format(arena, "%s%s", is_letter ? "-" : "--", option->name);
+    return arena_format(arena, "%s%s%s%s", is_letter ? "-" : "--", option->name,
+                        is_letter ? gap : "=", option->value);
+}
+
+static struct directive directive_of(const struct sbatch_option *option, struct arena *arena)
+{
+    const char *name = option->name;
+    const struct known_option *row = find_named(known, COUNT_OF(known), sizeof *known, name);
+    if (string_equals(name, "hetjob"))
+        return (struct directive){.refusal = "remove hetjob: a campaign's job has one shape"};
+    if (row && row->instead)
+        return (struct directive){.refusal =
+                                      arena_format(arena, "remove --%s: %s", name, row->instead)};
+    if (string_equals(name, "exclusive") && !option->value)
+        return (struct directive){name, .value = "true"};
+    if (!row || !row->key)
+        return (struct directive){.value = option_word(option, " ", arena)};
+    if (!option->value)
+        return (struct directive){.refusal = arena_format(arena, "--%s needs a value", name)};
+    return (struct directive){row->key, .value = option->value};
+}
+
+struct directive_list sbatch_directives(const char *script, struct texts words, struct arena *arena)
+{
+    struct sbatch_options options =
+        script ? options_of_script(script, arena) : options_of_words(words, arena);
+    struct directive_list directives = {0};
+    FOR_EACH (option, options) {
+        struct directive *directive = APPEND(arena, &directives);
+        *directive = directive_of(option, arena);
+        directive->start = option->start;
+    }
+    return directives;
+}

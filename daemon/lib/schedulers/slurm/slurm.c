@@ -1,0 +1,253 @@
+/* slurm.c - the schedulers `slurm` and `sbatch`, which differ only in their route. */
+#include "schedulers/slurm/slurm.h"
+
+#include "campaign/places.h"
+#include "campaign/process.h"
+#include "schedulers/slurm/conf.h"
+#include "schedulers/slurm/options.h"
+#include "schedulers/slurm/queue.h"
+#include "schedulers/slurm/route.h"
+#include "schedulers/slurm/survey.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_CPUS_PER_NODE = 65533 };
+
+static struct resource_request with_defaults(struct resource_request request)
+{
+    const char **texts[] = {&request.partition,  &request.account,     &request.qos,
+                            &request.constraint, &request.reservation, &request.exclude,
+                            &request.base,       &request.script};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = unless_empty(*texts[i]);
+    request.nodes = request.nodes ? request.nodes : 1;
+    request.cpus_per_node = request.cpus_per_node ? request.cpus_per_node : 1;
+    return request;
+}
+
+static int refuse_directives(const char *key, const char *script, struct texts options,
+                             struct error *err)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct directive_list directives = sbatch_directives(script, options, &arena);
+    FOR_EACH (directive, directives)
+        if (directive->refusal)
+            return error_set(err, ERROR_INVALID, "slurm.%s: %s", key, directive->refusal);
+    return 0;
+}
+
+/* What can be refused without a question to the controller. */
+static int admit(const struct scheduler *self, const struct resource_request *request,
+                 struct error *err)
+{
+    if (self->for_scripts && (request->script || request->options.count))
+        return error_set(err, ERROR_INVALID, "slurm.%s needs `scheduler: %s`",
+                         request->script ? "script" : "options", self->for_scripts->name);
+    if (refuse_directives("script", request->script, (struct texts){0}, err) < 0 ||
+        refuse_directives("options", NULL, request->options, err) < 0)
+        return -1;
+    /* A larger size would wrap around in Slurm's fields. */
+    int cpus = request->cpus_per_node;
+    if (request->nodes < 1 || cpus < 1 || cpus > MOST_CPUS_PER_NODE ||
+        request->nodes > INT32_MAX / cpus)
+        return error_set(err, ERROR_INVALID, "no Slurm job can have %d nodes of %d CPUs",
+                         request->nodes, cpus);
+    return 0;
+}
+
+static int survey(const struct scheduler *self, const struct resource_request *given,
+                  struct arena *arena, struct site *site, struct error *err)
+{
+    const struct slurm_route *route = self->own;
+    struct resource_request request = with_defaults(*given);
+    AUTO_ARENA struct arena scratch = {0};
+    struct slurm_inventory inventory = {0};
+    if (route->inventory(request.reservation, &scratch, &inventory, err) != FAULT_NONE ||
+        survey_describe(&inventory, &request, site, err) < 0)
+        return -1;
+    record_keep(site, site, arena);
+    return 0;
+}
+
+enum prospect { PROSPECT_UNKNOWN, PROSPECT_FITS, PROSPECT_NEVER };
+
+static enum prospect prospect_of(const struct slurm_route *route,
+                                 const struct resource_request *request, struct error *err)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct slurm_inventory inventory = {0};
+    if (route->inventory(request->reservation, &arena, &inventory, err) != FAULT_NONE)
+        return PROSPECT_UNKNOWN;
+    return survey_check(&inventory, request, err) < 0 ? PROSPECT_NEVER : PROSPECT_FITS;
+}
+
+static int check(const struct scheduler *self, const struct resource_request *given,
+                 struct error *err)
+{
+    const struct slurm_route *route = self->own;
+    struct resource_request request = with_defaults(*given);
+    if (admit(self, &request, err) < 0 || prospect_of(route, &request, err) != PROSPECT_FITS)
+        return -1;
+    enum fault fault = route->test(&request, err);
+    return fault == FAULT_NONE || fault == FAULT_NOT_NOW || fault == FAULT_NO_NODES ? 0 : -1;
+}
+
+/* Leaves the survey's message, which says more than Slurm's, only if the answer is yes. */
+static bool can_never_run(const struct slurm_route *route, const struct resource_request *request,
+                          struct error *err)
+{
+    struct error finding;
+    if (prospect_of(route, request, &finding) != PROSPECT_NEVER)
+        return false;
+    *err = finding;
+    return true;
+}
+
+/* A job that Slurm accepts although it can never start is withdrawn, and counts as refused. */
+static enum submit_outcome submit(const struct scheduler *self, const struct job_launch *given,
+                                  char id[JOB_ID_SIZE], struct error *err)
+{
+    const struct slurm_route *route = self->own;
+    struct resource_request request = with_defaults(*given->request);
+    struct job_launch launch = *given;
+    launch.request = &request;
+    id[0] = '\0';
+    if (admit(self, &request, err) < 0)
+        return SUBMIT_REFUSED;
+    bool blocked = false;
+    struct error ignored;
+    switch (route->submit(&launch, id, &blocked, err)) {
+    case FAULT_NONE:
+        /* If it cannot be withdrawn then it has to be watched like any other. */
+        if (!blocked || !can_never_run(route, &request, err) ||
+            route->kill(id, &ignored) != FAULT_NONE)
+            return SUBMIT_ACCEPTED;
+        id[0] = '\0';
+        return SUBMIT_REFUSED;
+    case FAULT_NO_NODES:
+        can_never_run(route, &request, err);
+        return SUBMIT_REFUSED;
+    case FAULT_REFUSED:
+        return SUBMIT_REFUSED;
+    case FAULT_NOT_NOW:
+    case FAULT_UNREACHABLE:
+        return SUBMIT_LATER;
+    default:
+        return SUBMIT_UNCERTAIN;
+    }
+}
+
+static int query(const struct scheduler *self, struct job_status *jobs, size_t count,
+                 struct error *err)
+{
+    const struct slurm_route *route = self->own;
+    AUTO_ARENA struct arena arena = {0};
+    struct slurm_job_list listing = {0};
+    if (count && route->list(&arena, &listing, err) != FAULT_NONE)
+        return -1;
+    queue_match(listing, jobs, count);
+    return 0;
+}
+
+static int cancel(const struct scheduler *self, const struct job_status *jobs, size_t count,
+                  struct error *err)
+{
+    const struct slurm_route *route = self->own;
+    /* An id may have gone to another job since, if the controller has crashed. */
+    AUTO_FREE struct job_status *found = xcalloc(count, sizeof *found);
+    memcpy(found, jobs, count * sizeof *found);
+    if (query(self, found, count, err) < 0)
+        return -1;
+    for (size_t i = 0; i < count; i++) {
+        bool there = found[i].presence == PRESENCE_PENDING || found[i].presence == PRESENCE_RUNNING;
+        if (found[i].unwanted && there && route->kill(found[i].id, err) != FAULT_NONE)
+            return -1;
+    }
+    return 0;
+}
+
+static const struct mishap mishaps[] = {
+    /* A site that polls for memory, without cgroups, calls the job FAILED, and tells only its log.
+     */
+    {"OUT_OF_MEMORY", .log = "Exceeded job memory limit",
+     .cause = "it ran out of memory; raise slurm.memory, or use more nodes", .out_of_memory = true},
+    {"NODE_FAIL", .cause = "one of its nodes failed", .fails_runs = true},
+    {"BOOT_FAIL", .cause = "one of its nodes did not boot"},
+    {"PREEMPTED", .cause = "it was pre-empted by another job", .fails_runs = true},
+    {"REQUEUED", .cause = "Slurm put it back into the queue", .fails_runs = true},
+    {"TIMEOUT", .cause = "Slurm ended it at its time limit"},
+    {"DEADLINE", .cause = "it could not have ended by its deadline"},
+    {0},
+};
+
+static const struct planner_side planner_side = {survey, check, sbatch_directives};
+/* The controller serves the whole site, so queries are few. */
+static const struct daemon_side daemon_side = {
+    submit, query, cancel, slurm_conf_impose, .slowest_query = 30, .mishaps = mishaps};
+
+SCHEDULER(sbatch) = {
+    .name = "sbatch",
+    .title = "Slurm",
+    .order = 11,
+    .allocates = true,
+    .launcher = "srun",
+    .planner = &planner_side,
+    .daemon = &daemon_side,
+    .agent = &slurm_agent_side,
+    .own = &sbatch_route,
+};
+
+#define FALLBACK "sbatch-fallback"
+
+/* Slurm's commands can also find a cluster through DNS, or by a path that was built into them.
+ * Trying that would take a minute wherever they are merely installed, so it is left to the user. */
+static void detect_without_configuration(struct scheduler_choice *choice)
+{
+    AUTO_FREE char *sbatch = program_find("sbatch", getenv("PATH"), "/");
+    if (!sbatch || slurm_conf_chosen())
+        return;
+    if (getenv("SLURM_CONF_SERVER")) {
+        *choice = (struct scheduler_choice){&sbatch_scheduler, .warning = FALLBACK};
+        error_record(&choice->note, ERROR_UNAVAILABLE,
+                     "jobs go through sbatch, as this cluster has no configuration file for "
+                     "libslurm; `scheduler: sbatch` says so outright");
+        return;
+    }
+    choice->warning = "slurm-unused";
+    error_record(&choice->note, ERROR_UNAVAILABLE,
+                 "runs happen on this machine, as it has %s but no Slurm configuration file; say "
+                 "`scheduler: sbatch` if it is a login node, and `scheduler: local` if not",
+                 sbatch);
+}
+
+static void detect(const struct scheduler *self, struct scheduler_choice *choice)
+{
+    struct error err;
+    if (!slurm_conf_find(&err)) {
+        detect_without_configuration(choice);
+        return;
+    }
+    AUTO_FREE char *helper = helper_path("campaign-slurm");
+    choice->scheduler = helper && libslurm_greet(&err) == 0 ? self : &sbatch_scheduler;
+    /* A build without libslurm is whole: only a helper that is there and fails earns a note. */
+    if (helper && choice->scheduler != self) {
+        choice->warning = FALLBACK;
+        error_record(&choice->note, err.kind, "jobs go through sbatch, because %s", err.message);
+    }
+}
+
+SCHEDULER(slurm) = {
+    .name = "slurm",
+    .title = "Slurm",
+    .order = 10,
+    .allocates = true,
+    .launcher = "srun",
+    .for_scripts = &sbatch_scheduler,
+    .planner = &planner_side,
+    .daemon = &daemon_side,
+    .agent = &slurm_agent_side,
+    .own = &libslurm_route,
+    .detect = detect,
+    .examine = slurm_examine,
+};
