@@ -47,6 +47,7 @@ void strings_add_owned(struct strings *list, char *string);
 /* Copies a NULL-terminated array, which may itself be NULL. */
 void strings_add_all(struct strings *list, char *const *items);
 bool strings_contain(const struct strings *list, const char *string);
+void strings_sort(struct strings *list);
 char *strings_join(const struct strings *list, const char *separator);
 void strings_free(struct strings *list);
 

@@ -4,7 +4,7 @@
 #include "fuzz.h"
 
 #include "core/definition/schema.h"
-#include "formats/encoding.h"
+#include "formats/common/encoding.h"
 #include "formats/import.h"
 #include "formats/yaml.h"
 #include "formats/yaml_writer.h"

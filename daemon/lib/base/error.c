@@ -1,7 +1,6 @@
 #include "campaign/error.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,10 +13,7 @@ static void append_cause(struct error *err, const char *cause)
 
 void error_record(struct error *err, enum error_kind kind, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(err->message, format);
     err->kind = kind;
 }
 
@@ -25,10 +21,7 @@ void error_record_errno(struct error *err, const char *format, ...)
 {
     int number = errno;
     char buffer[128];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(err->message, format);
     append_cause(err, strerror_r(number, buffer, sizeof buffer));
     err->kind = number == ENOENT ? ERROR_NOT_FOUND : ERROR_SYSTEM;
 }
@@ -36,9 +29,6 @@ void error_record_errno(struct error *err, const char *format, ...)
 void error_record_prefix(struct error *err, const char *format, ...)
 {
     struct error cause = *err;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(err->message, format);
     append_cause(err, cause.message);
 }

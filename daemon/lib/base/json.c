@@ -5,8 +5,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 void json_release(json_object **address)
@@ -171,10 +169,7 @@ json_object *json_number(double value)
 json_object *warning_add(json_object *warnings, const char *code, const char *format, ...)
 {
     char message[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(message, format);
     json_object *warning = list_add(warnings, json_object_new_object());
     put_text(warning, "code", code);
     put_text(warning, "message", message);

@@ -30,6 +30,17 @@ bool strings_contain(const struct strings *list, const char *string)
     return string_index(string, (const char *const *)list->items, list->count) >= 0;
 }
 
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strings_sort(struct strings *list)
+{
+    if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, compare_strings);
+}
+
 char *strings_join(const struct strings *list, const char *separator)
 {
     struct text joined = {0};

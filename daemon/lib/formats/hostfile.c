@@ -1,6 +1,6 @@
 #include "formats/hostfile.h"
 
-#include "campaign/json.h"
+#include "campaign/table.h"
 #include "campaign/text.h"
 
 #include <stdlib.h>
@@ -10,7 +10,7 @@ enum { MOST_SLOTS = 1000 * 1000 };
 
 int hostfile_read(const char *text, struct site *site, struct error *err)
 {
-    AUTO_JSON json_object *slots = json_object_new_object();
+    AUTO_TABLE struct counts slots = {0};
     AUTO_FREE char *copy = xstrdup(text);
     int64_t largest = 0;
     bool sized = false;
@@ -32,12 +32,11 @@ int hostfile_read(const char *text, struct site *site, struct error *err)
             return error_set(err, ERROR_INVALID,
                              "the count for %.200s will not do; write HOST slots=N or HOST:N",
                              line);
-        sized = sized || count || field(slots, line);
-        int64_t total = field_int(slots, line, 0) + given;
-        put_int(slots, line, total);
+        sized = sized || count || TABLE_GET(slots, line);
+        int64_t total = *TABLE_PUT(&slots, line) += given;
         largest = total > largest && total <= MOST_SLOTS ? total : largest;
     }
-    site->nodes = json_object_object_length(slots);
+    site->nodes = (int)TABLE_COUNT(slots);
     if (site->nodes == 0)
         return error_set(err, ERROR_INVALID, "it names no host; write one on each line");
     if (sized)

@@ -2,19 +2,15 @@
 
 #include "core/definition/document.h"
 #include "core/definition/schema.h"
-#include "formats/encoding.h"
-#include "formats/intel/itc.h"
-#include "formats/intel/vtune.h"
+#include "formats/common/encoding.h"
+#include "formats/intel/intel.h"
 #include "formats/oneview/oneview.h"
 #include "formats/yaml.h"
 
 #include <string.h>
 #include <strings.h>
 
-const char *const import_mode_names[MODE_COUNT] = {NULL,   "stability", "scalability",
-                                                   "weak", "compare",   "profile"};
-
-static const struct reader {
+static const struct format_reader {
     enum import_format format;
     bool (*recognizes)(const struct import *import);
     json_object *(*read)(const struct import *import, struct error *err);
@@ -23,15 +19,6 @@ static const struct reader {
     {FORMAT_ITC, itc_recognizes, itc_read},
     {FORMAT_ONEVIEW, oneview_recognizes, oneview_read},
 };
-
-bool import_sets(json_object *overrides, const char *key)
-{
-    AUTO_FREE char *start = xformat("%s=", key);
-    for (size_t i = 0; i < list_length(overrides); i++)
-        if (string_starts(document_text(list_item(overrides, i)), start))
-            return true;
-    return false;
-}
 
 /* A campaign file may quote any other format in its scripts, so it is looked for first. */
 static bool has_command_line(const char *text)
@@ -97,7 +84,7 @@ json_object *import_read(const struct import *import, enum import_format *format
             import->file);
         return NULL;
     }
-    const struct reader *reader = NULL;
+    const struct format_reader *reader = NULL;
     bool ours = has_command_line(import->bytes);
     for (size_t i = 0; i < COUNT_OF(readers) && !ours && !reader; i++)
         if (readers[i].recognizes(import))

@@ -10,7 +10,7 @@
 /* Aliases count for all that they stand for, so a few lines cannot grow into gigabytes. */
 enum { DEEPEST_NESTING = 16, MOST_NODES = 250000, MOST_TEXT_BYTES = 16 * 1024 * 1024 };
 
-struct reader {
+struct yaml_reader {
     yaml_parser_t parser;
     yaml_event_t event;
     const char *bytes;
@@ -20,13 +20,14 @@ struct reader {
     size_t nodes, text_bytes;
 };
 
-static char *place_at(const struct reader *reader, size_t line)
+static char *place_at(const struct yaml_reader *reader, size_t line)
 {
     return reader->has_lines ? xformat("%s:%zu", reader->origin, line + 1)
                              : xstrdup(reader->origin);
 }
 
-static int refuse(const struct reader *reader, size_t line, const char *message, struct error *err)
+static int refuse(const struct yaml_reader *reader, size_t line, const char *message,
+                  struct error *err)
 {
     AUTO_FREE char *place = place_at(reader, line);
     return error_set(err, ERROR_INVALID, "%s: %s", place, message);
@@ -56,7 +57,7 @@ static const char *remedy_for(const char *problem)
     return "check the indentation, and quote values that start with a quote, { or [";
 }
 
-static int refuse_syntax(const struct reader *reader, struct error *err)
+static int refuse_syntax(const struct yaml_reader *reader, struct error *err)
 {
     const yaml_parser_t *parser = &reader->parser;
     const char *problem = parser->problem ? parser->problem : "it cannot be read";
@@ -73,19 +74,19 @@ static int refuse_syntax(const struct reader *reader, struct error *err)
     return refuse(reader, line, message.data, err);
 }
 
-static int advance(struct reader *reader, struct error *err)
+static int advance(struct yaml_reader *reader, struct error *err)
 {
     yaml_event_delete(&reader->event);
     return yaml_parser_parse(&reader->parser, &reader->event) ? 0 : refuse_syntax(reader, err);
 }
 
-static int refuse_here(const struct reader *reader, const char *message, struct error *err)
+static int refuse_here(const struct yaml_reader *reader, const char *message, struct error *err)
 {
     return refuse(reader, reader->event.start_mark.line, message, err);
 }
 
 /* Counts a node, and all that it holds, against the limits. */
-static int admit(struct reader *reader, json_object *node, int depth, struct error *err)
+static int admit(struct yaml_reader *reader, json_object *node, int depth, struct error *err)
 {
     reader->text_bytes += strlen(document_text(node));
     if (depth > DEEPEST_NESTING)
@@ -108,9 +109,9 @@ static int admit(struct reader *reader, json_object *node, int depth, struct err
     return 0;
 }
 
-static json_object *read_node(struct reader *reader, int depth, struct error *err);
+static json_object *read_node(struct yaml_reader *reader, int depth, struct error *err);
 
-static int read_items(struct reader *reader, json_object *list, int depth, struct error *err)
+static int read_items(struct yaml_reader *reader, json_object *list, int depth, struct error *err)
 {
     while (advance(reader, err) == 0) {
         if (reader->event.type == YAML_SEQUENCE_END_EVENT)
@@ -138,7 +139,7 @@ static int merge_defaults(json_object *map, struct error *err)
     return 0;
 }
 
-static int read_members(struct reader *reader, json_object *map, int depth, struct error *err)
+static int read_members(struct yaml_reader *reader, json_object *map, int depth, struct error *err)
 {
     while (advance(reader, err) == 0) {
         if (reader->event.type == YAML_MAPPING_END_EVENT)
@@ -162,7 +163,7 @@ static int read_members(struct reader *reader, json_object *map, int depth, stru
     return -1;
 }
 
-static json_object *read_alias(struct reader *reader, int depth, struct error *err)
+static json_object *read_alias(struct yaml_reader *reader, int depth, struct error *err)
 {
     json_object *original = field(reader->anchors, (const char *)reader->event.data.alias.anchor);
     if (!original)
@@ -173,7 +174,7 @@ static json_object *read_alias(struct reader *reader, int depth, struct error *e
     return original && admit(reader, original, depth, err) == 0 ? document_copy(original) : NULL;
 }
 
-static json_object *read_node(struct reader *reader, int depth, struct error *err)
+static json_object *read_node(struct yaml_reader *reader, int depth, struct error *err)
 {
     const yaml_event_t *event = &reader->event;
     if (event->type == YAML_ALIAS_EVENT)
@@ -212,7 +213,7 @@ static json_object *read_node(struct reader *reader, int depth, struct error *er
 }
 
 /* The one document that is not empty, or else an empty map. */
-static json_object *read_stream(struct reader *reader, struct error *err)
+static json_object *read_stream(struct yaml_reader *reader, struct error *err)
 {
     AUTO_JSON json_object *root = NULL;
     while (advance(reader, err) == 0) {
@@ -241,7 +242,7 @@ static json_object *read_document(const char *bytes, size_t length, const char *
                                   bool has_lines, struct error *err)
 {
     AUTO_JSON json_object *anchors = json_object_new_object();
-    struct reader reader = {
+    struct yaml_reader reader = {
         .bytes = bytes, .origin = origin, .has_lines = has_lines, .anchors = anchors};
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)bytes, length);

@@ -2,7 +2,7 @@
 
 #include "campaign/text.h"
 #include "campaign/units.h"
-#include "formats/confinement.h"
+#include "formats/common/confinement.h"
 
 #include <ctype.h>
 #include <math.h>

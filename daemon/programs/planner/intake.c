@@ -5,7 +5,7 @@
 #include "core/definition/document.h"
 #include "core/definition/schema.h"
 #include "core/syntax/shell.h"
-#include "formats/encoding.h"
+#include "formats/common/encoding.h"
 #include "formats/yaml.h"
 #include "planner/overrides.h"
 

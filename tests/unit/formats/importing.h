@@ -3,7 +3,7 @@
 
 #include "unit.h"
 
-#include "formats/encoding.h"
+#include "formats/common/encoding.h"
 #include "formats/import.h"
 #include "formats/yaml_writer.h"
 

@@ -1,7 +1,7 @@
 #include "formats/intel/bag.h"
 
 #include "core/definition/document.h"
-#include "formats/encoding.h"
+#include "formats/common/encoding.h"
 
 #include <expat.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 /* The definition of an analysis, with its style sheets, is a third as deep. */
 enum { DEEPEST_NESTING = 64 };
 
-struct builder {
+struct bag_builder {
     XML_Parser parser;
     struct bag *root, *open;
     int depth;
@@ -29,7 +29,7 @@ void bag_release(struct bag **address)
     }
 }
 
-static struct bag *add_child(struct builder *builder, const char *name)
+static struct bag *add_child(struct bag_builder *builder, const char *name)
 {
     struct bag *bag = xcalloc(1, sizeof *bag);
     const char *colon = strchr(name, ':');
@@ -42,7 +42,7 @@ static struct bag *add_child(struct builder *builder, const char *name)
     return bag->parent->last = bag;
 }
 
-static void refuse(struct builder *builder, const char *reason)
+static void refuse(struct bag_builder *builder, const char *reason)
 {
     builder->refusal = reason;
     XML_StopParser(builder->parser, XML_FALSE);
@@ -50,7 +50,7 @@ static void refuse(struct builder *builder, const char *reason)
 
 static void open_element(void *context, const char *name, const char **attributes)
 {
-    struct builder *builder = context;
+    struct bag_builder *builder = context;
     builder->open = add_child(builder, name);
     for (; *attributes; attributes += 2)
         if (!string_equals(attributes[0], "type") && !string_starts(attributes[0], "xmlns"))
@@ -62,7 +62,7 @@ static void open_element(void *context, const char *name, const char **attribute
 static void close_element(void *context, const char *name)
 {
     (void)name;
-    struct builder *builder = context;
+    struct bag_builder *builder = context;
     builder->open = builder->open->parent;
     if (--builder->depth)
         return;
@@ -73,7 +73,7 @@ static void close_element(void *context, const char *name)
 
 static void add_text(void *context, const char *bytes, int length)
 {
-    text_append_bytes(&((struct builder *)context)->open->text, bytes, (size_t)length);
+    text_append_bytes(&((struct bag_builder *)context)->open->text, bytes, (size_t)length);
 }
 
 /* Entities could name files, or grow without bounds. */
@@ -88,7 +88,7 @@ static struct bag *parse(const struct text *source, const char *file, json_objec
                          struct error *err)
 {
     /* The namespace-aware parser would refuse the prefix `pointer`, which VTune never declares. */
-    struct builder builder = {.parser = XML_ParserCreate("UTF-8")};
+    struct bag_builder builder = {.parser = XML_ParserCreate("UTF-8")};
     XML_SetUserData(builder.parser, &builder);
     XML_SetElementHandler(builder.parser, open_element, close_element);
     XML_SetCharacterDataHandler(builder.parser, add_text);

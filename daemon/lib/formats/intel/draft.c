@@ -4,8 +4,6 @@
 #include "core/definition/placeholder.h"
 #include "core/syntax/shell.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 /* A file that earns more is wrong throughout, and the rest would only bury the first. */
@@ -81,21 +79,31 @@ void draft_warn(struct draft *draft, const char *code, const char *format, ...)
 {
     json_object *warnings = draft->import->warnings;
     char message[900] = "there is more to warn of, from here on";
-    va_list arguments;
-    va_start(arguments, format);
     if (list_length(warnings) < MOST_WARNINGS)
-        vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+        FORMAT_INTO(message, format);
     if (list_length(warnings) <= MOST_WARNINGS)
         warning_add(warnings, code, "%s:%zu: %s", draft->import->file, draft->line, message);
 }
 
 void draft_record_refusal(const struct draft *draft, struct error *err, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(err->message, format);
     err->kind = ERROR_INVALID;
     error_prefix(err, "%s:%zu", draft->import->file, draft->line);
+}
+
+bool words_split(const char *line, struct strings *words)
+{
+    bool quoted = false;
+    for (const char *at = line; *(at += strspn(at, " \t\n"));) {
+        struct text word = {0};
+        for (; *at && (quoted || !strchr(" \t\n", *at)); at++) {
+            if (*at == '"')
+                quoted = !quoted;
+            else
+                text_append_char(&word, *at);
+        }
+        strings_add_owned(words, text_take(&word));
+    }
+    return !quoted;
 }

@@ -1,7 +1,7 @@
 /* draft.h - a campaign's document under construction, as Intel's files are translated. */
 #pragma once
 
-#include "formats/import.h"
+#include "formats/common/input.h"
 
 struct draft {
     const struct import *import;
@@ -23,3 +23,7 @@ void draft_warn(struct draft *draft, const char *code, const char *format, ...) 
 #define draft_refuse(...) (draft_record_refusal(__VA_ARGS__), error_result())
 void draft_record_refusal(const struct draft *draft, struct error *err, const char *format, ...)
     PRINTF_LIKE(3);
+
+/* Splits a line as Intel's tools do. Only double quotes count: a backslash is an ordinary
+ * character, as in Windows paths. Returns false if a quote is never closed. */
+bool words_split(const char *line, struct strings *words);

@@ -9,8 +9,9 @@
 
 void traced_run_free(struct traced_run *run)
 {
-    json_object_put(run->hosts);
-    json_object_put(run->times);
+    table_free(&run->hosts);
+    table_free(&run->times);
+    strings_free(&run->host_names);
 }
 
 static struct label as_text(int64_t rank)
@@ -18,26 +19,20 @@ static struct label as_text(int64_t rank)
     return format_number((double)rank);
 }
 
-/* Files `value` under the rank with which `word` starts, as in "3" or "3:2298". */
-static bool note_rank(json_object **map, const char *word, json_object *value)
+/* The rank with which `word` starts, as in "3" or "3:2298". */
+static bool read_rank(const char *word, int64_t *rank)
 {
     AUTO_FREE char *digits = xstrndup(word, strcspn(word, ":"));
-    int64_t rank = 0;
-    if (!parse_integer(digits, &rank) || rank < 0 || rank >= LARGEST_SIZE)
-        return false;
-    if (!*map)
-        *map = json_object_new_object();
-    put(*map, as_text(rank).text, json_object_get(value));
-    return true;
+    return parse_integer(digits, rank) && *rank >= 0 && *rank < LARGEST_SIZE;
 }
 
 static bool note_node(struct traced_run *run, char *const *words)
 {
-    AUTO_JSON json_object *host = json_object_new_string(*words);
-    while (*++words)
-        if (!note_rank(&run->hosts, *words, host))
-            return false;
-    return true;
+    char *host = xstrdup(*words);
+    strings_add_owned(&run->host_names, host);
+    for (int64_t rank = 0; *++words && read_rank(*words, &rank);)
+        *TABLE_PUT(&run->hosts, as_text(rank).text) = host;
+    return !*words;
 }
 
 /* The collector ends every time with an exponent of two digits, which shows a cut within one. */
@@ -46,11 +41,12 @@ static bool note_time(struct traced_run *run, const char *word, bool unfinished)
     const char *colon = strchr(word, ':');
     const char *exponent = strpbrk(word, "eE");
     double seconds = 0;
-    if (!colon || !parse_real(colon + 1, &seconds) || seconds < 0 ||
+    int64_t rank = 0;
+    if (!read_rank(word, &rank) || !colon || !parse_real(colon + 1, &seconds) || seconds < 0 ||
         (unfinished && (!exponent || strlen(exponent) < strlen("e+00"))))
         return false;
-    AUTO_JSON json_object *value = json_number(seconds);
-    return note_rank(&run->times, word, value);
+    *TABLE_PUT(&run->times, as_text(rank).text) = seconds;
+    return true;
 }
 
 int traced_run_note(struct traced_run *run, struct draft *draft, const struct strings *words,
@@ -75,33 +71,32 @@ int traced_run_note(struct traced_run *run, struct draft *draft, const struct st
     return fine ? 0 : draft_refuse(draft, err, "INFO %s is cut short or damaged", kind);
 }
 
-static int check_coverage(const struct traced_run *run, json_object *map, const char *kind,
+static int check_coverage(const struct traced_run *run, struct lh_table *map, const char *kind,
                           struct draft *draft, struct error *err)
 {
     for (int64_t rank = 0; map && rank < run->ranks; rank++)
-        if (!field(map, as_text(rank).text))
+        if (!table_get(map, as_text(rank).text))
             return draft_refuse(draft, err, "the file is cut short: INFO %s lacks rank %s of %s",
                                 kind, as_text(rank).text, as_text(run->ranks).text);
-    if (map && json_object_object_length(map) > run->ranks)
+    if ((int64_t)table_count(map) > run->ranks)
         return draft_refuse(draft, err, "INFO %s has more ranks than INFO NUMPROCS", kind);
     return 0;
 }
 
 static void set_nodes(const struct traced_run *run, struct draft *draft)
 {
-    AUTO_JSON json_object *loads = json_object_new_object();
+    AUTO_TABLE struct counts loads = {0};
     int64_t most = 0;
     int64_t changes = 0;
     const char *previous = NULL;
     for (int64_t rank = 0; rank < run->ranks; rank++) {
-        const char *host = field_text(run->hosts, as_text(rank).text);
-        int64_t load = field_int(loads, host, 0) + 1;
-        put_int(loads, host, load);
+        const char *host = *TABLE_GET(run->hosts, as_text(rank).text);
+        int64_t load = ++*TABLE_PUT(&loads, host);
         most = load > most ? load : most;
         changes += !string_equals(host, previous);
         previous = host;
     }
-    int64_t nodes = json_object_object_length(loads);
+    int64_t nodes = (int64_t)TABLE_COUNT(loads);
     draft_set(draft, "parameters.nodes", as_text(nodes).text);
     if (changes == run->ranks && nodes < run->ranks)
         draft_set(draft, "launcher.map_by", "node");
@@ -118,7 +113,7 @@ static void set_nodes(const struct traced_run *run, struct draft *draft)
 static void set_past_result(const struct traced_run *run, struct draft *draft)
 {
     for (int64_t rank = 0; rank < run->ranks; rank++) {
-        if (!(field_number(run->times, as_text(rank).text) > 0)) {
+        if (!(*TABLE_GET(run->times, as_text(rank).text) > 0)) {
             draft_warn(draft, "unrecorded",
                        "INFO TIMING gives no time for rank %s, so there is no past result",
                        as_text(rank).text);
@@ -128,22 +123,22 @@ static void set_past_result(const struct traced_run *run, struct draft *draft)
     draft_set(draft, "past_result.source", path_basename(draft->import->file));
     for (int64_t rank = 0; rank < run->ranks; rank++)
         draft_add(draft, "past_result.rank_times",
-                  format_number(field_number(run->times, as_text(rank).text)).text);
+                  format_number(*TABLE_GET(run->times, as_text(rank).text)).text);
 }
 
 int traced_run_finish(const struct traced_run *run, struct draft *draft, struct error *err)
 {
-    if (!run->ranks && (run->hosts || run->times))
+    if (!run->ranks && (run->hosts.entries || run->times.entries))
         return draft_refuse(draft, err, "the protocol has ranks, but no INFO NUMPROCS");
     if (!run->ranks)
         return 0;
-    if (check_coverage(run, run->hosts, "CLUSTERDEF", draft, err) < 0 ||
-        check_coverage(run, run->times, "TIMING", draft, err) < 0)
+    if (check_coverage(run, run->hosts.entries, "CLUSTERDEF", draft, err) < 0 ||
+        check_coverage(run, run->times.entries, "TIMING", draft, err) < 0)
         return -1;
-    if (run->hosts)
+    if (run->hosts.entries)
         set_nodes(run, draft);
     draft_set(draft, "parameters.ranks", as_text(run->ranks).text);
-    if (run->times)
+    if (run->times.entries)
         set_past_result(run, draft);
     else
         draft_warn(draft, "unrecorded",

@@ -1,12 +1,15 @@
 /* itc_run.h - the run that a protocol's INFO lines describe. */
 #pragma once
 
+#include "campaign/table.h"
 #include "formats/intel/draft.h"
 
 /* Starts as {0}. The maps go from a rank, as text, to its host and to its seconds. */
 struct traced_run {
     int64_t ranks;
-    json_object *hosts, *times;
+    TABLE_OF(, const char *) hosts;
+    TABLE_OF(, double) times;
+    struct strings host_names;
 };
 
 void traced_run_free(struct traced_run *run);

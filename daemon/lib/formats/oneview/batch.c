@@ -16,25 +16,25 @@
 /* Stands for the script while the submission command is split into words. */
 #define SCRIPT_WORD "@script@"
 
-struct job {
+struct oneview_job {
     json_object *path, *command;
     const char *tag;
 };
 
-static struct job find_job(struct run *run)
+static struct oneview_job find_job(struct oneview_run *run)
 {
     struct translation *translation = run->translation;
     json_object *scripts = setting_map(translation, run->settings, "scripts");
     json_object *files = setting_list(translation, scripts, "files");
     const char *command = setting_text(translation, scripts, "command");
-    struct job job = {.command = field(scripts, "command")};
+    struct oneview_job job = {.command = field(scripts, "command")};
     for (size_t i = 0; i < list_length(files); i++) {
         json_object *file = list_item(files, i);
         const char *path = setting_text(translation, file, "path");
         AUTO_FREE char *tag = xformat("<%s>", setting_text(translation, file, "tag"));
         if (!job.path && *path && (!*command || strstr(command, tag)))
-            job = (struct job){field(file, "path"), job.command,
-                               setting_text(translation, file, "tag")};
+            job = (struct oneview_job){field(file, "path"), job.command,
+                                       setting_text(translation, file, "tag")};
         else
             translation_warn(translation, file, "unused-script", path,
                              "scripts.files: only the script that scripts.command submits is "
@@ -53,12 +53,12 @@ static struct job find_job(struct run *run)
         translation_warn(translation, job.command, "unused-script", "command",
                          "'%.200s' has no job script to submit, so it is ignored",
                          document_text(job.command));
-    return (struct job){has_old ? field(run->settings, "batch_script") : NULL, job.command,
-                        "batch_script"};
+    return (struct oneview_job){has_old ? field(run->settings, "batch_script") : NULL, job.command,
+                                "batch_script"};
 }
 
 /* Returns the scheduler; "" if the command does not say, and NULL for one that we lack. */
-static const char *translate_submission(struct run *run, struct job job)
+static const char *translate_submission(struct oneview_run *run, struct oneview_job job)
 {
     put_text(run->tags, job.tag, SCRIPT_WORD);
     AUTO_FREE char *line = run_text(run, job.command, document_text(job.command), true);
@@ -94,7 +94,7 @@ static const char *translate_submission(struct run *run, struct job job)
     return is_sbatch ? "slurm" : "local";
 }
 
-static json_object *script_variables(struct run *run)
+static json_object *script_variables(struct oneview_run *run)
 {
     json_object *merged = json_object_new_object();
     json_object *scripts = setting_map(run->translation, run->settings, "scripts");
@@ -109,7 +109,7 @@ static json_object *script_variables(struct run *run)
     return merged;
 }
 
-static void read_script(struct run *run, json_object *origin)
+static void read_script(struct oneview_run *run, json_object *origin)
 {
     const struct import *import = run->translation->import;
     AUTO_FREE char *path = import_map_paths(import, document_text(origin));
@@ -129,7 +129,7 @@ static void read_script(struct run *run, json_object *origin)
 }
 
 /* The script as a campaign's text, with {{command}} for <run_command>. NULL on failure. */
-static char *fill_script(struct run *run, struct launch_line *line)
+static char *fill_script(struct oneview_run *run, struct launch_line *line)
 {
     json_object *origin = field(run->settings, "mpi_command");
     AUTO_FREE char *launcher = run_text(run, origin, document_text(origin), true);
@@ -161,7 +161,7 @@ static char *join_words(const struct strings *words, size_t from, size_t to)
     return text_take(&line);
 }
 
-char *batch_launcher(struct run *run)
+char *batch_launcher(struct oneview_run *run)
 {
     json_object *origin = field(run->settings, "mpi_command");
     const char *launcher = setting_text(run->translation, run->settings, "mpi_command");
@@ -176,7 +176,7 @@ char *batch_launcher(struct run *run)
     return join_words(&line.words, 0, script ? (size_t)line.marker : 0);
 }
 
-void batch_begin(struct run *run)
+void batch_begin(struct oneview_run *run)
 {
     AUTO_JSON json_object *variables = script_variables(run);
     json_object_object_foreach (variables, name, value) {
@@ -184,7 +184,7 @@ void batch_begin(struct run *run)
         if (!field(run->tags, name))
             put_text(run->tags, name, text);
     }
-    struct job job = find_job(run);
+    struct oneview_job job = find_job(run);
     const char *scheduler = job.path ? translate_submission(run, job) : NULL;
     if (!scheduler)
         return;
@@ -207,7 +207,7 @@ static bool can_be_parameter(const char *name)
 }
 
 /* Variables become parameters, so that --set can sweep them and variants share one script. */
-static void translate_variables(struct run *run)
+static void translate_variables(struct oneview_run *run)
 {
     AUTO_JSON json_object *variables = script_variables(run);
     AUTO_FREE char *users = xformat("%s %s %s %s", document_text(run->script),
@@ -232,7 +232,8 @@ static void translate_variables(struct run *run)
 }
 
 /* A comment or an echo gets the command's own text. */
-static void append_mentions(struct run *run, struct text *script, const char *at, const char *end)
+static void append_mentions(struct oneview_run *run, struct text *script, const char *at,
+                            const char *end)
 {
     const char *command = document_text(field(run->document, "command"));
     while (at < end) {
@@ -246,7 +247,7 @@ static void append_mentions(struct run *run, struct text *script, const char *at
     }
 }
 
-void batch_finish(struct run *run)
+void batch_finish(struct oneview_run *run)
 {
     translate_variables(run);
     AUTO_LAUNCH_LINE struct launch_line line = {0};

@@ -1,5 +1,5 @@
 /* campaign.c - what holds for the whole campaign, and the runs as its variants. */
-#include "formats/oneview/counts.h"
+#include "formats/oneview/translation.h"
 
 #include "campaign/files.h"
 #include "campaign/units.h"
@@ -19,7 +19,7 @@ static bool runs_once(enum import_mode mode)
 
 /* ---- One run ---- */
 
-static void translate_duration(struct run *run, const char *key, const char *ours)
+static void translate_duration(struct oneview_run *run, const char *key, const char *ours)
 {
     json_object *node = field(run->settings, key);
     const char *text = setting_text(run->translation, run->settings, key);
@@ -32,7 +32,7 @@ static void translate_duration(struct run *run, const char *key, const char *our
         put(run->document, ours, placed_like(node, duration));
 }
 
-static void translate_run(struct run *run)
+static void translate_run(struct oneview_run *run)
 {
     struct translation *translation = run->translation;
     bool once = runs_once(translation->import->mode);
@@ -70,7 +70,7 @@ static char *fit_name(const char *text, const char *forbidden)
     return name;
 }
 
-static json_object *experiment_name(const struct run *base)
+static json_object *experiment_name(const struct oneview_run *base)
 {
     const char *title = setting_text(base->translation, base->settings, "experiment_name");
     json_object *origin = field(base->settings, *title ? "experiment_name" : "executable");
@@ -86,7 +86,8 @@ static json_object *experiment_name(const struct run *base)
 }
 
 /* The columns of a comparison are all called run_0, but may have titles of their own. */
-static const char *given_name(const struct run *run, const struct run *base, bool by_title)
+static const char *given_name(const struct oneview_run *run, const struct oneview_run *base,
+                              bool by_title)
 {
     const char *key = by_title                                       ? "experiment_name"
                       : run == base || !field(run->settings, "name") ? "base_run_name"
@@ -94,7 +95,7 @@ static const char *given_name(const struct run *run, const struct run *base, boo
     return setting_text(run->translation, run->settings, key);
 }
 
-static void name_runs(struct run *runs, size_t count)
+static void name_runs(struct oneview_run *runs, size_t count)
 {
     bool by_title =
         count > 1 &&
@@ -121,13 +122,14 @@ static void name_runs(struct run *runs, size_t count)
 
 /* ---- Variants ---- */
 
-static json_object *part_of(const struct run *run, const char *within)
+static json_object *part_of(const struct oneview_run *run, const char *within)
 {
     return within ? field(run->document, within) : run->document;
 }
 
 /* Moves to `top` what all runs have alike: at their top level, or within one of their maps. */
-static void move_shared(struct run *runs, size_t count, const char *within, json_object *top)
+static void move_shared(struct oneview_run *runs, size_t count, const char *within,
+                        json_object *top)
 {
     AUTO_JSON json_object *first = document_copy(part_of(&runs[0], within));
     json_object_object_foreach (first, key, value) {
@@ -152,7 +154,7 @@ static void move_shared(struct run *runs, size_t count, const char *within, json
 }
 
 /* At the top, `auto` is what --set threads=N replaces, while a run's own count stays. */
-static void move_automatic_threads(struct run *runs, size_t count, json_object *top)
+static void move_automatic_threads(struct oneview_run *runs, size_t count, json_object *top)
 {
     for (size_t i = 0; i < count; i++)
         if (!field(part_of(&runs[i], "parameters"), "threads"))
@@ -168,7 +170,7 @@ static void move_automatic_threads(struct run *runs, size_t count, json_object *
     }
 }
 
-static json_object *reference_run(struct run *runs, size_t count)
+static json_object *reference_run(struct oneview_run *runs, size_t count)
 {
     static const char *const rules[] = {"lowest-time",       "highest-time",
                                         "lowest-threads",    "highest-threads",
@@ -190,7 +192,7 @@ static json_object *reference_run(struct run *runs, size_t count)
     return json_object_get(field(runs[index].document, "name"));
 }
 
-static void add_variants(struct run *runs, size_t count, json_object *top)
+static void add_variants(struct oneview_run *runs, size_t count, json_object *top)
 {
     enum import_mode mode = runs[0].translation->import->mode;
     name_runs(runs, count);
@@ -210,7 +212,7 @@ static void add_variants(struct run *runs, size_t count, json_object *top)
 
 /* ---- The whole ---- */
 
-static void translate_statistics(const struct run *base, json_object *top)
+static void translate_statistics(const struct oneview_run *base, json_object *top)
 {
     static const char *const keys[][2] = {{"outliers_count", "trim"}, {"ranges_count", "bins"}};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -221,10 +223,10 @@ static void translate_statistics(const struct run *base, json_object *top)
     }
 }
 
-static void warn_of_campaign_keys(const struct run *runs, size_t count)
+static void warn_of_campaign_keys(const struct oneview_run *runs, size_t count)
 {
     static const char *const keys[] = {"outliers_count", "ranges_count", "scalability_reference"};
-    for (const struct run *run = runs + 1; run < runs + count; run++)
+    for (const struct oneview_run *run = runs + 1; run < runs + count; run++)
         for (size_t i = 0; i < COUNT_OF(keys); i++)
             if (!json_object_equal(field(run->settings, keys[i]), field(runs->settings, keys[i])))
                 translation_warn(run->translation, field(run->settings, keys[i]), "campaign-key",
@@ -237,7 +239,7 @@ static void warn_of_campaign_keys(const struct run *runs, size_t count)
                          "compares campaigns");
 }
 
-static void state_mode(const struct run *runs, size_t count, size_t used)
+static void state_mode(const struct oneview_run *runs, size_t count, size_t used)
 {
     struct translation *translation = runs->translation;
     enum import_mode mode = translation->import->mode;
@@ -263,7 +265,8 @@ static void state_mode(const struct run *runs, size_t count, size_t used)
                          import_mode_names[mode], who);
 }
 
-json_object *campaign_assemble(struct translation *translation, struct run *runs, size_t count)
+json_object *campaign_assemble(struct translation *translation, struct oneview_run *runs,
+                               size_t count)
 {
     enum import_mode mode = translation->import->mode;
     size_t used = mode == MODE_STABILITY || mode == MODE_PROFILE ? 1 : count;

@@ -16,7 +16,8 @@ static bool is_name(const char *name)
 }
 
 /* No value removes the variable. */
-static void set_variable(struct run *run, json_object *origin, const char *name, json_object *value)
+static void set_variable(struct oneview_run *run, json_object *origin, const char *name,
+                         json_object *value)
 {
     if (!is_name(name)) {
         translation_refuse(run->translation, origin,
@@ -29,7 +30,7 @@ static void set_variable(struct run *run, json_object *origin, const char *name,
     }
 }
 
-static void gather_entry(struct run *run, json_object *entry, json_object *own)
+static void gather_entry(struct oneview_run *run, json_object *entry, json_object *own)
 {
     const char *name = field_text(entry, "name");
     if (!name || json_object_object_length(entry) > (field(entry, "value") ? 2 : 1)) {
@@ -42,7 +43,7 @@ static void gather_entry(struct run *run, json_object *entry, json_object *own)
     put_from(map_within(own, name, entry), "value", entry);
 }
 
-void environment_gather(struct run *run, json_object *unset, json_object *variables,
+void environment_gather(struct oneview_run *run, json_object *unset, json_object *variables,
                         json_object *shorthands)
 {
     for (size_t i = 0; i < list_length(unset); i++)
@@ -69,7 +70,7 @@ void environment_gather(struct run *run, json_object *unset, json_object *variab
 }
 
 /* ONE View writes NAME=VALUE on a shell's line, so the shell removes quotes and expands $PATH. */
-static void translate_variable(struct run *run, const char *name, json_object *node,
+static void translate_variable(struct oneview_run *run, const char *name, json_object *node,
                                struct text *exports)
 {
     const char *value = document_text(node);
@@ -85,7 +86,7 @@ static void translate_variable(struct run *run, const char *name, json_object *n
         put(map_within(run->document, "environment", node), name, placed_like(node, text));
 }
 
-void environment_translate(struct run *run)
+void environment_translate(struct oneview_run *run)
 {
     AUTO_TEXT struct text exports = {0};
     json_object_object_foreach (run->variables, name, value)

@@ -85,16 +85,16 @@ json_object *oneview_read(const struct import *import, struct error *err)
         return NULL;
     for (size_t i = 0; i < list_length(columns); i++)
         apply_options(import, list_item(columns, i));
-    AUTO_JSON json_object *noted = json_object_new_object();
-    struct translation translation = {.import = import, .noted = noted, .err = err};
+    struct translation translation = {.import = import, .err = err};
     size_t count = 0;
-    struct run *runs = runs_gather(&translation, columns, &count);
+    struct oneview_run *runs = runs_gather(&translation, columns, &count);
     AUTO_FREE char *internal = strings_join(&translation.bookkeeping, ", ");
     if (*internal)
         translation_warn(&translation, NULL, "bookkeeping", "",
                          "ONE View's internal values set nothing, and are left out: %s", internal);
     json_object *document = campaign_assemble(&translation, runs, count);
     runs_free(runs, count);
+    table_free(&translation.noted);
     strings_free(&translation.bookkeeping);
     return document;
 }

@@ -1,7 +1,7 @@
 /* oneview.h - read a MAQAO ONE View configuration: Lua, JSON, or a report's table. */
 #pragma once
 
-#include "formats/import.h"
+#include "formats/common/input.h"
 
 /* By content. A damaged file is claimed too, so that the message can name its line. */
 bool oneview_recognizes(const struct import *import);

@@ -5,25 +5,92 @@
 #include "campaign/units.h"
 #include "core/definition/document.h"
 #include "formats/oneview/keys.h"
-#include "formats/oneview/lua_text.h"
 
 #include <ctype.h>
 #include <string.h>
 
+/* ---- A setting as Lua, for MAQAO to read ---- */
+
+static void write_string(struct text *lua, const char *text)
+{
+    text_append_char(lua, '"');
+    for (; *text; text++) {
+        if ((unsigned char)*text < ' ')
+            text_printf(lua, "\\%03d", *text);
+        else
+            text_printf(lua, "%s%c", strchr("\"\\", *text) ? "\\" : "", *text);
+    }
+    text_append_char(lua, '"');
+}
+
+static bool is_number(const char *text)
+{
+    double number = 0;
+    AUTO_FREE char *printed = parse_real(text, &number) ? xformat("%.14g", number) : NULL;
+    return string_equals(printed, text);
+}
+
+static void write_key(struct text *lua, const char *key)
+{
+    static const char keywords[] =
+        "and break do else elseif end false for function goto if in local nil "
+        "not or repeat return then true until while";
+    bool is_name =
+        *key && !isdigit((unsigned char)*key) && !string_is_listed(key, strlen(key), keywords);
+    for (const char *at = key; *at; at++)
+        is_name = is_name && (isalnum((unsigned char)*at) || *at == '_');
+    text_append(lua, is_name ? "" : "[");
+    if (is_name || is_number(key))
+        text_append(lua, key);
+    else
+        write_string(lua, key);
+    text_append(lua, is_name ? " = " : "] = ");
+}
+
+/* Types are lost by now, so what reads as a number or a boolean is one. Keys are sorted. */
+static void write_lua(struct text *lua, json_object *node)
+{
+    const char *text = document_text(node);
+    if (is_number(text) || string_equals(text, "true") || string_equals(text, "false")) {
+        text_append(lua, text);
+        return;
+    }
+    if (is_text(node)) {
+        write_string(lua, text);
+        return;
+    }
+    AUTO_STRINGS struct strings keys = {0};
+    if (is_map(node)) {
+        json_object_object_foreach (node, key, member) {
+            (void)member;
+            strings_add(&keys, key);
+        }
+    }
+    strings_sort(&keys);
+    text_append(lua, "{");
+    for (size_t i = 0; i < keys.count + list_length(node); i++) {
+        text_append(lua, i ? ", " : "");
+        if (keys.count)
+            write_key(lua, keys.items[i]);
+        write_lua(lua, keys.count ? field(node, keys.items[i]) : list_item(node, i));
+    }
+    text_append(lua, "}");
+}
+
 /* ---- Each of these returns false if MAQAO needs the key as it is ---- */
 
-static json_object *profile_of(struct run *run)
+static json_object *profile_of(struct oneview_run *run)
 {
     return field(run->document, "profile");
 }
 
-static json_object *plain_text(struct run *run, json_object *origin, const char *text)
+static json_object *plain_text(struct oneview_run *run, json_object *origin, const char *text)
 {
     AUTO_FREE char *escaped = run_text(run, origin, text, false);
     return placed_like(origin, escaped);
 }
 
-static bool translate_moment(struct run *run, const char *key, json_object *node)
+static bool translate_moment(struct oneview_run *run, const char *key, json_object *node)
 {
     const char *unit = setting_text(run->translation, node, "unit");
     const char *value = setting_text(run->translation, node, "value");
@@ -38,21 +105,22 @@ static bool translate_moment(struct run *run, const char *key, json_object *node
     return true;
 }
 
-static bool translate_filter(struct run *run, const char *key, json_object *node)
+static bool translate_filter(struct oneview_run *run, const char *key, json_object *node)
 {
-    static const char *const types[] = {"all", "number", "coverage", "cumulated_coverage"};
-    int type = string_index(setting_text(run->translation, node, "type"), types, COUNT_OF(types));
+    int type = string_index(setting_text(run->translation, node, "type"), filter_type_names,
+                            FILTER_ALL + 1);
     double value = 0;
-    if (type < 0 || (type && !(parse_real(field_text(node, "value"), &value) && value > 0)))
+    if (type < 0 ||
+        (type != FILTER_ALL && !(parse_real(field_text(node, "value"), &value) && value > 0)))
         return false;
     json_object *filter = map_within(profile_of(run), key, node);
     put_from(filter, "type", node);
-    if (type)
+    if (type != FILTER_ALL)
         put_from(filter, "value", node);
     return json_object_object_length(node) <= 2;
 }
 
-static bool translate_threshold(struct run *run, const char *key, json_object *node)
+static bool translate_threshold(struct oneview_run *run, const char *key, json_object *node)
 {
     bool of_threads = string_equals(key, "thread_filter_threshold");
     const char *text = document_text(node);
@@ -72,7 +140,7 @@ static bool translate_threshold(struct run *run, const char *key, json_object *n
     return true;
 }
 
-static bool add_texts(struct run *run, json_object *map, const char *key, json_object *node)
+static bool add_texts(struct oneview_run *run, json_object *map, const char *key, json_object *node)
 {
     for (size_t i = 0; i < (is_list(node) ? list_length(node) : 1); i++) {
         json_object *item = is_list(node) ? list_item(node, i) : node;
@@ -84,13 +152,13 @@ static bool add_texts(struct run *run, json_object *map, const char *key, json_o
     return true;
 }
 
-static bool translate_libraries(struct run *run, const char *key, json_object *node)
+static bool translate_libraries(struct oneview_run *run, const char *key, json_object *node)
 {
     (void)key;
     return add_texts(run, profile_of(run), "libraries", node);
 }
 
-static bool add_category(struct run *run, const char *label, json_object *libraries)
+static bool add_category(struct oneview_run *run, const char *label, json_object *libraries)
 {
     AUTO_FREE char *name = xstrdup(label);
     for (char *at = name; *at; at++)
@@ -101,7 +169,7 @@ static bool add_category(struct run *run, const char *label, json_object *librar
 }
 
 /* A library belongs to one category, so those that a group names get none of their own. */
-static void add_remaining_libraries(struct run *run)
+static void add_remaining_libraries(struct oneview_run *run)
 {
     AUTO_JSON json_object *grouped = json_object_new_object();
     json_object *categories = field(profile_of(run), "categories");
@@ -121,7 +189,7 @@ static void add_remaining_libraries(struct run *run)
     }
 }
 
-static bool translate_categories(struct run *run, const char *key, json_object *node)
+static bool translate_categories(struct oneview_run *run, const char *key, json_object *node)
 {
     (void)key;
     bool understood = is_list(node);
@@ -143,7 +211,7 @@ static bool translate_categories(struct run *run, const char *key, json_object *
     return understood;
 }
 
-static bool translate_counters(struct run *run, const char *key, json_object *node)
+static bool translate_counters(struct oneview_run *run, const char *key, json_object *node)
 {
     (void)key;
     bool understood = is_list(node);
@@ -160,7 +228,7 @@ static bool translate_counters(struct run *run, const char *key, json_object *no
 
 static const struct {
     const char *key;
-    bool (*translate)(struct run *run, const char *key, json_object *node);
+    bool (*translate)(struct oneview_run *run, const char *key, json_object *node);
 } served[] = {
     {"profile_start", translate_moment},
     {"profile_stop", translate_moment},
@@ -172,7 +240,7 @@ static const struct {
     {"additional_hwc", translate_counters},
 };
 
-void profiler_translate(struct run *run)
+void profiler_translate(struct oneview_run *run)
 {
     json_object *profile = map_within(run->document, "profile", run->settings);
     put(profile, "tool", placed_like(profile, "maqao"));
@@ -184,7 +252,7 @@ void profiler_translate(struct run *run)
         if (key->role != KEY_OF_PROFILER || setting_is_empty(node))
             continue;
         AUTO_TEXT struct text lua = {0};
-        lua_text_write(&lua, node);
+        write_lua(&lua, node);
         bool done = string_equals(lua.data, key->usual);
         for (size_t i = 0; i < COUNT_OF(served) && !done; i++)
             done = string_equals(name, served[i].key) && served[i].translate(run, name, node);

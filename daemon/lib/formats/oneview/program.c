@@ -17,7 +17,7 @@ static const char *without_dot(const char *path)
 }
 
 /* ONE View's relative paths start where it was started, wherever the run is. */
-static char *path_from_anywhere(struct run *run, json_object *node, bool run_moves)
+static char *path_from_anywhere(struct oneview_run *run, json_object *node, bool run_moves)
 {
     AUTO_FREE char *path = run_text(run, node, document_text(node), false);
     const char *directory = run->translation->import->directory;
@@ -29,7 +29,7 @@ static char *path_from_anywhere(struct run *run, json_object *node, bool run_mov
     return path_join(start, path);
 }
 
-static bool copies_dataset(struct run *run)
+static bool copies_dataset(struct oneview_run *run)
 {
     const char *handler = setting_text(run->translation, run->settings, "dataset_handler");
     if (*handler && strcasecmp(handler, "link") != 0 && strcasecmp(handler, "copy") != 0)
@@ -39,7 +39,7 @@ static bool copies_dataset(struct run *run)
 }
 
 /* `below` is what follows the tag in run_directory. */
-static void run_in_dataset(struct run *run, json_object *dataset, const char *below)
+static void run_in_dataset(struct oneview_run *run, json_object *dataset, const char *below)
 {
     json_object *origin = field(run->settings, "run_directory");
     AUTO_FREE char *rest = placeholder_escape(below);
@@ -70,7 +70,7 @@ static void run_in_dataset(struct run *run, json_object *dataset, const char *be
     run_tag_path(run, "dataset", copy);
 }
 
-static void run_beside_dataset(struct run *run, json_object *dataset, bool run_moves)
+static void run_beside_dataset(struct oneview_run *run, json_object *dataset, bool run_moves)
 {
     AUTO_FREE char *path = path_from_anywhere(run, dataset, run_moves);
     run_tag_path(run, "dataset", path);
@@ -90,7 +90,7 @@ static void run_beside_dataset(struct run *run, json_object *dataset, bool run_m
 }
 
 /* Returns whether runs start elsewhere than in the user's directory. */
-static bool translate_directory(struct run *run)
+static bool translate_directory(struct oneview_run *run)
 {
     json_object *origin = field(run->settings, "run_directory");
     const char *directory = setting_text(run->translation, run->settings, "run_directory");
@@ -116,7 +116,7 @@ static bool translate_directory(struct run *run)
 }
 
 /* The command with the tag in it. ONE View accepts the program's own path in its place. */
-static char *tagged_command(struct run *run, const char *executable)
+static char *tagged_command(struct oneview_run *run, const char *executable)
 {
     json_object *origin = field(run->settings, "run_command");
     const char *command = setting_text(run->translation, run->settings, "run_command");
@@ -137,7 +137,7 @@ static char *tagged_command(struct run *run, const char *executable)
     return xstrdup(command);
 }
 
-static void translate_freeze(struct run *run, const char *command)
+static void translate_freeze(struct oneview_run *run, const char *command)
 {
     json_object *origin = field(run->settings, "keep_executable_location");
     const char *keep = setting_text(run->translation, run->settings, "keep_executable_location");
@@ -151,7 +151,7 @@ static void translate_freeze(struct run *run, const char *command)
         put(run->document, "freeze", placed_like(field(run->settings, "executable"), "true"));
 }
 
-void program_translate(struct run *run)
+void program_translate(struct oneview_run *run)
 {
     json_object *origin = field(run->settings, "executable");
     const char *executable = setting_text(run->translation, run->settings, "executable");

@@ -7,23 +7,23 @@
 #include <string.h>
 #include <strings.h>
 
-struct reader {
+struct json_reader {
     struct source *source;
     const char *at;
 };
 
-static char peek(struct reader *reader)
+static char peek(struct json_reader *reader)
 {
     reader->at += strspn(reader->at, " \t\n");
     return *reader->at;
 }
 
-static size_t line_of(struct reader *reader)
+static size_t line_of(struct json_reader *reader)
 {
     return source_line(reader->source, reader->at);
 }
 
-static json_object *expected(struct reader *reader, const char *what)
+static json_object *expected(struct json_reader *reader, const char *what)
 {
     if (!peek(reader))
         return source_refuse(reader->source, line_of(reader),
@@ -33,7 +33,7 @@ static json_object *expected(struct reader *reader, const char *what)
                          length < 30 ? (int)length : 30, reader->at);
 }
 
-static json_object *read_string(struct reader *reader)
+static json_object *read_string(struct json_reader *reader)
 {
     if (peek(reader) != '"')
         return expected(reader, "a key in double quotes");
@@ -55,7 +55,7 @@ static json_object *read_string(struct reader *reader)
 }
 
 /* Numbers become the text that LuaJIT would print. */
-static json_object *read_word(struct reader *reader)
+static json_object *read_word(struct json_reader *reader)
 {
     size_t length = strcspn(reader->at, " \t\n,:[]{}\"");
     AUTO_FREE char *word = xstrndup(reader->at, length);
@@ -72,7 +72,7 @@ static json_object *read_word(struct reader *reader)
     return source_text(reader->source, line, text, strlen(text));
 }
 
-static json_object *read_value(struct reader *reader, int depth);
+static json_object *read_value(struct json_reader *reader, int depth);
 
 static bool is_switched_off(const char *key)
 {
@@ -80,7 +80,7 @@ static bool is_switched_off(const char *key)
 }
 
 /* Reads a key and its colon. */
-static json_object *read_key(struct reader *reader)
+static json_object *read_key(struct json_reader *reader)
 {
     AUTO_JSON json_object *key = read_string(reader);
     if (!key)
@@ -91,7 +91,7 @@ static json_object *read_key(struct reader *reader)
     return json_object_get(key);
 }
 
-static int read_member(struct reader *reader, json_object *map, int depth)
+static int read_member(struct json_reader *reader, json_object *map, int depth)
 {
     size_t line = line_of(reader);
     AUTO_JSON json_object *key = read_key(reader);
@@ -103,7 +103,7 @@ static int read_member(struct reader *reader, json_object *map, int depth)
     return source_put(reader->source, line, map, document_text(key), json_object_get(value));
 }
 
-static json_object *read_container(struct reader *reader, int depth)
+static json_object *read_container(struct json_reader *reader, int depth)
 {
     bool has_keys = *reader->at == '{';
     char closer = has_keys ? '}' : ']';
@@ -126,7 +126,7 @@ static json_object *read_container(struct reader *reader, int depth)
     return has_keys ? source_numbered(json_object_get(node)) : json_object_get(node);
 }
 
-static json_object *read_value(struct reader *reader, int depth)
+static json_object *read_value(struct json_reader *reader, int depth)
 {
     char first = peek(reader);
     if (first == '{' || first == '[')
@@ -146,7 +146,7 @@ json_object *source_read_json(struct source *source, const char *start)
     for (const char *at = source->text.data; (at += strspn(at, " \t\n")) < start;
          at += strcspn(at, "\n"))
         source_skip_prose(source, at);
-    struct reader reader = {source, start + 1};
+    struct json_reader reader = {source, start + 1};
     AUTO_JSON json_object *settings = NULL;
     bool closed = false;
     while (peek(&reader) || !closed) {

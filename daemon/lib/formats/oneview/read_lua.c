@@ -243,11 +243,6 @@ static bool is_helper(lua_State *lua, const char *name)
     return !is_key && (lua_isfunction(lua, -1) || recorded(lua, READ, -2));
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static json_object *read_value(struct execution *execution, size_t line, int depth);
 
 /* Reads the table on top of the stack. Globals come in the order of their lines, and other keys
@@ -270,8 +265,7 @@ static json_object *read_table(struct execution *execution, size_t line, int dep
             return NULL;
         strings_add_owned(&order, xformat("%0*zu%s", LINE_DIGITS, own_line, key));
     }
-    if (order.count)
-        qsort(order.items, order.count, sizeof *order.items, compare_texts);
+    strings_sort(&order);
     json_object *map = source_node(execution->source, line, json_object_new_object());
     for (size_t i = 0; map && i < order.count; i++)
         put_from(map, order.items[i] + LINE_DIGITS, members);

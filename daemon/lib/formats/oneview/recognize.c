@@ -12,14 +12,14 @@
 
 #define BLANKS " \t\xc2\xa0"
 
-struct word {
+struct leading_word {
     char text[64];
     const char *after; /* the first byte beyond it that is no blank */
 };
 
-static struct word read_word(const char *at)
+static struct leading_word read_word(const char *at)
 {
-    struct word word = {.after = at};
+    struct leading_word word = {.after = at};
     size_t length = 0;
     /* Markdown may have a backslash before each _. */
     for (; isalnum((unsigned char)*at) || *at == '_' || *at == '\\'; at++)
@@ -31,7 +31,7 @@ static struct word read_word(const char *at)
 
 static bool is_campaign_key(const char *at)
 {
-    struct word word = read_word(at + strspn(at, "{\"' \t"));
+    struct leading_word word = read_word(at + strspn(at, "{\"' \t"));
     return word.after[strspn(word.after, "\"' ")] == ':' &&
            schema_member(&campaign_schema, word.text);
 }
@@ -61,12 +61,12 @@ static bool is_lua(const char *at, size_t length)
     for (size_t i = 0; i < COUNT_OF(reaching); i++)
         if (string_starts(at, reaching[i]) && memchr(at, '(', length))
             return true;
-    struct word word = read_word(at);
+    struct leading_word word = read_word(at);
     /* As in: dataset, run_directory = "data", "<dataset>" */
     if (*word.after == '=' || (*word.after == ',' && memchr(at, '=', length)))
         return oneview_key_known(word.text);
     if (string_equals(word.text, "local") || string_equals(word.text, "function")) {
-        struct word next = read_word(word.after);
+        struct leading_word next = read_word(word.after);
         return string_equals(next.text, "function") || *next.after == '=' || *next.after == '(';
     }
     if (string_equals(word.text, "while") || string_equals(word.text, "for"))
@@ -76,7 +76,7 @@ static bool is_lua(const char *at, size_t length)
 
 static bool is_markdown_row(const char *at)
 {
-    struct word word = read_word(at + 1 + strspn(at + 1, BLANKS "*`"));
+    struct leading_word word = read_word(at + 1 + strspn(at + 1, BLANKS "*`"));
     return *at == '|' && word.after[strspn(word.after, BLANKS "*`")] == '|' &&
            oneview_key_known(word.text);
 }
@@ -84,7 +84,7 @@ static bool is_markdown_row(const char *at)
 /* Keys without a _, such as delay, are words of many other tables. */
 static bool is_tabbed_row(const char *at)
 {
-    struct word word = read_word(at);
+    struct leading_word word = read_word(at);
     return memchr(at, '\t', (size_t)(word.after - at)) && strchr(word.text, '_') &&
            *word.after != '\n' && oneview_key_known(word.text);
 }
@@ -100,7 +100,7 @@ static bool has_html_key(const char *at, const char *end, const char **table)
         const char *close = at + 1 + strcspn(at + 1, "<>");
         if (*close != '>')
             continue;
-        struct word word = read_word(close + 1 + strspn(close + 1, " \t\n"));
+        struct leading_word word = read_word(close + 1 + strspn(close + 1, " \t\n"));
         /* Other tables of a report have cells such as Binary and Comments. */
         if (word.after[strspn(word.after, " \t\n")] == '<' && oneview_key_known(word.text) &&
             islower((unsigned char)*word.text))

@@ -48,7 +48,7 @@ static void note_bookkeeping(struct translation *translation, const char *name)
 }
 
 /* Returns the table's own settings. Its variables go straight into the run. */
-static json_object *read_own(struct run *run, json_object *table, bool in_variant)
+static json_object *read_own(struct oneview_run *run, json_object *table, bool in_variant)
 {
     struct translation *translation = run->translation;
     json_object *own = json_object_new_object();
@@ -76,9 +76,9 @@ static json_object *read_own(struct run *run, json_object *table, bool in_varian
     return own;
 }
 
-static struct run new_run(struct translation *translation, json_object *table)
+static struct oneview_run new_run(struct translation *translation, json_object *table)
 {
-    return (struct run){
+    return (struct oneview_run){
         .translation = translation,
         .settings = document_placed(json_object_new_object(), document_place(table)),
         .variables = json_object_new_object(),
@@ -88,16 +88,16 @@ static struct run new_run(struct translation *translation, json_object *table)
     };
 }
 
-static struct run whole_run(struct translation *translation, json_object *table)
+static struct oneview_run whole_run(struct translation *translation, json_object *table)
 {
-    struct run run = new_run(translation, table);
+    struct oneview_run run = new_run(translation, table);
     AUTO_JSON json_object *own = read_own(&run, table, false);
     inherit(run.settings, own);
     return run;
 }
 
 /* ONE View's templates say that a variant starts these from 1, not from the base run's. */
-static void reset_counts(struct run *run, json_object *own)
+static void reset_counts(struct oneview_run *run, json_object *own)
 {
     static const char *const counts[] = {"number_processes", "number_nodes",
                                          "number_processes_per_node", "omp_num_threads"};
@@ -122,10 +122,10 @@ static void reset_counts(struct run *run, json_object *own)
     }
 }
 
-static struct run variant_of(const struct run *base, json_object *entry)
+static struct oneview_run variant_of(const struct oneview_run *base, json_object *entry)
 {
     struct translation *translation = base->translation;
-    struct run run = new_run(translation, entry);
+    struct oneview_run run = new_run(translation, entry);
     inherit(run.settings, base->settings);
     inherit(run.variables, base->variables);
     inherit(run.unset, base->unset);
@@ -149,7 +149,7 @@ static struct run variant_of(const struct run *base, json_object *entry)
 }
 
 /* What a variant costs before any of it is read. */
-static size_t inherited_size(const struct run *base)
+static size_t inherited_size(const struct oneview_run *base)
 {
     enum { OF_ANY_RUN = 800 };
     size_t size = OF_ANY_RUN + strlen(json_dump(base->variables));
@@ -158,9 +158,10 @@ static size_t inherited_size(const struct run *base)
     return size;
 }
 
-struct run *runs_gather(struct translation *translation, json_object *columns, size_t *count)
+struct oneview_run *runs_gather(struct translation *translation, json_object *columns,
+                                size_t *count)
 {
-    struct run *runs = NULL;
+    struct oneview_run *runs = NULL;
     for (*count = 0; *count < list_length(columns); ++*count) {
         runs = xgrow(runs, *count, sizeof *runs);
         runs[*count] = whole_run(translation, list_item(columns, *count));
@@ -178,7 +179,7 @@ struct run *runs_gather(struct translation *translation, json_object *columns, s
     return runs;
 }
 
-void runs_free(struct run *runs, size_t count)
+void runs_free(struct oneview_run *runs, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         json_object *owned[] = {runs[i].settings, runs[i].variables, runs[i].unset,

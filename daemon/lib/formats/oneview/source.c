@@ -3,8 +3,6 @@
 #include "campaign/units.h"
 #include "core/definition/document.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 /* A few lines of Lua can name one table a billion times. */
@@ -37,10 +35,7 @@ size_t source_line(struct source *source, const char *at)
 json_object *source_refuse(const struct source *source, size_t line, const char *format, ...)
 {
     char message[sizeof source->err->message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(message, format);
     error_set(source->err, ERROR_INVALID, "%s:%zu: %s", source->import->file, line, message);
     return NULL;
 }
@@ -50,10 +45,7 @@ void source_warn(struct source *source, size_t line, const char *code, const cha
     if (++source->warnings > MOST_WARNINGS)
         return;
     char message[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(message, format);
     warning_add(source->import->warnings, code, "%s:%zu: %s%s", source->import->file, line, message,
                 source->warnings == MOST_WARNINGS ? "; further such lines are not listed" : "");
 }

@@ -4,7 +4,7 @@
  * empty list. */
 #pragma once
 
-#include "formats/import.h"
+#include "formats/common/input.h"
 
 enum { SETTINGS_DEEPEST = 16 };
 

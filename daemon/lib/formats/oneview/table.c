@@ -83,14 +83,14 @@ size_t grid_width(const struct grid *table)
 
 /* ---- A table within a cell: { { name = X ; value = 1 ; }, inner = { 1 = a ; }, }, ---- */
 
-struct cell {
+struct cell_reader {
     struct source *source;
     size_t line;
     const char *key;
     const char *at;
 };
 
-static json_object *refuse_cell(const struct cell *cell)
+static json_object *refuse_cell(const struct cell_reader *cell)
 {
     return source_refuse(
         cell->source, cell->line, "%s: %s%.40s%s; a table reads { name = value ; },", cell->key,
@@ -102,7 +102,7 @@ static bool starts_table(const char *at)
     return at[0] == '{' && (at[1] == ' ' || at[1] == '}' || !at[1]);
 }
 
-static json_object *read_scalar(struct cell *cell)
+static json_object *read_scalar(struct cell_reader *cell)
 {
     const char *start = cell->at;
     const char *end = start;
@@ -116,7 +116,7 @@ static json_object *read_scalar(struct cell *cell)
     return source_text(cell->source, cell->line, start, (size_t)(end - start));
 }
 
-static json_object *read_inner_table(struct cell *cell, int depth)
+static json_object *read_inner_table(struct cell_reader *cell, int depth)
 {
     AUTO_JSON json_object *map = source_node(cell->source, cell->line, json_object_new_object());
     if (!map || depth > SETTINGS_DEEPEST)
@@ -146,7 +146,7 @@ static json_object *read_cell(struct source *source, size_t line, const char *ke
     const struct oneview_key *known = oneview_key_find(key, false);
     if (!known || !known->is_table || *text != '{')
         return source_text(source, line, text, strlen(text));
-    struct cell cell = {source, line, key, text};
+    struct cell_reader cell = {source, line, key, text};
     AUTO_JSON json_object *value = read_inner_table(&cell, 1);
     return value && *cell.at ? refuse_cell(&cell) : json_object_get(value);
 }

@@ -6,8 +6,6 @@
 #include "core/syntax/shell.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { MOST_WARNINGS = 200, MOST_WRITTEN_MIB = 16, LARGEST_COUNT = 1000000000, LONGEST_TAG = 64 };
@@ -17,10 +15,7 @@ void translation_refuse(struct translation *translation, json_object *node, cons
     if (translation->failed)
         return;
     char message[sizeof translation->err->message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(message, format);
     document_fault(node, translation->err, "%s", message);
     translation->failed = true;
 }
@@ -29,7 +24,7 @@ bool translation_would_warn(const struct translation *translation, const char *c
                             const char *topic)
 {
     AUTO_FREE char *key = xformat("%s %s", code, topic);
-    return !translation->failed && !field(translation->noted, key);
+    return !translation->failed && !TABLE_GET(translation->noted, key);
 }
 
 void translation_warn(struct translation *translation, json_object *node, const char *code,
@@ -38,13 +33,10 @@ void translation_warn(struct translation *translation, json_object *node, const 
     if (!translation_would_warn(translation, code, topic))
         return;
     char message[900];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(message, format);
     AUTO_FREE char *key = xformat("%s %s", code, topic);
-    put_bool(translation->noted, key, true);
-    if (json_object_object_length(translation->noted) > MOST_WARNINGS)
+    set_add(&translation->noted, key);
+    if (TABLE_COUNT(translation->noted) > MOST_WARNINGS)
         translation_refuse(translation, node, "more than %d settings are not understood; %s",
                            MOST_WARNINGS, message);
     else
@@ -130,7 +122,7 @@ json_object *list_within(json_object *map, const char *key, json_object *origin)
 }
 
 /* A path is a list of two: as it is, and as a word for the shell. */
-void run_tag_path(struct run *run, const char *tag, const char *path)
+void run_tag_path(struct oneview_run *run, const char *tag, const char *path)
 {
     AUTO_TEXT struct text word = {0};
     /* ONE View hands these to a shell, which finds the home directory. */
@@ -144,7 +136,7 @@ void run_tag_path(struct run *run, const char *tag, const char *path)
 }
 
 /* What the tag at `at` stands for, or NULL if it is a shell's <. */
-static const char *find_tag(const struct run *run, const char *at, bool as_word)
+static const char *find_tag(const struct oneview_run *run, const char *at, bool as_word)
 {
     const char *close = memchr(at, '>', strnlen(at, LONGEST_TAG));
     if (!close)
@@ -154,7 +146,7 @@ static const char *find_tag(const struct run *run, const char *at, bool as_word)
     return is_list(value) ? list_text(value, as_word) : field_text(run->tags, name);
 }
 
-static void append_plain(const struct run *run, struct text *result, const char *start,
+static void append_plain(const struct oneview_run *run, struct text *result, const char *start,
                          const char *end, bool after_tag, bool for_shell)
 {
     /* What follows a tag continues its path, and starts none that could be mapped. */
@@ -165,7 +157,7 @@ static void append_plain(const struct run *run, struct text *result, const char 
     text_append(result, escaped);
 }
 
-char *run_text(struct run *run, json_object *origin, const char *text, bool for_shell)
+char *run_text(struct oneview_run *run, json_object *origin, const char *text, bool for_shell)
 {
     struct text result = {0};
     const char *plain = text;

@@ -3,18 +3,19 @@
  * The first fault is kept and the work goes on with harmless values, so no step returns one. */
 #pragma once
 
-#include "formats/import.h"
+#include "campaign/table.h"
+#include "formats/common/input.h"
 
 struct translation {
     const struct import *import;
-    json_object *noted; /* topic to the warning about it */
+    struct text_set noted; /* the topics that have had their warning */
     struct strings bookkeeping;
     size_t written; /* bytes of text, over all runs */
     bool failed;
     struct error *err;
 };
 
-struct run {
+struct oneview_run {
     struct translation *translation;
     json_object *settings;  /* under today's names, with what it inherits */
     json_object *variables; /* name to value, likewise */
@@ -53,34 +54,38 @@ json_object *list_within(json_object *map, const char *key, json_object *origin)
 
 /* Text of the file as a campaign's text: paths mapped, braces escaped and known tags replaced.
  * The caller frees it. */
-char *run_text(struct run *run, json_object *origin, const char *text, bool for_shell);
+char *run_text(struct oneview_run *run, json_object *origin, const char *text, bool for_shell);
 /* Makes a tag stand for a path, whose braces are escaped already. */
-void run_tag_path(struct run *run, const char *tag, const char *path);
+void run_tag_path(struct oneview_run *run, const char *tag, const char *path);
 
 /* ---- runs.c ---- */
 
 /* The base run and then its variants, from the settings of each column. */
-struct run *runs_gather(struct translation *translation, json_object *columns, size_t *count);
-void runs_free(struct run *runs, size_t count);
+struct oneview_run *runs_gather(struct translation *translation, json_object *columns,
+                                size_t *count);
+void runs_free(struct oneview_run *runs, size_t count);
 
 /* ---- The steps that fill a run's document, in their order ---- */
 
 /* Applies one table's variables over those that the run has inherited. */
-void environment_gather(struct run *run, json_object *unset, json_object *variables,
+void environment_gather(struct oneview_run *run, json_object *unset, json_object *variables,
                         json_object *shorthands);
-void environment_translate(struct run *run);
-void program_translate(struct run *run);
+void environment_translate(struct oneview_run *run);
+void program_translate(struct oneview_run *run);
 /* Reads the job script, and how it is submitted. */
-void batch_begin(struct run *run);
+void batch_begin(struct oneview_run *run);
+/* Makes the count tags stand for the numbers in the settings. */
+void counts_tag(struct oneview_run *run);
 /* Sizes, launcher and command. Count tags stand for numbers before this step, and placeholders
  * after it. */
-void launcher_translate(struct run *run);
+void launcher_translate(struct oneview_run *run);
 /* The launcher's text, from the job script or from mpi_command, with the tags as they now stand.
  * The caller frees it. */
-char *batch_launcher(struct run *run);
-void batch_finish(struct run *run);
-void profiler_translate(struct run *run);
+char *batch_launcher(struct oneview_run *run);
+void batch_finish(struct oneview_run *run);
+void profiler_translate(struct oneview_run *run);
 
 /* ---- campaign.c ---- */
 
-json_object *campaign_assemble(struct translation *translation, struct run *runs, size_t count);
+json_object *campaign_assemble(struct translation *translation, struct oneview_run *runs,
+                               size_t count);

@@ -1,8 +1,11 @@
-/* vtune_analysis.h - which analysis VTune ran, which its workload does not say. */
+/* vtune_profile.h - how VTune was asked to collect, as the keys under `profile`. */
 #pragma once
 
 #include "formats/intel/bag.h"
 #include "formats/intel/draft.h"
+
+/* Adds to profile.args what differs from the defaults. */
+void vtune_read_options(struct draft *draft, const struct bag *workload);
 
 /* Each sets profile.analysis, and adds its knobs to profile.args. */
 void vtune_read_project_analysis(struct draft *draft, const struct bag *settings,

@@ -1,11 +1,24 @@
-/* paths.c - rewrite the prefixes of paths that belong to another machine. */
-#include "formats/import.h"
+#include "formats/common/input.h"
 
 #include "core/definition/document.h"
 #include "core/definition/schema.h"
 #include "core/syntax/shell.h"
 
 #include <string.h>
+
+const char *const import_mode_names[MODE_COUNT] = {NULL,   "stability", "scalability",
+                                                   "weak", "compare",   "profile"};
+
+bool import_sets(json_object *overrides, const char *key)
+{
+    AUTO_FREE char *start = xformat("%s=", key);
+    for (size_t i = 0; i < list_length(overrides); i++)
+        if (string_starts(document_text(list_item(overrides, i)), start))
+            return true;
+    return false;
+}
+
+/* ---- Paths that belong to another machine ---- */
 
 /* What may stand next to a path in a command, a list of paths or an option. */
 #define SEPARATORS " \t\r\n\"'`=:,;|&<>()[]{}"

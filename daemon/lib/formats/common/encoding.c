@@ -1,7 +1,7 @@
-#include "formats/encoding.h"
+#include "formats/common/encoding.h"
 
 #include "core/definition/document.h"
-#include "formats/import.h"
+#include "formats/common/input.h"
 
 #include <iconv.h>
 #include <stdint.h>
