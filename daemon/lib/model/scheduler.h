@@ -162,7 +162,6 @@ struct scheduler {
     const struct planner_side *planner;
     const struct daemon_side *daemon;
     const struct agent_side *agent;
-    const void *own; /* for its calls */
 
     /* Sets the choice's scheduler if this machine has it. May be NULL. */
     void (*detect)(const struct scheduler *self, struct scheduler_choice *choice);

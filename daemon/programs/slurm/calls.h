@@ -3,17 +3,7 @@
 
 #include "schedulers/slurm/fault.h"
 
-struct slurm_exchange {
-    struct slurm_call call;
-    struct slurm_reply reply;
-    struct arena arena;
-};
-
-enum fault inventory_load(struct slurm_exchange *exchange, struct error *err);
-enum fault jobs_list(struct slurm_exchange *exchange, struct error *err);
-enum fault jobs_kill(struct slurm_exchange *exchange, struct error *err);
-enum fault submit_test(struct slurm_exchange *exchange, struct error *err);
-enum fault submit_job(struct slurm_exchange *exchange, struct error *err);
+slurm_answer inventory_load, jobs_list, jobs_kill, submit_test, submit_job;
 
 /* Judges one of libslurm's error codes, as fault_explain does. */
 enum fault fault_from_code(int code, const struct resource_request *request, struct error *err);

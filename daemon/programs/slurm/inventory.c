@@ -75,7 +75,7 @@ static bool load_reservations(struct slurm_reservation_list *list, struct arena 
 enum fault inventory_load(struct slurm_exchange *exchange, struct error *err)
 {
     struct slurm_inventory *inventory = &exchange->reply.inventory;
-    struct arena *arena = &exchange->arena;
+    struct arena *arena = exchange->arena;
     if (!load_partitions(&inventory->partitions, arena) || !load_nodes(&inventory->nodes, arena) ||
         (exchange->call.reservations && !load_reservations(&inventory->reservations, arena)))
         return fault_from_code(errno, NULL, err);

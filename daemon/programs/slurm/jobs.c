@@ -57,8 +57,8 @@ enum fault jobs_list(struct slurm_exchange *exchange, struct error *err)
     if (slurm_load_job_user(&jobs, getuid(), SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS || !jobs)
         return fault_from_code(errno, NULL, err);
     for (uint32_t i = 0; i < jobs->record_count; i++)
-        *APPEND(&exchange->arena, &exchange->reply.jobs) =
-            record_of(&jobs->job_array[i], &exchange->arena);
+        *APPEND(exchange->arena, &exchange->reply.jobs) =
+            record_of(&jobs->job_array[i], exchange->arena);
     slurm_free_job_info_msg(jobs);
     return FAULT_NONE;
 }

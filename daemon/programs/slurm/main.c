@@ -15,7 +15,7 @@
 
 enum { MOST_CALL_BYTES = 64 * 1024 * 1024 };
 
-static enum fault (*const answers[CALL_COUNT])(struct slurm_exchange *, struct error *) = {
+static slurm_answer *const answers[CALL_COUNT] = {
     [CALL_INVENTORY] = inventory_load, [CALL_TEST] = submit_test, [CALL_SUBMIT] = submit_job,
     [CALL_LIST] = jobs_list,           [CALL_KILL] = jobs_kill,
 };
@@ -39,7 +39,7 @@ static enum fault answer(struct slurm_exchange *exchange, struct error *err)
         error_record_errno(err, "cannot read the call");
         return FAULT_REFUSED;
     }
-    if (record_parse(slurm_call, call, input.data, &exchange->arena, err) < 0 ||
+    if (record_parse(slurm_call, call, input.data, exchange->arena, err) < 0 ||
         (!call->request && (call->call == CALL_TEST || call->call == CALL_SUBMIT))) {
         error_record(err, ERROR_INVALID,
                      "campaign-slurm " CAMPAIGN_VERSION
@@ -72,7 +72,8 @@ int main(int argc, char **argv)
     dup2(STDERR_FILENO, STDOUT_FILENO);
 
     struct error err;
-    static struct slurm_exchange exchange;
+    AUTO_ARENA struct arena arena = {0};
+    struct slurm_exchange exchange = {.arena = &arena};
     exchange.reply.fault = answer(&exchange, &err);
     exchange.reply.message = exchange.reply.fault ? err.message : NULL;
     AUTO_FREE char *line = record_dump(slurm_reply, &exchange.reply);

@@ -88,7 +88,7 @@ static enum fault send_job(job_desc_msg_t *job, struct slurm_exchange *exchange,
     if (number == 0 || number == NO_VAL)
         return fault_from_code(code, request, err);
 
-    exchange->reply.id = arena_format(&exchange->arena, "%u", number);
+    exchange->reply.id = arena_format(exchange->arena, "%u", number);
     exchange->reply.blocked = code != SLURM_SUCCESS;
     return FAULT_NONE;
 }

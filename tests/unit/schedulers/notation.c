@@ -72,9 +72,8 @@ static void job_ids(void **state)
         {"12 jobs wait\n", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char id[JOB_ID_SIZE];
-        assert_int_equal(output_job_id(cases[i][0], id), *cases[i][1] != '\0');
-        assert_string_equal(id, cases[i][1]);
+        AUTO_ARENA struct arena arena = {0};
+        assert_true(string_equals(output_job_id(cases[i][0], &arena), unless_empty(cases[i][1])));
     }
 }
 

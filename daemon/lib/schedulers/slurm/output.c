@@ -6,7 +6,6 @@
 #include "schedulers/slurm/queue.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,20 +33,19 @@ struct slurm_job_list output_jobs(const char *output, struct arena *arena)
     return listing;
 }
 
-bool output_job_id(const char *output, char id[JOB_ID_SIZE])
+const char *output_job_id(const char *output, struct arena *arena)
 {
     static const char sentence[] = "Submitted batch job "; /* from wrappers that drop --parsable */
-    AUTO_FREE char *copy = xstrdup(output);
-    id[0] = '\0';
-    for (char *rest = copy; rest;) {
+    const char *id = NULL;
+    for (char *rest = arena_text(arena, output); rest;) {
         const char *line = strsep(&rest, "\r\n");
         bool worded = string_starts(line, sentence);
         line += worded ? strlen(sentence) : 0;
         size_t digits = strspn(line, "0123456789");
         if (digits && (worded || line[digits] == '\0' || line[digits] == ';'))
-            snprintf(id, JOB_ID_SIZE, "%.*s", (int)digits, line);
+            id = arena_keep(arena, xstrndup(line, digits));
     }
-    return id[0];
+    return id;
 }
 
 /* The first is the true one: free text, such as a node's Reason, comes last. NULL for none. */

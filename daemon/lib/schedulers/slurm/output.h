@@ -2,7 +2,6 @@
  * site's wrapper, is passed over. No I/O. */
 #pragma once
 
-#include "model/scheduler.h"
 #include "schedulers/slurm/protocol.h"
 
 /* Control characters set the fields apart, as paths, comments and reasons hold all others. */
@@ -10,8 +9,8 @@
 
 /* From squeue with SQUEUE_FORMAT and times in seconds. */
 struct slurm_job_list output_jobs(const char *output, struct arena *arena);
-/* From `sbatch --parsable`. False if there is no id. */
-bool output_job_id(const char *output, char id[JOB_ID_SIZE]);
+/* From `sbatch --parsable`. NULL if there is no id. */
+const char *output_job_id(const char *output, struct arena *arena);
 
 /* From `scontrol --oneliner show`: adds the partitions, nodes and reservations that it has. */
 void output_inventory(const char *output, struct arena *arena, struct slurm_inventory *inventory);

@@ -1,5 +1,5 @@
-/* protocol.h - what we learn from Slurm by either route, and one exchange with campaign-slurm: the
- * call goes to its standard input, and the reply comes from its standard output. */
+/* protocol.h - what we ask of Slurm's controller, and what it replies, by either route.
+ * campaign-slurm reads one call from its standard input, and writes the reply. */
 #pragma once
 
 #include "model/request.h"
@@ -63,15 +63,17 @@ enum call { CALL_HELLO, CALL_INVENTORY, CALL_TEST, CALL_SUBMIT, CALL_LIST, CALL_
 extern const char *const call_names[CALL_COUNT];
 
 #define SLURM_CALL(F)                                                                              \
-    F(ENUM(call), call, REQUIRED, "Hello only starts libslurm.")                                   \
+    F(ENUM(call), call, REQUIRED,                                                                  \
+      "Hello only starts libslurm. A test asks whether accounts, limits and filters let a job "    \
+      "in.")                                                                                       \
     F(BOOL, reservations, OPTIONAL, "Whether the inventory is to have them.")                      \
-    F(POINTER(resource_request), request, OPTIONAL, "To test or to submit.")                       \
+    F(POINTER(resource_request), request, OPTIONAL, "With its sizes, and no empty text.")          \
     F(TEXT, key, OPTIONAL, "This and the next four are to submit: see struct job_launch.")         \
     F(TEXT, name, OPTIONAL)                                                                        \
     F(TEXT, directory, OPTIONAL)                                                                   \
     F(TEXT, agent, OPTIONAL)                                                                       \
     F(TEXTS, environment, OPTIONAL, "It may hold secrets, which no reply repeats.")                \
-    F(TEXT, id, OPTIONAL, "To kill.")
+    F(TEXT, id, OPTIONAL, "To kill: safe only if it was seen a moment ago.")
 RECORD(slurm_call, SLURM_CALL);
 
 #define SLURM_REPLY(F)                                                                             \
@@ -82,6 +84,13 @@ RECORD(slurm_call, SLURM_CALL);
     F(BOOL, blocked, OPTIONAL, "It is queued but cannot start: for now, or for ever.")             \
     F(LIST(slurm_job), jobs, OPTIONAL, "The user's.")
 RECORD(slurm_reply, SLURM_REPLY);
+
+struct slurm_exchange {
+    struct slurm_call call;
+    struct slurm_reply reply; /* starts as {0} */
+    struct arena *arena;
+};
+typedef enum fault slurm_answer(struct slurm_exchange *exchange, struct error *err);
 
 /* Slurm writes none as an empty text, or as no text: this gives NULL for both. */
 static inline const char *unless_empty(const char *text)

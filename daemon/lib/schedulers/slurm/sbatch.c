@@ -6,29 +6,28 @@
 #include "schedulers/slurm/options.h"
 #include "schedulers/slurm/output.h"
 #include "schedulers/slurm/queue.h"
-#include "schedulers/slurm/route.h"
+#include "schedulers/slurm/slurm.h"
 #include "schedulers/slurm/tool.h"
 
+#include <assert.h>
 #include <string.h>
 #include <unistd.h>
 
-static enum fault take_inventory(bool reservations, struct arena *arena,
-                                 struct slurm_inventory *inventory, struct error *err)
+static enum fault take_inventory(struct slurm_exchange *exchange, struct error *err)
 {
     static char *const subjects[] = {"partition", "node", "reservation"};
-    for (size_t i = 0; i < COUNT_OF(subjects) - !reservations; i++) {
+    for (size_t i = 0; i < COUNT_OF(subjects) - !exchange->call.reservations; i++) {
         char *words[] = {"scontrol", "--all", "--local", "--oneliner", "show", subjects[i], NULL};
         AUTO_RESULT struct process_result result = {0};
         enum fault fault = tool_run(&(struct tool_call){.words = words}, &result, err);
         if (fault != FAULT_NONE)
             return fault;
-        output_inventory(text_string(&result.output), arena, inventory);
+        output_inventory(text_string(&result.output), exchange->arena, &exchange->reply.inventory);
     }
     return FAULT_NONE;
 }
 
-static enum fault list_some(char *selection, struct arena *arena, struct slurm_job_list *jobs,
-                            struct error *err)
+static enum fault list_some(char *selection, struct slurm_exchange *exchange, struct error *err)
 {
     static char format[] = "--format=" SQUEUE_FORMAT;
     char *words[] = {"squeue",       "--noheader", "--all",   "--local",
@@ -36,27 +35,28 @@ static enum fault list_some(char *selection, struct arena *arena, struct slurm_j
     AUTO_RESULT struct process_result result = {0};
     enum fault fault = tool_run(&(struct tool_call){.words = words}, &result, err);
     if (fault == FAULT_NONE)
-        *jobs = output_jobs(text_string(&result.output), arena);
+        exchange->reply.jobs = output_jobs(text_string(&result.output), exchange->arena);
     return fault;
 }
 
-static enum fault list_jobs(struct arena *arena, struct slurm_job_list *jobs, struct error *err)
+static enum fault list_jobs(struct slurm_exchange *exchange, struct error *err)
 {
-    return list_some(arena_format(arena, "--user=%u", getuid()), arena, jobs, err);
+    return list_some(arena_format(exchange->arena, "--user=%u", getuid()), exchange, err);
 }
 
-static enum fault kill_job(const char *id, struct error *err)
+static enum fault kill_job(struct slurm_exchange *exchange, struct error *err)
 {
+    char *words[] = {"scancel", (char *)exchange->call.id, NULL};
     AUTO_RESULT struct process_result result = {0};
-    enum fault fault = tool_run(
-        &(struct tool_call){.words = (char *[]){"scancel", (char *)id, NULL}}, &result, err);
+    enum fault fault = tool_run(&(struct tool_call){.words = words}, &result, err);
     const char *errors = text_string(&result.errors);
     return strstr(errors, "already completing") || strstr(errors, "Invalid job id") ? FAULT_NONE
                                                                                     : fault;
 }
 
-static enum fault test_job(const struct resource_request *request, struct error *err)
+static enum fault test_job(struct slurm_exchange *exchange, struct error *err)
 {
+    const struct resource_request *request = exchange->call.request;
     struct job_launch launch = {.name = "campaign-check", .directory = "/", .request = request};
     AUTO_COMMAND struct sbatch_command command = sbatch_command(&launch);
     strings_add(&command.words, "--test-only");
@@ -69,13 +69,11 @@ static enum fault test_job(const struct resource_request *request, struct error 
 }
 
 /* sbatch keeps quiet about a job that it has queued beyond its partition's limits. */
-static bool is_blocked(const char *id)
+static bool is_blocked(struct slurm_exchange *exchange)
 {
-    struct error ignored;
-    AUTO_ARENA struct arena arena = {0};
-    struct slurm_job_list listing = {0};
-    list_some(arena_format(&arena, "--jobs=%s", id), &arena, &listing, &ignored);
-    const char *reason = listing.count ? listing.items[0].reason : NULL;
+    const struct slurm_reply *reply = &exchange->reply;
+    list_some(arena_format(exchange->arena, "--jobs=%s", reply->id), exchange, &(struct error){0});
+    const char *reason = reply->jobs.count ? reply->jobs.items[0].reason : NULL;
     return reason &&
            (string_starts(reason, "Partition") || string_equals(reason, "BadConstraints"));
 }
@@ -83,7 +81,7 @@ static bool is_blocked(const char *id)
 /* sbatch passes on its own environment, so what it must not see is set again by the script. */
 static void restore_withheld(char *const *environment, struct text *script)
 {
-    for (char *const *entry = environment; entry && *entry; entry++) {
+    for (char *const *entry = environment; *entry; entry++) {
         if (!tool_is_steered_by(*entry))
             continue;
         text_append(script, "export ");
@@ -109,21 +107,23 @@ static void make_output_folders(struct sbatch_options options, const char *base)
 }
 
 /* sbatch was stopped as it paused between attempts, but may have got in one more. */
-static enum fault look_for_late_arrival(const char *key, char id[JOB_ID_SIZE], struct error *err)
+static enum fault look_for_late_arrival(struct slurm_exchange *exchange, struct error *err)
 {
-    AUTO_ARENA struct arena arena = {0};
-    struct slurm_job_list listing = {0};
-    struct job_status status = {.key = key};
-    if (list_jobs(&arena, &listing, err) != FAULT_NONE)
+    struct job_status status = {.key = exchange->call.key};
+    if (list_jobs(exchange, err) != FAULT_NONE)
         return FAULT_UNCERTAIN;
-    queue_match(listing, &status, 1);
-    memcpy(id, status.id, JOB_ID_SIZE);
+    queue_match(exchange->reply.jobs, &status, 1);
+    exchange->reply.id = arena_text(exchange->arena, status.id);
     return status.presence == PRESENCE_ABSENT ? FAULT_NOT_NOW : FAULT_NONE;
 }
 
-static enum fault submit_job(const struct job_launch *launch, char id[JOB_ID_SIZE], bool *blocked,
-                             struct error *err)
+static enum fault submit_job(struct slurm_exchange *exchange, struct error *err)
 {
+    const struct slurm_call *given = &exchange->call;
+    char *const *environment = (char *const *)given->environment.items;
+    const struct job_launch *launch = &(struct job_launch){
+        given->key,   given->name,    given->directory,
+        given->agent, given->request, environment ? environment : (char *[]){NULL}};
     AUTO_COMMAND struct sbatch_command command = sbatch_command(launch);
     restore_withheld(launch->environment, &command.header);
     AUTO_FREE char *script = job_script_write(launch, command.header.data, ENDS_EVERY_PROCESS, err);
@@ -132,26 +132,35 @@ static enum fault submit_job(const struct job_launch *launch, char id[JOB_ID_SIZ
     strings_add_all(&command.words, (char *[]){"--parsable", script, NULL});
     const char *base = launch->request->base;
     struct tool_call call = {.words = command.words.items,
-                             .environment =
-                                 launch->environment ? launch->environment : (char *[]){NULL},
+                             .environment = launch->environment,
                              .directory = base ? base : launch->directory,
                              .request = launch->request};
-    AUTO_ARENA struct arena arena = {0};
-    make_output_folders(options_of_script(command.header.data, &arena), call.directory);
-    make_output_folders(options_of_words(launch->request->options, &arena), call.directory);
+    make_output_folders(options_of_script(command.header.data, exchange->arena), call.directory);
+    make_output_folders(options_of_words(launch->request->options, exchange->arena),
+                        call.directory);
 
     AUTO_RESULT struct process_result result = {0};
     enum fault fault = tool_run(&call, &result, err);
     if (fault == FAULT_NOT_NOW && result.timed_out)
-        return look_for_late_arrival(launch->key, id, err);
+        return look_for_late_arrival(exchange, err);
     if (fault != FAULT_NONE)
         return fault;
-    if (!output_job_id(text_string(&result.output), id)) {
+    exchange->reply.id = output_job_id(text_string(&result.output), exchange->arena);
+    if (!exchange->reply.id) {
         error_record(err, ERROR_UNAVAILABLE, "sbatch printed no job id");
         return FAULT_UNCERTAIN;
     }
-    *blocked = is_blocked(id);
+    exchange->reply.blocked = is_blocked(exchange);
     return FAULT_NONE;
 }
 
-const struct slurm_route sbatch_route = {take_inventory, test_job, submit_job, list_jobs, kill_job};
+enum fault through_commands(struct slurm_exchange *exchange, struct error *err)
+{
+    static slurm_answer *const answers[CALL_COUNT] = {[CALL_INVENTORY] = take_inventory,
+                                                      [CALL_TEST] = test_job,
+                                                      [CALL_SUBMIT] = submit_job,
+                                                      [CALL_LIST] = list_jobs,
+                                                      [CALL_KILL] = kill_job};
+    assert(answers[exchange->call.call]);
+    return answers[exchange->call.call](exchange, err);
+}

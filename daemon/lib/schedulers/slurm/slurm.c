@@ -6,13 +6,31 @@
 #include "schedulers/slurm/conf.h"
 #include "schedulers/slurm/options.h"
 #include "schedulers/slurm/queue.h"
-#include "schedulers/slurm/route.h"
 #include "schedulers/slurm/survey.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_CPUS_PER_NODE = 65533 };
+
+extern const struct scheduler sbatch_scheduler;
+
+static enum fault ask(const struct scheduler *self, struct slurm_call call, struct arena *arena,
+                      struct slurm_reply *reply, struct error *err)
+{
+    struct slurm_exchange exchange = {call, .arena = arena};
+    enum fault fault = self == &sbatch_scheduler ? through_commands(&exchange, err)
+                                                 : through_libslurm(&exchange, err);
+    *reply = exchange.reply;
+    return fault;
+}
+
+static enum fault tell(const struct scheduler *self, struct slurm_call call, struct error *err)
+{
+    AUTO_ARENA struct arena arena = {0};
+    return ask(self, call, &arena, &(struct slurm_reply){0}, err);
+}
 
 static struct resource_request with_defaults(struct resource_request request)
 {
@@ -59,12 +77,12 @@ static int admit(const struct scheduler *self, const struct resource_request *re
 static int survey(const struct scheduler *self, const struct resource_request *given,
                   struct arena *arena, struct site *site, struct error *err)
 {
-    const struct slurm_route *route = self->own;
     struct resource_request request = with_defaults(*given);
     AUTO_ARENA struct arena scratch = {0};
-    struct slurm_inventory inventory = {0};
-    if (route->inventory(request.reservation, &scratch, &inventory, err) != FAULT_NONE ||
-        survey_describe(&inventory, &request, site, err) < 0)
+    struct slurm_call call = {CALL_INVENTORY, .reservations = request.reservation};
+    struct slurm_reply reply;
+    if (ask(self, call, &scratch, &reply, err) != FAULT_NONE ||
+        survey_describe(&reply.inventory, &request, site, err) < 0)
         return -1;
     record_keep(site, site, arena);
     return 0;
@@ -72,61 +90,69 @@ static int survey(const struct scheduler *self, const struct resource_request *g
 
 enum prospect { PROSPECT_UNKNOWN, PROSPECT_FITS, PROSPECT_NEVER };
 
-static enum prospect prospect_of(const struct slurm_route *route,
+static enum prospect prospect_of(const struct scheduler *self,
                                  const struct resource_request *request, struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
-    struct slurm_inventory inventory = {0};
-    if (route->inventory(request->reservation, &arena, &inventory, err) != FAULT_NONE)
+    struct slurm_call call = {CALL_INVENTORY, .reservations = request->reservation};
+    struct slurm_reply reply;
+    if (ask(self, call, &arena, &reply, err) != FAULT_NONE)
         return PROSPECT_UNKNOWN;
-    return survey_check(&inventory, request, err) < 0 ? PROSPECT_NEVER : PROSPECT_FITS;
+    return survey_check(&reply.inventory, request, err) < 0 ? PROSPECT_NEVER : PROSPECT_FITS;
 }
 
 static int check(const struct scheduler *self, const struct resource_request *given,
                  struct error *err)
 {
-    const struct slurm_route *route = self->own;
     struct resource_request request = with_defaults(*given);
-    if (admit(self, &request, err) < 0 || prospect_of(route, &request, err) != PROSPECT_FITS)
+    if (admit(self, &request, err) < 0 || prospect_of(self, &request, err) != PROSPECT_FITS)
         return -1;
-    enum fault fault = route->test(&request, err);
+    enum fault fault = tell(self, (struct slurm_call){CALL_TEST, .request = &request}, err);
     return fault == FAULT_NONE || fault == FAULT_NOT_NOW || fault == FAULT_NO_NODES ? 0 : -1;
 }
 
 /* Leaves the survey's message, which says more than Slurm's, only if the answer is yes. */
-static bool can_never_run(const struct slurm_route *route, const struct resource_request *request,
+static bool can_never_run(const struct scheduler *self, const struct resource_request *request,
                           struct error *err)
 {
     struct error finding;
-    if (prospect_of(route, request, &finding) != PROSPECT_NEVER)
+    if (prospect_of(self, request, &finding) != PROSPECT_NEVER)
         return false;
     *err = finding;
     return true;
 }
 
 /* A job that Slurm accepts although it can never start is withdrawn, and counts as refused. */
-static enum submit_outcome submit(const struct scheduler *self, const struct job_launch *given,
+static enum submit_outcome submit(const struct scheduler *self, const struct job_launch *launch,
                                   char id[JOB_ID_SIZE], struct error *err)
 {
-    const struct slurm_route *route = self->own;
-    struct resource_request request = with_defaults(*given->request);
-    struct job_launch launch = *given;
-    launch.request = &request;
+    struct resource_request request = with_defaults(*launch->request);
     id[0] = '\0';
     if (admit(self, &request, err) < 0)
         return SUBMIT_REFUSED;
-    bool blocked = false;
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_STRINGS struct strings environment = {0};
+    slurm_conf_impose(launch->environment, &environment);
+    struct slurm_call call = {
+        CALL_SUBMIT,
+        .request = &request,
+        launch->key,
+        launch->name,
+        launch->directory,
+        launch->agent,
+        .environment = {(const char **)environment.items, .count = environment.count}};
+    struct slurm_reply reply;
     struct error ignored;
-    switch (route->submit(&launch, id, &blocked, err)) {
+    switch (ask(self, call, &arena, &reply, err)) {
     case FAULT_NONE:
         /* If it cannot be withdrawn then it has to be watched like any other. */
-        if (!blocked || !can_never_run(route, &request, err) ||
-            route->kill(id, &ignored) != FAULT_NONE)
-            return SUBMIT_ACCEPTED;
-        id[0] = '\0';
-        return SUBMIT_REFUSED;
+        if (reply.blocked && can_never_run(self, &request, err) &&
+            tell(self, (struct slurm_call){CALL_KILL, .id = reply.id}, &ignored) == FAULT_NONE)
+            return SUBMIT_REFUSED;
+        snprintf(id, JOB_ID_SIZE, "%s", reply.id ? reply.id : "");
+        return SUBMIT_ACCEPTED;
     case FAULT_NO_NODES:
-        can_never_run(route, &request, err);
+        can_never_run(self, &request, err);
         return SUBMIT_REFUSED;
     case FAULT_REFUSED:
         return SUBMIT_REFUSED;
@@ -141,19 +167,18 @@ static enum submit_outcome submit(const struct scheduler *self, const struct job
 static int query(const struct scheduler *self, struct job_status *jobs, size_t count,
                  struct error *err)
 {
-    const struct slurm_route *route = self->own;
     AUTO_ARENA struct arena arena = {0};
-    struct slurm_job_list listing = {0};
-    if (count && route->list(&arena, &listing, err) != FAULT_NONE)
+    struct slurm_reply reply = {0};
+    if (count &&
+        ask(self, (struct slurm_call){.call = CALL_LIST}, &arena, &reply, err) != FAULT_NONE)
         return -1;
-    queue_match(listing, jobs, count);
+    queue_match(reply.jobs, jobs, count);
     return 0;
 }
 
 static int cancel(const struct scheduler *self, const struct job_status *jobs, size_t count,
                   struct error *err)
 {
-    const struct slurm_route *route = self->own;
     /* An id may have gone to another job since, if the controller has crashed. */
     AUTO_FREE struct job_status *found = xcalloc(count, sizeof *found);
     memcpy(found, jobs, count * sizeof *found);
@@ -161,7 +186,8 @@ static int cancel(const struct scheduler *self, const struct job_status *jobs, s
         return -1;
     for (size_t i = 0; i < count; i++) {
         bool there = found[i].presence == PRESENCE_PENDING || found[i].presence == PRESENCE_RUNNING;
-        if (found[i].unwanted && there && route->kill(found[i].id, err) != FAULT_NONE)
+        if (found[i].unwanted && there &&
+            tell(self, (struct slurm_call){CALL_KILL, .id = found[i].id}, err) != FAULT_NONE)
             return -1;
     }
     return 0;
@@ -195,7 +221,6 @@ SCHEDULER(sbatch) = {
     .planner = &planner_side,
     .daemon = &daemon_side,
     .agent = &slurm_agent_side,
-    .own = &sbatch_route,
 };
 
 #define FALLBACK "sbatch-fallback"
@@ -229,7 +254,10 @@ static void detect(const struct scheduler *self, struct scheduler_choice *choice
         return;
     }
     AUTO_FREE char *helper = helper_path("campaign-slurm");
-    choice->scheduler = helper && libslurm_greet(&err) == 0 ? self : &sbatch_scheduler;
+    choice->scheduler =
+        helper && tell(self, (struct slurm_call){.call = CALL_HELLO}, &err) == FAULT_NONE
+            ? self
+            : &sbatch_scheduler;
     /* A build without libslurm is whole: only a helper that is there and fails earns a note. */
     if (helper && choice->scheduler != self) {
         choice->warning = FALLBACK;
@@ -247,7 +275,6 @@ SCHEDULER(slurm) = {
     .planner = &planner_side,
     .daemon = &daemon_side,
     .agent = &slurm_agent_side,
-    .own = &libslurm_route,
     .detect = detect,
     .examine = slurm_examine,
 };

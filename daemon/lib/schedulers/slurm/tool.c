@@ -2,7 +2,7 @@
 
 #include "schedulers/remarks.h"
 #include "schedulers/slurm/conf.h"
-#include "schedulers/slurm/route.h"
+#include "schedulers/slurm/slurm.h"
 
 #include <stdlib.h>
 #include <string.h>
