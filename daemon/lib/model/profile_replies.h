@@ -140,7 +140,7 @@ ENUM_NAMES(profile_view, VIEW_COUNT, "functions", "scaling", "diff", "stacks", "
       "Those that have a profile, in the form of the view.")                                       \
     F(LIST(warning), warnings, REQUIRED,                                                           \
       "They say why a profile failed, or was left out of a comparison.")                           \
-    F(TEXT, next, NULLABLE, "The cursor of the next page, or null on the last.")
+    NEXT_PAGE(F)
 RECORD(profile_reply, PROFILE_REPLY);
 
 #define ARTIFACT(F)                                                                                \
@@ -154,5 +154,5 @@ RECORD(artifact, ARTIFACT, "A raw file of a profiled run.");
 #define ARTIFACT_PAGE(F)                                                                           \
     F(INT64, id, REQUIRED)                                                                         \
     F(LIST(artifact), artifacts, REQUIRED)                                                         \
-    F(TEXT, next, NULLABLE, "The cursor of the next page, or null on the last.")
+    NEXT_PAGE(F)
 RECORD(artifact_page, ARTIFACT_PAGE);

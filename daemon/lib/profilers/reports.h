@@ -17,18 +17,22 @@ typedef int (*tool_reader)(FILE *stream, struct tool_report *report, struct erro
 
 #define PERF_SCRIPT_FIELDS "pid,tid,time,period,event,ip,sym,dso"
 
-/* perf_script.c: those fields, with task and lost events. Applies start, stop and
+/* perf_reports.c: those fields, with task and lost events. Applies start, stop and
  * thread_threshold. */
 int perf_script_read(FILE *stream, struct tool_report *report, struct error *err);
-/* perf_stat.c: `perf stat -x ';'`. Those of the settings' `events` that were counted become
+/* `perf stat -x ';'`. Those of the settings' `events` that were counted become
  * `counters`. */
 int perf_stat_read(FILE *stream, struct tool_report *report, struct error *err);
 
-/* function_table.c: VTune's hotspots by function, or lprof's functions of one thread. */
+/* csv_reports.c: VTune's hotspots by function, or lprof's functions of one thread. */
 int function_table_read(FILE *stream, struct tool_report *report, struct error *err);
-/* vtune_summary.c: numbers by their path, and the top hotspots unless there are functions already.
+/* VTune's summary: numbers by their path, and the top hotspots unless there are functions already.
  */
 int vtune_summary_read(FILE *stream, struct tool_report *report, struct error *err);
 
-/* itc_protocol.c: gives `ranks`, each with its host and its elapsed time. */
+/* itc.c: gives `ranks`, each with its host and its elapsed time. */
 int itc_protocol_read(FILE *stream, struct tool_report *report, struct error *err);
+
+/* symbols.c: undoes what Fortran compilers and the linker do to a name, which perf leaves alone:
+ * "__heat_MOD_step" is "heat::step". The caller frees the result. */
+char *symbol_demangle(const char *symbol);

@@ -1,4 +1,5 @@
-#include "profilers/symbols.h"
+/* symbols.c - function names as their source has them. */
+#include "profilers/reports.h"
 
 #include "campaign/text.h"
 

@@ -1,7 +1,6 @@
 #include "unit.h"
 
 #include "profilers/reports.h"
-#include "profilers/symbols.h"
 #include "profilers/tool.h"
 
 #include <string.h>

@@ -19,7 +19,7 @@ struct block {
     struct block *next;
 };
 
-struct heap {
+struct confined_heap {
     struct block blocks; /* the head of a ring */
     size_t used;
 };
@@ -32,7 +32,7 @@ static sigjmp_buf deadline;
 static double cpu_deadline, wall_deadline;
 static atomic_bool may_interrupt;
 
-static void *resize(struct heap *heap, void *memory, size_t size)
+static void *resize(struct confined_heap *heap, void *memory, size_t size)
 {
     struct block *block = memory ? (struct block *)memory - 1 : NULL;
     if (block) {
@@ -51,7 +51,7 @@ static void *resize(struct heap *heap, void *memory, size_t size)
 
 static void *allocate(void *context, void *memory, size_t old_size, size_t size)
 {
-    struct heap *heap = context;
+    struct confined_heap *heap = context;
     size_t others = heap->used - (memory ? old_size : 0);
     if (size > ((size_t)CONFINED_MIB << 20) - others)
         return NULL;
@@ -70,7 +70,7 @@ static void offer_module(lua_State *lua, const char *name, lua_CFunction open)
 
 lua_State *confinement_open(const char *const *globals)
 {
-    struct heap *heap = xcalloc(1, sizeof *heap);
+    struct confined_heap *heap = xcalloc(1, sizeof *heap);
     heap->blocks = (struct block){&heap->blocks, &heap->blocks};
     lua_State *lua = lua_newstate(allocate, heap);
     lua_newtable(lua);
@@ -94,7 +94,7 @@ void confinement_close(lua_State *lua)
 {
     void *context = NULL;
     lua_getallocf(lua, &context);
-    struct heap *heap = context;
+    struct confined_heap *heap = context;
     for (struct block *block = heap->blocks.next, *next; block != &heap->blocks; block = next) {
         next = block->next;
         free(block);

@@ -32,7 +32,7 @@ struct subject_pair {
     size_t subject, base;
 };
 
-struct inquiry {
+struct profile_inquiry {
     struct profile_reply reply;
     bool unfiltered;
     LIST_OF(, struct profile_subject) subjects;
@@ -46,7 +46,7 @@ struct inquiry {
 
 static void inquiry_free(void *state)
 {
-    struct inquiry *inquiry = state;
+    struct profile_inquiry *inquiry = state;
     arena_free(&inquiry->arena);
     arena_free(&inquiry->scratch);
     text_free(&inquiry->text);
@@ -57,7 +57,7 @@ static void inquiry_free(void *state)
 /* A run that cannot be read is left out. */
 static void merge_subject(void *state)
 {
-    struct inquiry *inquiry = state;
+    struct profile_inquiry *inquiry = state;
     struct profile_subject *subject = &inquiry->subjects.items[inquiry->merged++];
     struct arena *scratch = &inquiry->scratch;
     struct error ignored;
@@ -86,7 +86,7 @@ static void merge_subject(void *state)
 }
 
 /* A trace, or a tool's own files, would compare as if they took no time. */
-static bool is_comparable(struct inquiry *inquiry, const struct profile_functions *profile)
+static bool is_comparable(struct profile_inquiry *inquiry, const struct profile_functions *profile)
 {
     if (profile->functions.count)
         return true;
@@ -99,7 +99,7 @@ static bool is_comparable(struct inquiry *inquiry, const struct profile_function
     return false;
 }
 
-static void add_entry(struct inquiry *inquiry, struct profile_subject *subject,
+static void add_entry(struct profile_inquiry *inquiry, struct profile_subject *subject,
                       const struct profile_functions *base)
 {
     struct profile_reply *reply = &inquiry->reply;
@@ -123,7 +123,7 @@ static void add_entry(struct inquiry *inquiry, struct profile_subject *subject,
 
 static void compose(void *state)
 {
-    struct inquiry *inquiry = state;
+    struct profile_inquiry *inquiry = state;
     FOR_EACH (pair, inquiry->pairs) {
         struct profile_subject *subject = &inquiry->subjects.items[pair->subject];
         if (inquiry->reply.view == VIEW_FOLDED)
@@ -146,7 +146,7 @@ static void compose(void *state)
 static int send_reply(struct request *request, struct error *err)
 {
     (void)err;
-    struct inquiry *inquiry = request->state;
+    struct profile_inquiry *inquiry = request->state;
     return reply_content(request, MHD_HTTP_OK,
                          inquiry->reply.view == VIEW_FOLDED ? "text/plain; charset=utf-8"
                                                             : "application/json",
@@ -156,7 +156,7 @@ static int send_reply(struct request *request, struct error *err)
 static int fetch_next(struct request *request, struct error *err)
 {
     (void)err;
-    struct inquiry *inquiry = request->state;
+    struct profile_inquiry *inquiry = request->state;
     if (inquiry->merged == inquiry->subjects.count)
         return request_defer(request, compose, send_reply);
     const struct profile_subject *subject = &inquiry->subjects.items[inquiry->merged];
@@ -169,7 +169,7 @@ static int fetch_next(struct request *request, struct error *err)
 static size_t add_subject(struct request *request, int64_t campaign,
                           const struct configuration_row *row)
 {
-    struct inquiry *inquiry = request->state;
+    struct profile_inquiry *inquiry = request->state;
     FOR_EACH (known, inquiry->subjects)
         if (known->profile.outline.of.campaign == campaign && known->position == row->position)
             return (size_t)(known - inquiry->subjects.items);
@@ -245,7 +245,7 @@ static const struct configuration_row *base_of(struct request *request,
                                                const struct configuration_row *row,
                                                const struct profiled_side *bases)
 {
-    enum profile_view view = ((struct inquiry *)request->state)->reply.view;
+    enum profile_view view = ((struct profile_inquiry *)request->state)->reply.view;
     if (view != VIEW_SCALING && view != VIEW_DIFF)
         return row;
     if (view == VIEW_DIFF && bases->count == 1 &&
@@ -265,7 +265,7 @@ static const struct configuration_row *base_of(struct request *request,
 static bool choose_rows(struct request *request, const struct profiled_side *side,
                         const struct profiled_side *bases, struct page page)
 {
-    struct inquiry *inquiry = request->state;
+    struct profile_inquiry *inquiry = request->state;
     int64_t last = 0;
     bool more = false;
     for (size_t i = (size_t)page.cursor; i < side->rows.count && !more; i++) {
@@ -300,7 +300,8 @@ static int load_base(struct request *request, struct profiled_side *other, struc
 
 int get_profile(struct request *request, struct error *err)
 {
-    struct inquiry *inquiry = request->state = arena_new(&request->arena, struct inquiry);
+    struct profile_inquiry *inquiry = request->state =
+        arena_new(&request->arena, struct profile_inquiry);
     request->free_state = inquiry_free;
     const char *view = NULL;
     const char *functions = NULL;
