@@ -43,3 +43,10 @@ int directory_remove(const char *path, struct error *err);
 char *path_join(const char *directory, const char *path) __attribute__((returns_nonnull));
 /* Lends what follows the last slash. */
 const char *path_basename(const char *path);
+/* The caller frees it. */
+char *path_directory(const char *path);
+/* Blanks separate the names, and the extensions. NULL has no name. */
+bool path_is_named(const char *path, const char *names);
+bool path_has_extension(const char *path, const char *extensions);
+/* Whether `path` is `directory` or below it, going by their spelling. NULL is within nothing. */
+bool path_is_within(const char *path, const char *directory);

@@ -1,8 +1,7 @@
 /* table.h - hash tables from texts to values of one type, in the order of their insertion. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "campaign/text.h"
 
 /* A table starts as {0}. It owns its keys and its values, but not what those point at. */
 #define TABLE_OF(name, ...)                                                                        \
@@ -14,6 +13,9 @@
     }
 TABLE_OF(text_set, bool);
 TABLE_OF(counts, long long);
+/* These two own their texts too, and grow only through map_set and lists_put. */
+TABLE_OF(text_map, char *);
+TABLE_OF(string_lists, struct strings);
 
 /* Takes the address of any table. */
 #define AUTO_TABLE __attribute__((cleanup(table_free)))
@@ -32,9 +34,18 @@ void table_free(void *table);
 #define FOR_EACH_KEY(key, table)                                                                   \
     for (const char *(key) = table_next((table).entries, NULL); (key);                             \
          (key) = table_next((table).entries, key))
+#define FOR_EACH_VALUE(value, table)                                                               \
+    for (__typeof__ (&*(table).type)(value) = TABLE_GET(table, table_next((table).entries, NULL)); \
+         (value); (value) = TABLE_GET(table, table_next((table).entries, KEY_OF(value))))
+/* Lends the key of a value that a table has lent. */
+#define KEY_OF(value) ((const char *)((value) + 1))
 
 /* Returns whether it is new. */
 bool set_add(struct text_set *set, const char *text);
+/* Lends the copy of `text`, which may be NULL, until the key is set again. */
+const char *map_set(struct text_map *map, const char *key, const char *text);
+const char *map_get(struct text_map map, const char *key);
+struct strings *lists_put(struct string_lists *lists, const char *key);
 
 void *table_get(struct lh_table *entries, const char *key);
 void *table_put(struct lh_table **entries, const char *key, size_t size)

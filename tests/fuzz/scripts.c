@@ -9,16 +9,14 @@
 /* As the text of a build, for which no interpreter or loader is asked anything. */
 static void find_files(const char *text)
 {
-    AUTO_JSON json_object *spec = json_object_new_object();
     AUTO_FREE char *literal = placeholder_escape(text);
-    put_text(spec, "base", "/nonexistent");
-    put_text(put(spec, "build", json_object_new_object()), "text", literal);
+    struct spec spec = {.base = "/nonexistent", .build = {.text = literal}};
     struct file_table files = {0};
     struct finder finder = {.files = &files};
     AUTO_DEPENDENCIES struct dependencies found = {0};
-    dependencies_of_build(&finder, spec, (char *[]){"PATH=/nonexistent", NULL}, &found);
-    for (size_t i = 0; i < found.count; i++)
-        REQUIRE(*found.items[i].path == '/');
+    dependencies_of_build(&finder, &spec, (char *[]){"PATH=/nonexistent", NULL}, &found);
+    FOR_EACH_KEY (path, found.files)
+        REQUIRE(*path == '/');
     finder_forget(&finder);
     file_table_clear(&files);
 }

@@ -48,7 +48,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO_FREE char *text = fuzz_text(data, size);
     check_quantities(text);
     check_number(text);
-    AUTO_JSON json_object *selector = selector_parse(text);
+    AUTO_ARENA struct arena arena = {0};
+    struct named_text_list selector = selector_parse(&arena, text);
     REQUIRE(selector_matches(selector, selector));
     return 0;
 }

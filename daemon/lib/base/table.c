@@ -1,7 +1,5 @@
 #include "campaign/table.h"
 
-#include "campaign/memory.h"
-
 #include <json-c/linkhash.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,17 +24,23 @@ static void free_entry(struct lh_entry *entry)
 }
 
 /* One block holds the value, and the key behind it. */
-void *table_put(struct lh_table **entries, const char *key, size_t size)
+static void *put_entry(struct lh_table **entries, const char *key, size_t size,
+                       lh_entry_free_fn *release)
 {
     char *value = table_get(*entries, key);
     if (value)
         return value;
     if (!*entries)
-        *entries = lh_kchar_table_new(4, free_entry);
+        *entries = lh_kchar_table_new(4, release);
     value = xcalloc(1, size + strlen(key) + 1);
     if (!*entries || lh_table_insert(*entries, memcpy(value + size, key, strlen(key) + 1), value))
         abort();
     return value;
+}
+
+void *table_put(struct lh_table **entries, const char *key, size_t size)
+{
+    return put_entry(entries, key, size, free_entry);
 }
 
 void table_remove(struct lh_table *entries, const char *key)
@@ -64,4 +68,34 @@ bool set_add(struct text_set *set, const char *text)
     bool is_new = !*member;
     *member = true;
     return is_new;
+}
+
+static void free_text_entry(struct lh_entry *entry)
+{
+    free_variable(lh_entry_v(entry));
+    free_entry(entry);
+}
+
+const char *map_set(struct text_map *map, const char *key, const char *text)
+{
+    char **value = put_entry(&map->entries, key, sizeof *value, free_text_entry);
+    AUTO_FREE char *old = *value;
+    return *value = xstrdup(text);
+}
+
+const char *map_get(struct text_map map, const char *key)
+{
+    char **value = TABLE_GET(map, key);
+    return value ? *value : NULL;
+}
+
+static void free_list_entry(struct lh_entry *entry)
+{
+    strings_free(lh_entry_v(entry));
+    free_entry(entry);
+}
+
+struct strings *lists_put(struct string_lists *lists, const char *key)
+{
+    return put_entry(&lists->entries, key, sizeof(struct strings), free_list_entry);
 }

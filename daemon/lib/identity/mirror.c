@@ -1,7 +1,6 @@
 #include "identity/mirror.h"
 
 #include "identity/elf.h"
-#include "launch/spec.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,10 +63,11 @@ static int link_entries(const char *directory, const char *image, bool all, stru
 
 /* `made` has the directories so far, each with whether all its entries are linked. The top of the
  * file system is "". */
-static int make_directory(const char *root, const char *directory, bool all, json_object *made,
+static int make_directory(const char *root, const char *directory, bool all, struct text_set *made,
                           struct error *err)
 {
-    if (field(made, directory) && (!all || field_bool(made, directory)))
+    const bool *is_full = TABLE_GET(*made, directory);
+    if (is_full && (!all || *is_full))
         return 0;
     AUTO_FREE char *parent = *directory ? parent_of(directory) : NULL;
     AUTO_FREE char *image = mirror_path(root, directory);
@@ -75,7 +75,7 @@ static int make_directory(const char *root, const char *directory, bool all, jso
         return -1;
     if (!is_directory(image))
         unlink(image);
-    put_bool(made, directory, all);
+    *TABLE_PUT(made, directory) = all;
     return directory_create(image, err) < 0 ? -1 : link_entries(directory, image, all, err);
 }
 
@@ -181,12 +181,11 @@ static bool has_sound_copy(struct file_table *files, const char *path, const cha
            copy_keep(files, original, version, &ignored) == 0;
 }
 
-static int place_file(const char *root, struct file_table *files, const char *path, struct pin pin,
-                      struct error *err)
+static int place_file(const char *root, struct file_table *files, struct pin pin, struct error *err)
 {
     AUTO_FREE char *copy = copy_path(files, pin.version);
     AUTO_FREE char *image = mirror_path(root, pin.real);
-    AUTO_FREE char *alias = mirror_path(root, path);
+    AUTO_FREE char *alias = mirror_path(root, pin.path);
     struct file *kept = file_find(files, copy);
     struct stat status;
     file_refresh(kept);
@@ -203,7 +202,7 @@ static int place_file(const char *root, struct file_table *files, const char *pa
 }
 
 /* Absolute paths in a baseline's programs still name the checkout that it had. */
-static void link_old_place(const char *root, json_object *pins, json_object *made)
+static void link_old_place(const char *root, struct pins *pins, struct text_set *made)
 {
     const char *from = pin_find(pins, "moved from").version;
     const char *to = pin_find(pins, "moved to").version;
@@ -218,10 +217,9 @@ static void link_old_place(const char *root, json_object *pins, json_object *mad
         unlink(link);
 }
 
-void mirror_link_outputs(const char *root, json_object *paths)
+void mirror_link_outputs(const char *root, struct text_set paths)
 {
-    json_object_object_foreach (paths, path, value) {
-        (void)value;
+    FOR_EACH_KEY (path, paths) {
         AUTO_FREE char *folder = parent_of(path);
         AUTO_FREE char *link = mirror_path(root, path);
         /* One that exists is linked already. */
@@ -231,46 +229,46 @@ void mirror_link_outputs(const char *root, json_object *paths)
     }
 }
 
-int mirror_fill(const char *root, struct file_table *files, json_object *pins, struct error *err)
+static bool is_due(const struct pin *pin)
 {
-    AUTO_JSON json_object *made = json_object_new_object();
-    AUTO_STRINGS struct strings paths = {0};
-    json_object_object_foreach (pins, path, entry) {
-        struct pin pin = pin_find(pins, path);
-        if (!pin.kept || pin.role >= ROLE_OUTPUT || field_bool(entry, "mirrored"))
+    return pin->kept && pin->role < ROLE_OUTPUT && !pin->mirrored;
+}
+
+int mirror_fill(const char *root, struct file_table *files, struct pins *pins, struct error *err)
+{
+    AUTO_TABLE struct text_set made = {0};
+    FOR_EACH_VALUE (pin, pins->table) {
+        if (!is_due(pin))
             continue;
-        if (!has_sound_copy(files, path, pin.version)) {
-            put_bool(entry, "kept", false);
-            continue;
-        }
-        AUTO_FREE char *folder = parent_of(path);
-        AUTO_FREE char *real_folder = parent_of(pin.real);
-        if (make_directory(root, folder, true, made, err) < 0 ||
-            make_directory(root, real_folder, true, made, err) < 0)
+        pin->kept = has_sound_copy(files, pin->path, pin->version);
+        AUTO_FREE char *folder = parent_of(pin->path);
+        AUTO_FREE char *real_folder = parent_of(pin_find(pins, pin->path).real);
+        if (pin->kept && (make_directory(root, folder, true, &made, err) < 0 ||
+                          make_directory(root, real_folder, true, &made, err) < 0))
             return -1;
-        strings_add(&paths, path);
     }
-    link_old_place(root, pins, made);
-    for (size_t i = 0; i < paths.count; i++) {
-        if (place_file(root, files, paths.items[i], pin_find(pins, paths.items[i]), err) < 0)
+    link_old_place(root, pins, &made);
+    FOR_EACH_VALUE (pin, pins->table) {
+        if (!is_due(pin))
+            continue;
+        if (place_file(root, files, pin_find(pins, pin->path), err) < 0)
             return -1;
-        put_bool(field(pins, paths.items[i]), "mirrored", true);
+        pin->mirrored = true;
     }
     return 0;
 }
 
 /* ---- Removing it ---- */
 
-static json_object *images_of(const char *root, json_object *pins)
+/* By the paths of their originals. */
+static struct text_set images_of(const struct pins *pins)
 {
-    json_object *images = json_object_new_object();
-    json_object_object_foreach (pins, path, entry) {
-        AUTO_FREE char *image = mirror_path(root, pin_find(pins, path).real);
-        AUTO_FREE char *alias = mirror_path(root, path);
-        if (!field_bool(entry, "mirrored"))
-            continue;
-        put_bool(images, image, true);
-        put_bool(images, alias, true);
+    struct text_set images = {0};
+    FOR_EACH_VALUE (pin, pins->table) {
+        if (pin->mirrored) {
+            set_add(&images, pin->path);
+            set_add(&images, pin_find(pins, pin->path).real);
+        }
     }
     return images;
 }
@@ -284,30 +282,32 @@ static bool move_home(const char *root, const FTSENT *entry)
            rename(entry->fts_path, original) == 0;
 }
 
-static bool holds_image(json_object *images, const char *directory)
+static bool holds_image(struct text_set images, const char *directory)
 {
-    AUTO_STRINGS struct strings below = {0};
-    pins_below(images, directory, &below);
-    return below.count;
+    FOR_EACH_KEY (path, images)
+        if (path_is_within(path, directory) && !string_equals(path, directory))
+            return true;
+    return false;
 }
 
-void mirror_remove(const char *root, json_object *pins)
+void mirror_remove(const char *root, struct pins *pins)
 {
-    AUTO_JSON json_object *images = images_of(root, pins);
-    if (!json_object_object_length(images))
+    AUTO_TABLE struct text_set images = images_of(pins);
+    if (!TABLE_COUNT(images))
         return;
     const char *from = pin_find(pins, "moved from").version;
     AUTO_FREE char *old_place = from ? mirror_path(root, from) : NULL;
     FTS *walk = fts_open((char *[]){(char *)root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-        bool is_ours = entry->fts_info == FTS_SL || field(images, entry->fts_path);
+        const char *original = entry->fts_path + strlen(root);
+        bool is_ours = entry->fts_info == FTS_SL || TABLE_GET(images, original);
         if (entry->fts_info == FTS_D && string_equals(entry->fts_name, "__pycache__")) {
             struct error ignored;
             directory_remove(entry->fts_path, &ignored);
             fts_set(walk, entry, FTS_SKIP);
         } else if (entry->fts_info == FTS_D) {
-            if (!holds_image(images, entry->fts_path) &&
-                !path_is_within(old_place, entry->fts_path) && move_home(root, entry))
+            if (!holds_image(images, original) && !path_is_within(old_place, entry->fts_path) &&
+                move_home(root, entry))
                 fts_set(walk, entry, FTS_SKIP);
         } else if (is_ours || entry->fts_info == FTS_DP) {
             remove(entry->fts_path);

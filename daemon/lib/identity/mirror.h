@@ -6,14 +6,14 @@
 
 /* Adds the kept files that it lacks. A copy that is gone or damaged counts as not kept from then
  * on, unless the original can supply it again. */
-int mirror_fill(const char *root, struct file_table *files, json_object *pins, struct error *err);
+int mirror_fill(const char *root, struct file_table *files, struct pins *pins, struct error *err);
 
-/* Has a copy that writes these paths, the keys of a map, beside itself write the originals. */
-void mirror_link_outputs(const char *root, json_object *paths);
+/* Has a copy that writes these paths beside itself write the originals. */
+void mirror_link_outputs(const char *root, struct text_set paths);
 
 /* Moves what runs have written there to where the originals would have put it. What cannot be moved
  * stays. */
-void mirror_remove(const char *root, json_object *pins);
+void mirror_remove(const char *root, struct pins *pins);
 
 /* Where the path lies in the mirror. The caller frees it. */
 char *mirror_path(const char *root, const char *path);

@@ -5,12 +5,6 @@
 
 #include <math.h>
 
-bool spec_keeps_copies(json_object *spec)
-{
-    json_object *freeze = field(spec, "freeze");
-    return !json_object_is_type(freeze, json_type_boolean) || json_object_get_boolean(freeze);
-}
-
 static int keep(struct pinner *pinner, const struct dependency *dependency, struct file *file,
                 const char *version, struct error *err)
 {
@@ -25,15 +19,15 @@ static int keep(struct pinner *pinner, const struct dependency *dependency, stru
     return 0;
 }
 
-int pinner_pin(struct pinner *pinner, const struct dependency *dependency, bool keeps_copies,
+int pinner_pin(struct pinner *pinner, const struct dependency *dependency, enum maybe freeze,
                struct error *err)
 {
     struct file *file = file_find(pinner->files, dependency->path);
     struct pin old = pin_find(pinner->pins, dependency->path);
     bool is_code = role_is_code(dependency->role);
-    bool wanted =
-        pinner->files->copies && !dependency->partial && file->kind != FILE_DIRECTORY &&
-        (dependency->frozen || (keeps_copies && (is_code || dependency->is_script) && file->own));
+    bool wanted = pinner->files->copies && !dependency->partial && file->kind != FILE_DIRECTORY &&
+                  (dependency->frozen ||
+                   (freeze != SAID_NO && (is_code || dependency->is_script) && file->own));
     if (old.version && old.role <= dependency->role && (old.kept || !wanted))
         return 0;
     /* A copy is named after its contents. A dry run has no use for them. */
@@ -59,7 +53,7 @@ void pinner_pin_listings(struct pinner *pinner, const struct dependencies *found
 {
     for (size_t i = 0; i < found->directories.count; i++) {
         AUTO_FREE char *mark = xformat("%s/", found->directories.items[i]);
-        if (!field(pinner->pins, mark))
+        if (!pin_entry(pinner->pins, mark))
             pin_put(pinner->pins, mark, (struct pin){.version = "listed", .role = ROLE_DIRECTORY});
     }
 }
@@ -67,63 +61,66 @@ void pinner_pin_listings(struct pinner *pinner, const struct dependencies *found
 bool may_be_made(struct file_table *files, const struct dependencies *found,
                  const struct dependency *dependency)
 {
-    return field(found->named, dependency->path) ||
+    return TABLE_GET(found->named, dependency->path) ||
            (found->compiles && file_find(files, dependency->path)->kind == FILE_BINARY);
 }
 
-static char *moment_path(json_object *built)
+static char *moment_path(int build)
 {
-    return built ? xformat("build %lld", (long long)field_int(field(built, "build"), "id", 0))
-                 : xstrdup("moment");
+    return build == SUBMISSION_MOMENT ? xstrdup("moment") : xformat("build %d", build);
 }
 
-double pins_moment(json_object *pins, json_object *built)
+static double moment_of(const struct pin *pin)
 {
-    AUTO_FREE char *path = moment_path(built);
-    const char *text = pin_find(pins, path).version;
     double moment = NAN;
-    return text && parse_real(text, &moment) ? moment : NAN;
+    return pin && pin->role == ROLE_MOMENT && parse_real(pin->version, &moment) ? moment : NAN;
 }
 
-double pins_last_moment(json_object *pins)
+double pins_moment(const struct pins *pins, int build)
+{
+    AUTO_FREE char *path = moment_path(build);
+    return moment_of(pin_entry(pins, path));
+}
+
+double pins_last_moment(const struct pins *pins)
 {
     double last = NAN;
-    json_object_object_foreach (pins, path, entry) {
-        double moment = NAN;
-        if (pin_find(pins, path).role == ROLE_MOMENT &&
-            parse_real(field_text(entry, "version"), &moment))
-            last = fmax(last, moment);
-    }
+    FOR_EACH_VALUE (pin, pins->table)
+        last = fmax(last, moment_of(pin));
     return last;
 }
 
-char *pins_set_moment(json_object *pins, json_object *built, double moment)
+const char *pins_set_moment(struct pins *pins, int build, double moment)
 {
-    char *path = moment_path(built);
+    AUTO_FREE char *path = moment_path(build);
     pin_put(pins, path, (struct pin){.version = format_number(moment).text, .role = ROLE_MOMENT});
-    return path;
+    return pin_entry(pins, path)->path;
 }
 
-char *changed_source(struct finder *finder, json_object *spec, char *const *environment,
-                     double until, char **pinned)
+const char *pin_changed_file(struct file_table *files, struct pin pin, double from, double to)
+{
+    struct file *file = file_find(files, pin.path);
+    if (pin.role == ROLE_SOURCE && file->kind == FILE_DIRECTORY)
+        return work_tree_change(files, file->path, pin.version, from, to);
+    return file_has_version(files, file, pin.version) ? NULL : file->path;
+}
+
+const char *changed_source(struct finder *finder, const struct spec *spec, char *const *environment,
+                           double until, const char **pinned)
 {
     AUTO_DEPENDENCIES struct dependencies found = {0};
     finder->files->epoch++;
     dependencies_of_build(finder, spec, environment, &found);
-    for (size_t i = 0; i < found.count; i++) {
-        const char *path = found.items[i].path;
-        struct file *file = file_find(finder->files, path);
-        struct pin pin = pin_find(finder->pins, path);
-        if (found.items[i].role != ROLE_SOURCE || !pin.version || pin.role == ROLE_OUTPUT ||
-            (pin.role == ROLE_SCRIPT && pin.kept && !field(spec, "build")))
+    double since = pins_last_moment(finder->pins);
+    FOR_EACH_VALUE (source, found.files) {
+        struct file *file = file_find(finder->files, source->path);
+        struct pin pin = pin_find(finder->pins, source->path);
+        if (source->role != ROLE_SOURCE || !pin.version || pin.role == ROLE_OUTPUT ||
+            (pin.role == ROLE_SCRIPT && pin.kept && !spec->build.text))
             continue;
-        char *changed = pin.role == ROLE_SOURCE && file->kind == FILE_DIRECTORY
-                            ? work_tree_change(finder->files, path, pin.version,
-                                               pins_last_moment(finder->pins), until)
-                        : file_has_version(finder->files, file, pin.version) ? NULL
-                                                                             : xstrdup(path);
+        const char *changed = pin_changed_file(finder->files, pin, since, until);
         if (changed) {
-            *pinned = xstrdup(path);
+            *pinned = file->path;
             return changed;
         }
     }

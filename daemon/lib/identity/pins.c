@@ -1,7 +1,5 @@
 #include "identity/pins.h"
 
-#include "launch/spec.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -14,43 +12,56 @@ bool role_is_code(enum role role)
     return role <= ROLE_LIBRARY;
 }
 
-struct pin pin_find(json_object *pins, const char *path)
+struct pins pins_from(struct pin_list list)
 {
-    json_object *entry = field(pins, path);
-    if (!entry)
-        return (struct pin){.role = ROLE_ARGUMENT, .real = path};
-    int role = string_index(field_text(entry, "role"), role_names, ROLE_COUNT);
-    const char *real = field_text(entry, "real");
-    return (struct pin){.version = field_text(entry, "version"),
-                        .role = role < 0 ? ROLE_INPUT : (enum role)role,
-                        .kept = field_bool(entry, "kept"),
-                        .real = real ? real : path,
-                        .per_node = field_bool(entry, "per_node")};
+    struct pins pins = {0};
+    FOR_EACH (pin, list)
+        *TABLE_PUT(&pins.table, pin->path) = *pin;
+    return pins;
 }
 
-void pin_put(json_object *pins, const char *path, struct pin pin)
+struct pin_list pins_list(const struct pins *pins, struct arena *arena)
 {
-    json_object *entry = json_object_new_object();
-    put_text(entry, "role", role_names[pin.role]);
-    put_text(entry, "version", pin.version);
-    if (pin.kept)
-        put_bool(entry, "kept", true);
-    if (pin.kept && pin.real && !string_equals(pin.real, path))
-        put_text(entry, "real", pin.real);
-    if (pin.per_node)
-        put_bool(entry, "per_node", true);
-    put(pins, path, entry);
+    struct pin_list list = {0};
+    FOR_EACH_VALUE (pin, pins->table)
+        *APPEND(arena, &list) = *pin;
+    return list;
 }
 
-void pins_below(json_object *pins, const char *directory, struct strings *paths)
+void pins_free(struct pins *pins)
 {
-    if (!is_map(pins))
+    table_free(&pins->table);
+    arena_free(&pins->arena);
+}
+
+struct pin *pin_entry(const struct pins *pins, const char *path)
+{
+    return pins ? TABLE_GET(pins->table, path) : NULL;
+}
+
+struct pin pin_find(const struct pins *pins, const char *path)
+{
+    const struct pin *entry = pin_entry(pins, path);
+    struct pin pin = entry ? *entry : (struct pin){.path = path, .role = ROLE_ARGUMENT};
+    pin.real = pin.real ? pin.real : path;
+    return pin;
+}
+
+void pin_put(struct pins *pins, const char *path, struct pin pin)
+{
+    pin.path = path;
+    pin.real = pin.kept && !string_equals(pin.real, path) ? pin.real : NULL;
+    record_keep(pin, &pin, &pins->arena);
+    *TABLE_PUT(&pins->table, path) = pin;
+}
+
+void pins_below(const struct pins *pins, const char *directory, struct strings *paths)
+{
+    if (!pins)
         return;
-    json_object_object_foreach (pins, path, entry) {
-        (void)entry;
+    FOR_EACH_KEY (path, pins->table)
         if (path_is_within(path, directory) && !string_equals(path, directory))
             strings_add(paths, path);
-    }
 }
 
 /* ---- Copies ---- */

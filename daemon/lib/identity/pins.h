@@ -1,17 +1,33 @@
 /* pins.h - the version of each file that a campaign measures, and the copies that are kept of them.
- * A file is pinned at submission or, if only a job can see it, by the first job that does.
- * A map of pins goes from a path to the fields of a struct pin: see docs/job-files.md. */
+ * A file is pinned at submission or, if only a job can see it, by the first job that does. */
 #pragma once
 
 #include "identity/versions.h"
 #include "model/identity.h"
 
+TABLE_OF(pin_table, struct pin);
+
+/* Starts as {0}. The functions that only read take NULL for none. */
+struct pins {
+    struct pin_table table;
+    struct arena arena;
+};
+
 bool role_is_code(enum role role);
 
-struct pin pin_find(json_object *pins, const char *path);
-void pin_put(json_object *pins, const char *path, struct pin pin);
+/* The list's texts must outlive them. */
+struct pins pins_from(struct pin_list list);
+struct pin_list pins_list(const struct pins *pins, struct arena *arena);
+void pins_free(struct pins *pins);
+
+/* NULL if the path has none. */
+struct pin *pin_entry(const struct pins *pins, const char *path);
+/* Its `real` is always set. A path without a pin has no `version`. */
+struct pin pin_find(const struct pins *pins, const char *path);
+/* Adds or replaces, with copies of the texts. */
+void pin_put(struct pins *pins, const char *path, struct pin pin);
 /* Appends the paths of the pins below a directory. */
-void pins_below(json_object *pins, const char *directory, struct strings *paths);
+void pins_below(const struct pins *pins, const char *directory, struct strings *paths);
 
 /* The caller frees it. */
 char *copy_path(const struct file_table *table, const char *version);

@@ -2,7 +2,6 @@
 
 #include "campaign/clock.h"
 #include "campaign/jobfiles.h"
-#include "launch/spec.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -80,7 +79,7 @@ static bool hash_tree(struct file *file, enum depth depth, char hex[SHA256_HEX_S
 {
     struct sha256_ctx hash;
     sha256_init(&hash);
-    FTS *walk = fts_open((char *[]){file->path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    FTS *walk = fts_open((char *[]){(char *)file->path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
     bool readable = walk != NULL;
     file->size = 0;
     for (const FTSENT *entry; readable && (entry = fts_read(walk));) {
@@ -213,37 +212,24 @@ void file_refresh(struct file *file)
     memcpy(file->stamp, stamp, sizeof stamp);
 }
 
-static void free_file(json_object *holder, void *data)
-{
-    (void)holder;
-    struct file *file = data;
-    free(file->path);
-    free(file->real);
-    free(file->interpreter);
-    free(file);
-}
-
 struct file *file_find(struct file_table *table, const char *path)
 {
-    if (!table->files)
-        table->files = json_object_new_object();
-    json_object *holder = field(table->files, path);
-    struct file *file = holder ? json_object_get_userdata(holder) : xcalloc(1, sizeof *file);
-    if (!holder) {
-        file->path = xstrdup(path);
-        json_object_set_userdata(put(table->files, path, json_object_new_boolean(true)), file,
-                                 free_file);
-    }
-    if (!holder || file->epoch != table->epoch)
-        look(file);
+    struct file *file = TABLE_PUT(&table->files, path);
+    bool is_stale = !file->path || file->epoch != table->epoch;
+    file->path = KEY_OF(file);
     file->epoch = table->epoch;
+    if (is_stale)
+        look(file);
     return file;
 }
 
 void file_table_clear(struct file_table *table)
 {
-    json_object_put(table->files);
-    table->files = NULL;
+    FOR_EACH_VALUE (file, table->files) {
+        free(file->real);
+        free(file->interpreter);
+    }
+    table_free(&table->files);
 }
 
 /* ---- Versions ---- */

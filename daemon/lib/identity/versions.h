@@ -3,7 +3,7 @@
 #pragma once
 
 #include "campaign/files.h"
-#include "campaign/json.h"
+#include "campaign/table.h"
 
 enum file_kind {
     FILE_MISSING, /* also a pipe or a device, which might never end if it were read */
@@ -14,7 +14,7 @@ enum file_kind {
 };
 
 struct file {
-    char *path;
+    const char *path;
     char *real; /* without links; NULL if it is missing */
     enum file_kind kind;
     char *interpreter; /* what follows #! */
@@ -35,9 +35,11 @@ struct file {
     double rests_until;
 };
 
+TABLE_OF(known_files, struct file);
+
 struct file_table {
     const char *copies; /* where large files' hashes are remembered between processes; or NULL */
-    json_object *files;
+    struct known_files files;
     unsigned epoch; /* raise it to have file_find look again */
 };
 

@@ -6,7 +6,20 @@
 /* Whose text is being followed. */
 enum walk_part { PART_PREPARATION, PART_BUILD, PART_HOOK, PART_CLEAN_UP, PART_COMMAND };
 
+struct walk;
+struct scope;
+
+/* Scripts start commands, and commands start scripts. So the walk is given its readers of texts. */
+struct readers {
+    /* Returns the text with its replacements, or NULL if it has none. */
+    char *(*shell)(struct walk *walk, struct scope *scope, const char *text, bool editable);
+    /* Any other language. `script` is NULL for text on a command line. */
+    void (*source)(struct walk *walk, const struct scope *scope, const char *interpreter,
+                   const char *script, const char *text);
+};
+
 struct walk {
+    struct readers read;
     struct finder *finder;
     struct dependencies *found;
     const struct detour *detour;
@@ -15,9 +28,9 @@ struct walk {
     const char *run_directory;
     enum walk_part part;
     bool freezes_program;
-    bool changes_checkout; /* it runs git checkout or the like */
-    json_object *visited;  /* scripts, each followed once, with the directories of those calls */
-    json_object *prepared; /* what `setup` writes, once that is known */
+    bool changes_checkout;    /* it runs git checkout or the like */
+    struct text_map visited;  /* scripts, each followed once, with the directories of those calls */
+    struct text_set prepared; /* what `setup` writes, once that is known */
     bool observes;
     bool copies_files; /* the command at hand does, as cp */
     int depth;         /* of scripts */
@@ -28,7 +41,7 @@ struct walk {
 /* What a shell knows at one place in a text. */
 struct scope {
     const struct scope *outer;
-    json_object *variables; /* those set here, or NULL */
+    struct text_map variables; /* those set here */
     char *directory;
     bool lost;              /* the directory is only a guess */
     const char *script;     /* $0, or NULL */
@@ -40,7 +53,6 @@ struct scope scope_within(const struct scope *outer);
 void scope_clear(struct scope *scope);
 /* Lends it, or gives NULL. It may hold the marks below. */
 const char *scope_get(const struct walk *walk, const struct scope *scope, const char *name);
-void scope_set(struct scope *scope, const char *name, const char *value);
 
 /* In a value: a piece that only the run will know, and that the value is one of several. */
 #define MARK_UNKNOWN "\x01"
@@ -54,10 +66,6 @@ struct word {
     bool extensible;   /* it is NAME=VALUE in a text that we can edit */
     char *insertion;   /* for the start of that value, or NULL */
 };
-
-/* Adds what a walk of its own has found. */
-void dependencies_merge(struct dependencies *found, const struct dependencies *part);
-struct dependencies dependencies_start(void);
 
 /* ---- walk_files.c ---- */
 
@@ -82,15 +90,15 @@ void sighting_clear(struct sighting *sighting);
 
 /* Without "." and "..". The caller frees it. */
 char *path_tidy(const char *directory, const char *name);
-char *path_directory(const char *path);
-bool path_has_extension(const char *path, const char *extensions);
 
 enum role role_by_name(const char *path);
 /* Its role by its contents and name: one of code, or ROLE_ARGUMENT. */
 enum role walk_role(const struct walk *walk, const struct sighting *sighting);
-/* Records it, and lends the entry until the next is added. NULL if it is of no concern. */
+/* Records it, and lends the entry. NULL if it is of no concern. */
 struct dependency *walk_add(struct walk *walk, const struct sighting *sighting, enum role role,
                             bool guessed);
+/* Lends its entry, which starts as a copy of `fresh` if there is none. */
+struct dependency *dependencies_put(struct dependencies *found, struct dependency fresh);
 void walk_add_libraries(struct walk *walk, const struct scope *scope, const struct sighting *binary,
                         bool guessed);
 /* Appends the files below a directory, as they were pinned if they were. Returns false, and
@@ -103,8 +111,6 @@ const char *walk_read(const struct walk *walk, const struct file *file);
 
 /* One simple command, after its expansions. */
 void walk_command(struct walk *walk, struct scope *scope, struct word *words, size_t count);
-/* With or without a version or a flavour: mpirun.mpich. */
-bool program_is_among(const char *program, const char *names);
 
 /* ---- walk_word.c ---- */
 
@@ -136,6 +142,8 @@ struct call {
     struct scope *sharing; /* the scope of the shell that sources it, or NULL */
 };
 
+/* With or without a version or a flavour: mpirun.mpich. */
+bool program_is_among(const char *program, const char *names);
 enum language language_of(const char *interpreter);
 void walk_script(struct walk *walk, const struct scope *outer, const struct sighting *script,
                  struct call call);
@@ -143,16 +151,8 @@ void walk_script(struct walk *walk, const struct scope *outer, const struct sigh
 void walk_code(struct walk *walk, const struct scope *scope, const struct sighting *sighting,
                bool guessed);
 
-/* ---- walk_shell.c ---- */
+/* ---- The readers: walk_shell.c and walk_source.c ---- */
 
-/* Returns the text with its replacements, or NULL if it has none. */
 char *walk_shell(struct walk *walk, struct scope *scope, const char *text, bool editable);
-
-/* ---- walk_source.c ---- */
-
-/* The files that the quoted texts in a script name. `script` is NULL for text on a command line. */
-void walk_literals(struct walk *walk, const struct scope *scope, const char *script,
-                   const char *text);
-/* What Python text imports. `first_root` is where the interpreter looks first. */
-void walk_python(struct walk *walk, const struct scope *scope, const char *interpreter,
-                 const char *first_root, const char *script, const char *text);
+void walk_source(struct walk *walk, const struct scope *scope, const char *interpreter,
+                 const char *script, const char *text);

@@ -1,8 +1,7 @@
 /* walk_command.c - follow the words of one command to the programs and files that they name. */
 #include "identity/walk.h"
 
-#include "identity/mirror.h"
-#include "launch/spec.h"
+#include "core/syntax/launcher_line.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -11,7 +10,6 @@
 #define PREFIXES                                                                                   \
     "env time taskset numactl nice ionice chrt nohup setsid stdbuf timeout flock xargs perf "      \
     "valgrind ltrace strace hwloc-bind likwid-pin likwid-perfctr"
-#define LAUNCHERS "mpirun mpiexec srun orterun prterun aprun jsrun ibrun"
 #define COMPILERS                                                                                  \
     "make gmake cmake ninja meson scons cargo pip cc gcc g++ c++ clang clang++ gfortran icc icx "  \
     "icpx ifort ifx nvcc hipcc ftn CC mpicc mpicxx mpic++ mpifort mpif90 mpiicc mpiifort"
@@ -20,19 +18,6 @@
 #define WRITING_THE_LAST "cp ln install rsync sbcast"
 #define CHANGING_THE_ENVIRONMENT "module ml conda spack eval unset sudo ssh"
 #define CHANGING_THE_CHECKOUT "checkout switch pull reset apply stash merge rebase"
-
-bool program_is_among(const char *program, const char *names)
-{
-    const char *name = path_basename(program);
-    size_t stem = strcspn(name, ".");
-    size_t bare = stem;
-    while (bare && strchr("0123456789-", name[bare - 1]))
-        bare--;
-    if (string_is_listed(name, strlen(name), names))
-        return true;
-    return name[bare] && !path_has_extension(name, "sh py") &&
-           (string_is_listed(name, stem, names) || string_is_listed(name, bare, names));
-}
 
 struct reader {
     struct walk *walk;
@@ -52,15 +37,14 @@ static const char *word_at(const struct reader *reader, size_t position)
 static void name_program(struct walk *walk, const struct sighting *sighting)
 {
     struct dependencies *found = walk->found;
-    int64_t position = field_int(found->positions, sighting->path, -1);
-    if (walk->part != PART_COMMAND || position < 0 || walk->depth)
+    struct dependency *dependency = TABLE_GET(found->files, sighting->path);
+    if (walk->part != PART_COMMAND || !dependency || walk->depth)
         return;
-    if (walk->freezes_program)
-        found->items[position].frozen = true;
+    dependency->frozen |= walk->freezes_program;
     walk->freezes_program = false;
     if (!found->program ||
         (file_find(walk->finder->files, found->program)->system && !sighting->file->system))
-        found->program = found->items[position].path;
+        found->program = dependency->path;
 }
 
 static void run_script(struct reader *reader, struct sighting *script, struct call call)
@@ -93,12 +77,12 @@ static bool read_for_interpreter(struct reader *reader)
     reader->wants_script = false;
     if (language == LANGUAGE_SHELL && letter == 'c') {
         AUTO_SCOPE struct scope scope = scope_within(reader->scope);
-        word->replacement = walk_shell(walk, &scope, word->value, word->editable);
+        word->replacement = walk->read.shell(walk, &scope, word->value, word->editable);
     } else if (language == LANGUAGE_PYTHON && (letter == 'c' || letter == 'm')) {
         AUTO_FREE char *text = xformat("%s%s", letter == 'm' ? "import " : "", word->value);
-        walk_python(walk, reader->scope, reader->interpreter, reader->scope->directory, NULL, text);
+        walk->read.source(walk, reader->scope, reader->interpreter, NULL, text);
     } else if (language == LANGUAGE_OTHER && letter == 'e') {
-        walk_literals(walk, reader->scope, NULL, word->value);
+        walk->read.source(walk, reader->scope, reader->interpreter, NULL, word->value);
     } else {
         AUTO_SIGHTING struct sighting script = walk_sight_word(walk, reader->scope, word->value);
         /* awk's first word is its program, and what follows is data. */
@@ -171,11 +155,11 @@ static bool read_program(struct reader *reader)
     if (reader->wants_program)
         note_effects(reader, word->value);
     AUTO_SIGHTING struct sighting program = sight_program(reader, word->value);
-    bool is_prefix = program_is_among(word->value, PREFIXES " " LAUNCHERS);
+    bool is_prefix = program_is_among(word->value, PREFIXES " " LAUNCHER_NAMES);
     if (!is_runnable(&program)) {
         if (reader->wants_program && walk->part == PART_COMMAND && !walk->depth &&
             !walk->found->awaited && !program.staged && strchr(word->value, '/'))
-            walk->found->awaited = xstrdup(program.path);
+            walk->found->awaited = arena_text(&walk->found->arena, program.path);
         walk->found->is_indirect |=
             reader->wants_program && walk->part == PART_COMMAND &&
             (!word->exact || reader->scope->lost || string_equals(word->value, "eval"));
@@ -183,7 +167,7 @@ static bool read_program(struct reader *reader)
         return false;
     }
     /* A newer launcher does not make another program. */
-    if (program_is_among(word->value, LAUNCHERS) && !program.file->own) {
+    if (program_is_among(word->value, LAUNCHER_NAMES) && !program.file->own) {
         reader->wants_program = true;
         return true;
     }

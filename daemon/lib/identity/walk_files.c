@@ -4,7 +4,6 @@
 #include "identity/elf.h"
 #include "identity/mirror.h"
 #include "identity/work_tree.h"
-#include "launch/spec.h"
 
 #include <fts.h>
 #include <stdlib.h>
@@ -21,45 +20,49 @@ struct scope scope_within(const struct scope *outer)
 {
     struct scope scope = *outer;
     scope.outer = outer;
-    scope.variables = NULL;
+    scope.variables = (struct text_map){0};
     scope.directory = xstrdup(outer->directory);
     return scope;
 }
 
 void scope_clear(struct scope *scope)
 {
-    json_object_put(scope->variables);
+    table_free(&scope->variables);
     free(scope->directory);
 }
 
 const char *scope_get(const struct walk *walk, const struct scope *scope, const char *name)
 {
     for (; scope; scope = scope->outer)
-        if (field(scope->variables, name))
-            return field_text(scope->variables, name);
+        if (map_get(scope->variables, name))
+            return map_get(scope->variables, name);
     return environment_get(walk->environment, name);
 }
 
-void scope_set(struct scope *scope, const char *name, const char *value)
+/* ---- The finder's memory ---- */
+
+bool finder_recall(struct finder *finder, struct strings **answer, const char *question, ...)
 {
-    if (!scope->variables)
-        scope->variables = json_object_new_object();
-    put_text(scope->variables, name, value);
+    va_list arguments;
+    va_start(arguments, question);
+    AUTO_FREE char *key = xvformat(question, arguments);
+    va_end(arguments);
+    bool known = TABLE_GET(finder->answers, key) != NULL;
+    *answer = lists_put(&finder->answers, key);
+    return known;
+}
+
+void finder_forget(struct finder *finder)
+{
+    FOR_EACH_VALUE (imported, finder->imports)
+        dependencies_free(imported);
+    table_free(&finder->imports);
+    table_free(&finder->answers);
+    finder->libraries_gone = UNSAID;
+    finder->files->epoch++;
 }
 
 /* ---- Paths ---- */
-
-char *path_directory(const char *path)
-{
-    size_t length = (size_t)(path_basename(path) - path);
-    return xstrndup(path, length > 1 ? length - 1 : length);
-}
-
-bool path_has_extension(const char *path, const char *extensions)
-{
-    const char *dot = strrchr(path_basename(path), '.');
-    return dot && string_is_listed(dot + 1, strlen(dot + 1), extensions);
-}
 
 /* Other links stay as they are spelled, so that one which is turned elsewhere is a change. */
 char *path_tidy(const char *directory, const char *name)
@@ -124,20 +127,17 @@ struct sighting walk_search(const struct walk *walk, const struct scope *scope,
                             const char *variable, const char *name)
 {
     const char *entries = scope_get(walk, scope, variable);
-    AUTO_FREE char *key =
-        xformat("search %s %s %s", name, scope->directory, entries ? entries : "");
-    json_object *memory = walk->finder->memory;
-    if (field(memory, key))
-        return *field_text(memory, key) ? walk_sight(walk, "/", field_text(memory, key))
-                                        : (struct sighting){0};
+    struct strings *hit;
+    if (finder_recall(walk->finder, &hit, "search %s %s %s", name, scope->directory,
+                      entries ? entries : ""))
+        return hit->count ? walk_sight(walk, "/", hit->items[0]) : (struct sighting){0};
     AUTO_FREE char *copy = xstrdup(entries ? entries : "/usr/bin:/bin");
-    put_text(memory, key, "");
     for (char *rest = copy; rest;) {
         const char *entry = strsep(&rest, ":");
         AUTO_FREE char *directory = path_join(scope->directory, entry + strspn(entry, MARK_DOUBT));
         struct sighting sighting = walk_sight(walk, directory, name);
         if (sighting.exists && (sighting.file->executable || sighting.file->kind == FILE_MISSING)) {
-            put_text(memory, key, sighting.seen);
+            strings_add(hit, sighting.seen);
             return sighting;
         }
         sighting_clear(&sighting);
@@ -192,7 +192,7 @@ static enum role role_in_part(const struct walk *walk, const struct sighting *si
     case PART_PREPARATION:
         /* It has run by the time that a copy could be chosen. */
         return own && (role == ROLE_SCRIPT || walk->copies_files) &&
-                       !field(walk->found->written, sighting->path)
+                       !TABLE_GET(walk->found->written, sighting->path)
                    ? ROLE_INPUT
                    : ROLE_COUNT;
     case PART_HOOK:
@@ -204,6 +204,30 @@ static enum role role_in_part(const struct walk *walk, const struct sighting *si
     }
 }
 
+void dependencies_free(struct dependencies *dependencies)
+{
+    arena_free(&dependencies->arena);
+    table_free(&dependencies->files);
+    table_free(&dependencies->written);
+    table_free(&dependencies->named);
+    table_free(&dependencies->prepared);
+    strings_free(&dependencies->directories);
+    *dependencies = (struct dependencies){0};
+}
+
+struct dependency *dependencies_put(struct dependencies *found, struct dependency fresh)
+{
+    struct dependency *dependency = TABLE_PUT(&found->files, fresh.path);
+    if (!dependency->path) {
+        *dependency = fresh;
+        dependency->path = KEY_OF(dependency);
+        if (fresh.search_directory)
+            dependency->search_directory = arena_text(&found->arena, fresh.search_directory);
+    }
+    dependency->role = fresh.role < dependency->role ? fresh.role : dependency->role;
+    return dependency;
+}
+
 struct dependency *walk_add(struct walk *walk, const struct sighting *sighting, enum role role,
                             bool guessed)
 {
@@ -212,18 +236,10 @@ struct dependency *walk_add(struct walk *walk, const struct sighting *sighting, 
     if ((role = role_in_part(walk, sighting, role)) == ROLE_COUNT)
         return NULL;
     bool copied = sighting->kept && path_is_within(sighting->seen, walk->detour->root);
-    size_t position = (size_t)field_int(found->positions, sighting->path, (int64_t)found->count);
-    if (position == found->count) {
-        put_int(found->positions, sighting->path, (int64_t)position);
-        found->items = xgrow(found->items, found->count++, sizeof *found->items);
-        found->items[position] = (struct dependency){.path = xstrdup(sighting->path),
-                                                     .role = role,
-                                                     .copied = true,
-                                                     .observed = walk->observes};
-    }
-    struct dependency *dependency = &found->items[position];
-    if (role < dependency->role)
-        dependency->role = role;
+    struct dependency *dependency = dependencies_put(
+        found,
+        (struct dependency){
+            .path = sighting->path, .role = role, .copied = true, .observed = walk->observes});
     /* What the texts have shown is the better knowledge. */
     if (walk->observes && !dependency->observed)
         return dependency;
@@ -233,56 +249,39 @@ struct dependency *walk_add(struct walk *walk, const struct sighting *sighting, 
     return dependency;
 }
 
-/* Lends a list. */
-static json_object *libraries_of(const struct walk *walk, const struct scope *scope,
-                                 const struct file *binary, const char *search)
+static const struct strings *libraries_of(const struct walk *walk, const struct scope *scope,
+                                          const struct file *binary, const char *search)
 {
     /* A run's own directory is not there yet. */
     const char *directory = file_find(walk->finder->files, scope->directory)->kind == FILE_DIRECTORY
                                 ? scope->directory
                                 : "/";
-    AUTO_FREE char *key =
-        xformat("libraries %s %u %s %s", binary->real, binary->writes, directory, search);
-    json_object *known = field(walk->finder->memory, key);
-    if (known)
-        return known;
-    AUTO_STRINGS struct strings libraries = {0};
-    elf_list_libraries(binary->real, directory, search, &libraries);
-    known = put(walk->finder->memory, key, json_object_new_array());
-    for (size_t i = 0; i < libraries.count; i++)
-        if (!string_starts(libraries.items[i], "linux-"))
-            list_add(known, json_object_new_string(libraries.items[i]));
-    return known;
-}
-
-static json_object *plugins_of(const struct walk *walk, const struct file *binary)
-{
-    AUTO_FREE char *key = xformat("plugins %u %s", binary->writes, binary->path);
-    json_object *known = field(walk->finder->memory, key);
-    if (known)
-        return known;
-    AUTO_STRINGS struct strings names = {0};
-    elf_list_plugins(binary->path, &names);
-    known = put(walk->finder->memory, key, json_object_new_array());
-    for (size_t i = 0; i < names.count; i++)
-        list_add(known, json_object_new_string(names.items[i]));
-    return known;
+    struct strings *libraries;
+    if (!finder_recall(walk->finder, &libraries, "libraries %s %u %s %s", binary->real,
+                       binary->writes, directory, search))
+        elf_list_libraries(binary->real, directory, search, libraries);
+    return libraries;
 }
 
 /* Where the program will look for them is only a guess. */
 static void add_plugins(struct walk *walk, const struct scope *scope, const struct sighting *binary,
                         const char *search)
 {
-    json_object *names = binary->file->own ? plugins_of(walk, binary->file) : NULL;
-    AUTO_FREE char *beside = list_length(names) ? path_directory(binary->seen) : NULL;
-    for (size_t i = 0; i < list_length(names); i++) {
+    const struct file *file = binary->file;
+    struct strings *names;
+    if (!file->own)
+        return;
+    if (!finder_recall(walk->finder, &names, "plugins %u %s", file->writes, file->path))
+        elf_list_plugins(file->path, names);
+    AUTO_FREE char *beside = path_directory(binary->seen);
+    FOR_EACH (name, *names) {
         AUTO_FREE char *folders = xformat("%s:.:%s:%s/../lib", search, beside, beside);
         for (char *rest = folders; rest;) {
             AUTO_FREE char *folder = path_join(scope->directory, strsep(&rest, ":"));
-            AUTO_SIGHTING struct sighting plugin = walk_sight(walk, folder, list_text(names, i));
+            AUTO_SIGHTING struct sighting plugin = walk_sight(walk, folder, *name);
             if (!plugin.exists || plugin.file->system || walk_role(walk, &plugin) != ROLE_LIBRARY)
                 continue;
-            if (!field(walk->found->positions, plugin.path) &&
+            if (!TABLE_GET(walk->found->files, plugin.path) &&
                 walk_add(walk, &plugin, ROLE_LIBRARY, true))
                 walk_add_libraries(walk, scope, &plugin, true);
             break;
@@ -304,17 +303,20 @@ void walk_add_libraries(struct walk *walk, const struct scope *scope, const stru
         (file->system && !search.length && (walk->finder->before_job || walk->part == PART_HOOK)))
         return;
     guessed |= value && strpbrk(value, MARK_UNKNOWN MARK_DOUBT);
-    json_object *libraries = libraries_of(walk, scope, file, text_string(&search));
-    for (size_t i = 0; i < list_length(libraries); i++) {
+    const struct strings *libraries = libraries_of(walk, scope, file, text_string(&search));
+    FOR_EACH (path, *libraries) {
+        if (string_starts(*path, "linux-"))
+            continue;
         AUTO_FREE char *straight =
-            walk->detour ? mirror_straighten(walk->detour->root, list_text(libraries, i)) : NULL;
+            walk->detour ? mirror_straighten(walk->detour->root, *path) : NULL;
         AUTO_SIGHTING struct sighting library =
-            walk_sight(walk, scope->directory, straight ? straight : list_text(libraries, i));
+            walk_sight(walk, scope->directory, straight ? straight : *path);
         struct dependency *dependency =
             library.exists ? walk_add(walk, &library, ROLE_LIBRARY, guessed) : NULL;
         if (dependency && !dependency->search_variable) {
             dependency->search_variable = "LD_LIBRARY_PATH";
-            dependency->search_directory = path_directory(library.path);
+            dependency->search_directory =
+                arena_keep(&walk->found->arena, path_directory(library.path));
         }
         if (dependency)
             add_plugins(walk, scope, &library, text_string(&search));
@@ -322,51 +324,43 @@ void walk_add_libraries(struct walk *walk, const struct scope *scope, const stru
     add_plugins(walk, scope, binary, text_string(&search));
 }
 
-static bool is_by_product(const char *name)
-{
-    return string_equals(name, "__pycache__") || string_equals(name, ".git");
-}
-
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static json_object *list_directory(const char *directory, size_t most)
+static void list_directory(const struct pins *pins, const char *directory, size_t most,
+                           struct strings *paths)
 {
-    json_object *paths = json_object_new_array();
+    /* A directory's own pin says that all its files were pinned with it. */
+    AUTO_FREE char *mark = xformat("%s/", directory);
+    AUTO_STRINGS struct strings pinned = {0};
+    if (pin_entry(pins, mark))
+        pins_below(pins, directory, &pinned);
+    FOR_EACH (path, pinned)
+        if (*path_basename(*path))
+            strings_add(paths, *path);
+    if (pinned.count)
+        return;
     FTS *tree = fts_open((char *[]){(char *)directory, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-    for (FTSENT *entry; tree && list_length(paths) <= most && (entry = fts_read(tree));) {
-        if (entry->fts_info == FTS_D && is_by_product(entry->fts_name))
+    for (FTSENT *entry; tree && paths->count <= most && (entry = fts_read(tree));) {
+        if (entry->fts_info == FTS_D && path_is_named(entry->fts_name, "__pycache__ .git"))
             fts_set(tree, entry, FTS_SKIP);
         if (entry->fts_info == FTS_F)
-            list_add(paths, json_object_new_string(entry->fts_path));
+            strings_add(paths, entry->fts_path);
     }
     if (tree)
         fts_close(tree);
-    return paths;
 }
 
 bool walk_list(const struct walk *walk, const char *directory, size_t most, struct strings *paths)
 {
-    AUTO_FREE char *key = xformat("list %zu %s", most, directory);
-    json_object *listed = field(walk->finder->memory, key);
-    if (!listed) {
-        /* A directory's own pin says that all its files were pinned with it. */
-        AUTO_FREE char *mark = xformat("%s/", directory);
-        AUTO_STRINGS struct strings pinned = {0};
-        if (field(walk->finder->pins, mark))
-            pins_below(walk->finder->pins, directory, &pinned);
-        listed = put(walk->finder->memory, key,
-                     pinned.count ? json_object_new_array() : list_directory(directory, most));
-        for (size_t i = 0; i < pinned.count; i++)
-            if (*path_basename(pinned.items[i]))
-                list_add(listed, json_object_new_string(pinned.items[i]));
-    }
-    if (list_length(listed) > most)
+    struct strings *listed;
+    if (!finder_recall(walk->finder, &listed, "list %zu %s", most, directory))
+        list_directory(walk->finder->pins, directory, most, listed);
+    if (listed->count > most)
         return false;
-    for (size_t i = 0; i < list_length(listed); i++)
-        strings_add(paths, list_text(listed, i));
+    strings_add_all(paths, listed->items);
     if (!strings_contain(&walk->found->directories, directory) && walk->part != PART_BUILD)
         strings_add(&walk->found->directories, directory);
     return true;
@@ -374,13 +368,13 @@ bool walk_list(const struct walk *walk, const char *directory, size_t most, stru
 
 const char *walk_read(const struct walk *walk, const struct file *file)
 {
-    AUTO_FREE char *key = xformat("text %u %s", file->writes, file->path);
-    if (!field(walk->finder->memory, key)) {
+    struct strings *known;
+    if (!finder_recall(walk->finder, &known, "text %u %s", file->writes, file->path)) {
         AUTO_TEXT struct text text = {0};
         struct error ignored;
         if (file->kind != FILE_MISSING && file->size <= LONGEST_SCRIPT)
             file_read(file->path, 0, LONGEST_SCRIPT, &text, &ignored);
-        put_text(walk->finder->memory, key, text_string(&text));
+        strings_add(known, text_string(&text));
     }
-    return field_text(walk->finder->memory, key);
+    return known->items[0];
 }

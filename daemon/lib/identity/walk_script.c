@@ -1,6 +1,5 @@
 /* walk_script.c - follow a script, in the language of its interpreter. */
 #include "identity/walk.h"
-#include "launch/spec.h"
 
 #include <string.h>
 
@@ -9,6 +8,19 @@ enum { DEEPEST_SCRIPT = 8 };
 
 #define SHELLS "sh bash dash zsh ksh"
 #define INTERPRETERS "perl julia Rscript lua luajit ruby node tclsh octave awk gawk"
+
+bool program_is_among(const char *program, const char *names)
+{
+    const char *name = path_basename(program);
+    size_t stem = strcspn(name, ".");
+    size_t bare = stem;
+    while (bare && strchr("0123456789-", name[bare - 1]))
+        bare--;
+    if (string_is_listed(name, strlen(name), names))
+        return true;
+    return name[bare] && !path_has_extension(name, "sh py") &&
+           (string_is_listed(name, stem, names) || string_is_listed(name, bare, names));
+}
 
 enum language language_of(const char *interpreter)
 {
@@ -61,7 +73,7 @@ static void follow_shell_script(struct walk *walk, struct scope *scope,
     const char *text = submitted_text(walk, script);
     bool editable = script->kept && script->file->real && *text &&
                     path_is_within(script->seen, walk->detour->root);
-    AUTO_FREE char *edited = walk_shell(walk, scope, text, editable);
+    AUTO_FREE char *edited = walk->read.shell(walk, scope, text, editable);
     if (editable)
         put_script(walk, script, edited ? edited : text);
     walk->found->edits_scripts |= editable;
@@ -72,15 +84,15 @@ static void follow_shell_script(struct walk *walk, struct scope *scope,
 static bool was_followed(struct walk *walk, const struct scope *scope,
                          const struct sighting *script)
 {
-    const char *earlier = field_text(walk->visited, script->path);
+    const char *earlier = map_get(walk->visited, script->path);
     if (earlier && !string_equals(earlier, scope->directory) && script->kept &&
         script->file->real && *submitted_text(walk, script) && !walk->observes) {
         put_script(walk, script, submitted_text(walk, script));
         walk->found->opaque = true;
     }
-    bool followed = field(walk->visited, script->path) != NULL;
+    bool followed = TABLE_GET(walk->visited, script->path) != NULL;
     if (!followed)
-        put_text(walk->visited, script->path, scope->directory);
+        map_set(&walk->visited, script->path, scope->directory);
     return followed;
 }
 
@@ -122,12 +134,8 @@ void walk_script(struct walk *walk, const struct scope *outer, const struct sigh
     if (language == LANGUAGE_SHELL) {
         follow_shell_script(walk, scope, script);
         follow_libtool(walk, scope, script);
-    } else if (language == LANGUAGE_PYTHON) {
-        const struct file *running = file_find(walk->finder->files, script->seen);
-        AUTO_FREE char *directory = path_directory(running->real ? running->real : script->seen);
-        walk_python(walk, scope, interpreter, directory, script->seen, text);
     } else if (walk->part >= PART_HOOK) {
-        walk_literals(walk, scope, script->seen, text);
+        walk->read.source(walk, scope, interpreter, script->seen, text);
     }
     walk->depth--;
     scope->script = outer_script;

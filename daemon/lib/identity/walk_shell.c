@@ -163,10 +163,9 @@ static void change_directory(const struct shell *shell, struct scope *scope, str
 {
     struct walk *walk = shell->walk;
     bool returns = !target || string_equals(target->value, "-");
-    AUTO_FREE char *name =
-        xstrdup(returns ? field_text(scope->variables, "OLDPWD") : target->value);
+    AUTO_FREE char *name = xstrdup(returns ? map_get(scope->variables, "OLDPWD") : target->value);
     bool known = name && !strchr(name, *MARK_UNKNOWN);
-    scope_set(scope, "OLDPWD", returns || scope->lost ? MARK_UNKNOWN : scope->directory);
+    map_set(&scope->variables, "OLDPWD", returns || scope->lost ? MARK_UNKNOWN : scope->directory);
     if (known && !returns)
         walk_argument(walk, scope, target, 0, false);
     scope->lost = !known || (!returns && !target->exact) || is_conditional(shell) ||
@@ -189,7 +188,7 @@ static void doubt_variable(const struct shell *shell, struct scope *scope, const
 {
     AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
     AUTO_FREE char *doubted = xformat(MARK_DOUBT "%s", scope_get(shell->walk, scope, name));
-    scope_set(scope, name, doubted);
+    map_set(&scope->variables, name, doubted);
 }
 
 static void assign(struct shell *shell, struct scope *scope, struct word *words, size_t count)
@@ -208,7 +207,7 @@ static void assign(struct shell *shell, struct scope *scope, struct word *words,
             if (is_conditional(shell) || !words[i].exact)
                 walk_argument(shell->walk, scope, &(struct word){.value = words[i].value}, name + 1,
                               false);
-            scope_set(scope, variable, value);
+            map_set(&scope->variables, variable, value);
         }
         if (is_conditional(shell))
             doubt_variable(shell, scope, words[i].value);
@@ -250,7 +249,7 @@ static void run_command(struct shell *shell, struct scope *scope,
     } else if (is_one_of(name, "for read")) {
         for (size_t i = 1; i < count; i++)
             if (*name == 'r' || i == 1)
-                scope_set(scope, words[i].value, MARK_UNKNOWN);
+                map_set(&scope->variables, words[i].value, MARK_UNKNOWN);
             else
                 walk_argument(shell->walk, scope, &(struct word){.value = words[i].value}, 0,
                               false);

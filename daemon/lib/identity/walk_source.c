@@ -55,8 +55,9 @@ static void follow_name(struct walk *walk, const struct scope *scope, const char
     }
 }
 
-void walk_literals(struct walk *walk, const struct scope *scope, const char *script,
-                   const char *text)
+/* The files that the quoted texts name. */
+static void walk_literals(struct walk *walk, const struct scope *scope, const char *script,
+                          const char *text)
 {
     AUTO_STRINGS struct strings literals = {0};
     list_literals(text, &literals);
@@ -76,21 +77,22 @@ struct root {
     char *directory;
     bool guessed;
 };
+LIST_OF(root_list, struct root);
 
 struct importer {
     struct walk *walk;
     const struct scope *scope;
-    struct root *roots; /* sys.path, without what is installed */
-    size_t root_count;
-    json_object *asked;       /* the names of modules so far */
+    struct root_list roots;   /* sys.path, without what is installed */
+    struct text_set asked;    /* the names of modules so far */
     struct strings elsewhere; /* those that no root has */
     struct strings unread;    /* the files whose own imports are yet to follow */
 };
 
 static void add_root(struct importer *importer, const char *base, const char *name, bool guessed)
 {
-    importer->roots = xgrow(importer->roots, importer->root_count, sizeof *importer->roots);
-    importer->roots[importer->root_count++] = (struct root){path_tidy(base, name), guessed};
+    struct arena *arena = &importer->walk->found->arena;
+    *APPEND(arena, &importer->roots) =
+        (struct root){arena_keep(arena, path_tidy(base, name)), guessed};
 }
 
 /* Returns whether there is such a file. */
@@ -106,14 +108,14 @@ static bool add_module(struct importer *importer, struct root root, const char *
     if (dependency && !dependency->search_variable) {
         AUTO_SIGHTING struct sighting directory = walk_sight(walk, root.directory, ".");
         dependency->search_variable = "PYTHONPATH";
-        dependency->search_directory = xstrdup(directory.path);
+        dependency->search_directory = arena_text(&walk->found->arena, directory.path);
         dependency->partial = partial;
     }
     if (is_extension && !partial)
         walk_add_libraries(walk, importer->scope, &module, root.guessed);
-    else if (!partial && !field(walk->visited, module.path))
+    else if (!partial && !TABLE_GET(walk->visited, module.path))
         strings_add(&importer->unread, module.seen);
-    put_bool(walk->visited, module.path, true);
+    map_set(&walk->visited, module.path, NULL);
     return true;
 }
 
@@ -149,22 +151,24 @@ static bool add_extension(struct importer *importer, struct root root, const cha
 {
     struct finder *finder = importer->walk->finder;
     AUTO_SIGHTING struct sighting wanted = walk_sight(importer->walk, root.directory, name);
-    AUTO_FREE char *directory = wanted.path ? path_directory(wanted.path) : NULL;
-    AUTO_FREE char *key = xformat("extensions %s", directory ? directory : "");
-    if (directory && !field(finder->memory, key)) {
-        json_object *known = put(finder->memory, key, json_object_new_object());
+    if (!wanted.path)
+        return false;
+    AUTO_FREE char *directory = path_directory(wanted.path);
+    struct strings *extensions;
+    if (!finder_recall(finder, &extensions, "extensions %s", directory)) {
         AUTO_STRINGS struct strings names = {0};
         struct error ignored;
         directory_list(directory, &names, &ignored);
         pins_below(finder->pins, directory, &names);
-        for (size_t i = 0; i < names.count; i++) {
-            const char *file = path_basename(names.items[i]);
-            AUTO_FREE char *module = xstrndup(file, strcspn(file, "."));
-            if (path_has_extension(file, "so"))
-                put_text(known, module, file + strlen(module));
-        }
+        FOR_EACH (path, names)
+            if (path_has_extension(*path, "so"))
+                strings_add(extensions, path_basename(*path));
     }
-    const char *suffix = field_text(field(finder->memory, key), path_basename(name));
+    const char *module = path_basename(name);
+    const char *suffix = NULL;
+    FOR_EACH (other, *extensions)
+        if (string_starts(*other, module) && strcspn(*other, ".") == strlen(module))
+            suffix = *other + strlen(module);
     AUTO_FREE char *file = suffix ? xformat("%s%s", name, suffix) : NULL;
     return file && add_module(importer, root, file, false);
 }
@@ -185,14 +189,13 @@ static bool import_from(struct importer *importer, struct root root, const char 
 
 static void import(struct importer *importer, const char *dotted, bool only_nearby)
 {
-    if (!*dotted || *dotted == '.' || field(importer->asked, dotted))
+    if (!*dotted || *dotted == '.' || !set_add(&importer->asked, dotted))
         return;
-    put_bool(importer->asked, dotted, true);
     AUTO_FREE char *name = xstrdup(dotted);
     for (char *dot = name; (dot = strchr(dot, '.'));)
         *dot = '/';
-    for (size_t i = 0; i < importer->root_count; i++)
-        if (import_from(importer, importer->roots[i], name))
+    for (size_t i = 0; i < importer->roots.count; i++)
+        if (import_from(importer, importer->roots.items[i], name))
             return;
     name[strcspn(name, "/")] = '\0';
     if (!only_nearby && !strings_contain(&importer->elsewhere, name))
@@ -284,8 +287,9 @@ static const char *ask_interpreter(struct importer *importer, const char *interp
         strchr(interpreter, '/') ? walk_sight(walk, "/", interpreter)
                                  : walk_search(walk, importer->scope, "PATH", interpreter);
     AUTO_FREE char *names = strings_join(&importer->elsewhere, " ");
-    AUTO_FREE char *key = xformat("modules %s %s", program.exists ? program.seen : "", names);
-    if (program.exists && !field(walk->finder->memory, key)) {
+    struct strings *answer = NULL;
+    if (program.exists &&
+        !finder_recall(walk->finder, &answer, "modules %s %s", program.seen, names)) {
         AUTO_STRINGS struct strings argv = {0};
         strings_add_all(&argv, (char *[]){program.seen, "-B", "-c", (char *)find_modules, NULL});
         strings_add_all(&argv, importer->elsewhere.items);
@@ -294,10 +298,10 @@ static const char *ask_interpreter(struct importer *importer, const char *interp
         AUTO_RESULT struct process_result result = {0};
         struct error ignored;
         process_run(&request, &result, &ignored);
-        put_text(walk->finder->memory, key, text_string(&result.output));
+        strings_add(answer, text_string(&result.output));
     }
     strings_free(&importer->elsewhere);
-    return program.exists ? field_text(walk->finder->memory, key) : "";
+    return answer ? answer->items[0] : "";
 }
 
 static void import_installed(struct importer *importer, const char *interpreter)
@@ -319,10 +323,12 @@ static void import_installed(struct importer *importer, const char *interpreter)
 }
 
 static void follow_python(struct walk *walk, const struct scope *scope, const char *interpreter,
-                          const char *first_root, const char *script, const char *text)
+                          const char *script, const char *text)
 {
-    AUTO_JSON json_object *asked = json_object_new_object();
-    struct importer importer = {.walk = walk, .scope = scope, .asked = asked};
+    struct importer importer = {.walk = walk, .scope = scope};
+    const char *real = script ? file_find(walk->finder->files, script)->real : NULL;
+    AUTO_FREE char *first_root =
+        script ? path_directory(real ? real : script) : xstrdup(scope->directory);
     add_root(&importer, "/", first_root, scope->lost && !script);
     AUTO_FREE char *search = xstrdup(scope_get(walk, scope, "PYTHONPATH"));
     bool doubtful = search && strpbrk(search, MARK_UNKNOWN MARK_DOUBT);
@@ -339,27 +345,18 @@ static void follow_python(struct walk *walk, const struct scope *scope, const ch
         AUTO_SIGHTING struct sighting module = walk_sight(walk, "/", importer.unread.items[next++]);
         read_source(&importer, module.seen, walk_read(walk, module.file));
     }
-    for (size_t i = 0; i < importer.root_count; i++)
-        free(importer.roots[i].directory);
-    free(importer.roots);
+    table_free(&importer.asked);
     strings_free(&importer.unread);
 }
 
-static void free_remembered(json_object *holder, void *found)
-{
-    (void)holder;
-    dependencies_free(found);
-    free(found);
-}
-
 /* Most configurations run the same script, whose imports may be thousands of lines to read. */
-void walk_python(struct walk *walk, const struct scope *scope, const char *interpreter,
-                 const char *first_root, const char *script, const char *text)
+static void walk_python(struct walk *walk, const struct scope *scope, const char *interpreter,
+                        const char *script, const char *text)
 {
     if (walk->part != PART_COMMAND && walk->part != PART_HOOK)
         return;
     if (walk->detour || walk->observes || !script) {
-        follow_python(walk, scope, interpreter, first_root, script, text);
+        follow_python(walk, scope, interpreter, script, text);
         return;
     }
     const char *modules = scope_get(walk, scope, "PYTHONPATH");
@@ -367,17 +364,29 @@ void walk_python(struct walk *walk, const struct scope *scope, const char *inter
     AUTO_FREE char *key =
         xformat("python %d %d %s %s %s %s %s", walk->part, scope->lost, interpreter, script,
                 scope->directory, modules ? modules : "", libraries ? libraries : "");
-    json_object *holder = field(walk->finder->memory, key);
-    if (!holder) {
+    struct dependencies *imports = TABLE_GET(walk->finder->imports, key);
+    if (!imports) {
+        struct dependencies found = {0};
         struct walk own = *walk;
-        own.found = xcalloc(1, sizeof *own.found);
-        *own.found = dependencies_start();
-        own.visited = json_object_new_object();
-        put_bool(own.visited, script, true);
-        follow_python(&own, scope, interpreter, first_root, script, text);
-        json_object_put(own.visited);
-        holder = put(walk->finder->memory, key, json_object_new_boolean(true));
-        json_object_set_userdata(holder, own.found, free_remembered);
+        own.found = &found;
+        own.visited = (struct text_map){0};
+        map_set(&own.visited, script, NULL);
+        follow_python(&own, scope, interpreter, script, text);
+        table_free(&own.visited);
+        /* Scripts that start each other have put something there meanwhile. */
+        dependencies_free(imports = TABLE_PUT(&walk->finder->imports, key));
+        *imports = found;
     }
-    dependencies_merge(walk->found, json_object_get_userdata(holder));
+    FOR_EACH_VALUE (module, imports->files)
+        dependencies_put(walk->found, *module)->guessed |= module->guessed;
+    strings_add_all(&walk->found->directories, imports->directories.items);
+}
+
+void walk_source(struct walk *walk, const struct scope *scope, const char *interpreter,
+                 const char *script, const char *text)
+{
+    if (language_of(interpreter) == LANGUAGE_PYTHON)
+        walk_python(walk, scope, interpreter, script, text);
+    else
+        walk_literals(walk, scope, script, text);
 }

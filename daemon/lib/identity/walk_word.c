@@ -3,7 +3,6 @@
 
 #include "core/syntax/tokens.h"
 #include "identity/mirror.h"
-#include "launch/spec.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,8 +82,8 @@ void walk_argument(struct walk *walk, const struct scope *scope, struct word *wo
     const char *name = word->value + offset;
     AUTO_SIGHTING struct sighting sighting = walk_sight_word(walk, scope, name);
     note_directory(walk, &sighting);
-    if (sighting.path && walk->part == PART_COMMAND && field(walk->prepared, sighting.path))
-        put_bool(walk->found->prepared, sighting.path, true);
+    if (walk->part == PART_COMMAND && TABLE_GET(walk->prepared, sighting.path))
+        set_add(&walk->found->prepared, sighting.path);
     if (!sighting.exists) {
         walk_path_list(walk, scope, name);
         return;
@@ -115,10 +114,10 @@ void walk_output(struct walk *walk, const struct scope *scope, const char *name)
     AUTO_SIGHTING struct sighting sighting = walk_sight(walk, scope->directory, name);
     if (!sighting.path || sighting.staged)
         return;
-    put_bool(walk->found->named, sighting.path, true);
+    set_add(&walk->found->named, sighting.path);
     if (walk->part != PART_CLEAN_UP || !sighting.exists ||
         !role_is_code(walk_role(walk, &sighting)))
-        put_bool(walk->found->written, sighting.path, true);
+        set_add(&walk->found->written, sighting.path);
 }
 
 /* Entries that lead to copies become their images, so the order of the search stays. */
@@ -135,10 +134,10 @@ static void divert_search_path(const struct walk *walk, const struct scope *scop
         strings_add_owned(&entries, mirrored ? mirror_path(root, directory) : xstrdup(entry));
     }
     AUTO_FREE char *name = xstrndup(word->value, offset - 1);
-    json_object *appended = field(walk->detour->appended, name);
-    for (size_t i = 0; i < list_length(appended); i++)
-        if (!strings_contain(&entries, list_text(appended, i)))
-            strings_add(&entries, list_text(appended, i));
+    const struct strings *appended = TABLE_GET(walk->detour->appended, name);
+    for (size_t i = 0; appended && i < appended->count; i++)
+        if (!strings_contain(&entries, appended->items[i]))
+            strings_add(&entries, appended->items[i]);
     AUTO_FREE char *joined = strings_join(&entries, ":");
     if (!string_equals(joined, word->value + offset))
         replace(word, offset, joined);
@@ -183,5 +182,5 @@ void walk_assignment(struct walk *walk, struct scope *scope, struct word *word)
     AUTO_FREE char *value = xformat(
         "%s%s%s", word->exact ? "" : MARK_DOUBT, word->insertion ? word->insertion : "",
         is_filtered ? before : (word->replacement ? word->replacement : word->value) + offset);
-    scope_set(scope, name, value);
+    map_set(&scope->variables, name, value);
 }

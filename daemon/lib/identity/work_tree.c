@@ -3,7 +3,6 @@
 #include "campaign/clock.h"
 #include "campaign/process.h"
 #include "identity/pins.h"
-#include "identity/walk.h"
 
 #include <fts.h>
 #include <string.h>
@@ -61,12 +60,12 @@ static int ask_git(const char *top, char *const *environment, bool tracked,
                                                  (int)strcspn(errors, "\n"), errors);
 }
 
-static bool is_ignored(json_object *ignored, const char *path)
+static bool is_ignored(struct text_set ignored, const char *path)
 {
     AUTO_FREE char *part = xstrdup(path);
-    for (char *slash; !field(ignored, part) && (slash = strrchr(part, '/'));)
+    for (char *slash; !TABLE_GET(ignored, part) && (slash = strrchr(part, '/'));)
         *slash = '\0';
-    return field(ignored, part) != NULL;
+    return TABLE_GET(ignored, part) != NULL;
 }
 
 /* Appends them as git would. */
@@ -89,7 +88,7 @@ static void list_without_git(const char *top, struct text *names)
 
 /* An entry of a listing is a version, a blank, a relative path and a NUL. */
 static void add_entries(struct text *listing, struct file_table *files, const char *top,
-                        json_object *ignored, const struct text *names, bool tracked)
+                        struct text_set ignored, const struct text *names, bool tracked)
 {
     double deadline = clock_monotonic() + HASHING_SECONDS;
     for (size_t at = 0; at < names->length; at += strlen(names->data + at) + 1) {
@@ -110,7 +109,7 @@ static void add_entries(struct text *listing, struct file_table *files, const ch
     }
 }
 
-int work_tree_list(struct file_table *files, const char *top, json_object *ignored,
+int work_tree_list(struct file_table *files, const char *top, struct text_set ignored,
                    char *const *environment, char version[SHA256_HEX_SIZE], struct error *err)
 {
     AUTO_RESULT struct process_result tracked = {0};
@@ -133,14 +132,14 @@ int work_tree_list(struct file_table *files, const char *top, json_object *ignor
                : file_replace(path, text_string(&listing), listing.length, 0600, err);
 }
 
-char *work_tree_change(struct file_table *files, const char *top, const char *version, double from,
-                       double to)
+const char *work_tree_change(struct file_table *files, const char *top, const char *version,
+                             double from, double to)
 {
     AUTO_FREE char *copy = copy_path(files, version);
     AUTO_TEXT struct text listing = {0};
     struct error err;
     if (file_read(copy, 0, SIZE_MAX, &listing, &err) < 0)
-        return xstrdup(top);
+        return top;
     for (size_t at = 0; at < listing.length; at += strlen(listing.data + at) + 1) {
         bool tracked = listing.data[at] != UNTRACKED;
         const char *entry = listing.data + at + !tracked;
@@ -151,7 +150,7 @@ char *work_tree_change(struct file_table *files, const char *top, const char *ve
             continue;
         if (string_equals(listed, MISSING) ? file_version(files, file) != NULL
                                            : !file_has_version(files, file, listed))
-            return xstrdup(path);
+            return file->path;
     }
     return NULL;
 }

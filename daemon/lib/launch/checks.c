@@ -1,6 +1,5 @@
 #include "launch/checks.h"
 
-#include "campaign/files.h"
 #include "campaign/process.h"
 
 #include <string.h>

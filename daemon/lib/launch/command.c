@@ -1,8 +1,7 @@
 #include "launch/command.h"
 
-#include "campaign/files.h"
+#include "core/syntax/launcher_line.h"
 #include "core/syntax/shell.h"
-#include "launch/spec.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,27 +10,17 @@ enum { SCRIPT_ARGUMENT = 2 };
 /* How a prefix in shell syntax takes up the command that follows. */
 #define THE_REST " \"$@\""
 
-static bool is_launcher(const char *word)
-{
-    static const char *const names[] = {"mpirun",  "mpiexec", "srun",       "orterun",
-                                        "prterun", "aprun",   "mpirun_rsh", "jsrun"};
-    const char *name = path_basename(word);
-    AUTO_FREE char *stem = xstrndup(name, strcspn(name, "."));
-    return string_index(stem, names, COUNT_OF(names)) >= 0 && !strstr(name, ".sh");
-}
-
 /* Whether the word after this one is still the name of a program. */
 static bool precedes_program(const char *word)
 {
-    static const char *const words[] = {"time", "exec", "env", "then", "else", "do", "if", "{"};
-    return strchr(word, '=') || string_index(path_basename(word), words, COUNT_OF(words)) >= 0;
+    return strchr(word, '=') || path_is_named(word, "time exec env then else do if {");
 }
 
 static void find_launcher(struct command *command, char *const *words)
 {
     while (*words && precedes_program(*words))
         words++;
-    if (!command->launcher && *words && is_launcher(*words))
+    if (!command->launcher && *words && launcher_is_among(*words, LAUNCHER_NAMES " mpirun_rsh"))
         command->launcher = xstrdup(path_basename(*words));
 }
 
@@ -59,10 +48,10 @@ static void skim_script(struct command *command, const char *script)
     }
 }
 
-static int parse_text(const char *source, const struct bindings *bindings, struct command *command,
-                      struct error *err)
+static int parse_text(const char *source, const struct placeholders *placeholders,
+                      struct command *command, struct error *err)
 {
-    AUTO_FREE char *script = placeholder_expand(source, TEXT_SHELL, bindings, err);
+    AUTO_FREE char *script = placeholder_expand(source, TEXT_SHELL, placeholders, err);
     if (!script)
         return -1;
     for (size_t end = strlen(script); command->is_prefix && end && strchr(" \t\n", script[end - 1]);
@@ -81,11 +70,11 @@ static int parse_text(const char *source, const struct bindings *bindings, struc
     return 0;
 }
 
-static int parse(json_object *source, const struct bindings *bindings, struct command *command,
-                 struct error *err)
+static int parse(struct command_source source, const struct placeholders *placeholders,
+                 struct command *command, struct error *err)
 {
-    if (is_text(source) ? parse_text(json_object_get_string(source), bindings, command, err)
-                        : spec_texts(source, TEXT_PLAIN, bindings, &command->argv, err))
+    if (source.text ? parse_text(source.text, placeholders, command, err)
+                    : spec_texts(source.words, TEXT_PLAIN, placeholders, &command->argv, err))
         return -1;
     if (command->argv.count && !*command->argv.items[0])
         strings_free(&command->argv);
@@ -97,22 +86,22 @@ static int parse(json_object *source, const struct bindings *bindings, struct co
     return 0;
 }
 
-int command_parse(json_object *source, const struct bindings *bindings, struct command *command,
-                  struct error *err)
+int command_parse(struct command_source source, const struct placeholders *placeholders,
+                  struct command *command, struct error *err)
 {
     *command = (struct command){0};
-    if (parse(source, bindings, command, err) < 0)
+    if (parse(source, placeholders, command, err) < 0)
         return -1;
     if (!command->argv.count)
         return error_set(err, ERROR_INVALID, "the command is empty; name a program");
     return 0;
 }
 
-int command_parse_prefix(json_object *source, const struct bindings *bindings,
+int command_parse_prefix(struct command_source source, const struct placeholders *placeholders,
                          struct command *command, struct error *err)
 {
     *command = (struct command){.is_prefix = true};
-    return parse(source, bindings, command, err);
+    return parse(source, placeholders, command, err);
 }
 
 void command_show(const struct command *command, bool alone, struct text *line)

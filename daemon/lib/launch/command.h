@@ -1,8 +1,7 @@
 /* command.h - a spec's `command`, or a prefix to it, as the arguments of one process. No I/O. */
 #pragma once
 
-#include "campaign/text.h"
-#include "core/definition/placeholder.h"
+#include "launch/spec.h"
 
 #define SHELL_PATH "/bin/bash"
 
@@ -15,18 +14,18 @@ struct command {
     struct strings words;
     char *launcher; /* mpirun or the like, if it starts ranks itself; else NULL */
 
-    /* What `name` leads to: see locate.h. */
+    /* What `name` leads to: see parts.h. */
     char *program;  /* the executable file; NULL if there is none */
     char *place;    /* where that is or should be, if `name` is a path */
     bool generated; /* a template makes it, for each run */
 };
 
-/* `source` is shell text or a list. On failure `command` still has to be freed. */
-int command_parse(json_object *source, const struct bindings *bindings, struct command *command,
-                  struct error *err);
+/* On failure `command` still has to be freed. */
+int command_parse(struct command_source source, const struct placeholders *placeholders,
+                  struct command *command, struct error *err);
 /* The same for words that go before another command, which is to be appended to `argv`. A source
- * that is NULL or blank leaves `argv` empty. */
-int command_parse_prefix(json_object *source, const struct bindings *bindings,
+ * that is unset or blank leaves `argv` empty. */
+int command_parse_prefix(struct command_source source, const struct placeholders *placeholders,
                          struct command *command, struct error *err);
 /* Appends it to a line for a shell. Shell syntax stands bare if `alone`, else within `bash -c`. */
 void command_show(const struct command *command, bool alone, struct text *line);

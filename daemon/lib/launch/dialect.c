@@ -1,17 +1,8 @@
 #include "launch/dialect.h"
 
-#include <string.h>
+#include "model/scheduler.h"
 
-static bool among(const char *names, const char *name, size_t length)
-{
-    for (const char *at = names; *at; at += strspn(at, " ")) {
-        size_t span = strcspn(at, " ");
-        if (span == length && strncmp(at, name, length) == 0)
-            return true;
-        at += span;
-    }
-    return false;
-}
+#include <string.h>
 
 /* Whether the user gave any of these options, with one dash or two. */
 static bool has_option(const struct layout *layout, const char *names)
@@ -20,7 +11,7 @@ static bool has_option(const struct layout *layout, const char *names)
         size_t dashes = strspn(*word, "-");
         const char *name = *word + dashes;
         bool attached = dashes == 1 && name[0] && name[1] >= '0' && name[1] <= '9';
-        if (dashes && among(names, name, attached ? 1 : strcspn(name, "=")))
+        if (dashes && string_is_listed(name, attached ? 1 : strcspn(name, "="), names))
             return true;
     }
     return false;
@@ -34,7 +25,7 @@ static bool has_setting(const struct layout *layout, const char *names)
         for (char *const *word = lists[i]; word && *word; word++) {
             bool is_mca = string_starts(*word, "OMPI_MCA_") || string_starts(*word, "PRTE_MCA_");
             const char *name = *word + (is_mca ? strlen("OMPI_MCA_") : 0);
-            if (among(names, name, strcspn(name, "=")))
+            if (string_is_listed(name, strcspn(name, "="), names))
                 return true;
         }
     }
@@ -64,30 +55,30 @@ static bool needs_round_robin(const struct layout *layout)
     return layout->ranks_per_node && layout->ranks <= (layout->nodes - 1) * layout->ranks_per_node;
 }
 
-static bool is_domain(const char *level)
+static bool is_domain(enum domain level)
 {
-    return string_equals(level, "numa") || string_equals(level, "socket");
+    return level == DOMAIN_NUMA || level == DOMAIN_SOCKET;
 }
 
 static bool deals_over_nodes(const struct layout *layout)
 {
-    return string_equals(layout->map_by, "node");
+    return layout->map_by == DOMAIN_NODE;
 }
 
 /* What each rank is confined to. A run that needs more than the cores cannot have whole ones. */
-static const char *binding(const struct layout *layout)
+static enum domain binding(const struct layout *layout)
 {
-    if (layout->bind_to && !string_equals(layout->bind_to, "core"))
+    if (layout->bind_to && layout->bind_to != DOMAIN_CORE)
         return layout->bind_to;
     if (!layout->bind_to && !can_bind(layout))
-        return "none";
-    return layout->smt == SMT_USE ? "hwthread" : "core";
+        return DOMAIN_NONE;
+    return layout->smt == SMT_USE ? DOMAIN_HWTHREAD : DOMAIN_CORE;
 }
 
 /* Whether a rank gets one of these for each of its threads. */
-static bool is_per_thread(const char *level)
+static bool is_per_thread(enum domain level)
 {
-    return string_equals(level, "core") || string_equals(level, "hwthread");
+    return level == DOMAIN_CORE || level == DOMAIN_HWTHREAD;
 }
 
 /* ---- Open MPI: every form here means the same to releases 4 and 5 ---- */
@@ -100,11 +91,6 @@ static bool maps_by_object(const struct layout *layout)
            !(layout->hostfile && layout->ranks_per_node);
 }
 
-bool dialect_relies_on_slots(const struct layout *layout)
-{
-    return maps_by_object(layout) && layout->ranks_per_node;
-}
-
 static void map_open_mpi(const struct layout *layout, bool counts_cores, struct strings *argv)
 {
     struct text policy = {0};
@@ -112,7 +98,8 @@ static void map_open_mpi(const struct layout *layout, bool counts_cores, struct 
     if (needs_round_robin(layout) || (deals_over_nodes(layout) && !counted))
         text_append(&policy, "node");
     else if (maps_by_object(layout)) /* Release 5 binds to nothing wider than it maps by. */
-        text_append(&policy, string_equals(layout->bind_to, "socket") ? "socket" : layout->map_by);
+        text_append(&policy,
+                    layout->bind_to == DOMAIN_SOCKET ? "socket" : domain_names[layout->map_by]);
     else if (counted)
         text_printf(&policy, "ppr:%d:node", layout->ranks_per_node);
     else
@@ -125,12 +112,12 @@ static void map_open_mpi(const struct layout *layout, bool counts_cores, struct 
         add_pair(argv, "--rank-by", "node");
 }
 
-static const char *binding_open_mpi(const struct layout *layout, bool oversubscribes)
+static enum domain binding_open_mpi(const struct layout *layout, bool oversubscribes)
 {
     if (layout->bind_to)
         return binding(layout);
     if (oversubscribes)
-        return "none";
+        return DOMAIN_NONE;
     /* Binding to domains spreads the ranks over them where the mapping could not. */
     return is_domain(layout->map_by) && !maps_by_object(layout) ? layout->map_by : binding(layout);
 }
@@ -147,22 +134,23 @@ static void speak_open_mpi(const struct layout *layout, struct strings *argv)
         (!layout->bind_to &&
          has_setting(layout, "hwloc_base_binding_policy hwloc_default_binding_policy"));
     bool oversubscribes = !can_bind(layout) || has_option(layout, "oversubscribe");
-    const char *level = user_binds ? NULL : binding_open_mpi(layout, oversubscribes);
+    enum domain level = user_binds ? DOMAIN_UNSAID : binding_open_mpi(layout, oversubscribes);
 
     if (layout->hostfile && !has_option(layout, "hostfile machinefile"))
         add_pair(argv, "--hostfile", layout->hostfile);
     if (!user_maps)
         map_open_mpi(layout, is_per_thread(level) && !oversubscribes, argv);
-    if ((layout->smt == SMT_USE || string_equals(level, "hwthread")) &&
+    if ((layout->smt == SMT_USE || level == DOMAIN_HWTHREAD) &&
         !has_option(layout, "use-hwthread-cpus"))
         strings_add(argv, "--use-hwthread-cpus");
     if (oversubscribes && !has_option(layout, "oversubscribe"))
         strings_add(argv, "--oversubscribe");
     /* Under the user's own mapping, binding to a core could put all threads on that one. */
     if (level && !(user_maps && is_per_thread(level) && !layout->bind_to)) {
-        bool overloads = oversubscribes && !string_equals(level, "none");
+        bool overloads = oversubscribes && level != DOMAIN_NONE;
         strings_add(argv, "--bind-to");
-        strings_add_owned(argv, xformat("%s%s", level, overloads ? ":overload-allowed" : ""));
+        strings_add_owned(
+            argv, xformat("%s%s", domain_names[level], overloads ? ":overload-allowed" : ""));
     }
     /* Open MPI refuses -x beside a list of variables. */
     if (!has_setting(layout, "mca_base_env_list"))
@@ -189,14 +177,15 @@ static void speak_mpich(const struct layout *layout, struct strings *argv)
     if (has_option(layout, "bind-to binding") ||
         (!layout->bind_to && (!can_bind(layout) || has_setting(layout, "HYDRA_BINDING"))))
         return;
-    const char *level = binding(layout);
+    enum domain level = binding(layout);
     strings_add(argv, "-bind-to");
-    strings_add_owned(argv, is_per_thread(level) ? xformat("%s:%d", level, layout->threads)
-                                                 : xstrdup(level));
-    if (!layout->map_by || string_equals(level, "none") || has_option(layout, "map-by"))
+    strings_add_owned(argv, is_per_thread(level)
+                                ? xformat("%s:%d", domain_names[level], layout->threads)
+                                : xstrdup(domain_names[level]));
+    if (!layout->map_by || level == DOMAIN_NONE || has_option(layout, "map-by"))
         return;
     if (is_domain(layout->map_by)) {
-        add_pair(argv, "-map-by", layout->map_by);
+        add_pair(argv, "-map-by", domain_names[layout->map_by]);
     } else if (is_domain(level) && !deals_over_nodes(layout)) {
         strings_add(argv, "-map-by");
         strings_add_owned(argv, xformat("core:%d", layout->threads));
@@ -218,21 +207,22 @@ static void set_for_intel(const struct layout *layout, bool asked, const char *n
 static void speak_intel(const struct layout *layout, struct strings *argv)
 {
     place_hydra(layout, argv);
-    bool asked = layout->bind_to != NULL;
+    bool asked = layout->bind_to != DOMAIN_UNSAID;
     if (has_option(layout, "binding") ||
         (!asked && has_setting(layout, "I_MPI_PIN I_MPI_PIN_DOMAIN I_MPI_PIN_PROCESSOR_LIST")))
         return;
-    const char *level = binding(layout);
-    if (string_equals(level, "none")) {
+    enum domain level = binding(layout);
+    if (level == DOMAIN_NONE) {
         set_for_intel(layout, asked, "I_MPI_PIN", "off", argv);
         return;
     }
     /* Compact is the default. Saying so leaves a lone rank of one thread unbound. */
     AUTO_FREE char *size = xformat("%d", layout->threads);
-    set_for_intel(layout, asked, "I_MPI_PIN_DOMAIN", is_domain(level) ? level : size, argv);
+    set_for_intel(layout, asked, "I_MPI_PIN_DOMAIN", is_domain(level) ? domain_names[level] : size,
+                  argv);
     if (layout->smt && is_per_thread(level))
-        set_for_intel(layout, asked, "I_MPI_PIN_CELL",
-                      string_equals(level, "core") ? "core" : "unit", argv);
+        set_for_intel(layout, asked, "I_MPI_PIN_CELL", level == DOMAIN_CORE ? "core" : "unit",
+                      argv);
     if (layout->map_by && !deals_over_nodes(layout))
         set_for_intel(layout, true, "I_MPI_PIN_ORDER",
                       is_domain(layout->map_by) ? "scatter" : "compact", argv);
@@ -253,9 +243,24 @@ void dialect_mpirun(enum mpi_family family, const struct layout *layout, struct 
     strings_add_all(argv, layout->arguments);
 }
 
+/* Within a job, an mpirun reads in the scheduler's variables that a node takes a rank for each CPU.
+ * Intel MPI may then ignore -ppn, and Open MPI's mapping by object fills the first nodes. */
+void dialect_insist(enum mpi_family family, const struct layout *layout, struct strings *variables)
+{
+    static const char respect[] = "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT";
+    const struct scheduler *scheduler = scheduler_around(layout->environment);
+    if (!scheduler)
+        return;
+    if (family == MPI_INTEL && !environment_get(layout->environment, respect))
+        environment_set(variables, respect, "0");
+    if (family == MPI_OPEN_MPI && maps_by_object(layout) && layout->ranks_per_node &&
+        scheduler->agent->offer_slots)
+        scheduler->agent->offer_slots(layout->nodes, layout->ranks_per_node, variables);
+}
+
 /* ---- srun, which is told every size, since what a step inherits differs between releases ---- */
 
-/* Slurm deals out over sockets, which are the NUMA domains only where the site says so. */
+/* srun deals out over sockets, which are the NUMA domains only where the site says so. */
 static const char *distribution(const struct layout *layout)
 {
     return deals_over_nodes(layout)    ? "cyclic"
@@ -281,11 +286,13 @@ static void spread_srun(const struct layout *layout, struct strings *argv)
 
 static void bind_srun(const struct layout *layout, struct strings *argv)
 {
-    static const char *const ours[] = {"none", "hwthread", "core", "numa", "socket"};
-    static const char *const theirs[] = {"none", "threads", "cores", "ldoms", "sockets"};
-    int level = string_index(layout->bind_to, ours, COUNT_OF(ours));
-    if (level >= 0 && !has_option(layout, "cpu-bind cpu_bind hint"))
-        strings_add_owned(argv, xformat("--cpu-bind=%s", theirs[level]));
+    static const char *const names[DOMAIN_COUNT] = {[DOMAIN_NONE] = "none",
+                                                    [DOMAIN_HWTHREAD] = "threads",
+                                                    [DOMAIN_CORE] = "cores",
+                                                    [DOMAIN_NUMA] = "ldoms",
+                                                    [DOMAIN_SOCKET] = "sockets"};
+    if (names[layout->bind_to] && !has_option(layout, "cpu-bind cpu_bind hint"))
+        strings_add_owned(argv, xformat("--cpu-bind=%s", names[layout->bind_to]));
     if (layout->gpus && !has_option(layout, "G gpus gpus-per-task gpus-per-node gpus-per-socket "
                                             "ntasks-per-gpu tres-per-task"))
         strings_add_owned(argv, xformat("--gpus-per-task=%d", layout->gpus));
@@ -314,4 +321,11 @@ void dialect_srun(const char *plugin, const struct layout *layout, struct string
     if (!has_option(layout, "K kill-on-bad-exit"))
         strings_add(argv, "--kill-on-bad-exit=1");
     strings_add_all(argv, layout->arguments);
+}
+
+bool dialect_srun_adds_gpus(const char *entry)
+{
+    return string_is_listed(
+        entry, strcspn(entry, "="),
+        "SLURM_GPUS SLURM_GPUS_PER_NODE SLURM_GPUS_PER_SOCKET SLURM_NTASKS_PER_GPU");
 }

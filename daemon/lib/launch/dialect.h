@@ -7,12 +7,12 @@
 
 struct layout {
     int nodes, ranks, threads;
-    int ranks_per_node;           /* 0 leaves it to the hostfile */
-    int gpus;                     /* per rank */
-    const char *map_by, *bind_to; /* as the keys of `launcher` take them, or NULL */
+    int ranks_per_node; /* 0 leaves it to the hostfile */
+    int gpus;           /* per rank */
+    enum domain map_by, bind_to;
     enum smt smt;
     bool oversubscribe;
-    bool crowded; /* the node has fewer CPUs than its threads, whatever Slurm says of it */
+    bool crowded; /* the node has fewer CPUs than its threads, whatever the site says */
     const char *hostfile;
     /* These end in NULL, and may be NULL. */
     char *const *arguments;   /* the user's own, which come last */
@@ -25,6 +25,7 @@ void dialect_mpirun(enum mpi_family family, const struct layout *layout, struct 
 /* `plugin` may be NULL. */
 void dialect_srun(const char *plugin, const struct layout *layout, struct strings *argv);
 
-/* Whether Open MPI's options keep the ranks per node only if that is each node's number of slots.
- */
-bool dialect_relies_on_slots(const struct layout *layout);
+/* Sets the variables without which an mpirun would take its placement from the job's allocation. */
+void dialect_insist(enum mpi_family family, const struct layout *layout, struct strings *variables);
+/* Whether NAME=VALUE is a job's request for GPUs, which srun would add to the step's. */
+bool dialect_srun_adds_gpus(const char *entry);

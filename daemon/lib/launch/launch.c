@@ -1,10 +1,8 @@
 #include "launch/launch.h"
 
-#include "campaign/files.h"
 #include "campaign/units.h"
-#include "launch/launcher.h"
-#include "launch/locate.h"
-#include "launch/spec.h"
+#include "launch/dialect.h"
+#include "launch/parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,38 +10,35 @@
 /* A script's OMP_NUM_THREADS beyond this is no thread count. */
 enum { MOST_SCRIPT_THREADS = 8192 };
 
-static int resolve_paths(json_object *spec, const struct bindings *bindings, struct launch *launch,
-                         struct error *err)
+static int resolve_paths(const struct spec *spec, const struct placeholders *placeholders,
+                         struct launch *launch, struct error *err)
 {
-    const char *hostfile = field_text(spec, "hostfile");
-    if (!(launch->home = spec_path(spec, field_text(spec, "directory"), bindings, err)) ||
-        (hostfile && !(launch->hostfile = spec_path(spec, hostfile, bindings, err))) ||
-        staging_read(spec, bindings, &launch->staging, err) < 0)
+    if (!(launch->home = spec_path(spec, spec->directory, placeholders, err)) ||
+        (spec->hostfile &&
+         !(launch->hostfile = spec_path(spec, spec->hostfile, placeholders, err))) ||
+        staging_read(spec, placeholders, &launch->staging, err) < 0)
         return -1;
-    bool moves = field(spec, "stage") && bindings->run_dir;
+    bool moves = spec->stage && placeholders->run_dir;
     launch->directory =
-        moves ? path_join(bindings->run_dir, launch->staging.start) : xstrdup(launch->home);
+        moves ? path_join(placeholders->run_dir, launch->staging.start) : xstrdup(launch->home);
     return 0;
 }
 
 /* ---- The environment ---- */
 
-static bool is_unset(json_object *spec, const char *entry)
+static bool is_unset(const struct spec *spec, const char *entry)
 {
-    json_object *names = field(spec, "unset");
-    for (size_t i = 0; i < list_length(names); i++) {
-        const char *name = list_text(names, i);
-        if (name && string_starts(entry, name) && entry[strlen(name)] == '=')
+    FOR_EACH (name, spec->unset)
+        if (string_starts(entry, *name) && entry[strlen(*name)] == '=')
             return true;
-    }
     return false;
 }
 
-static int read_variables(json_object *spec, const struct bindings *bindings, struct launch *launch,
-                          struct error *err)
+static int read_variables(const struct spec *spec, const struct placeholders *placeholders,
+                          struct launch *launch, struct error *err)
 {
     AUTO_STRINGS struct strings all = {0};
-    if (spec_variables(spec, bindings, &all, err) < 0)
+    if (spec_variables(spec, placeholders, &all, err) < 0)
         return -1;
     for (size_t i = 0; i < all.count; i++)
         if (!is_unset(spec, all.items[i]))
@@ -52,87 +47,56 @@ static int read_variables(json_object *spec, const struct bindings *bindings, st
     return 0;
 }
 
-static bool is_replaced(const char *entry, char *const *replacements, size_t count)
+static bool is_replaced(const char *entry, const struct strings *replacements)
 {
     size_t length = strcspn(entry, "=") + 1;
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(entry, replacements[i], length) == 0)
+    FOR_EACH (replacement, *replacements)
+        if (strncmp(entry, *replacement, length) == 0)
             return true;
     return false;
-}
-
-/* sbatch leaves the job's request in these, and srun would add it to the step's. */
-static bool would_resize_step(json_object *spec, const struct launch *launch, const char *entry)
-{
-    static char *const requests[] = {
-        "SLURM_GPUS=", "SLURM_GPUS_PER_NODE=", "SLURM_GPUS_PER_SOCKET=", "SLURM_NTASKS_PER_GPU="};
-    return launch->kind == LAUNCHER_SRUN && is_replaced(entry, requests, COUNT_OF(requests)) &&
-           field_int(spec, "gpus_per_rank", 0) > 0;
-}
-
-static void merge_environment(json_object *spec, char *const *inherited, struct launch *launch)
-{
-    size_t inherited_count = 0;
-    while (inherited && inherited[inherited_count])
-        inherited_count++;
-    char **merged = xcalloc(launch->variables.count + launch->additions.count + inherited_count + 1,
-                            sizeof *merged);
-    size_t own = 0;
-    for (; own < launch->variables.count; own++)
-        merged[own] = launch->variables.items[own];
-    for (size_t i = 0; i < launch->additions.count; i++)
-        if (!is_replaced(launch->additions.items[i], merged, own))
-            merged[own++] = launch->additions.items[i];
-    for (size_t i = 0, count = own; i < inherited_count; i++)
-        if (!is_replaced(inherited[i], merged, own) && !is_unset(spec, inherited[i]) &&
-            !would_resize_step(spec, launch, inherited[i]))
-            merged[count++] = inherited[i];
-    free(launch->environment);
-    launch->environment = merged;
 }
 
 char **launch_environment_with(char *const *environment, const struct strings *variables)
 {
     size_t length = 0;
-    while (environment[length])
+    while (environment && environment[length])
         length++;
     char **merged = xcalloc(variables->count + length + 1, sizeof *merged);
     size_t count = 0;
     for (; count < variables->count; count++)
         merged[count] = variables->items[count];
     for (size_t i = 0; i < length; i++)
-        if (!is_replaced(environment[i], variables->items, variables->count))
+        if (!is_replaced(environment[i], variables))
             merged[count++] = environment[i];
     return merged;
 }
 
+static void merge_environment(const struct spec *spec, char *const *inherited,
+                              struct launch *launch)
+{
+    bool sizes_gpus = launch->kind == LAUNCHER_SRUN && spec->gpus_per_rank > 0;
+    AUTO_FREE char **below = launch_environment_with(inherited, &launch->additions);
+    char **kept = below + launch->additions.count;
+    for (char **entry = kept; *entry; entry++)
+        if (!is_unset(spec, *entry) && !(sizes_gpus && dialect_srun_adds_gpus(*entry)))
+            *kept++ = *entry;
+    *kept = NULL;
+    free(launch->environment);
+    launch->environment = launch_environment_with(below, &launch->variables);
+}
+
 /* The threads that a job script asks for must not be bound to one core. */
-static int count_threads(json_object *spec, const struct launch *launch)
+static int count_threads(const struct spec *spec, const struct launch *launch)
 {
     static const char name[] = "OMP_NUM_THREADS";
-    int64_t planned = field_int(spec, "threads", 1);
     const char *text = environment_get(launch->environment, name);
     int64_t asked = 0;
-    bool stands = field_bool(spec, "in_script") && !field(field(spec, "environment"), name) &&
-                  text && parse_integer(text, &asked) && asked <= MOST_SCRIPT_THREADS;
-    return (int)(stands && asked > planned ? asked : planned);
+    bool stands = spec->in_script && !text_named(spec->environment, name) && text &&
+                  parse_integer(text, &asked) && asked <= MOST_SCRIPT_THREADS;
+    return stands && asked > spec->threads ? (int)asked : spec->threads;
 }
 
 /* ---- The line ---- */
-
-static int read_commands(json_object *spec, const struct bindings *bindings, struct launch *launch,
-                         struct error *err)
-{
-    if (command_parse_prefix(field(field(spec, "launcher"), "prefix"), bindings, &launch->prefix,
-                             err) < 0 ||
-        command_parse_prefix(field(spec, "wrapper"), bindings, &launch->wrapper, err) < 0 ||
-        command_parse(field(spec, "command"), bindings, &launch->command, err) < 0)
-        return -1;
-    locate_command(launch, &launch->prefix);
-    locate_command(launch, &launch->wrapper);
-    locate_command(launch, &launch->command);
-    return 0;
-}
 
 static void join_commands(struct launch *launch)
 {
@@ -156,24 +120,17 @@ static void join_commands(struct launch *launch)
     launch->line = text_take(&line);
 }
 
-int launch_compose(json_object *spec, const struct bindings *bindings,
+int launch_compose(const struct spec *spec, const struct placeholders *placeholders,
                    const struct launch_site *site, struct launch *launch, struct error *err)
 {
-    static const char *const kinds[] = {"none", "mpirun", "srun", "text"};
-    const char *name = field_text(field(spec, "launcher"), "kind");
-    int kind = string_index(name ? name : "none", kinds, COUNT_OF(kinds));
-    *launch = (struct launch){.programs = site->programs};
-    if (kind < 0)
-        return error_set(err, ERROR_INVALID, "'%s' is no kind of launcher", name);
-    launch->kind = (enum launcher_kind)kind;
-    if (resolve_paths(spec, bindings, launch, err) < 0 ||
-        read_variables(spec, bindings, launch, err) < 0)
+    *launch = (struct launch){.kind = spec->launcher.kind};
+    if (resolve_paths(spec, placeholders, launch, err) < 0 ||
+        read_variables(spec, placeholders, launch, err) < 0)
         return -1;
     merge_environment(spec, site->environment, launch);
     launch->threads = count_threads(spec, launch);
     size_t additions = launch->additions.count;
-    if (read_commands(spec, bindings, launch, err) < 0 ||
-        launcher_compose(spec, bindings, site, launch, err) < 0)
+    if (parts_compose(spec, placeholders, site, launch, err) < 0)
         return -1;
     if (launch->additions.count > additions)
         merge_environment(spec, site->environment, launch);

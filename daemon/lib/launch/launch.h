@@ -12,8 +12,8 @@ struct launch_site {
     char *const *setup_variables; /* the names that `setup` changed, or NULL */
     int cpus;                     /* that this node really offers; 0 if unknown */
     struct mpi_cache *mpi;
-    json_object *programs; /* remembers the searches for them; NULL where files may change */
-    bool lacks_slurm; /* then srun is asked nothing, as it would wait long for a configuration */
+    struct text_map *programs; /* remembers the searches for them; NULL where files may change */
+    bool off_cluster; /* then srun is asked nothing, as it would wait long for a configuration */
 };
 
 struct launch {
@@ -26,7 +26,6 @@ struct launch {
     struct strings additions; /* those that we set */
     char **environment;       /* all of it; the items are lent */
     int threads;              /* of each rank */
-    json_object *programs;    /* the site's */
 
     /* The parts of the line, in order. All but the last may be empty. */
     struct command prefix, launcher, wrapper, command;
@@ -45,7 +44,7 @@ struct launch {
 
 /* Fails only on a wrong spec: what is missing on disk is left to checks.h. `launch` has
  * to be freed either way. */
-int launch_compose(json_object *spec, const struct bindings *bindings,
+int launch_compose(const struct spec *spec, const struct placeholders *placeholders,
                    const struct launch_site *site, struct launch *launch, struct error *err);
 void launch_free(struct launch *launch);
 

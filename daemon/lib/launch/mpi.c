@@ -12,14 +12,10 @@ enum { LDD_DEADLINE = 30, SRUN_DEADLINE = 10 };
 /* Intel's library lies as deep as PREFIX/lib/release/libmpi.so.12. */
 enum { DEEPEST_LIBRARY = 3 };
 
-struct known_program {
-    char *key; /* its path, and where the loader searches */
-    struct mpi_linkage linkage;
-};
+TABLE_OF(linkages, struct mpi_linkage);
 
 struct mpi_cache {
-    struct known_program *programs;
-    size_t program_count;
+    struct linkages programs; /* by the path, and where the loader searches */
     char *srun;
     char *plugins; /* what that srun offers */
 };
@@ -33,11 +29,9 @@ void mpi_cache_destroy(struct mpi_cache *cache)
 {
     if (!cache)
         return;
-    for (size_t i = 0; i < cache->program_count; i++) {
-        free(cache->programs[i].key);
-        free(cache->programs[i].linkage.library);
-    }
-    free(cache->programs);
+    FOR_EACH_VALUE (linkage, cache->programs)
+        free(linkage->library);
+    table_free(&cache->programs);
     free(cache->srun);
     free(cache->plugins);
     free(cache);
@@ -129,13 +123,9 @@ struct mpi_linkage mpi_linked(struct mpi_cache *cache, const char *program,
     const char *folders = environment_get(environment, "LD_LIBRARY_PATH");
     AUTO_FREE char *search = xformat("LD_LIBRARY_PATH=%s", folders ? folders : "");
     AUTO_FREE char *key = xformat("%s\n%s", program, search);
-    for (size_t i = 0; i < cache->program_count; i++)
-        if (string_equals(cache->programs[i].key, key))
-            return cache->programs[i].linkage;
-    cache->programs = xgrow(cache->programs, cache->program_count, sizeof *cache->programs);
-    struct known_program *known = &cache->programs[cache->program_count++];
-    *known = (struct known_program){.key = xstrdup(key), .linkage = inspect(program, search)};
-    return known->linkage;
+    if (!TABLE_GET(cache->programs, key))
+        *TABLE_PUT(&cache->programs, key) = inspect(program, search);
+    return *TABLE_GET(cache->programs, key);
 }
 
 /* ---- mpirun ---- */

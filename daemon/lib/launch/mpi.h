@@ -2,7 +2,7 @@
  * Neither is executed: the only programs that run are the system's ldd and `srun --mpi=list`. */
 #pragma once
 
-#include "campaign/text.h"
+#include "campaign/table.h"
 #include "model/identity.h"
 
 struct mpi_linkage {

@@ -1,8 +1,6 @@
 #include "launch/preview.h"
 
-#include "campaign/files.h"
 #include "launch/checks.h"
-#include "launch/spec.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -14,22 +12,22 @@
 
 struct preview {
     struct launch_site site;
-    struct strings warned; /* the messages given so far */
-    json_object *composed; /* the spec that `launch` is of */
+    struct text_map programs;
+    struct text_set warned;      /* the messages given so far */
+    const struct spec *composed; /* the spec that `launch` is of */
     struct launch launch;
     char *sound_directory; /* the last one that passed its check */
 };
 
-struct preview *preview_create(const char *scheduler, char *const *environment)
+struct preview *preview_create(bool on_cluster, char *const *environment)
 {
     struct preview *preview = xcalloc(1, sizeof *preview);
-    bool local = string_equals(scheduler, "local");
     preview->site = (struct launch_site){.environment = environment,
                                          .mpi = mpi_cache_create(),
-                                         .programs = json_object_new_object(),
-                                         .lacks_slurm = local};
+                                         .programs = &preview->programs,
+                                         .off_cluster = !on_cluster};
     cpu_set_t cpus;
-    if (local && sched_getaffinity(0, sizeof cpus, &cpus) == 0)
+    if (!on_cluster && sched_getaffinity(0, sizeof cpus, &cpus) == 0)
         preview->site.cpus = CPU_COUNT(&cpus);
     return preview;
 }
@@ -39,27 +37,19 @@ void preview_destroy(struct preview *preview)
     if (!preview)
         return;
     launch_free(&preview->launch);
-    json_object_put(preview->composed);
     mpi_cache_destroy(preview->site.mpi);
-    json_object_put(preview->site.programs);
-    strings_free(&preview->warned);
+    table_free(&preview->programs);
+    table_free(&preview->warned);
     free(preview->sound_directory);
     free(preview);
 }
 
-static struct bindings first_run(json_object *spec)
+static int compose(struct preview *preview, const struct spec *spec, struct error *err)
 {
-    return (struct bindings){
-        .values = field(spec, "values"), .repetition = "1", .run_dir = RUN_DIRECTORY};
-}
-
-static int compose(struct preview *preview, json_object *spec, struct error *err)
-{
-    struct bindings bindings = first_run(spec);
+    struct placeholders placeholders = spec_placeholders(spec, "1", RUN_DIRECTORY);
     launch_free(&preview->launch);
-    json_object_put(preview->composed);
-    int outcome = launch_compose(spec, &bindings, &preview->site, &preview->launch, err);
-    preview->composed = outcome == 0 ? json_object_get(spec) : NULL;
+    int outcome = launch_compose(spec, &placeholders, &preview->site, &preview->launch, err);
+    preview->composed = outcome == 0 ? spec : NULL;
     return outcome;
 }
 
@@ -84,18 +74,17 @@ static int check_source(const char *path, struct error *err)
 
 struct review {
     struct preview *preview;
-    json_object *spec;
-    json_object *warnings;
+    const struct spec *spec;
+    struct arena *arena;
+    struct warning_list *warnings;
     const char **key;
     struct error *err;
 };
 
 static void warn_once(const struct review *review, const char *code, const char *message)
 {
-    if (strings_contain(&review->preview->warned, message))
-        return;
-    strings_add(&review->preview->warned, message);
-    warning_add(review->warnings, code, "%s", message);
+    if (set_add(&review->preview->warned, message))
+        add_warning(review->arena, review->warnings, code, "%s", message);
 }
 
 /* Takes the outcome of a check of `key`. With a `provider` a failure is only a warning. */
@@ -122,24 +111,24 @@ static bool comes_later(const struct review *review, const char *path)
 }
 
 /* What runs before a configuration's first run, and may bring files or change PATH; or NULL. */
-static const char *early_provider(json_object *spec)
+static const char *early_provider(const struct spec *spec)
 {
-    return field(spec, "build")            ? "`build`"
-           : field(spec, "setup")          ? "`setup`"
-           : field_bool(spec, "in_script") ? "the job script"
-                                           : NULL;
+    return spec->build.text  ? "`build`"
+           : spec->setup     ? "`setup`"
+           : spec->in_script ? "the job script"
+                             : NULL;
 }
 
-static const char *late_provider(json_object *spec)
+static const char *late_provider(const struct spec *spec)
 {
     const char *early = early_provider(spec);
-    return !early && field(spec, "before_each") ? "`before_each`" : early;
+    return !early && spec->before_each ? "`before_each`" : early;
 }
 
 static int review_directory(const struct review *review, const char *home)
 {
     /* `setup` starts there, so it comes too late to make it. */
-    const char *provider = field_bool(review->spec, "in_script") ? "the job script" : NULL;
+    const char *provider = review->spec->in_script ? "the job script" : NULL;
     struct preview *preview = review->preview;
     if (comes_later(review, home) || string_equals(home, preview->sound_directory))
         return 0;
@@ -191,14 +180,14 @@ static int review_line(const struct review *review, const struct launch *launch)
     return review_part(review, launch, &launch->launcher, "launcher", early);
 }
 
-int preview_check(struct preview *preview, json_object *spec, json_object *warnings,
-                  const char **key, struct error *err)
+int preview_check(struct preview *preview, const struct spec *spec, struct arena *arena,
+                  struct warning_list *warnings, const char **key, struct error *err)
 {
-    const struct review review = {preview, spec, warnings, key, err};
-    struct bindings bindings = first_run(spec);
+    const struct review review = {preview, spec, arena, warnings, key, err};
+    struct placeholders placeholders = spec_placeholders(spec, "1", RUN_DIRECTORY);
     AUTO_STAGING struct staging staging = {0};
     const struct launch *launch = &preview->launch;
-    if (weigh(&review, staging_read(spec, &bindings, &staging, err), "stage", NULL) < 0 ||
+    if (weigh(&review, staging_read(spec, &placeholders, &staging, err), "stage", NULL) < 0 ||
         weigh(&review, compose(preview, spec, err), "command", NULL) < 0 ||
         review_directory(&review, launch->home) < 0 || review_staging(&review, &staging) < 0 ||
         review_line(&review, launch) < 0 ||
@@ -211,32 +200,32 @@ int preview_check(struct preview *preview, json_object *spec, json_object *warni
     return 0;
 }
 
-int preview_describe(struct preview *preview, json_object *spec, json_object *entry,
-                     struct error *err)
+int preview_describe(struct preview *preview, const struct spec *spec, struct arena *arena,
+                     struct launch_preview *shown, struct error *err)
 {
-    struct bindings bindings = first_run(spec);
-    AUTO_LAUNCH struct launch launch = {0};
-    if (launch_compose(spec, &bindings, &preview->site, &launch, err) < 0)
+    const struct launch *launch = &preview->launch;
+    if (compose(preview, spec, err) < 0)
         return -1;
-    put_text(entry, "command", launch.line);
-    put_text(entry, "directory", launch.directory);
-    json_object *environment = put(entry, "environment", json_object_new_object());
-    for (size_t i = 0; i < launch.variables.count; i++) {
-        const char *variable = launch.variables.items[i];
-        AUTO_FREE char *name = xstrndup(variable, strcspn(variable, "="));
-        put_text(environment, name, variable + strlen(name) + 1);
+    *shown = (struct launch_preview){.command = launch->line,
+                                     .directory = launch->directory,
+                                     .provisional = early_provider(spec) != NULL};
+    FOR_EACH (variable, launch->variables) {
+        const char *name = arena_keep(arena, xstrndup(*variable, strcspn(*variable, "=")));
+        set_text(arena, &shown->environment, name, *variable + strlen(name) + 1);
     }
-    put_bool(entry, "provisional", early_provider(spec) != NULL);
-    json_object *templates = put(entry, "templates", json_object_new_object());
-    for (size_t i = 0; i < launch.staging.generated.count; i++)
-        put_text(templates, launch.staging.generated.items[i], launch.staging.texts.items[i]);
-    const char *source = field_text(field(spec, "build"), "text");
-    AUTO_FREE char *build = source ? placeholder_expand(source, TEXT_SHELL, &bindings, err) : NULL;
-    put_text(entry, "build", build);
-    return source && !build ? -1 : 0;
+    for (size_t i = 0; i < launch->staging.generated.count; i++)
+        set_text(arena, &shown->templates, launch->staging.generated.items[i],
+                 launch->staging.texts.items[i]);
+    record_keep(launch_preview, shown, arena);
+    if (!spec->build.text)
+        return 0;
+    struct placeholders placeholders = spec_placeholders(spec, "1", RUN_DIRECTORY);
+    shown->build =
+        arena_keep(arena, placeholder_expand(spec->build.text, TEXT_SHELL, &placeholders, err));
+    return shown->build ? 0 : -1;
 }
 
-const struct launch *preview_launch(struct preview *preview, json_object *spec)
+const struct launch *preview_launch(struct preview *preview, const struct spec *spec)
 {
     struct error ignored;
     return spec == preview->composed || compose(preview, spec, &ignored) == 0 ? &preview->launch

@@ -1,9 +1,7 @@
 #include "launch/result_files.h"
 
-#include "campaign/files.h"
 #include "core/syntax/outline.h"
 #include "core/syntax/shell.h"
-#include "launch/spec.h"
 #include "launch/staging.h"
 
 #include <ctype.h>
@@ -11,8 +9,8 @@
 #include <string.h>
 
 struct search {
-    json_object *files;
-    json_object *given; /* the names of files so far, each with the program that got it first */
+    struct result_files *files;
+    struct text_map *given; /* the names of files so far, with the program that got each first */
     const char *run_directory;
     struct staging staging;
     const struct script_reader *scripts;
@@ -34,10 +32,10 @@ static char *tidy(const char *path)
     return plain ? xformat("/%s", plain) : xstrdup(path);
 }
 
-void result_files_add(json_object *files, const char *path, bool is_read)
+void result_files_add(struct result_files *files, const char *path, bool is_read)
 {
     AUTO_FREE char *plain = tidy(path);
-    put_bool(files, plain, is_read || field_bool(files, plain));
+    *TABLE_PUT(files, plain) |= is_read;
 }
 
 /* Where a path leads if it enters one of the run's links; else NULL. */
@@ -69,7 +67,7 @@ static void note(struct search *search, const char *name, bool is_read)
 {
     AUTO_FREE char *path = name && *name ? locate(search, name) : NULL;
     if (path)
-        put_bool(search->files, path, is_read || field_bool(search->files, path));
+        *TABLE_PUT(search->files, path) |= is_read;
 }
 
 /* ---- The command ---- */
@@ -96,38 +94,32 @@ static char *name_in(const struct search *search, const char *start, const char 
 static bool was_written(const struct search *search, const char *name)
 {
     AUTO_FREE char *path = name ? locate(search, name) : NULL;
-    return path && field(search->files, path);
+    return TABLE_GET(*search->files, path);
 }
 
-static bool is_among(const struct pipe_member *member, const char *const *names, size_t count)
+static bool is_among(const struct pipe_member *member, const char *names)
 {
     AUTO_FREE char *name = pipe_member_name(member);
-    return name && string_index(path_basename(name), names, count) >= 0;
+    return path_is_named(name, names);
 }
 
 /* What picks results out of the file that it names last. */
 static bool is_filter(const struct pipe_member *member)
 {
-    static const char *const names[] = {"cat",  "tac",  "grep", "egrep", "fgrep", "awk",
-                                        "gawk", "sed",  "head", "tail",  "cut",   "sort",
-                                        "jq",   "uniq", "tr",   "wc",    "tee"};
-    return is_among(member, names, COUNT_OF(names));
+    return is_among(member,
+                    "cat tac grep egrep fgrep awk gawk sed head tail cut sort jq uniq tr wc tee");
 }
 
 static bool only_prepares(const struct pipe_member *member)
 {
-    static const char *const names[] = {"cd", "export", "set", "ulimit", "module", "source",
-                                        ".",  "mkdir",  "rm",  "echo",   "printf", "sleep"};
-    return !member->count || is_among(member, names, COUNT_OF(names));
+    return !member->count ||
+           is_among(member, "cd export set ulimit module source . mkdir rm echo printf sleep");
 }
 
 static bool rewrites_last_operand(const struct pipe_member *member)
 {
-    static const char *const copiers[] = {"cp", "ln", "mv"};
-    static const char *const editors[] = {"sed", "perl"};
-    return is_among(member, copiers, COUNT_OF(copiers)) ||
-           (is_among(member, editors, COUNT_OF(editors)) && member->count > 1 &&
-            string_starts(member->tokens[1].start, "-i"));
+    return is_among(member, "cp ln mv") || (is_among(member, "sed perl") && member->count > 1 &&
+                                            string_starts(member->tokens[1].start, "-i"));
 }
 
 /* A file that one program is given after another may hold the first one's results. */
@@ -142,9 +134,9 @@ static void note_handover(struct search *search, const char *program,
     const char *dot = name ? strrchr(name, '.') : NULL;
     if (!dot || !isalpha((unsigned char)dot[1]) || search->in_hook)
         return;
-    if (!field(search->given, name))
-        put_text(search->given, name, program);
-    else if (!string_equals(field_text(search->given, name), program))
+    if (!map_get(*search->given, name))
+        map_set(search->given, name, program);
+    else if (!string_equals(map_get(*search->given, name), program))
         note(search, name, true);
 }
 
@@ -166,9 +158,8 @@ static void search_file(struct search *search, const char *program, const char *
 {
     if (!search->scripts || search->in_file || !program)
         return;
-    const char *name = path_basename(program);
-    bool is_shell = string_equals(name, "sh") || string_equals(name, "bash");
-    if (is_shell ? !first_operand : name == program)
+    bool is_shell = path_is_named(program, "sh bash");
+    if (is_shell ? !first_operand : !strchr(program, '/'))
         return;
     /* A staged run finds its program in `directory` too. */
     bool staged = path_is_within(search->directory, search->run_directory);
@@ -240,35 +231,33 @@ static void search_script(struct search *search, const char *script)
     }
 }
 
-static void search_command(struct search *search, json_object *source,
-                           const struct bindings *bindings)
+static void search_command(struct search *search, struct command_source source,
+                           const struct placeholders *placeholders)
 {
     AUTO_STRINGS struct strings words = {0};
     struct error ignored;
-    if (is_text(source)) {
+    if (source.text) {
         AUTO_FREE char *script =
-            placeholder_expand(json_object_get_string(source), TEXT_SHELL, bindings, &ignored);
+            placeholder_expand(source.text, TEXT_SHELL, placeholders, &ignored);
         if (script && !shell_split(script, &words)) {
             search_script(search, script);
             return;
         }
     }
-    spec_texts(source, TEXT_PLAIN, bindings, &words, &ignored);
+    spec_texts(source.words, TEXT_PLAIN, placeholders, &words, &ignored);
     if (words.count)
         search_file(search, words.items[0], words.items[1]);
-    for (size_t i = 2; i < words.count; i++) {
-        const char *shell = path_basename(words.items[i - 2]);
-        if (string_equals(words.items[i - 1], "-c") &&
-            (string_equals(shell, "sh") || string_equals(shell, "bash")))
+    for (size_t i = 2; i < words.count; i++)
+        if (string_equals(words.items[i - 1], "-c") && path_is_named(words.items[i - 2], "sh bash"))
             search_script(search, words.items[i]);
-    }
 }
 
-static void search_hook(struct search search, const char *source, const struct bindings *bindings)
+static void search_hook(struct search search, const char *source,
+                        const struct placeholders *placeholders)
 {
     struct error ignored;
     AUTO_FREE char *script =
-        source ? placeholder_expand(source, TEXT_SHELL, bindings, &ignored) : NULL;
+        source ? placeholder_expand(source, TEXT_SHELL, placeholders, &ignored) : NULL;
     if (!script)
         return;
     search.in_hook = true;
@@ -277,45 +266,41 @@ static void search_hook(struct search search, const char *source, const struct b
     free(search.directory);
 }
 
-static void search_metrics(struct search *search, json_object *metrics,
-                           const struct bindings *bindings)
+static void search_metrics(struct search *search, const struct spec *spec,
+                           const struct placeholders *placeholders)
 {
-    if (!is_map(metrics))
-        return;
-    json_object_object_foreach (metrics, name, metric) {
-        (void)name;
-        const char *source = field_text(metric, "from");
+    FOR_EACH (metric, spec->metrics) {
         struct error ignored;
         AUTO_FREE char *from =
-            source ? placeholder_expand(source, TEXT_PLAIN, bindings, &ignored) : NULL;
+            metric->from ? placeholder_expand(metric->from, TEXT_PLAIN, placeholders, &ignored)
+                         : NULL;
         if (!string_equals(from, "stdout") && !string_equals(from, "stderr"))
             note(search, from, true);
     }
 }
 
-json_object *result_files_of(json_object *spec, const char *campaign_directory,
-                             const struct script_reader *scripts)
+struct result_files result_files_of(const struct spec *spec, const char *campaign_directory,
+                                    const struct script_reader *scripts)
 {
     AUTO_FREE char *some_run = xformat("%s/runs/any", campaign_directory);
     AUTO_FREE char *run_directory = tidy(some_run);
     /* Each configuration counts its repetitions from 1, so the first stands for all. */
-    struct bindings bindings = {field(spec, "values"), "1", run_directory};
-    AUTO_JSON json_object *given = json_object_new_object();
-    struct search search = {.given = given,
-                            .files = json_object_new_object(),
-                            .run_directory = run_directory,
-                            .scripts = scripts};
+    struct placeholders placeholders = spec_placeholders(spec, "1", run_directory);
+    AUTO_TABLE struct text_map given = {0};
+    struct result_files files = {0};
+    struct search search = {
+        .given = &given, .files = &files, .run_directory = run_directory, .scripts = scripts};
     struct error ignored;
-    search.home = spec_path(spec, field_text(spec, "directory"), &bindings, &ignored);
-    if (search.home && staging_read(spec, &bindings, &search.staging, &ignored) == 0) {
-        search.directory = field(spec, "stage") ? path_join(run_directory, search.staging.start)
-                                                : xstrdup(search.home);
-        search_metrics(&search, field(spec, "metrics"), &bindings);
-        search_hook(search, field_text(spec, "before_each"), &bindings);
-        search_command(&search, field(spec, "command"), &bindings);
+    search.home = spec_path(spec, spec->directory, &placeholders, &ignored);
+    if (search.home && staging_read(spec, &placeholders, &search.staging, &ignored) == 0) {
+        search.directory =
+            spec->stage ? path_join(run_directory, search.staging.start) : xstrdup(search.home);
+        search_metrics(&search, spec, &placeholders);
+        search_hook(search, spec->before_each, &placeholders);
+        search_command(&search, spec->command, &placeholders);
     }
     staging_free(&search.staging);
     free(search.directory);
     free(search.home);
-    return search.files;
+    return files;
 }

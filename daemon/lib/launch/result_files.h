@@ -3,7 +3,11 @@
  * reads back. Its redirections matter too, as another job's results may pass through those. */
 #pragma once
 
-#include "campaign/json.h"
+#include "campaign/table.h"
+#include "model/spec.h"
+
+/* From absolute paths to true if results pass through the file, or false if it is only written. */
+TABLE_OF(result_files, bool);
 
 /* Lends the text of the shell script at a path, or gives NULL for any other file. */
 struct script_reader {
@@ -11,14 +15,13 @@ struct script_reader {
     void *context;
 };
 
-/* A map from absolute paths to true if results pass through the file, or false if it is only
- * written. What stays in a run's own directory is left out. The paths may hold "." and "..".
+/* What stays in a run's own directory is left out. The paths may hold "." and "..".
  * `scripts` is NULL not to look into those that the command starts. */
-json_object *result_files_of(json_object *spec, const char *campaign_directory,
-                             const struct script_reader *scripts);
+struct result_files result_files_of(const struct spec *spec, const char *campaign_directory,
+                                    const struct script_reader *scripts);
 
-/* Adds a path to such a map, without "." and "..". */
-void result_files_add(json_object *files, const char *path, bool is_read);
+/* Adds a path, without "." and "..". */
+void result_files_add(struct result_files *files, const char *path, bool is_read);
 
 /* Whether two jobs that use one file so must not run at once. */
 bool result_files_clash(bool first_reads, bool second_reads);

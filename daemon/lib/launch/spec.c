@@ -1,15 +1,19 @@
 #include "launch/spec.h"
 
-#include "campaign/files.h"
-
 #include <string.h>
+#include <unistd.h>
 
-int spec_texts(json_object *list, enum text_kind kind, const struct bindings *bindings,
+struct placeholders spec_placeholders(const struct spec *spec, const char *repetition,
+                                      const char *run_dir)
+{
+    return (struct placeholders){spec->values, repetition, run_dir};
+}
+
+int spec_texts(struct texts list, enum text_kind kind, const struct placeholders *placeholders,
                struct strings *texts, struct error *err)
 {
-    for (size_t i = 0; i < list_length(list); i++) {
-        const char *item = list_text(list, i);
-        char *text = placeholder_expand(item ? item : "", kind, bindings, err);
+    FOR_EACH (item, list) {
+        char *text = placeholder_expand(*item, kind, placeholders, err);
         if (!text)
             return -1;
         strings_add_owned(texts, text);
@@ -17,53 +21,51 @@ int spec_texts(json_object *list, enum text_kind kind, const struct bindings *bi
     return 0;
 }
 
-char *spec_path(json_object *spec, const char *path, const struct bindings *bindings,
+char *spec_path(const struct spec *spec, const char *path, const struct placeholders *placeholders,
                 struct error *err)
 {
-    AUTO_FREE char *expanded = placeholder_expand(path ? path : ".", TEXT_PLAIN, bindings, err);
+    AUTO_FREE char *expanded = placeholder_expand(path ? path : ".", TEXT_PLAIN, placeholders, err);
     if (!expanded)
         return NULL;
     /* A preview has only a stand-in for the run's directory, which does not look absolute. */
-    bool in_run = bindings->run_dir && string_starts(expanded, bindings->run_dir);
-    const char *base = field_text(spec, "base");
-    char *joined = in_run ? xformat("%s", expanded) : path_join(base ? base : "/", expanded);
+    bool in_run = placeholders->run_dir && string_starts(expanded, placeholders->run_dir);
+    char *joined = in_run ? xformat("%s", expanded) : path_join(spec->base, expanded);
     for (size_t end = strlen(joined); end > 1 && joined[end - 1] == '/'; end--)
         joined[end - 1] = '\0';
     return joined;
 }
 
-bool spec_is_per_run(json_object *value)
+char *spec_home(const struct spec *spec, struct error *err)
 {
-    return placeholder_used(value, "run_dir") || placeholder_used(value, "repetition");
+    struct placeholders placeholders = spec_placeholders(spec, NULL, NULL);
+    AUTO_FREE char *home = spec_path(
+        spec, text_is_per_run(spec->directory) ? NULL : spec->directory, &placeholders, err);
+    if (path_is_within(home, spec_build_directory(spec)) && access(home, F_OK) < 0)
+        return spec_path(spec, NULL, &placeholders, err);
+    return xstrdup(home);
 }
 
-int spec_variables(json_object *spec, const struct bindings *bindings, struct strings *variables,
-                   struct error *err)
+bool text_is_per_run(const char *text)
 {
-    json_object *sources = field(spec, "environment");
-    if (!is_map(sources))
-        return 0;
-    json_object_object_foreach (sources, name, source) {
-        if (!bindings->repetition && spec_is_per_run(source))
+    return text_uses(text, "run_dir") || text_uses(text, "repetition");
+}
+
+int spec_variables(const struct spec *spec, const struct placeholders *placeholders,
+                   struct strings *variables, struct error *err)
+{
+    FOR_EACH (variable, spec->environment) {
+        const char *source = variable->value ? variable->value : "";
+        if (!placeholders->repetition && text_is_per_run(source))
             continue;
-        AUTO_FREE char *value = placeholder_expand(source ? json_object_get_string(source) : "",
-                                                   TEXT_PLAIN, bindings, err);
+        AUTO_FREE char *value = placeholder_expand(source, TEXT_PLAIN, placeholders, err);
         if (!value)
             return -1;
-        environment_set(variables, name, value);
+        environment_set(variables, variable->name, value);
     }
     return 0;
 }
 
-const char *spec_build_directory(json_object *spec)
+const char *spec_build_directory(const struct spec *spec)
 {
-    return field(spec, "build") ? field_text(field(spec, "values"), "build_dir") : NULL;
-}
-
-bool path_is_within(const char *path, const char *directory)
-{
-    if (!path || !directory || !string_starts(path, directory))
-        return false;
-    char next = path[strlen(directory)];
-    return !next || next == '/';
+    return spec->build.text ? text_named(spec->values, "build_dir") : NULL;
 }

@@ -2,28 +2,30 @@
  * in. Each call fails only on an unknown placeholder. */
 #pragma once
 
-#include "campaign/text.h"
+#include "campaign/files.h"
 #include "core/definition/placeholder.h"
 
-/* Appends the items of a list of texts, which may be NULL. */
-int spec_texts(json_object *list, enum text_kind kind, const struct bindings *bindings,
+/* The last two are NULL where no run is at hand. */
+struct placeholders spec_placeholders(const struct spec *spec, const char *repetition,
+                                      const char *run_dir);
+
+int spec_texts(struct texts list, enum text_kind kind, const struct placeholders *placeholders,
                struct strings *texts, struct error *err);
 
 /* The absolute form of one of the spec's paths, with no trailing slash. NULL stands for ".".
  * The caller frees the result. */
-char *spec_path(json_object *spec, const char *path, const struct bindings *bindings,
+char *spec_path(const struct spec *spec, const char *path, const struct placeholders *placeholders,
                 struct error *err);
+/* The same for the directory in which `setup` and `build` start. */
+char *spec_home(const struct spec *spec, struct error *err);
 
-/* Sets the variables of `environment`. Without a run in `bindings`, those that need one are left
- * out. */
-int spec_variables(json_object *spec, const struct bindings *bindings, struct strings *variables,
-                   struct error *err);
+/* Sets the variables of `environment`. Without a run in `placeholders`, those that need one are
+ * left out. */
+int spec_variables(const struct spec *spec, const struct placeholders *placeholders,
+                   struct strings *variables, struct error *err);
 
-/* Whether any text in `value` changes from run to run. */
-bool spec_is_per_run(json_object *value);
+/* Whether it changes from run to run. */
+bool text_is_per_run(const char *text);
 
 /* Lends the directory that its `build` fills, or NULL without one. */
-const char *spec_build_directory(json_object *spec);
-
-/* Whether `path` is `directory` or below it, going by their spelling. NULL is within nothing. */
-bool path_is_within(const char *path, const char *directory);
+const char *spec_build_directory(const struct spec *spec);

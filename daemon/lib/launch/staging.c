@@ -1,8 +1,5 @@
 #include "launch/staging.h"
 
-#include "campaign/files.h"
-#include "launch/spec.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,12 +38,12 @@ char *staging_origin(const struct staging *staging, const char *path)
     return origin_among(&staging->sources, path);
 }
 
-static int read_sources(json_object *spec, const char *how, const struct bindings *bindings,
-                        struct staging *staging, struct strings *sources, struct error *err)
+static int read_sources(const struct spec *spec, struct texts paths,
+                        const struct placeholders *placeholders, struct staging *staging,
+                        struct strings *sources, struct error *err)
 {
-    json_object *list = field(field(spec, "stage"), how);
-    for (size_t i = 0; i < list_length(list); i++) {
-        AUTO_FREE char *source = spec_path(spec, list_text(list, i), bindings, err);
+    FOR_EACH (path, paths) {
+        AUTO_FREE char *source = spec_path(spec, *path, placeholders, err);
         if (!source)
             return -1;
         const char *name = path_basename(source);
@@ -61,14 +58,15 @@ static int read_sources(json_object *spec, const char *how, const struct binding
     return 0;
 }
 
-static char *read_inner_path(const char *key, const char *source, const struct bindings *bindings,
-                             struct error *err)
+static char *read_inner_path(const char *key, const char *source,
+                             const struct placeholders *placeholders, struct error *err)
 {
-    AUTO_FREE char *path = placeholder_expand(source, TEXT_PLAIN, bindings, err);
+    AUTO_FREE char *path = placeholder_expand(source, TEXT_PLAIN, placeholders, err);
     if (!path)
         return NULL;
-    bool anchored = bindings->run_dir && path_is_within(path, bindings->run_dir);
-    AUTO_FREE char *relative = anchored ? xformat(".%s", path + strlen(bindings->run_dir)) : NULL;
+    bool anchored = placeholders->run_dir && path_is_within(path, placeholders->run_dir);
+    AUTO_FREE char *relative =
+        anchored ? xformat(".%s", path + strlen(placeholders->run_dir)) : NULL;
     char *inner = staging_path("", anchored ? relative : path);
     if (!inner)
         error_set(err, ERROR_INVALID,
@@ -78,10 +76,11 @@ static char *read_inner_path(const char *key, const char *source, const struct b
     return inner;
 }
 
-static int read_template(const char *name, const char *source, const struct bindings *bindings,
-                         struct staging *staging, struct error *err)
+static int read_template(const char *name, const char *source,
+                         const struct placeholders *placeholders, struct staging *staging,
+                         struct error *err)
 {
-    AUTO_FREE char *destination = read_inner_path("template", name, bindings, err);
+    AUTO_FREE char *destination = read_inner_path("template", name, placeholders, err);
     if (!destination)
         return -1;
     if (!*destination)
@@ -92,7 +91,7 @@ static int read_template(const char *name, const char *source, const struct bind
                          "the template for %s would be written through a link, into %s; stage "
                          "that directory under `copy`",
                          destination, linked);
-    char *text = placeholder_expand(source, TEXT_PLAIN, bindings, err);
+    char *text = placeholder_expand(source, TEXT_PLAIN, placeholders, err);
     if (!text)
         return error_prefix(err, "the template for %s", destination);
     strings_add(&staging->generated, destination);
@@ -100,45 +99,27 @@ static int read_template(const char *name, const char *source, const struct bind
     return 0;
 }
 
-static int read_templates(json_object *templates, const struct bindings *bindings,
-                          struct staging *staging, struct error *err)
+int staging_read(const struct spec *spec, const struct placeholders *placeholders,
+                 struct staging *staging, struct error *err)
 {
-    if (!is_map(templates))
-        return 0;
-    json_object_object_foreach (templates, name, source) {
-        if (read_template(name, source ? json_object_get_string(source) : "", bindings, staging,
-                          err) < 0)
+    struct stage stage = spec->stage ? *spec->stage : (struct stage){0};
+    *staging = (struct staging){.prunes = stage.keep.items != NULL};
+    if (!(staging->start =
+              read_inner_path("start", stage.start ? stage.start : "", placeholders, err)) ||
+        read_sources(spec, stage.link, placeholders, staging, &staging->links, err) < 0 ||
+        read_sources(spec, stage.copy, placeholders, staging, &staging->copies, err) < 0)
+        return -1;
+    FOR_EACH (file, stage.templates)
+        if (read_template(file->name, file->value ? file->value : "", placeholders, staging, err) <
+            0)
             return -1;
-    }
-    return 0;
-}
-
-static int read_keep(json_object *patterns, const struct bindings *bindings,
-                     struct staging *staging, struct error *err)
-{
-    staging->prunes = is_list(patterns);
-    for (size_t i = 0; i < list_length(patterns); i++) {
-        const char *source = list_text(patterns, i);
-        char *pattern = read_inner_path("keep", source ? source : "", bindings, err);
+    FOR_EACH (source, stage.keep) {
+        char *pattern = read_inner_path("keep", *source, placeholders, err);
         if (!pattern)
             return -1;
         strings_add_owned(&staging->keep, pattern);
     }
     return 0;
-}
-
-int staging_read(json_object *spec, const struct bindings *bindings, struct staging *staging,
-                 struct error *err)
-{
-    *staging = (struct staging){0};
-    json_object *stage = field(spec, "stage");
-    const char *start = field_text(stage, "start");
-    if (!(staging->start = read_inner_path("start", start ? start : "", bindings, err)) ||
-        read_sources(spec, "link", bindings, staging, &staging->links, err) < 0 ||
-        read_sources(spec, "copy", bindings, staging, &staging->copies, err) < 0 ||
-        read_templates(field(stage, "template"), bindings, staging, err) < 0)
-        return -1;
-    return read_keep(field(stage, "keep"), bindings, staging, err);
 }
 
 void staging_free(struct staging *staging)

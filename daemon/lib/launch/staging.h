@@ -1,8 +1,7 @@
 /* staging.h - a spec's `stage`, with its placeholders filled in. No I/O. */
 #pragma once
 
-#include "campaign/text.h"
-#include "core/definition/placeholder.h"
+#include "launch/spec.h"
 
 struct staging {
     struct strings links, copies; /* absolute; each appears under its last component */
@@ -17,8 +16,8 @@ struct staging {
 #define AUTO_STAGING __attribute__((cleanup(staging_free)))
 
 /* `staging` has to be freed either way. */
-int staging_read(json_object *spec, const struct bindings *bindings, struct staging *staging,
-                 struct error *err);
+int staging_read(const struct spec *spec, const struct placeholders *placeholders,
+                 struct staging *staging, struct error *err);
 void staging_free(struct staging *staging);
 
 /* The original of a path in the run's directory, if its first component is staged; else NULL. */

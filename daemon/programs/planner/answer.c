@@ -1,4 +1,5 @@
 #include "planner/answer.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
 #include "core/decisions/contest.h"
 #include "core/profile/settings.h"
@@ -119,8 +120,13 @@ json_object *answer_for_dry_run(const struct plan *plan, json_object *definition
         put_from(entry, "profile", configuration->spec);
         put_int(entry, "warmup", field_int(configuration->spec, "warmup", 0));
         put_int(entry, "job", configuration->group + 1);
-        if (preview_describe(preview, configuration->spec, entry, err) < 0)
+        AUTO_ARENA struct arena arena = {0};
+        struct launch_preview launch;
+        if (preview_describe(preview, VIEW(spec, configuration->spec), &arena, &launch, err) < 0)
             return NULL;
+        AUTO_JSON json_object *described = record_encode(launch_preview, &launch);
+        json_object_object_foreach (described, key, value)
+            put(entry, key, json_object_get(value));
         append_line(lines, entry);
     }
     add_jobs(plan, answer);

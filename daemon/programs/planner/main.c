@@ -6,17 +6,18 @@
 #include "campaign/files.h"
 #include "core/definition/document.h"
 #include "core/plan/inherit.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 #include "planner/answer.h"
 #include "planner/expression.h"
 #include "planner/files.h"
 #include "planner/intake.h"
 #include "planner/profilers.h"
-#include "planner/relocation.h"
 #include "planner/sharing.h"
 #include "planner/survey.h"
 #include "planner/translation.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 struct planner {
@@ -26,6 +27,7 @@ struct planner {
 };
 
 static struct text configuration_lines;
+static struct arena bridge_arena;
 
 static json_object *failure(const struct error *err)
 {
@@ -62,9 +64,11 @@ static json_object *check_and_answer(struct planner *planner, struct plan *plan,
     AUTO_STRINGS struct strings environment = {0};
     inherit_environment_json(field(submission, "environment"), &environment);
     char *const *variables = environment.count ? environment.items : (char *[]){NULL};
-    struct preview *preview = preview_create(plan->scheduler, variables);
+    struct preview *preview = preview_create(!string_equals(plan->scheduler, "local"), variables);
     AUTO_SNAPSHOT struct snapshot snapshot = {0};
-    snapshot_begin(&snapshot, submission, variables, plan->warnings);
+    struct warning_list warnings = {0};
+    snapshot_begin(&snapshot, VIEW(planner_question, submission), variables, &bridge_arena,
+                   &warnings);
     json_object *answer = NULL;
     if (survey_plan(&planner->survey, plan, preview, &snapshot, err) == 0 &&
         profilers_check(plan, variables, err) == 0) {
@@ -76,8 +80,9 @@ static json_object *check_and_answer(struct planner *planner, struct plan *plan,
         if (answer && dry_run)
             put(answer, "result_files", json_object_get(result_files));
         if (answer && !dry_run) {
-            put(answer, "pins", json_object_get(snapshot.pinner.pins));
-            put(answer, "baseline_pins", json_object_get(field(plan->baseline, "pins")));
+            put(answer, "pins", pins_json(pins_list(&snapshot.pins, &bridge_arena)));
+            put(answer, "baseline_pins",
+                pins_json(pins_list(&snapshot.baseline_pins, &bridge_arena)));
         }
     }
     preview_destroy(preview);
@@ -107,7 +112,12 @@ static json_object *plan_definition(json_object *submission, json_object *defini
     AUTO_JSON json_object *files = json_object_new_object();
     AUTO_JSON json_object *obstacles =
         field_bool(submission, "dry_run") ? json_object_new_array() : NULL;
-    relocate_baseline(field(submission, "baseline"), base);
+    struct baseline *baseline = VIEW(planner_question, submission)->baseline;
+    relocate_baseline(&bridge_arena, baseline, base);
+    if (baseline) {
+        AUTO_JSON json_object *moved = record_encode(baseline, baseline);
+        put(submission, "baseline", json_parse(json_dump(moved), strlen(json_dump(moved)), err));
+    }
     /* Never freed, like the answer: the process ends next, and a wide plan takes long to free. */
     static struct plan plan;
     plan = (struct plan){.scheduler = scheduler,
@@ -142,8 +152,11 @@ static json_object *import_submission(json_object *submission, struct intake *in
 
 static json_object *plan_submission(json_object *submission, struct error *err)
 {
+    struct retaken_pins retaken;
     if (field(submission, "specs"))
-        return snapshot_retake(submission, err);
+        return snapshot_retake(VIEW(planner_question, submission), &bridge_arena, &retaken, err) < 0
+                   ? NULL
+                   : record_encode(retaken_pins, &retaken);
     AUTO_JSON json_object *warnings = json_object_new_array();
     AUTO_INTAKE struct intake intake = {0};
     if (intake_read(submission, warnings, &intake, err) < 0)

@@ -1,4 +1,5 @@
 #include "planner/sharing.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
 #include "campaign/files.h"
 #include "launch/result_files.h"
@@ -14,11 +15,11 @@ enum { LARGEST_SCRIPT = 16 * 1024 };
 
 /* Like realpath, but for a file that may not exist yet, and with "" for the root. `known` holds the
  * answers, as a wide sweep would ask a shared file system the same thousands of times. */
-static const char *resolve(json_object *known, const char *path, int links)
+static const char *resolve(struct text_map *known, const char *path, int links)
 {
     const char *name = path_basename(path);
-    if (name == path || field(known, path))
-        return name == path ? "" : field_text(known, path);
+    if (name == path || map_get(*known, path))
+        return name == path ? "" : map_get(*known, path);
     AUTO_FREE char *directory = xstrndup(path, (size_t)(name - 1 - path));
     const char *parent = resolve(known, directory, links);
     if (!*name || string_equals(name, "."))
@@ -30,16 +31,14 @@ static const char *resolve(json_object *known, const char *path, int links)
     AUTO_FREE char *next = NULL;
     if (links < MOST_LINKS_FOLLOWED && readlink(plain, target, sizeof target - 1) > 0)
         next = *target == '/' ? xstrdup(target) : xformat("%s/%s", parent, target);
-    AUTO_FREE char *real = xstrdup(next ? resolve(known, next, links + 1) : plain);
-    put_text(known, path, real);
-    return field_text(known, path);
+    return map_set(known, path, next ? resolve(known, next, links + 1) : plain);
 }
 
-/* `context` is a map of the answers so far. */
 static const char *read_script(void *context, const char *path)
 {
-    if (json_object_object_get_ex(context, path, NULL))
-        return field_text(context, path);
+    struct text_map *known = context;
+    if (TABLE_GET(*known, path))
+        return map_get(*known, path);
     AUTO_TEXT struct text text = {0};
     struct stat status;
     struct error ignored;
@@ -48,24 +47,25 @@ static const char *read_script(void *context, const char *path)
     const char *all = text_string(&text);
     AUTO_FREE char *first = xstrndup(all, strcspn(all, "\n"));
     bool for_shell = !string_starts(first, "#!") || strstr(first, "bash") || strstr(first, "/sh");
-    put_text(context, path, for_shell && strlen(all) == text.length ? all : NULL);
-    return field_text(context, path);
+    return map_set(known, path, for_shell && strlen(all) == text.length ? all : NULL);
 }
 
 /* The name as written stays too: a job may replace the link, and it is all that is known of a
  * campaign that was planned without this list. */
-static json_object *files_of(const struct plan *plan, json_object *spec, json_object *known,
-                             json_object *scripts)
+static struct result_files files_of(const struct plan *plan, const struct spec *spec,
+                                    struct text_map *known, struct text_map *scripts)
 {
-    AUTO_JSON json_object *written = result_files_of(spec, plan->directory ? plan->directory : "",
-                                                     &(struct script_reader){read_script, scripts});
-    json_object *files = json_object_new_object();
-    json_object_object_foreach (written, path, is_read) {
+    AUTO_TABLE struct result_files written =
+        result_files_of(spec, plan->directory ? plan->directory : "",
+                        &(struct script_reader){read_script, scripts});
+    struct result_files files = {0};
+    FOR_EACH_VALUE (is_read, written) {
+        const char *path = KEY_OF(is_read);
         const char *real = strlen(path) < PATH_MAX ? resolve(known, path, 0) : path;
         if (string_starts(real, "/dev/") && !string_starts(real, "/dev/shm/"))
             continue;
-        result_files_add(files, real, json_object_get_boolean(is_read));
-        result_files_add(files, path, json_object_get_boolean(is_read));
+        result_files_add(&files, real, *is_read);
+        result_files_add(&files, path, *is_read);
     }
     return files;
 }
@@ -83,13 +83,17 @@ static void warn_of_waiting(struct plan *plan, const struct configuration *first
 
 json_object *sharing_list_files(struct plan *plan)
 {
-    AUTO_JSON json_object *known = json_object_new_object();
-    AUTO_JSON json_object *scripts = json_object_new_object();
+    AUTO_TABLE struct text_map known = {0};
+    AUTO_TABLE struct text_map scripts = {0};
     AUTO_JSON json_object *first_users = json_object_new_object();
     json_object *all = json_object_new_object();
     for (size_t i = 0; i < plan->count; i++) {
         const struct configuration *configuration = &plan->configurations[i];
-        AUTO_JSON json_object *files = files_of(plan, configuration->spec, known, scripts);
+        AUTO_TABLE struct result_files typed =
+            files_of(plan, VIEW(spec, configuration->spec), &known, &scripts);
+        AUTO_JSON json_object *files = json_object_new_object(); /* BRIDGE */
+        FOR_EACH_VALUE (is_read, typed)
+            put_bool(files, KEY_OF(is_read), *is_read);
         /* A baseline's spec comes with the list that it had. */
         json_object_object_del(configuration->spec, "result_files");
         if (json_object_object_length(files))
@@ -100,7 +104,7 @@ json_object *sharing_list_files(struct plan *plan)
             else if (result_files_clash(field_bool(all, path), json_object_get_boolean(is_read)))
                 warn_of_waiting(plan, &plan->configurations[field_int(first_users, path, 0)],
                                 configuration, path);
-            result_files_add(all, path, json_object_get_boolean(is_read));
+            put_bool(all, path, json_object_get_boolean(is_read) || field_bool(all, path));
         }
     }
     put_int(plan->settings, "result_files", json_object_object_length(all));

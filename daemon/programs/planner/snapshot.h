@@ -3,34 +3,44 @@
 
 #include "identity/pinning.h"
 #include "launch/preview.h"
+#include "model/plan.h"
 
 struct snapshot {
     struct file_table files;
+    struct pins pins, baseline_pins;
     struct finder finder;
     struct pinner pinner;
     double began;
     char *const *environment;
-    char *campaign_file; /* no source of a build, though it lies in the work tree; or NULL */
-    json_object *warnings;
-    json_object *done; /* the builds and warnings so far */
+    const char *campaign_file; /* no source of a build, though it lies in the work tree; or NULL */
+    struct arena *arena;
+    struct warning_list *warnings;
+    struct text_set done;   /* the builds and warnings so far */
+    struct text_map makers; /* of each file that is prepared, the first recipe */
 };
 
 #define AUTO_SNAPSHOT __attribute__((cleanup(snapshot_clear)))
 
-/* Reads `copies`, `dry_run`, `file` and its directories from the submission. All else is lent. */
-void snapshot_begin(struct snapshot *snapshot, json_object *submission, char *const *environment,
-                    json_object *warnings);
+/* All must outlive it. */
+void snapshot_begin(struct snapshot *snapshot, const struct planner_question *question,
+                    char *const *environment, struct arena *arena, struct warning_list *warnings);
 void snapshot_clear(struct snapshot *snapshot);
 
 /* `job_script` is its text, or NULL. On failure `*key` is the spec's key that is at fault. */
-int snapshot_add(struct snapshot *snapshot, struct preview *preview, json_object *spec,
+int snapshot_add(struct snapshot *snapshot, struct preview *preview, struct spec *spec,
                  const char *job_script, const char **key, struct error *err);
 
-/* For a twin of `--against`. Takes the baseline's pins, and makes them those of this campaign's
- * twins. Fails if it could not run what the baseline ran. */
-int snapshot_add_twin(struct snapshot *snapshot, struct preview *preview, json_object *spec,
-                      json_object *baseline, struct error *err);
+/* For `retry`: pins the question's `specs` afresh, and tells which of its `pins` no longer hold. */
+int snapshot_retake(const struct planner_question *question, struct arena *arena,
+                    struct retaken_pins *answer, struct error *err);
 
-/* For `retry`: pins the submission's `specs` afresh, and answers {"pins", "changed"}. That is a
- * list of the paths among its `pins` that have another version now. */
-json_object *snapshot_retake(json_object *submission, struct error *err);
+/* ---- twins.c: the baseline of --against ---- */
+
+/* If its directory is gone, as when CI has a new checkout for each job, it starts in `base`
+ * instead. Its files there count as changed or not like any others. */
+void relocate_baseline(struct arena *arena, struct baseline *baseline, const char *base);
+
+/* Makes the baseline's pins those of this campaign's twins. Fails if the twin could not run what
+ * the baseline ran. */
+int snapshot_add_twin(struct snapshot *snapshot, struct preview *preview, const struct spec *spec,
+                      const struct baseline *baseline, struct error *err);

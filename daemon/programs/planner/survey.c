@@ -1,4 +1,5 @@
 #include "planner/survey.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
 #include "campaign/files.h"
 #include "core/definition/document.h"
@@ -94,7 +95,12 @@ static int check_launch(const struct plan *plan, const struct configuration *con
 {
     json_object *definition = configuration->sweep->definition;
     const char *key = "command";
-    if (preview_check(preview, configuration->spec, plan->warnings, &key, err) == 0)
+    AUTO_ARENA struct arena arena = {0};
+    struct warning_list warnings = {0};
+    int outcome =
+        preview_check(preview, VIEW(spec, configuration->spec), &arena, &warnings, &key, err);
+    add_warnings(plan->warnings, warnings);
+    if (outcome == 0)
         return check_fingerprints(configuration, err);
     err->kind = ERROR_INVALID;
     return document_blame(field(definition, field(definition, key) ? key : "command"), key, err);
@@ -105,12 +111,18 @@ static int check_and_pin(const struct plan *plan, const struct configuration *co
 {
     json_object *spec = configuration->spec;
     if (field_bool(spec, "baseline"))
-        return snapshot_add_twin(snapshot, preview, spec, plan->baseline, err);
+        return snapshot_add_twin(snapshot, preview, VIEW(spec, spec),
+                                 VIEW(baseline, plan->baseline), err);
     if (check_launch(plan, configuration, preview, err) < 0)
         return -1;
     const char *key = NULL;
-    if (snapshot_add(snapshot, preview, spec, field_text(configuration->request, "script"), &key,
-                     err) == 0)
+    int outcome = snapshot_add(snapshot, preview, VIEW(spec, spec),
+                               field_text(configuration->request, "script"), &key, err);
+    if (VIEW(spec, spec)->script_inputs.items) {
+        AUTO_JSON json_object *typed = record_encode(spec, VIEW(spec, spec));
+        put_from(spec, "script_inputs", typed);
+    }
+    if (outcome == 0)
         return 0;
     err->kind = ERROR_INVALID;
     return document_blame(field(configuration->sweep->definition, key), key, err);
@@ -128,6 +140,8 @@ int survey_plan(const struct survey *survey, struct plan *plan, struct preview *
         if (check_and_pin(plan, configuration, preview, snapshot, err) < 0 &&
             surroundings_lack(surroundings, err) < 0)
             return -1;
+        add_warnings(plan->warnings, *snapshot->warnings);
+        snapshot->warnings->count = 0;
         if (configuration->group == groups && groups++ < checks_left &&
             check_request(survey, plan, configuration, err) < 0 &&
             surroundings_lack(surroundings, err) < 0)

@@ -11,6 +11,7 @@ struct fixture {
     char base[32];
     struct strings environment;
     struct preview *preview;
+    struct arena arena;
 };
 
 static void add_file(const struct fixture *fixture, const char *name, mode_t mode)
@@ -35,7 +36,7 @@ static int set_up(void **state)
         add_file(fixture, programs[i], 0700);
     add_file(fixture, "input", 0600);
     environment_set(&fixture->environment, "PATH", bin);
-    fixture->preview = preview_create("slurm", fixture->environment.items);
+    fixture->preview = preview_create(true, fixture->environment.items);
     return 0;
 }
 
@@ -46,27 +47,30 @@ static int tear_down(void **state)
     bool executed = access(trace, F_OK) == 0;
     preview_destroy(fixture->preview);
     strings_free(&fixture->environment);
+    arena_free(&fixture->arena);
     struct error err;
     return directory_remove(fixture->base, &err) < 0 || executed ? -1 : 0;
 }
 
 /* `fields` is JSON with ' for ". */
-static json_object *spec_with(const struct fixture *fixture, const char *fields)
+static const struct spec *spec_with(struct fixture *fixture, const char *fields)
 {
-    AUTO_FREE char *text = xformat("{'base': '%s', 'ranks': 2, 'ranks_per_node': 2, "
-                                   "'values': {'v': 'a b', 'build_dir': '/no/builds/1'}, %s}",
-                                   fixture->base, fields);
+    AUTO_FREE char *text =
+        xformat("{'base': '%s', 'ranks': 2, 'ranks_per_node': 2, "
+                "'nodes': 1, 'threads': 1, 'primary': 'time', 'launcher': {'kind': 'none'}, "
+                "'values': {'v': 'a b', 'build_dir': '/no/builds/1'}, %s}",
+                fixture->base, fields);
     for (char *quote = text; (quote = strchr(quote, '\''));)
         *quote = '"';
     struct error err;
-    json_object *spec = json_parse(text, strlen(text), &err);
-    assert_non_null(spec);
+    struct spec *spec = arena_new(&fixture->arena, struct spec);
+    assert_int_equal(record_parse(spec, spec, text, &fixture->arena, &err), 0);
     return spec;
 }
 
 static void faults_name_their_key_and_remedy(void **state)
 {
-    const struct fixture *fixture = *state;
+    struct fixture *fixture = *state;
     static const struct {
         const char *fields, *key, *words;
     } cases[] = {
@@ -88,7 +92,8 @@ static void faults_name_their_key_and_remedy(void **state)
         {"'command': 'tool', 'wrapper': 'gone $A'", "wrapper", "the wrapper gone was not found"},
         {"'command': 'tool', 'wrapper': ['mpirun'], 'launcher': {'kind': 'mpirun'}", "wrapper",
          "once per rank"},
-        {"'command': 'tool', 'launcher': {'prefix': './gone -x'}", "launcher", "the prefix"},
+        {"'command': 'tool', 'launcher': {'kind': 'none', 'prefix': './gone -x'}", "launcher",
+         "the prefix"},
         {"'command': 'tool', 'stage': {'template': {'a/../../b': ''}}", "stage", "outside"},
         {"'command': 'tool', 'stage': {'template': {'.': ''}}", "stage", "names no file"},
         {"'command': 'tool', 'stage': {'template': {'in': '{{w}}'}}", "stage",
@@ -100,11 +105,12 @@ static void faults_name_their_key_and_remedy(void **state)
         {"'command': 'tool', 'stage': {'copy': ['bin'], 'start': 'bin/gone'}", "stage", "`start`"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        AUTO_JSON json_object *spec = spec_with(fixture, cases[i].fields);
-        AUTO_JSON json_object *warnings = json_object_new_array();
+        const struct spec *spec = spec_with(fixture, cases[i].fields);
+        struct warning_list warnings = {0};
         const char *key = NULL;
         struct error err;
-        assert_int_equal(preview_check(fixture->preview, spec, warnings, &key, &err), -1);
+        assert_int_equal(
+            preview_check(fixture->preview, spec, &fixture->arena, &warnings, &key, &err), -1);
         assert_string_equal(key, cases[i].key);
         assert_int_equal(err.kind, ERROR_INVALID);
         assert_non_null(strstr(err.message, cases[i].words));
@@ -113,7 +119,7 @@ static void faults_name_their_key_and_remedy(void **state)
 
 static void what_may_still_appear_warns_once(void **state)
 {
-    const struct fixture *fixture = *state;
+    struct fixture *fixture = *state;
     static const struct {
         const char *fields;
         size_t warnings;
@@ -125,36 +131,41 @@ static void what_may_still_appear_warns_once(void **state)
         {"'command': './tool', 'stage': {'copy': ['bin/tool']}", 0},
         {"'command': '{{run_dir}}/app', 'directory': '{{run_dir}}'", 0},
         {"'command': 'mpirun -np 2 ./app'", 0},
-        {"'command': '{{build_dir}}/app', 'directory': '{{build_dir}}/x', 'build': {}", 0},
-        {"'command': './lib', 'stage': {'link': ['{{build_dir}}/lib']}, 'build': {}", 0},
-        {"'command': '{{build_dir}}0/app', 'build': {}", 1},
+        {"'command': '{{build_dir}}/app', 'directory': '{{build_dir}}/x', 'build': {'id': 1, "
+         "'text': 'x'}",
+         0},
+        {"'command': './lib', 'stage': {'link': ['{{build_dir}}/lib']}, 'build': {'id': 1, 'text': "
+         "'x'}",
+         0},
+        {"'command': '{{build_dir}}0/app', 'build': {'id': 1, 'text': 'x'}", 1},
         {"'command': 'contained', 'wrapper': 'tool exec'", 1},
         {"'command': 'loaded', 'launcher': {'kind': 'srun'}, 'in_script': true", 2},
         {"'command': './go', 'stage': {'template': {'go': '#!/bin/sh'}}", 0},
         {"'command': 'cd x; tool srun # && srun', 'launcher': {'kind': 'mpirun'}", 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        AUTO_JSON json_object *spec = spec_with(fixture, cases[i].fields);
-        AUTO_JSON json_object *warnings = json_object_new_array();
+        const struct spec *spec = spec_with(fixture, cases[i].fields);
+        struct warning_list warnings = {0};
         const char *key = NULL;
         struct error err;
-        assert_int_equal(preview_check(fixture->preview, spec, warnings, &key, &err), 0);
-        assert_int_equal(list_length(warnings), cases[i].warnings);
+        assert_int_equal(
+            preview_check(fixture->preview, spec, &fixture->arena, &warnings, &key, &err), 0);
+        assert_int_equal(warnings.count, cases[i].warnings);
     }
 }
 
-static json_object *describe(const struct fixture *fixture, const char *fields)
+static struct launch_preview describe(struct fixture *fixture, const char *fields)
 {
-    AUTO_JSON json_object *spec = spec_with(fixture, fields);
-    json_object *entry = json_object_new_object();
+    const struct spec *spec = spec_with(fixture, fields);
+    struct launch_preview entry;
     struct error err;
-    assert_int_equal(preview_describe(fixture->preview, spec, entry, &err), 0);
+    assert_int_equal(preview_describe(fixture->preview, spec, &fixture->arena, &entry, &err), 0);
     return entry;
 }
 
 static void a_dry_run_shows_the_line(void **state)
 {
-    const struct fixture *fixture = *state;
+    struct fixture *fixture = *state;
     static const struct {
         const char *fields, *line;
     } cases[] = {
@@ -174,37 +185,39 @@ static void a_dry_run_shows_the_line(void **state)
          "A=1 tool tool -n /bin/bash -c 'tool $R \"$@\"' prefix tool"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        AUTO_JSON json_object *entry = describe(fixture, cases[i].fields);
-        assert_string_equal(field_text(entry, "command"), cases[i].line);
+        struct launch_preview entry = describe(fixture, cases[i].fields);
+        assert_string_equal(entry.command, cases[i].line);
     }
 }
 
 static void a_dry_run_shows_where_and_with_what(void **state)
 {
-    const struct fixture *fixture = *state;
-    AUTO_JSON json_object *entry = describe(
+    struct fixture *fixture = *state;
+    struct launch_preview entry = describe(
         fixture, "'command': './app', 'stage': {}, 'setup': 'x', 'environment': {'A': '{{v}}'}");
     AUTO_FREE char *program = path_join(fixture->base, "app");
-    assert_string_equal(field_text(entry, "command"), program);
-    assert_string_equal(field_text(entry, "directory"), "{{run_dir}}");
-    assert_string_equal(json_dump(field(entry, "environment")), "{\"A\":\"a b\"}");
-    assert_true(field_bool(entry, "provisional"));
+    assert_string_equal(entry.command, program);
+    assert_string_equal(entry.directory, "{{run_dir}}");
+    assert_int_equal(entry.environment.count, 1);
+    assert_string_equal(text_named(entry.environment, "A"), "a b");
+    assert_true(entry.provisional);
 }
 
 static void a_dry_run_shows_the_build_and_the_templates(void **state)
 {
-    AUTO_JSON json_object *entry = describe(
+    struct launch_preview entry = describe(
         *state, "'command': 'tool', 'build': {'id': 1, 'text': 'make {{v}} -C {{build_dir}}'}, "
                 "'stage': {'template': {'./in': '{{v}} {{repetition}}'}}");
-    assert_string_equal(field_text(entry, "build"), "make 'a b' -C /no/builds/1");
-    assert_string_equal(json_dump(field(entry, "templates")), "{\"in\":\"a b 1\"}");
-    assert_true(field_bool(entry, "provisional"));
+    assert_string_equal(entry.build, "make 'a b' -C /no/builds/1");
+    assert_int_equal(entry.templates.count, 1);
+    assert_string_equal(text_named(entry.templates, "in"), "a b 1");
+    assert_true(entry.provisional);
 }
 
 static void the_program_is_found_behind_a_wrapper(void **state)
 {
-    const struct fixture *fixture = *state;
-    AUTO_JSON json_object *spec = spec_with(fixture, "'command': './app > log', 'wrapper': 'tool'");
+    struct fixture *fixture = *state;
+    const struct spec *spec = spec_with(fixture, "'command': './app > log', 'wrapper': 'tool'");
     AUTO_FREE char *expected = path_join(fixture->base, "app");
     const char *program = preview_launch(fixture->preview, spec)->command.program;
     assert_string_equal(program, expected);
@@ -212,7 +225,7 @@ static void the_program_is_found_behind_a_wrapper(void **state)
 
 static void a_search_is_remembered_only_for_its_own_path_and_directory(void **state)
 {
-    const struct fixture *fixture = *state;
+    struct fixture *fixture = *state;
     static const struct {
         const char *fields;
         bool found;
@@ -223,7 +236,7 @@ static void a_search_is_remembered_only_for_its_own_path_and_directory(void **st
         {"'command': './app', 'directory': 'bin'", false},
     };
     for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
-        AUTO_JSON json_object *spec = spec_with(fixture, cases[i % COUNT_OF(cases)].fields);
+        const struct spec *spec = spec_with(fixture, cases[i % COUNT_OF(cases)].fields);
         const char *program = preview_launch(fixture->preview, spec)->command.program;
         assert_int_equal(program != NULL, cases[i % COUNT_OF(cases)].found);
     }

@@ -41,7 +41,7 @@ static size_t gather(struct plan *plan, struct series *all, json_object *selecto
         struct configuration *member = &plan->configurations[i];
         json_object *values = member->point->values;
         AUTO_FREE char *identity =
-            configuration_key(member->sweep->variant, &member->sweep->unscaled, values);
+            configuration_key_json(member->sweep->variant, &member->sweep->unscaled, values);
         if (!field(numbers, identity)) {
             put_int(numbers, identity, (int64_t)count);
             all[count++] =
@@ -55,7 +55,7 @@ static size_t gather(struct plan *plan, struct series *all, json_object *selecto
             series->one_scale && member->scale == plan->configurations[series->first].scale;
         series->smallest = smaller_of(plan, series->smallest, i);
         if (selector &&
-            (string_equals(member->point->name, name) || selector_matches(selector, values)))
+            (string_equals(member->point->name, name) || selector_matches_json(selector, values)))
             series->named = smaller_of(plan, series->named, i);
     }
     return count;
@@ -128,7 +128,7 @@ static char *problem_of(const struct configuration *member)
     for (size_t i = 0; i < sweep->unscaled.count; i++)
         if (strings_contain(&sweep->varying, sweep->unscaled.items[i]))
             strings_add(&names, sweep->unscaled.items[i]);
-    return configuration_key(NULL, &names, member->point->values);
+    return configuration_key_json(NULL, &names, member->point->values);
 }
 
 static void assign_by_rule(struct plan *plan, int rule)
@@ -182,7 +182,7 @@ static int check_scales(const struct plan *plan, struct error *err)
 int series_assign(struct plan *plan, json_object *reference, struct error *err)
 {
     const char *name = document_text(reference);
-    AUTO_JSON json_object *selector = reference ? selector_parse(name) : NULL;
+    AUTO_JSON json_object *selector = reference ? selector_parse_json(name) : NULL;
     AUTO_FREE struct series *all = xcalloc(plan->count, sizeof *all);
     size_t count = gather(plan, all, selector, name);
     bool found = false;

@@ -44,7 +44,7 @@ static void describe_point(const struct plan *plan, struct configuration *config
     const struct sweep *sweep = configuration->sweep;
     const struct point *point = configuration->point;
     json_object *spec = configuration->spec;
-    AUTO_FREE char *key = configuration_key(sweep->variant, &sweep->parameters, point->values);
+    AUTO_FREE char *key = configuration_key_json(sweep->variant, &sweep->parameters, point->values);
     put_text(spec, "name", point->name);
     put_text(spec, "key", key);
     put_text(spec, "variant", sweep->variant);

@@ -120,16 +120,16 @@ static char *shared_terms(const struct configuration *configuration)
     for (size_t i = 0; i < sweep->varying.count; i++)
         if (list_length(field(parameters, sweep->varying.items[i])) > 1)
             strings_add(&names, sweep->varying.items[i]);
-    return configuration_key(NULL, &names, configuration->point->values);
+    return configuration_key_json(NULL, &names, configuration->point->values);
 }
 
 /* Variants meet the base variant at each point. Without variants, all meet one configuration. */
 static void choose_bases(struct plan *plan, json_object *reference)
 {
     const struct configuration *first = &plan->configurations[0];
-    AUTO_JSON json_object *selector = selector_parse(document_text(reference));
+    AUTO_JSON json_object *selector = selector_parse_json(document_text(reference));
     for (size_t i = plan->count; reference && i-- > 0;)
-        if (selector_matches(selector, plan->configurations[i].point->values))
+        if (selector_matches_json(selector, plan->configurations[i].point->values))
             first = &plan->configurations[i];
     AUTO_JSON json_object *bases = json_object_new_object();
     for (size_t i = 0; i < plan->count; i++) {

@@ -172,7 +172,7 @@ int sweep_weigh(const struct sweep *sweep, json_object *part, size_t *bytes, str
 static int add_point(struct sweep *sweep, json_object *values, size_t *bytes, struct error *err)
 {
     struct point point = {.values = values};
-    point.name = configuration_name(sweep->variant, &sweep->varying, values);
+    point.name = configuration_name_json(sweep->variant, &sweep->varying, values);
     if (sweep->variant)
         put_text(values, "variant", sweep->variant);
     int outcome = derive_values(sweep, &point, err);

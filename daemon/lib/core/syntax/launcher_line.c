@@ -84,15 +84,17 @@ struct use {
     size_t words;
 };
 
+bool launcher_is_among(const char *word, const char *names)
+{
+    const char *name = path_basename(word);
+    return string_is_listed(name, strcspn(name, "."), names) && !strstr(name, ".sh");
+}
+
 static const char *kind_of(const char *word)
 {
-    static const char *const names[] = {"mpirun", "mpiexec", "orterun", "prterun"};
-    const char *name = path_basename(word);
-    if (string_equals(name, "srun"))
-        return "srun";
-    AUTO_FREE char *stem = xstrndup(name, strcspn(name, "."));
-    bool known = string_index(stem, names, COUNT_OF(names)) >= 0 && !strstr(name, ".sh");
-    return known ? "mpirun" : NULL;
+    return string_equals(path_basename(word), "srun") ? "srun"
+           : launcher_is_among(word, MPIRUN_NAMES)    ? "mpirun"
+                                                      : NULL;
 }
 
 static const struct option *find_option(const struct option *table, const char *name, size_t length)

@@ -21,3 +21,10 @@ struct launcher_line {
 /* `words` end in NULL. Returns false if none of them names a launcher. */
 bool launcher_line_read(char *const *words, struct launcher_line *line);
 void launcher_line_free(struct launcher_line *line);
+
+/* The programs that start ranks. We read and write the options of the first group, and of srun. */
+#define MPIRUN_NAMES "mpirun mpiexec orterun prterun"
+#define LAUNCHER_NAMES MPIRUN_NAMES " srun aprun jsrun ibrun"
+
+/* With or without a directory or a flavour: /usr/bin/mpirun.mpich. */
+bool launcher_is_among(const char *word, const char *names);

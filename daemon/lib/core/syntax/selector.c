@@ -1,10 +1,11 @@
 #include "core/syntax/selector.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
 #include <stdlib.h>
 #include <string.h>
 
-static char *join_terms(const char *variant, const struct strings *names, json_object *values,
-                        const char *escaped)
+static char *join_terms(const char *variant, const struct strings *names,
+                        struct named_text_list values, const char *escaped)
 {
     struct text name = {0};
     text_append(&name, variant ? variant : "");
@@ -12,7 +13,7 @@ static char *join_terms(const char *variant, const struct strings *names, json_o
         text_append(&name, name.length ? "," : "");
         text_append(&name, names->items[i]);
         text_append_char(&name, '=');
-        for (const char *at = field_text(values, names->items[i]); at && *at; at++) {
+        for (const char *at = text_named(values, names->items[i]); at && *at; at++) {
             text_append(&name, strchr(escaped, *at) ? "\\" : "");
             text_append_char(&name, *at);
         }
@@ -21,7 +22,8 @@ static char *join_terms(const char *variant, const struct strings *names, json_o
     return text_take(&name);
 }
 
-char *configuration_name(const char *variant, const struct strings *names, json_object *values)
+char *configuration_name(const char *variant, const struct strings *names,
+                         struct named_text_list values)
 {
     return join_terms(variant, names, values, "");
 }
@@ -31,7 +33,8 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-char *configuration_key(const char *variant, const struct strings *names, json_object *values)
+char *configuration_key(const char *variant, const struct strings *names,
+                        struct named_text_list values)
 {
     AUTO_STRINGS struct strings sorted = {0};
     strings_add_all(&sorted, names->items);
@@ -46,28 +49,53 @@ static size_t term_name_length(const char *at)
     return at[length] == '=' ? length : 0;
 }
 
-json_object *selector_parse(const char *text)
+struct named_text_list selector_parse(struct arena *arena, const char *text)
 {
-    json_object *selector = json_object_new_object();
+    struct named_text_list selector = {0};
     while (*text) {
         size_t name_length = term_name_length(text);
-        AUTO_FREE char *name = name_length ? xstrndup(text, name_length) : xstrdup("variant");
+        const char *name = name_length ? arena_keep(arena, xstrndup(text, name_length)) : "variant";
         text += name_length ? name_length + 1 : 0;
         /* A value such as 2,2,2 runs on until the next NAME=. */
         size_t length = 0;
         while (text[length] && !(text[length] == ',' && term_name_length(text + length + 1)))
             length++;
-        put(selector, name, json_object_new_string_len(text, (int)length));
+        set_text(arena, &selector, name, arena_keep(arena, xstrndup(text, length)));
         text += length + (text[length] == ',');
     }
     return selector;
 }
 
-bool selector_matches(json_object *selector, json_object *values)
+bool selector_matches(struct named_text_list selector, struct named_text_list values)
 {
-    json_object_object_foreach (selector, name, wanted) {
-        if (!string_equals(field_text(values, name), json_object_get_string(wanted)))
+    FOR_EACH (term, selector)
+        if (!string_equals(text_named(values, term->name), term->value))
             return false;
-    }
     return true;
+}
+
+/* BRIDGE: from here on. */
+char *configuration_name_json(const char *variant, const struct strings *names, json_object *values)
+{
+    AUTO_ARENA struct arena arena = {0};
+    return configuration_name(variant, names, named_texts_of(&arena, values));
+}
+char *configuration_key_json(const char *variant, const struct strings *names, json_object *values)
+{
+    AUTO_ARENA struct arena arena = {0};
+    return configuration_key(variant, names, named_texts_of(&arena, values));
+}
+json_object *selector_parse_json(const char *text)
+{
+    AUTO_ARENA struct arena arena = {0};
+    json_object *map = json_object_new_object();
+    struct named_text_list terms = selector_parse(&arena, text);
+    FOR_EACH (term, terms)
+        put_text(map, term->name, term->value);
+    return map;
+}
+bool selector_matches_json(json_object *selector, json_object *values)
+{
+    AUTO_ARENA struct arena arena = {0};
+    return selector_matches(named_texts_of(&arena, selector), named_texts_of(&arena, values));
 }

@@ -1,14 +1,24 @@
 /* selector.h - the names of configurations, and the ways to pick some by them. */
 #pragma once
 
-#include "campaign/json.h"
 #include "campaign/text.h"
+#include "model/common.h"
 
 /* "VARIANT,NAME=VALUE,..." for these names, in their order. The caller frees it. */
-char *configuration_name(const char *variant, const struct strings *names, json_object *values);
+char *configuration_name(const char *variant, const struct strings *names,
+                         struct named_text_list values);
 /* The same, sorted by name and escaped, so that it is unambiguous and outlasts a reordering. */
-char *configuration_key(const char *variant, const struct strings *names, json_object *values);
+char *configuration_key(const char *variant, const struct strings *names,
+                        struct named_text_list values);
 
 /* Reads such a name, or some of its terms, into a map. A bare word is the `variant`. */
-json_object *selector_parse(const char *text);
-bool selector_matches(json_object *selector, json_object *values);
+struct named_text_list selector_parse(struct arena *arena, const char *text);
+bool selector_matches(struct named_text_list selector, struct named_text_list values);
+
+/* BRIDGE: from here on. */
+#include "campaign/json.h"
+char *configuration_name_json(const char *variant, const struct strings *names,
+                              json_object *values);
+char *configuration_key_json(const char *variant, const struct strings *names, json_object *values);
+json_object *selector_parse_json(const char *text);
+bool selector_matches_json(json_object *selector, json_object *values);

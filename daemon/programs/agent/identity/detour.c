@@ -1,7 +1,6 @@
 #include "agent/identity/detour.h"
 
 #include "identity/mirror.h"
-#include "launch/spec.h"
 
 /* Each try may bring further libraries or modules into view. */
 enum { MOST_TRIES = 8 };
@@ -14,24 +13,24 @@ bool role_is_settled(enum role pinned, enum role in_run)
 bool dependency_has_changed(struct ledger *ledger, const struct dependency *dependency)
 {
     struct file_table *files = ledger->pinner.files;
-    struct pin pin = pin_find(ledger->pinner.pins, dependency->path);
-    bool is_input = role_is_settled(pin.role, dependency->role) ||
-                    ((pin.kept || dependency->is_read || dependency->role == ROLE_FINGERPRINT) &&
-                     !field_bool(field(ledger->pinner.pins, dependency->path), "written"));
+    struct pin pin = pin_find(&ledger->pins, dependency->path);
+    bool is_input =
+        role_is_settled(pin.role, dependency->role) ||
+        ((pin.kept || dependency->is_read || dependency->role == ROLE_FINGERPRINT) && !pin.written);
     return pin.version && pin.role != ROLE_OUTPUT && dependency->role != ROLE_OUTPUT && is_input &&
            !file_has_version(files, file_find(files, dependency->path), pin.version);
 }
 
 static bool needs_copy(struct ledger *ledger, const struct dependency *dependency)
 {
-    return pin_find(ledger->pinner.pins, dependency->path).kept &&
+    return pin_find(&ledger->pins, dependency->path).kept &&
            dependency_has_changed(ledger, dependency);
 }
 
 static bool any_needs_copy(struct ledger *ledger, const struct dependencies *found)
 {
-    for (size_t i = 0; i < found->count; i++)
-        if (needs_copy(ledger, &found->items[i]))
+    FOR_EACH_VALUE (dependency, found->files)
+        if (needs_copy(ledger, dependency))
             return true;
     return false;
 }
@@ -40,30 +39,24 @@ static bool any_needs_copy(struct ledger *ledger, const struct dependencies *fou
  * is. The finder remembers the answer. */
 static bool any_library_is_gone(struct ledger *ledger)
 {
-    json_object *memory = ledger->finder.memory;
-    if (field(memory, "libraries gone"))
-        return field_bool(memory, "libraries gone");
-    bool gone = false;
-    json_object_object_foreach (ledger->pinner.pins, path, entry) {
-        (void)entry;
-        struct pin pin = pin_find(ledger->pinner.pins, path);
-        gone |=
-            pin.kept && pin.role == ROLE_LIBRARY && !file_find(ledger->pinner.files, path)->real;
+    enum maybe *gone = &ledger->finder.libraries_gone;
+    if (*gone == UNSAID) {
+        *gone = SAID_NO;
+        FOR_EACH_VALUE (pin, ledger->pins.table)
+            if (pin->kept && pin->role == ROLE_LIBRARY &&
+                !file_find(ledger->pinner.files, pin->path)->real)
+                *gone = SAID_YES;
     }
-    put_bool(memory, "libraries gone", gone);
-    return gone;
+    return *gone == SAID_YES;
 }
 
 static bool append_to_search(struct detour *detour, const struct dependency *dependency)
 {
     AUTO_FREE char *directory = mirror_path(detour->root, dependency->search_directory);
-    json_object *list = field(detour->appended, dependency->search_variable);
-    if (!list)
-        list = put(detour->appended, dependency->search_variable, json_object_new_array());
-    for (size_t i = 0; i < list_length(list); i++)
-        if (string_equals(list_text(list, i), directory))
-            return false;
-    list_add(list, json_object_new_string(directory));
+    struct strings *list = lists_put(&detour->appended, dependency->search_variable);
+    if (strings_contain(list, directory))
+        return false;
+    strings_add(list, directory);
     return true;
 }
 
@@ -83,8 +76,7 @@ static bool improve(struct ledger *ledger, const struct launch *launch, struct d
 {
     bool appended = false;
     bool moves = false;
-    for (size_t i = 0; i < found->count; i++) {
-        const struct dependency *dependency = &found->items[i];
+    FOR_EACH_VALUE (dependency, found->files) {
         if ((dependency->copied && !dependency->guessed) || !needs_copy(ledger, dependency))
             continue;
         appended |= !dependency->copied && dependency->search_variable &&
@@ -95,24 +87,24 @@ static bool improve(struct ledger *ledger, const struct launch *launch, struct d
     return appended || moves;
 }
 
-static void find_again(struct ledger *ledger, json_object *spec, const struct launch *launch,
+static void find_again(struct ledger *ledger, const struct spec *spec, const struct launch *launch,
                        const struct detour *detour, struct dependencies *found)
 {
-    struct bindings bindings = bindings_of_any_run(spec);
+    struct placeholders placeholders = placeholders_of_any_run(spec);
     dependencies_free(found);
-    json_object_put(dependencies_of_run(&ledger->finder, spec, &bindings, launch, detour, found));
+    dependencies_of_run(&ledger->finder, spec, &placeholders, launch, detour, found);
 }
 
-int detour_choose(struct ledger *ledger, json_object *spec, const struct launch *launch,
+int detour_choose(struct ledger *ledger, const struct spec *spec, const struct launch *launch,
                   struct detour *detour, struct dependencies *found, struct error *err)
 {
     find_again(ledger, spec, launch, NULL, found);
     if (!any_needs_copy(ledger, found) && !any_library_is_gone(ledger))
         return 0;
-    if (mirror_fill(ledger->mirror, ledger->pinner.files, ledger->pinner.pins, err) < 0)
+    if (mirror_fill(ledger->mirror, ledger->pinner.files, &ledger->pins, err) < 0)
         return -1;
     ledger->pinner.files->epoch++;
-    *detour = (struct detour){.root = ledger->mirror, .appended = json_object_new_object()};
+    *detour = (struct detour){.root = ledger->mirror};
     detour->moves = !file_find(ledger->pinner.files, launch->directory)->real &&
                     mirror_has_directory(ledger->mirror, launch->directory);
     int tries = 0;
@@ -123,7 +115,7 @@ int detour_choose(struct ledger *ledger, json_object *spec, const struct launch 
         mirror_link_outputs(ledger->mirror, found->written);
         return 0;
     }
-    json_object_put(detour->appended);
+    table_free(&detour->appended);
     *detour = (struct detour){0};
     find_again(ledger, spec, launch, NULL, found);
     return 0;

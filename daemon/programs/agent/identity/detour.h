@@ -10,5 +10,5 @@ bool dependency_has_changed(struct ledger *ledger, const struct dependency *depe
 
 /* Finds the dependencies: in place if none with a copy has changed, else by way of the best
  * detour that there is, which it sets. Fails only if the mirror cannot be written. */
-int detour_choose(struct ledger *ledger, json_object *spec, const struct launch *launch,
+int detour_choose(struct ledger *ledger, const struct spec *spec, const struct launch *launch,
                   struct detour *detour, struct dependencies *found, struct error *err);

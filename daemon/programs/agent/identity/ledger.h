@@ -4,36 +4,40 @@
 #include "agent/identity/observer.h"
 #include "agent/output/journal.h"
 #include "identity/pinning.h"
+#include "model/job_files.h"
 
 /* The campaign's own configurations have one, and the twins of --against another. */
 struct ledger {
     bool is_baseline;
+    struct pins pins;
     struct finder finder;
     struct pinner pinner;
-    json_object *news;      /* the pins that the journal lacks so far */
-    char *mirror;           /* its root, which is made when it is first needed */
+    struct text_set news;   /* the pins that the journal lacks so far */
+    const char *mirror;     /* its root, which is made when it is first needed */
     const void *last_setup; /* that had run when the finder last forgot */
 };
 
+TABLE_OF(identity_table, struct identity_file_list);
+
 struct ledgers {
+    struct arena arena;
     struct file_table files;
     struct ledger own, baseline;
     struct observer observer;
-    const char *place_kind; /* "host" or "cluster" */
-    char *place;
-    double started;          /* Unix time */
-    json_object *identities; /* lent: those that runs have had, by their ids */
-    json_object *announced;  /* the ids, fingerprints and warnings that the journal has */
+    const char *host, *cluster;       /* one of them */
+    double started;                   /* Unix time */
+    struct identity_table identities; /* the files of those that runs have had, by their ids */
+    struct text_set announced;        /* the ids, fingerprints and warnings that the journal has */
 };
 
-/* `header` is the plan's first line, and must outlive them. */
-void ledgers_open(struct ledgers *ledgers, json_object *header, const char *job_directory,
-                  bool under_slurm);
+/* The header must outlive them. `cluster` is NULL for a job on this host. */
+void ledgers_open(struct ledgers *ledgers, const struct plan_header *header,
+                  const char *job_directory, const char *cluster);
 void ledgers_remove_mirrors(struct ledgers *ledgers);
 void ledgers_close(struct ledgers *ledgers);
 
-/* Fails if the campaign has run somewhere else. */
-int ledgers_check_place(struct ledgers *ledgers, struct error *err);
+/* Fails if the campaign has run somewhere else. `*changed` then gets the path of that pin. */
+int ledgers_check_place(struct ledgers *ledgers, const char **changed, struct error *err);
 
 /* Has the journal learn of the pin at its next ledger_flush. */
 void ledger_note(struct ledger *ledger, const char *path);
@@ -41,4 +45,4 @@ void ledger_set_role(struct ledger *ledger, const char *path, enum role role);
 void ledger_flush(struct ledger *ledger, struct journal *journal);
 
 /* The spec's build has ended: what is newer from here on is not its product. */
-void ledgers_note_build(struct ledgers *ledgers, json_object *spec, struct journal *journal);
+void ledgers_note_build(struct ledgers *ledgers, const struct spec *spec, struct journal *journal);

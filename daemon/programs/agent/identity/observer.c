@@ -17,8 +17,8 @@ void observer_begin(struct observer *observer)
 {
     if (observer->fd < 0)
         observer->fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    json_object_put(observer_end(observer));
-    observer->paths = json_object_new_object();
+    AUTO_TABLE struct text_set earlier = {0};
+    observer_end(observer, &earlier);
 }
 
 static bool add_as(struct observer *observer, const char *file, const char *path)
@@ -26,7 +26,7 @@ static bool add_as(struct observer *observer, const char *file, const char *path
     int descriptor = inotify_add_watch(observer->fd, file, IN_OPEN | IN_ONESHOT);
     if (descriptor < 0)
         return access(file, F_OK) < 0;
-    put_bool(ensure_map(observer->paths, format_number(descriptor).text), path, true);
+    strings_add(lists_put(&observer->paths, format_number(descriptor).text), path);
     return true;
 }
 
@@ -51,26 +51,21 @@ bool observer_add(struct observer *observer, const char *path)
     return added;
 }
 
-json_object *observer_end(struct observer *observer)
+void observer_end(struct observer *observer, struct text_set *opened)
 {
-    json_object *opened = json_object_new_object();
     struct inotify_event event;
     while (observer->fd >= 0 && read(observer->fd, &event, sizeof event) > 0) {
-        json_object *paths = field(observer->paths, format_number(event.wd).text);
-        if (!paths || !(event.mask & IN_OPEN))
-            continue;
-        json_object_object_foreach (paths, path, value)
-            put(opened, path, json_object_get(value));
+        const struct strings *paths = TABLE_GET(observer->paths, format_number(event.wd).text);
+        for (size_t i = 0; paths && (event.mask & IN_OPEN) && i < paths->count; i++)
+            set_add(opened, paths->items[i]);
     }
-    json_object_put(observer->paths);
-    observer->paths = NULL;
-    return opened;
+    table_free(&observer->paths);
 }
 
 void observer_close(struct observer *observer)
 {
     close_variable(&observer->fd);
-    json_object_put(observer->paths);
+    table_free(&observer->paths);
 }
 
 /* What is installed there is found through its interpreter. */
@@ -82,7 +77,7 @@ static bool is_skipped(const char *name)
 }
 
 static void search(struct finder *finder, const char *directory, struct strings *directories,
-                   json_object *candidates, double deadline)
+                   struct strings *candidates, double deadline)
 {
     AUTO_STRINGS struct strings names = {0};
     struct error ignored;
@@ -96,23 +91,21 @@ static void search(struct finder *finder, const char *directory, struct strings 
             continue;
         if (S_ISDIR(status.st_mode))
             strings_add(directories, path);
-        else if (S_ISREG(status.st_mode) && list_length(candidates) < MOST_CANDIDATES &&
+        else if (S_ISREG(status.st_mode) && candidates->count < MOST_CANDIDATES &&
                  ((status.st_mode & S_IXUSR) || role_is_code(role_by_name(path))))
-            list_add(candidates, json_object_new_string(path));
+            strings_add(candidates, path);
     }
 }
 
-json_object *observer_candidates(struct finder *finder, const char *directory)
+const struct strings *observer_candidates(struct finder *finder, const char *directory)
 {
-    AUTO_FREE char *key = xformat("candidates %s", directory);
-    json_object *candidates = field(finder->memory, key);
-    if (candidates)
+    struct strings *candidates;
+    if (finder_recall(finder, &candidates, "candidates %s", directory))
         return candidates;
-    candidates = put(finder->memory, key, json_object_new_array());
     AUTO_STRINGS struct strings directories = {0};
     strings_add(&directories, directory);
     double deadline = clock_monotonic() + SEARCH_SECONDS;
-    for (size_t i = 0; i < directories.count && list_length(candidates) < MOST_CANDIDATES &&
+    for (size_t i = 0; i < directories.count && candidates->count < MOST_CANDIDATES &&
                        clock_monotonic() < deadline;
          i++)
         search(finder, directories.items[i], &directories, candidates, deadline);

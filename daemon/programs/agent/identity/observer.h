@@ -7,17 +7,16 @@
 /* Starts as {.fd = -1}. */
 struct observer {
     int fd;
-    json_object *paths; /* the lists of those that each of inotify's descriptors stands for */
+    struct string_lists paths; /* those that each of inotify's descriptors stands for */
 };
 
 /* Forgets what has been opened so far. */
 void observer_begin(struct observer *observer);
 /* Returns false if the file is there but cannot be observed. */
 bool observer_add(struct observer *observer, const char *path);
-/* A map of those that have been opened since observer_begin. */
-json_object *observer_end(struct observer *observer);
+/* Adds those that have been opened since observer_begin. */
+void observer_end(struct observer *observer, struct text_set *opened);
 void observer_close(struct observer *observer);
 
-/* Lends a list of the user's programs, scripts and libraries below a directory, the nearest first.
- */
-json_object *observer_candidates(struct finder *finder, const char *directory);
+/* Lends the user's programs, scripts and libraries below a directory, the nearest first. */
+const struct strings *observer_candidates(struct finder *finder, const char *directory);

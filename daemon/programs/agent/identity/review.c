@@ -5,33 +5,30 @@
 #include "identity/mirror.h"
 #include "identity/walk.h"
 
-#include <stdlib.h>
-
 static bool is_in_place(const struct watched *watched)
 {
     return !watched->copied && !watched->guarded && !watched->is_output;
 }
 
 /* Another configuration's runs may have shown what it is. */
-static void catch_up(const struct watch *watch, struct watched *watched)
+static void catch_up(struct watched *watched)
 {
-    enum role role = pin_find(watch->ledger->pinner.pins, watched->file->path).role;
+    enum role role = watched->pin->role;
     watched->is_output = role == ROLE_OUTPUT;
     watched->settled = role_is_settled(role, watched->role);
 }
 
 static bool is_as_pinned(const struct watch *watch, const struct watched *watched)
 {
-    return file_has_version(&watch->ledgers->files, watched->file, watched_version(watched));
+    return file_has_version(&watch->ledgers->files, watched->file, watched->pin->version);
 }
 
 bool review_holds(struct watch *watch)
 {
-    for (size_t i = 0; i < watch->count; i++) {
-        struct watched *watched = &watch->files[i];
+    FOR_EACH (watched, watch->files) {
         if (!watched->settled) {
-            bool was_output = watched->is_output || field_bool(watched->pin, "written");
-            catch_up(watch, watched);
+            bool was_output = watched->is_output || watched->pin->written;
+            catch_up(watched);
             watch->is_mixed |= was_output && watched->settled && !is_as_pinned(watch, watched);
         }
         if (!is_in_place(watched))
@@ -64,19 +61,17 @@ static bool runs_from_mirror(const struct watched *watched)
 
 static void observe_nearby(struct watch *watch)
 {
-    for (size_t i = 0; i < watch->surroundings.count; i++) {
-        json_object *paths =
-            observer_candidates(&watch->ledger->finder, watch->surroundings.items[i]);
-        for (size_t j = 0; j < list_length(paths); j++)
-            observer_add(&watch->ledgers->observer, list_text(paths, j));
+    FOR_EACH (directory, watch->surroundings) {
+        const struct strings *paths = observer_candidates(&watch->ledger->finder, *directory);
+        FOR_EACH (path, *paths)
+            observer_add(&watch->ledgers->observer, *path);
     }
 }
 
 void review_begin(struct watch *watch)
 {
     bool guards = false;
-    for (size_t i = 0; i < watch->count; i++) {
-        struct watched *watched = &watch->files[i];
+    FOR_EACH (watched, watch->files) {
         guards |= watched->guarded;
         if (runs_from_mirror(watched))
             watched->image_time = image_time(watch, watched);
@@ -92,11 +87,9 @@ void review_begin(struct watch *watch)
     if (!watch->observes)
         return;
     observer_begin(&watch->ledgers->observer);
-    for (size_t i = 0; i < watch->count; i++)
-        if (watch->files[i].guarded &&
-            !observer_add(&watch->ledgers->observer, watch->files[i].file->path))
-            watch_obstruct(watch, watch->files[i].file->path,
-                           ", and inotify is not able to guard it");
+    FOR_EACH (watched, watch->files)
+        if (watched->guarded && !observer_add(&watch->ledgers->observer, watched->file->path))
+            watch_obstruct(watch, watched->file->path, ", and inotify is not able to guard it");
     if (!watch->has_learnt)
         observe_nearby(watch);
     watch->run_began = clock_now();
@@ -104,8 +97,8 @@ void review_begin(struct watch *watch)
 
 void review_end_of_command(struct watch *watch)
 {
-    if (watch->observes && !watch->opened)
-        watch->opened = observer_end(&watch->ledgers->observer);
+    if (watch->observes)
+        observer_end(&watch->ledgers->observer, &watch->opened);
 }
 
 /* ---- What it has opened ---- */
@@ -113,18 +106,17 @@ void review_end_of_command(struct watch *watch)
 /* An editor or a compiler may open a file once, but a run that needs it does so every time. */
 static bool was_opened_again(const struct watch *watch, const char *path)
 {
-    return field(watch->opened_before, path) != NULL;
+    return TABLE_GET(watch->opened_before, path) != NULL;
 }
 
 static const char *check_guards(struct watch *watch)
 {
     const char *opened = NULL;
-    for (size_t i = 0; i < watch->count; i++) {
-        const struct watched *watched = &watch->files[i];
+    FOR_EACH (watched, watch->files) {
         const char *path = watched->file->path;
         if (runs_from_mirror(watched) && image_time(watch, watched) != watched->image_time)
             watch_obstruct(watch, path, ", and the runs build their copy anew");
-        if (!watched->guarded || !field(watch->opened, path))
+        if (!watched->guarded || !TABLE_GET(watch->opened, path))
             continue;
         opened = path;
         if (was_opened_again(watch, path))
@@ -135,8 +127,8 @@ static const char *check_guards(struct watch *watch)
 
 static bool is_watched(const struct watch *watch, const struct file *file)
 {
-    for (size_t i = 0; i < watch->count; i++)
-        if (string_equals(watch->files[i].file->real, file->real))
+    FOR_EACH (watched, watch->files)
+        if (string_equals(watched->file->real, file->real))
             return true;
     return false;
 }
@@ -146,16 +138,14 @@ static const char *learn_code(struct watch *watch, bool succeeded)
 {
     const char *stale = NULL;
     bool unsure = false;
-    json_object_object_foreach (watch->opened, path, value) {
-        (void)value;
+    FOR_EACH_KEY (path, watch->opened) {
         struct file *file = file_find(&watch->ledgers->files, path);
         file_refresh(file);
         bool is_code = file->kind == FILE_BINARY || file->kind == FILE_SCRIPT ||
                        role_is_code(role_by_name(path));
-        if (!is_code || !file->real || is_watched(watch, file) ||
-            strings_contain(&watch->observed, path))
+        if (!is_code || !file->real || is_watched(watch, file) || FIND(watch->observed, path))
             continue;
-        struct pin pin = pin_find(watch->ledger->pinner.pins, path);
+        struct pin pin = pin_find(&watch->ledger->pins, path);
         /* Whoever wrote it has opened it too. The next run shows whether it is needed. */
         bool written = file->modified > watch->run_began;
         bool changed = pin.version ? !file_has_version(&watch->ledgers->files, file, pin.version)
@@ -165,7 +155,7 @@ static const char *learn_code(struct watch *watch, bool succeeded)
             continue;
         stale = changed ? file->path : stale;
         if (!changed || pin.kept || was_opened_again(watch, path)) {
-            strings_add(&watch->observed, path);
+            *APPEND(&watch->arena, &watch->observed) = file->path;
             watch->outdated = true;
         }
     }
@@ -178,12 +168,13 @@ static const char *review_openings(struct watch *watch, bool succeeded)
 {
     review_end_of_command(watch);
     const char *changed = check_guards(watch);
-    if (!changed && watch->opened && !watch->has_learnt)
+    if (!changed && watch->observes && !watch->has_learnt)
         changed = learn_code(watch, succeeded);
-    json_object_put(watch->opened_before);
-    watch->opened_before = watch->has_learnt && !changed ? NULL : json_object_get(watch->opened);
-    json_object_put(watch->opened);
-    watch->opened = NULL;
+    if (watch->has_learnt && !changed)
+        table_free(&watch->opened);
+    table_free(&watch->opened_before);
+    watch->opened_before = watch->opened;
+    watch->opened = (struct text_set){0};
     watch->observes = false;
     return changed;
 }
@@ -196,26 +187,25 @@ static void learn_role(struct watch *watch, struct watched *watched, bool succee
     const char *path = watched->file->path;
     struct ledger *ledgers[] = {&watch->ledgers->own, &watch->ledgers->baseline};
     bool written = watched->file->writes != watched->writes;
-    bool again =
-        field_bool(field(watch->ledger->pinner.pins, path), "written") || !watched->file->real;
+    bool again = watched->pin->written || !watched->file->real;
     if (!written && succeeded)
         ledger_set_role(watch->ledger, path, ROLE_INPUT);
     /* Twins and their rivals write the same files. */
     for (size_t i = 0; written && i < COUNT_OF(ledgers); i++) {
-        struct pin pin = pin_find(ledgers[i]->pinner.pins, path);
-        if (!pin.version || role_is_settled(pin.role, ROLE_ARGUMENT))
+        struct pin *pin = pin_entry(&ledgers[i]->pins, path);
+        if (!pin || role_is_settled(pin->role, ROLE_ARGUMENT))
             continue;
-        put_bool(field(ledgers[i]->pinner.pins, path), "written", true);
+        pin->written = true;
         if (again)
             ledger_set_role(ledgers[i], path, ROLE_OUTPUT);
     }
-    catch_up(watch, watched);
+    catch_up(watched);
 }
 
 /* The writes that were taken for the runs' own may have been the user's after all. */
 static bool was_left_alone(const struct watch *watch, const struct watched *watched)
 {
-    return !watched->settled && (watched->is_output || field_bool(watched->pin, "written")) &&
+    return !watched->settled && (watched->is_output || watched->pin->written) &&
            watched->has_ticked && watched->file->real && watched->file->writes == watched->writes &&
            !is_as_pinned(watch, watched);
 }
@@ -226,14 +216,13 @@ int review_end(struct watch *watch, bool succeeded, struct error *err)
     if (changed)
         return error_set(err, ERROR_CONFLICT, "%s has changed, and the run may have used it",
                          changed);
-    for (size_t i = 0; i < watch->count; i++) {
-        struct watched *watched = &watch->files[i];
+    FOR_EACH (watched, watch->files) {
         if (watched->copied || watched->guarded)
             continue;
         file_refresh(watched->file);
         if (succeeded && was_left_alone(watch, watched)) {
             ledger_set_role(watch->ledger, watched->file->path, ROLE_INPUT);
-            catch_up(watch, watched);
+            catch_up(watched);
             watch->is_mixed = true;
             watch_obstruct(watch, watched->file->path,
                            ", perhaps during the earlier runs, which are set apart; name it under "

@@ -8,7 +8,7 @@
 
 struct watched {
     struct file *file;
-    json_object *pin; /* lent: its entry in the ledger */
+    struct pin *pin; /* lent by the ledger */
     enum role role;
     bool is_read;
     bool settled; /* known to be no output */
@@ -21,53 +21,57 @@ struct watched {
     unsigned writes; /* the file's, when the run began */
 };
 
+struct watched_files {
+    struct watched *items;
+    size_t count;
+};
+
 struct period {
     double from, to;
 };
 
 struct watch {
+    struct arena arena;
     struct ledgers *ledgers;
     struct ledger *ledger;
-    char *identity;       /* the id of the one that its counted runs have, or NULL */
-    json_object *sources; /* of its build, as an identity lists them */
-    bool has_run;
+    const char *identity;              /* the id of the one that its counted runs have, or NULL */
+    struct identity_file_list sources; /* of its build */
+    bool knows_sources, has_run;
     struct period setup; /* when its own ran */
 
     /* The plan. */
-    struct watched *files;
-    size_t count;
+    struct watched_files files;
     char *program;
     struct detour detour;   /* its root is NULL while the files run in place */
-    char *diverted;         /* the first file that the detour is for */
+    const char *diverted;   /* the first file that the detour is for */
     bool compiles_each_run; /* so it is planned, and its sources checked, around each */
     bool outdated;
     struct period own_changes, other_changes; /* a file last written then has changed */
-    char *products;                           /* its {{build_dir}}, or NULL */
+    const char *products;                     /* its {{build_dir}}, or NULL */
 
     /* Scripts can start code in ways that no reader follows, so the first run is observed. */
     struct strings surroundings; /* the directories of that code; none without a script */
-    struct strings observed;
+    struct texts observed;
     bool has_learnt, observes;
     double run_began;
-    json_object *opened, *opened_before; /* during this run, and the last */
+    struct text_set opened, opened_before; /* during this run, and the last */
 
     bool is_mixed;        /* its earlier runs may have had the changed file too */
     const char *obstacle; /* see watch_obstruct */
-    char *changed;        /* the path of the pin that ends the configuration */
+    const char *changed;  /* the path of the pin that ends the configuration */
 };
 
-const char *watched_version(const struct watched *watched);
-
 /* `identity` is the id that its earlier runs had, or NULL. */
-struct watch *watch_create(struct ledgers *ledgers, json_object *spec, const char *identity);
+struct watch *watch_create(struct ledgers *ledgers, const struct spec *spec, const char *identity);
 void watch_destroy(struct watch *watch);
 
 /* Finds the files, and chooses between the originals and the copies. `site` is as for the runs.
- * If the configuration has to end it fails, and sets `changed`. Adds to a list of `warnings`. */
-int watch_plan(struct watch *watch, json_object *spec, const struct launch_site *site,
-               json_object *warnings, struct error *err);
+ * If the configuration has to end it fails, and sets `changed`. */
+int watch_plan(struct watch *watch, const struct spec *spec, const struct launch_site *site,
+               struct arena *arena, struct warning_list *warnings, struct error *err);
 
-/* Has the next plan end the configuration. `why` continues "PATH has changed". */
+/* Has the next plan end the configuration. `why` continues "PATH has changed". Neither is copied.
+ */
 void watch_obstruct(struct watch *watch, const char *path, const char *why);
 /* No pin tells of a file that only the job can see, but its time says whether it has changed. */
 bool watch_finds_newer(const struct watch *watch, const struct file *file);

@@ -1,4 +1,5 @@
 #include "agent/job/builds.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
 #include "agent/job/script.h"
 #include "agent/job/setup.h"
@@ -22,7 +23,7 @@ struct build {
     enum run_outcome outcome;
     bool out_of_time;
     struct error failure;
-    char *changed; /* the path of the pin that has failed it, or NULL */
+    const char *changed; /* the path of the pin that has failed it, or NULL */
 };
 
 static int clear(struct build *build, const char *directory)
@@ -81,7 +82,8 @@ static void run_text(struct build *build, json_object *spec, const struct setup 
     AUTO_STRINGS struct strings environment = {0};
     strings_add_all(&environment, setup->environment.items);
     if (!text || !directory || check_directory(directory, err) < 0 ||
-        spec_variables(spec, &bindings, &environment, err) < 0)
+        spec_variables(VIEW(spec, spec), &(struct placeholders){.values = VIEW(spec, spec)->values},
+                       &environment, err) < 0)
         return;
     environment_set(&environment, "PWD", directory);
     AUTO_FREE char *script = script_for_hook(text);
@@ -101,8 +103,9 @@ static void run_text(struct build *build, json_object *spec, const struct setup 
 static bool check_sources(struct build *build, json_object *spec, const struct setup *setup)
 {
     struct job *job = build->job;
-    AUTO_FREE char *path = changed_source(&job->ledgers.own.finder, spec, setup->environment.items,
-                                          job->ledgers.started, &build->changed);
+    const char *path =
+        changed_source(&job->ledgers.own.finder, VIEW(spec, spec), setup->environment.items,
+                       job->ledgers.started, &build->changed);
     if (!path)
         return true;
     AUTO_FREE char *cause = xformat("%s, a source of `build`, has changed since the campaign was "
@@ -118,7 +121,7 @@ static void attempt(struct build *build, const struct lease *lease)
 {
     struct error *err = &build->failure;
     AUTO_JSON json_object *spec = lease_spec(&build->job->leases, lease, err);
-    if (!spec || clear(build, spec_build_directory(spec)) < 0)
+    if (!spec || clear(build, spec_build_directory(VIEW(spec, spec))) < 0)
         return;
     const struct setup *setup = setup_obtain(build->job, spec, err);
     if (!setup)
@@ -127,7 +130,7 @@ static void attempt(struct build *build, const struct lease *lease)
         if (check_sources(build, spec, setup))
             run_text(build, spec, setup);
         if (build->outcome == RUN_OK && check_sources(build, spec, setup))
-            ledgers_note_build(&build->job->ledgers, spec, &build->job->journal);
+            ledgers_note_build(&build->job->ledgers, VIEW(spec, spec), &build->job->journal);
     } else if (setup_was_cut(setup)) {
         cut(build, setup->ending);
     } else {
@@ -160,7 +163,6 @@ static void perform(struct build *build, const struct lease *lease)
     put_text(event, "output", output);
     if (build->changed)
         put_text(event, "changed", build->changed);
-    free(build->changed);
     close_variable(&build->log.fd);
     journal_write_json(journal, event);
     journal_sync(journal);

@@ -1,4 +1,5 @@
 #include "agent/job/job.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
 #include "agent/identity/watch.h"
 #include "agent/job/builds.h"
@@ -19,9 +20,41 @@
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* BRIDGE */
+enum { LARGEST_SLURM_CONF = 16 * 1024 * 1024 };
+
+/* The first value of a key in slurm.conf, or "". */
+static char *configured(const char *conf, const char *key)
+{
+    for (const char *rest = conf; *rest;) {
+        AUTO_FREE char *line = string_next_line(&rest);
+        const char *start = line + strspn(line, " \t");
+        if (strncasecmp(start, key, strlen(key)) == 0)
+            return xstrndup(start + strlen(key), strcspn(start + strlen(key), " \t\r#(,"));
+    }
+    return xstrdup("");
+}
+
+/* Many clusters are called "cluster" or "linux", so the controller's address is part of the name.
+ */
+static char *cluster_name(void)
+{
+    const char *name = getenv("SLURM_CLUSTER_NAME");
+    const char *path = getenv("SLURM_CONF");
+    AUTO_TEXT struct text conf = {0};
+    struct error ignored;
+    if (path)
+        file_read(path, 0, LARGEST_SLURM_CONF, &conf, &ignored);
+    AUTO_FREE char *host = configured(text_string(&conf), "SlurmctldHost=");
+    AUTO_FREE char *port = configured(text_string(&conf), "SlurmctldPort=");
+    return xformat("%s%s%s%s%s", name ? name : "unnamed", *host ? " at " : "", host,
+                   *host && *port ? ":" : "", *host ? port : "");
+}
 
 /* What is kept of the job's time to end a run and the journal: a share, within bounds. */
 #define MARGIN_SHARE 0.05
@@ -66,9 +99,8 @@ static void record_warning(struct job *job, int position, const char *code, cons
 
 void job_warn_of_campaign(struct job *job, const char *code, const char *message)
 {
-    if (!field(job->ledgers.announced, message))
+    if (set_add(&job->ledgers.announced, message))
         record_warning(job, -1, code, message);
-    put_bool(job->ledgers.announced, message, true);
 }
 
 void job_warn(struct job *job, struct lease *lease, const char *code, const char *message)
@@ -209,7 +241,8 @@ static int read_plan(struct job *job, double started, struct error *err)
     if (!job->leases.in_script)
         adopt_limits(job);
     adopt_duration(job, started - (job->leases.in_script ? time_used() : 0));
-    ledgers_open(&job->ledgers, header, job->directory, job->slurm_job != NULL);
+    AUTO_FREE char *cluster = job->slurm_job ? cluster_name() : NULL;
+    ledgers_open(&job->ledgers, VIEW(plan_header, header), job->directory, cluster);
     job->ranks.directory = path_join(job->directory, "ranks");
     return directory_create(job->ranks.directory, err);
 }

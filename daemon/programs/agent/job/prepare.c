@@ -1,4 +1,5 @@
 #include "agent/job/prepare.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
 #include "agent/identity/review.h"
 #include "agent/job/recipe.h"
@@ -13,7 +14,7 @@
 
 static int check_product(json_object *spec, const char *path, struct error *err)
 {
-    if (!path_is_within(path, spec_build_directory(spec)) || access(path, F_OK) == 0)
+    if (!path_is_within(path, spec_build_directory(VIEW(spec, spec))) || access(path, F_OK) == 0)
         return 0;
     const char *name = field_text(spec, "name");
     return error_set(err, ERROR_INVALID,
@@ -66,7 +67,7 @@ static int check_recipe(const struct job *job, const struct recipe *recipe, stru
 static const char *hash_of(struct job *job, const struct watch *watch, const char *path)
 {
     struct file_table *files = &job->ledgers.files;
-    const char *version = pin_find(watch->ledger->pinner.pins, path).version;
+    const char *version = pin_find(&watch->ledger->pins, path).version;
     return version && version_is_hash(version) ? version : file_hash(files, file_find(files, path));
 }
 
@@ -75,9 +76,8 @@ static void announce_fingerprints(struct job *job, struct lease *lease, json_obj
     json_object *paths = field(spec, "fingerprint");
     for (size_t i = 0; i < list_length(paths); i++) {
         const char *path = list_text(paths, i);
-        if (field(job->ledgers.announced, path))
+        if (!set_add(&job->ledgers.announced, path))
             continue;
-        put_bool(job->ledgers.announced, path, true);
         const char *hash = hash_of(job, lease->watch, path);
         json_object *event = journal_event("fingerprint", -1);
         put_text(event, "path", path);
@@ -98,7 +98,7 @@ static void announce(struct job *job, struct lease *lease, const struct launch *
     put_text(event, "program", program);
     /* What each run compiles has no one hash. */
     bool is_product = program && lease->watch->compiles_each_run &&
-                      !field(lease->watch->ledger->pinner.pins, program);
+                      !pin_entry(&lease->watch->ledger->pins, program);
     put_text(event, "sha256", program && !is_product ? hash_of(job, lease->watch, program) : NULL);
     put_text(event, "mpi", mpi_family_names[launch->mpi]);
     json_object *modules = put(event, "modules", json_object_new_array());
@@ -116,19 +116,18 @@ static bool plan_watch(struct job *job, struct lease *lease, json_object *spec)
 {
     struct ledger *ledger = lease->watch->ledger;
     struct launch_site site = recipe_site(job, lease);
-    AUTO_JSON json_object *warnings = json_object_new_array();
+    AUTO_ARENA struct arena arena = {0};
+    struct warning_list warnings = {0};
     struct error err;
     if (ledger->last_setup != job->setups)
         finder_forget(&ledger->finder);
     ledger->last_setup = job->setups;
     recipe_drop(job, lease);
-    int outcome = watch_plan(lease->watch, spec, &site, warnings, &err);
+    int outcome = watch_plan(lease->watch, VIEW(spec, spec), &site, &arena, &warnings, &err);
     ledger_flush(&job->ledgers.own, &job->journal);
     ledger_flush(&job->ledgers.baseline, &job->journal);
-    for (size_t i = 0; i < list_length(warnings); i++) {
-        json_object *warning = list_item(warnings, i);
-        job_warn_of_campaign(job, field_text(warning, "code"), field_text(warning, "message"));
-    }
+    FOR_EACH (warning, warnings)
+        job_warn_of_campaign(job, warning->code, warning->message);
     if (outcome == 0)
         return true;
     AUTO_FREE char *error = lease->watch->changed && !ledger->is_baseline
@@ -164,7 +163,7 @@ enum ending_kind prepare_lease(struct job *job, struct lease *lease)
         job_abandon(job, lease, err.message, NULL);
     } else if (!setup->failure) {
         lease->setup = setup;
-        lease->watch = watch_create(&job->ledgers, spec, lease->identity);
+        lease->watch = watch_create(&job->ledgers, VIEW(spec, spec), lease->identity);
         lease->watch->setup = (struct period){setup->began, setup->ended};
         inspect(job, lease, spec);
     } else if (!setup_was_cut(setup)) {

@@ -1,4 +1,5 @@
 #include "agent/job/recipe.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
 #include "agent/identity/watch.h"
 #include "agent/job/script.h"
@@ -10,10 +11,9 @@
 /* Making one takes about as long as the shortest run, and keeping one some 20 KiB. */
 enum { MOST_RECIPES_KEPT = 32 };
 
-static int expand_hook(json_object *spec, const char *key, const struct bindings *bindings,
+static int expand_hook(const char *source, const char *key, const struct bindings *bindings,
                        char **script, struct error *err)
 {
-    const char *source = field_text(spec, key);
     if (!source)
         return 0;
     AUTO_FREE char *text = placeholder_expand(source, TEXT_SHELL, bindings, err);
@@ -26,22 +26,23 @@ static int expand_hook(json_object *spec, const char *key, const struct bindings
 static int compose(struct recipe *recipe, const struct watch *watch, const struct launch_site *site,
                    const struct bindings *bindings, struct error *err)
 {
-    if (launch_compose(recipe->spec, bindings, site, &recipe->launch, err) < 0)
+    const struct spec *spec = VIEW(spec, recipe->spec);
+    struct placeholders typed = spec_placeholders(spec, bindings->repetition, bindings->run_dir);
+    if (launch_compose(spec, &typed, site, &recipe->launch, err) < 0)
         return -1;
-    watch->ledger->finder.observed = &watch->observed;
+    watch->ledger->finder.observed = watch->observed;
     AUTO_DEPENDENCIES struct dependencies found = {0};
-    AUTO_JSON json_object *spec =
-        watch->detour.root ? dependencies_of_run(&watch->ledger->finder, recipe->spec, bindings,
-                                                 &recipe->launch, &watch->detour, &found)
-                           : json_object_get(recipe->spec);
     if (watch->detour.root) {
+        dependencies_of_run(&watch->ledger->finder, spec, &typed, &recipe->launch, &watch->detour,
+                            &found);
+        spec = &found.spec;
         launch_free(&recipe->launch);
-        if (launch_compose(spec, bindings, site, &recipe->launch, err) < 0)
+        if (launch_compose(spec, &typed, site, &recipe->launch, err) < 0)
             return -1;
     }
     /* Other configurations may edit the mirror's scripts in their own way. */
     recipe->varies = found.edits_scripts;
-    return expand_hook(spec, "before_each", bindings, &recipe->before_each, err);
+    return expand_hook(spec->before_each, "before_each", bindings, &recipe->before_each, err);
 }
 
 static int fill(struct recipe *recipe, const struct watch *watch, const struct launch_site *site,
@@ -50,7 +51,8 @@ static int fill(struct recipe *recipe, const struct watch *watch, const struct l
     json_object *spec = recipe->spec;
     if (compose(recipe, watch, site, bindings, err) < 0 ||
         criteria_compile(spec, bindings, &recipe->criteria, err) < 0 ||
-        expand_hook(spec, "after_each", bindings, &recipe->after_each, err) < 0)
+        expand_hook(field_text(spec, "after_each"), "after_each", bindings, &recipe->after_each,
+                    err) < 0)
         return -1;
     const char *primary = field_text(spec, "primary");
     recipe->primary = primary ? primary : "time";

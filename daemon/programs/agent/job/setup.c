@@ -1,4 +1,5 @@
 #include "agent/job/setup.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
 #include "agent/job/script.h"
 #include "agent/process/keeper.h"
@@ -130,13 +131,7 @@ static const struct setup *obtain(struct job *job, const char *text, const char 
 
 char *setup_directory(json_object *spec, struct error *err)
 {
-    struct bindings bindings = {.values = field(spec, "values")};
-    bool per_run = spec_is_per_run(field(spec, "directory"));
-    AUTO_FREE char *home =
-        spec_path(spec, per_run ? NULL : field_text(spec, "directory"), &bindings, err);
-    if (path_is_within(home, spec_build_directory(spec)) && access(home, F_OK) < 0)
-        return spec_path(spec, NULL, &bindings, err);
-    return xstrdup(home);
+    return spec_home(VIEW(spec, spec), err);
 }
 
 const struct setup *setup_obtain(struct job *job, json_object *spec, struct error *err)

@@ -1,4 +1,5 @@
 #include "agent/output/criteria.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
 #include "agent/output/scan.h"
 #include "campaign/files.h"
@@ -13,7 +14,13 @@ static int compile_expectations(json_object *list, bool forbidden, const struct 
                                 struct criteria *criteria, struct error *err)
 {
     AUTO_STRINGS struct strings sources = {0};
-    if (spec_texts(list, TEXT_PATTERN, bindings, &sources, err) < 0)
+    AUTO_ARENA struct arena arena = {0};
+    struct texts texts = {0};
+    for (size_t i = 0; i < list_length(list); i++)
+        *APPEND(&arena, &texts) = list_text(list, i);
+    struct placeholders typed = {named_texts_of(&arena, bindings->values), bindings->repetition,
+                                 bindings->run_dir};
+    if (spec_texts(texts, TEXT_PATTERN, &typed, &sources, err) < 0)
         return -1;
     for (size_t i = 0; i < sources.count; i++) {
         struct pattern *pattern = pattern_compile(sources.items[i], err);

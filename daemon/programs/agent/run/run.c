@@ -1,4 +1,5 @@
 #include "agent/run/run.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
 #include "agent/identity/record.h"
 #include "agent/identity/review.h"
@@ -139,7 +140,9 @@ static void record_end(struct active_run *run, double elapsed)
         put_from(event, "profile", run->digest);
         put_from(event, "stacks", run->digest);
     }
-    record_identity(run->lease->watch, run->recipe->spec, ok, &run->job->journal, event);
+    put_text(
+        event, "identity",
+        record_identity(run->lease->watch, VIEW(spec, run->recipe->spec), ok, &run->job->journal));
     put(event, "details", json_object_get(run->details));
     journal_write_json(&run->job->journal, event);
 

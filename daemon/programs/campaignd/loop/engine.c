@@ -209,7 +209,6 @@ int engine_start(struct engine *engine, struct error *err)
     engine->workers.loop = engine->loop;
     uv_timer_init(engine->loop, &engine->retry);
     engine->retry.data = engine;
-    locks_open(&engine->locks);
     lane_open(&engine->visits, VISITS_AT_ONCE, visit_begin);
     lane_open(&engine->launches, LAUNCHES_AT_ONCE, launch_begin);
     lane_open(&engine->local_launches, 1, launch_begin);

@@ -1,7 +1,6 @@
 #include "loop/locks.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
-#include "campaign/text.h"
-#include "launch/result_files.h"
 #include "store/configurations.h"
 
 #include <stdio.h>
@@ -9,160 +8,181 @@
 /* Stands for a job's id in a reservation. */
 enum { NO_JOB = 0 };
 
-struct key {
+struct file_use {
+    int64_t campaign;
+    int job;
+    bool is_read;
+};
+TABLE_OF(file_uses, struct file_use);
+TABLE_OF(group_files, struct result_files);
+
+struct file_lock {
+    struct file_uses uses; /* by campaign and job */
+};
+
+struct lock_holder {
+    struct group_files groups;
+    struct counts jobs; /* that hold or reserve files, each with its group */
+};
+
+struct lock_key {
     char text[48];
 };
 
-static struct key key_of(int64_t campaign, int job)
+/* Of a campaign's job or group. */
+static struct lock_key key_of(int64_t campaign, int number)
 {
-    struct key key;
-    snprintf(key.text, sizeof key.text, "%lld.%d", (long long)campaign, job);
+    struct lock_key key;
+    snprintf(key.text, sizeof key.text, "%lld.%d", (long long)campaign, number);
     return key;
 }
 
-static json_object *entry_of(const struct locks *locks, int64_t campaign)
+static struct lock_holder *holder_of(const struct locks *locks, int64_t campaign)
 {
-    return field(locks->campaigns, key_of(campaign, NO_JOB).text);
+    return TABLE_GET(locks->campaigns, key_of(campaign, NO_JOB).text);
 }
 
-/* NULL if it has none. */
-static json_object *files_of(const struct locks *locks, int64_t campaign, int64_t group)
+static struct result_files files_of_group(const struct locks *locks, int64_t campaign, int group)
 {
-    return list_item(field(entry_of(locks, campaign), "files"), (size_t)group);
+    const struct lock_holder *holder = holder_of(locks, campaign);
+    const struct result_files *files =
+        holder ? TABLE_GET(holder->groups, key_of(campaign, group).text) : NULL;
+    return files ? *files : (struct result_files){0};
 }
 
-void locks_open(struct locks *locks)
+static struct result_files files_of_job(const struct locks *locks, int64_t campaign, int job)
 {
-    *locks = (struct locks){json_object_new_object(), json_object_new_object(), 0, false};
+    const struct lock_holder *holder = holder_of(locks, campaign);
+    const long long *group = holder ? TABLE_GET(holder->jobs, key_of(campaign, job).text) : NULL;
+    return group ? files_of_group(locks, campaign, (int)*group) : (struct result_files){0};
+}
+
+static void clear_holder(struct lock_holder *holder)
+{
+    FOR_EACH_VALUE (files, holder->groups)
+        table_free(files);
+    table_free(&holder->groups);
+    table_free(&holder->jobs);
 }
 
 void locks_close(struct locks *locks)
 {
-    json_object_put(locks->campaigns);
-    json_object_put(locks->claims);
-    *locks = (struct locks){0};
+    FOR_EACH_VALUE (holder, locks->campaigns)
+        clear_holder(holder);
+    FOR_EACH_VALUE (lock, locks->files)
+        table_free(&lock->uses);
+    table_free(&locks->campaigns);
+    table_free(&locks->files);
 }
 
 void locks_load(struct locks *locks, struct store *store, const struct campaign *campaign)
 {
     /* The planner's lists follow links. Without them, the specs themselves have to do. */
     int64_t listed = field_int(campaign->settings, "result_files", -1);
-    if (listed == 0 || entry_of(locks, campaign->id))
+    if (listed == 0 || holder_of(locks, campaign->id))
         return;
-    json_object *entry = ensure_map(locks->campaigns, key_of(campaign->id, NO_JOB).text);
-    json_object *groups = put(entry, "files", json_object_new_array());
-    ensure_map(entry, "jobs");
+    struct lock_holder *holder = TABLE_PUT(&locks->campaigns, key_of(campaign->id, NO_JOB).text);
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
-    for (size_t i = 0; i < rows.count; i++) {
-        AUTO_JSON json_object *spec = store_spec(store, campaign->id, rows.items[i].position);
-        AUTO_JSON json_object *files = listed > 0
-                                           ? json_object_get(field(spec, "result_files"))
-                                           : result_files_of(spec, campaign->directory, NULL);
-        if (!is_map(files))
+    FOR_EACH (row, rows) {
+        AUTO_JSON json_object *json = store_spec(store, campaign->id, row->position); /* BRIDGE */
+        const struct spec *spec = VIEW(spec, json);
+        if (!spec)
             continue;
-        size_t group = (size_t)rows.items[i].group;
-        if (!list_item(groups, group))
-            json_object_array_put_idx(groups, group, json_object_new_object());
-        json_object_object_foreach (files, path, is_read)
-            result_files_add(list_item(groups, group), path, json_object_get_boolean(is_read));
+        struct result_files *files =
+            TABLE_PUT(&holder->groups, key_of(campaign->id, row->group).text);
+        FOR_EACH (file, spec->result_files)
+            result_files_add(files, file->path, file->is_read);
+        if (listed > 0)
+            continue;
+        AUTO_TABLE struct result_files found = result_files_of(spec, campaign->directory, NULL);
+        FOR_EACH_VALUE (is_read, found)
+            result_files_add(files, KEY_OF(is_read), *is_read);
     }
 }
 
 void locks_unload(struct locks *locks, int64_t campaign)
 {
-    json_object *entry = entry_of(locks, campaign);
-    if (entry && !json_object_object_length(field(entry, "jobs")))
-        json_object_object_del(locks->campaigns, key_of(campaign, NO_JOB).text);
+    struct lock_holder *holder = holder_of(locks, campaign);
+    if (!holder || TABLE_COUNT(holder->jobs))
+        return;
+    clear_holder(holder);
+    TABLE_REMOVE(&locks->campaigns, key_of(campaign, NO_JOB).text);
 }
 
 /* ---- Holding ---- */
 
 void locks_take(struct locks *locks, int64_t campaign, int job, int group)
 {
-    json_object *files = files_of(locks, campaign, group);
-    if (!files)
-        return;
-    struct key key = key_of(campaign, job);
-    AUTO_JSON json_object *claim = json_object_new_object();
-    put_int(claim, "campaign", campaign);
-    put_int(claim, "job", job);
-    put(claim, "files", json_object_get(files));
-    put(field(entry_of(locks, campaign), "jobs"), key.text, json_object_get(claim));
-    json_object_object_foreach (files, path, is_read) {
-        (void)is_read;
-        put(ensure_map(locks->claims, path), key.text, json_object_get(claim));
+    struct result_files files = files_of_group(locks, campaign, group);
+    struct lock_key key = key_of(campaign, job);
+    if (TABLE_COUNT(files))
+        *TABLE_PUT(&holder_of(locks, campaign)->jobs, key.text) = group;
+    FOR_EACH_VALUE (is_read, files) {
+        struct file_lock *lock = TABLE_PUT(&locks->files, KEY_OF(is_read));
+        *TABLE_PUT(&lock->uses, key.text) = (struct file_use){campaign, job, *is_read};
     }
 }
 
 void locks_release(struct locks *locks, int64_t campaign, int job)
 {
-    struct key key = key_of(campaign, job);
-    json_object *jobs = field(entry_of(locks, campaign), "jobs");
-    json_object *files = field(field(jobs, key.text), "files");
-    if (!files)
+    struct result_files files = files_of_job(locks, campaign, job);
+    struct lock_key key = key_of(campaign, job);
+    if (!TABLE_COUNT(files))
         return;
-    json_object_object_foreach (files, path, is_read) {
-        (void)is_read;
-        json_object *claims = field(locks->claims, path);
-        json_object_object_del(claims, key.text);
-        if (!json_object_object_length(claims))
-            json_object_object_del(locks->claims, path);
+    FOR_EACH_KEY (path, files) {
+        struct file_lock *lock = TABLE_PUT(&locks->files, path);
+        TABLE_REMOVE(&lock->uses, key.text);
+        if (TABLE_COUNT(lock->uses))
+            continue;
+        table_free(&lock->uses);
+        TABLE_REMOVE(&locks->files, path);
     }
-    json_object_object_del(jobs, key.text);
+    TABLE_REMOVE(&holder_of(locks, campaign)->jobs, key.text);
     locks->freed |= locks->waiting > 0;
 }
 
 /* ---- Waiting ---- */
 
-/* Lends the claim that keeps the campaign from this file, or NULL. */
-static json_object *rival_for(const struct locks *locks, int64_t campaign, const char *path,
-                              bool is_read)
+/* Lends the use that keeps the campaign from this file, or NULL. */
+static const struct file_use *rival_for(const struct locks *locks, int64_t campaign,
+                                        const char *path, bool is_read)
 {
-    json_object *claims = field(locks->claims, path);
-    if (!claims)
+    const struct file_lock *lock = TABLE_GET(locks->files, path);
+    if (!lock)
         return NULL;
-    json_object_object_foreach (claims, key, claim) {
-        (void)key;
-        bool binds =
-            field_int(claim, "job", NO_JOB) != NO_JOB || field_int(claim, "campaign", 0) < campaign;
-        if (binds && result_files_clash(is_read, field_bool(field(claim, "files"), path)))
-            return claim;
-    }
+    FOR_EACH_VALUE (use, lock->uses)
+        if ((use->job != NO_JOB || use->campaign < campaign) &&
+            result_files_clash(is_read, use->is_read))
+            return use;
     return NULL;
 }
 
 /* NULL if nothing keeps the campaign from these files. */
-static char *describe_rival(const struct locks *locks, int64_t campaign, json_object *files)
+static char *describe_rival(const struct locks *locks, int64_t campaign, struct result_files files)
 {
-    if (!is_map(files))
-        return NULL;
-    json_object_object_foreach (files, path, is_read) {
-        json_object *claim = rival_for(locks, campaign, path, json_object_get_boolean(is_read));
-        long long owner = field_int(claim, "campaign", 0);
-        long long job = field_int(claim, "job", NO_JOB);
-        if (claim && job == NO_JOB)
+    FOR_EACH_VALUE (is_read, files) {
+        const char *path = KEY_OF(is_read);
+        const struct file_use *use = rival_for(locks, campaign, path, *is_read);
+        if (!use)
+            continue;
+        long long owner = use->campaign;
+        if (use->job == NO_JOB)
             return xformat("campaign %lld is in line for the result file %s", owner, path);
-        if (claim && owner == campaign)
-            return xformat("job %lld uses the result file %s", job, path);
-        if (claim)
-            return xformat("job %lld of campaign %lld uses the result file %s", job, owner, path);
+        if (owner == campaign)
+            return xformat("job %d uses the result file %s", use->job, path);
+        return xformat("job %d of campaign %lld uses the result file %s", use->job, owner, path);
     }
     return NULL;
 }
 
-static json_object *reservation_of(const struct locks *locks, int64_t campaign)
-{
-    return field(field(entry_of(locks, campaign), "jobs"), key_of(campaign, NO_JOB).text);
-}
-
 bool locks_is_waiting(const struct locks *locks, int64_t campaign)
 {
-    return reservation_of(locks, campaign) != NULL;
+    return TABLE_COUNT(files_of_job(locks, campaign, NO_JOB)) > 0;
 }
 
 bool locks_hold_back(struct locks *locks, int64_t campaign, int group)
 {
-    AUTO_FREE char *rival = describe_rival(locks, campaign, files_of(locks, campaign, group));
+    AUTO_FREE char *rival = describe_rival(locks, campaign, files_of_group(locks, campaign, group));
     if (rival && !locks_is_waiting(locks, campaign)) {
         locks_take(locks, campaign, NO_JOB, group);
         locks->waiting++;
@@ -178,13 +198,15 @@ void locks_stop_waiting(struct locks *locks, int64_t campaign)
 
 char *locks_describe_wait(const struct locks *locks, int64_t campaign)
 {
-    AUTO_FREE char *rival =
-        describe_rival(locks, campaign, field(reservation_of(locks, campaign), "files"));
+    AUTO_FREE char *rival = describe_rival(locks, campaign, files_of_job(locks, campaign, NO_JOB));
     return rival ? xformat("its next job waits, as %s", rival) : NULL;
 }
 
-char *locks_describe_clash(const struct locks *locks, json_object *files)
+char *locks_describe_clash(const struct locks *locks, struct result_file_list files)
 {
-    AUTO_FREE char *rival = describe_rival(locks, INT64_MAX, files);
+    AUTO_TABLE struct result_files table = {0};
+    FOR_EACH (file, files)
+        *TABLE_PUT(&table, file->path) = file->is_read;
+    AUTO_FREE char *rival = describe_rival(locks, INT64_MAX, table);
     return rival ? xformat("a job would have to wait, as %s", rival) : NULL;
 }

@@ -4,16 +4,20 @@
  * from the database, and is put together again after a restart. */
 #pragma once
 
+#include "launch/result_files.h"
 #include "store/campaigns.h"
 
+TABLE_OF(lock_holders, struct lock_holder);
+TABLE_OF(file_locks, struct file_lock);
+
+/* Starts as {0}. */
 struct locks {
-    json_object *campaigns; /* by id: the `files` of each group, and the claims of its `jobs` */
-    json_object *claims;    /* by path: who holds or reserves it */
-    int waiting;            /* campaigns */
-    bool freed;             /* something that one of them may wait for */
+    struct lock_holders campaigns; /* by id */
+    struct file_locks files;       /* by path */
+    int waiting;                   /* campaigns */
+    bool freed;                    /* something that one of them may wait for */
 };
 
-void locks_open(struct locks *locks);
 void locks_close(struct locks *locks);
 
 /* Within a transaction, before the calls below: reads the campaign's files, unless they are known.
@@ -34,4 +38,4 @@ void locks_release(struct locks *locks, int64_t campaign, int job);
 /* Why the campaign's next job waits, or NULL. The caller frees it. */
 char *locks_describe_wait(const struct locks *locks, int64_t campaign);
 /* The same for a new campaign with these files. */
-char *locks_describe_clash(const struct locks *locks, json_object *files);
+char *locks_describe_clash(const struct locks *locks, struct result_file_list files);

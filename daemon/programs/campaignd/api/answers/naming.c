@@ -55,13 +55,13 @@ int configurations_among(struct store *store, int64_t campaign, const char *name
         return 0;
     int count = store_workload(store, campaign).configurations;
     *chosen = xcalloc((size_t)count, sizeof **chosen);
-    AUTO_JSON json_object *selector = selector_parse(name);
+    AUTO_JSON json_object *selector = selector_parse_json(name);
     bool any = false;
     for (int i = 0; i < count; i++) {
         AUTO_JSON json_object *spec = store_spec(store, campaign, i);
         (*chosen)[i] = string_equals(field_text(spec, "name"), name) ||
                        string_equals(field_text(spec, "key"), name) ||
-                       selector_matches(selector, field(spec, "values"));
+                       selector_matches_json(selector, field(spec, "values"));
         any = any || (*chosen)[i];
     }
     if (any)

@@ -62,14 +62,14 @@ static char *match_key(struct store *store, const struct party *party, size_t po
         if (!field(ignored, name))
             strings_add(&names, name);
     }
-    return configuration_key(field(ignored, "variant") ? NULL : field_text(spec, "variant"), &names,
-                             field(spec, "values"));
+    return configuration_key_json(field(ignored, "variant") ? NULL : field_text(spec, "variant"),
+                                  &names, field(spec, "values"));
 }
 
 static json_object *selected_terms(const struct party *base, const struct party *new)
 {
-    json_object *terms = selector_parse(base->selector ? base->selector : "");
-    AUTO_JSON json_object *others = selector_parse(new->selector ? new->selector : "");
+    json_object *terms = selector_parse_json(base->selector ? base->selector : "");
+    AUTO_JSON json_object *others = selector_parse_json(new->selector ? new->selector : "");
     json_object_object_foreach (others, name, value)
         put(terms, name, json_object_get(value));
     return terms;

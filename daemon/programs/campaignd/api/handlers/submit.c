@@ -1,5 +1,6 @@
 /* submit.c - take a submission to the planner, and its plan to the engine. */
 #include "api/handlers/submit.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 
 #include "api/answers/naming.h"
 #include "api/answers/status.h"
@@ -69,7 +70,11 @@ static void run_planner(void *state)
 
 static void warn_of_others(const struct engine *engine, json_object *plan)
 {
-    AUTO_FREE char *clash = locks_describe_clash(&engine->locks, field(plan, "result_files"));
+    AUTO_ARENA struct arena arena = {0};
+    struct result_file_list files = {0};
+    json_object_object_foreach (field(plan, "result_files"), path, is_read)
+        *APPEND(&arena, &files) = (struct result_file){path, json_object_get_boolean(is_read)};
+    AUTO_FREE char *clash = locks_describe_clash(&engine->locks, files);
     if (clash)
         warning_add(field(plan, "warnings"), "shared-file", "%s", clash);
     json_object_object_del(plan, "result_files");
