@@ -15,8 +15,9 @@ static struct notation notation_of(json_object *points, const char *unit)
 }
 
 static void add_point(struct table *table, json_object *point, json_object *campaign,
-                      struct notation notation, const char *unit)
+                      struct notation column, const char *unit)
 {
+    struct notation notation = notation_in(column, estimate_in(point, "median"));
     AUTO_FREE char *median = notation_value(notation, field_number(point, "median"));
     AUTO_FREE char *interval = notation_interval(notation, estimate_in(point, "median"));
     AUTO_FREE char *tags = join_some(field(campaign, "tags"), TAGS_SHOWN);

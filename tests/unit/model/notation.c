@@ -1,41 +1,86 @@
 /* notation.c - units and digits. */
 #include "model/notation.h"
-#include "campaign/memory.h"
+#include "campaign/json.h"
 #include "unit.h"
 
 #include <math.h>
 
-static void values_get_readable_units(void **state)
+static json_object *vectors;
+
+static double number_at(json_object *row, size_t index)
 {
-    static const struct {
-        struct estimate estimate;
-        const char *unit;
-        const char *value;
-        const char *interval;
-    } cases[] = {
-        {{0.65, 0.64, 0.66}, "s", "650 ms", "[640, 660]"},
-        {{12.3456, 12.1, 12.9}, "s", "12.3 s", "[12.1, 12.9]"},
-        {{1.00002, 1.00001, 1.00004}, "s", "1.00002 s", "[1.00001, 1.00004]"},
-        {{4.2e-5, NAN, NAN}, "s", "42.0 us", ""},
-        {{7200, 7200, 7200}, "s", "7200 s", "[7200, 7200]"},
-        {{0, 0, 0}, "s", "0 s", "[0, 0]"},
-        {{512, NAN, NAN}, "B", "512 B", ""},
-        {{3 * 0x1p29, 0x1p30, 0x1p31}, "B", "1.50 GiB", "[1.00, 2.00]"},
-        {{1234.5, 1230.2, 1239.9}, "MFlop/s", "1234 MFlop/s", "[1230, 1240]"},
-        {{2.5e10, 2.4e10, 2.6e10}, NULL, "25.0e9", "[24.0e9, 26.0e9]"},
-        {{3e-7, NAN, NAN}, "J", "300e-9 J", ""},
-        {{-0.5, -0.6, -0.4}, NULL, "-0.500", "[-0.600, -0.400]"},
-        {{1, 1, 1e200}, NULL, "1.00", "[1.00, 1e+200]"},
-        {{NAN, NAN, NAN}, "s", "", ""},
-    };
-    (void)state;
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct notation notation = notation_for(&cases[i].estimate, 1, cases[i].unit);
-        AUTO_FREE char *value = notation_value(notation, cases[i].estimate.value);
-        AUTO_FREE char *interval = notation_interval(notation, cases[i].estimate);
-        assert_string_equal(value, cases[i].value);
-        assert_string_equal(interval, cases[i].interval);
+    return list_item(row, index) ? json_object_get_double(list_item(row, index)) : NAN;
+}
+
+static struct estimate estimate_of(json_object *row)
+{
+    return (struct estimate){number_at(row, 0), number_at(row, 1), number_at(row, 2)};
+}
+
+static json_object *cases(const char *key)
+{
+    assert_true(list_length(field(vectors, key)) > 0);
+    return field(vectors, key);
+}
+
+static void check_columns(const char *key,
+                          struct notation (*choose)(const struct estimate *, size_t, const char *))
+{
+    for (size_t c = 0; c < list_length(cases(key)); c++) {
+        json_object *column = list_item(cases(key), c);
+        json_object *rows = field(column, "rows");
+        AUTO_FREE struct estimate *all = xcalloc(list_length(rows), sizeof *all);
+        for (size_t i = 0; i < list_length(rows); i++)
+            all[i] = estimate_of(list_item(rows, i));
+        struct notation shared = choose(all, list_length(rows), field_text(column, "unit"));
+        for (size_t i = 0; i < list_length(rows); i++) {
+            AUTO_FREE char *value = notation_value(notation_in(shared, all[i]), all[i].value);
+            AUTO_FREE char *interval = notation_interval(notation_in(shared, all[i]), all[i]);
+            AUTO_FREE char *cell = xformat("%s%s%s", value, *interval ? " " : "", interval);
+            assert_string_equal(cell, list_text(list_item(rows, i), 3));
+        }
     }
+}
+
+static struct notation for_speedups(const struct estimate *all, size_t count, const char *unit)
+{
+    (void)unit;
+    return notation_for_ratios(all, count, 1, 2);
+}
+
+static void check_labels(const char *key, struct label (*format)(double))
+{
+    for (size_t i = 0; i < list_length(cases(key)); i++)
+        assert_string_equal(format(number_at(list_item(cases(key), i), 0)).text,
+                            list_text(list_item(cases(key), i), 1));
+}
+
+/* tests/browser/test_notation.py holds the page and the report to the same file. */
+static void the_shared_vectors_are_written_as_they_stand(void **state)
+{
+    (void)state;
+    vectors = json_object_from_file(TESTS_DIR "/notation-vectors.json");
+    check_columns("columns", notation_for);
+    check_columns("runs", notation_for_runs);
+    check_columns("speedups", for_speedups);
+    check_labels("percents", format_percent);
+    check_labels("core_hours", format_core_hours);
+    check_labels("durations", format_duration);
+    for (size_t i = 0; i < list_length(cases("changes")); i++) {
+        AUTO_FREE char *change = format_change(estimate_of(list_item(cases("changes"), i)));
+        assert_string_equal(change, list_text(list_item(cases("changes"), i), 3));
+    }
+    json_object_put(vectors);
+}
+
+static void what_is_unknown_or_endless_stays_short(void **state)
+{
+    (void)state;
+    struct estimate endless = {1, 1, 1e200};
+    AUTO_FREE char *interval = notation_interval(notation_for(&endless, 1, NULL), endless);
+    AUTO_FREE char *unknown = format_quantity(NAN, "s");
+    assert_string_equal(interval, "[1.00, 1e+200]");
+    assert_string_equal(unknown, "");
 }
 
 static void the_ends_of_an_interval_always_differ(void **state)
@@ -52,22 +97,12 @@ static void the_ends_of_an_interval_always_differ(void **state)
     }
 }
 
-static void a_column_shares_its_unit_unless_it_spans_too_much(void **state)
-{
-    const struct estimate column[] = {{2, NAN, NAN}, {0.25, NAN, NAN}, {1e-4, NAN, NAN}};
-    (void)state;
-    AUTO_FREE char *smaller = notation_value(notation_for(column, 2, "s"), 0.25);
-    assert_string_equal(smaller, "0.250 s");
-    assert_string_equal(notation_in(notation_for(column, 2, "s"), column[1]).unit, "s");
-    assert_string_equal(notation_in(notation_for(column, 3, "s"), column[1]).unit, "ms");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(values_get_readable_units),
+        cmocka_unit_test(the_shared_vectors_are_written_as_they_stand),
         cmocka_unit_test(the_ends_of_an_interval_always_differ),
-        cmocka_unit_test(a_column_shares_its_unit_unless_it_spans_too_much),
+        cmocka_unit_test(what_is_unknown_or_endless_stays_short),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,11 @@
 // notation.js - figures in the units and digits that people read. It never changes one.
+// It is the twin of model/notation.h: both must write tests/unit/notation-vectors.json.
 
 /** @typedef {{value: number, low?: number | null, high?: number | null}} Estimate */
-/** @typedef {{unit: string, divisor: number, decimals: number}} Notation */
+/**
+ * `base` is the unit of values that are too far apart to share a notation.
+ * @typedef {{unit: string, divisor: number, decimals: number, exponent?: number, base?: string}} Notation
+ */
 
 const UNKNOWN = '–';
 /** @type {Map<string | null, [string, number][]>} */
@@ -10,6 +14,7 @@ const MULTIPLES = new Map([
   ['B', [['B', 1], ['KiB', 2 ** 10], ['MiB', 2 ** 20], ['GiB', 2 ** 30], ['TiB', 2 ** 40]]],
 ]);
 const RATIO = {unit: '×', divisor: 1, decimals: 2};
+const EFFICIENCY = {unit: '%', divisor: 0.01, decimals: 0};
 const SHARE = {unit: '%', divisor: 0.01, decimals: 1};
 
 /** @type {(summary: Reply) => Estimate | null} */
@@ -18,32 +23,67 @@ const medianOf = (summary) => summary && {value: summary.median, low: summary.lo
 /** @type {(step: number) => number} */
 const decimalsFor = (step) => (step > 0 ? Math.min(Math.max(Math.ceil(-Math.log10(step) - 1e-6), 0), 12) : 0);
 
+/** @type {(notation: Notation) => number} */
+const scaleOf = ({divisor, exponent = 0}) => divisor * Number(`1e${exponent}`);
+
+/** Those that are known and not 0, in order. @type {(estimates: (Estimate | null)[]) => number[]} */
+const sizesOf = (estimates) => estimates.map((one) => Math.abs(one?.value ?? 0)).filter(Boolean).sort((a, b) => a - b);
+
+/** With enough decimals to tell each interval's ends apart. @type {(notation: Notation, estimates: (Estimate | null)[]) => Notation} */
+function separated(notation, estimates) {
+  const decimals = estimates.reduce((most, one) => {
+    const width = (one?.high ?? NaN) - (one?.low ?? NaN);
+    return width > 1e-13 * Math.abs(one?.value ?? NaN) ? Math.max(most, decimalsFor(width / scaleOf(notation))) : most;
+  }, notation.decimals);
+  return {...notation, decimals};
+}
+
 /**
- * One notation for them all, with three significant digits, or up to five if an interval's ends
- * differ only there.
+ * One notation for them all, with three significant digits or more.
  * @param {(Estimate | null)[]} estimates
  * @param {string | null} unit
  * @returns {Notation}
  */
 function notationFor(estimates, unit) {
-  const known = /** @type {Estimate[]} */ (estimates.filter((estimate) => estimate?.value));
-  const sizes = known.map(({value}) => Math.abs(value)).sort((a, b) => a - b);
-  const multiple = MULTIPLES.get(unit)?.filter(([, size]) => size <= sizes[sizes.length - 1]).pop();
-  const [name, divisor] = multiple ?? [unit ?? '', 1];
-  const least = decimalsFor(sizes[0] / divisor / 100);
-  const decimals = known.reduce(
-    (most, {low, high}) => Math.max(most, decimalsFor(((high ?? NaN) - (low ?? NaN)) / divisor)), least);
-  return {unit: name, divisor, decimals: name === 'B' ? 0 : Math.min(decimals, least + 2)};
+  const sizes = sizesOf(estimates);
+  const [smallest, largest] = [sizes[0], sizes[sizes.length - 1]];
+  const [name, divisor] = MULTIPLES.get(unit)?.filter(([, size]) => size <= largest).pop() ?? [unit ?? '', 1];
+  const scaled = largest / divisor;
+  const exponent = scaled < 1e-3 || scaled >= 1e7 ? 3 * Math.floor(Math.log10(scaled) / 3) : 0;
+  const notation = {unit: name, divisor, exponent, decimals: 0, ...(largest > 1000 * smallest && {base: unit ?? ''})};
+  if (name !== 'B') notation.decimals = decimalsFor(smallest / scaleOf(notation) / 100);
+  return separated(notation, estimates);
 }
 
-/** @type {(notation: Notation, value?: number | null) => string} */
-function digits({divisor, decimals}, value) {
-  if (value == null) return UNKNOWN;
-  const scaled = value / divisor;
-  const plain = Math.abs(scaled) < 1e7 && (decimals < 9 || !scaled);
-  const text = plain ? scaled.toFixed(decimals) : scaled.toExponential(3);
-  return text.replace(/^-(?=[0.]*$)/, '').replace(/^-/, '−');
+/** @type {(notation: Notation) => Notation} */
+const finer = (notation) => ({...notation, decimals: notation.decimals + 1});
+
+/** @type {(values: Estimate[], unit: string | null) => Notation} */
+function notationForRuns(values, unit) {
+  const notation = notationFor(values, unit);
+  return notation.decimals > 0 || unit === 's' ? finer(notation) : notation;
 }
+
+/** @type {(estimates: (Estimate | null)[], least: Notation) => Notation} */
+const notationForRatios = (estimates, least) => separated(
+  {...least, decimals: Math.max(least.decimals, decimalsFor(sizesOf(estimates)[0] / least.divisor / 10))}, estimates);
+
+/** For one row of a table. @type {(column: Notation, row: Estimate | null) => Notation} */
+const notationIn = (column, row) => (column.base == null ? column : notationFor([row], column.base));
+
+/** As printf has it, which rounds an exact half to the even digit. @type {(value: number, decimals: number) => string} */
+function fixed(value, decimals) {
+  const isHalf = Math.abs(value) * 2 ** (decimals + 1) % 2 === 1;
+  const cutOff = value.toFixed(decimals + 1).replace(/\.?5$/, '');
+  return (isHalf && /[02468]$/.test(cutOff) ? cutOff : value.toFixed(decimals)).replace(/^-/, '−');
+}
+
+/** Three significant digits at most, and all before the point. @type {(value: number) => string} */
+const significant = (value) => fixed(value, decimalsFor(Math.abs(value) / 100)).replace(/(\.\d*[1-9])0+$|\.0+$/, '$1');
+
+/** @type {(notation: Notation, value?: number | null) => string} */
+const digits = (notation, value) => (value == null ? UNKNOWN
+  : fixed(value / scaleOf(notation), notation.decimals) + (notation.exponent ? `e${notation.exponent}` : ''));
 
 /** @type {(notation: Notation, value?: number | null) => string} */
 function written(notation, value) {
@@ -65,7 +105,14 @@ const signed = (notation, value) => ((value ?? 0) > 0 ? '+' : '') + written(nota
 const rounded = (value) => String(Number(value.toPrecision(6))).replace(/^-/, '−');
 
 /** @type {(fraction: number) => string} */
-const percent = (fraction) => `${rounded(fraction * 100)}%`;
+const percent = (fraction) => `${significant(fraction * 100)}%`;
+
+/** A ratio as "+20.0%" and "[+19.1, +21.3]". @type {(ratio: Estimate) => [string, string]} */
+function percentChange(ratio) {
+  const [value, low, high] = [ratio.value, ratio.low, ratio.high]
+    .map((end) => end != null && (end < 1 ? '' : '+') + fixed(100 * (end - 1), 1));
+  return [`${value}%`, low && high ? `[${low}, ${high}]` : ''];
+}
 
 /** @type {(count: number, noun: string) => string} */
 const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
@@ -73,16 +120,24 @@ const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count =
 /** @type {(hours: number | null) => string} */
 function coreHours(hours) {
   if (hours == null) return UNKNOWN;
-  if (hours > 0 && hours < 0.001) return '< 0.001';
-  return hours.toLocaleString('en', hours < 10 ? {maximumSignificantDigits: 2} : {maximumFractionDigits: 0});
+  const decimals = hours > 0 ? (hours < 1 ? 1 : 2) - Math.floor(Math.log10(hours)) : 0;
+  return fixed(hours, Math.min(Math.max(decimals, 0), 9));
 }
 
 /** @type {(seconds: number) => string} */
 function duration(seconds) {
-  const minutes = Math.round(seconds / 60);
-  if (seconds < 100) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
-  return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  const whole = Math.round(seconds);
+  /** @type {(size: number, unit: string, part: number, partUnit: string) => string} */
+  const pair = (size, unit, part, partUnit) =>
+    `${Math.floor(whole / size)}${unit} ${String(Math.floor(whole % size / part)).padStart(2, '0')}${partUnit}`;
+  if (seconds > 0 && seconds < 0.9995e-3) return `${significant(seconds * 1e6)} µs`;
+  if (seconds > 0 && seconds < 0.9995) return `${significant(seconds * 1e3)} ms`;
+  if (whole < 60) return `${significant(seconds)} s`;
+  return whole < 3600 ? pair(60, 'm', 1, 's') : whole < 86400 ? pair(3600, 'h', 60, 'm') : pair(86400, 'd', 3600, 'h');
 }
+
+/** To the second, as befits a wait. @type {(seconds: number) => string} */
+const waitTime = (seconds) => duration(Math.max(1, Math.round(seconds)));
 
 /** In the reader's time zone. @type {(time: number | null) => string} */
 function moment(time) {

@@ -75,10 +75,14 @@ function facts(pairs) {
     .map(([term, value]) => element('div', null, element('dt', null, term), element('dd', null, value))));
 }
 
-/** @type {(notation: Notation, estimate: Estimate | null) => Content} */
-function estimateText(notation, estimate) {
+/** @type {(value: string, ends: string) => Content} */
+const withInterval = (value, ends) => [value, ends && [' ', element('span.interval', null, ends)]];
+
+/** @type {(column: Notation, estimate: Estimate | null) => Content} */
+function estimateText(column, estimate) {
   if (estimate?.value == null) return null;
-  return [written(notation, estimate.value), ' ', element('span.interval', null, interval(notation, estimate))];
+  const notation = notationIn(column, estimate);
+  return withInterval(written(notation, estimate.value), interval(notation, estimate));
 }
 
 /**

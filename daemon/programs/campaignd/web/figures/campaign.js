@@ -17,7 +17,7 @@ function progressOf(status) {
     done >= expected ? counted(done, 'run') : `${done.toLocaleString('en')} of ${counted(expected, 'run')}`,
     profiled.expected > 0 && `${profiled.done}${profiled.done < profiled.expected ? ` of ${profiled.expected}` : ''} profiled`,
     failed > 0 && `${failed} failed`,
-    left > 0 && `${duration(left)} left`,
+    left > 0 && `${waitTime(left)} left`,
   ];
   return [words.filter(Boolean).join(' · '), !hasEnded(status) &&
     element('progress', {value: done + profiled.done, max: expected + profiled.expected || 1, 'aria-label': 'Progress'})];
@@ -43,7 +43,7 @@ function campaignSummary(status) {
     ['Configurations', status.configurations.length],
     ['Scheduler', status.scheduler],
     ['Submitted', moment(status.created)],
-    ['Took', status.ended && status.started && duration(status.ended - status.started)],
+    ['Took', status.ended && status.started && waitTime(status.ended - status.started)],
     ['Expected start', jobs.filter((job) => job.state === 'pending' && job.expected_start)
       .map((job) => moment(job.expected_start)).sort()[0]],
   ]), status.reason && notice(status.state === 'failed' ? 'error' : 'info', sentence(status.reason)));
@@ -114,6 +114,9 @@ function configurationTable({results, metric, notation, chosen}) {
   /** @type {(entry: Reply) => Estimate | null} */
   const median = (entry) => medianOf(entry.metrics[metric]);
   const plot = intervalPlots(results.configurations.map(median), 0);
+  const compared = results.configurations.filter((/** @type {Reply} */ entry) => entry.reference !== entry.name);
+  const speedups = notationForRatios(compared.map((/** @type {Reply} */ {speedup}) => speedup), RATIO);
+  const efficiencies = notationForRatios(compared.map((/** @type {Reply} */ {efficiency}) => efficiency), EFFICIENCY);
   /** @type {(entry: Reply, key: string, as: Notation) => Content} */
   const relative = (entry, key, as) => metric === results.primary && results.configurations.length > 1 &&
     entry[key] && (entry.reference === entry.name ? faint('reference') : estimateText(as, entry[key]));
@@ -128,7 +131,7 @@ function configurationTable({results, metric, notation, chosen}) {
     {title: metric, kind: 'number', cell: (entry) => estimateText(notation, median(entry)) ?? UNKNOWN},
     {title: '', kind: 'wide', cell: (entry) => plot(median(entry))},
     {title: 'Rank', kind: 'number', cell: (entry) => metric === results.primary && entry.rank},
-    {title: 'Speed-up', kind: 'number', cell: (entry) => relative(entry, 'speedup', RATIO)},
-    {title: 'Efficiency', kind: 'number', cell: (entry) => relative(entry, 'efficiency', SHARE)},
+    {title: 'Speed-up', kind: 'number', cell: (entry) => relative(entry, 'speedup', speedups)},
+    {title: 'Efficiency', kind: 'number', cell: (entry) => relative(entry, 'efficiency', efficiencies)},
   ], results.configurations, (entry) => entry === chosen && results.configurations.length > 1));
 }

@@ -70,7 +70,7 @@ const functionColumns = (colours) => [
 function lossTable(loss, colours) {
   /** @type {Reply[]} */
   const rows = loss.functions.filter((/** @type {Reply} */ {change}) => change > 0).slice(0, LOSSES_SHOWN);
-  const notation = notationFor([{value: loss.total.after / 10}], 's');
+  const notation = finer(notationFor([{value: Math.max(loss.total.before, loss.total.after)}], 's'));
   const plot = intervalPlots(rows.map((row) => ({value: row.efficiency_lost})), 0);
   const note = `CPU time of all ranks together, from ${loss.reference.name} to ${loss.name}, where the CPU efficiency ` +
     `is ${written(SHARE, loss.cpu_efficiency)}. Brackets hold the least and greatest change between runs.`;
@@ -88,7 +88,7 @@ function lossTable(loss, colours) {
 function functionTable(entry, colours) {
   /** @type {Reply[]} */
   const rows = entry.functions;
-  const notation = notationFor([{value: entry.seconds.median / 10}], 's');
+  const notation = finer(notationFor([{value: entry.seconds.median}], 's'));
   /** @type {(row: Reply) => Estimate} */
   const share = ({share: {median, min, max}}) => ({value: median, low: min, high: max});
   const plot = intervalPlots(rows.map(share), 0);

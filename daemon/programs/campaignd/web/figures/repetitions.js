@@ -60,7 +60,7 @@ function runDots({outliers}, groups) {
 
 /** @type {(study: Study) => HTMLElement | null} */
 function runOrderCard(study) {
-  const {samples, outliers, metric, notation} = study;
+  const {samples, outliers, metric} = study;
   /** @type {{label: string, points: RunPoint[]}[]} */
   let groups = samples.configurations.map((/** @type {Reply} */ one) => ({
     label: one.name,
@@ -77,8 +77,10 @@ function runOrderCard(study) {
     outliers.outliers.length > 0 && [element('h3', null, counted(outliers.outliers.length, 'outlier')), table([
       {title: 'Run', cell: ({run}) => runLink(run)},
       {title: 'Configuration', kind: 'name', cell: ({configuration}) => configuration},
-      {title: metric, kind: 'number', cell: ({value}) => written(notation, value)},
-      {title: 'From the median', kind: 'number', cell: ({deviation}) => signed(SHARE, deviation)},
+      {title: metric, kind: 'number', cell: ({value, median}) =>
+        written(notationFor([{value: median, low: Math.min(value, median), high: Math.max(value, median)}], study.unit), value)},
+      {title: 'From the median', kind: 'number', cell: ({deviation}) =>
+        (deviation == null ? UNKNOWN : (deviation > 0 ? '+' : '') + percent(deviation))},
       {title: 'Nodes', kind: 'name', cell: ({nodes}) => listed(nodes)},
       {title: 'What set it apart', kind: 'wide', cell: ({cause}) => cause},
     ], outliers.outliers)],
@@ -131,7 +133,7 @@ function distributionCharts(study) {
   };
   const {achieved, target} = chosen.precision ?? {};
   const precision = metric === study.results.primary && achieved != null &&
-    `, known to ${written(SHARE, achieved)}${target ? ` (the target is ${percent(target)})` : ''}`;
+    `, known to ${percent(achieved)}${target ? ` (the target is ${percent(target)})` : ''}`;
   return sideBySide(
     card('Repetitions', [chosen.name, ': median ', estimateText(notation, medianOf(summary)), precision, '.'],
       samples ? chart(`The repetitions of ${chosen.name}`, repetitions) : notice('info', 'There are too many runs to draw.')),

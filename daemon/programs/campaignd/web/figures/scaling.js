@@ -83,8 +83,9 @@ function adviceTable({results}) {
   return card('Scaling model', note, table([
     {title: 'Series', kind: 'name', cell: ({series}) => labels.size > 1 && labels.get(series)},
     {title: 'Model', cell: ({model, fits_well: fits, error}) => [model === 'amdahl' ? 'Amdahl' : 'Logarithmic',
-      faint(`, ${fits ? 'fits' : 'fits poorly'} (off by ${written(SHARE, error)})`)]},
-    {title: 'Serial fraction', kind: 'number', cell: (advice) => estimateText(SHARE, advice.serial_fraction)},
+      faint(`, ${fits ? 'fits' : 'fits poorly'} (off by ${error == null ? UNKNOWN : percent(error)})`)]},
+    {title: 'Serial fraction', kind: 'number', cell: ({serial_fraction: serial}) => serial?.value != null &&
+      withInterval(percent(serial.value), `[${percent(serial.low)}, ${percent(serial.high)}]`)},
     {title: `Largest at ${percent(results.efficiency_target)} efficiency`, cell: (advice) => advice.largest_efficient?.name},
     {title: 'Slows after', cell: (advice) => advice.slows_after?.name},
     {title: 'Next doubling', kind: 'number', cell: ({estimate}) =>

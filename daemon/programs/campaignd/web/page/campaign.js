@@ -75,7 +75,7 @@ async function runsTab(status, {configuration, outcome, cursor}) {
   const reply = await read(['campaigns', status.id, 'runs'], {configuration, outcome, cursor});
   /** @type {Reply[]} */
   const runs = reply.runs;
-  const notation = notationFor(runs.map(({metrics}) => ({value: metrics?.[reply.primary]})), reply.metrics[reply.primary].unit);
+  const notation = notationForRuns(runs.map(({metrics}) => ({value: metrics?.[reply.primary]})), reply.metrics[reply.primary].unit);
   return [
     block('run-filters', [status.id, configuration, outcome], () => controls(
       chooser('Configuration', 'configuration', [['', 'any'], ...namesOf(status.configurations)], configuration, {cursor: null}),
@@ -85,7 +85,7 @@ async function runsTab(status, {configuration, outcome, cursor}) {
       {title: 'Configuration', kind: 'name', cell: (run) => run.configuration},
       {title: 'Repetition', cell: (run) => (run.kind === 'timed' ? run.repetition : faint(run.kind))},
       {title: 'Outcome', cell: (run) => badge(run.excluded ? 'excluded' : run.outcome)},
-      {title: reply.primary, kind: 'number', cell: ({metrics}) => written(notation, metrics?.[reply.primary])},
+      {title: reply.primary, kind: 'number', cell: ({metrics}) => estimateText(notation, {value: metrics?.[reply.primary]}) ?? UNKNOWN},
       {title: 'Nodes', kind: 'name', cell: ({nodes}) => listed(nodes)},
       {title: 'Error', kind: 'name', cell: ({error}) => error},
       {title: 'Started', kind: 'number', cell: ({started}) => faint(moment(started))},

@@ -53,6 +53,7 @@ async function historyView(name, {metric, configuration, cursor}) {
   const points = wanted.flatMap((entry) => entry.points.map((/** @type {Reply} */ point) => ({...point, name: entry.name})))
     .sort((a, b) => b.campaign - a.campaign);
   const notation = notationFor(points.map(medianOf), reply.unit);
+  const notations = new Map(wanted.map((entry) => [entry.name, notationFor(entry.points.map(medianOf), reply.unit)]));
   const campaigns = new Map(reply.campaigns.map((/** @type {Reply} */ campaign) => [campaign.id, campaign]));
   const note = `Medians with their intervals; ${reply.better} is better.${
     shown.length < wanted.length ? ` These are the first ${shown.length} of ${wanted.length} configurations.` : ''}`;
@@ -69,10 +70,10 @@ async function historyView(name, {metric, configuration, cursor}) {
             [element('a', {href: addressOf(['campaigns', campaign])}, `#${campaign}`), tagList(campaigns.get(campaign).tags)]},
           {title: 'Submitted', cell: ({campaign}) => faint(moment(campaigns.get(campaign).created))},
           {title: 'Configuration', kind: 'name', cell: (point) => point.name},
-          {title: reply.metric, kind: 'number', cell: (point) => estimateText(notation, medianOf(point))},
+          {title: reply.metric, kind: 'number', cell: (point) => estimateText(notations.get(point.name) ?? notation, medianOf(point))},
           {title: 'Failed runs', kind: 'number', cell: ({failed}) => failed || null},
           {title: 'Step', kind: 'number', cell: (point) => (point.ratio || point.difference) &&
-            element('a', {href: addressOf(['compare'], {base: point.base, new: point.campaign, metric})}, changeText(point, notation))},
+            element('a', {href: addressOf(['compare'], {base: point.base, new: point.campaign, metric})}, changeText(point, reply.unit))},
           {title: 'Change', cell: ({change}) => change && badge(change)},
           {title: 'Why', kind: 'name', cell: ({change, reason}) => change && reason},
           {title: 'Warnings', kind: 'name', cell: (point) => caveatList([['', point], ['', campaigns.get(point.campaign)]])},
