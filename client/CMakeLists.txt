@@ -1,8 +1,7 @@
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c completion/*.c display/*.c views/*.c)
-list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+file(GLOB sources CONFIGURE_DEPENDS commands/*.c common/*.c completion/*.c display/*.c views/*.c)
 add_library(client STATIC ${sources})
 target_include_directories(client PUBLIC .)
 target_link_libraries(client PUBLIC os core schedulers PkgConfig::CURL PkgConfig::YAML)
@@ -18,5 +17,5 @@ foreach(program campaignctl campaignd)
     DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 endforeach()
 
-add_executable(campaign-manual manual/main.c manual/keys.c manual/roff.c manual/usage.c)
+add_executable(campaign-manual manual/main.c manual/roff.c)
 target_link_libraries(campaign-manual PRIVATE client)

@@ -1,10 +1,9 @@
 /* main.c - campaignctl: runs one command, and turns its outcome into a message and an exit
  * status. See docs/commands.md. */
 #include "campaign/places.h"
-#include "client.h"
+#include "commands/commands.h"
+#include "common/interrupt.h"
 #include "completion/completion.h"
-#include "help.h"
-#include "interrupt.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -122,7 +121,7 @@ int main(int argc, char **argv)
         return finish(&client, EXIT_OK);
     }
     struct error err = {0};
-    if (arguments_parse(&client.arguments, argv + (argc > 0), &err) < 0)
+    if (arguments_parse(&client.arguments, commands, argv + (argc > 0), &err) < 0)
         return finish(&client, report_misuse(&client, &err));
     int status = run(&client, &err);
     return finish(&client, status < 0 ? report_failure(&client, &err) : status);

@@ -1,6 +1,6 @@
 /* artifacts.c - `artifacts`: list and fetch the files that profilers wrote. */
 #include "campaign/files.h"
-#include "client.h"
+#include "commands/commands.h"
 #include "display/table.h"
 #include "views/words.h"
 

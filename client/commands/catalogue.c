@@ -1,7 +1,7 @@
 /* catalogue.c - `list` and `experiments`: what the daemon holds. */
 #include "views/catalogue.h"
 #include "campaign/clock.h"
-#include "client.h"
+#include "commands/commands.h"
 
 /* About a screenful. */
 enum { CAMPAIGNS_SHOWN = 20 };

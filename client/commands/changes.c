@@ -1,7 +1,6 @@
 /* changes.c - `compare` and `history`: whether something has become faster or slower. */
-#include "client.h"
+#include "commands/commands.h"
 #include "views/comparison.h"
-#include "views/history.h"
 #include "views/words.h"
 
 static int add_choices(struct client *client, struct text *path, struct error *err)

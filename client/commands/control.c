@@ -1,6 +1,6 @@
 /* control.c - `cancel`, `pause`, `resume`, `retry` and `extend`: steering a campaign. None has a
  * default ID, so that a slip cannot hit the wrong one. */
-#include "follow.h"
+#include "common/follow.h"
 #include "views/progress.h"
 #include "views/words.h"
 
@@ -17,7 +17,7 @@ static void describe_outcome(struct page *page, json_object *status)
 {
     const char *state = text_of(status, "state");
     size_t jobs = list_length(field(status, "jobs"));
-    bool stopped = campaign_has_ended(status) || has_state(status, "paused");
+    bool stopped = has_ended(status) || has_state(status, "paused");
     AUTO_FREE char *summary = progress_summary(status);
     add_campaign_name(page, status);
     page_add(page, STYLE_PLAIN, " is ");

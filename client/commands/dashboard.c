@@ -1,5 +1,5 @@
 /* dashboard.c - `dashboard` and `report`: the figures in a browser, live or from a file. */
-#include "client.h"
+#include "commands/commands.h"
 #include "views/words.h"
 
 #include <pwd.h>

@@ -1,6 +1,6 @@
 /* doctor.c - `doctor`: show the daemon's findings, and see its probe through. */
-#include "follow.h"
-#include "submission.h"
+#include "common/follow.h"
+#include "common/submission.h"
 #include "views/words.h"
 
 static void show_checks(struct client *client, json_object *reply)

@@ -1,5 +1,5 @@
 /* exclusions.c - `exclude` and `include`: the user's own word on whether a run counts. */
-#include "client.h"
+#include "commands/commands.h"
 #include "views/words.h"
 
 static int decide(struct client *client, json_object *body, struct error *err)

@@ -1,5 +1,5 @@
 /* export.c - `export`: a campaign's figures or definition, for other tools. */
-#include "client.h"
+#include "commands/commands.h"
 
 static int export(struct client *client, struct error *err)
 {

@@ -1,5 +1,5 @@
 /* housekeeping.c - `tag` and `delete`: keeping stored campaigns in order. */
-#include "client.h"
+#include "commands/commands.h"
 #include "views/words.h"
 
 static int tag(struct client *client, struct error *err)

@@ -1,6 +1,6 @@
 /* import.c - `import`: print the campaign file that equals another tool's file. */
-#include "source.h"
-#include "submission.h"
+#include "common/source.h"
+#include "common/submission.h"
 #include "views/remarks.h"
 
 static int import(struct client *client, struct error *err)

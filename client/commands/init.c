@@ -2,7 +2,7 @@
  * space is a key, and is valid as soon as the "#" is gone. */
 #include "campaign/files.h"
 #include "campaign/places.h"
-#include "client.h"
+#include "commands/commands.h"
 #include "core/definition/definition.h"
 #include "core/definition/placeholder.h"
 #include "core/definition/sizes.h"

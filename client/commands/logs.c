@@ -1,5 +1,5 @@
 /* logs.c - `logs`: a run's output to read, or one of its streams byte for byte. */
-#include "client.h"
+#include "commands/commands.h"
 #include "views/runs.h"
 #include "views/words.h"
 

@@ -1,5 +1,5 @@
 /* measurements.c - `results`, `runs` and `outliers`: what a campaign has measured. */
-#include "client.h"
+#include "commands/commands.h"
 #include "views/results.h"
 #include "views/runs.h"
 #include "views/words.h"

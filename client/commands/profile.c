@@ -1,6 +1,6 @@
 /* profile.c - `profile`: where the time goes, what stops scaling, and what has changed. */
 #include "views/profile.h"
-#include "client.h"
+#include "commands/commands.h"
 #include "views/remarks.h"
 #include "views/words.h"
 
@@ -96,7 +96,7 @@ static int explain_emptiness(json_object *reply, struct error *err)
         : string_equals(view, "scaling")
             ? "no configuration has a profile and a profiled reference of smaller scale"
             : "there is no profile",
-        campaign_has_ended(reply) ? "" : "; profiled runs come after the timed ones");
+        has_ended(reply) ? "" : "; profiled runs come after the timed ones");
 }
 
 static int show(struct client *client, json_object *reply, struct error *err)

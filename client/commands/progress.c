@@ -1,7 +1,7 @@
 /* progress.c - `status`, `watch` and `wait`: how a campaign is getting on. */
 #include "views/progress.h"
 #include "campaign/clock.h"
-#include "follow.h"
+#include "common/follow.h"
 #include "views/status.h"
 #include "views/words.h"
 

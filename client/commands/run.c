@@ -1,7 +1,7 @@
 /* run.c - `run`: a definition made from options. The program's words go as a list, which no
  * shell sees. */
 #include "campaign/units.h"
-#include "submission.h"
+#include "common/submission.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* submit.c - `submit`: a file's text as it is, or the name of a stored experiment. */
-#include "source.h"
-#include "submission.h"
+#include "common/source.h"
+#include "common/submission.h"
 
 static int submit(struct client *client, struct error *err)
 {

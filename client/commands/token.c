@@ -1,5 +1,5 @@
 /* token.c - `token`: who may call the daemon over TCP. */
-#include "client.h"
+#include "commands/commands.h"
 #include "display/table.h"
 #include "views/words.h"
 

@@ -1,6 +1,6 @@
 /* upkeep.c - `backup` and `prune`. The daemon does both, on its own machine. */
 #include "campaign/files.h"
-#include "client.h"
+#include "commands/commands.h"
 #include "display/table.h"
 #include "views/words.h"
 

@@ -203,8 +203,8 @@ void completion_print(struct client *client, char *const *words,
     const char *previous = finished.count ? finished.items[finished.count - 1] : "";
     /* An unfinished line is mostly a wrong one, but what came before the fault is kept. */
     struct error ignored;
-    arguments_parse(&client->arguments, finished.count ? finished.items : (char *[]){NULL},
-                    &ignored);
+    arguments_parse(&client->arguments, commands,
+                    finished.count ? finished.items : (char *[]){NULL}, &ignored);
     const struct command *command = client->arguments.command;
     open_api(client);
     alarm(DEADLINE_SECONDS);

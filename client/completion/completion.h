@@ -5,7 +5,7 @@
  * takes two lines: the whole word, and a description. */
 #pragma once
 
-#include "client.h"
+#include "commands/commands.h"
 
 /* `words` follow the program's name; the last is the unfinished one, and may be empty.
  * `open_api` is called before the daemon is asked for names. No failure is reported. */

@@ -6,12 +6,163 @@
  *   @table FILE HEADING                 by the first table below that heading of a Markdown page
  */
 #include "campaign/files.h"
-#include "manual/parts.h"
+#include "campaign/text.h"
+#include "commands/commands.h"
+#include "core/definition/schema.h"
 #include "manual/roff.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+/* The keys of a campaign file, from the schema that checks them. */
+
+static const char *type_name(const struct schema *key)
+{
+    switch (key->type) {
+    case SCHEMA_RECORD:
+    case SCHEMA_TABLE:
+        return "map";
+    case SCHEMA_LIST:
+        return "list";
+    case SCHEMA_SHELL:
+        return "shell text";
+    case SCHEMA_PATTERN:
+        return "regular expression";
+    case SCHEMA_BOOLEAN:
+        return "true | false";
+    case SCHEMA_INTEGER:
+        return "whole number";
+    case SCHEMA_POSITIVE:
+        return "number";
+    case SCHEMA_PERCENTAGE:
+        return "percentage";
+    case SCHEMA_DURATION:
+    case SCHEMA_SLURM_TIME:
+        return "duration";
+    case SCHEMA_MEMORY:
+        return "size";
+    case SCHEMA_TEMPLATE:
+    case SCHEMA_LITERAL:
+    case SCHEMA_TEXT:
+    case SCHEMA_CHOICE:
+        break;
+    }
+    return "text";
+}
+
+static char *forms_of(const struct schema *key)
+{
+    struct text forms = {0};
+    for (const char *const *choice = key->choices; choice && *choice; choice++)
+        text_printf(&forms, "%s%s", forms.length ? " | " : "", *choice);
+    if (!forms.length)
+        text_append(&forms, type_name(key));
+    if (key->otherwise)
+        text_printf(&forms, " or %s", type_name(key->otherwise));
+    return text_take(&forms);
+}
+
+static void print_key(const struct schema *key, const char *path)
+{
+    AUTO_FREE char *name = xformat("%s:", path);
+    AUTO_FREE char *forms = forms_of(key);
+    roff_item(name, forms);
+    roff_lines(key->help);
+    if (key->type == SCHEMA_INTEGER && key->min < key->max)
+        printf("From %d to %d.\n", key->min, key->max);
+    if (key->shorthand)
+        printf("A bare value stands for \\fB%s\\fR.\n", key->shorthand);
+    if (key->required)
+        puts("Required.");
+    if (key->campaign_wide)
+        puts("No variant may set it.");
+    if (key->example) {
+        fputs(".br\nFor example: ", stdout);
+        roff_lines(key->example);
+    }
+}
+
+static void print_members(const struct schema *record, const char *parent)
+{
+    for (const struct schema *key = record->members; key && key->name; key++) {
+        AUTO_FREE char *path = schema_path(parent, key->name);
+        AUTO_FREE char *entry = schema_path(path, "NAME");
+        print_key(key, path);
+        if (key->type == SCHEMA_TABLE)
+            print_members(key->item, entry);
+        else
+            print_members(key, path);
+    }
+}
+
+static void print_campaign_keys(void)
+{
+    print_members(&campaign_schema, "");
+}
+
+/* Commands and options, as the programs' own help has them. */
+
+static void print_options(const struct command_option *option)
+{
+    for (; option && option->name; option++) {
+        AUTO_FREE char *name = xformat("--%s", option->name);
+        roff_item(name, option->value);
+        roff_lines(option->help);
+    }
+}
+
+static void print_global_options(void)
+{
+    print_options(global_options);
+}
+
+static void print_commands(void)
+{
+    for (const struct command *const *each = commands; *each; each++) {
+        const struct command *command = *each;
+        printf(".SS %s ", command->name);
+        roff_words(command->operands);
+        putchar('\n');
+        roff_words(command->summary);
+        puts(".");
+        roff_lines(command->details);
+        print_options(command->options);
+        puts(".PP\nFor example:");
+        roff_example(command->examples);
+    }
+}
+
+/* `line` is such as "--state-dir DIR  the database", with two spaces before the meaning. */
+static void print_daemon_option(char *line)
+{
+    char *meaning = strstr(line, "  ");
+    if (meaning)
+        *meaning++ = '\0';
+    char *value = strchr(line, ',') ? NULL : strchr(line, ' ');
+    if (value)
+        *value++ = '\0';
+    roff_item(line, value);
+    if (meaning)
+        roff_lines(meaning + strspn(meaning, " "));
+}
+
+static void print_daemon_options(const char *help)
+{
+    AUTO_FREE char *copy = xstrdup(strstr(help, "\n  --"));
+    char *rest = NULL;
+    for (char *line = strtok_r(copy, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        size_t margin = strspn(line, " ");
+        if (string_starts(line, "  --"))
+            print_daemon_option(line + margin);
+        else if (string_starts(line, "  campaignd"))
+            roff_example(line + margin);
+        else {
+            fputs(margin ? "" : ".PP\n", stdout);
+            roff_lines(line + margin);
+        }
+    }
+}
 
 static void print_row(char *row)
 {

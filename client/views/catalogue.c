@@ -10,7 +10,7 @@ static void add_campaign(struct table *table, json_object *campaign, double now)
 {
     json_object *progress = field(campaign, "progress");
     const char *state = text_of(campaign, "state");
-    bool ended = campaign_has_ended(campaign);
+    bool ended = has_ended(campaign);
     double until = ended ? field_number(campaign, "ended") : now;
     AUTO_FREE char *tags = join_some(field(campaign, "tags"), SIZE_MAX);
     table_integer(table, STYLE_PLAIN, field_int(campaign, "id", 0));

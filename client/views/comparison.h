@@ -16,3 +16,5 @@ void note_warnings(json_object *remarks, json_object *owner, const char *prefix,
 enum style verdict_style(const char *verdict);
 /* "hash: 1a2b3c4d5e6f -> 9f8e7d6c5b4a". The caller frees it. */
 char *describe_difference(json_object *difference);
+/* Each configuration of an experiment over its campaigns: see history.c. */
+void view_history(struct page *page, json_object *reply);

@@ -1,5 +1,3 @@
-#include "views/history.h"
-
 #include "views/comparison.h"
 #include "views/remarks.h"
 #include "views/words.h"

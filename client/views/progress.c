@@ -78,7 +78,7 @@ char *progress_summary(json_object *status)
         text_printf(&summary, ", %" PRId64 "/%" PRId64 " profiled", field_int(profiled, "done", 0),
                     field_int(profiled, "expected", 0));
     double left = field_number(progress, "time_left");
-    if (!isnan(left) && !campaign_has_ended(status))
+    if (!isnan(left) && !has_ended(status))
         text_printf(&summary, ", about %s left", format_wait(left).text);
     return text_take(&summary);
 }

@@ -32,7 +32,7 @@ static void add_progress_fact(struct page *page, json_object *status)
     AUTO_TEXT struct text fact = {0};
     int64_t most = field_int(progress, "max", 0);
     text_append(&fact, summary);
-    if (!campaign_has_ended(status) && most > field_int(progress, "expected", 0))
+    if (!has_ended(status) && most > field_int(progress, "expected", 0))
         text_printf(&fact, " (up to %" PRId64 " runs if they are noisy)", most);
     add_fact(page, "progress", text_string(&fact));
 }

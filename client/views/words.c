@@ -15,7 +15,7 @@ bool has_state(json_object *object, const char *state)
     return string_equals(field_text(object, "state"), state);
 }
 
-bool campaign_has_ended(json_object *status)
+bool has_ended(json_object *status)
 {
     return has_state(status, "done") || has_state(status, "failed") ||
            has_state(status, "cancelled");

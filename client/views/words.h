@@ -12,7 +12,7 @@
 const char *text_of(json_object *object, const char *key) __attribute__((returns_nonnull));
 bool has_state(json_object *object, const char *state);
 size_t count_in_state(json_object *list, const char *state);
-bool campaign_has_ended(json_object *status);
+bool has_ended(json_object *status);
 /* For the state of a campaign, configuration, job or build, and for the outcome of a run. */
 enum style state_style(const char *state);
 

@@ -1,7 +1,7 @@
 /* follow.h - waiting for a campaign's end, with its progress on standard error. */
 #pragma once
 
-#include "client.h"
+#include "common/client.h"
 
 enum follow_display { FOLLOW_BAR, FOLLOW_EVERYTHING };
 

@@ -1,10 +1,10 @@
 /* follow.c - long polls, which the daemon answers the moment that the campaign ends.
  * Neither Ctrl-C nor a lost daemon touches the campaign. */
-#include "follow.h"
+#include "common/follow.h"
 
 #include "campaign/clock.h"
+#include "common/interrupt.h"
 #include "display/live.h"
-#include "interrupt.h"
 #include "views/progress.h"
 #include "views/results.h"
 #include "views/status.h"
@@ -120,7 +120,7 @@ json_object *follow_campaign(struct client *client, json_object *status,
     campaign_adopt(client, status);
     interrupt_defer();
     page_flush(&client->messages);
-    while (latest && !campaign_has_ended(latest)) {
+    while (latest && !has_ended(latest)) {
         if (client->messages.redraws)
             draw(&follower, latest);
         else

@@ -1,7 +1,7 @@
-#include "source.h"
+#include "common/source.h"
 
 #include "campaign/files.h"
-#include "submission.h"
+#include "common/submission.h"
 
 #include <elf.h>
 #include <errno.h>

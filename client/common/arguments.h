@@ -3,11 +3,17 @@
 
 #include "campaign/json.h"
 #include "campaign/text.h"
-#include "command.h"
+#include "common/command.h"
+
+extern const struct command_option global_options[];
+/* NULL, with the nearest name in the message, if there is none. */
+const struct command *command_find(const struct command *const *commands, const char *name,
+                                   struct error *err);
 
 struct arguments {
-    const struct command *command; /* NULL if none was named */
-    json_object *options;          /* from the name of each one given to the list of its values */
+    const struct command *const *commands; /* to choose from; they end in NULL */
+    const struct command *command;         /* NULL if none was named */
+    json_object *options; /* from the name of each one given to the list of its values */
     struct strings operands;
     size_t operands_before_dashes;
     char *campaign;      /* for a command that takes an ID */
@@ -15,7 +21,8 @@ struct arguments {
 };
 
 /* `words` follow the program's name, and end in NULL. Free the result even after a failure. */
-int arguments_parse(struct arguments *arguments, char *const *words, struct error *err);
+int arguments_parse(struct arguments *arguments, const struct command *const *commands,
+                    char *const *words, struct error *err);
 void arguments_free(struct arguments *arguments);
 /* Makes this ID, or ID:CONFIGURATION, the one that the command is about. */
 int arguments_name_campaign(struct arguments *arguments, const char *name, struct error *err);

@@ -1,5 +1,5 @@
 /* client.c - names campaigns in paths, and follows the cursors of lists. */
-#include "client.h"
+#include "common/client.h"
 
 #include "campaign/units.h"
 

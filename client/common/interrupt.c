@@ -1,5 +1,5 @@
 /* interrupt.c - notes SIGINT, and raises it again when the program is ready to end. */
-#include "interrupt.h"
+#include "common/interrupt.h"
 
 #include <poll.h>
 #include <signal.h>

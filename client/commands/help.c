@@ -1,7 +1,5 @@
 /* help.c - lays out help, and is the `help` command. */
-#include "help.h"
-
-#include "client.h"
+#include "commands/commands.h"
 
 static void add_section(struct page *page, const char *title)
 {
@@ -90,7 +88,7 @@ void help_print_pointer(struct page *page, const struct command *command)
 static int help(struct client *client, struct error *err)
 {
     const char *name = operand(&client->arguments, 0);
-    const struct command *command = name ? command_find(name, err) : NULL;
+    const struct command *command = name ? command_find(commands, name, err) : NULL;
     if (name && !command)
         return -1;
     help_print(&client->out, command);

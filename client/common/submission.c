@@ -1,9 +1,9 @@
 /* submission.c - every attempt at one submission carries the same key, so a broken connection
  * never makes a second campaign. */
-#include "submission.h"
+#include "common/submission.h"
 
-#include "follow.h"
-#include "interrupt.h"
+#include "common/follow.h"
+#include "common/interrupt.h"
 #include "views/plan.h"
 #include "views/remarks.h"
 #include "views/words.h"

@@ -1,7 +1,7 @@
 /* source.h - the FILE|EXPERIMENT of a command, and how to read it, as the API takes them. */
 #pragma once
 
-#include "arguments.h"
+#include "common/arguments.h"
 
 /* The options that source_describe reads. */
 // clang-format off

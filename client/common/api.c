@@ -1,8 +1,8 @@
 /* api.c - HTTP through libcurl. Requests hold a token and the user's environment, so they never
  * go through a proxy or follow a redirect. */
-#include "api.h"
+#include "common/api.h"
 
-#include "interrupt.h"
+#include "common/interrupt.h"
 
 #include <curl/curl.h>
 #include <stdlib.h>

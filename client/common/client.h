@@ -1,8 +1,8 @@
 /* client.h - what a command works with, and the steps that most commands share. */
 #pragma once
 
-#include "api.h"
-#include "arguments.h"
+#include "common/api.h"
+#include "common/arguments.h"
 #include "display/page.h"
 
 struct client {

@@ -1,7 +1,7 @@
 /* submission.h - sending a campaign, along with the surroundings that its jobs inherit. */
 #pragma once
 
-#include "client.h"
+#include "common/client.h"
 
 /* The options that submission_send reads. */
 #define OPTION_SET                                                                                 \

@@ -1,6 +1,6 @@
 /* arguments.c - parses the command line. Unlike getopt_long it takes no abbreviation, so a new
  * option never changes the meaning of a script. Every failure is ERROR_INVALID. */
-#include "arguments.h"
+#include "common/arguments.h"
 
 #include "campaign/units.h"
 
@@ -8,6 +8,33 @@
 #include <string.h>
 
 /* Adds the names that it passes over to `others`. */
+const struct command_option global_options[] = {
+    {"json", NULL, "print the API's reply, and nothing else"},
+    {"socket", "PATH", "the daemon's socket, instead of $CAMPAIGN_SOCKET or the default"},
+    {"url", "URL", "reach it over TCP with $CAMPAIGN_TOKEN, instead of at $CAMPAIGN_URL"},
+    {"ca-file", "FILE", "trust this authority for an https URL, instead of $CAMPAIGN_CA_FILE"},
+    {"help", NULL, "show help and examples"},
+    {"version", NULL, "show the version"},
+    {0},
+};
+
+const struct command *command_find(const struct command *const *commands, const char *name,
+                                   struct error *err)
+{
+    AUTO_STRINGS struct strings names = {0};
+    for (const struct command *const *command = commands; *command; command++) {
+        if (string_equals((*command)->name, name))
+            return *command;
+        strings_add(&names, (*command)->name);
+    }
+    const char *nearest = strings_nearest(&names, name);
+    if (nearest)
+        error_record(err, ERROR_INVALID, "unknown command '%s'; did you mean '%s'?", name, nearest);
+    else
+        error_record(err, ERROR_INVALID, "unknown command '%s'", name);
+    return NULL;
+}
+
 static const struct command_option *find_among(const struct command_option *options,
                                                const char *typed, struct strings *others)
 {
@@ -80,7 +107,7 @@ static int take_word(struct arguments *arguments, char *const *words, struct err
     if (words[0][0] == '-' && words[0][1])
         return take_option(arguments, words, err);
     if (!arguments->command)
-        return (arguments->command = command_find(words[0], err)) ? 1 : -1;
+        return (arguments->command = command_find(arguments->commands, words[0], err)) ? 1 : -1;
     /* Otherwise an option meant for the program could be taken for ours. */
     if (arguments->command->first_operand == OPERAND_PROGRAM)
         return error_set(err, ERROR_INVALID, "put -- before the program, as in: -- %s", words[0]);
@@ -122,9 +149,10 @@ static int check_operands(struct arguments *arguments, struct error *err)
     return takes_campaign ? arguments_name_campaign(arguments, name, err) : 0;
 }
 
-int arguments_parse(struct arguments *arguments, char *const *words, struct error *err)
+int arguments_parse(struct arguments *arguments, const struct command *const *commands,
+                    char *const *words, struct error *err)
 {
-    *arguments = (struct arguments){.options = json_object_new_object()};
+    *arguments = (struct arguments){.commands = commands, .options = json_object_new_object()};
     while (*words && !(arguments->command && string_equals(*words, "--"))) {
         int taken = take_word(arguments, words, err);
         if (taken < 0)

@@ -1,6 +1,4 @@
-/* command.h - what a command is made of. To add one, define its `struct command` in commands/,
- * and name it here and in the table of command.c: parsing, help, the man page and completion
- * follow. completion/completion.c knows the words for operands and values, such as ID and FILE. */
+/* command.h - what a command is made of. */
 #pragma once
 
 #include "campaign/error.h"
@@ -48,19 +46,3 @@ struct command {
     /* Returns an exit status, or -1. */
     int (*run)(struct client *client, struct error *err);
 };
-
-extern const struct command init_command, submit_command, import_command, run_command, list_command,
-    status_command, watch_command, wait_command, results_command, runs_command, outliers_command,
-    profile_command, artifacts_command, logs_command, export_command, cancel_command, pause_command,
-    resume_command, retry_command, extend_command, delete_command, tag_command, experiments_command,
-    dashboard_command, report_command, token_command, doctor_command, backup_command, prune_command,
-    help_command;
-
-extern const struct command exclude_command, include_command, compare_command, history_command;
-
-/* In the order of the help, and ending in NULL. */
-extern const struct command *const commands[];
-extern const struct command_option global_options[];
-
-/* NULL, with the nearest name in the message, if there is none. */
-const struct command *command_find(const char *name, struct error *err);
