@@ -13,6 +13,10 @@ RECORD(named_text, NAMED_TEXT, .bare = true);
     F(NUMBER, value, NULLABLE)
 RECORD(named_number, NAMED_NUMBER, .bare = true);
 
+/* A map of texts that stands alone. */
+#define NAMED_TEXTS(F) F(MAP(named_text), map, REQUIRED)
+RECORD(named_texts, NAMED_TEXTS, .bare = true);
+
 /* NULL or NAN if the name is not there. */
 const char *text_named(struct named_text_list map, const char *name);
 double number_named(struct named_number_list map, const char *name);

@@ -1,6 +1,7 @@
 /* rows.h - the rows of the store that the API serves as they are. */
 #pragma once
 
+#include "model/common.h"
 #include "model/states.h"
 
 #define BUILD_ROW(F)                                                                               \
@@ -27,7 +28,7 @@ RECORD(experiment, EXPERIMENT);
     F(TEXT, file, NULLABLE)                                                                        \
     F(TEXT, directory, REQUIRED)                                                                   \
     F(JSON, definition, REQUIRED)                                                                  \
-    F(JSON, files, REQUIRED, "The texts of its templates and job scripts, by path.")
+    F(MAP(named_text), files, REQUIRED, "The texts of its templates and job scripts, by path.")
 RECORD(revision, REVISION);
 
 #define EXCLUSION(F)                                                                               \

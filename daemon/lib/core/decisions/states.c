@@ -1,5 +1,9 @@
 #include "core/decisions/states.h"
 
+#include "campaign/text.h"
+
+#include <math.h>
+
 const char *const command_names[COMMAND_COUNT] = {"cancel", "pause", "resume", "retry", "extend"};
 
 struct transition {
@@ -61,6 +65,16 @@ bool campaign_has_ended(enum campaign_state state)
     return state >= CAMPAIGN_DONE;
 }
 
+void campaign_enter(struct campaign *campaign, enum campaign_state state, const char *reason,
+                    double now)
+{
+    if (state == campaign->state)
+        return;
+    campaign->state = state;
+    campaign->reason = arena_text(&campaign->arena, reason);
+    campaign->ended = campaign_has_ended(state) ? now : NAN;
+}
+
 int campaign_obey(enum campaign_state *state, enum command command, struct error *err)
 {
     const struct transition *transition = &transitions[command][*state];
@@ -85,6 +99,20 @@ enum campaign_state campaign_state_for(enum campaign_state state, struct workloa
     if (state == CAMPAIGN_CANCELLED || workload.open || workload.active_jobs)
         return state;
     return workload.given_up ? CAMPAIGN_FAILED : CAMPAIGN_DONE;
+}
+
+void campaign_conclude(struct campaign *campaign, struct workload workload, double now)
+{
+    enum campaign_state state = campaign_state_for(campaign->state, workload);
+    AUTO_FREE char *reason = NULL;
+    if (workload.starved && campaign_has_ended(state))
+        reason = xformat("its budget of %g core-hours ran out", campaign->settings.budget);
+    else if (state == CAMPAIGN_FAILED)
+        reason = workload.configurations == 1
+                     ? xstrdup("its configuration could not get its runs")
+                     : xformat("%d of %d configurations could not get their runs",
+                               workload.given_up, workload.configurations);
+    campaign_enter(campaign, state, reason, now);
 }
 
 int campaign_job_room(enum campaign_state state, struct workload workload, int max_jobs)

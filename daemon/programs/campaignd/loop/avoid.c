@@ -1,11 +1,11 @@
 #include "loop/avoid.h"
 
 #include "campaign/text.h"
-#include "model/codec.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/slow_nodes.h"
 
-static bool is_spread(struct store *store, const struct job *job)
+static bool is_spread(struct store *store, const struct job_row *job)
 {
     AUTO_CONFIGURATIONS struct configuration_rows rows =
         store_leased_configurations(store, job->campaign, job->id);
@@ -15,16 +15,17 @@ static bool is_spread(struct store *store, const struct job *job)
     return false;
 }
 
-json_object *avoid_list(struct store *store, const struct campaign *campaign, const struct job *job)
+json_object *avoid_list(struct store *store, const struct campaign *campaign,
+                        const struct job_row *job)
 {
     json_object *unwanted = json_object_new_array();
-    AUTO_JSON json_object *slow = field_bool(campaign->settings, "avoid_slow_nodes")
+    AUTO_JSON json_object *slow = field_bool(campaign->settings_json, "avoid_slow_nodes")
                                       ? store_slow_nodes(store, campaign)
                                       : NULL;
     for (size_t i = 0; i < list_length(slow); i++)
         list_add(list_add(unwanted, json_object_new_array()),
                  json_object_get(field(list_item(slow, i), "node")));
-    AUTO_JSON json_object *used = store_nodes_used(store, campaign->id, job->group);
+    AUTO_JSON json_object *used = json_store_nodes_used(store, campaign->id, job->group);
     if (!list_length(used) || !is_spread(store, job))
         return unwanted;
     for (size_t i = 0; i < list_length(used); i++)

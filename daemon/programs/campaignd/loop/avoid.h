@@ -7,7 +7,7 @@
 
 /* Within a transaction: lists of nodes, those first that matter most. */
 json_object *avoid_list(struct store *store, const struct campaign *campaign,
-                        const struct job *job);
+                        const struct job_row *job);
 
 /* Beside the loop: excludes as many of those lists as leave the job enough working nodes. */
 void avoid_nodes(const struct scheduler *scheduler, json_object *request, json_object *unwanted);

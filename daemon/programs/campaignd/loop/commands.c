@@ -5,9 +5,9 @@
 #include "loop/driver.h"
 #include "loop/identities.h"
 #include "loop/log.h"
-#include "loop/profiles.h"
+#include "loop/updates.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/builds.h"
-#include "store/configurations.h"
 #include "store/jobs.h"
 #include "store/pins.h"
 
@@ -15,33 +15,18 @@
 #include <stdlib.h>
 #include <time.h>
 
-static void add_configurations(struct store *store, int64_t id, const char *lines)
+static void add_details(struct store *store, int64_t id, const struct planned_campaign *plan)
 {
-    for (int position = 0; *lines; position++) {
-        AUTO_JSON json_object *entry = json_next_line(&lines);
-        AUTO_FREE char *spec = string_next_line(&lines);
-        store_add_configuration(store, id, position, entry, spec);
-    }
-}
-
-static void add_details(struct store *store, int64_t id, json_object *plan)
-{
-    store_add_builds(store, id, (int)field_int(plan, "builds", 0));
-    int64_t baseline = field_int(field(plan, "settings"), "against", 0);
-    store_add_pins(store, (struct pin_set){.campaign = id}, field(plan, "pins"));
-    store_add_pins(store, (struct pin_set){.campaign = id, .baseline = true},
-                   field(plan, "baseline_pins"));
-    if (baseline)
-        store_inherit_installed(store, id, baseline);
-    json_object *tags = field(field(plan, "definition"), "tags");
-    for (size_t i = 0; i < list_length(tags); i++)
-        store_set_tag(store, id, list_text(tags, i), true);
-    json_object *warnings = field(plan, "warnings");
-    for (size_t i = 0; i < list_length(warnings); i++) {
-        json_object *warning = list_item(warnings, i);
-        store_add_warning(store, id, WHOLE_CAMPAIGN, field_text(warning, "code"),
-                          field_text(warning, "message"));
-    }
+    store_add_builds(store, id, plan->builds);
+    bridge_store_add_pins(store, (struct pin_set){.campaign = id}, plan->pins);
+    bridge_store_add_pins(store, (struct pin_set){.campaign = id, .baseline = true},
+                          plan->baseline_pins);
+    if (plan->settings.against)
+        store_inherit_installed(store, id, plan->settings.against);
+    FOR_EACH (tag, plan->tags)
+        store_set_tag(store, id, *tag, true);
+    FOR_EACH (warning, plan->warnings)
+        store_add_warning(store, id, WHOLE_CAMPAIGN, warning->code, warning->message);
 }
 
 char *commands_new_directory(const struct engine *engine)
@@ -62,53 +47,28 @@ int commands_submit(struct engine *engine, const struct new_campaign *submission
     if (*id)
         return store_commit(store, err);
 
-    json_object *plan = submission->plan;
+    const struct planned_campaign *plan = submission->plan;
     AUTO_FREE char *token = random_token(8);
-    AUTO_CAMPAIGN struct campaign campaign = {
-        .experiment = xstrdup(field_text(plan, "experiment")),
-        .scheduler = xstrdup(field_text(plan, "scheduler")),
-        .directory = xstrdup(submission->campaign_directory),
-        .seed = strtoll(token, NULL, 16),
-        .created = clock_now(),
-        .started = NAN,
-        .ended = NAN,
-        .settings = json_object_get(field(plan, "settings")),
-    };
-    struct revision_key revision =
-        store_revision(store, campaign.experiment, field(plan, "definition"), field(plan, "files"),
-                       submission->file, submission->directory, campaign.created);
-    *id = campaign.id = store_add_campaign(store, &campaign, revision, submission->idempotency_key,
-                                           submission->inheritance);
-    add_configurations(store, *id, submission->configurations);
+    struct campaign campaign = {.scheduler = plan->scheduler,
+                                .directory = submission->campaign_directory,
+                                .seed = strtoll(token, NULL, 16),
+                                .created = clock_now(),
+                                .settings = plan->settings};
+    struct revision revision = {.created = campaign.created,
+                                .file = submission->file,
+                                .directory = plan->directory,
+                                .definition = plan->definition,
+                                .files = plan->files};
+    *id = store_add_campaign(store, &campaign, store_revision(store, plan->experiment, &revision),
+                             submission->idempotency_key, &submission->inheritance);
+    if (add_configurations(store, *id, 0, submission->configurations, err) < 0)
+        return store_abort(store, err);
     add_details(store, *id, plan);
     if (store_commit(store, err) < 0)
         return -1;
-    log_line(LOG_INFO, "campaign %lld (%s): submitted", (long long)*id, campaign.experiment);
+    log_line(LOG_INFO, "campaign %lld (%s): submitted", (long long)*id, plan->experiment);
     engine_advance(engine, *id);
     return 1;
-}
-
-void commands_tell_jobs(struct store *store, struct campaign *campaign)
-{
-    for (int id = 0; (id = store_next_active_job(store, campaign->id, id));) {
-        AUTO_JOB struct job job = {0};
-        if (!store_job(store, campaign->id, id, &job))
-            continue;
-        job.stop = job_stop_for(campaign->state, job.stop);
-        store_save_job(store, &job);
-        if (job.state == JOB_RUNNING && job.stop == STOP_NONE && campaign->state == CAMPAIGN_QUEUED)
-            campaign_enter(campaign, CAMPAIGN_RUNNING, NULL);
-    }
-}
-
-static void reopen(struct configuration_row *row)
-{
-    row->state = PROGRESS_OPEN;
-    row->progress.failures = 0;
-    row->lost_jobs = 0;
-    row->starved = false;
-    configuration_row_set_changed(row, NULL);
-    configuration_row_blame(row, NULL, NULL, 0);
 }
 
 static int retry(struct store *store, const struct campaign *campaign, const struct order *order,
@@ -126,10 +86,10 @@ static int retry(struct store *store, const struct campaign *campaign, const str
     store_drop_warnings(store, campaign->id, "profile-failed");
     for (size_t i = 0; i < rows.count; i++) {
         if (rows.items[i].state == PROGRESS_GIVEN_UP)
-            reopen(&rows.items[i]);
-        else if (!profiles_reopen(&rows.items[i]))
+            configuration_reopen(&rows.items[i]);
+        else if (!configuration_reopen_profiles(&rows.items[i]))
             continue;
-        store_save_configuration(store, campaign->id, &rows.items[i]);
+        save_configuration(store, campaign->id, &rows.items[i]);
         any = true;
     }
     return any ? 0
@@ -138,31 +98,30 @@ static int retry(struct store *store, const struct campaign *campaign, const str
                            order->accept_changes ? "failed or changed" : "failed");
 }
 
-static int raise_budget(struct store *store, const struct campaign *campaign, double core_hours,
+static int raise_budget(struct store *store, struct campaign *campaign, double core_hours,
                         struct error *err)
 {
-    double budget = field_number(campaign->settings, "budget");
+    double budget = campaign->settings.budget;
     if (!(core_hours > budget))
         return isnan(budget)
                    ? error_set(err, ERROR_CONFLICT, "it has no budget to raise")
                    : error_set(err, ERROR_CONFLICT,
                                "its budget is %g core-hours already; give the new total", budget);
-    put_number(campaign->settings, "budget", core_hours);
+    campaign->settings.budget = core_hours;
     store_save_settings(store, campaign);
     store_drop_warnings(store, campaign->id, "budget");
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     for (size_t i = 0; i < rows.count; i++) {
         if (!rows.items[i].starved)
             continue;
-        reopen(&rows.items[i]);
-        store_judge_configuration(store, campaign->id, field_text(campaign->settings, "primary"),
-                                  &rows.items[i]);
-        store_save_configuration(store, campaign->id, &rows.items[i]);
+        configuration_reopen(&rows.items[i]);
+        judge_configuration(store, campaign, &rows.items[i]);
+        save_configuration(store, campaign->id, &rows.items[i]);
     }
     return 0;
 }
 
-static int extend(struct store *store, const struct campaign *campaign, const struct order *order,
+static int extend(struct store *store, struct campaign *campaign, const struct order *order,
                   struct error *err)
 {
     struct extension extension = order->extension;
@@ -170,7 +129,7 @@ static int extend(struct store *store, const struct campaign *campaign, const st
         return -1;
     if (!extension.by && !extension.repetitions && !extension.max && !(extension.precision > 0))
         return 0;
-    if (field(campaign->settings, "goal") &&
+    if (campaign->settings.goal.kind &&
         (!campaign_has_ended(campaign->state) || campaign->state == CAMPAIGN_CANCELLED))
         return error_set(err, ERROR_CONFLICT,
                          "its goal decides the number of runs until it is reached; extend it then");
@@ -182,15 +141,14 @@ static int extend(struct store *store, const struct campaign *campaign, const st
             continue;
         struct rule before = row->rule;
         row->rule = extension_apply(extension, before, &row->progress, row->state);
-        store_judge_configuration(store, campaign->id, field_text(campaign->settings, "primary"),
-                                  row);
+        judge_configuration(store, campaign, row);
         /* One that gains no run keeps the rule, and so the interval, that it was measured with. */
         if (row->state != PROGRESS_OPEN ||
             (before.runs == row->rule.runs && before.precision == row->rule.precision &&
              before.spread == row->rule.spread))
             continue;
         row->starved = false;
-        store_save_configuration(store, campaign->id, row);
+        save_configuration(store, campaign->id, row);
         any = true;
     }
     int64_t runs = 0;
@@ -213,8 +171,8 @@ static int apply(struct store *store, struct campaign *campaign, const struct or
         (order->command == COMMAND_RETRY && retry(store, campaign, order, err) < 0) ||
         (order->command == COMMAND_EXTEND && extend(store, campaign, order, err) < 0))
         return error_prefix(err, "campaign %lld", (long long)campaign->id);
-    campaign_enter(campaign, state, NULL);
-    commands_tell_jobs(store, campaign);
+    campaign_enter(campaign, state, NULL, clock_now());
+    tell_jobs(store, campaign);
     store_save_campaign(store, campaign);
     return 0;
 }

@@ -3,12 +3,13 @@
 
 #include "core/decisions/extension.h"
 #include "loop/engine.h"
+#include "model/plan.h"
 
 struct new_campaign {
-    json_object *plan;        /* the planner's answer */
-    json_object *inheritance; /* environment, umask and stack_limit */
-    const char *file, *directory, *campaign_directory, *idempotency_key;
-    const char *configurations; /* the lines that follow the answer: see planner/answer.h */
+    const struct planned_campaign *plan;
+    const char *configurations; /* the lines that follow the planner's answer */
+    struct inheritance inheritance;
+    const char *file, *campaign_directory, *idempotency_key;
 };
 
 /* A campaign's directory is named before it has an id, as its plan holds paths below it. */
@@ -23,11 +24,8 @@ struct order {
     enum command command;
     struct extension extension; /* for COMMAND_EXTEND */
     const bool *configurations; /* by position, those to extend; NULL for all */
-    json_object *retaken;       /* for COMMAND_RETRY, or NULL: see identities.h */
+    json_object *retaken;       /* for COMMAND_RETRY, or NULL: see identities.h; BRIDGE */
     bool accept_changes;
 };
 
 int commands_obey(struct engine *engine, int64_t id, const struct order *order, struct error *err);
-
-/* Within a transaction: makes the jobs' rows agree with the campaign's new state. */
-void commands_tell_jobs(struct store *store, struct campaign *campaign);

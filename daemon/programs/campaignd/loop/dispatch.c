@@ -1,15 +1,13 @@
 #include "loop/dispatch.h"
 
-#include "campaign/clock.h"
 #include "campaign/text.h"
 #include "core/decisions/allotment.h"
-#include "core/decisions/contest.h"
 #include "core/results/figures.h"
 #include "loop/engine.h"
+#include "loop/updates.h"
 #include "stats/allocations.h"
 #include "stats/stopping.h"
 #include "store/builds.h"
-#include "store/configurations.h"
 #include "store/jobs.h"
 #include "store/runs.h"
 
@@ -37,35 +35,31 @@ static struct demand demand_of(const struct configuration_rows *rows, bool on_bu
     return demand;
 }
 
-static json_object *request_for(const struct campaign *campaign, const struct job *job,
-                                struct demand demand)
+static struct resource_request request_for(const struct settings *settings,
+                                           const struct job_row *job, struct demand demand)
 {
-    json_object *request = NULL;
-    json_object_deep_copy(list_item(field(campaign->settings, "requests"), (size_t)job->group),
-                          &request, NULL);
-    double limit = field_number(request, "time");
-    if (isnan(limit))
+    struct resource_request request = settings->requests.items[job->group];
+    if (!request.time)
         return request;
-    /* A contest that goes on within the job needs more than its present stage. */
-    if (!field_bool(campaign->settings, "contest_in_job"))
-        limit = allot_time(demand, limit);
-    put_number(request, "time", fmin(limit, ceil(job->allowance / job->cores / 60) * 60));
+    /* A goal that is pursued within the job needs more than its present stage. */
+    double limit = settings->goal.in_job ? request.time : allot_time(demand, request.time);
+    request.time = fmin(limit, ceil(job->allowance / job->cores / 60) * 60);
     return request;
 }
 
 static bool dispatch_group(struct store *store, const struct campaign *campaign, int group,
-                           struct purse *purse)
+                           struct purse *purse, double now)
 {
     AUTO_CONFIGURATIONS struct configuration_rows rows =
         store_waiting_configurations(store, campaign->id, group);
     if (!rows.count)
         return false;
     struct demand demand = demand_of(&rows, !isnan(purse->core_seconds));
-    AUTO_JOB struct job job = {.campaign = campaign->id,
-                               .group = group,
-                               .cores = rows.items[0].cores,
-                               .allowance = NAN,
-                               .created = clock_now()};
+    AUTO_JOB struct job_row job = {.campaign = campaign->id,
+                                   .group = group,
+                                   .cores = rows.items[0].cores,
+                                   .allowance = NAN,
+                                   .created = now};
     if (!isnan(purse->core_seconds)) {
         job.allowance = allot_budget(demand, job.cores, *purse);
         purse->core_seconds -= job.allowance;
@@ -74,11 +68,10 @@ static bool dispatch_group(struct store *store, const struct campaign *campaign,
     if (job.allowance == 0)
         return false;
     AUTO_FREE char *token = random_token(24);
-    job.key = xformat("campaignd-%s", token);
-    job.request = request_for(campaign, &job, demand);
+    job.key = arena_format(&job.arena, "campaignd-%s", token);
+    job.request = request_for(&campaign->settings, &job, demand);
     store_add_job(store, &job);
-    store_lease_group(store, campaign->id, group, job.id,
-                      field_bool(campaign->settings, "contest_in_job"));
+    store_lease_group(store, campaign->id, group, job.id, campaign->settings.goal.in_job);
     store_lease_builds(store, campaign->id, job.id);
     return true;
 }
@@ -86,14 +79,14 @@ static bool dispatch_group(struct store *store, const struct campaign *campaign,
 static char *shortfall_of(struct store *store, const struct campaign *campaign,
                           const struct configuration_row *row)
 {
-    AUTO_SAMPLES struct samples samples = store_samples(store, campaign->id, row->position,
-                                                        field_text(campaign->settings, "primary"));
+    AUTO_SAMPLES struct samples samples =
+        store_samples(store, campaign->id, row->position, campaign->settings.primary);
     int runs = row->progress.done - row->rule.raced;
     if (!runs)
         return xstrdup("the budget ran out before it could be measured afresh");
     samples_keep_after(&samples, row->rule.raced);
-    struct side side =
-        side_of(samples_measured(&samples), figures_sampling(campaign->settings, row->rule));
+    struct side side = side_of(samples_measured(&samples),
+                               figures_sampling(campaign->settings_json /* BRIDGE */, row->rule));
     allocations_free(&side.allocations);
     if (isnan(side.median.low) && !isnan(side.summary.median.low))
         return xformat(
@@ -122,11 +115,11 @@ static void starve(struct store *store, const struct campaign *campaign)
             AUTO_FREE char *message = shortfall_of(store, campaign, row);
             store_add_warning(store, campaign->id, row->position, "budget", message);
         } else {
-            configuration_row_blame(
+            configuration_blame(
                 row, "the budget does not reach to a run of it; raise it with extend --core-hours",
                 NULL, 0);
         }
-        store_save_configuration(store, campaign->id, row);
+        save_configuration(store, campaign->id, row);
     }
 }
 
@@ -143,16 +136,16 @@ static int next_group(struct store *store, struct locks *locks, int64_t campaign
 }
 
 int dispatch_jobs(struct store *store, struct locks *locks, const struct campaign *campaign,
-                  struct workload workload, int room)
+                  struct workload workload, int room, double now)
 {
-    struct purse purse = {field_number(campaign->settings, "budget") * 3600, workload.waiting,
+    struct purse purse = {campaign->settings.budget * 3600, workload.waiting,
                           workload.open - workload.waiting};
     if (!isnan(purse.core_seconds))
-        purse.core_seconds -= store_spending(store, campaign->id, clock_now()).committed;
+        purse.core_seconds -= store_spending(store, campaign->id, now).committed;
     int planned = 0;
     for (int group = -1;
          planned < room && (group = next_group(store, locks, campaign->id, group)) >= 0;) {
-        if (!dispatch_group(store, campaign, group, &purse))
+        if (!dispatch_group(store, campaign, group, &purse, now))
             continue;
         locks_take(locks, campaign->id, store_last_job(store, campaign->id), group);
         planned++;
@@ -161,38 +154,4 @@ int dispatch_jobs(struct store *store, struct locks *locks, const struct campaig
         !isnan(purse.core_seconds) && !locks_is_waiting(locks, campaign->id))
         starve(store, campaign);
     return planned;
-}
-
-bool dispatch_next_stage(struct store *store, const struct campaign *campaign)
-{
-    struct contest contest = contest_from_json(campaign->settings);
-    AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
-    AUTO_FREE struct samples *samples = xcalloc(rows.count, sizeof *samples);
-    AUTO_FREE struct entrant *entrants = xcalloc(rows.count, sizeof *entrants);
-    for (size_t i = 0; i < rows.count; i++) {
-        const struct configuration_row *row = &rows.items[i];
-        AUTO_JSON json_object *spec =
-            contest.goal == GOAL_BEST ? store_spec(store, campaign->id, row->position) : NULL;
-        samples[i] = store_samples(store, campaign->id, row->position,
-                                   field_text(campaign->settings, "primary"));
-        entrants[i] = (struct entrant){.runs = samples_measured(&samples[i]),
-                                       .failed = row->state == PROGRESS_GIVEN_UP,
-                                       .base = row->reference < 0 ? i : (size_t)row->reference,
-                                       .afresh = rule_from_json(field(spec, "afresh")),
-                                       .rule = row->rule};
-    }
-    bool goes_on = false;
-    contest_advance(contest, entrants, rows.count);
-    for (size_t i = 0; i < rows.count; i++) {
-        struct configuration_row *row = &rows.items[i];
-        samples_clear(&samples[i]);
-        if (!entrants[i].raised)
-            continue;
-        row->rule = entrants[i].rule;
-        store_judge_configuration(store, campaign->id, field_text(campaign->settings, "primary"),
-                                  row);
-        store_save_configuration(store, campaign->id, row);
-        goes_on = goes_on || row->state == PROGRESS_OPEN;
-    }
-    return goes_on;
 }

@@ -6,7 +6,4 @@
 /* Records up to `room` jobs with their leases and locks, and returns their number. If the budget
  * reaches to none, and none is running that could leave some over, it ends what is still open. */
 int dispatch_jobs(struct store *store, struct locks *locks, const struct campaign *campaign,
-                  struct workload workload, int room);
-
-/* Under a goal, once nothing is open or running: opens the contest's next stage, if any. */
-bool dispatch_next_stage(struct store *store, const struct campaign *campaign);
+                  struct workload workload, int room, double now);

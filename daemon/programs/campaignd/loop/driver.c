@@ -137,11 +137,10 @@ void drivers_disturb(struct engine *engine, const struct campaign *campaign)
 void driver_explain(const struct driver *driver, const char *reason, double expected_start)
 {
     struct store *store = driver->engine->store;
-    AUTO_JOB struct job job = {0};
+    AUTO_JOB struct job_row job = {0};
     if (!store_job(store, driver->campaign, driver->job, &job))
         return;
-    free(job.reason);
-    job.reason = xstrdup(reason);
+    job.reason = reason;
     job.expected_start = expected_start;
     store_save_job(store, &job);
     store_touch_campaign(store, driver->campaign);

@@ -4,6 +4,7 @@
 #include "campaign/text.h"
 #include "loop/dispatch.h"
 #include "loop/driver.h"
+#include "loop/goals.h"
 #include "loop/launch.h"
 #include "loop/log.h"
 #include "loop/notify.h"
@@ -29,16 +30,6 @@ char *random_token(size_t digits)
     return token;
 }
 
-void campaign_enter(struct campaign *campaign, enum campaign_state state, const char *reason)
-{
-    if (state == campaign->state)
-        return;
-    campaign->state = state;
-    free(campaign->reason);
-    campaign->reason = xstrdup(reason);
-    campaign->ended = campaign_has_ended(state) ? clock_now() : NAN;
-}
-
 int64_t engine_occupant(const struct engine *engine, const char *name)
 {
     const struct scheduler *scheduler = scheduler_find(name);
@@ -56,13 +47,12 @@ static int plan_jobs(struct engine *engine, const struct campaign *campaign,
 {
     struct store *store = engine->store;
     *workload = store_workload(store, campaign->id);
-    bool between_stages = field(campaign->settings, "goal") &&
-                          !campaign_has_ended(campaign->state) && !workload->open &&
-                          !workload->active_jobs && !workload->starved;
-    if (between_stages && dispatch_next_stage(store, campaign))
+    bool between_stages = campaign->settings.goal.kind && !campaign_has_ended(campaign->state) &&
+                          !workload->open && !workload->active_jobs && !workload->starved;
+    if (between_stages && goals_open_next_stage(store, campaign))
         *workload = store_workload(store, campaign->id);
-    int max_jobs = (int)field_int(campaign->settings, "max_jobs", 1);
-    if (!scheduler_find(campaign->scheduler)->allocates)
+    int max_jobs = campaign->settings.max_jobs ? campaign->settings.max_jobs : 1;
+    if (!scheduler_allocates(campaign->scheduler))
         max_jobs = !engine_occupant(engine, campaign->scheduler);
     int room = campaign_job_room(campaign->state, *workload, max_jobs);
     /* One that also has to wait for room keeps its place in line. */
@@ -70,25 +60,10 @@ static int plan_jobs(struct engine *engine, const struct campaign *campaign,
         locks_stop_waiting(&engine->locks, campaign->id);
     if (room && workload->waiting)
         locks_load(&engine->locks, store, campaign);
-    int planned = dispatch_jobs(store, &engine->locks, campaign, *workload, room);
-    if (!planned && field(campaign->settings, "budget"))
+    int planned = dispatch_jobs(store, &engine->locks, campaign, *workload, room, clock_now());
+    if (!planned && !isnan(campaign->settings.budget))
         *workload = store_workload(store, campaign->id);
     return planned;
-}
-
-static void conclude(struct campaign *campaign, struct workload workload)
-{
-    enum campaign_state state = campaign_state_for(campaign->state, workload);
-    AUTO_FREE char *reason = NULL;
-    if (workload.starved && campaign_has_ended(state))
-        reason = xformat("its budget of %g core-hours ran out",
-                         field_number(campaign->settings, "budget"));
-    else if (state == CAMPAIGN_FAILED)
-        reason = workload.configurations == 1
-                     ? xstrdup("its configuration could not get its runs")
-                     : xformat("%d of %d configurations could not get their runs",
-                               workload.given_up, workload.configurations);
-    campaign_enter(campaign, state, reason);
 }
 
 /* What a failed transaction planned does not exist, and what it read may be incomplete. */
@@ -111,7 +86,7 @@ static int advance(struct engine *engine, int64_t id, struct error *err)
     enum campaign_state before = campaign.state;
     int last_job = store_last_job(store, id);
     int planned = plan_jobs(engine, &campaign, &workload);
-    conclude(&campaign, workload);
+    campaign_conclude(&campaign, workload, clock_now());
     if (planned || campaign.state != before)
         store_save_campaign(store, &campaign);
     if (store_commit(store, err) < 0) {
@@ -195,7 +170,7 @@ static int adopt_jobs(struct engine *engine, struct error *err)
         locks_load(&engine->locks, store, &campaign);
         for (int job = 0; (job = store_next_active_job(store, id, job));) {
             log_line(LOG_INFO, "campaign %lld: taking up job %d again", (long long)id, job);
-            AUTO_JOB struct job row = {0};
+            AUTO_JOB struct job_row row = {0};
             if (store_job(store, id, job, &row))
                 locks_take(&engine->locks, id, job, row.group);
             driver_start(engine, &campaign, job, false);

@@ -45,8 +45,5 @@ void engine_advance(struct engine *engine, int64_t campaign);
 /* The campaign whose job keeps others of this scheduler waiting, or 0. */
 int64_t engine_occupant(const struct engine *engine, const char *scheduler);
 
-/* Changes a campaign's state, in memory, with the fields that go with it. */
-void campaign_enter(struct campaign *campaign, enum campaign_state state, const char *reason);
-
 /* Hexadecimal digits that no other call gives. The caller frees them. */
 char *random_token(size_t digits);

@@ -1,23 +1,24 @@
 #include "loop/identities.h"
 
 #include "core/decisions/contest.h"
+#include "loop/updates.h"
 #include "store/builds.h"
 #include "store/pins.h"
 #include "store/provenance.h"
 
 #include <stdlib.h>
 
-static struct pin_set set_of(const struct job *job, json_object *event)
+static struct pin_set set_of(const struct job_row *job, json_object *event)
 {
-    return (struct pin_set){job->campaign, field_bool(event, "baseline"), job->request};
+    return (struct pin_set){job->campaign, field_bool(event, "baseline"), job->request_json};
 }
 
-void identities_add_pins(struct store *store, const struct job *job, json_object *event)
+void identities_add_pins(struct store *store, const struct job_row *job, json_object *event)
 {
     store_add_pins(store, set_of(job, event), field(event, "pins"));
 }
 
-void identities_add(struct store *store, const struct job *job, json_object *event)
+void identities_add(struct store *store, const struct job_row *job, json_object *event)
 {
     json_object *identity = field(event, "identity");
     if (!field_text(event, "id") || !is_map(identity))
@@ -26,29 +27,29 @@ void identities_add(struct store *store, const struct job *job, json_object *eve
     store_add_identity(store, job->campaign, field_text(event, "id"), identity, conflict);
 }
 
-void identities_admit(struct store *store, int64_t campaign, struct configuration_row *row,
-                      struct run *run)
+void identities_admit(struct store *store, struct arena *arena, int64_t campaign,
+                      struct configuration_row *row, struct run *run)
 {
     if (run->outcome != RUN_OK || !run->identity || string_equals(run->identity, row->identity))
         return;
-    AUTO_FREE char *conflict = store_identity_conflict(store, campaign, run->identity);
+    const char *conflict =
+        arena_keep(arena, store_identity_conflict(store, campaign, run->identity));
     if (!conflict && !row->identity) {
-        row->identity = xstrdup(run->identity);
+        row->identity = run->identity;
         return;
     }
-    free(run->error);
     run->error =
-        xformat("this job found another %s than the campaign's other jobs; retry to go on "
-                "with theirs, or count afresh with: campaignctl retry %lld --accept-changes",
-                conflict ? conflict : "program", (long long)campaign);
+        arena_format(arena,
+                     "this job found another %s than the campaign's other jobs; retry to go on "
+                     "with theirs, or count afresh with: campaignctl retry %lld --accept-changes",
+                     conflict ? conflict : "program", (long long)campaign);
     run->outcome = RUN_INTERRUPTED;
-    json_object_put(run->metrics);
-    run->metrics = NULL;
-    configuration_row_set_changed(row, conflict ? conflict : "program");
+    run->metrics.count = 0;
+    row->changed = conflict ? conflict : "program";
     if (row->state != PROGRESS_OPEN)
         return;
     row->state = PROGRESS_GIVEN_UP;
-    configuration_row_blame(row, run->error, NULL, 0);
+    configuration_blame(row, run->error, NULL, 0);
 }
 
 /* ---- Going on with other files ---- */
@@ -98,7 +99,7 @@ static bool is_affected(struct store *store, int64_t campaign, struct changes *c
 void identities_count_afresh(struct store *store, const struct campaign *campaign,
                              struct configuration_row *row)
 {
-    enum goal_kind goal = contest_from_json(campaign->settings).goal;
+    enum goal_kind goal = contest_from_json(campaign->settings_json).goal;
     if (goal == GOAL_BEST || (goal == GOAL_COMPARE && row->reference >= 0)) {
         row->rule.runs = contest_first_rule(goal).runs;
         row->rule.precision = 0;
@@ -110,11 +111,10 @@ void identities_count_afresh(struct store *store, const struct campaign *campaig
     row->starved = row->goes_first = false;
     row->lost_jobs = row->failed_runs = row->jobs = row->last_job = 0;
     row->busy = 0;
-    free(row->identity);
     row->identity = NULL;
-    configuration_row_set_changed(row, NULL);
-    configuration_row_blame(row, NULL, NULL, 0);
-    store_save_configuration(store, campaign->id, row);
+    row->changed = NULL;
+    configuration_blame(row, NULL, NULL, 0);
+    save_configuration(store, campaign->id, row);
     store_unlink_hashes(store, campaign->id, row->position);
     store_drop_configuration_warnings(store, campaign->id, row->position);
 }
@@ -154,7 +154,7 @@ bool identities_renew(struct store *store, const struct campaign *campaign, json
         any |= affected[i];
     }
     /* Rivals are compared round by round, so none can start again alone. */
-    bool all = any && accept && field(campaign->settings, "goal");
+    bool all = any && accept && field(campaign->settings_json, "goal");
     for (size_t i = 0; i < rows.count; i++) {
         const struct configuration_row *row = &rows.items[i];
         bool failed_with_old =

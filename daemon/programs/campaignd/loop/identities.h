@@ -8,13 +8,13 @@
 #include "store/runs.h"
 
 /* The journal's `pinned` and `identity`. */
-void identities_add_pins(struct store *store, const struct job *job, json_object *event);
-void identities_add(struct store *store, const struct job *job, json_object *event);
+void identities_add_pins(struct store *store, const struct job_row *job, json_object *event);
+void identities_add(struct store *store, const struct job_row *job, json_object *event);
 
 /* Before a run is stored. One that cannot count beside the earlier ones becomes `interrupted`, and
  * its configuration is given up. */
-void identities_admit(struct store *store, int64_t campaign, struct configuration_row *row,
-                      struct run *run);
+void identities_admit(struct store *store, struct arena *arena, int64_t campaign,
+                      struct configuration_row *row, struct run *run);
 
 /* Sets all its runs so far apart, and opens it again. */
 void identities_count_afresh(struct store *store, const struct campaign *campaign,

@@ -5,8 +5,9 @@
 #include "store/campaigns.h"
 #include "store/jobs.h"
 
-void ingest_events(struct store *store, struct campaign *campaign, struct job *job,
-                   json_object *events);
+/* The job then points into the events. */
+void ingest_events(struct store *store, struct campaign *campaign, struct job_row *job,
+                   struct journal_events events);
 
 /* Records the run that the job had begun as interrupted, since its end will never be told. */
-void ingest_unfinished_run(struct store *store, struct campaign *campaign, struct job *job);
+void ingest_unfinished_run(struct store *store, struct campaign *campaign, struct job_row *job);

@@ -2,8 +2,9 @@
 
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
-#include "campaign/units.h"
-#include "core/decisions/contest.h"
+#include "campaign/table.h"
+#include "loop/goals.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/builds.h"
 #include "store/configurations.h"
 #include "store/pins.h"
@@ -11,132 +12,115 @@
 
 #include <math.h>
 
-static void put_pins(json_object *header, const struct engine *engine, const struct job *job,
-                     const struct configuration_rows *rows)
+static struct named_identity_list identities_of(struct store *store, struct arena *arena,
+                                                int64_t campaign, struct configuration_rows rows)
 {
-    AUTO_FREE char *copies = path_join(engine->work_directory, COPIES);
-    put_text(header, "copies", copies);
-    put(header, "pins",
-        store_pins(engine->store, (struct pin_set){job->campaign, false, job->request}));
-    put(header, "baseline_pins",
-        store_pins(engine->store, (struct pin_set){job->campaign, true, job->request}));
-    json_object *identities = put(header, "identities", json_object_new_object());
-    for (size_t i = 0; i < rows->count; i++) {
-        const char *id = rows->items[i].identity;
-        if (id && !field(identities, id))
-            put(identities, id, store_identity(engine->store, job->campaign, id));
+    struct named_identity_list identities = {0};
+    AUTO_TABLE struct text_set seen = {0};
+    FOR_EACH (row, rows) {
+        if (!row->identity || !set_add(&seen, row->identity))
+            continue;
+        struct named_identity *entry = APPEND(arena, &identities);
+        entry->id = row->identity;
+        bridge_store_identity(store, campaign, row->identity, arena, &entry->identity);
     }
+    return identities;
 }
 
-static json_object *header_for(const struct campaign *campaign, const struct job *job,
-                               json_object *inheritance)
+static char *header_text(const struct engine *engine, const struct campaign *campaign,
+                         const struct job_row *job, const struct inheritance *inheritance,
+                         struct configuration_rows rows)
 {
-    json_object *header = json_object_new_object();
-    AUTO_FREE char *runs_directory = path_join(campaign->directory, "runs");
-    put_int(header, "version", JOB_FILES_VERSION);
-    put_int(header, "campaign", campaign->id);
-    put_int(header, "job", job->id);
-    put_text(header, "scheduler", campaign->scheduler);
-    put_int(header, "seed", campaign->seed + job->id);
-    json_object *usual = list_item(field(campaign->settings, "requests"), (size_t)job->group);
-    put_number(header, "duration", field_number(job->request, "time"));
-    put_bool(header, "shortened", field_number(job->request, "time") < field_number(usual, "time"));
-    put_number(header, "cores", job->cores);
-    put_number(header, "allowance", job->allowance);
-    if (field_bool(campaign->settings, "contest_in_job"))
-        put(header, "contest", contest_terms(campaign->settings));
-    put_text(header, "runs_directory", runs_directory);
-    put_from(header, "umask", inheritance);
-    put_from(header, "stack_limit", inheritance);
-    return header;
-}
-
-static bool has_history(const struct progress *progress)
-{
-    return progress->attempt > 1 || progress->done || progress->failures || progress->longest > 0 ||
-           progress->profiled || progress->profile_failures;
-}
-
-static void put_history(json_object *lease, struct store *store, const struct campaign *campaign,
-                        const struct configuration_row *row)
-{
-    put_int(lease, "done", row->progress.done);
-    put_int(lease, "attempt", row->progress.attempt);
-    put_int(lease, "failures", row->progress.failures);
-    put_number(lease, "longest", row->progress.longest);
-    put_int(lease, "profiled", row->progress.profiled);
-    put_int(lease, "profile_failures", row->progress.profile_failures);
-
-    /* A fixed rule needs them too, as `extend` may make it adaptive while the job runs. */
-    AUTO_SAMPLES struct samples samples = {0};
-    if (row->progress.done)
-        samples = store_samples(store, campaign->id, row->position,
-                                field_text(campaign->settings, "primary"));
-    json_object *values = put(lease, "samples", json_object_new_array());
-    for (size_t i = 0; i < samples.count; i++)
-        list_add(values, json_number(samples.values[i]));
-    put_number(lease, "tick", samples.count ? samples.tick : NAN);
+    AUTO_ARENA struct arena arena = {0};
+    struct store *store = engine->store;
+    const struct settings *settings = &campaign->settings;
+    struct plan_header header = {
+        .version = JOB_FILES_VERSION,
+        .campaign = campaign->id,
+        .job = job->id,
+        .scheduler = campaign->scheduler,
+        .seed = campaign->seed + job->id,
+        .duration = job->request.time > 0 ? job->request.time : NAN,
+        .shortened = job->request.time < settings->requests.items[job->group].time,
+        .cores = job->cores,
+        .allowance = job->allowance,
+        .goal = settings->goal.in_job ? goals_terms(settings) : BLANK(goal_terms),
+        .runs_directory = arena_keep(&arena, path_join(campaign->directory, "runs")),
+        .umask = inheritance->umask,
+        .stack_limit = inheritance->stack_limit,
+        .copies = arena_keep(&arena, path_join(engine->work_directory, COPIES)),
+        .pins = bridge_store_pins(store, (struct pin_set){job->campaign, false, job->request_json},
+                                  &arena),
+        .baseline_pins = bridge_store_pins(
+            store, (struct pin_set){job->campaign, true, job->request_json}, &arena),
+        .identities = identities_of(store, &arena, job->campaign, rows),
+    };
+    return record_dump(plan_header, &header);
 }
 
 /* An agent cannot judge the precision of a spread, so it is told when the daemon has. */
-static json_object *rule_for_agent(const struct configuration_row *row)
+static struct rule rule_for_agent(const struct configuration_row *row)
 {
     struct rule rule = row->rule;
     if (rule.spread && progress_has_timings(row->state))
         rule.runs = row->progress.done - rule.raced;
-    return rule_to_json(rule);
+    return rule;
 }
 
 static void append_lease(struct text *plan, struct store *store, const struct campaign *campaign,
                          const struct configuration_row *row)
 {
-    AUTO_JSON json_object *lease = json_object_new_object();
-    put_int(lease, "configuration", row->position);
-    put(lease, "rule", rule_for_agent(row));
-    put_int(lease, "reference", row->reference);
-    if (rule_allocations(row->rule) > 1)
-        put_int(lease, "quota",
-                progress_quota(&row->progress, row->rule, row->jobs,
-                               field(campaign->settings, "budget") != NULL));
-    /* Most of a wide campaign has none. */
-    if (has_history(&row->progress))
-        put_history(lease, store, campaign, row);
-    if (row->identity)
-        put_text(lease, "identity", row->identity);
-    put_bool(lease, "goes_first", row->goes_first);
-    AUTO_BUILD struct build build = {0};
-    if (row->build && store_build(store, campaign->id, row->build, &build) &&
-        build.state < BUILD_DONE)
-        put_bool(lease, "builds", true);
+    AUTO_ARENA struct arena arena = {0};
+    struct build_row build;
+    struct lease_line lease = {
+        .configuration = row->position,
+        .rule = rule_for_agent(row),
+        .reference = row->reference,
+        .quota = rule_allocations(row->rule) > 1
+                     ? progress_quota(&row->progress, row->rule, row->jobs,
+                                      !isnan(campaign->settings.budget))
+                     : INT_MAX,
+        .earlier = {row->progress, .tick = NAN},
+        .identity = row->identity,
+        .goes_first = row->goes_first,
+        .builds = row->build && store_build(store, &arena, campaign->id, row->build, &build) &&
+                  build.state < BUILD_DONE,
+    };
+    /* A fixed rule needs them too, as `extend` may make it adaptive while the job runs. */
+    AUTO_SAMPLES struct samples samples = {0};
+    if (row->progress.done)
+        samples = store_samples(store, campaign->id, row->position, campaign->settings.primary);
+    lease.earlier.samples = (struct numbers){.items = samples.values, .count = samples.count};
+    lease.earlier.tick = samples.count ? samples.tick : NAN;
 
     /* The spec is JSON already, and most of the line. */
     AUTO_FREE char *spec = store_spec_text(store, campaign->id, row->position);
-    text_printf(plan, "{\"spec\":%s,%s\n", spec ? spec : "null", json_dump(lease) + 1);
+    AUTO_FREE char *rest = record_dump(lease_line, &lease);
+    text_printf(plan, "{\"spec\":%s,%s\n", spec ? spec : "null", rest + 1);
 }
 
 char *job_plan_text(const struct engine *engine, const struct campaign *campaign,
-                    const struct job *job, json_object *inheritance)
+                    const struct job_row *job, const struct inheritance *inheritance)
 {
     struct text plan = {0};
-    struct store *store = engine->store;
     AUTO_CONFIGURATIONS struct configuration_rows rows =
-        store_leased_configurations(store, campaign->id, job->id);
-    AUTO_JSON json_object *header = header_for(campaign, job, inheritance);
-    put_pins(header, engine, job, &rows);
-    text_printf(&plan, "%s\n", json_dump(header));
-    for (size_t i = 0; i < rows.count; i++)
-        append_lease(&plan, store, campaign, &rows.items[i]);
+        store_leased_configurations(engine->store, campaign->id, job->id);
+    AUTO_FREE char *header = header_text(engine, campaign, job, inheritance, rows);
+    text_printf(&plan, "%s\n", header);
+    FOR_EACH (row, rows)
+        append_lease(&plan, engine->store, campaign, row);
     return text_take(&plan);
 }
 
-char *job_control_text(struct store *store, const struct job *job, bool stop)
+char *job_control_text(struct store *store, const struct job_row *job, enum control_action action)
 {
-    AUTO_JSON json_object *control = json_object_new_object();
-    put_text(control, "action", stop ? "stop" : "run");
-    json_object *rules = put(control, "rules", json_object_new_object());
-    AUTO_CONFIGURATIONS struct configuration_rows rows =
-        store_leased_configurations(store, job->campaign, job->id);
-    for (size_t i = 0; i < rows.count && !stop; i++)
-        put(rules, format_number(rows.items[i].position).text, rule_for_agent(&rows.items[i]));
-    return xstrdup(json_dump(control));
+    struct control control = {.action = action};
+    AUTO_CONFIGURATIONS struct configuration_rows rows = {0};
+    if (action == CONTROL_RUN)
+        rows = store_leased_configurations(store, job->campaign, job->id);
+    FOR_EACH (row, rows) {
+        const char *position = arena_format(&rows.arena, "%d", row->position);
+        *APPEND(&rows.arena, &control.rules) = (struct control_rule){position, rule_for_agent(row)};
+    }
+    return record_dump(control, &control);
 }

@@ -7,5 +7,5 @@
 #include "store/jobs.h"
 
 char *job_plan_text(const struct engine *engine, const struct campaign *campaign,
-                    const struct job *job, json_object *inheritance);
-char *job_control_text(struct store *store, const struct job *job, bool stop);
+                    const struct job_row *job, const struct inheritance *inheritance);
+char *job_control_text(struct store *store, const struct job_row *job, enum control_action action);

@@ -8,10 +8,10 @@
 /* Some fifty runs, which the loop stores in two milliseconds. */
 enum { BATCH_BYTES = 32 * 1024 };
 
-int journal_read(const char *job_directory, int64_t offset, bool gone, struct journal_batch *batch,
-                 struct error *err)
+int journal_read(const char *job_directory, int64_t offset, bool gone, struct arena *arena,
+                 struct journal_batch *batch, struct error *err)
 {
-    *batch = (struct journal_batch){.events = json_object_new_array(), .offset = offset};
+    *batch = (struct journal_batch){.offset = offset};
     AUTO_FREE char *path = path_join(job_directory, JOB_JOURNAL);
     AUTO_TEXT struct text bytes = {0};
     size_t before = 0;
@@ -32,9 +32,9 @@ int journal_read(const char *job_directory, int64_t offset, bool gone, struct jo
         const char *hole = memrchr(line, '\0', (size_t)(newline - line));
         const char *start = hole ? hole + 1 : line;
         if (hole)
-            list_add(batch->events, NULL);
-        struct error ignored;
-        list_add(batch->events, json_parse(start, (size_t)(newline - start), &ignored));
+            APPEND(arena, &batch->events)->head.event = JOURNAL_DAMAGED;
+        *APPEND(arena, &batch->events) =
+            journal_event_parse(start, (size_t)(newline - start), arena);
         batch->offset += newline + 1 - line;
     }
     return 0;

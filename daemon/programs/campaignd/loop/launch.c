@@ -9,7 +9,7 @@
 #include "loop/jobplan.h"
 #include "loop/log.h"
 #include "loop/queue.h"
-#include "model/codec.h"
+#include "store/bridge.h" /* BRIDGE */
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@
 struct launch {
     struct driver *driver;
     struct campaign campaign;
-    struct job job;
+    struct job_row job;
     char *plan;
     json_object *unwanted; /* nodes: see avoid.h */
     struct strings environment;
@@ -79,12 +79,12 @@ static void submit(void *data)
                          write_control(directory, err) < 0;
     if (launch->unwritable)
         return;
-    avoid_nodes(launch->driver->scheduler, launch->job.request, launch->unwanted);
+    avoid_nodes(launch->driver->scheduler, launch->job.request_json, launch->unwanted);
     AUTO_FREE char *name = xformat("%s-%lld.%d", launch->campaign.experiment,
                                    (long long)launch->campaign.id, launch->job.id);
     AUTO_ARENA struct arena arena = {0};
     struct resource_request typed; /* BRIDGE */
-    record_decode(resource_request, &typed, launch->job.request, &arena, err);
+    record_decode(resource_request, &typed, launch->job.request_json, &arena, err);
     struct job_launch job = {
         .key = launch->job.key,
         .name = name,
@@ -106,7 +106,7 @@ static void abandon(struct driver *driver, const char *refusal)
     struct store *store = driver->engine->store;
     struct error err;
     AUTO_CAMPAIGN struct campaign campaign = {0};
-    AUTO_JOB struct job job = {0};
+    AUTO_JOB struct job_row job = {0};
     store_begin(store, STORE_DURABLE);
     if (store_campaign(store, driver->campaign, &campaign) &&
         store_job(store, driver->campaign, driver->job, &job)) {
@@ -126,10 +126,10 @@ static void record_request(const struct launch *launch)
 {
     struct store *store = launch->driver->engine->store;
     struct error ignored;
-    AUTO_JOB struct job job = {0};
+    AUTO_JOB struct job_row job = {0};
     store_begin(store, STORE_RECOVERABLE);
     if (store_job(store, launch->job.campaign, launch->job.id, &job)) {
-        put_from(job.request, "exclude", launch->job.request);
+        job.request.exclude = field_text(launch->job.request_json, "exclude");
         store_save_job(store, &job);
     }
     store_commit(store, &ignored);
@@ -170,10 +170,10 @@ static void prepare(struct launch *launch)
     struct store *store = driver->engine->store;
     if (!store_campaign(store, driver->campaign, &launch->campaign))
         return;
-    AUTO_JSON json_object *inheritance = store_inheritance(store, driver->campaign);
-    inherit_environment_json(field(inheritance, "environment"), &launch->environment);
+    struct inheritance inheritance = store_inheritance(store, &launch->job.arena, driver->campaign);
+    inherit_environment(inheritance.environment, &launch->environment);
     launch->unwanted = avoid_list(store, &launch->campaign, &launch->job);
-    launch->plan = job_plan_text(driver->engine, &launch->campaign, &launch->job, inheritance);
+    launch->plan = job_plan_text(driver->engine, &launch->campaign, &launch->job, &inheritance);
 }
 
 void launch_begin(struct driver *driver)

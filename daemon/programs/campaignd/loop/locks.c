@@ -1,6 +1,7 @@
 #include "loop/locks.h"
 #include "core/syntax/bridge.h" /* BRIDGE */
 
+#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 
 #include <stdio.h>
@@ -78,13 +79,14 @@ void locks_close(struct locks *locks)
 void locks_load(struct locks *locks, struct store *store, const struct campaign *campaign)
 {
     /* The planner's lists follow links. Without them, the specs themselves have to do. */
-    int64_t listed = field_int(campaign->settings, "result_files", -1);
+    int64_t listed = field_int(campaign->settings_json, "result_files", -1);
     if (listed == 0 || holder_of(locks, campaign->id))
         return;
     struct lock_holder *holder = TABLE_PUT(&locks->campaigns, key_of(campaign->id, NO_JOB).text);
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     FOR_EACH (row, rows) {
-        AUTO_JSON json_object *json = store_spec(store, campaign->id, row->position); /* BRIDGE */
+        AUTO_JSON json_object *json =
+            json_store_spec(store, campaign->id, row->position); /* BRIDGE */
         const struct spec *spec = VIEW(spec, json);
         if (!spec)
             continue;

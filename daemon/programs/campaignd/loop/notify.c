@@ -83,13 +83,13 @@ static void compose(struct notice *notice)
 {
     const struct campaign *campaign = &notice->campaign;
     struct store *store = notice->engine->store;
-    AUTO_JSON json_object *inheritance = store_inheritance(store, campaign->id);
-    AUTO_JSON json_object *spec = store_spec(store, campaign->id, 0);
+    AUTO_ARENA struct arena arena = {0};
+    const struct spec *spec = store_spec(store, &arena, campaign->id, 0);
     AUTO_FREE char *client = helper_path("campaignctl");
     strings_add_all(&notice->argv, (char *[]){"/bin/bash", "-c", (char *)script, "notify",
                                               client ? client : "campaignctl", NULL});
-    strings_add(&notice->argv, field(spec, "base") ? field_text(spec, "base") : "/");
-    strings_add(&notice->argv, field_text(campaign->settings, "notify"));
+    strings_add(&notice->argv, spec ? spec->base : "/");
+    strings_add(&notice->argv, campaign->settings.notify);
     struct label id = format_number((double)campaign->id);
     const char *const own[][2] = {
         {"CAMPAIGN_ID", id.text},
@@ -97,10 +97,11 @@ static void compose(struct notice *notice)
         {"CAMPAIGN_STATE", campaign_state_names[campaign->state]},
         {"CAMPAIGN_SOCKET", notice->engine->socket},
     };
-    json_object *variables = field(inheritance, "environment");
-    if (variables)
-        json_object_object_del(variables, "CAMPAIGN_URL");
-    inherit_environment_json(variables, &notice->environment);
+    struct named_text_list variables = store_inheritance(store, &arena, campaign->id).environment;
+    struct named_text *url = FIND(variables, "CAMPAIGN_URL");
+    if (url)
+        *url = variables.items[--variables.count];
+    inherit_environment(variables, &notice->environment);
     for (size_t i = 0; i < COUNT_OF(own); i++)
         environment_set(&notice->environment, own[i][0], own[i][1]);
 }

@@ -191,7 +191,7 @@ static struct queue *queue_of(const struct driver *driver)
     return queue;
 }
 
-void queue_watch(struct driver *driver, const struct job *job)
+void queue_watch(struct driver *driver, const struct job_row *job)
 {
     if (!driver->key)
         driver->key = xstrdup(job->key);

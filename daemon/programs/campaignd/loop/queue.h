@@ -6,7 +6,7 @@
 #include "store/jobs.h"
 
 /* Has the driver's job included from now on, and asks soon, since something has happened. */
-void queue_watch(struct driver *driver, const struct job *job);
+void queue_watch(struct driver *driver, const struct job_row *job);
 /* Has the job cancelled before the next query, once the scheduler has it. */
 void queue_cancel(struct driver *driver);
 /* Lends the reason why the job's state is unknown or it cannot be cancelled, or gives NULL. */

@@ -33,8 +33,8 @@ enum {
 
 struct visit {
     struct driver *driver;
-    struct job job; /* as it was when the visit began */
-    double began;   /* what it reads is no older, however long it takes */
+    struct job_row job; /* as it was when the visit began */
+    double began;       /* what it reads is no older, however long it takes */
     bool gone;
     bool known;    /* to have reached the scheduler, before that was last asked */
     char *control; /* NULL to leave it alone */
@@ -42,6 +42,7 @@ struct visit {
 
     enum claimant claimant;
     bool took_claim;
+    struct arena arena;
     struct journal_batch batch;
     struct text log;
     bool unwritable, failed;
@@ -95,7 +96,7 @@ static void look(void *data)
     visit->failed = visit->unwritable = direct_job(visit, &visit->error) < 0;
     struct error err;
     if (journal_read(visit->driver->directory, visit->job.journal_offset, visit->gone,
-                     &visit->batch, &err) < 0) {
+                     &visit->arena, &visit->batch, &err) < 0) {
         visit->failed = true;
         visit->error = err;
     }
@@ -105,12 +106,12 @@ static void look(void *data)
 
 /* ---- On the loop ---- */
 
-static bool ended_with(const struct job *job, const char *reason)
+static bool ended_with(const struct job_row *job, const char *reason)
 {
-    return string_equals(field_text(job->end_event, "reason"), reason);
+    return job->end && string_equals(end_reason_names[job->end->reason], reason);
 }
 
-static bool has_left(const struct visit *visit, const struct job *job)
+static bool has_left(const struct visit *visit, const struct job_row *job)
 {
     const struct driver *driver = visit->driver;
     double lingered = driver->journal_ended ? clock_monotonic() - driver->journal_ended : 0;
@@ -124,7 +125,7 @@ static bool has_left(const struct visit *visit, const struct job *job)
     return driver->query_failed || lingered > LINGER_SECONDS;
 }
 
-static bool is_over(const struct visit *visit, const struct job *job)
+static bool is_over(const struct visit *visit, const struct job_row *job)
 {
     const struct driver *driver = visit->driver;
     if (visit->batch.more)
@@ -132,7 +133,7 @@ static bool is_over(const struct visit *visit, const struct job *job)
     /* A user who cancels may want to delete the campaign, to make room. */
     bool held_up = visit->failed && job->stop != STOP_NOW;
     /* The error may be the storage's, which the writing of the control file puts to the test. */
-    if (job->end_event)
+    if (job->end)
         return has_left(visit, job) && (!ended_with(job, "error") || (visit->revokes && !held_up));
     if (!visit->gone || !driver->gone_since || held_up)
         return false;
@@ -166,47 +167,45 @@ static void remember(const struct visit *visit)
 }
 
 /* With an end in the journal, a purged record is no mishap. */
-static bool is_forgotten(const struct visit *visit, const struct job *job)
+static bool is_forgotten(const struct visit *visit, const struct job_row *job)
 {
     return visit->driver->forgotten ||
-           (visit->revokes && !job->end_event && visit->driver->status.presence == PRESENCE_ABSENT);
+           (visit->revokes && !job->end && visit->driver->status.presence == PRESENCE_ABSENT);
 }
 
-static bool is_newly_found(const struct driver *driver, const struct job *job)
+static bool is_newly_found(const struct driver *driver, const struct job_row *job)
 {
     return !*job->scheduler_id && *driver->status.id;
 }
 
-static bool has_news(const struct visit *visit, const struct job *job)
+static bool has_news(const struct visit *visit, const struct job_row *job)
 {
-    return is_newly_found(visit->driver, job) || list_length(visit->batch.events) ||
+    return is_newly_found(visit->driver, job) || visit->batch.events.count ||
            (visit->driver->complaint && !visit->failed);
 }
 
-static void record_progress(const struct visit *visit, struct campaign *campaign, struct job *job)
+static void record_progress(const struct visit *visit, struct campaign *campaign,
+                            struct job_row *job)
 {
     const struct driver *driver = visit->driver;
     if (is_newly_found(driver, job)) {
-        free(job->scheduler_id);
-        job->scheduler_id = xstrdup(driver->status.id);
+        job->scheduler_id = driver->status.id;
         job->state = job->state == JOB_SUBMITTING ? JOB_PENDING : job->state;
     }
-    if (!visit->failed && (driver->complaint || !job->start_event)) {
-        free(job->reason);
-        job->reason =
-            *driver->status.reason && !job->start_event ? xstrdup(driver->status.reason) : NULL;
+    if (!visit->failed && (driver->complaint || !job->start)) {
+        job->reason = *driver->status.reason && !job->start ? driver->status.reason : NULL;
     }
     ingest_events(driver->engine->store, campaign, job, visit->batch.events);
     job->journal_offset = visit->batch.offset;
 }
 
-static void record_ending(const struct visit *visit, struct campaign *campaign, struct job *job)
+static void record_ending(const struct visit *visit, struct campaign *campaign, struct job_row *job)
 {
     const struct driver *driver = visit->driver;
     bool found = *driver->status.id;
     struct job_facts facts = {
         .withdrawn = driver->withdrawn && visit->claimant == CLAIMANT_DAEMON,
-        .started = visit->claimant == CLAIMANT_AGENT || job->start_event,
+        .started = visit->claimant == CLAIMANT_AGENT || job->start,
         .scheduler_state = driver->requeued ? "REQUEUED" : driver->status.state,
         .cancelled_in_scheduler = driver->status.cancelled && !driver->unwanted,
         .forgotten = is_forgotten(visit, job),
@@ -219,7 +218,7 @@ static void record_ending(const struct visit *visit, struct campaign *campaign, 
 }
 
 /* Most visits find nothing, and leave the campaign unread. */
-static int record(const struct visit *visit, struct campaign *campaign, struct job *job,
+static int record(const struct visit *visit, struct campaign *campaign, struct job_row *job,
                   struct error *err)
 {
     const struct driver *driver = visit->driver;
@@ -245,11 +244,11 @@ static int record(const struct visit *visit, struct campaign *campaign, struct j
 
 /* Looking after a twentieth of the time so far sees the end of a short job at once, and costs a
  * long one a look a second. */
-static void plan_next_visit(const struct visit *visit, const struct job *job)
+static void plan_next_visit(const struct visit *visit, const struct job_row *job)
 {
     struct driver *driver = visit->driver;
     int jobs = driver->engine->driver_count;
-    bool started = job->start_event || driver->status.presence == PRESENCE_RUNNING;
+    bool started = job->start || driver->status.presence == PRESENCE_RUNNING;
     double longest = fmax(started ? 1 : 5, (double)jobs / LOOKS_PER_SECOND);
     double shortest = jobs > FEW_JOBS ? longest / 4 : 0.005;
     if (visit->batch.more || driver->control_stale || (driver->gone_since && !visit->gone))
@@ -259,10 +258,10 @@ static void plan_next_visit(const struct visit *visit, const struct job *job)
                     fmin(fmax((clock_monotonic() - driver->since) / 20, shortest), longest));
 }
 
-static void carry_on(const struct visit *visit, const struct job *job)
+static void carry_on(const struct visit *visit, const struct job_row *job)
 {
     struct driver *driver = visit->driver;
-    bool just_ended = job->end_event && !driver->journal_ended;
+    bool just_ended = job->end && !driver->journal_ended;
     driver->forgotten = is_forgotten(visit, job);
     if (just_ended)
         driver->journal_ended = clock_monotonic();
@@ -282,7 +281,7 @@ static void visit_free(struct visit *visit)
 {
     job_clear(&visit->job);
     free(visit->control);
-    json_object_put(visit->batch.events);
+    arena_free(&visit->arena);
     text_free(&visit->log);
     free(visit);
 }
@@ -290,8 +289,8 @@ static void visit_free(struct visit *visit)
 /* Other jobs may have been waiting for it. */
 static bool finished_a_build(const struct visit *visit)
 {
-    for (size_t i = 0; i < list_length(visit->batch.events); i++)
-        if (string_equals(field_text(list_item(visit->batch.events, i), "event"), "built"))
+    FOR_EACH (event, visit->batch.events)
+        if (event->head.event == JOURNAL_BUILT)
             return true;
     return false;
 }
@@ -303,7 +302,7 @@ static void looked(void *data)
     lane_leave(driver);
     remember(visit);
     AUTO_CAMPAIGN struct campaign campaign = {0};
-    AUTO_JOB struct job job = {0};
+    AUTO_JOB struct job_row job = {0};
     struct error err;
     if (record(visit, &campaign, &job, &err) < 0) {
         driver_stumble(driver, &err);
@@ -329,13 +328,14 @@ void visit_begin(struct driver *driver)
                             .known = *driver->status.id || driver->had_started,
                             .gone = driver->gone_since > 0,
                             .claimant = driver->claimant};
-    struct job *job = &visit->job;
+    struct job_row *job = &visit->job;
     store_begin(store, STORE_RECOVERABLE);
     if (store_job(store, driver->campaign, driver->job, job)) {
         /* One that the scheduler has lost may be running still. */
-        visit->revokes = job->end_event ? ended_with(job, "error") : visit->gone && visit->known;
+        visit->revokes = job->end ? ended_with(job, "error") : visit->gone && visit->known;
         if (driver->control_stale || (visit->revokes && !driver->revoked))
-            visit->control = job_control_text(store, job, visit->revokes || job->stop != STOP_NONE);
+            visit->control = job_control_text(
+                store, job, visit->revokes || job->stop != STOP_NONE ? CONTROL_STOP : CONTROL_RUN);
     }
     if (store_commit(store, &visit->error) < 0) {
         driver_stumble(driver, &visit->error);
@@ -346,7 +346,7 @@ void visit_begin(struct driver *driver)
         driver->withdrawn = job->state == JOB_SUBMITTING;
         queue_watch(driver, job);
     }
-    if (job->start_event)
+    if (job->start)
         visit->claimant = driver->claimant = CLAIMANT_AGENT;
     if (job->stop == STOP_NOW)
         queue_cancel(driver);

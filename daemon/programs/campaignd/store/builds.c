@@ -2,15 +2,11 @@
 
 #include "store/query.h"
 
-#include <stdlib.h>
-
 #define UNFINISHED "state IN ('waiting', 'building')"
-
-void build_clear(struct build *build)
-{
-    free(build->error);
-    *build = (struct build){0};
-}
+#define SELECT_BUILDS                                                                              \
+    "SELECT id, state, (SELECT name FROM configurations INDEXED BY configurations_by_build"        \
+    " WHERE campaign_id = ?1 AND build = id AND build > 0 ORDER BY position),"                     \
+    " job, elapsed, error FROM builds WHERE campaign_id = ?1"
 
 void store_add_builds(struct store *store, int64_t campaign, int count)
 {
@@ -19,22 +15,14 @@ void store_add_builds(struct store *store, int64_t campaign, int count)
                 ARGUMENTS(INT(campaign), INT(id)));
 }
 
-bool store_build(struct store *store, int64_t campaign, int id, struct build *build)
+bool store_build(struct store *store, struct arena *arena, int64_t campaign, int id,
+                 struct build_row *build)
 {
-    AUTO_QUERY struct query query = query_start(
-        store, "SELECT state, job, elapsed, error FROM builds WHERE campaign_id = ? AND id = ?",
-        ARGUMENTS(INT(campaign), INT(id)));
-    if (!query_next(&query))
-        return false;
-    build->id = id;
-    build->state = take_name(&query, build_state_names, BUILD_STATE_COUNT);
-    build->job = take_int(&query);
-    build->elapsed = take_real(&query);
-    build->error = take_text(&query);
-    return true;
+    return query_record(build_row, build, arena, store, SELECT_BUILDS " AND id = ?2",
+                        ARGUMENTS(INT(campaign), INT(id)));
 }
 
-void store_save_build(struct store *store, int64_t campaign, const struct build *build)
+void store_save_build(struct store *store, int64_t campaign, const struct build_row *build)
 {
     execute(store,
             "UPDATE builds SET state = ?, elapsed = ?, error = ? WHERE campaign_id = ? AND id = ?",
@@ -42,20 +30,10 @@ void store_save_build(struct store *store, int64_t campaign, const struct build 
                       TEXT(build->error), INT(campaign), INT(build->id)));
 }
 
-json_object *store_builds(struct store *store, int64_t campaign)
+struct build_row_list store_builds(struct store *store, struct arena *arena, int64_t campaign)
 {
-    AUTO_QUERY struct query query = query_start(
-        store,
-        "SELECT id, state, (SELECT name FROM configurations INDEXED BY configurations_by_build "
-        "WHERE campaign_id = ?1 AND build = id AND build > 0 ORDER BY position),"
-        " nullif(job, 0), elapsed, error FROM builds WHERE campaign_id = ?1 ORDER BY id",
-        ARGUMENTS(INT(campaign)));
-    json_object *builds = json_object_new_array();
-    while (query_next(&query))
-        list_add(builds,
-                 take_object(&query, (const char *const[]){"id", "state", "configuration", "job",
-                                                           "elapsed", "error", NULL}));
-    return builds;
+    return query_records(build_row, arena, store, SELECT_BUILDS " ORDER BY id",
+                         ARGUMENTS(INT(campaign)));
 }
 
 bool store_has_builder(struct store *store, int64_t campaign)
@@ -83,15 +61,14 @@ int store_release_builds(struct store *store, int64_t campaign, int job)
                           ARGUMENTS(INT(campaign), INT(job)));
 }
 
-void store_give_up_build(struct store *store, int64_t campaign, int id, json_object *event)
+void store_give_up_build(struct store *store, int64_t campaign, const struct built_event *failure)
 {
-    const char *output = field_text(event, "output");
     execute(
         store,
-        "UPDATE configurations SET standing = 'given-up', error = ?, error_output = ?, changed = ?"
-        " WHERE campaign_id = ? AND build = ? AND build > 0 AND standing = 'open'",
-        ARGUMENTS(TEXT(field_text(event, "error")), TEXT(output && *output ? output : NULL),
-                  TEXT(field_text(event, "changed")), INT(campaign), INT(id)));
+        "UPDATE configurations SET standing = 'given-up', error = ?, error_output = nullif(?, ''),"
+        " changed = ? WHERE campaign_id = ? AND build = ? AND build > 0 AND standing = 'open'",
+        ARGUMENTS(TEXT(failure->error), TEXT(failure->output), TEXT(failure->changed),
+                  INT(campaign), INT(failure->build)));
 }
 
 void store_reopen_builds(struct store *store, int64_t campaign, bool all)

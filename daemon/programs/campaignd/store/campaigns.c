@@ -1,60 +1,47 @@
 #include "store/campaigns.h"
 
+#include "model/codec.h" /* BRIDGE */
 #include "store/query.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 void campaign_clear(struct campaign *campaign)
 {
-    free(campaign->experiment);
-    free(campaign->reason);
-    free(campaign->scheduler);
-    free(campaign->directory);
-    json_object_put(campaign->settings);
+    arena_free(&campaign->arena);
+    json_object_put(campaign->settings_json); /* BRIDGE */
     *campaign = (struct campaign){0};
 }
 
 int64_t store_add_campaign(struct store *store, const struct campaign *campaign,
                            struct revision_key revision, const char *idempotency_key,
-                           json_object *inheritance)
+                           const struct inheritance *inheritance)
 {
+    AUTO_ARENA struct arena arena = {0};
     execute(store,
             "INSERT INTO campaigns (experiment_id, revision, idempotency_key, state, scheduler,"
             " directory, seed, created, settings) VALUES (?, ?, ?, 'queued', ?, ?, ?, ?, ?)",
             ARGUMENTS(INT(revision.experiment), INT(revision.number), TEXT(idempotency_key),
                       TEXT(campaign->scheduler), TEXT(campaign->directory), INT(campaign->seed),
-                      REAL(campaign->created), JSON(campaign->settings)));
+                      REAL(campaign->created), DUMPED(&arena, settings, &campaign->settings)));
     int64_t id = sqlite3_last_insert_rowid(store->database);
-    execute(store, "INSERT INTO inheritances VALUES (?, ?)", ARGUMENTS(INT(id), JSON(inheritance)));
+    execute(store, "INSERT INTO inheritances VALUES (?, ?)",
+            ARGUMENTS(INT(id), DUMPED(&arena, inheritance, inheritance)));
     store_tell_watcher(store, id);
     return id;
 }
 
 bool store_campaign(struct store *store, int64_t id, struct campaign *campaign)
 {
-    AUTO_QUERY struct query query = query_start(
-        store,
-        "SELECT name, revision, state, reason, scheduler, directory, seed, generation, created,"
-        " started, ended, settings"
+    bool found = query_record(
+        campaign, campaign, &campaign->arena, store,
+        "SELECT c.id, name, revision, state, reason, scheduler, directory, seed, generation,"
+        " created, started, ended, settings"
         " FROM campaigns c JOIN experiments e ON e.id = experiment_id WHERE c.id = ?",
         ARGUMENTS(INT(id)));
-    if (!query_next(&query))
-        return false;
-    campaign->id = id;
-    campaign->experiment = take_text(&query);
-    campaign->revision = take_int(&query);
-    campaign->state = take_name(&query, campaign_state_names, CAMPAIGN_STATE_COUNT);
-    campaign->reason = take_text(&query);
-    campaign->scheduler = take_text(&query);
-    campaign->directory = take_text(&query);
-    campaign->seed = take_int64(&query);
-    campaign->generation = take_int64(&query);
-    campaign->created = take_real(&query);
-    campaign->started = take_real(&query);
-    campaign->ended = take_real(&query);
-    campaign->settings = take_json(&query);
-    return true;
+    if (found)
+        campaign->settings_json = query_json(store, "SELECT settings FROM campaigns WHERE id = ?",
+                                             ARGUMENTS(INT(id))); /* BRIDGE */
+    return found;
 }
 
 void store_save_campaign(struct store *store, struct campaign *campaign)
@@ -68,7 +55,7 @@ void store_save_campaign(struct store *store, struct campaign *campaign)
             " generation = generation + 1 WHERE id = ?",
             ARGUMENTS(TEXT(campaign_state_names[campaign->state]), TEXT(campaign->reason),
                       REAL(campaign->started), REAL(campaign->ended),
-                      INT(field(campaign->settings, "notify") != NULL), INT(campaign->id)));
+                      INT(campaign->settings.notify != NULL), INT(campaign->id)));
 }
 
 void store_touch_campaign(struct store *store, int64_t id)
@@ -80,8 +67,9 @@ void store_touch_campaign(struct store *store, int64_t id)
 
 void store_save_settings(struct store *store, const struct campaign *campaign)
 {
+    AUTO_ARENA struct arena arena = {0};
     execute(store, "UPDATE campaigns SET settings = ? WHERE id = ?",
-            ARGUMENTS(JSON(campaign->settings), INT(campaign->id)));
+            ARGUMENTS(DUMPED(&arena, settings, &campaign->settings), INT(campaign->id)));
 }
 
 int64_t store_next_notice(struct store *store)
@@ -104,10 +92,14 @@ void store_delete_campaign(struct store *store, int64_t id)
     execute(store, "DELETE FROM campaigns WHERE id = ?", ARGUMENTS(INT(id)));
 }
 
-json_object *store_inheritance(struct store *store, int64_t id)
+struct inheritance store_inheritance(struct store *store, struct arena *arena, int64_t id)
 {
-    return query_json(store, "SELECT inheritance FROM inheritances WHERE campaign_id = ?",
-                      ARGUMENTS(INT(id)));
+    AUTO_QUERY struct query query = query_start(
+        store, "SELECT inheritance FROM inheritances WHERE campaign_id = ?", ARGUMENTS(INT(id)));
+    struct inheritance inheritance = BLANK(inheritance);
+    if (query_next(&query))
+        take_parsed(inheritance, &inheritance, &query, arena);
+    return inheritance;
 }
 
 /* SQLite uses no index for a condition that may be switched off, so one leads without a switch. */
@@ -166,16 +158,12 @@ void store_set_tag(struct store *store, int64_t campaign, const char *tag, bool 
             ARGUMENTS(INT(campaign), TEXT(tag)));
 }
 
-json_object *store_tags(struct store *store, int64_t campaign)
+struct texts store_tags(struct store *store, struct arena *arena, int64_t campaign)
 {
-    AUTO_QUERY struct query query = query_start(
-        store, "SELECT tag FROM tags WHERE campaign_id = ? ORDER BY tag", ARGUMENTS(INT(campaign)));
-    json_object *tags = json_object_new_array();
-    while (query_next(&query)) {
-        AUTO_FREE char *tag = take_text(&query);
-        list_add(tags, json_object_new_string(tag));
-    }
-    return tags;
+    return *(struct texts *)select_records(
+        one_text_record(), &(struct texts){0}, arena,
+        query_start(store, "SELECT tag FROM tags WHERE campaign_id = ? ORDER BY tag",
+                    ARGUMENTS(INT(campaign))));
 }
 
 void store_add_warning(struct store *store, int64_t campaign, int configuration, const char *code,
@@ -199,22 +187,18 @@ void store_drop_configuration_warnings(struct store *store, int64_t campaign, in
             ARGUMENTS(INT(campaign), INT(configuration)));
 }
 
-json_object *store_warnings(struct store *store, int64_t campaign, int configuration)
+struct warning_list store_warnings(struct store *store, struct arena *arena, int64_t campaign,
+                                   int configuration)
 {
     bool all = configuration == EVERY_CONFIGURATION;
-    AUTO_QUERY struct query query = query_start(
-        store,
+    struct warning_list warnings = query_records(
+        warning, arena, store,
         "SELECT code, message, name FROM warnings w LEFT JOIN configurations c"
         " ON c.campaign_id = w.campaign_id AND position = configuration"
         " WHERE w.campaign_id = ? AND configuration BETWEEN ? AND ?"
         " ORDER BY configuration, w.rowid",
         ARGUMENTS(INT(campaign), INT(configuration), INT(all ? INT_MAX : configuration)));
-    json_object *warnings = json_object_new_array();
-    while (query_next(&query)) {
-        AUTO_FREE char *code = take_text(&query);
-        AUTO_FREE char *message = take_text(&query);
-        AUTO_FREE char *name = take_text(&query);
-        put_text(warning_add(warnings, code, "%s", message), "configuration", name);
-    }
+    FOR_EACH (warning, warnings)
+        warning->configuration = warning->configuration ? warning->configuration : null_text;
     return warnings;
 }

@@ -1,22 +1,10 @@
 /* campaigns.h - campaigns, with their tags and warnings. */
 #pragma once
 
+#include "campaign/json.h" /* BRIDGE */
 #include "core/decisions/states.h"
+#include "model/stored.h"
 #include "store/experiments.h"
-
-struct campaign {
-    int64_t id;
-    char *experiment;
-    int revision;
-    enum campaign_state state;
-    char *reason;
-    char *scheduler;
-    char *directory;
-    int64_t seed;
-    int64_t generation;
-    double created, started, ended; /* NAN until then */
-    json_object *settings;          /* see struct plan */
-};
 
 #define AUTO_CAMPAIGN __attribute__((cleanup(campaign_clear)))
 void campaign_clear(struct campaign *campaign);
@@ -24,7 +12,7 @@ void campaign_clear(struct campaign *campaign);
 /* Reads scheduler, directory, seed, created and settings, and returns the new id. */
 int64_t store_add_campaign(struct store *store, const struct campaign *campaign,
                            struct revision_key revision, const char *idempotency_key,
-                           json_object *inheritance);
+                           const struct inheritance *inheritance);
 bool store_campaign(struct store *store, int64_t id, struct campaign *campaign);
 /* Writes state, reason, started and ended, and moves the generation on. */
 void store_save_campaign(struct store *store, struct campaign *campaign);
@@ -36,8 +24,7 @@ int64_t store_next_notice(struct store *store);
 /* Of the end at this moment: the campaign may have been reopened since. */
 void store_notice_given(struct store *store, int64_t id, double ended);
 void store_delete_campaign(struct store *store, int64_t id);
-/* The submitter's environment, umask and stack limit. Never to be served or logged. */
-json_object *store_inheritance(struct store *store, int64_t id);
+struct inheritance store_inheritance(struct store *store, struct arena *arena, int64_t id);
 
 /* Fields that are NULL or 0 match every campaign. */
 struct campaign_filter {
@@ -54,7 +41,7 @@ int64_t store_campaign_with_key(struct store *store, const char *idempotency_key
 int64_t store_next_going_campaign(struct store *store, int64_t after);
 
 void store_set_tag(struct store *store, int64_t campaign, const char *tag, bool present);
-json_object *store_tags(struct store *store, int64_t campaign);
+struct texts store_tags(struct store *store, struct arena *arena, int64_t campaign);
 
 enum { WHOLE_CAMPAIGN = -1, EVERY_CONFIGURATION = -2 };
 
@@ -64,4 +51,5 @@ void store_add_warning(struct store *store, int64_t campaign, int configuration,
 void store_drop_warnings(struct store *store, int64_t campaign, const char *code);
 void store_drop_configuration_warnings(struct store *store, int64_t campaign, int configuration);
 /* Those of one position, of the WHOLE_CAMPAIGN, or all of them for EVERY_CONFIGURATION. */
-json_object *store_warnings(struct store *store, int64_t campaign, int configuration);
+struct warning_list store_warnings(struct store *store, struct arena *arena, int64_t campaign,
+                                   int configuration);

@@ -1,170 +1,82 @@
 #include "store/configurations.h"
 
-#include "stats/allocations.h"
 #include "store/builds.h"
 #include "store/query.h"
-#include "store/runs.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define NEEDS_RUNS "standing IN ('open', 'profiling')"
 #define SELECT_CONFIGURATIONS                                                                      \
     "SELECT position, name, request_group, build, series, reference, ranking, scale, rule_runs,"   \
     " rule_precision, rule_spread, rule_raced, warmups, cores, starved,"                           \
-    " goal, standing, job, done, attempt, failures, longest, lost_jobs,"                           \
-    " goes_first, failed_runs, busy, jobs, last_job, failed_run, error, error_output,"             \
-    " profiles, profiled, profile_failures, identity, apart_until, changed"                        \
-    " FROM configurations"
-
-void configuration_row_clear(struct configuration_row *row)
-{
-    free(row->name);
-    free(row->error);
-    free(row->error_output);
-    free(row->identity);
-    free(row->changed);
-    *row = (struct configuration_row){0};
-}
+    " goal, standing, job, done, attempt, failures, longest, profiles, profiled,"                  \
+    " profile_failures, lost_jobs, goes_first, failed_runs, busy, jobs, last_job, failed_run,"     \
+    " error, error_output, identity, apart_until, changed FROM configurations"
 
 void configuration_rows_clear(struct configuration_rows *rows)
 {
-    for (size_t i = 0; i < rows->count; i++)
-        configuration_row_clear(&rows->items[i]);
-    free(rows->items);
+    arena_free(&rows->arena);
 }
 
-void configuration_row_blame(struct configuration_row *row, const char *error, const char *output,
-                             int64_t run)
+static struct configuration_rows select_rows(struct store *store, const char *sql,
+                                             const struct argument *arguments)
 {
-    free(row->error);
-    free(row->error_output);
-    row->error = xstrdup(error);
-    row->error_output = xstrdup(output && *output ? output : NULL);
-    row->failed_run = run;
-}
-
-void configuration_row_set_changed(struct configuration_row *row, const char *path)
-{
-    free(row->changed);
-    row->changed = xstrdup(path);
-}
-
-static void take_row(struct query *query, struct configuration_row *row)
-{
-    row->position = take_int(query);
-    row->name = take_text(query);
-    row->group = take_int(query);
-    row->build = take_int(query);
-    row->series = take_int(query);
-    row->reference = take_int(query);
-    row->ranking = take_int(query);
-    row->scale = take_real(query);
-    row->rule.runs = take_int(query);
-    row->rule.precision = take_real(query);
-    row->rule.spread = take_int(query);
-    row->rule.raced = take_int(query);
-    row->warmups = take_int(query);
-    row->cores = take_real(query);
-    row->starved = take_int(query);
-    row->goal = take_int(query);
-    row->state = take_name(query, progress_state_names, PROGRESS_STATE_COUNT);
-    row->job = take_int(query);
-    row->progress.done = take_int(query);
-    row->progress.attempt = take_int(query);
-    row->progress.failures = take_int(query);
-    row->progress.longest = take_real(query);
-    row->lost_jobs = take_int(query);
-    row->goes_first = take_int(query);
-    row->failed_runs = take_int(query);
-    row->busy = take_real(query);
-    row->jobs = take_int(query);
-    row->last_job = take_int(query);
-    row->failed_run = take_int64(query);
-    row->error = take_text(query);
-    row->error_output = take_text(query);
-    row->progress.profiles = take_int(query);
-    row->progress.profiled = take_int(query);
-    row->progress.profile_failures = take_int(query);
-    row->identity = take_text(query);
-    row->apart_until = take_int64(query);
-    row->changed = take_text(query);
-}
-
-static struct configuration_rows take_rows(struct query *query)
-{
-    struct configuration_rows rows = {0};
-    while (query_next(query)) {
-        rows.items = xgrow(rows.items, rows.count, sizeof *rows.items);
-        take_row(query, &rows.items[rows.count++]);
-    }
-    return rows;
+    struct arena arena = {0};
+    struct configuration_row_list rows =
+        query_records(configuration_row, &arena, store, sql, arguments);
+    return (struct configuration_rows){rows.items, rows.count, arena};
 }
 
 void store_add_configuration(struct store *store, int64_t campaign, int position,
-                             json_object *entry, const char *spec)
+                             const struct planned_configuration *planned, int goal,
+                             const char *spec)
 {
-    struct rule rule = rule_from_json(entry);
     execute(store,
-            "INSERT INTO configurations (campaign_id, position, name, key, request_group, build, "
-            "series,"
-            " scale, reference, ranking, rule_runs, rule_precision, rule_spread, warmups, cores, "
-            "goal, profiles)"
-            " VALUES (?, ?, ?,?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ARGUMENTS(INT(campaign), INT(position), TEXT(field_text(entry, "name")),
-                      TEXT(field_text(entry, "key")), INT(field_int(entry, "group", 0)),
-                      INT(field_int(entry, "build", 0)), INT(field_int(entry, "series", 0)),
-                      REAL(field_number(entry, "scale")), INT(field_int(entry, "reference", -1)),
-                      INT(field_int(entry, "ranking", -1)), INT(rule.runs), REAL(rule.precision),
-                      INT(rule.spread), INT(field_int(entry, "warmups", 0)),
-                      REAL(field_number(entry, "cores")),
-                      INT(progress_goal(&(struct progress){0}, rule)),
-                      INT(field_int(entry, "profiles", 0))));
+            "INSERT INTO configurations (campaign_id, position, name, key, request_group, build,"
+            " series, scale, reference, ranking, rule_runs, rule_precision, rule_spread, warmups,"
+            " cores, goal, profiles) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ARGUMENTS(INT(campaign), INT(position), TEXT(planned->name), TEXT(planned->key),
+                      INT(planned->group), INT(planned->build), INT(planned->series),
+                      REAL(planned->scale), INT(planned->reference), INT(planned->ranking),
+                      INT(planned->rule.runs), REAL(planned->rule.precision),
+                      INT(planned->rule.spread), INT(planned->warmups), REAL(planned->cores),
+                      INT(goal), INT(planned->profiles)));
     execute(store, "INSERT INTO specs VALUES (?, ?, ?)",
             ARGUMENTS(INT(campaign), INT(position), TEXT(spec)));
 }
 
-bool store_configuration(struct store *store, int64_t campaign, int position,
+bool store_configuration(struct store *store, struct arena *arena, int64_t campaign, int position,
                          struct configuration_row *row)
 {
-    AUTO_QUERY struct query query =
-        query_start(store, SELECT_CONFIGURATIONS " WHERE campaign_id = ? AND position = ?",
-                    ARGUMENTS(INT(campaign), INT(position)));
-    if (!query_next(&query))
-        return false;
-    take_row(&query, row);
-    return true;
+    return query_record(configuration_row, row, arena, store,
+                        SELECT_CONFIGURATIONS " WHERE campaign_id = ? AND position = ?",
+                        ARGUMENTS(INT(campaign), INT(position)));
 }
 
 struct configuration_rows store_configurations(struct store *store, int64_t campaign)
 {
-    AUTO_QUERY struct query query =
-        query_start(store, SELECT_CONFIGURATIONS " WHERE campaign_id = ? ORDER BY position",
-                    ARGUMENTS(INT(campaign)));
-    return take_rows(&query);
+    return select_rows(store, SELECT_CONFIGURATIONS " WHERE campaign_id = ? ORDER BY position",
+                       ARGUMENTS(INT(campaign)));
 }
 
 struct configuration_rows store_leased_configurations(struct store *store, int64_t campaign,
                                                       int job)
 {
-    AUTO_QUERY struct query query = query_start(
+    return select_rows(
         store,
         SELECT_CONFIGURATIONS
         " INDEXED BY configurations_by_job WHERE campaign_id = ? AND job = ? ORDER BY position",
         ARGUMENTS(INT(campaign), INT(job)));
-    return take_rows(&query);
 }
 
-void store_save_configuration(struct store *store, int64_t campaign, struct configuration_row *row)
+void store_save_configuration(struct store *store, int64_t campaign,
+                              const struct configuration_row *row)
 {
     const struct progress *progress = &row->progress;
-    row->goal =
-        progress_has_timings(row->state) ? progress->done : progress_goal(progress, row->rule);
     execute(
         store,
         "UPDATE configurations SET rule_runs = ?, rule_precision = ?, rule_raced = ?, starved = ?,"
-        " rule_spread = max(rule_spread, ?)," /* a goal's next stage does not know of it */
-        " goal = ?, standing = ?,"
+        " rule_spread = ?, goal = ?, standing = ?,"
         " job = ?, done = ?, attempt = ?, failures = ?, longest = ?, lost_jobs = ?,"
         " goes_first = ?, failed_runs = ?, busy = ?, jobs = ?, last_job = ?, failed_run = ?,"
         " error = ?, error_output = ?, profiled = ?, profile_failures = ?,"
@@ -179,24 +91,6 @@ void store_save_configuration(struct store *store, int64_t campaign, struct conf
                   TEXT(row->error_output), INT(progress->profiled), INT(progress->profile_failures),
                   TEXT(row->identity), INT(row->apart_until), TEXT(row->changed), INT(campaign),
                   INT(row->position)));
-}
-
-void store_judge_configuration(struct store *store, int64_t campaign, const char *primary,
-                               struct configuration_row *row)
-{
-    AUTO_SAMPLES struct samples samples = {0};
-    struct rule rule = row->rule;
-    if (rule.precision > 0)
-        samples = store_samples(store, campaign, row->position, primary);
-    if (samples.count < (size_t)row->progress.done)
-        rule.precision = 0;
-    row->state = progress_judge(&row->progress, rule, samples.values, samples.tick);
-    if (!rule.spread || !(rule.precision > 0) || row->job)
-        return;
-    samples_keep_after(&samples, rule.raced);
-    if (allocations_suffice(samples_measured(&samples), (size_t)rule.spread, samples.tick,
-                            rule.precision))
-        row->state = progress_owes_profiles(&row->progress) ? PROGRESS_PROFILING : PROGRESS_DONE;
 }
 
 int64_t store_apart_until(struct store *store, int64_t campaign, int position)
@@ -215,9 +109,12 @@ char *store_configuration_name(struct store *store, int64_t campaign, int positi
 
 static const char select_spec[] = "SELECT spec FROM specs WHERE campaign_id = ? AND position = ?";
 
-json_object *store_spec(struct store *store, int64_t campaign, int position)
+struct spec *store_spec(struct store *store, struct arena *arena, int64_t campaign, int position)
 {
-    return query_json(store, select_spec, ARGUMENTS(INT(campaign), INT(position)));
+    AUTO_QUERY struct query query =
+        query_start(store, select_spec, ARGUMENTS(INT(campaign), INT(position)));
+    struct spec *spec = arena_new(arena, struct spec);
+    return query_next(&query) && take_parsed(spec, spec, &query, arena) ? spec : NULL;
 }
 
 char *store_spec_text(struct store *store, int64_t campaign, int position)
@@ -243,13 +140,12 @@ int store_waiting_group(struct store *store, int64_t campaign, int after)
 struct configuration_rows store_waiting_configurations(struct store *store, int64_t campaign,
                                                        int group)
 {
-    AUTO_QUERY struct query query = query_start(
+    return select_rows(
         store,
         SELECT_CONFIGURATIONS
         " INDEXED BY configurations_by_job WHERE campaign_id = ? AND job = 0 AND " NEEDS_RUNS
         " AND request_group = ?",
         ARGUMENTS(INT(campaign), INT(group)));
-    return take_rows(&query);
 }
 
 void store_lease_group(struct store *store, int64_t campaign, int group, int job, bool with_done)

@@ -3,68 +3,37 @@
 
 #include "core/decisions/progress.h"
 #include "core/decisions/states.h"
+#include "model/plan.h"
+#include "model/stored.h"
 #include "store/store.h"
-
-/* See the table of this name for the fields. */
-struct configuration_row {
-    int position;
-    char *name;
-    int group, build, series, reference, ranking;
-    double scale;
-    struct rule rule;
-    int warmups;
-    double cores;
-    bool starved;
-    int goal;
-    enum progress_state state;
-    int job;
-    struct progress progress;
-    int lost_jobs;
-    bool goes_first;
-    int failed_runs;
-    double busy;
-    int jobs, last_job;
-    int64_t failed_run;
-    char *error, *error_output;
-    char *identity;
-    int64_t apart_until;
-    char *changed;
-};
 
 struct configuration_rows {
     struct configuration_row *items; /* by position */
     size_t count;
+    struct arena arena; /* holds them */
 };
 
-#define AUTO_CONFIGURATION __attribute__((cleanup(configuration_row_clear)))
 #define AUTO_CONFIGURATIONS __attribute__((cleanup(configuration_rows_clear)))
-void configuration_row_clear(struct configuration_row *row);
 void configuration_rows_clear(struct configuration_rows *rows);
-/* Replaces the row's cause of failure; NULLs clear it. */
-void configuration_row_blame(struct configuration_row *row, const char *error, const char *output,
-                             int64_t run);
 
-void configuration_row_set_changed(struct configuration_row *row, const char *path);
-
-/* `entry` and `spec` are the planner's. */
+/* `goal` is the number of runs that it will have at least. */
 void store_add_configuration(struct store *store, int64_t campaign, int position,
-                             json_object *entry, const char *spec);
-bool store_configuration(struct store *store, int64_t campaign, int position,
+                             const struct planned_configuration *planned, int goal,
+                             const char *spec);
+bool store_configuration(struct store *store, struct arena *arena, int64_t campaign, int position,
                          struct configuration_row *row);
 struct configuration_rows store_configurations(struct store *store, int64_t campaign);
 struct configuration_rows store_leased_configurations(struct store *store, int64_t campaign,
                                                       int job);
-/* Writes all that can change. Derives the goal. */
-void store_save_configuration(struct store *store, int64_t campaign, struct configuration_row *row);
-/* Decides the state from the rule, the progress and the samples of the primary metric.
- * Under a spread, the precision counts only while no job has it. */
-void store_judge_configuration(struct store *store, int64_t campaign, const char *primary,
-                               struct configuration_row *row);
+/* Writes all that can change. */
+void store_save_configuration(struct store *store, int64_t campaign,
+                              const struct configuration_row *row);
 
 /* The last of its runs that no longer count, since it has counted afresh; or 0. */
 int64_t store_apart_until(struct store *store, int64_t campaign, int position);
 char *store_configuration_name(struct store *store, int64_t campaign, int position);
-json_object *store_spec(struct store *store, int64_t campaign, int position);
+/* NULL if there is none. */
+struct spec *store_spec(struct store *store, struct arena *arena, int64_t campaign, int position);
 char *store_spec_text(struct store *store, int64_t campaign, int position);
 
 /* The first group after `after` with an open configuration that no job has, or -1. While a job is
@@ -72,7 +41,7 @@ char *store_spec_text(struct store *store, int64_t campaign, int position);
 int store_waiting_group(struct store *store, int64_t campaign, int after);
 struct configuration_rows store_waiting_configurations(struct store *store, int64_t campaign,
                                                        int group);
-/* A contest takes those that are done too, as it may reopen them. */
+/* A job that pursues a goal takes those that are done too, as it may reopen them. */
 void store_lease_group(struct store *store, int64_t campaign, int group, int job, bool with_done);
 void store_set_cores(struct store *store, int64_t campaign, int group, double cores);
 

@@ -19,45 +19,41 @@ void store_include_run(struct store *store, int64_t campaign, const struct run *
             ARGUMENTS(REAL(now), INT(campaign), INT(run->configuration), INT(run->id)));
 }
 
-json_object *store_exclusion(struct store *store, int64_t campaign, const struct run *run)
+struct run_exclusion *store_exclusion(struct store *store, struct arena *arena, int64_t campaign,
+                                      const struct run *run)
 {
-    AUTO_QUERY struct query query =
-        query_start(store,
-                    "SELECT reason, at, lifted FROM exclusions"
-                    " WHERE campaign_id = ? AND configuration = ? AND run_id = ?",
-                    ARGUMENTS(INT(campaign), INT(run->configuration), INT(run->id)));
-    return query_next(&query)
-               ? take_object(&query, (const char *const[]){"reason", "at", "lifted", NULL})
-               : NULL;
+    struct run_exclusion_list found =
+        query_records(run_exclusion, arena, store,
+                      "SELECT reason, at, lifted FROM exclusions"
+                      " WHERE campaign_id = ? AND configuration = ? AND run_id = ?",
+                      ARGUMENTS(INT(campaign), INT(run->configuration), INT(run->id)));
+    return found.count ? found.items : NULL;
 }
 
-json_object *store_exclusions(struct store *store, int64_t campaign, int configuration)
+struct exclusion_list store_exclusions(struct store *store, struct arena *arena, int64_t campaign,
+                                       int configuration)
 {
-    static const char *const keys[] = {"run", "repetition", "reason", "at", NULL};
-    AUTO_QUERY struct query query = query_start(
-        store,
-        "SELECT run_id, repetition, reason, at FROM exclusions e"
+    return query_records(
+        exclusion, arena, store,
+        "SELECT run_id, repetition, reason, at, NULL FROM exclusions e"
         " CROSS JOIN runs r ON r.campaign_id = e.campaign_id AND id = run_id"
         " WHERE e.campaign_id = ? AND e.configuration = ? AND lifted IS NULL AND run_id > ?"
         " ORDER BY run_id",
         ARGUMENTS(INT(campaign), INT(configuration),
                   INT(store_apart_until(store, campaign, configuration))));
-    json_object *exclusions = json_object_new_array();
-    while (query_next(&query))
-        list_add(exclusions, take_object(&query, keys));
-    return exclusions;
 }
 
 struct samples store_included_samples(struct store *store, int64_t campaign, int configuration,
                                       const char *metric)
 {
     struct samples samples = store_samples(store, campaign, configuration, metric);
-    AUTO_JSON json_object *exclusions = store_exclusions(store, campaign, configuration);
+    AUTO_ARENA struct arena arena = {0};
+    struct exclusion_list exclusions = store_exclusions(store, &arena, campaign, configuration);
     size_t kept = 0;
     for (size_t i = 0, next = 0; i < samples.count; i++) {
-        while (field_int(list_item(exclusions, next), "run", INT64_MAX) < samples.runs[i])
+        while (next < exclusions.count && exclusions.items[next].run < samples.runs[i])
             next++;
-        if (field_int(list_item(exclusions, next), "run", 0) == samples.runs[i])
+        if (next < exclusions.count && exclusions.items[next].run == samples.runs[i])
             continue;
         samples.values[kept] = samples.values[i];
         samples.repetitions[kept] = samples.repetitions[i];

@@ -2,10 +2,12 @@
 
 #include "store/query.h"
 
-struct revision_key store_revision(struct store *store, const char *name, json_object *definition,
-                                   json_object *files, const char *file, const char *directory,
-                                   double now)
+#define SELECT_REVISIONS "SELECT number, r.created, file, r.directory, definition, files"
+
+struct revision_key store_revision(struct store *store, const char *name,
+                                   const struct revision *revision)
 {
+    AUTO_FREE char *files = record_dump(named_texts, &(struct named_texts){revision->files});
     execute(store, "INSERT OR IGNORE INTO experiments (name) VALUES (?)", ARGUMENTS(TEXT(name)));
     int64_t id =
         query_int(store, "SELECT id FROM experiments WHERE name = ?", ARGUMENTS(TEXT(name)));
@@ -15,21 +17,23 @@ struct revision_key store_revision(struct store *store, const char *name, json_o
                   "SELECT 1 FROM revisions"
                   " WHERE experiment_id = ? AND number = ? AND directory = ? AND definition = ? "
                   "AND files = ?",
-                  ARGUMENTS(INT(id), INT(latest), TEXT(directory), JSON(definition), JSON(files))))
+                  ARGUMENTS(INT(id), INT(latest), TEXT(revision->directory),
+                            TEXT(revision->definition), TEXT(files))))
         return (struct revision_key){id, latest};
     execute(
         store,
         "INSERT INTO revisions (experiment_id, number, created, file, directory, definition, files)"
         " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        ARGUMENTS(INT(id), INT(latest + 1), REAL(now), TEXT(file), TEXT(directory),
-                  JSON(definition), JSON(files)));
+        ARGUMENTS(INT(id), INT(latest + 1), REAL(revision->created), TEXT(revision->file),
+                  TEXT(revision->directory), TEXT(revision->definition), TEXT(files)));
     return (struct revision_key){id, latest + 1};
 }
 
-json_object *store_experiments(struct store *store, const char *name, const char *after, int limit)
+struct experiment_list store_experiments(struct store *store, struct arena *arena, const char *name,
+                                         const char *after, int limit)
 {
-    AUTO_QUERY struct query query = query_start(
-        store,
+    return query_records(
+        experiment, arena, store,
         "SELECT name, r.number, (SELECT count(*) FROM campaigns WHERE experiment_id = e.id),"
         "       c.id, c.state, max(r.created, coalesce(c.created, 0))"
         " FROM experiments e"
@@ -39,47 +43,28 @@ json_object *store_experiments(struct store *store, const char *name, const char
         "  ON c.id = (SELECT max(id) FROM campaigns WHERE experiment_id = e.id)"
         " WHERE (?1 IS NULL OR name = ?1) AND name > ?2 ORDER BY name LIMIT ?3",
         ARGUMENTS(TEXT(name), TEXT(after ? after : ""), INT(limit)));
-    json_object *experiments = json_object_new_array();
-    while (query_next(&query))
-        list_add(experiments,
-                 take_object(&query,
-                             (const char *const[]){"name", "revision", "campaigns", "last_campaign",
-                                                   "last_state", "updated", NULL}));
-    return experiments;
 }
 
-json_object *store_revisions(struct store *store, const char *name, bool latest_only)
+struct revision_list store_revisions(struct store *store, struct arena *arena, const char *name,
+                                     bool latest_only)
 {
-    AUTO_QUERY struct query query =
-        query_start(store,
-                    "SELECT number, created, file, directory, definition, files"
-                    " FROM experiments e JOIN revisions ON experiment_id = e.id"
-                    " WHERE name = ? AND (NOT ? OR"
-                    "  number = (SELECT max(number) FROM revisions WHERE experiment_id = e.id))"
-                    " ORDER BY number",
-                    ARGUMENTS(TEXT(name), INT(latest_only)));
-    json_object *revisions = json_object_new_array();
-    while (query_next(&query)) {
-        json_object *revision = list_add(
-            revisions, take_object(&query, (const char *const[]){"revision", "created", "file",
-                                                                 "directory", NULL}));
-        put(revision, "definition", take_json(&query));
-        put(revision, "files", take_json(&query));
-    }
-    return revisions;
+    return query_records(
+        revision, arena, store,
+        SELECT_REVISIONS
+        " FROM experiments e JOIN revisions r ON experiment_id = e.id"
+        " WHERE name = ? AND (NOT ? OR"
+        "  number = (SELECT max(number) FROM revisions WHERE experiment_id = e.id))"
+        " ORDER BY number",
+        ARGUMENTS(TEXT(name), INT(latest_only)));
 }
 
-json_object *store_revision_of(struct store *store, int64_t campaign)
+struct revision *store_revision_of(struct store *store, struct arena *arena, int64_t campaign)
 {
-    AUTO_QUERY struct query query =
-        query_start(store,
-                    "SELECT r.directory, file, definition, files FROM campaigns c JOIN revisions r"
-                    " ON r.experiment_id = c.experiment_id AND number = revision WHERE c.id = ?",
-                    ARGUMENTS(INT(campaign)));
-    if (!query_next(&query))
-        return NULL;
-    json_object *revision = take_object(&query, (const char *const[]){"directory", "file", NULL});
-    put(revision, "definition", take_json(&query));
-    put(revision, "files", take_json(&query));
-    return revision;
+    struct revision_list found =
+        query_records(revision, arena, store,
+                      SELECT_REVISIONS
+                      " FROM campaigns c JOIN revisions r"
+                      " ON r.experiment_id = c.experiment_id AND number = revision WHERE c.id = ?",
+                      ARGUMENTS(INT(campaign)));
+    return found.count ? found.items : NULL;
 }

@@ -3,21 +3,18 @@
 #include "campaign/text.h"
 #include "campaign/units.h"
 #include "core/decisions/allotment.h"
+#include "model/codec.h" /* BRIDGE */
 #include "store/query.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-void job_clear(struct job *job)
+void job_clear(struct job_row *job)
 {
-    free(job->key);
-    json_object_put(job->request);
-    free(job->reason);
-    free(job->scheduler_id);
-    json_object_put(job->start_event);
-    json_object_put(job->begin_event);
-    json_object_put(job->end_event);
-    *job = (struct job){0};
+    arena_free(&job->arena);
+    json_object_put(job->request_json); /* BRIDGE */
+    json_object_put(job->start_event);  /* BRIDGE */
+    json_object_put(job->begin_event);  /* BRIDGE */
+    *job = (struct job_row){0};
 }
 
 char *job_directory(const char *campaign_directory, int id)
@@ -41,7 +38,7 @@ int store_last_job(struct store *store, int64_t campaign)
                           ARGUMENTS(INT(campaign)));
 }
 
-void store_add_job(struct store *store, struct job *job)
+void store_add_job(struct store *store, struct job_row *job)
 {
     job->id = store_last_job(store, job->campaign) + 1;
     execute(store,
@@ -49,43 +46,23 @@ void store_add_job(struct store *store, struct job *job)
             "created, state)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'submitting')",
             ARGUMENTS(INT(job->campaign), INT(job->id), TEXT(job->key), INT(job->group),
-                      JSON(job->request), REAL(job->cores), REAL(job->allowance),
-                      REAL(job->created)));
+                      DUMPED(&job->arena, resource_request, &job->request), REAL(job->cores),
+                      REAL(job->allowance), REAL(job->created)));
 }
 
-bool store_job(struct store *store, int64_t campaign, int id, struct job *job)
+bool store_job(struct store *store, int64_t campaign, int id, struct job_row *job)
 {
-    AUTO_QUERY struct query query = query_start(
-        store,
-        "SELECT key, request_group, request, cores, allowance,"
+    bool found = query_record(
+        job_row, job, &job->arena, store,
+        "SELECT campaign_id, id, key, request_group, request, cores, allowance,"
         " created, state, reason, stop, scheduler_id, expected_start,"
         " started, ended, journal_offset, ok_runs, suspect, start_event, begin_event, end_event"
         " FROM jobs WHERE campaign_id = ? AND id = ?",
         ARGUMENTS(INT(campaign), INT(id)));
-    if (!query_next(&query))
-        return false;
-    job->campaign = campaign;
-    job->id = id;
-    job->key = take_text(&query);
-    job->group = take_int(&query);
-    job->request = take_json(&query);
-    job->cores = take_real(&query);
-    job->allowance = take_real(&query);
-    job->created = take_real(&query);
-    job->state = take_name(&query, job_state_names, JOB_STATE_COUNT);
-    job->reason = take_text(&query);
-    job->stop = take_name(&query, job_stop_names, JOB_STOP_COUNT);
-    job->scheduler_id = take_text(&query);
-    job->expected_start = take_real(&query);
-    job->started = take_real(&query);
-    job->ended = take_real(&query);
-    job->journal_offset = take_int64(&query);
-    job->ok_runs = take_int(&query);
-    job->suspect = take_int(&query);
-    job->start_event = take_json(&query);
-    job->begin_event = take_json(&query);
-    job->end_event = take_json(&query);
-    return true;
+    job->request_json = record_encode(resource_request, &job->request);            /* BRIDGE */
+    job->start_event = job->start ? record_encode(start_event, job->start) : NULL; /* BRIDGE */
+    job->begin_event = job->begin ? record_encode(begin_event, job->begin) : NULL; /* BRIDGE */
+    return found;
 }
 
 bool store_job_is_running(struct store *store, int64_t campaign, int id)
@@ -94,19 +71,22 @@ bool store_job_is_running(struct store *store, int64_t campaign, int id)
                      ARGUMENTS(INT(campaign), INT(id)));
 }
 
-void store_save_job(struct store *store, const struct job *job)
+void store_save_job(struct store *store, const struct job_row *job)
 {
+    AUTO_ARENA struct arena arena = {0};
     store_tell_watcher(store, job->campaign);
     execute(store,
             "UPDATE jobs SET request = ?, cores = ?,"
             " state = ?, reason = ?, stop = ?, scheduler_id = ?, expected_start = ?,"
             " started = ?, ended = ?, journal_offset = ?, ok_runs = ?, suspect = ?,"
             " start_event = ?, begin_event = ?, end_event = ? WHERE campaign_id = ? AND id = ?",
-            ARGUMENTS(JSON(job->request), REAL(job->cores), TEXT(job_state_names[job->state]),
-                      TEXT(job->reason), TEXT(job_stop_names[job->stop]), TEXT(job->scheduler_id),
+            ARGUMENTS(DUMPED(&arena, resource_request, &job->request), REAL(job->cores),
+                      TEXT(job_state_names[job->state]), TEXT(job->reason),
+                      TEXT(job_stop_names[job->stop]), TEXT(job->scheduler_id),
                       REAL(job->expected_start), REAL(job->started), REAL(job->ended),
                       INT(job->journal_offset), INT(job->ok_runs), INT(job->suspect),
-                      JSON(job->start_event), JSON(job->begin_event), JSON(job->end_event),
+                      DUMPED(&arena, start_event, job->start),
+                      DUMPED(&arena, begin_event, job->begin), DUMPED(&arena, end_event, job->end),
                       INT(job->campaign), INT(job->id)));
 }
 
@@ -143,38 +123,45 @@ struct spending store_spending(struct store *store, int64_t campaign, double now
     return spending;
 }
 
-json_object *store_nodes_used(struct store *store, int64_t campaign, int group)
+struct start_event_list store_starts(struct store *store, struct arena *arena, int64_t campaign,
+                                     int group)
 {
     AUTO_QUERY struct query query =
         query_start(store,
                     "SELECT start_event FROM jobs WHERE campaign_id = ? AND request_group = ? AND "
                     "ok_runs > 0 ORDER BY id DESC",
                     ARGUMENTS(INT(campaign), INT(group)));
-    json_object *lists = json_object_new_array();
-    while (query_next(&query)) {
-        AUTO_JSON json_object *event = take_json(&query);
-        list_add(lists, json_object_get(field(event, "nodes")));
-    }
-    return lists;
-}
-
-void store_add_hash(struct store *store, int64_t campaign, int job, const char *role,
-                    const char *path, json_object *description)
-{
-    const char *sha256 = field_text(description, "sha256");
-    execute(store, "INSERT OR IGNORE INTO hashes VALUES (?, ?, ?, ?, ?, ?)",
-            ARGUMENTS(INT(campaign), INT(job), TEXT(role), TEXT(path), TEXT(sha256),
-                      JSON(description)));
-}
-
-json_object *store_hashes(struct store *store, int64_t campaign, int job, const char *role)
-{
-    AUTO_QUERY struct query query = query_start(store,
-                                                "SELECT description FROM hashes WHERE campaign_id "
-                                                "= ? AND job = ? AND role = ? ORDER BY rowid",
-                                                ARGUMENTS(INT(campaign), INT(job), TEXT(role)));
-    json_object *descriptions = json_object_new_array();
+    struct start_event_list starts = {0};
     while (query_next(&query))
-        list_add(descriptions, take_json(&query));
-    return descriptions;
+        take_parsed(start_event, APPEND(arena, &starts), &query, arena);
+    return starts;
+}
+
+void store_add_hash(struct store *store, const struct job_row *job, const char *role,
+                    const char *path, const char *sha256, const char *description)
+{
+    execute(store, "INSERT OR IGNORE INTO hashes VALUES (?, ?, ?, ?, ?, ?)",
+            ARGUMENTS(INT(job->campaign), INT(job->id), TEXT(role), TEXT(path), TEXT(sha256),
+                      TEXT(description)));
+}
+
+#define HASHES(role)                                                                               \
+    " FROM hashes WHERE campaign_id = ? AND job = ? AND role = '" role "' ORDER BY rowid"
+
+struct program_hash_list store_programs(struct store *store, struct arena *arena, int64_t campaign,
+                                        int job)
+{
+    AUTO_QUERY struct query query = query_start(store, "SELECT description" HASHES("program"),
+                                                ARGUMENTS(INT(campaign), INT(job)));
+    struct program_hash_list programs = {.items = arena_new(arena, struct program_hash)};
+    while (query_next(&query))
+        take_parsed(program_hash, APPEND(arena, &programs), &query, arena);
+    return programs;
+}
+
+struct fingerprint_list store_fingerprints(struct store *store, struct arena *arena,
+                                           int64_t campaign, int job)
+{
+    return query_records(fingerprint, arena, store, "SELECT path, sha256" HASHES("fingerprint"),
+                         ARGUMENTS(INT(campaign), INT(job)));
 }

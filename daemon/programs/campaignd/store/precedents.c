@@ -1,11 +1,14 @@
 #include "store/precedents.h"
 
+#include "campaign/table.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/pins.h"
 #include "store/query.h"
 
 enum { RECENT_CAMPAIGNS = 10 };
 
-json_object *store_precedents(struct store *store, const char *experiment)
+struct precedent_list store_precedents(struct store *store, struct arena *arena,
+                                       const char *experiment)
 {
     AUTO_QUERY struct query query =
         query_start(store,
@@ -15,46 +18,48 @@ json_object *store_precedents(struct store *store, const char *experiment)
                     "campaigns c JOIN experiments e ON e.id = experiment_id"
                     "  WHERE name = ? ORDER BY c.id DESC LIMIT ?) ORDER BY campaign_id",
                     ARGUMENTS(TEXT(experiment), INT(RECENT_CAMPAIGNS)));
-    json_object *precedents = json_object_new_object();
+    struct precedent_list precedents = {0};
     while (query_next(&query)) {
-        AUTO_FREE char *key = take_text(&query);
-        put(precedents, key,
-            take_object(&query, (const char *const[]){"campaign", "seconds", "runs", NULL}));
+        struct precedent *precedent = APPEND(arena, &precedents);
+        precedent->key = arena_text(arena, lend_text(&query));
+        precedent->campaign = take_int64(&query);
+        precedent->seconds = take_real(&query);
+        precedent->runs = take_real(&query);
     }
     return precedents;
 }
 
-static json_object *observed_code(struct store *store, int64_t campaign, const char *id)
+static struct texts observed_code(struct store *store, struct arena *arena, int64_t campaign,
+                                  const char *id)
 {
-    AUTO_JSON json_object *identity = store_identity(store, campaign, id);
-    json_object *files = field(identity, "files");
-    json_object *paths = json_object_new_array();
-    for (size_t i = 0; i < list_length(files); i++)
-        if (field_bool(list_item(files, i), "observed"))
-            list_add(paths, json_object_get(field(list_item(files, i), "path")));
+    struct identity identity = {0};
+    struct texts paths = {0};
+    bridge_store_identity(store, campaign, id, arena, &identity);
+    FOR_EACH (file, identity.files)
+        if (file->observed)
+            *APPEND(arena, &paths) = file->path;
     return paths;
 }
 
-json_object *store_baseline(struct store *store, int64_t campaign)
+struct baseline store_baseline(struct store *store, struct arena *arena, int64_t campaign)
 {
-    json_object *baseline = json_object_new_object();
-    put_int(baseline, "id", campaign);
-    json_object *specs = put(baseline, "specs", json_object_new_object());
-    AUTO_JSON json_object *observed = json_object_new_object();
+    struct baseline baseline = {
+        .id = campaign,
+        .pins = bridge_store_pins(store, (struct pin_set){.campaign = campaign}, arena)};
+    AUTO_TABLE TABLE_OF(paths_by_identity, struct texts) observed = {0};
     AUTO_QUERY struct query stored = query_start(
         store,
         "SELECT key, spec, identity FROM configurations JOIN specs USING (campaign_id, position) "
         "WHERE campaign_id = ?",
         ARGUMENTS(INT(campaign)));
     while (query_next(&stored)) {
-        AUTO_FREE char *key = take_text(&stored);
-        json_object *spec = put(specs, key, take_json(&stored));
-        AUTO_FREE char *identity = take_text(&stored);
-        if (identity && !field(observed, identity))
-            put(observed, identity, observed_code(store, campaign, identity));
-        if (spec && identity && list_length(field(observed, identity)))
-            put(spec, "observed", json_object_get(field(observed, identity)));
+        struct keyed_spec *entry = APPEND(arena, &baseline.specs);
+        take_record(keyed_spec, entry, &stored, arena);
+        const char *identity = lend_text(&stored);
+        if (identity && !TABLE_GET(observed, identity))
+            *TABLE_PUT(&observed, identity) = observed_code(store, arena, campaign, identity);
+        if (identity && TABLE_GET(observed, identity)->count)
+            entry->spec.observed = *TABLE_GET(observed, identity);
     }
-    put(baseline, "pins", store_pins(store, (struct pin_set){.campaign = campaign}));
     return baseline;
 }

@@ -1,8 +1,11 @@
 #include "store/query.h"
 
 #include "campaign/text.h"
+#include "model/common.h"
 
+#include <assert.h>
 #include <math.h>
+#include <string.h>
 
 void store_fail(struct store *store)
 {
@@ -83,7 +86,7 @@ double take_real(struct query *query)
                : sqlite3_column_double(query->statement, column);
 }
 
-static const char *lend_text(struct query *query)
+const char *lend_text(struct query *query)
 {
     return (const char *)sqlite3_column_text(query->statement, query->column++);
 }
@@ -134,6 +137,103 @@ int take_name(struct query *query, const char *const *names, size_t count)
     if (index < 0)
         refuse_contents(query, text);
     return index < 0 ? 0 : index;
+}
+
+bool parse_column(const struct record *record, void *value, struct query *query,
+                  struct arena *arena)
+{
+    const char *text = lend_text(query);
+    struct error why;
+    bool parsed = parse_record(record, value, text, arena, &why) == 0;
+    if (text && !parsed)
+        refuse_contents(query, why.message);
+    return parsed;
+}
+
+static void take_field(const struct field *field, void *place, struct query *query,
+                       struct arena *arena)
+{
+    switch (field->kind) {
+    case KIND_BOOL:
+        *(bool *)place = take_int(query);
+        break;
+    case KIND_INT:
+        *(int *)place = take_int(query);
+        break;
+    case KIND_INT64:
+        *(int64_t *)place = take_int64(query);
+        break;
+    case KIND_ENUM:
+        *(int *)place = take_name(query, field->names, field->name_count);
+        break;
+    case KIND_NUMBER:
+    case KIND_POSITIVE:
+        *(double *)place = take_real(query);
+        break;
+    case KIND_TEXT:
+    case KIND_JSON:
+        *(char **)place = arena_text(arena, lend_text(query));
+        break;
+    case KIND_POINTER:
+        *(void **)place = arena_zeroed(arena, 1, field->record()->size);
+        parse_column(field->record(), *(void **)place, query, arena);
+        break;
+    case KIND_RECORD:
+        parse_column(field->record(), place, query, arena);
+        break;
+    default:
+        assert(field->kind == KIND_MAP && field->record == named_text_record);
+        parse_column(named_texts_record(), place, query, arena);
+    }
+}
+
+void take_columns(const struct record *record, void *value, struct query *query,
+                  struct arena *arena)
+{
+    blank_record(record, value);
+    for (const struct field *field = record->fields; field < record->fields + record->count;
+         field++) {
+        void *place = (char *)value + field->offset;
+        if (field->kind == KIND_PLAIN)
+            continue;
+        assert(query->column < sqlite3_column_count(query->statement));
+        if (field->kind == KIND_INLINE)
+            take_columns(field->record(), place, query, arena);
+        else if (sqlite3_column_type(query->statement, query->column) == SQLITE_NULL)
+            query->column++;
+        else
+            take_field(field, place, query, arena);
+    }
+}
+
+bool select_record(const struct record *record, void *value, struct arena *arena,
+                   struct query query)
+{
+    bool found = query_next(&query);
+    if (found)
+        take_columns(record, value, &query, arena);
+    query_finish(&query);
+    return found && !query.store->failed;
+}
+
+void *select_records(const struct record *record, void *list, struct arena *arena,
+                     struct query query)
+{
+    struct any_list rows = {0};
+    for (;; rows.count++) {
+        rows.items = xgrow(rows.items, rows.count, record->size);
+        if (!query_next(&query))
+            break;
+        take_columns(record, (char *)rows.items + rows.count * record->size, &query, arena);
+    }
+    arena_keep(arena, rows.items);
+    query_finish(&query);
+    return memcpy(list, &rows, sizeof rows);
+}
+
+const char *dump_into(struct arena *arena, const struct record *record, const void *value)
+{
+    return value ? arena_keep(arena, dump_record(record, value)) : NULL;
 }
 
 void execute(struct store *store, const char *sql, const struct argument *arguments)

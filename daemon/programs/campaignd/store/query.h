@@ -1,7 +1,8 @@
 /* query.h - prepared statements, for use within store/ alone. */
 #pragma once
 
-#include "campaign/json.h"
+#include "campaign/json.h" /* BRIDGE */
+#include "model/record.h"
 #include "store/store.h"
 
 #include <sqlite3.h>
@@ -54,7 +55,10 @@ struct argument {
     {                                                                                              \
         .type = ARGUMENT_TEXT, .text = (value)                                                     \
     }
-#define JSON(value) TEXT((value) ? json_dump(value) : NULL)
+#define JSON(value) TEXT((value) ? json_dump(value) : NULL) /* BRIDGE */
+/* A record as JSON, which is NULL for a null pointer. */
+#define DUMPED(arena, name, value) TEXT(dump_into(arena, TYPED(name, value)))
+const char *dump_into(struct arena *arena, const struct record *record, const void *value);
 #define ARGUMENTS(...)                                                                             \
     (const struct argument[])                                                                      \
     {                                                                                              \
@@ -77,16 +81,38 @@ struct query query_start(struct store *store, const char *sql, const struct argu
 bool query_next(struct query *query);
 void query_finish(struct query *query);
 
-/* Each takes the row's next column. The caller owns texts and JSON; NULL gives NULL or NAN. */
+/* Each takes the row's next column. NULL gives NULL or NAN. */
 int take_int(struct query *query);
 int64_t take_int64(struct query *query);
 double take_real(struct query *query);
-char *take_text(struct query *query);
-json_object *take_json(struct query *query);
-/* The next columns, each by its own type, under `keys`, which end with NULL. */
-json_object *take_object(struct query *query, const char *const *keys);
+/* The text lasts until the next row. */
+const char *lend_text(struct query *query);
+char *take_text(struct query *query);                                   /* BRIDGE */
+json_object *take_json(struct query *query);                            /* BRIDGE */
+json_object *take_object(struct query *query, const char *const *keys); /* BRIDGE */
 /* The position of the column's text among `names`. */
 int take_name(struct query *query, const char *const *names, size_t count);
+/* A column of JSON. NULL gives a blank record, and false. */
+#define take_parsed(name, value, query, arena) parse_column(TYPED(name, value), query, arena)
+bool parse_column(const struct record *record, void *value, struct query *query,
+                  struct arena *arena);
+
+/* Takes one column for each field that is not PLAIN, or INLINE's fields in turn. Records and maps
+ * are columns of JSON. */
+#define take_record(name, value, query, arena) take_columns(TYPED(name, value), query, arena)
+void take_columns(const struct record *record, void *value, struct query *query,
+                  struct arena *arena);
+/* The query's first row; false if there is none. */
+#define query_record(name, value, arena, store, ...)                                               \
+    select_record(TYPED(name, value), arena, query_start(store, __VA_ARGS__))
+bool select_record(const struct record *record, void *value, struct arena *arena,
+                   struct query query);
+/* All its rows, as a NAME_list that is set even if it is empty. */
+#define query_records(name, arena, store, ...)                                                     \
+    (*(struct name##_list *)select_records(name##_record(), &(struct name##_list){0}, arena,       \
+                                           query_start(store, __VA_ARGS__)))
+void *select_records(const struct record *record, void *list, struct arena *arena,
+                     struct query query);
 
 /* Runs statements without arguments, and does not keep them prepared. */
 void run_script(struct store *store, const char *sql);
@@ -95,7 +121,8 @@ void execute(struct store *store, const char *sql, const struct argument *argume
 /* The first column of the first row; 0 or NULL if there is none. */
 int64_t query_int(struct store *store, const char *sql, const struct argument *arguments);
 char *query_text(struct store *store, const char *sql, const struct argument *arguments);
-json_object *query_json(struct store *store, const char *sql, const struct argument *arguments);
+json_object *query_json(struct store *store, const char *sql,
+                        const struct argument *arguments); /* BRIDGE */
 
 void store_tell_watcher(struct store *store, int64_t campaign);
 /* Records the database's latest error as the transaction's failure. */

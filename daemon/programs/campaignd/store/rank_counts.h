@@ -1,9 +1,10 @@
 /* rank_counts.h - what runs have shown of their number of ranks. */
 #pragma once
 
-#include "campaign/json.h"
+#include "model/run.h"
 #include "store/store.h"
 
 /* The details of the configuration's last successful timed run, if they do not bear out the
- * planned number; else NULL. The caller releases them. */
-json_object *store_unplanned_ranks(struct store *store, int64_t campaign, int configuration);
+ * planned number; else NULL. */
+struct run_details *store_unplanned_ranks(struct store *store, struct arena *arena,
+                                          int64_t campaign, int configuration);

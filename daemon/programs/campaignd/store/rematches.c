@@ -1,5 +1,6 @@
 #include "store/rematches.h"
 
+#include "model/settings.h"
 #include "store/query.h"
 
 int64_t store_next_rematch(struct store *store, int64_t baseline, int64_t after)
@@ -12,15 +13,17 @@ int64_t store_next_rematch(struct store *store, int64_t baseline, int64_t after)
                     ARGUMENTS(INT(baseline), INT(after)));
     while (query_next(&query)) {
         int64_t id = take_int64(&query);
-        AUTO_JSON json_object *settings = take_json(&query);
-        if (field_int(settings, "against", 0) == baseline)
+        AUTO_ARENA struct arena arena = {0};
+        struct settings settings;
+        if (take_parsed(settings, &settings, &query, &arena) && settings.against == baseline)
             return id;
     }
     return 0;
 }
 
-void store_amend_spec(struct store *store, int64_t campaign, int position, json_object *spec)
+void store_amend_spec(struct store *store, int64_t campaign, int position, const struct spec *spec)
 {
+    AUTO_ARENA struct arena arena = {0};
     execute(store, "UPDATE specs SET spec = ? WHERE campaign_id = ? AND position = ?",
-            ARGUMENTS(JSON(spec), INT(campaign), INT(position)));
+            ARGUMENTS(DUMPED(&arena, spec, spec), INT(campaign), INT(position)));
 }

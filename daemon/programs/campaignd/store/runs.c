@@ -7,58 +7,34 @@
 #include <stdlib.h>
 #include <string.h>
 
-void run_clear(struct run *run)
-{
-    free(run->error);
-    free(run->identity);
-    json_object_put(run->details);
-    json_object_put(run->metrics);
-    *run = (struct run){0};
-}
-
 int64_t store_last_run(struct store *store, int64_t campaign)
 {
     return query_int(store, "SELECT max(id) FROM runs WHERE campaign_id = ?",
                      ARGUMENTS(INT(campaign)));
 }
 
-void store_add_run(struct store *store, int64_t campaign, struct run *run, json_object *ticks)
+void store_add_run(struct store *store, int64_t campaign, struct run *run)
 {
     run->id = store_last_run(store, campaign) + 1;
-    const struct extent *out = &run->output[STREAM_STDOUT];
-    const struct extent *errors = &run->output[STREAM_STDERR];
-    execute(store, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ARGUMENTS(INT(campaign), INT(run->id), INT(run->configuration), INT(run->job),
-                      TEXT(run_kind_names[run->kind]), INT(run->repetition), INT(run->attempt),
-                      TEXT(run_outcome_names[run->outcome]), REAL(run->started), INT(out->offset),
-                      INT(out->length), INT(errors->offset), INT(errors->length), TEXT(run->error),
-                      JSON(run->details), TEXT(run->identity)));
-    if (!is_map(run->metrics))
-        return;
-    json_object_object_foreach (run->metrics, name, member) {
-        (void)member;
-        double value = field_number(run->metrics, name);
-        if (isfinite(value))
+    AUTO_FREE char *details = record_dump(run_details, &run->details);
+    execute(
+        store,
+        "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, '{}'), ?)",
+        ARGUMENTS(INT(campaign), INT(run->id), INT(run->configuration), INT(run->job),
+                  TEXT(run_kind_names[run->kind]), INT(run->repetition), INT(run->attempt),
+                  TEXT(run_outcome_names[run->outcome]), REAL(run->started),
+                  INT(run->stdout_part.offset), INT(run->stdout_part.length),
+                  INT(run->stderr_part.offset), INT(run->stderr_part.length), TEXT(run->error),
+                  TEXT(details), TEXT(run->identity)));
+    FOR_EACH (metric, run->metrics)
+        if (isfinite(metric->value))
             execute(store, "INSERT INTO samples VALUES (?, ?, ?, ?, ?)",
-                    ARGUMENTS(INT(campaign), INT(run->id), TEXT(name), REAL(value),
-                              REAL(fmax(field_number(ticks, name), 0))));
-    }
+                    ARGUMENTS(INT(campaign), INT(run->id), TEXT(metric->name), REAL(metric->value),
+                              REAL(fmax(number_named(run->ticks, metric->name), 0))));
 }
 
-static json_object *run_metrics(struct store *store, int64_t campaign, int64_t id)
-{
-    AUTO_QUERY struct query query =
-        query_start(store, "SELECT metric, value FROM samples WHERE campaign_id = ? AND run_id = ?",
-                    ARGUMENTS(INT(campaign), INT(id)));
-    json_object *metrics = json_object_new_object();
-    while (query_next(&query)) {
-        AUTO_FREE char *name = take_text(&query);
-        put_number(metrics, name, take_real(&query));
-    }
-    return metrics;
-}
-
-bool store_run(struct store *store, int64_t campaign, int64_t id, struct run *run)
+bool store_run(struct store *store, struct arena *arena, int64_t campaign, int64_t id,
+               struct run *run)
 {
     AUTO_QUERY struct query query = query_start(
         store,
@@ -68,7 +44,7 @@ bool store_run(struct store *store, int64_t campaign, int64_t id, struct run *ru
         ARGUMENTS(INT(campaign), INT(id)));
     if (!query_next(&query))
         return false;
-    run->id = id;
+    *run = (struct run){.id = id};
     run->configuration = take_int(&query);
     run->job = take_int(&query);
     run->kind = take_name(&query, run_kind_names, RUN_KIND_COUNT);
@@ -76,14 +52,15 @@ bool store_run(struct store *store, int64_t campaign, int64_t id, struct run *ru
     run->attempt = take_int(&query);
     run->outcome = take_name(&query, run_outcome_names, RUN_OUTCOME_COUNT);
     run->started = take_real(&query);
-    for (int stream = 0; stream < STREAM_COUNT; stream++) {
-        run->output[stream].offset = take_int64(&query);
-        run->output[stream].length = take_int64(&query);
-    }
-    run->error = take_text(&query);
-    run->details = take_json(&query);
-    run->identity = take_text(&query);
-    run->metrics = run_metrics(store, campaign, id);
+    take_record(extent, &run->stdout_part, &query, arena);
+    take_record(extent, &run->stderr_part, &query, arena);
+    run->error = arena_text(arena, lend_text(&query));
+    take_parsed(run_details, &run->details, &query, arena);
+    run->identity = arena_text(arena, lend_text(&query));
+    run->metrics =
+        query_records(named_number, arena, store,
+                      "SELECT metric, value FROM samples WHERE campaign_id = ? AND run_id = ?",
+                      ARGUMENTS(INT(campaign), INT(id)));
     return true;
 }
 

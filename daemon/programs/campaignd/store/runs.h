@@ -2,36 +2,15 @@
 #pragma once
 
 #include "core/decisions/progress.h"
+#include "model/run.h"
 #include "stats/summary.h"
 #include "store/store.h"
 
-/* A part of one of a job's logs. A length of -1 is all the rest. */
-struct extent {
-    int64_t offset, length;
-};
-
-enum stream { STREAM_STDOUT, STREAM_STDERR, STREAM_COUNT };
-
-struct run {
-    int64_t id;
-    int configuration, job;
-    enum run_kind kind;
-    int repetition, attempt;
-    enum run_outcome outcome;
-    double started;
-    struct extent output[STREAM_COUNT];
-    char *error;
-    char *identity; /* its id; NULL if it is not known */
-    json_object *details;
-    json_object *metrics; /* name to value */
-};
-
-#define AUTO_RUN __attribute__((cleanup(run_clear)))
-void run_clear(struct run *run);
-
-/* Gives the run its id. `ticks` maps a metric's name to its resolution. */
-void store_add_run(struct store *store, int64_t campaign, struct run *run, json_object *ticks);
-bool store_run(struct store *store, int64_t campaign, int64_t id, struct run *run);
+/* Gives the run its id. */
+void store_add_run(struct store *store, int64_t campaign, struct run *run);
+/* Without its ticks. */
+bool store_run(struct store *store, struct arena *arena, int64_t campaign, int64_t id,
+               struct run *run);
 int64_t store_last_run(struct store *store, int64_t campaign);
 
 /* Fields that are NULL match every run. */

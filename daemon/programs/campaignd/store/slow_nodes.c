@@ -52,7 +52,7 @@ static bool has_moved(json_object *placements)
 static void add_configuration(struct evidence *evidence, struct store *store,
                               const struct campaign *campaign, int position)
 {
-    const char *primary = field_text(campaign->settings, "primary");
+    const char *primary = field_text(campaign->settings_json, "primary");
     AUTO_JSON json_object *placements = store_placements(store, campaign->id, position);
     if (!has_moved(placements))
         return;
@@ -61,7 +61,7 @@ static void add_configuration(struct evidence *evidence, struct store *store,
     if (jobs.count != list_length(placements) || !all_positive(samples.values, samples.count))
         return;
     double median = order_median(samples.values, samples.count);
-    bool inverse = figures_higher_is_better(campaign->settings, primary);
+    bool inverse = figures_higher_is_better(campaign->settings_json, primary);
     for (size_t i = 0; i < samples.count; i++)
         add_run(evidence, inverse ? median / samples.values[i] : samples.values[i] / median,
                 field(list_item(placements, allocations_find(&jobs, samples.jobs[i])), "nodes"));

@@ -163,7 +163,7 @@ static void end_job(struct place *place, const char *reason, const char *state)
 /* Whether the daemon has closed its books, other than for a user who wanted it so at any price. */
 static bool is_written_off(const struct place *place)
 {
-    AUTO_JOB struct job job = {0};
+    AUTO_JOB struct job_row job = {0};
     require(store_job(machine.engine.store, place->campaign, place->job, &job));
     return !isnan(job.ended) && !(job.stop == STOP_NOW && machine.enabled[FAULT_DIRECTORY_FULL]);
 }

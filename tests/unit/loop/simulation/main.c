@@ -21,47 +21,59 @@ static long runs_checked, jobs_checked, campaigns_checked;
 
 /* ---- The user ---- */
 
-static json_object *draw_plan(struct text *lines)
+static void draw_configuration(struct text *lines, struct arena *arena, int position, int group)
+{
+    static const char *const sources[] = {"stdout", "stdout", "/a", "/b"};
+    const char *name = arena_format(arena, "x=%d", position);
+    struct planned_configuration planned = {.rule.runs = 1 + random_int(5),
+                                            .name = name,
+                                            .key = name,
+                                            .group = group,
+                                            .cores = 1,
+                                            .scale = 1,
+                                            .reference = -1,
+                                            .ranking = -1};
+    struct metric_definition metric = {
+        .name = "m", .pattern = "", .from = sources[random_int(COUNT_OF(sources))]};
+    struct spec spec = {.name = name,
+                        .key = name,
+                        .base = "/",
+                        .primary = "time",
+                        .metrics = {.items = &metric, .count = 1}};
+    AUTO_FREE char *first = record_dump(planned_configuration, &planned);
+    AUTO_FREE char *second = record_dump(spec, &spec);
+    text_printf(lines, "%s\n%s\n", first, second);
+}
+
+static struct planned_campaign draw_plan(struct text *lines, struct arena *arena)
 {
     bool local = !random_int(4);
-    json_object *plan = json_object_new_object();
-    put_text(plan, "experiment", "simulated");
-    put_text(plan, "scheduler", local ? "local" : "slurm");
-    put(plan, "definition", json_object_new_object());
-    put(plan, "files", json_object_new_object());
-    json_object *settings = put(plan, "settings", json_object_new_object());
-    put_text(settings, "primary", "time");
-    put_int(settings, "max_jobs", 1 + random_int(3));
-    put_int(settings, "retries", random_int(3) ? PATIENT_RETRIES : random_int(3));
-    json_object *requests = put(settings, "requests", json_object_new_array());
+    struct settings settings = BLANK(settings);
+    settings.primary = "time";
+    settings.max_jobs = 1 + random_int(3);
+    settings.retries = random_int(3) ? PATIENT_RETRIES : random_int(3);
     for (int position = 0, count = 1 + random_int(4); position < count; position++) {
         if (!position || !random_int(2))
-            put_bool(list_add(requests, json_object_new_object()), "local", local);
-        AUTO_JSON json_object *entry = json_object_new_object();
-        AUTO_FREE char *name = xformat("x=%d", position);
-        put_text(entry, "name", name);
-        put_text(entry, "key", name);
-        put_int(entry, "group", (int64_t)list_length(requests) - 1);
-        put_int(entry, "runs", 1 + random_int(5));
-        put_int(entry, "scale", 1);
-        put_int(entry, "cores", 1);
-        static const char *const sources[] = {"stdout", "stdout", "/a", "/b"};
-        text_printf(lines, "%s\n{\"metrics\":{\"m\":{\"from\":\"%s\"}}}\n", json_dump(entry),
-                    sources[random_int(COUNT_OF(sources))]);
+            *APPEND(arena, &settings.requests) = BLANK(resource_request);
+        draw_configuration(lines, arena, position, (int)settings.requests.count - 1);
     }
-    return plan;
+    return (struct planned_campaign){.experiment = "simulated",
+                                     .scheduler = local ? "local" : "slurm",
+                                     .definition = "{}",
+                                     .directory = "/",
+                                     .settings = settings};
 }
 
 static void submit(void *unused)
 {
     (void)unused;
+    AUTO_ARENA struct arena arena = {0};
     AUTO_TEXT struct text lines = {0};
-    AUTO_JSON json_object *plan = draw_plan(&lines);
-    AUTO_JSON json_object *inheritance = json_object_new_object();
-    AUTO_FREE char *directory = xformat("/-/%lld", (long long)acknowledged + 1);
-    struct new_campaign submission = {plan, inheritance, .directory = "/",
-                                      .campaign_directory = directory,
-                                      .configurations = lines.data};
+    struct planned_campaign plan = draw_plan(&lines, &arena);
+    struct new_campaign submission = {
+        &plan, lines.data,
+        .campaign_directory = arena_format(&arena, "/-/%lld", (long long)acknowledged + 1)};
+    submission.inheritance = BLANK(inheritance);
     struct error err;
     int64_t id = 0;
     if (!machine.dead && commands_submit(&machine.engine, &submission, &id, &err) > 0)
@@ -126,7 +138,7 @@ static void check_configuration(const struct campaign *campaign,
     require(row->progress.done <= row->rule.runs);
     if (row->state == PROGRESS_GIVEN_UP)
         require(row->error && (row->progress.failures >= FAILURES_IN_A_ROW ||
-                               row->lost_jobs > field_int(campaign->settings, "retries", 0)));
+                               row->lost_jobs > campaign->settings.retries));
     if (campaign->state != CAMPAIGN_CANCELLED)
         require(row->state == PROGRESS_DONE ||
                 (row->state == PROGRESS_GIVEN_UP && campaign->state == CAMPAIGN_FAILED));

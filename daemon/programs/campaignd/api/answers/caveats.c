@@ -3,6 +3,7 @@
 #include "campaign/text.h"
 #include "core/results/phrases.h"
 #include "core/results/symptoms.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/mishaps.h"
 #include "store/slow_nodes.h"
 
@@ -31,7 +32,7 @@ struct outcomes outcomes_of(struct store *store, const struct campaign *campaign
 
 static void add_stored(json_object *caveats, struct store *store, int64_t campaign, int position)
 {
-    AUTO_JSON json_object *stored = store_warnings(store, campaign, position);
+    AUTO_JSON json_object *stored = json_store_warnings(store, campaign, position);
     for (size_t i = 0; i < list_length(stored); i++) {
         const char *code = field_text(list_item(stored, i), "code");
         if (position == WHOLE_CAMPAIGN ? string_index(code, weakening, COUNT_OF(weakening)) >= 0
@@ -88,7 +89,7 @@ json_object *configuration_caveats(struct store *store, const struct campaign *c
                                   reading->samples.tick};
     AUTO_JSON json_object *unused_view = json_object_new_object();
     if (reading->samples.count)
-        symptoms_check(unused_view, &runs, campaign->settings, caveats);
+        symptoms_check(unused_view, &runs, campaign->settings_json, caveats);
     return caveats;
 }
 

@@ -2,6 +2,7 @@
 
 #include "campaign/files.h"
 #include "campaign/text.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/jobs.h"
 #include "store/pins.h"
@@ -86,7 +87,7 @@ static void note_machine(json_object *facts, struct store *store, int64_t campai
     static const char *const keys[] = {"cpu_model", "kernel", "governor"};
     AUTO_FREE char *name = xformat("%" PRId64 "/%d", campaign, job_id);
     if (!field(machines, name)) {
-        AUTO_JOB struct job job = {0};
+        AUTO_JOB struct job_row job = {0};
         store_job(store, campaign, job_id, &job);
         put(machines, name, json_object_get(job.start_event));
     }
@@ -97,7 +98,7 @@ static void note_machine(json_object *facts, struct store *store, int64_t campai
 static json_object *facts_of(struct store *store, struct origin origin, json_object *identity,
                              json_object *machines)
 {
-    AUTO_JSON json_object *spec = store_spec(store, origin.campaign, origin.position);
+    AUTO_JSON json_object *spec = json_store_spec(store, origin.campaign, origin.position);
     AUTO_JSON json_object *hashes = store_linked_hashes(store, origin.campaign, origin.position);
     AUTO_JSON json_object *placements = store_placements(store, origin.campaign, origin.position);
     json_object *facts = json_object_new_object();
@@ -114,8 +115,9 @@ static json_object *facts_of(struct store *store, struct origin origin, json_obj
 
 static json_object *identity_of(struct store *store, struct origin origin)
 {
-    AUTO_CONFIGURATION struct configuration_row row = {0};
-    store_configuration(store, origin.campaign, origin.position, &row);
+    AUTO_ARENA struct arena row_arena = {0};
+    struct configuration_row row = {0};
+    store_configuration(store, &row_arena, origin.campaign, origin.position, &row);
     return row.identity ? store_identity(store, origin.campaign, row.identity) : NULL;
 }
 

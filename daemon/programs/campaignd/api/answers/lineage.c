@@ -59,7 +59,7 @@ const char *lineage_host(struct lineage *lineage, const struct campaign *campaig
         return NULL;
     AUTO_FREE char *name = xformat("%" PRId64 "/%d", campaign->id, reading->samples.jobs[0]);
     if (!field(lineage->hosts, name)) {
-        AUTO_JOB struct job job = {0};
+        AUTO_JOB struct job_row job = {0};
         store_job(lineage->store, campaign->id, reading->samples.jobs[0], &job);
         put_text(lineage->hosts, name, field_text(job.start_event, "host"));
     }
@@ -74,7 +74,7 @@ bool is_one_host(const char *host, const char *other)
 struct offset lineage_offset(struct lineage *lineage, const char *key,
                              const struct campaign *reference, const char *metric)
 {
-    json_object *traits = field(field(reference->settings, "metrics"), metric);
+    json_object *traits = field(field(reference->settings_json, "metrics"), metric);
     AUTO_FREE double *steps = xcalloc(lineage->count, sizeof *steps);
     size_t count = 0;
     struct level later = {0};
@@ -82,7 +82,8 @@ struct offset lineage_offset(struct lineage *lineage, const char *key,
     for (size_t i = 0; i < lineage->count; i++) {
         const struct era *era = &lineage->eras[i];
         const struct configuration_row *row = era_row(era, key);
-        if (!row || !metrics_agree(field(field(era->campaign.settings, "metrics"), metric), traits))
+        if (!row ||
+            !metrics_agree(field(field(era->campaign.settings_json, "metrics"), metric), traits))
             continue;
         AUTO_READING struct reading reading =
             reading_load(lineage->store, &era->campaign, row, metric);

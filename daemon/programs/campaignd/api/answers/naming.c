@@ -3,6 +3,7 @@
 #include "campaign/clock.h"
 #include "campaign/units.h"
 #include "core/syntax/selector.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/upkeep.h"
 
@@ -58,7 +59,7 @@ int configurations_among(struct store *store, int64_t campaign, const char *name
     AUTO_JSON json_object *selector = selector_parse_json(name);
     bool any = false;
     for (int i = 0; i < count; i++) {
-        AUTO_JSON json_object *spec = store_spec(store, campaign, i);
+        AUTO_JSON json_object *spec = json_store_spec(store, campaign, i);
         (*chosen)[i] = string_equals(field_text(spec, "name"), name) ||
                        string_equals(field_text(spec, "key"), name) ||
                        selector_matches_json(selector, field(spec, "values"));
@@ -80,8 +81,8 @@ int configurations_named(struct request *request, const char *name, bool **chose
 
 int metric_named(const struct campaign *campaign, const char **name, struct error *err)
 {
-    json_object *metrics = field(campaign->settings, "metrics");
-    *name = *name ? *name : field_text(campaign->settings, "primary");
+    json_object *metrics = field(campaign->settings_json, "metrics");
+    *name = *name ? *name : field_text(campaign->settings_json, "primary");
     if (field(metrics, *name))
         return 0;
     AUTO_TEXT struct text known = {0};
@@ -100,11 +101,11 @@ bool metrics_agree(json_object *traits, json_object *other)
            string_equals(field_text(traits, "better"), field_text(other, "better"));
 }
 
-int run_named(struct request *request, const char *name, struct run *run, struct error *err)
+int run_named(struct request *request, const char *name, struct json_run *run, struct error *err)
 {
     int64_t id = 0;
     int64_t campaign = request->campaign.id;
-    if (parse_integer(name, &id) && store_run(request->store, campaign, id, run))
+    if (parse_integer(name, &id) && json_store_run(request->store, campaign, id, run))
         return 0;
     return error_set(err, ERROR_NOT_FOUND, "campaign %lld has no run %.100s; it has %lld so far",
                      (long long)campaign, name,

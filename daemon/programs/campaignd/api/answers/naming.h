@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/http/request.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/runs.h"
 
 /* A number, `last`, NAME, NAME@previous, NAME@AGE or NAME@TAG. */
@@ -20,6 +21,6 @@ int metric_named(const struct campaign *campaign, const char **name, struct erro
 /* Whether two campaigns mean the same by a metric's name. */
 bool metrics_agree(json_object *traits, json_object *other);
 
-int run_named(struct request *request, const char *name, struct run *run, struct error *err);
+int run_named(struct request *request, const char *name, struct json_run *run, struct error *err);
 /* Fails if the files of this job of the request's campaign have been pruned. */
 int check_unpruned(struct request *request, int job, struct error *err);

@@ -12,7 +12,7 @@ bool is_measured_afresh(const struct configuration_row *row)
 
 bool is_baseline_twin(const struct campaign *campaign, const struct configuration_row *row)
 {
-    return field(campaign->settings, "against") && row->reference == row->position;
+    return field(campaign->settings_json, "against") && row->reference == row->position;
 }
 
 struct samples counted_samples(struct store *store, const struct campaign *campaign,
@@ -33,7 +33,7 @@ struct reading reading_load(struct store *store, const struct campaign *campaign
     if (string_equals(campaign->scheduler, "local"))
         runs.jobs = NULL;
     return (struct reading){samples,
-                            side_of(runs, figures_sampling(campaign->settings, row->rule))};
+                            side_of(runs, figures_sampling(campaign->settings_json, row->rule))};
 }
 
 void reading_clear(struct reading *reading)

@@ -3,6 +3,7 @@
 #include "campaign/units.h"
 #include "core/definition/anchor.h"
 #include "formats/yaml_writer.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 
 #include <math.h>
@@ -35,7 +36,7 @@ static void embed_files(json_object *definition, json_object *files)
 static void put_rule(json_object *definition, struct request *request)
 {
     struct rule rule = {0};
-    if (field(request->campaign.settings, "goal") ||
+    if (field(request->campaign.settings_json, "goal") ||
         !store_common_rule(request->store, request->campaign.id, &rule))
         return;
     json_object *variants = field(definition, "variants");
@@ -53,7 +54,7 @@ static void put_rule(json_object *definition, struct request *request)
 char *replay_file(struct request *request, struct error *err)
 {
     const struct campaign *campaign = &request->campaign;
-    AUTO_JSON json_object *revision = store_revision_of(request->store, campaign->id);
+    AUTO_JSON json_object *revision = json_store_revision_of(request->store, campaign->id);
     json_object *definition = field(revision, "definition");
     if (!definition) {
         error_set(err, ERROR_SYSTEM, "the campaign's definition is missing from the database");
@@ -64,7 +65,7 @@ char *replay_file(struct request *request, struct error *err)
     anchor_definition(definition, field_text(revision, "directory"), warnings);
     put_text(definition, "scheduler", campaign->scheduler);
     put_rule(definition, request);
-    double budget = field_number(campaign->settings, "budget");
+    double budget = field_number(campaign->settings_json, "budget");
     if (!isnan(budget) && field(definition, "budget"))
         put_text(field(definition, "budget"), "core_hours", format_number(budget).text);
     AUTO_FREE char *yaml = yaml_write_definition(definition, err);
@@ -73,9 +74,9 @@ char *replay_file(struct request *request, struct error *err)
 
     struct text file = {0};
     text_printf(&file, "# Repeats campaign %lld", (long long)campaign->id);
-    if (field(campaign->settings, "against"))
+    if (field(campaign->settings_json, "against"))
         text_printf(&file, ", if it is submitted with --against %lld",
-                    (long long)field_int(campaign->settings, "against", 0));
+                    (long long)field_int(campaign->settings_json, "against", 0));
     text_append(&file, ".\n");
     for (size_t i = 0; i < list_length(warnings); i++) {
         const char *message = field_text(list_item(warnings, i), "message");

@@ -1,6 +1,7 @@
 #include "api/answers/sizes.h"
 
 #include "campaign/text.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/rank_counts.h"
 
 #include <math.h>
@@ -8,12 +9,13 @@
 static json_object *surprise_of(struct store *store, const struct campaign *campaign,
                                 const struct configuration_row *row)
 {
-    return row->progress.done ? store_unplanned_ranks(store, campaign->id, row->position) : NULL;
+    return row->progress.done ? json_store_unplanned_ranks(store, campaign->id, row->position)
+                              : NULL;
 }
 
 static double scale_after(json_object *details, const struct campaign *campaign, double planned)
 {
-    const char *over = field_text(campaign->settings, "over");
+    const char *over = field_text(campaign->settings_json, "over");
     if (!details || string_equals(over, "nodes") || string_equals(over, "threads"))
         return planned;
     return planned * field_number(details, "ranks") / field_number(details, "planned_ranks");

@@ -3,6 +3,7 @@
 #include "campaign/clock.h"
 #include "core/decisions/contest.h"
 #include "loop/trouble.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/builds.h"
 #include "store/jobs.h"
 #include "store/profiles.h"
@@ -10,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static json_object *current_run(struct store *store, const struct job *job)
+static json_object *current_run(struct store *store, const struct job_row *job)
 {
     if (!job->begin_event)
         return NULL;
@@ -27,7 +28,7 @@ static json_object *current_run(struct store *store, const struct job *job)
 json_object *job_view(struct store *store, const struct campaign *campaign, int id)
 {
     static const char *const recorded[] = {"host", "nodes", "cpu_model", "kernel", "governor"};
-    AUTO_JOB struct job job = {0};
+    AUTO_JOB struct job_row job = {0};
     if (!store_job(store, campaign->id, id, &job))
         return NULL;
     AUTO_FREE char *directory = job_directory(campaign->directory, id);
@@ -36,7 +37,7 @@ json_object *job_view(struct store *store, const struct campaign *campaign, int 
     put_text(view, "state", job_state_names[job.state]);
     put_text(view, "reason", job.reason);
     put_text(view, "scheduler_id", *job.scheduler_id ? job.scheduler_id : NULL);
-    put(view, "request", json_object_get(job.request));
+    put(view, "request", json_object_get(job.request_json));
     put_number(view, "cores", job.cores);
     put_number(view, "created", job.created);
     put_number(view, "started", job.started);
@@ -46,8 +47,8 @@ json_object *job_view(struct store *store, const struct campaign *campaign, int 
     put(view, "current", current_run(store, &job));
     for (size_t i = 0; i < COUNT_OF(recorded); i++)
         put_from(view, recorded[i], job.start_event);
-    put(view, "programs", store_hashes(store, campaign->id, id, "program"));
-    put(view, "fingerprints", store_hashes(store, campaign->id, id, "fingerprint"));
+    put(view, "programs", json_store_hashes(store, campaign->id, id, "program"));
+    put(view, "fingerprints", json_store_hashes(store, campaign->id, id, "fingerprint"));
     return view;
 }
 
@@ -57,7 +58,7 @@ static char *waiting_reason(struct request *request, const struct campaign *camp
     char *reason = NULL;
     bool any = false;
     for (int id = 0; (id = store_next_active_job(request->store, campaign->id, id)); any = true) {
-        AUTO_JOB struct job job = {0};
+        AUTO_JOB struct job_row job = {0};
         store_job(request->store, campaign->id, id, &job);
         if (job.state == JOB_RUNNING && !job.reason) {
             free(reason);
@@ -76,7 +77,7 @@ static json_object *cost_view(struct store *store, const struct campaign *campai
                               struct totals totals)
 {
     double used = store_spending(store, campaign->id, clock_now()).used / 3600;
-    double budget = field_number(campaign->settings, "budget");
+    double budget = field_number(campaign->settings_json, "budget");
     double expected =
         campaign_has_ended(campaign->state) ? used : used + totals.core_seconds_left / 3600;
     json_object *cost = json_object_new_object();
@@ -89,10 +90,10 @@ static json_object *cost_view(struct store *store, const struct campaign *campai
 /* The rules of a goal reach only to the end of its current stage. */
 static int64_t most_runs(struct store *store, const struct campaign *campaign, struct totals totals)
 {
-    enum goal_kind goal = contest_from_json(campaign->settings).goal;
+    enum goal_kind goal = contest_from_json(campaign->settings_json).goal;
     if (goal == GOAL_NONE || totals.winners || campaign_has_ended(campaign->state))
         return totals.max;
-    AUTO_JSON json_object *spec = store_spec(store, campaign->id, 0);
+    AUTO_JSON json_object *spec = json_store_spec(store, campaign->id, 0);
     int64_t most = totals.configurations * contest_most_runs(goal, 0) +
                    rule_from_json(field(spec, "afresh")).runs;
     return most > totals.max ? most : totals.max;
@@ -101,7 +102,8 @@ static int64_t most_runs(struct store *store, const struct campaign *campaign, s
 static json_object *progress_view(struct store *store, const struct campaign *campaign,
                                   struct totals totals)
 {
-    double in_parallel = totals.seconds_left / (double)field_int(campaign->settings, "max_jobs", 1);
+    double in_parallel =
+        totals.seconds_left / (double)field_int(campaign->settings_json, "max_jobs", 1);
     bool known = !isnan(totals.seconds_left) && !campaign_has_ended(campaign->state);
     json_object *progress = json_object_new_object();
     put_int(progress, "done", totals.done);
@@ -134,7 +136,7 @@ json_object *summary_of(struct request *request, const struct campaign *campaign
     put_text(view, "state", campaign_state_names[campaign->state]);
     put_text(view, "reason", waiting ? waiting : campaign->reason);
     put_text(view, "scheduler", campaign->scheduler);
-    put(view, "tags", store_tags(request->store, campaign->id));
+    put(view, "tags", json_store_tags(request->store, campaign->id));
     put_int(view, "generation", campaign->generation);
     put_int(view, "seed", campaign->seed);
     put_number(view, "created", campaign->created);
@@ -142,7 +144,7 @@ json_object *summary_of(struct request *request, const struct campaign *campaign
     put_number(view, "ended", campaign->ended);
     put_text(view, "directory", campaign->directory);
     struct totals totals = store_totals(request->store, campaign->id);
-    put_from(view, "goal", campaign->settings);
+    put_from(view, "goal", campaign->settings_json);
     put(view, "progress", progress_view(request->store, campaign, totals));
     put(view, "core_hours", cost_view(request->store, campaign, totals));
     return view;
@@ -170,7 +172,7 @@ json_object *lasting_warnings(struct request *request, int configuration)
     static const char *const passing[] = {"mode", "profiler-not-here", "sbatch-fallback",
                                           "shared-file"};
     AUTO_JSON json_object *all =
-        store_warnings(request->store, request->campaign.id, configuration);
+        json_store_warnings(request->store, request->campaign.id, configuration);
     json_object *lasting = json_object_new_array();
     for (size_t i = 0; i < list_length(all); i++)
         if (string_index(field_text(list_item(all, i), "code"), passing, COUNT_OF(passing)) < 0)
@@ -183,8 +185,8 @@ json_object *status_of(struct request *request)
     struct store *store = request->store;
     const struct campaign *campaign = &request->campaign;
     json_object *status = summary_of(request, campaign);
-    put(status, "warnings", store_warnings(store, campaign->id, EVERY_CONFIGURATION));
-    json_object *builds = put(status, "builds", store_builds(store, campaign->id));
+    put(status, "warnings", json_store_warnings(store, campaign->id, EVERY_CONFIGURATION));
+    json_object *builds = put(status, "builds", json_store_builds(store, campaign->id));
     json_object *entries = put(status, "configurations", json_object_new_array());
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     for (const struct configuration_row *row = rows.items; row && row < rows.items + rows.count;

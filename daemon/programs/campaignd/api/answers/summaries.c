@@ -5,6 +5,7 @@
 #include "campaign/clock.h"
 #include "core/decisions/contest.h"
 #include "core/results/symptoms.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/exclusions.h"
 
 #include <inttypes.h>
@@ -36,7 +37,7 @@ static int round_of_race(const struct readings *readings)
 static void add_race(const struct inquiry *inquiry, const struct configuration_row *row,
                      json_object *entry)
 {
-    bool races = contest_from_json(inquiry->request->campaign.settings).goal == GOAL_BEST;
+    bool races = contest_from_json(inquiry->request->campaign.settings_json).goal == GOAL_BEST;
     bool racing = row->rule.runs == inquiry->summaries->round && row->state != PROGRESS_GIVEN_UP;
     put_text(entry, "race",
              !races            ? NULL
@@ -65,8 +66,8 @@ static json_object *metric_view(const struct inquiry *inquiry, const struct conf
     json_object *view = figures_metric(&runs);
     if (view && (leads || string_equals(metric, inquiry->detailed))) {
         AUTO_JSON json_object *unheard = json_object_new_array();
-        figures_distribution(view, &runs, campaign->settings);
-        symptoms_check(view, &runs, campaign->settings, leads ? warnings : unheard);
+        figures_distribution(view, &runs, campaign->settings_json);
+        symptoms_check(view, &runs, campaign->settings_json, leads ? warnings : unheard);
     }
     if (leads)
         put(entry, "precision", figures_precision(&runs, row->rule, warnings));
@@ -95,18 +96,19 @@ static void add_metrics(const struct inquiry *inquiry, const struct configuratio
 {
     struct store *store = inquiry->request->store;
     const struct campaign *campaign = &inquiry->request->campaign;
-    json_object *warnings = store_warnings(store, campaign->id, row->position);
+    json_object *warnings = json_store_warnings(store, campaign->id, row->position);
     json_object *metrics = put(entry, "metrics", json_object_new_object());
-    json_object_object_foreach (field(campaign->settings, "metrics"), name, traits) {
+    json_object_object_foreach (field(campaign->settings_json, "metrics"), name, traits) {
         (void)traits;
         put(metrics, name, metric_view(inquiry, row, name, entry, warnings));
     }
     put_number(entry, "core_hours",
                field_number(field(metrics, "time"), "median") * field_number(entry, "ranks") *
                    field_number(entry, "threads") / SECONDS_PER_HOUR);
-    warn_of_exclusions(put(entry, "excluded", store_exclusions(store, campaign->id, row->position)),
-                       warnings);
-    figures_check_start_up(metrics, campaign->settings, warnings);
+    warn_of_exclusions(
+        put(entry, "excluded", json_store_exclusions(store, campaign->id, row->position)),
+        warnings);
+    figures_check_start_up(metrics, campaign->settings_json, warnings);
     put(entry, "warnings", warnings);
 }
 
@@ -117,7 +119,8 @@ static json_object *describe(const struct inquiry *inquiry, const struct configu
         "ranks_per_node", "threads", "gpus_per_rank", "description"};
     struct request *request = inquiry->request;
     const struct side *side = &inquiry->summaries->primary.items[row->position].side;
-    AUTO_JSON json_object *spec = store_spec(request->store, request->campaign.id, row->position);
+    AUTO_JSON json_object *spec =
+        json_store_spec(request->store, request->campaign.id, row->position);
     json_object *entry = json_object_new_object();
     for (size_t i = 0; i < COUNT_OF(planned); i++)
         put_from(entry, planned[i], spec);
@@ -142,7 +145,7 @@ static void read_samples(struct summaries *summaries, struct request *request, s
     struct readings *primary = &summaries->primary;
     /* Each handler reads the campaign afresh. */
     primary->campaign = &request->campaign;
-    primary->metric = field_text(request->campaign.settings, "primary");
+    primary->metric = field_text(request->campaign.settings_json, "primary");
     reading_clear(&primary->items[position]);
     primary->items[position] = reading_load(request->store, primary->campaign,
                                             &primary->rows.items[position], primary->metric);
@@ -158,7 +161,7 @@ static void drop_samples(struct summaries *summaries, size_t position)
 
 static void relate(struct summaries *summaries, struct request *request)
 {
-    json_object *settings = request->campaign.settings;
+    json_object *settings = request->campaign.settings_json;
     const struct configuration_rows *rows = &summaries->primary.rows;
     struct standpoint *all = summaries->standpoints = xcalloc(rows->count, sizeof *all);
     for (size_t i = 0; i < rows->count; i++) {
@@ -211,7 +214,7 @@ json_object *summaries_entry(struct summaries *summaries, struct request *reques
         read_samples(summaries, request, reference);
     json_object *entry = describe(&(struct inquiry){request, summaries, detailed},
                                   &summaries->primary.rows.items[position]);
-    standings_scaling(entry, self, request->campaign.settings);
+    standings_scaling(entry, self, request->campaign.settings_json);
     int place = summaries->places[position];
     put_number(entry, "rank", place ? (double)place : NAN);
     if (summaries->lean) {
@@ -240,6 +243,6 @@ json_object *summaries_heading(const struct campaign *campaign)
     put_int(reply, "generation", campaign->generation);
     put_number(reply, "confidence", STATS_CONFIDENCE);
     for (size_t i = 0; i < COUNT_OF(settings); i++)
-        put_from(reply, settings[i], campaign->settings);
+        put_from(reply, settings[i], campaign->settings_json);
     return reply;
 }

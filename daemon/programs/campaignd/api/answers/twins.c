@@ -7,6 +7,7 @@
 #include "core/results/phrases.h"
 #include "stats/order.h"
 #include "stats/reproduction.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/rematches.h"
 
 #include <inttypes.h>
@@ -15,12 +16,12 @@
 
 static int64_t baseline_of(const struct campaign *campaign)
 {
-    return field_int(campaign->settings, "against", 0);
+    return field_int(campaign->settings_json, "against", 0);
 }
 
 struct twins twins_of(struct store *store, const struct campaign *campaign)
 {
-    struct twins twins = {campaign, (size_t)contest_from_json(campaign->settings).challengers,
+    struct twins twins = {campaign, (size_t)contest_from_json(campaign->settings_json).challengers,
                           lineage_start(store)};
     AUTO_CAMPAIGN struct campaign baseline = {0};
     if (baseline_of(campaign) && store_campaign(store, baseline_of(campaign), &baseline))
@@ -64,8 +65,8 @@ static json_object *stored_result(struct twins *twins, json_object *spec, const 
         return NULL;
     const char *key = own_key + strlen(BASELINE_KEY_PREFIX);
     const struct configuration_row *row = era_row(lineage->eras, key);
-    if (!row || !metrics_agree(field(field(baseline->settings, "metrics"), metric),
-                               field(field(twins->campaign->settings, "metrics"), metric)))
+    if (!row || !metrics_agree(field(field(baseline->settings_json, "metrics"), metric),
+                               field(field(twins->campaign->settings_json, "metrics"), metric)))
         return NULL;
     AUTO_READING struct reading reading = reading_load(lineage->store, baseline, row, metric);
     struct measurements runs = reading.side.runs;
@@ -103,7 +104,7 @@ static char *fault_in_values(const struct twins *twins, const struct configurati
     }
     AUTO_READING struct reading again =
         reading_load(twins->baseline.store, twins->campaign, twin, metric);
-    json_object *traits = field(field(twins->campaign->settings, "metrics"), metric);
+    json_object *traits = field(field(twins->campaign->settings_json, "metrics"), metric);
     const char *unit = field_text(traits, "unit");
     struct rerun rerun = {
         .stored = {values, n, jobs},
@@ -142,8 +143,8 @@ struct twin_check twin_check(struct twins *twins, const struct configuration_row
     if (twin->state == PROGRESS_GIVEN_UP)
         return (struct twin_check){true, xstrdup(twin->error ? twin->error : "it failed")};
     AUTO_JSON json_object *spec =
-        store_spec(twins->baseline.store, twins->campaign->id, twin->position);
-    const char *primary = field_text(twins->campaign->settings, "primary");
+        json_store_spec(twins->baseline.store, twins->campaign->id, twin->position);
+    const char *primary = field_text(twins->campaign->settings_json, "primary");
     const char *const metrics[] = {primary, string_equals(metric, primary) ? NULL : metric};
     struct twin_check check = {0};
     for (size_t i = 0; i < COUNT_OF(metrics) && metrics[i] && !check.fault; i++) {
@@ -160,13 +161,13 @@ struct twin_check twin_check(struct twins *twins, const struct configuration_row
 static void inherit(struct twins *twins, int position)
 {
     struct store *store = twins->baseline.store;
-    AUTO_JSON json_object *spec = store_spec(store, twins->campaign->id, position);
+    AUTO_JSON json_object *spec = json_store_spec(store, twins->campaign->id, position);
     json_object *results = ensure_map(spec, "stored_results");
-    json_object_object_foreach (field(twins->campaign->settings, "metrics"), metric, traits) {
+    json_object_object_foreach (field(twins->campaign->settings_json, "metrics"), metric, traits) {
         (void)traits;
         put(results, metric, stored_result(twins, spec, metric));
     }
-    store_amend_spec(store, twins->campaign->id, position, spec);
+    json_store_amend_spec(store, twins->campaign->id, position, spec);
 }
 
 void twins_inherit_results(struct store *store, int64_t baseline)

@@ -8,6 +8,7 @@
 #include "core/results/phrases.h"
 #include "core/results/ruling.h"
 #include "stats/sequential.h"
+#include "store/bridge.h" /* BRIDGE */
 
 #include <inttypes.h>
 #include <math.h>
@@ -42,7 +43,7 @@ struct pairs pairs_planned(const struct readings *readings, const bool *chosen)
 {
     const struct configuration_rows *rows = &readings->rows;
     struct pairs pairs = {.left_out =
-                              chosen ? NULL : field(readings->campaign->settings, "left_out")};
+                              chosen ? NULL : field(readings->campaign->settings_json, "left_out")};
     for (size_t i = 0; i < rows->count; i++) {
         size_t reference = (size_t)rows->items[i].reference;
         if (reference < rows->count && reference != i && (!chosen || chosen[i]))
@@ -53,7 +54,7 @@ struct pairs pairs_planned(const struct readings *readings, const bool *chosen)
 
 double verdicts_threshold(const struct campaign *campaign)
 {
-    struct contest contest = contest_from_json(campaign->settings);
+    struct contest contest = contest_from_json(campaign->settings_json);
     return contest.goal == GOAL_NONE ? COMPARE_THRESHOLD : contest.threshold;
 }
 
@@ -81,7 +82,7 @@ static struct offset earlier_offset(struct judge *judge, int position)
     if (!judge->earlier.count)
         lineage_load(&judge->earlier, base->experiment, new > base->id ? new : base->id,
                      USUAL_CAMPAIGNS);
-    AUTO_JSON json_object *spec = store_spec(judge->store, base->id, position);
+    AUTO_JSON json_object *spec = json_store_spec(judge->store, base->id, position);
     return lineage_offset(&judge->earlier, field_text(spec, "key"), base, judge->base->metric);
 }
 
@@ -277,7 +278,8 @@ static json_object *warnings_of(const struct judge *judge)
         warning_add(warnings, "baseline-unchecked",
                     "campaign %" PRId64 " left no result in %s for some of its configurations, so "
                     "nothing shows that the baseline runs as it did",
-                    field_int(judge->base->campaign->settings, "against", 0), judge->new->metric);
+                    field_int(judge->base->campaign->settings_json, "against", 0),
+                    judge->new->metric);
     if (judge->coarse)
         warning_add(warnings, "coarse-metric",
                     "%s has too few digits to show a change of the threshold's size; print more, "
@@ -299,7 +301,7 @@ static json_object *campaign_view(const struct campaign *campaign)
 json_object *verdicts_reply(struct store *store, const struct readings *base,
                             const struct readings *new, const struct pairs *pairs, double threshold)
 {
-    json_object *settings = new->campaign->settings;
+    json_object *settings = new->campaign->settings_json;
     json_object *traits = field(field(settings, "metrics"), new->metric);
     AUTO_JSON json_object *machines = json_object_new_object();
     struct judge judge = {.store = store,

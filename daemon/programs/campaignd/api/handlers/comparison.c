@@ -4,6 +4,7 @@
 #include "api/answers/naming.h"
 #include "api/answers/verdicts.h"
 #include "core/syntax/selector.h"
+#include "store/bridge.h" /* BRIDGE */
 
 #include <inttypes.h>
 #include <microhttpd.h>
@@ -53,7 +54,8 @@ static int choose(struct store *store, struct party *party, struct error *err)
 static char *match_key(struct store *store, const struct party *party, size_t position,
                        json_object *ignored)
 {
-    AUTO_JSON json_object *spec = store_spec(store, party->readings->campaign->id, (int)position);
+    AUTO_JSON json_object *spec =
+        json_store_spec(store, party->readings->campaign->id, (int)position);
     AUTO_STRINGS struct strings names = {0};
     if (!is_map(field(spec, "parameters")))
         return xstrdup("");
@@ -151,8 +153,8 @@ static int check_metric(const struct campaign *base, const struct campaign *new,
         return error_set(err, ERROR_INVALID, "%.900s; choose one that both have with --metric",
                          cause);
     }
-    json_object *before = field(field(base->settings, "metrics"), metric);
-    json_object *after = field(field(new->settings, "metrics"), metric);
+    json_object *before = field(field(base->settings_json, "metrics"), metric);
+    json_object *after = field(field(new->settings_json, "metrics"), metric);
     if (metrics_agree(before, after))
         return 0;
     return error_set(err, ERROR_INVALID,

@@ -93,7 +93,8 @@ int post_probe(struct request *request, struct error *err)
     return submit_body(request, body, false, err);
 }
 
-static void explain_failure(struct request *request, const struct job *job, json_object *finding)
+static void explain_failure(struct request *request, const struct job_row *job,
+                            json_object *finding)
 {
     const struct campaign *campaign = &request->campaign;
     AUTO_CONFIGURATIONS struct configuration_rows rows =
@@ -125,7 +126,7 @@ int get_probe(struct request *request, struct error *err)
     if (!string_equals(campaign->experiment, PROBE) || !campaign_has_ended(campaign->state))
         return error_set(err, ERROR_CONFLICT, "campaign %lld is not a probe that has ended",
                          (long long)campaign->id);
-    AUTO_JOB struct job job = {0};
+    AUTO_JOB struct job_row job = {0};
     store_job(request->store, campaign->id, store_last_job(request->store, campaign->id), &job);
     AUTO_JSON json_object *findings = json_object_new_array();
     json_object *finding = list_add(findings, json_object_new_object());

@@ -9,6 +9,7 @@
 #include "api/http/download.h"
 #include "campaign/clock.h"
 #include "formats/export.h"
+#include "store/bridge.h" /* BRIDGE */
 
 #include <microhttpd.h>
 #include <stdlib.h>
@@ -58,8 +59,8 @@ static void name_file(struct request *request, enum export_format format, bool o
 static void send_run(struct request *request, int64_t id)
 {
     struct exporting *self = request->state;
-    AUTO_RUN struct run run = {0};
-    if (!store_run(request->store, request->campaign.id, id, &run) ||
+    AUTO_RUN struct json_run run = {0};
+    if (!json_store_run(request->store, request->campaign.id, id, &run) ||
         (self->chosen && !self->chosen[run.configuration]))
         return;
     AUTO_JSON json_object *row = run_view(request, &run);
@@ -115,10 +116,11 @@ static json_object *caveats_at(struct request *request, size_t position)
     const struct exporting *self = request->state;
     const struct campaign *campaign = &request->campaign;
     const char *metric =
-        self->sheet.metric ? self->sheet.metric : field_text(campaign->settings, "primary");
-    AUTO_CONFIGURATION struct configuration_row row = {0};
+        self->sheet.metric ? self->sheet.metric : field_text(campaign->settings_json, "primary");
+    AUTO_ARENA struct arena row_arena = {0};
+    struct configuration_row row = {0};
     if ((self->chosen && !self->chosen[position]) ||
-        !store_configuration(request->store, campaign->id, (int)position, &row))
+        !store_configuration(request->store, &row_arena, campaign->id, (int)position, &row))
         return NULL;
     AUTO_READING struct reading reading = reading_load(request->store, campaign, &row, metric);
     AUTO_JSON json_object *view =
@@ -136,7 +138,7 @@ static int prepare(struct request *request, struct error *err)
     double deadline = request_turn_end();
     while (self->points_read < sheet->points.count) {
         AUTO_JSON json_object *spec =
-            store_spec(request->store, request->campaign.id, (int)self->points_read);
+            json_store_spec(request->store, request->campaign.id, (int)self->points_read);
         if (sheet->caveats)
             list_add(sheet->caveats, caveats_at(request, self->points_read));
         points_add(&sheet->points, self->points_read++, spec);

@@ -8,6 +8,7 @@
 #include "core/results/finding.h"
 #include "core/results/ruling.h"
 #include "stats/changes.h"
+#include "store/bridge.h" /* BRIDGE */
 
 #include <math.h>
 #include <microhttpd.h>
@@ -58,7 +59,8 @@ static int choose(struct history *history, const char *name, struct error *err)
 
 static json_object *traits_in(const struct history *history, size_t era)
 {
-    return field(field(history->lineage.eras[era].campaign.settings, "metrics"), history->metric);
+    return field(field(history->lineage.eras[era].campaign.settings_json, "metrics"),
+                 history->metric);
 }
 
 /* A configuration in one campaign. */
@@ -201,7 +203,7 @@ static void mark(const struct history *history, const struct step *step,
     static const char *const changes[] = {"faster", "slower", "failing"};
     struct verdict_terms terms = {
         COMPARE_ALPHA, step->threshold,
-        figures_higher_is_better(history->lineage.eras->campaign.settings, history->metric)};
+        figures_higher_is_better(history->lineage.eras->campaign.settings_json, history->metric)};
     const char *verdict = ruling->absence ? "failing" : ruling_verdict(ruling, terms);
     put_int(step->point, "base", step->from.campaign);
     ruling_describe(step->point, ruling, terms);
@@ -270,7 +272,7 @@ static json_object *campaign_views(const struct lineage *lineage)
         put_int(view, "revision", campaign->revision);
         put_text(view, "state", campaign_state_names[campaign->state]);
         put_number(view, "created", campaign->created);
-        put(view, "tags", store_tags(lineage->store, campaign->id));
+        put(view, "tags", json_store_tags(lineage->store, campaign->id));
         put(view, "warnings", campaign_caveats(lineage->store, campaign));
     }
     return views;

@@ -163,7 +163,7 @@ static void add_samples(struct scrape *scrape, enum source source, const struct 
 
 static void add_configuration(struct scrape *scrape, struct request *request)
 {
-    json_object *settings = request->campaign.settings;
+    json_object *settings = request->campaign.settings_json;
     const char *metric = field_text(settings, "primary");
     AUTO_JSON json_object *entry =
         summaries_entry(&scrape->summaries, request, scrape->position++, NULL);

@@ -7,6 +7,7 @@
 #include "core/results/symptoms.h"
 #include "stats/order.h"
 #include "stats/outliers.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/exclusions.h"
 #include "store/slow_nodes.h"
@@ -25,7 +26,7 @@ struct search {
     json_object *unjudged;
 };
 
-static double use_of(const struct run *run, enum usage usage)
+static double use_of(const struct json_run *run, enum usage usage)
 {
     return field_number(usage == USAGE_CPU_TIME ? run->metrics : run->details, usage_names[usage]);
 }
@@ -36,9 +37,9 @@ static struct odd_run typical_run(struct request *request, const struct samples 
     size_t counts[USAGE_COUNT + 1] = {0};
     size_t taken = samples->count < TYPICAL_RUNS ? samples->count : TYPICAL_RUNS;
     for (size_t i = 0; i < taken; i++) {
-        AUTO_RUN struct run run = {0};
-        store_run(request->store, request->campaign.id, samples->runs[i * samples->count / taken],
-                  &run);
+        AUTO_RUN struct json_run run = {0};
+        json_store_run(request->store, request->campaign.id,
+                       samples->runs[i * samples->count / taken], &run);
         for (size_t j = 0; j <= USAGE_COUNT; j++) {
             double value = j < USAGE_COUNT ? use_of(&run, j) : field_number(run.metrics, "time");
             if (!isnan(value))
@@ -52,7 +53,7 @@ static struct odd_run typical_run(struct request *request, const struct samples 
     return typical;
 }
 
-static void explain(const struct search *search, json_object *entry, const struct run *run,
+static void explain(const struct search *search, json_object *entry, const struct json_run *run,
                     struct odd_run odd)
 {
     json_object *nodes = field(run->details, "nodes");
@@ -65,7 +66,7 @@ static void explain(const struct search *search, json_object *entry, const struc
     symptoms_explain(entry, &odd);
 }
 
-static json_object *outlier_view(const struct run *run, const char *name, double value,
+static json_object *outlier_view(const struct json_run *run, const char *name, double value,
                                  double median)
 {
     json_object *entry = json_object_new_object();
@@ -92,7 +93,7 @@ static void add_outliers(const struct search *search, const struct configuration
     AUTO_FREE enum outlier_mark *marks = xcalloc(samples.count, sizeof *marks);
     outliers_mark(samples.values, samples.count, samples.tick, marks);
     double median = order_median(samples.values, samples.count);
-    bool higher_is_better = figures_higher_is_better(campaign->settings, search->metric);
+    bool higher_is_better = figures_higher_is_better(campaign->settings_json, search->metric);
     AUTO_JSON json_object *jobs_seen = json_object_new_object();
     size_t before = list_length(search->entries);
     struct odd_run odd = {0};
@@ -103,9 +104,9 @@ static void add_outliers(const struct search *search, const struct configuration
             first = !field(jobs_seen, job.text) && !(i == 0 && is_measured_afresh(row));
             put_bool(jobs_seen, job.text, true);
         }
-        AUTO_RUN struct run run = {0};
+        AUTO_RUN struct json_run run = {0};
         if (marks[i] != OUTLIER_FLAGGED ||
-            !store_run(request->store, campaign->id, samples.runs[i], &run))
+            !json_store_run(request->store, campaign->id, samples.runs[i], &run))
             continue;
         if (list_length(search->entries) == before)
             odd = typical_run(request, &samples);
@@ -121,7 +122,7 @@ static void add_exclusions(struct request *request, const struct configuration_r
                            json_object *entries)
 {
     AUTO_JSON json_object *own =
-        store_exclusions(request->store, request->campaign.id, row->position);
+        json_store_exclusions(request->store, request->campaign.id, row->position);
     for (size_t i = 0; i < list_length(own); i++)
         put_text(list_add(entries, json_object_get(list_item(own, i))), "configuration", row->name);
 }
@@ -138,7 +139,7 @@ int get_outliers(struct request *request, struct error *err)
     json_object *reply = json_object_new_object();
     put_int(reply, "id", campaign->id);
     put_text(reply, "metric", metric);
-    put_from(reply, "unit", field(field(campaign->settings, "metrics"), metric));
+    put_from(reply, "unit", field(field(campaign->settings_json, "metrics"), metric));
     json_object *slow = put(reply, "slow_nodes", store_slow_nodes(request->store, campaign));
     AUTO_JSON json_object *slow_names = json_object_new_object();
     for (size_t i = 0; i < list_length(slow); i++)

@@ -6,6 +6,7 @@
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "core/plan/builds.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/builds.h"
 #include "store/configurations.h"
 #include "store/jobs.h"
@@ -119,7 +120,7 @@ static struct excerpt excerpt_of(const struct request *request, int job, const c
 
 int get_stream(struct request *request, struct error *err)
 {
-    AUTO_RUN struct run run = {0};
+    AUTO_RUN struct json_run run = {0};
     int64_t skip = 0;
     if (run_named(request, request->arguments.items[1], &run, err) < 0 ||
         request_integer(request, "offset", 0, INT64_MAX, &skip, err) < 0 ||
@@ -146,8 +147,8 @@ static struct reading *logs_for(struct request *request, int job)
 
 static int read_build_log(struct request *request, int id, struct error *err)
 {
-    AUTO_BUILD struct build build = {0};
-    if (!store_build(request->store, request->campaign.id, id, &build))
+    struct build_row build = {0};
+    if (!store_build(request->store, &request->arena, request->campaign.id, id, &build))
         return error_set(err, ERROR_NOT_FOUND,
                          "campaign %lld has no build %d; its status lists them",
                          (long long)request->campaign.id, id);
@@ -160,7 +161,8 @@ static int read_build_log(struct request *request, int id, struct error *err)
 }
 
 /* `run` is NULL for the job's own log, and has no id while it is in progress. */
-static int read_logs(struct request *request, int job, const struct run *run, struct error *err)
+static int read_logs(struct request *request, int job, const struct json_run *run,
+                     struct error *err)
 {
     if (check_unpruned(request, job, err) < 0)
         return -1;
@@ -185,10 +187,10 @@ static int read_logs(struct request *request, int job, const struct run *run, st
     return request_defer(request, read_files, reply_reading);
 }
 
-static bool find_run_in_progress(struct request *request, struct run *run)
+static bool find_run_in_progress(struct request *request, struct json_run *run)
 {
     for (int id = 0; (id = store_next_active_job(request->store, request->campaign.id, id));) {
-        AUTO_JOB struct job job = {0};
+        AUTO_JOB struct job_row job = {0};
         if (!store_job(request->store, request->campaign.id, id, &job) || !job.begin_event)
             continue;
         run->job = id;
@@ -215,7 +217,7 @@ static int64_t most_telling_run(struct request *request)
 /* The one under way, else one that has failed; or 0. */
 static int64_t most_telling_build(struct request *request)
 {
-    AUTO_JSON json_object *builds = store_builds(request->store, request->campaign.id);
+    AUTO_JSON json_object *builds = json_store_builds(request->store, request->campaign.id);
     int64_t failed = 0;
     for (size_t i = list_length(builds); i-- > 0;) {
         const char *state = field_text(list_item(builds, i), "state");
@@ -232,7 +234,7 @@ int get_logs(struct request *request, struct error *err)
     int64_t campaign = request->campaign.id;
     int last_job = store_last_job(request->store, campaign);
     int64_t job = 0;
-    AUTO_RUN struct run run = {0};
+    AUTO_RUN struct json_run run = {0};
     const char *run_name = request_parameter(request, "run");
     int64_t build = 0;
     if (request_integer(request, "job", 1, INT32_MAX, &job, err) < 0 ||
@@ -248,7 +250,7 @@ int get_logs(struct request *request, struct error *err)
         return error_set(err, ERROR_NOT_FOUND, "campaign %lld has had %d jobs so far",
                          (long long)campaign, last_job);
     if (run_name || running ||
-        (!job && store_run(request->store, campaign, most_telling_run(request), &run)))
+        (!job && json_store_run(request->store, campaign, most_telling_run(request), &run)))
         return read_logs(request, run.job, &run, err);
     return read_logs(request, job ? (int)job : last_job, NULL, err);
 }

@@ -9,6 +9,7 @@
 #include "core/profile/compare.h"
 #include "core/profile/merge.h"
 #include "model/codec.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/profiles.h"
 
@@ -176,7 +177,7 @@ static size_t add_subject(struct request *request, int64_t campaign,
     AUTO_CAMPAIGN struct campaign owner = {0};
     store_campaign(request->store, campaign, &owner);
     /* BRIDGE */
-    AUTO_JSON json_object *json = store_spec(request->store, campaign, row->position);
+    AUTO_JSON json_object *json = json_store_spec(request->store, campaign, row->position);
     struct spec *spec = arena_new(&inquiry->arena, struct spec);
     struct error ignored;
     record_decode(spec, spec, json, &inquiry->arena, &ignored);
@@ -323,7 +324,7 @@ int get_profile(struct request *request, struct error *err)
         .generation = campaign->generation,
         .view = view ? (enum profile_view)string_index(view, profile_view_names, VIEW_COUNT)
                      : VIEW_FUNCTIONS,
-        .scaling = (enum scaling_kind)string_index(field_text(campaign->settings, "scaling"),
+        .scaling = (enum scaling_kind)string_index(field_text(campaign->settings_json, "scaling"),
                                                    scaling_kind_names, SCALING_KIND_COUNT)};
     AUTO_JSON json_object *warnings = lasting_warnings(request, EVERY_CONFIGURATION); /* BRIDGE */
     for (size_t i = 0; i < list_length(warnings); i++) {

@@ -5,6 +5,7 @@
 #include "api/http/download.h"
 #include "campaign/clock.h"
 #include "campaign/places.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/experiments.h"
 #include "store/profiles.h"
 #include "web/assets.h"
@@ -136,7 +137,7 @@ static json_object *origin_view(struct request *request)
 {
     AUTO_FREE char *host = host_name();
     AUTO_JSON json_object *revisions =
-        store_revisions(request->store, request->campaign.experiment, false);
+        json_store_revisions(request->store, request->campaign.experiment, false);
     json_object *origin = json_object_new_object();
     put_text(origin, "version", CAMPAIGN_VERSION);
     put_text(origin, "host", host);

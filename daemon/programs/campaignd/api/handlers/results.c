@@ -16,7 +16,7 @@
 static json_object *planned_comparison(struct request *request, const struct readings *primary,
                                        const bool *chosen)
 {
-    if (!figures_are_duels(request->campaign.settings))
+    if (!figures_are_duels(request->campaign.settings_json))
         return NULL;
     AUTO_PAIRS struct pairs pairs = pairs_planned(primary, chosen);
     return pairs.count ? verdicts_reply(request->store, primary, primary, &pairs,
@@ -43,7 +43,7 @@ static json_object *results_view(struct request *request, struct error *err)
         if (!chosen || chosen[i])
             list_add(entries, summaries_entry(&summaries, request, i, metric));
     put_number(reply, "efficiency_target", efficiency);
-    put(reply, "advice", advice_for(entries, campaign->settings, efficiency));
+    put(reply, "advice", advice_for(entries, campaign->settings_json, efficiency));
     put(reply, "comparison", planned_comparison(request, &summaries.primary, chosen));
     put(reply, "warnings", lasting_warnings(request, WHOLE_CAMPAIGN));
     warn_of_slow_nodes(field(reply, "warnings"),

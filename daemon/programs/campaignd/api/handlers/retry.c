@@ -6,6 +6,7 @@
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "loop/commands.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/experiments.h"
 #include "store/jobs.h"
@@ -43,13 +44,13 @@ static json_object *question_for(const struct request *request)
 {
     const struct campaign *campaign = &request->campaign;
     json_object *question = json_object_new_object();
-    AUTO_JSON json_object *inheritance = store_inheritance(request->store, campaign->id);
-    AUTO_JSON json_object *origin = store_revision_of(request->store, campaign->id);
+    AUTO_JSON json_object *inheritance = json_store_inheritance(request->store, campaign->id);
+    AUTO_JSON json_object *origin = json_store_revision_of(request->store, campaign->id);
     AUTO_FREE char *copies = path_join(request->engine->work_directory, COPIES);
     put_text(question, "copies", copies);
     put_text(question, "scheduler", campaign->scheduler);
     put_from(question, "environment", inheritance);
-    put_from(question, "requests", campaign->settings);
+    put_from(question, "requests", campaign->settings_json);
     put_from(question, "file", origin);
     put_from(question, "directory", origin);
     put(question, "pins", store_pins(request->store, (struct pin_set){.campaign = campaign->id}));

@@ -4,6 +4,7 @@
 #include "api/answers/naming.h"
 #include "api/handlers/handlers.h"
 #include "campaign/clock.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/exclusions.h"
 #include "store/pins.h"
@@ -13,13 +14,13 @@
 
 enum { LONGEST_REASON = 500 };
 
-static bool is_apart(const struct request *request, const struct run *run)
+static bool is_apart(const struct request *request, const struct json_run *run)
 {
     return run->id <= store_apart_until(request->store, request->campaign.id, run->configuration);
 }
 
 /* So that whatever leaves out excluded runs leaves out these too. */
-static json_object *exclusion_for_change(const struct run *run)
+static json_object *exclusion_for_change(const struct json_run *run)
 {
     json_object *exclusion = json_object_new_object();
     put_text(exclusion, "reason", "its files have changed since");
@@ -28,7 +29,7 @@ static json_object *exclusion_for_change(const struct run *run)
     return exclusion;
 }
 
-json_object *run_view(struct request *request, const struct run *run)
+json_object *run_view(struct request *request, const struct json_run *run)
 {
     static const char *const details[] = {
         "command",   "exit_status", "signal",           "nodes",      "ranks",
@@ -52,7 +53,7 @@ json_object *run_view(struct request *request, const struct run *run)
     json_object *exclusion =
         put(view, "exclusion",
             apart ? exclusion_for_change(run)
-                  : store_exclusion(request->store, request->campaign.id, run));
+                  : json_store_exclusion(request->store, request->campaign.id, run));
     put_bool(view, "excluded", exclusion && !field(exclusion, "lifted"));
     for (size_t i = 0; i < COUNT_OF(details); i++)
         put_from(view, details[i], run->details);
@@ -61,7 +62,7 @@ json_object *run_view(struct request *request, const struct run *run)
 
 int get_run(struct request *request, struct error *err)
 {
-    AUTO_RUN struct run run = {0};
+    AUTO_RUN struct json_run run = {0};
     if (run_named(request, request->arguments.items[1], &run, err) < 0)
         return -1;
     return reply_json(request, MHD_HTTP_OK, run_view(request, &run));
@@ -69,7 +70,7 @@ int get_run(struct request *request, struct error *err)
 
 int get_identity(struct request *request, struct error *err)
 {
-    AUTO_RUN struct run run = {0};
+    AUTO_RUN struct json_run run = {0};
     if (run_named(request, request->arguments.items[1], &run, err) < 0)
         return -1;
     json_object *identity = store_identity(request->store, request->campaign.id, run.identity);
@@ -97,14 +98,14 @@ int get_runs(struct request *request, struct error *err)
         return -1;
     filter.configurations = chosen;
     json_object *reply = json_object_new_object();
-    put_from(reply, "primary", request->campaign.settings);
-    put_from(reply, "metrics", request->campaign.settings);
+    put_from(reply, "primary", request->campaign.settings_json);
+    put_from(reply, "metrics", request->campaign.settings_json);
     json_object *entries = put(reply, "runs", json_object_new_array());
     int64_t id = 0;
     while ((id = store_next_run(request->store, request->campaign.id, &filter, page.cursor)) &&
            page.limit-- > 0) {
-        AUTO_RUN struct run run = {0};
-        if (store_run(request->store, request->campaign.id, id, &run))
+        AUTO_RUN struct json_run run = {0};
+        if (json_store_run(request->store, request->campaign.id, id, &run))
             list_add(entries, run_view(request, &run));
         page.cursor = id;
     }
@@ -112,7 +113,7 @@ int get_runs(struct request *request, struct error *err)
     return reply_json(request, MHD_HTTP_OK, reply);
 }
 
-static int exclude(struct request *request, const struct run *run, const char *reason,
+static int exclude(struct request *request, const struct json_run *run, const char *reason,
                    struct error *err)
 {
     if (!reason || !reason[strspn(reason, " \t\r\n")] || strlen(reason) > LONGEST_REASON)
@@ -123,7 +124,7 @@ static int exclude(struct request *request, const struct run *run, const char *r
         return error_set(err, ERROR_CONFLICT,
                          "run %lld enters no figure as it is: only successful timed runs do",
                          (long long)run->id);
-    store_exclude_run(request->store, request->campaign.id, run, reason, clock_now());
+    store_exclude_run(request->store, request->campaign.id, TYPED_RUN(run), reason, clock_now());
     return 0;
 }
 
@@ -132,7 +133,7 @@ int post_exclusion(struct request *request, struct error *err)
     bool excludes = string_equals(request->action, "exclude");
     AUTO_JSON json_object *body =
         request_object(request, excludes ? (const char *const[]){"reason", NULL} : NULL, err);
-    AUTO_RUN struct run run = {0};
+    AUTO_RUN struct json_run run = {0};
     if (!body || run_named(request, request->arguments.items[1], &run, err) < 0)
         return -1;
     if (is_apart(request, &run))
@@ -141,11 +142,12 @@ int post_exclusion(struct request *request, struct error *err)
                          (long long)run.id);
     if (excludes && exclude(request, &run, field_text(body, "reason"), err) < 0)
         return -1;
-    AUTO_JSON json_object *exclusion = store_exclusion(request->store, request->campaign.id, &run);
+    AUTO_JSON json_object *exclusion =
+        json_store_exclusion(request->store, request->campaign.id, &run);
     if (!exclusion)
         return error_set(err, ERROR_CONFLICT, "run %lld is not excluded", (long long)run.id);
     if (!excludes)
-        store_include_run(request->store, request->campaign.id, &run, clock_now());
+        store_include_run(request->store, request->campaign.id, TYPED_RUN(&run), clock_now());
     store_save_campaign(request->store, &request->campaign);
     return reply_json(request, MHD_HTTP_OK, run_view(request, &run));
 }

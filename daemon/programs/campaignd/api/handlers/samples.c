@@ -47,7 +47,7 @@ int get_samples(struct request *request, struct error *err)
     put_int(reply, "id", campaign->id);
     put_int(reply, "generation", campaign->generation);
     put_text(reply, "metric", metric);
-    put_from(reply, "unit", field(field(campaign->settings, "metrics"), metric));
+    put_from(reply, "unit", field(field(campaign->settings_json, "metrics"), metric));
     json_object *entries = put(reply, "configurations", json_object_new_array());
     AUTO_CONFIGURATIONS struct configuration_rows rows =
         store_configurations(request->store, campaign->id);

@@ -10,6 +10,7 @@
 #include "campaign/process.h"
 #include "core/plan/estimate.h"
 #include "loop/commands.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/precedents.h"
 
 #include <microhttpd.h>
@@ -84,7 +85,7 @@ static void complete_dry_run(struct request *request, const struct planning *pla
 {
     warn_of_others(request->engine, planning->plan);
     AUTO_JSON json_object *precedents =
-        store_precedents(request->store, field_text(planning->plan, "experiment"));
+        json_store_precedents(request->store, field_text(planning->plan, "experiment"));
     estimate_add(planning->plan, planning->configurations, precedents);
     json_object *entries = field(planning->plan, "configurations");
     for (const char *rest = planning->configurations; *rest;) {
@@ -105,16 +106,19 @@ static int store_plan(struct request *request, struct error *err)
         complete_dry_run(request, planning);
     if (field_bool(body, "dry_run"))
         return reply_json(request, MHD_HTTP_OK, json_object_get(planning->plan));
-    AUTO_JSON json_object *inheritance = json_object_new_object();
-    put_from(inheritance, "environment", body);
-    put_from(inheritance, "umask", body);
-    put_from(inheritance, "stack_limit", body);
+    struct planned_campaign plan; /* BRIDGE */
+    struct inheritance inheritance;
+    if (record_decode(planned_campaign, &plan, planning->plan, &request->arena, err) < 0 ||
+        record_decode(inheritance, &inheritance, body, &request->arena, err) < 0)
+        return -1;
+    for (size_t i = 0; i < list_length(field(field(planning->plan, "definition"), "tags")); i++)
+        *APPEND(&request->arena, &plan.tags) =
+            list_text(field(field(planning->plan, "definition"), "tags"), i);
     struct new_campaign submission = {
-        .plan = planning->plan,
+        .plan = &plan,
         .configurations = planning->configurations,
         .inheritance = inheritance,
         .file = field_text(body, "file"),
-        .directory = field_text(planning->plan, "directory"),
         .campaign_directory = field_text(body, "campaign_directory"),
         .idempotency_key = request_header(request, "Idempotency-Key"),
     };
@@ -155,7 +159,7 @@ static int check_types(json_object *body, struct error *err)
 static int recall_experiment(struct store *store, json_object *body, struct error *err)
 {
     const char *name = field_text(body, "experiment");
-    AUTO_JSON json_object *revisions = store_revisions(store, name, true);
+    AUTO_JSON json_object *revisions = json_store_revisions(store, name, true);
     json_object *latest = list_item(revisions, 0);
     if (!latest)
         return error_set(err, ERROR_NOT_FOUND, "there is no experiment named '%.200s'", name);
@@ -176,7 +180,7 @@ static int recall_baseline(struct store *store, json_object *body, struct error 
     AUTO_CAMPAIGN struct campaign baseline = {0};
     if (!store_campaign(store, id, &baseline))
         return error_set(err, ERROR_INVALID, "--against: there is no campaign %lld", (long long)id);
-    put(body, "baseline", store_baseline(store, id));
+    put(body, "baseline", json_store_baseline(store, id));
     return 0;
 }
 

@@ -5,6 +5,7 @@
 #include "campaign/clock.h"
 #include "campaign/units.h"
 #include "loop/log.h"
+#include "store/bridge.h" /* BRIDGE */
 
 #include <microhttpd.h>
 #include <string.h>
@@ -35,7 +36,7 @@ int post_token(struct request *request, struct error *err)
     if (!body || check_order(body, err) < 0)
         return -1;
     double now = clock_now();
-    AUTO_JSON json_object *all = store_tokens(request->store, 0, bearer_time(request, now));
+    AUTO_JSON json_object *all = json_store_tokens(request->store, 0, bearer_time(request, now));
     if (list_length(all) >= MOST_TOKENS)
         return error_set(err, ERROR_CONFLICT,
                          "there are %d tokens, which is the limit; revoke some", MOST_TOKENS);
@@ -43,10 +44,10 @@ int post_token(struct request *request, struct error *err)
     char hash[SHA256_HEX_SIZE];
     bearer_hash(secret, hash);
     const char *scope = field_text(body, "scope");
-    long long id = store_add_token(request->store, field_text(body, "name"), scope, hash,
-                                   bearer_time(request, now), now + field_number(body, "lifetime"),
-                                   field_bool(body, "transient"));
-    AUTO_JSON json_object *made = store_tokens(request->store, id, bearer_time(request, 0));
+    long long id = json_store_add_token(
+        request->store, field_text(body, "name"), scope, hash, bearer_time(request, now),
+        now + field_number(body, "lifetime"), field_bool(body, "transient"));
+    AUTO_JSON json_object *made = json_store_tokens(request->store, id, bearer_time(request, 0));
     if (!list_length(made) || request_leave_store(request, err) < 0)
         return -1;
     log_line(LOG_INFO, "token %lld: created, to %s", id, scope);
@@ -59,7 +60,7 @@ int get_tokens(struct request *request, struct error *err)
 {
     (void)err;
     json_object *reply = json_object_new_object();
-    put(reply, "tokens", store_tokens(request->store, 0, bearer_time(request, clock_now())));
+    put(reply, "tokens", json_store_tokens(request->store, 0, bearer_time(request, clock_now())));
     return reply_json(request, MHD_HTTP_OK, reply);
 }
 
@@ -69,7 +70,7 @@ int delete_token(struct request *request, struct error *err)
     if (!parse_integer(request->arguments.items[0], &id) || id < 1)
         return error_set(err, ERROR_INVALID,
                          "name a token by its id, which campaignctl token list shows");
-    AUTO_JSON json_object *found = store_tokens(request->store, id, bearer_time(request, 0));
+    AUTO_JSON json_object *found = json_store_tokens(request->store, id, bearer_time(request, 0));
     if (!list_length(found))
         return error_set(err, ERROR_NOT_FOUND, "there is no token %lld", (long long)id);
     store_delete_token(request->store, id);

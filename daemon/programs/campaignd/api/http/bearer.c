@@ -1,6 +1,7 @@
 #include "api/http/bearer.h"
 
 #include "campaign/clock.h"
+#include "store/bridge.h" /* BRIDGE */
 
 #include <nettle/base16.h>
 #include <nettle/memops.h>
@@ -42,7 +43,7 @@ enum scope bearer_scope(const struct request *request, const char *token)
     char given[SHA256_HEX_SIZE];
     bearer_hash(end + 1, given);
     AUTO_JSON json_object *row =
-        store_live_token(request->store, id, bearer_time(request, clock_now()));
+        json_store_live_token(request->store, id, bearer_time(request, clock_now()));
     const char *known = field_text(row, "sha256");
     if (!known || strlen(known) != sizeof given - 1 || !memeql_sec(known, given, sizeof given))
         return SCOPE_PUBLIC;

@@ -1,0 +1,76 @@
+#include "loop/updates.h"
+
+#include "campaign/text.h"
+#include "store/jobs.h"
+#include "store/runs.h"
+
+#include <math.h>
+
+int add_configurations(struct store *store, int64_t campaign, int position, const char *lines,
+                       struct error *err)
+{
+    while (*lines) {
+        AUTO_ARENA struct arena arena = {0};
+        AUTO_FREE char *entry = string_next_line(&lines);
+        AUTO_FREE char *spec = string_next_line(&lines);
+        struct planned_configuration planned;
+        if (record_parse(planned_configuration, &planned, entry, &arena, err) < 0)
+            return -1;
+        store_add_configuration(store, campaign, position++, &planned,
+                                progress_goal(&(struct progress){0}, planned.rule), spec);
+    }
+    return 0;
+}
+
+void judge_configuration(struct store *store, const struct campaign *campaign,
+                         struct configuration_row *row)
+{
+    AUTO_SAMPLES struct samples samples = {0};
+    if (row->rule.precision > 0)
+        samples = store_samples(store, campaign->id, row->position, campaign->settings.primary);
+    configuration_judge(row, samples_measured(&samples), samples.tick);
+}
+
+void save_configuration(struct store *store, int64_t campaign, struct configuration_row *row)
+{
+    row->goal = configuration_goal(row);
+    store_save_configuration(store, campaign, row);
+}
+
+void give_up_profiles(struct store *store, int64_t campaign, struct configuration_row *row,
+                      const char *cause)
+{
+    row->progress.profile_failures = PROFILE_FAILURES_IN_A_ROW;
+    if (row->state == PROGRESS_PROFILING)
+        row->state = PROGRESS_DONE;
+    if (!cause)
+        return;
+    AUTO_FREE char *message = xformat(
+        "profiling was given up after %d of %d runs, which leaves the timings as they are: %s",
+        row->progress.profiled, row->progress.profiles, cause);
+    store_add_warning(store, campaign, row->position, "profile-failed", message);
+}
+
+void give_up_configuration(struct store *store, int64_t campaign, struct configuration_row *row,
+                           const char *cause, const char *output)
+{
+    if (row->state == PROGRESS_PROFILING) {
+        give_up_profiles(store, campaign, row, cause);
+        return;
+    }
+    row->state = PROGRESS_GIVEN_UP;
+    configuration_blame(row, cause, output, 0);
+}
+
+void tell_jobs(struct store *store, struct campaign *campaign)
+{
+    for (int id = 0; (id = store_next_active_job(store, campaign->id, id));) {
+        AUTO_JOB struct job_row job = {0};
+        if (!store_job(store, campaign->id, id, &job))
+            continue;
+        job.stop = job_stop_for(campaign->state, job.stop);
+        store_save_job(store, &job);
+        if (job.state == JOB_RUNNING && job.stop == STOP_NONE && campaign->state == CAMPAIGN_QUEUED)
+            campaign_enter(campaign, CAMPAIGN_RUNNING, NULL, NAN);
+    }
+}
