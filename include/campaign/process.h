@@ -25,13 +25,19 @@ struct process_result {
  * closed, so a child that it leaves behind must not keep those descriptors. */
 int process_run(const struct process_request *request, struct process_result *result,
                 struct error *err);
-/* For a helper of ours: its first line as JSON, or NULL. The deadline gives ERROR_UNAVAILABLE, and
- * any other failure ERROR_SYSTEM. `rest`, unless NULL, gets the other lines, to be freed. */
+/* What a helper of ours has printed, to be freed; or NULL. The deadline gives ERROR_UNAVAILABLE,
+ * and any other failure ERROR_SYSTEM. */
+char *process_answer(const struct process_request *request, struct error *err);
+/* BRIDGE */
 json_object *process_ask(const struct process_request *request, char **rest, struct error *err);
 bool process_succeeded(const struct process_result *result);
 /* "exit status 3" or "signal 11 (Segmentation fault)". The caller frees it. */
 char *process_describe_status(int status);
 void process_result_free(struct process_result *result);
+
+/* Copies one field of /proc/PID/stat, from the third on as proc(5) counts; "" if the process is
+ * gone. */
+char *process_stat_field(int pid, int number);
 
 /* The executable file that a shell in `directory`, with this PATH, would run; or NULL. */
 char *program_find(const char *name, const char *search_path, const char *directory);

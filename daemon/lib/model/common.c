@@ -20,6 +20,12 @@ void set_text(struct arena *arena, struct named_text_list *map, const char *name
     *(found ? found : APPEND(arena, map)) = (struct named_text){name, value};
 }
 
+void set_number(struct arena *arena, struct named_number_list *map, const char *name, double value)
+{
+    struct named_number *found = FIND(*map, name);
+    *(found ? found : APPEND(arena, map)) = (struct named_number){name, value};
+}
+
 struct warning *add_warning(struct arena *arena, struct warning_list *warnings, const char *code,
                             const char *format, ...)
 {

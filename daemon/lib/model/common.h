@@ -23,6 +23,7 @@ double number_named(struct named_number_list map, const char *name);
 /* Adds or replaces. Neither text is copied. */
 void set_text(struct arena *arena, struct named_text_list *map, const char *name,
               const char *value);
+void set_number(struct arena *arena, struct named_number_list *map, const char *name, double value);
 
 /* A view of the same texts. */
 #define texts_of(strings)                                                                          \

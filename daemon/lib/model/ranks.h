@@ -67,7 +67,7 @@ union rank_event {
 };
 
 /* By kind. */
-extern record_table *const rank_records[RANK_UNKNOWN];
+extern record_table *const rank_event_records[RANK_UNKNOWN];
 
 /* One line, without its newline. A damaged one is RANK_UNKNOWN. */
 union rank_event rank_event_parse(const char *line, size_t length, struct arena *arena);

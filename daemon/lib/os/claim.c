@@ -4,6 +4,7 @@
 
 #include "campaign/files.h"
 #include "campaign/places.h"
+#include "campaign/process.h"
 #include "model/job_files.h"
 
 #include <errno.h>
@@ -48,21 +49,14 @@ int claim_read(const char *job_directory, struct claim *claim, struct arena *are
 
 char *process_identity(int pid)
 {
-    struct error err;
-    AUTO_FREE char *path = xformat("/proc/%d/stat", pid);
-    AUTO_TEXT struct text status = {0};
+    enum { STAT_STATE = 3, STAT_START_TIME = 22 };
+    AUTO_FREE char *start = process_stat_field(pid, STAT_START_TIME);
+    AUTO_FREE char *state = process_stat_field(pid, STAT_STATE);
+    if (!*start || !*state || strchr("ZX", *state))
+        return NULL;
     AUTO_TEXT struct text boot = {0};
-    if (file_read(path, 0, SMALL_FILE_BYTES, &status, &err) < 0)
-        return NULL;
+    struct error err;
     file_read("/proc/sys/kernel/random/boot_id", 0, 8, &boot, &err);
-
-    /* The name, in parentheses, may hold anything. The state is field 3, the start field 22. */
-    const char *at = strrchr(text_string(&status), ')');
-    if (!at || !at[1] || strchr("ZX", at[2]))
-        return NULL;
-    for (int number = 2; at && number < 22; number++)
-        at = strchr(at + 1, ' ');
     AUTO_FREE char *host = host_name();
-    return xformat("%.40s/%s/%d/%llu", host, text_string(&boot), pid,
-                   at ? strtoull(at, NULL, 10) : 0);
+    return xformat("%.40s/%s/%d/%s", host, text_string(&boot), pid, start);
 }

@@ -116,26 +116,36 @@ int process_run(const struct process_request *request, struct process_result *re
     return outcome;
 }
 
-json_object *process_ask(const struct process_request *request, char **rest, struct error *err)
+char *process_answer(const struct process_request *request, struct error *err)
 {
     AUTO_RESULT struct process_result result = {0};
     if (process_run(request, &result, err) < 0) {
         err->kind = ERROR_SYSTEM;
         return NULL;
     }
-    const char *lines = text_string(&result.output);
-    json_object *answer = process_succeeded(&result) ? json_next_line(&lines) : NULL;
-    if (answer && rest) {
-        memmove(result.output.data, lines, strlen(lines) + 1);
-        *rest = text_take(&result.output);
-    }
+    if (process_succeeded(&result) && result.output.length)
+        return text_take(&result.output);
     AUTO_FREE char *status = process_describe_status(result.status);
     const char *name = path_basename(request->argv[0]);
     if (result.timed_out)
         error_set(err, ERROR_UNAVAILABLE, "%s gave no answer in %.0f s", name, request->deadline);
-    else if (!answer)
+    else
         error_set(err, ERROR_SYSTEM, "%s ended with %s: %.800s", name, status,
                   text_string(&result.errors));
+    return NULL;
+}
+
+/* BRIDGE */
+json_object *process_ask(const struct process_request *request, char **rest, struct error *err)
+{
+    AUTO_FREE char *text = process_answer(request, err);
+    const char *lines = text;
+    json_object *answer = text ? json_next_line(&lines) : NULL;
+    if (text && !answer)
+        error_set(err, ERROR_SYSTEM,
+                  "%s ended with exit status 0: ", path_basename(request->argv[0]));
+    if (answer && rest)
+        *rest = xstrdup(lines);
     return answer;
 }
 
@@ -155,6 +165,19 @@ void process_result_free(struct process_result *result)
 {
     text_free(&result->output);
     text_free(&result->errors);
+}
+
+char *process_stat_field(int pid, int number)
+{
+    AUTO_FREE char *path = xformat("/proc/%d/stat", pid);
+    AUTO_TEXT struct text status = {0};
+    struct error err;
+    file_read(path, 0, 4096, &status, &err);
+    /* "PID (NAME) S PARENT", where the name may hold anything. */
+    const char *at = strrchr(text_string(&status), ')');
+    for (int place = 2; at && place < number; place++)
+        at = strchr(at + 1, ' ');
+    return at ? xstrndup(at + 1, strcspn(at + 1, " ")) : xstrdup("");
 }
 
 static char *executable_below(const char *directory, const char *name)

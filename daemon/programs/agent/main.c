@@ -1,11 +1,9 @@
 /* campaign-agent - the program that a job runs: see docs/running.md and docs/job-files.md. */
-#include "agent/job/job.h"
 #include "agent/job/setup.h"
 #include "agent/ranks/intercept.h"
 #include "agent/ranks/rank.h"
-#include "agent/shells/pipes.h"
 #include "agent/shells/programs.h"
-#include "agent/shells/watch.h"
+#include "agent/work/work.h"
 #include "profilers/session.h"
 
 #include <stdio.h>
@@ -21,9 +19,9 @@ int main(int argc, char **argv)
     if (string_equals(mode, "launch") && argc > 2)
         return intercept_main(argv + 2);
     if (string_equals(mode, "pipe") && argc == 7)
-        return pipes_failure_main(argv + 2);
+        return rank_pipe_main(argv + 2);
     if (string_equals(mode, "crash") && argc == 6)
-        return watch_crash_main(argv + 2);
+        return rank_crash_main(argv + 2);
     if (string_equals(mode, "rank") && argc > 2 + RANK_ORDER_WORDS)
         return rank_main(argv + 2);
     if (string_equals(mode, "profile") && argc > 3)
@@ -34,7 +32,7 @@ int main(int argc, char **argv)
         return setup_report(argv[2]);
     bool detach = argc == 4 && string_equals(argv[2], "--detach");
     if (string_equals(mode, "job") && argc == 3 + detach)
-        return job_main(argv[argc - 1], detach);
+        return work_main(argv[argc - 1], detach);
     if (string_equals(mode, "--version"))
         return puts("campaign-agent " CAMPAIGN_VERSION) < 0;
     bool asked = string_equals(mode, "--help");

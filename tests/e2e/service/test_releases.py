@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import time
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BIN, lines
+from harness import BIN, lines, wait_until
 from releases import RELEASES, public_names
 
 # Sentences are for people, and may be reworded.
@@ -65,6 +66,25 @@ def test_a_release_s_database_gives_its_replies_and_its_campaigns_go_on(local, r
     local.ctl("resume", "paused")
     local.ctl("wait", "paused")
     assert [run["repetition"] for run in local.runs("paused")] == list(range(1, 8))
+
+
+def test_a_job_of_release_1_that_ended_unseen_is_read_whole(local):
+    """`unread` has the database from the job's start, its files, and what release 1.0.0 made of them."""
+    unread = RELEASES / "1.0.0" / "unread"
+    local.stop()
+    shutil.copyfile(unread / "campaignd.db", local.state / "campaignd.db")
+    job = shutil.copytree(unread / "job-1", local.state / "work" / "campaigns" / "1" / "job-1")
+    claim = json.loads((job / "claim.json").read_text())
+    claim["process"] = f"{os.uname().nodename:.40}/{claim['process'].split('/', 1)[1]}"
+    (job / "claim.json").write_text(json.dumps(claim))
+    with closing(sqlite3.connect(local.state / "campaignd.db")) as connection, connection:
+        connection.execute("UPDATE campaigns SET directory = ?", (str(job.parent),))
+        connection.execute("UPDATE jobs SET scheduler_id = ?", (claim["process"],))
+    local.start()
+    wait_until(lambda: local.status()["state"] != "running")
+    for path, reply in json.loads((unread / "replies.json").read_text()).items():
+        assert_holds(reply, local.get(path), path)
+    assert len(local.jobs()) == 1 and "damaged" not in json.dumps(local.status())
 
 
 def test_format_1_is_backed_up_and_its_campaigns_are_pinned_to_what_they_ran(local):

@@ -23,14 +23,18 @@ static struct measurement measure(const char *pattern, const char *options, cons
     assert_int_equal(write_all(fd, log, strlen(log)), 0);
 
     struct measurement result = {0};
-    AUTO_JSON json_object *definition = json_parse(options, strlen(options), &result.err);
-    put_text(definition, "pattern", pattern);
+    AUTO_ARENA struct arena arena = {0};
+    const char *text = arena_format(&arena, "{\"name\": \"v\", \"pattern\": \"\"%s%s",
+                                    options[1] == '}' ? "" : ", ", options + 1);
+    struct metric_definition definition;
+    assert_int_equal(record_parse(metric_definition, &definition, text, &arena, &result.err), 0);
+    definition.pattern = pattern;
     struct metric metric;
-    assert_int_equal(metric_compile("v", definition, &(struct bindings){0}, &metric, &result.err),
-                     0);
+    assert_int_equal(
+        metric_compile(&definition, &(struct placeholders){0}, &arena, &metric, &result.err), 0);
     struct excerpt excerpt = {fd, (int64_t)strlen(other), (int64_t)strlen(output)};
     result.outcome = metric_measure(&metric, excerpt, &result.sample, &result.matches, &result.err);
-    metric_free(&metric);
+    pattern_destroy(metric.pattern);
     return result;
 }
 

@@ -27,7 +27,8 @@ static void only_slurms_own_faults_are_outages(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct error cause = {0};
-        assert_int_equal(outage_find(cases[i].errors, &cause), cases[i].outage);
+        assert_int_equal(outage_find(scheduler_find("slurm"), cases[i].errors, &cause),
+                         cases[i].outage);
         assert_null(strchr(cause.message, '\n'));
     }
 }

@@ -6,18 +6,14 @@
 #include "launch/launch.h"
 
 struct recipe {
-    json_object *spec;
+    struct arena arena;
+    const struct spec *spec;
     int users;
     struct launch launch;
     struct criteria criteria;
     char *before_each, *after_each; /* scripts for bash, or NULL */
-    const char *primary;
-    int ranks;
-    int gpus; /* per rank */
-    double timeout;
-    int64_t most_output;  /* as in struct task */
-    bool needs_directory; /* one for each run */
-    bool varies;          /* from run to run */
+    bool needs_directory;           /* one for each run */
+    bool varies;                    /* from run to run */
 };
 
 /* Where the runs of a prepared lease happen. */

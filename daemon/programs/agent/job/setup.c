@@ -1,11 +1,9 @@
 #include "agent/job/setup.h"
-#include "core/syntax/bridge.h" /* BRIDGE */
 
-#include "agent/job/script.h"
-#include "agent/process/keeper.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/process.h"
+#include "core/syntax/shell.h"
 #include "launch/checks.h"
 #include "launch/spec.h"
 
@@ -15,6 +13,32 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#define ON_FAILURE(action)                                                                         \
+    "trap '__status=$?; if ((${#BASH_SOURCE[@]} == 0)); then " action "exit $__status; fi' ERR; "
+
+/* The site's own choice first, as a login shell would have it. */
+#define DEFINE_MODULE                                                                              \
+    "type module >/dev/null 2>&1 || for __file in \"${MODULESHOME:-/nonexistent}/init/bash\" "     \
+    "/etc/profile.d/{z00_lmod,z-00-lmod,lmod,modules}.sh "                                         \
+    "/usr/share/{lmod/lmod,Modules,modules}/init/bash /opt/cray/pe/lmod/lmod/init/bash; do "       \
+    "[ -r \"$__file\" ] && . \"$__file\"; type module >/dev/null 2>&1 && break; done; "
+
+char *hook_script(const char *text, const struct placeholders *placeholders, struct error *err)
+{
+    AUTO_FREE char *filled = placeholder_expand(text, TEXT_SHELL, placeholders, err);
+    return filled ? xformat(ON_FAILURE("") "%s", filled) : NULL;
+}
+
+/* Has `module` defined where it is installed, and runs the command `report` last. */
+static char *setup_script(const char *text, char *const *report)
+{
+    AUTO_FREE char *command = shell_join(report);
+    /* The trap is for a text that says `exit 0`, the last line for one that sets its own trap. */
+    return xformat(DEFINE_MODULE "__report() { %s; }; trap __report EXIT; " ON_FAILURE(
+                       "echo \"setup: line $LINENO failed\" >&2; ") "%s\n\n__report",
+                   command, text);
+}
 
 /* A report is a struct limits, then the environment as it lies in memory. */
 int setup_report(const char *path)
@@ -41,26 +65,26 @@ static void adopt_limits(struct setup *setup, const char *report)
             setup->limits.changed |= 1U << i;
 }
 
-static void adopt_variable(struct setup *setup, const char *entry)
-{
-    static const char *const shell_owned[] = {"_", "PWD", "OLDPWD", "SHLVL"};
-    AUTO_FREE char *name = xstrndup(entry, strcspn(entry, "="));
-    if (!entry[strlen(name)] || string_index(name, shell_owned, COUNT_OF(shell_owned)) >= 0)
-        return;
-    strings_add(&setup->environment, entry);
-    if (!string_equals(getenv(name), entry + strlen(name) + 1) &&
-        !string_starts(name, "BASH_FUNC_"))
-        strings_add(&setup->changed, name);
-}
-
-static bool adopt_report(struct setup *setup, int fd)
+static bool adopt_report(struct setup *setup, int fd, struct arena *arena)
 {
     AUTO_TEXT struct text report = {0};
     if (read_all(fd, SIZE_MAX, &report) < 0 || report.length < sizeof setup->limits)
         return false;
     adopt_limits(setup, report.data);
-    for (size_t at = sizeof setup->limits; at < report.length; at += strlen(report.data + at) + 1)
-        adopt_variable(setup, report.data + at);
+    LIST_OF(variable_list, char *) environment = {arena_new(arena, char *), 0, 1};
+    struct variable_list changed = {0};
+    for (size_t at = sizeof setup->limits; at < report.length; at += strlen(report.data + at) + 1) {
+        const char *entry = report.data + at;
+        size_t length = strcspn(entry, "=");
+        if (!entry[length] || string_is_listed(entry, length, "_ PWD OLDPWD SHLVL"))
+            continue;
+        AUTO_FREE char *name = xstrndup(entry, length);
+        *APPEND(arena, &environment) = arena_text(arena, entry);
+        if (!string_equals(getenv(name), entry + length + 1) && !string_starts(name, "BASH_FUNC_"))
+            *APPEND(arena, &changed) = arena_text(arena, name);
+    }
+    setup->environment = environment.items;
+    setup->changed = changed.items;
     return true;
 }
 
@@ -82,7 +106,7 @@ static void perform(struct job *job, struct setup *setup)
     AUTO_CLOSE int report = memfd_create("report", MFD_CLOEXEC);
     AUTO_FREE char *path = xformat("/proc/%d/fd/%d", (int)getpid(), report);
     AUTO_FREE char *script =
-        script_for_setup(setup->text, (char *[]){job->executable, "report", path, NULL});
+        setup_script(setup->text, (char *[]){job->executable, "report", path, NULL});
     struct log *log = &job->journal.messages;
     struct task task = {.spawn = {.path = SHELL_PATH,
                                   .argv = (char *[]){SHELL_PATH, "-c", script, "setup", NULL},
@@ -99,12 +123,13 @@ static void perform(struct job *job, struct setup *setup)
     setup->ending = ending.kind;
     if (ending.fatal)
         job_fail(job, &ending.cause);
-    else if (ending.kind == ENDED_BY_ITSELF && ending.status == 0 && adopt_report(setup, report))
+    else if (ending.kind == ENDED_BY_ITSELF && ending.status == 0 &&
+             adopt_report(setup, report, &job->arena))
         return;
     if (job_was_signalled(job, &ending))
         setup->ending = ENDED_SIGNAL;
-    setup->failure = explain(&ending);
-    setup->output = excerpt_tail(log_since(log, offset));
+    setup->failure = arena_keep(&job->arena, explain(&ending));
+    setup->output = arena_keep(&job->arena, excerpt_tail(log_since(log, offset)));
 }
 
 static const struct setup *obtain(struct job *job, const char *text, const char *directory)
@@ -113,35 +138,28 @@ static const struct setup *obtain(struct job *job, const char *text, const char 
         if (string_equals(known->text, text) &&
             (!text || string_equals(known->directory, directory)))
             return known;
-    struct setup *setup = xcalloc(1, sizeof *setup);
+    struct setup *setup = arena_new(&job->arena, struct setup);
     *setup = (struct setup){.next = job->setups,
-                            .text = xstrdup(text),
-                            .directory = xstrdup(directory),
+                            .text = arena_text(&job->arena, text),
+                            .directory = arena_text(&job->arena, directory),
+                            .environment = environ,
                             .limits = job->limits};
     job->setups = setup;
-    if (!text) {
-        strings_add_all(&setup->environment, environ);
-        return setup;
+    if (text) {
+        setup->began = clock_now();
+        perform(job, setup);
+        setup->ended = clock_now();
     }
-    setup->began = clock_now();
-    perform(job, setup);
-    setup->ended = clock_now();
     return setup;
 }
 
-char *setup_directory(json_object *spec, struct error *err)
+const struct setup *setup_obtain(struct job *job, const struct spec *spec, struct error *err)
 {
-    return spec_home(VIEW(spec, spec), err);
-}
-
-const struct setup *setup_obtain(struct job *job, json_object *spec, struct error *err)
-{
-    const char *source = field_text(spec, "setup");
-    if (!source)
+    if (!spec->setup)
         return obtain(job, NULL, NULL);
-    struct bindings bindings = {.values = field(spec, "values")};
-    AUTO_FREE char *text = placeholder_expand(source, TEXT_SHELL, &bindings, err);
-    AUTO_FREE char *directory = setup_directory(spec, err);
+    struct placeholders placeholders = {.values = spec->values};
+    AUTO_FREE char *text = placeholder_expand(spec->setup, TEXT_SHELL, &placeholders, err);
+    AUTO_FREE char *directory = spec_home(spec, err);
     if (!text || !directory || check_directory(directory, err) < 0)
         return NULL;
     return obtain(job, text, directory);
@@ -151,19 +169,4 @@ bool setup_was_cut(const struct setup *setup)
 {
     return setup->ending != ENDED_BY_ITSELF && setup->ending != ENDED_UNSTARTED &&
            setup->ending != ENDED_FLOOD;
-}
-
-void setup_destroy_all(struct setup *first)
-{
-    while (first) {
-        struct setup *setup = first;
-        first = setup->next;
-        free(setup->text);
-        free(setup->directory);
-        strings_free(&setup->environment);
-        strings_free(&setup->changed);
-        free(setup->failure);
-        free(setup->output);
-        free(setup);
-    }
 }

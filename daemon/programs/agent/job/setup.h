@@ -1,30 +1,35 @@
-/* setup.h - run each distinct `setup` once, and keep what it leaves for the runs to inherit. */
+/* setup.h - run each distinct `setup` once, and keep what it leaves for the runs to inherit.
+ * Any failing command of the text itself ends a setup or a hook, as under `set -e`. Commands within
+ * functions and sourced files do not: `module` and vendors' scripts are full of harmless failures.
+ * Line numbers in bash's messages are those of the text. */
 #pragma once
 
 #include "agent/job/job.h"
+#include "core/definition/placeholder.h"
 
+/* It lies in the job's arena. */
 struct setup {
     struct setup *next;
-    char *text; /* NULL for configurations that have none */
-    char *directory;
-    struct strings environment;
-    struct strings changed; /* the names of the variables that it set */
+    const char *text; /* NULL for configurations that have none */
+    const char *directory;
+    char *const *environment;
+    char *const *changed; /* the names of the variables that it set, or NULL */
     struct limits limits;
     double began, ended; /* Unix time; 0 without a text */
     enum ending_kind ending;
-    char *failure; /* a sentence; NULL if it succeeded */
-    char *output;  /* the end of it, if it failed */
+    const char *failure; /* a sentence; NULL if it succeeded */
+    const char *output;  /* the end of it, if it failed */
 };
 
-/* Where a spec's `setup` and `build` start: its `directory`, unless that comes only with a run or
- * with the build. The caller frees it. */
-char *setup_directory(json_object *spec, struct error *err);
 /* Lends the outcome of a spec's `setup`, running it if its text or directory is new. NULL if it
  * cannot be tried. */
-const struct setup *setup_obtain(struct job *job, json_object *spec, struct error *err);
+const struct setup *setup_obtain(struct job *job, const struct spec *spec, struct error *err);
 /* Whether it failed only because the job is ending. */
 bool setup_was_cut(const struct setup *setup);
-void setup_destroy_all(struct setup *first);
 
 /* `campaign-agent report PATH`, the last command of a setup: writes down what it inherited. */
 int setup_report(const char *path);
+
+/* The script for bash of a hook or a `build`, with its placeholders filled in. The caller frees it.
+ */
+char *hook_script(const char *text, const struct placeholders *placeholders, struct error *err);

@@ -5,17 +5,15 @@
 #include "agent/output/outfile.h"
 
 struct expectation {
-    char *source;
+    const char *source;
     struct pattern *pattern;
     bool forbidden;
 };
 
 struct criteria {
-    struct metric *metrics;
+    LIST_OF(compiled_metrics, struct metric) metrics;
     struct outfile *files; /* one for each metric */
-    size_t metric_count;
-    struct expectation *expectations;
-    size_t expectation_count;
+    LIST_OF(expectations, struct expectation) expectations;
 };
 
 /* What a run has left to be judged. */
@@ -25,18 +23,22 @@ struct evidence {
     int ranks;
 };
 
-/* Maps and a list that the judgement adds to. */
+/* What a run has shown so far. The lists grow in the arena. */
 struct findings {
-    json_object *metrics, *ticks, *warnings;
+    struct arena *arena;
+    struct named_number_list metrics, ticks;
+    struct warning_list warnings;
 };
+#define findings_warn(findings, ...)                                                               \
+    add_warning((findings)->arena, &(findings)->warnings, __VA_ARGS__)
 
-/* The criteria have to be freed even on failure. */
-int criteria_compile(json_object *spec, const struct bindings *bindings, struct criteria *criteria,
-                     struct error *err);
+/* The criteria start as {0}, point into the spec, and have to be freed even on failure. */
+int criteria_compile(const struct spec *spec, const struct placeholders *placeholders,
+                     struct arena *arena, struct criteria *criteria, struct error *err);
 void criteria_free(struct criteria *criteria);
 
 /* To be called right before the run, so that what files held earlier does not count. */
 void criteria_note_files(struct criteria *criteria, const char *directory);
 /* Fails with the first reason why the run is no success. */
 int criteria_judge(const struct criteria *criteria, const struct evidence *evidence,
-                   const struct findings *findings, struct error *err);
+                   struct findings *findings, struct error *err);

@@ -44,18 +44,12 @@ static void keep_failure(struct journal *journal, const struct error *err)
     journal->failed = true;
 }
 
-json_object *journal_event(const char *name, int position)
+double journal_append(struct journal *journal, record_table *record, union journal_event *event)
 {
-    json_object *event = json_object_new_object();
-    put_text(event, "event", name);
-    put_number(event, "at", clock_now());
-    if (position >= 0)
-        put_int(event, "configuration", position);
-    return event;
-}
-
-static void append_line(struct journal *journal, const char *dump)
-{
+    event->head = (struct event_head){.at = clock_now()};
+    while (journal_records[event->head.event] != record)
+        event->head.event++;
+    AUTO_FREE char *dump = dump_record(record(), event);
     AUTO_TEXT struct text line = {0};
     text_append_utf8(&line, dump, strlen(dump));
     text_append_char(&line, '\n');
@@ -64,22 +58,6 @@ static void append_line(struct journal *journal, const char *dump)
         journal->torn = true;
         keep_failure(journal, &err);
     }
-}
-
-/* BRIDGE */
-void journal_write_json(struct journal *journal, json_object *event)
-{
-    append_line(journal, json_dump(event));
-    json_object_put(event);
-}
-
-double journal_append(struct journal *journal, record_table *record, union journal_event *event)
-{
-    event->head = (struct event_head){.at = clock_now()};
-    while (journal_records[event->head.event] != record)
-        event->head.event++;
-    AUTO_FREE char *dump = dump_record(record(), event);
-    append_line(journal, dump);
     return event->head.at;
 }
 
@@ -87,12 +65,10 @@ void journal_sync(struct journal *journal)
 {
     /* The events come last, so that none points to output that is not there. */
     struct error err;
-    if (log_sync(&journal->output, &err) < 0)
-        keep_failure(journal, &err);
-    if (log_sync(&journal->errors, &err) < 0)
-        keep_failure(journal, &err);
-    if (log_sync(&journal->events, &err) < 0)
-        keep_failure(journal, &err);
+    struct log *logs[] = {&journal->output, &journal->errors, &journal->events};
+    for (size_t i = 0; i < COUNT_OF(logs); i++)
+        if (log_sync(logs[i], &err) < 0)
+            keep_failure(journal, &err);
     journal->synced = clock_monotonic();
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "agent/output/log.h"
-#include "campaign/json.h" /* BRIDGE */
 #include "model/journal.h"
 
 struct journal {
@@ -25,10 +24,6 @@ void journal_close(struct journal *journal);
 #define journal_write(journal, name, ...)                                                          \
     journal_append(journal, name##_event_record, &(union journal_event){.name = {__VA_ARGS__}})
 double journal_append(struct journal *journal, record_table *record, union journal_event *event);
-
-/* BRIDGE */
-json_object *journal_event(const char *name, int position);
-void journal_write_json(struct journal *journal, json_object *event);
 
 void journal_sync(struct journal *journal);
 /* Syncs if that would fall due within a run of this many seconds, 0 if unknown: a sync during

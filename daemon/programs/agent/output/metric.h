@@ -5,21 +5,18 @@
 #include "agent/output/number.h"
 #include "core/definition/placeholder.h"
 
+/* A definition with its placeholders filled in. */
 struct metric {
-    char *name;
-    char *source; /* of the pattern */
+    const struct metric_definition *definition;
+    const char *source; /* of the pattern */
     struct pattern *pattern;
-    char *from; /* stdout, stderr or a path */
-    enum take take;
-    int64_t skip;
-    double resolution; /* NAN for the last printed digit */
-    bool optional;
+    const char *from; /* stdout, stderr or a path */
 };
 
-/* `definition` is its entry in a spec. The metric has to be freed even on failure. */
-int metric_compile(const char *name, json_object *definition, const struct bindings *bindings,
+/* The caller destroys the pattern. */
+int metric_compile(const struct metric_definition *definition,
+                   const struct placeholders *placeholders, struct arena *arena,
                    struct metric *metric, struct error *err);
-void metric_free(struct metric *metric);
 
 /* Counts the matches after those skipped. ERROR_NOT_FOUND if there is none; ERROR_INVALID if one
  * that the sample depends on is no number. */

@@ -1,20 +1,20 @@
 #include "agent/process/children.h"
 
 #include "campaign/clock.h"
-#include "campaign/files.h"
+#include "campaign/process.h"
 
 #include <dirent.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 /* Seconds. A killed process that holds a terabyte, or waits for a file server, takes a while. */
 enum { KILL_PATIENCE = 60 };
-enum { LONGEST_PAUSE_US = 50000, STAT_PREFIX_BYTES = 512 };
+enum { LONGEST_PAUSE_US = 50000 };
 enum { STAT_PARENT = 4, STAT_FLAGS = 9, STAT_START_TIME = 22, STAT_PENDING_SIGNALS = 31 };
 
 void pids_add(struct pids *pids, pid_t pid)
@@ -41,15 +41,8 @@ void pids_remove(struct pids *pids, pid_t pid)
 /* A numeric field of /proc/PID/stat, counted as in proc(5); 0 if it is gone. */
 static long long stat_field(pid_t pid, int number)
 {
-    AUTO_FREE char *path = xformat("/proc/%d/stat", (int)pid);
-    AUTO_TEXT struct text status = {0};
-    struct error err;
-    file_read(path, 0, STAT_PREFIX_BYTES, &status, &err);
-    /* "PID (NAME) S PARENT", where the name may hold anything. */
-    const char *at = strrchr(text_string(&status), ')');
-    for (int field = 2; at && field < number; field++)
-        at = strchr(at + 1, ' ');
-    return at ? strtoll(at, NULL, 10) : 0;
+    AUTO_FREE char *text = process_stat_field(pid, number);
+    return strtoll(text, NULL, 10);
 }
 
 pid_t parent_of(pid_t pid)
@@ -64,7 +57,8 @@ bool is_dying(pid_t pid)
            (stat_field(pid, STAT_FLAGS) & killed_by_signal);
 }
 
-double age_of(pid_t pid)
+/* Seconds since it started, to a hundredth; NAN if it is gone. */
+static double age_of(pid_t pid)
 {
     double started = (double)stat_field(pid, STAT_START_TIME) / (double)sysconf(_SC_CLK_TCK);
     struct timespec now;
@@ -116,4 +110,36 @@ int children_kill(const struct pids *spared, struct error *err)
         for (size_t i = 0; i < children.count; i++)
             waitpid(items[i], NULL, WNOHANG);
     }
+}
+
+/* ---- Work in the background ---- */
+
+/* Seconds. A process that started earlier before the command's end has run beside its work. */
+#define LAST_MOMENT 0.05
+/* Seconds of CPU time. The `sleep` of a monitoring loop may be fresh too, but it is idle. */
+#define BUSY 0.025
+
+static double reaped_cpu_time(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+struct background background_look(const struct pids *spared, double ended)
+{
+    struct background background = {.cpu_before = reaped_cpu_time()};
+    struct pids children = children_list(spared);
+    for (size_t i = 0; i < children.count; i++)
+        background.fresh |= !is_dying(children.items[i]) &&
+                            age_of(children.items[i]) < clock_monotonic() - ended + LAST_MOMENT;
+    free(children.items);
+    return background;
+}
+
+bool background_has_work(struct background background, double seconds, double lingered)
+{
+    return background.fresh &&
+           (lingered > seconds || reaped_cpu_time() - background.cpu_before > BUSY);
 }

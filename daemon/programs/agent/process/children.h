@@ -24,8 +24,6 @@ void pids_remove(struct pids *pids, pid_t pid);
 pid_t parent_of(pid_t pid);
 /* Whether a signal has doomed it. On a busy node it may wait a while for a core to die on. */
 bool is_dying(pid_t pid);
-/* Seconds since it started, to a hundredth; NAN if it is gone. */
-double age_of(pid_t pid);
 
 /* The children, dead or alive, that are not spared. */
 struct pids children_list(const struct pids *spared);
@@ -33,3 +31,19 @@ struct pids children_list(const struct pids *spared);
 bool children_exist(const struct pids *spared);
 /* Kills and reaps every descendant, but for the spared children and theirs. Fails if one stays. */
 int children_kill(const struct pids *spared, struct error *err);
+
+/* Seconds after a command's end by which a helper such as `tee` has finished. */
+#define BACKGROUND_LOOK 0.02
+
+/* Tells a command that left its work to the background, and so was not timed at it, from one that
+ * only leaves a helper behind. Starts as {0}. */
+struct background {
+    bool fresh;        /* a process that started as the command ended was still there */
+    double cpu_before; /* of all children that were reaped by then */
+};
+
+/* To be called BACKGROUND_LOOK after the command's end, if children are left. `ended` is on the
+ * monotonic clock. */
+struct background background_look(const struct pids *spared, double ended);
+/* Once they are all reaped. `seconds` is the command's time, and `lingered` theirs after it. */
+bool background_has_work(struct background background, double seconds, double lingered);

@@ -41,7 +41,7 @@ static _Noreturn void await_confirmation(int fd)
     _exit(confirmed ? 0 : 1);
 }
 
-/* Under Slurm the job's end does this. Here, the runs of an agent that crashes would go on beside
+/* On a cluster the job's end does this. Here, the runs of an agent that crashes would go on beside
  * those of the next job. */
 static _Noreturn void clean_up_after(pid_t agent)
 {

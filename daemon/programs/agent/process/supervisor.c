@@ -1,6 +1,5 @@
 #include "agent/process/supervisor.h"
 
-#include "agent/process/background.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
 
@@ -98,15 +97,15 @@ bool supervisor_signalled(struct supervisor *supervisor, double seconds)
 
 /* ---- Watching one task ---- */
 
-struct stream {
+struct output_pipe {
     int pipe[2];
     struct log *log;
 };
 
-struct watch {
+struct running_task {
     struct supervisor *supervisor;
     struct ending *ending;
-    struct stream streams[2];
+    struct output_pipe streams[2];
     pid_t pid;
     double started;
     int64_t printed, most_output;
@@ -114,31 +113,31 @@ struct watch {
     bool childless;
 };
 
-static void reap(struct watch *watch, double now)
+static void reap(struct running_task *running, double now)
 {
     int status = 0;
     struct rusage usage;
     pid_t pid = 0;
     while ((pid = wait4(-1, &status, WNOHANG, &usage)) > 0) {
-        pids_remove(&watch->supervisor->keepers, pid);
-        pids_remove(&watch->supervisor->inherited, pid);
-        if (pid != watch->pid || watch->exited)
+        pids_remove(&running->supervisor->keepers, pid);
+        pids_remove(&running->supervisor->inherited, pid);
+        if (pid != running->pid || running->exited)
             continue;
-        watch->exited = true;
-        watch->ending->status = status;
-        watch->ending->usage = usage;
-        watch->ending->seconds = now - watch->started;
+        running->exited = true;
+        running->ending->status = status;
+        running->ending->usage = usage;
+        running->ending->seconds = now - running->started;
     }
-    watch->childless = pid < 0;
+    running->childless = pid < 0;
 }
 
-static bool has_flooded(const struct watch *watch)
+static bool has_flooded(const struct running_task *running)
 {
-    return watch->printed > watch->most_output && !watch->ending->fatal;
+    return running->printed > running->most_output && !running->ending->fatal;
 }
 
 /* Returns how many bytes it took from the pipe. */
-static size_t copy_output(struct watch *watch, struct stream *stream)
+static size_t copy_output(struct running_task *running, struct output_pipe *stream)
 {
     static char chunk[CHUNK_BYTES];
     ssize_t count = read(stream->pipe[0], chunk, sizeof chunk);
@@ -146,9 +145,9 @@ static size_t copy_output(struct watch *watch, struct stream *stream)
         close_variable(&stream->pipe[0]);
         return 0;
     }
-    struct ending *ending = watch->ending;
-    int64_t room = watch->most_output - watch->printed;
-    watch->printed += count;
+    struct ending *ending = running->ending;
+    int64_t room = running->most_output - running->printed;
+    running->printed += count;
     if (!ending->fatal && room > 0 &&
         log_append(stream->log, chunk, (size_t)(count < room ? count : room), &ending->cause) < 0)
         ending->fatal = true;
@@ -156,67 +155,67 @@ static size_t copy_output(struct watch *watch, struct stream *stream)
 }
 
 /* Handles whatever happens first, or nothing if `until` comes before. */
-static void step(struct watch *watch, double until)
+static void step(struct running_task *running, double until)
 {
-    struct pollfd fds[] = {{watch->streams[0].pipe[0], POLLIN, 0},
-                           {watch->streams[1].pipe[0], POLLIN, 0},
-                           {watch->supervisor->signals, POLLIN, 0}};
+    struct pollfd fds[] = {{running->streams[0].pipe[0], POLLIN, 0},
+                           {running->streams[1].pipe[0], POLLIN, 0},
+                           {running->supervisor->signals, POLLIN, 0}};
     poll_for(fds, COUNT_OF(fds), until - clock_monotonic());
     if (fds[2].revents) {
         double now = clock_monotonic();
-        read_signals(watch->supervisor);
-        reap(watch, now);
+        read_signals(running->supervisor);
+        reap(running, now);
     }
-    for (size_t i = 0; i < COUNT_OF(watch->streams); i++)
+    for (size_t i = 0; i < COUNT_OF(running->streams); i++)
         if (fds[i].revents)
-            copy_output(watch, &watch->streams[i]);
+            copy_output(running, &running->streams[i]);
 }
 
 /* Takes what the pipes hold now, without waiting for those who could still write to them. */
-static void drain(struct watch *watch)
+static void drain(struct running_task *running)
 {
-    for (size_t i = 0; i < COUNT_OF(watch->streams); i++) {
-        struct stream *stream = &watch->streams[i];
+    for (size_t i = 0; i < COUNT_OF(running->streams); i++) {
+        struct output_pipe *stream = &running->streams[i];
         int left = 0;
         if (stream->pipe[0] >= 0)
             ioctl(stream->pipe[0], FIONREAD, &left);
         while (left > 0 && stream->pipe[0] >= 0)
-            left -= (int)copy_output(watch, stream);
+            left -= (int)copy_output(running, stream);
     }
 }
 
-static void close_ends(struct watch *watch, int end)
+static void close_ends(struct running_task *running, int end)
 {
-    for (size_t i = 0; i < COUNT_OF(watch->streams); i++)
-        close_variable(&watch->streams[i].pipe[end]);
+    for (size_t i = 0; i < COUNT_OF(running->streams); i++)
+        close_variable(&running->streams[i].pipe[end]);
 }
 
-static int start(struct watch *watch, const struct task *task)
+static int start(struct running_task *running, const struct task *task)
 {
-    struct stream *streams = watch->streams;
+    struct output_pipe *streams = running->streams;
     if (pipe2(streams[0].pipe, O_CLOEXEC) < 0 || pipe2(streams[1].pipe, O_CLOEXEC) < 0)
-        return error_errno(&watch->ending->cause, "cannot start %s", task->spawn.path);
+        return error_errno(&running->ending->cause, "cannot start %s", task->spawn.path);
     fcntl(streams[0].pipe[0], F_SETPIPE_SZ, PIPE_BYTES);
-    watch->started = clock_monotonic();
-    watch->pid = spawn_process(&task->spawn, (int[]){streams[0].pipe[1], streams[1].pipe[1]},
-                               &watch->ending->cause);
-    return watch->pid < 0 ? -1 : 0;
+    running->started = clock_monotonic();
+    running->pid = spawn_process(&task->spawn, (int[]){streams[0].pipe[1], streams[1].pipe[1]},
+                                 &running->ending->cause);
+    return running->pid < 0 ? -1 : 0;
 }
 
-static enum ending_kind await_exit(struct watch *watch, double timeout)
+static enum ending_kind await_exit(struct running_task *running, double timeout)
 {
-    const struct supervisor *supervisor = watch->supervisor;
-    double limit = timeout > 0 ? watch->started + timeout : INFINITY;
+    const struct supervisor *supervisor = running->supervisor;
+    double limit = timeout > 0 ? running->started + timeout : INFINITY;
     double until = fmin(limit, supervisor->deadline);
-    while (!watch->exited && !supervisor->signal && !watch->ending->fatal) {
-        if (has_flooded(watch))
+    while (!running->exited && !supervisor->signal && !running->ending->fatal) {
+        if (has_flooded(running))
             return ENDED_FLOOD;
         if (clock_monotonic() >= until)
             return until < limit ? ENDED_DEADLINE : ENDED_TIMEOUT;
-        step(watch, until);
+        step(running, until);
     }
     /* A program that got the signal with us may have ended early, even with status 0. */
-    return supervisor->signal ? ENDED_SIGNAL : watch->exited ? ENDED_BY_ITSELF : ENDED_FAULT;
+    return supervisor->signal ? ENDED_SIGNAL : running->exited ? ENDED_BY_ITSELF : ENDED_FAULT;
 }
 
 bool ending_is_at_limit(const struct ending *ending)
@@ -225,62 +224,62 @@ bool ending_is_at_limit(const struct ending *ending)
 }
 
 /* Lets a launcher end its remote ranks and clean up. */
-static void terminate(struct watch *watch)
+static void terminate(struct running_task *running)
 {
-    const struct supervisor *supervisor = watch->supervisor;
+    const struct supervisor *supervisor = running->supervisor;
     double now = clock_monotonic();
-    double grace = ending_is_at_limit(watch->ending) ? TIMEOUT_GRACE : supervisor->last_grace;
+    double grace = ending_is_at_limit(running->ending) ? TIMEOUT_GRACE : supervisor->last_grace;
     double until = fmin(now + grace, fmax(now, supervisor->deadline) + supervisor->last_grace);
-    if (kill(-watch->pid, SIGTERM) < 0)
-        kill(watch->pid, SIGTERM);
-    while (!watch->exited && clock_monotonic() < until)
-        step(watch, until);
-    if (!watch->exited) {
-        watch->ending->status = SIGKILL;
-        watch->ending->seconds = clock_monotonic() - watch->started;
+    if (kill(-running->pid, SIGTERM) < 0)
+        kill(running->pid, SIGTERM);
+    while (!running->exited && clock_monotonic() < until)
+        step(running, until);
+    if (!running->exited) {
+        running->ending->status = SIGKILL;
+        running->ending->seconds = clock_monotonic() - running->started;
     }
 }
 
-static void attend(struct watch *watch, const struct task *task)
+static void attend(struct running_task *running, const struct task *task)
 {
-    *watch->ending = (struct ending){.kind = ENDED_UNSTARTED};
-    watch->most_output = task->most_output ? task->most_output : USUAL_MOST_OUTPUT;
-    watch->streams[0] = (struct stream){{-1, -1}, task->output};
-    watch->streams[1] = (struct stream){{-1, -1}, task->errors};
+    *running->ending = (struct ending){.kind = ENDED_UNSTARTED};
+    running->most_output = task->most_output ? task->most_output : USUAL_MOST_OUTPUT;
+    running->streams[0] = (struct output_pipe){{-1, -1}, task->output};
+    running->streams[1] = (struct output_pipe){{-1, -1}, task->errors};
     /* We hold the writing ends meanwhile, so that only its exit wakes us to read the clock. */
-    if (start(watch, task) == 0) {
-        watch->ending->kind = await_exit(watch, task->timeout);
-        if (!watch->exited)
-            terminate(watch);
+    if (start(running, task) == 0) {
+        running->ending->kind = await_exit(running, task->timeout);
+        if (!running->exited)
+            terminate(running);
     }
-    close_ends(watch, 1);
+    close_ends(running, 1);
 }
 
-static bool has_stragglers(const struct watch *watch)
+static bool has_stragglers(const struct running_task *running)
 {
-    return !watch->childless && children_exist(&watch->supervisor->keepers);
+    return !running->childless && children_exist(&running->supervisor->keepers);
 }
 
 /* Returns whether any are left. */
-static bool await_stragglers(struct watch *watch, double until)
+static bool await_stragglers(struct running_task *running, double until)
 {
     bool left = false;
-    while ((left = has_stragglers(watch)) && clock_monotonic() < until)
-        step(watch, until);
+    while ((left = has_stragglers(running)) && clock_monotonic() < until)
+        step(running, until);
     return left;
 }
 
-static void end_stragglers(struct watch *watch)
+static void end_stragglers(struct running_task *running)
 {
-    struct ending *ending = watch->ending;
-    const struct pids *keepers = &watch->supervisor->keepers;
+    struct ending *ending = running->ending;
+    const struct pids *keepers = &running->supervisor->keepers;
     bool waits = ending->kind == ENDED_BY_ITSELF;
-    double ended = watch->started + ending->seconds;
+    double ended = running->started + ending->seconds;
     struct background background = {0};
-    ending->stragglers = await_stragglers(watch, waits ? ended + BACKGROUND_LOOK : 0);
+    ending->stragglers = await_stragglers(running, waits ? ended + BACKGROUND_LOOK : 0);
     if (ending->stragglers && waits) {
         background = background_look(keepers, ended);
-        ending->stragglers = await_stragglers(watch, ended + STRAGGLER_GRACE);
+        ending->stragglers = await_stragglers(running, ended + STRAGGLER_GRACE);
     }
     double lingered = clock_monotonic() - ended;
     if (ending->stragglers && children_kill(keepers, &ending->cause) < 0)
@@ -288,42 +287,97 @@ static void end_stragglers(struct watch *watch)
     ending->untimed = background_has_work(background, ending->seconds, lingered);
 }
 
-static void sweep(struct watch *watch)
+static void sweep(struct running_task *running)
 {
-    struct ending *ending = watch->ending;
-    end_stragglers(watch);
-    drain(watch);
-    close_ends(watch, 0);
-    if (has_flooded(watch) && (ending->kind == ENDED_BY_ITSELF || ending->kind == ENDED_FLOOD)) {
+    struct ending *ending = running->ending;
+    end_stragglers(running);
+    drain(running);
+    close_ends(running, 0);
+    if (has_flooded(running) && (ending->kind == ENDED_BY_ITSELF || ending->kind == ENDED_FLOOD)) {
         ending->kind = ENDED_FLOOD;
         error_set(&ending->cause, ERROR_INVALID, "it printed more than the limit of %lld MiB",
-                  (long long)(watch->most_output >> 20));
+                  (long long)(running->most_output >> 20));
     }
 }
 
 void supervisor_run(struct supervisor *supervisor, const struct task *task, struct ending *ending)
 {
-    struct watch watch = {.supervisor = supervisor, .ending = ending};
-    attend(&watch, task);
-    sweep(&watch);
+    struct running_task running = {.supervisor = supervisor, .ending = ending};
+    attend(&running, task);
+    sweep(&running);
 }
 
-void supervisor_run_and_stay(struct supervisor *supervisor, const struct task *task, int report,
-                             struct log *rest)
+/* ---- Keepers ---- */
+
+/* Writes the task's ending to `report`. If it has succeeded and left processes behind, copies their
+ * output to `rest` until they end or we are signalled. */
+static _Noreturn void keep(struct supervisor *supervisor, const struct task *task, int report,
+                           struct log *rest)
 {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    supervisor->keepers.count = 0;
     struct ending ending;
-    struct watch watch = {.supervisor = supervisor, .ending = &ending};
-    attend(&watch, task);
-    bool stays = ending.kind == ENDED_BY_ITSELF && ending.status == 0 && !watch.childless;
+    struct running_task running = {.supervisor = supervisor, .ending = &ending};
+    attend(&running, task);
+    bool stays = ending.kind == ENDED_BY_ITSELF && ending.status == 0 && !running.childless;
     if (stays)
-        drain(&watch);
+        drain(&running);
     else
-        sweep(&watch);
+        sweep(&running);
     ending.stragglers = stays;
     if (write_all(report, &ending, sizeof ending) < 0 || !stays)
-        return;
-    watch.streams[0].log = watch.streams[1].log = rest;
-    while (!watch.childless && !supervisor->signal)
-        step(&watch, INFINITY);
-    sweep(&watch);
+        _exit(0);
+    running.streams[0].log = running.streams[1].log = rest;
+    while (!running.childless && !supervisor->signal)
+        step(&running, INFINITY);
+    sweep(&running);
+    _exit(0);
+}
+
+static bool await_report(struct supervisor *supervisor, pid_t keeper, int report,
+                         struct ending *ending)
+{
+    do {
+        if (supervisor->signal)
+            kill(keeper, SIGTERM);
+    } while (!supervisor_wait(supervisor, INFINITY, report));
+    return read(report, ending, sizeof *ending) == (ssize_t)sizeof *ending;
+}
+
+pid_t keeper_run(struct supervisor *supervisor, const struct task *task, struct log *rest,
+                 struct ending *ending)
+{
+    *ending = (struct ending){.kind = ENDED_UNSTARTED};
+    int ends[2] = {-1, -1};
+    pid_t keeper = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    if (keeper == 0)
+        keep(supervisor, task, ends[1], rest);
+    if (keeper < 0)
+        error_errno(&ending->cause, "cannot start %s", task->spawn.path);
+    AUTO_CLOSE int report = ends[0];
+    close_variable(&ends[1]);
+    if (keeper < 0)
+        return 0;
+
+    if (!await_report(supervisor, keeper, report, ending))
+        *ending = (struct ending){.kind = ENDED_BY_ITSELF, .status = SIGKILL};
+    log_refresh(task->output);
+    log_refresh(task->errors);
+    if (ending->stragglers) {
+        pids_add(&supervisor->keepers, keeper);
+        return keeper;
+    }
+    waitpid(keeper, NULL, 0);
+    if (!ending->fatal && children_kill(&supervisor->keepers, &ending->cause) < 0)
+        ending->fatal = true;
+    return 0;
+}
+
+int keeper_dismiss(struct supervisor *supervisor, pid_t keeper, struct error *err)
+{
+    if (!keeper)
+        return 0;
+    pids_remove(&supervisor->keepers, keeper);
+    return children_kill(&supervisor->keepers, err);
 }

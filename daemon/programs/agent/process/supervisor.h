@@ -12,7 +12,7 @@ struct supervisor {
     int signal;          /* the first that asked us to end, or 0 */
     double deadline;     /* of the job, on the monotonic clock; may be infinite */
     double last_grace;   /* seconds between TERM and KILL when the job is ending */
-    struct pids keepers; /* see keeper.h */
+    struct pids keepers; /* see keeper_run */
     /* Children of the shell that became us. They count as keepers, but outlive the job. */
     struct pids inherited;
 };
@@ -40,7 +40,7 @@ struct ending {
     double seconds;
     struct rusage usage;
     bool stragglers; /* it left processes running */
-    bool untimed;    /* its work was theirs: see background.h */
+    bool untimed;    /* its work was theirs: see struct background */
     bool fatal;      /* the job cannot go on, and `cause` says why */
     struct error cause;
 };
@@ -55,10 +55,14 @@ int supervisor_close(struct supervisor *supervisor, struct error *err);
 
 void supervisor_run(struct supervisor *supervisor, const struct task *task, struct ending *ending);
 
-/* Like supervisor_run, but a task that ends by itself may leave processes behind. It then writes
- * the ending to `report`, and copies their output to `rest` until they end or we are signalled. */
-void supervisor_run_and_stay(struct supervisor *supervisor, const struct task *task, int report,
-                             struct log *rest);
+/* For a script that may leave a server or a monitor running on purpose. A copy of the agent, its
+ * keeper, runs it and stays as the subreaper of what it leaves. So those processes, however they
+ * detach, are never taken for the stragglers of a run. Later output goes to `rest`.
+ * Returns the keeper's pid if the task left something, else 0. */
+pid_t keeper_run(struct supervisor *supervisor, const struct task *task, struct log *rest,
+                 struct ending *ending);
+/* Kills a keeper with all that it keeps. 0 is no keeper. */
+int keeper_dismiss(struct supervisor *supervisor, pid_t keeper, struct error *err);
 
 /* Waits that long, or until `fd` (if not negative) is readable or any signal comes. Returns
  * whether `fd` is readable. */

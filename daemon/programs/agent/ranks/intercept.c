@@ -15,11 +15,9 @@
 
 /* ---- Before the run ---- */
 
-/* Only for those that exist, as a script may ask which do. NULL for none. */
-static char *make_stand_ins(const char *executable, const char *directory, const char *search_path,
-                            int number)
+/* Only for those that exist, as a script may ask which do. Returns whether any does. */
+static bool make_stand_ins(const char *executable, const char *place, const char *search_path)
 {
-    AUTO_FREE char *place = xformat("%s" STAND_INS "%d", directory, number);
     bool any = false;
     struct error err;
     for (size_t i = 0; launcher_names[i] && !strchr(place, ':'); i++) {
@@ -28,24 +26,25 @@ static char *make_stand_ins(const char *executable, const char *directory, const
         if (real && (any || directory_create(place, &err) == 0))
             any |= symlink(executable, link) == 0;
     }
-    return any ? xformat("PATH=%s:%s", place, search_path) : NULL;
+    return any;
 }
 
 void intercept_variables(const char *executable, const char *directory, int run,
-                         char *const *environment, json_object *known, struct strings *variables)
+                         char *const *environment, struct counts *known, struct strings *variables)
 {
     /* Of one width, as the environment's size moves a program's stack and can change its time. */
     strings_add_owned(variables, xformat(RANKS_VARIABLE "=%09d:%s", run, directory));
     const char *search_path = environment_get(environment, "PATH");
     if (!search_path)
         return;
-    if (!json_object_object_get_ex(known, search_path, NULL)) {
-        AUTO_FREE char *variable =
-            make_stand_ins(executable, directory, search_path, json_object_object_length(known));
-        put_text(known, search_path, variable);
-    }
-    if (field(known, search_path))
-        strings_add(variables, field_text(known, search_path));
+    const long long *earlier = TABLE_GET(*known, search_path);
+    long long number = earlier ? *earlier : (long long)TABLE_COUNT(*known);
+    AUTO_FREE char *place = xformat("%s" STAND_INS "%lld", directory, number);
+    if (!earlier && !make_stand_ins(executable, place, search_path))
+        number = -1;
+    *TABLE_PUT(known, search_path) = number;
+    if (number >= 0)
+        strings_add_owned(variables, xformat("PATH=%s:%s", place, search_path));
 }
 
 void intercept_command(const char *executable, struct strings *argv)

@@ -1,14 +1,15 @@
 #include "agent/ranks/rank.h"
 
-#include "agent/process/background.h"
+#include "agent/process/children.h"
 #include "agent/ranks/cpus.h"
 #include "agent/ranks/gpus.h"
+#include "agent/shells/programs.h"
 #include "agent/shells/watch.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
-#include "campaign/json.h"
 #include "campaign/places.h"
 #include "campaign/process.h"
+#include "model/scheduler.h"
 #include "profilers/session.h"
 
 #include <errno.h>
@@ -23,7 +24,6 @@
 
 /* Goes before the arguments that an mpirun would take for its own, or drop. */
 #define ESCAPE '^'
-#define NODE_VARIABLE "SLURMD_NODENAME"
 
 void rank_wrap(const char *executable, const struct rank_orders *orders, char *const *command,
                struct strings *argv)
@@ -43,18 +43,18 @@ void rank_wrap(const char *executable, const struct rank_orders *orders, char *c
 
 char *rank_node_name(void)
 {
-    const char *name = getenv(NODE_VARIABLE);
+    const char *name = scheduler_variable(environ, VARIABLE_NODE);
     return name && *name ? xstrdup(name) : host_name();
 }
 
-struct usage usage_from(const struct rusage *usage)
+struct resource_usage usage_from(const struct rusage *usage)
 {
     double microseconds = (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1e6 +
                           (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec);
-    return (struct usage){.cpu_time = microseconds / 1e6,
-                          .max_rss = (double)usage->ru_maxrss * 1024,
-                          .context_switches = (double)(usage->ru_nvcsw + usage->ru_nivcsw),
-                          .page_faults = (double)(usage->ru_minflt + usage->ru_majflt)};
+    return (struct resource_usage){.cpu_time = microseconds / 1e6,
+                                   .max_rss = (double)usage->ru_maxrss * 1024,
+                                   .context_switches = usage->ru_nvcsw + usage->ru_nivcsw,
+                                   .page_faults = usage->ru_minflt + usage->ru_majflt};
 }
 
 /* Empty if that process is not ours to look into. */
@@ -74,11 +74,11 @@ static struct strings environment_of(pid_t pid)
  * this returns; it is empty where ours is right. */
 static struct strings environment_of_node(void)
 {
-    const char *ours = getenv(NODE_VARIABLE);
+    const char *ours = scheduler_variable(environ, VARIABLE_NODE);
     for (pid_t pid = getppid(); ours && getenv("MPI_LOCALRANKID") && pid > 1;
          pid = parent_of(pid)) {
         struct strings outer = environment_of(pid);
-        const char *theirs = environment_get(outer.items, NODE_VARIABLE);
+        const char *theirs = scheduler_variable(outer.items, VARIABLE_NODE);
         if (theirs && !string_equals(theirs, ours))
             return outer;
         strings_free(&outer);
@@ -91,37 +91,37 @@ static struct strings environment_of_node(void)
 static char *true_node_name(void)
 {
     AUTO_STRINGS struct strings node = environment_of_node();
-    return node.count ? xstrdup(environment_get(node.items, NODE_VARIABLE)) : rank_node_name();
+    return node.count ? xstrdup(scheduler_variable(node.items, VARIABLE_NODE)) : rank_node_name();
 }
 
-/* From the first of these variables that is set. Slurm's come last in each list: under mpirun
- * they number the daemons that start the ranks. */
-static int number_from(const char *const *names)
+/* From the first of an MPI's variables that is set, or else from the scheduler's: under mpirun,
+ * that numbers the daemons that start the ranks. 0 if the launcher does not say. */
+static int number_from(const char *const *names, enum job_variable last)
 {
     while (*names && !getenv(*names))
         names++;
-    const char *value = *names ? getenv(*names) : NULL;
+    const char *value = *names ? getenv(*names) : scheduler_variable(environ, last);
     return value ? (int)strtol(value, NULL, 10) : 0;
 }
 
 static int own_rank(void)
 {
-    return number_from((const char *[]){"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
-                                        "PALS_RANKID", "SLURM_PROCID", NULL});
+    return number_from(
+        (const char *[]){"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", NULL},
+        VARIABLE_RANK);
 }
 
-/* 0 if the launcher does not say. */
 static int world_size(void)
 {
-    return number_from(
-        (const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL});
+    return number_from((const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", NULL},
+                       VARIABLE_WORLD_SIZE);
 }
 
 static int local_rank(void)
 {
     return number_from((const char *[]){"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                        "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID",
-                                        "SLURM_LOCALID", NULL});
+                                        "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", NULL},
+                       VARIABLE_LOCAL_RANK);
 }
 
 static void pick_gpus(int count)
@@ -147,81 +147,60 @@ static int open_records(const char *directory)
 }
 
 /* One write, to a file that only this node appends to: that is atomic even on NFS. */
-static bool append(int records, json_object *entry)
+static bool append(int records, const struct rank_orders *orders, enum rank_event_kind kind,
+                   union rank_event event)
 {
-    AUTO_FREE char *line = xformat("%s\n", json_dump(entry));
+    event.head = (struct rank_head){kind, orders->run, orders->launch, own_rank(), getpid()};
+    AUTO_FREE char *dump = dump_record(rank_event_records[kind](), &event);
+    AUTO_FREE char *line = xformat("%s\n", dump);
     return records >= 0 && write_all(records, line, strlen(line)) == 0;
 }
 
-static json_object *new_entry(const char *event, const struct rank_orders *orders)
-{
-    json_object *entry = json_object_new_object();
-    put_text(entry, "event", event);
-    put_int(entry, "run", orders->run);
-    put_int(entry, "launch", orders->launch);
-    put_int(entry, "rank", own_rank());
-    put_int(entry, "process", getpid());
-    return entry;
-}
-
-/* A start without an end is all that a wrapper leaves if it is killed. */
-static void record_start(int records, const struct rank_orders *orders)
-{
-    AUTO_JSON json_object *entry = new_entry("started", orders);
-    put_int(entry, "size", world_size());
-    append(records, entry);
-}
-
-struct rank_ending {
-    int status;
-    double seconds;
-    bool signalled; /* through us, as when the launcher ends the rest after one has failed */
-    bool untimed;   /* see background.h */
-};
-
-static void record_end(int records, const struct rank_orders *orders, struct rank_ending ending)
+static void record_end(int records, const struct rank_orders *orders, struct rank_end end)
 {
     struct rusage children;
     getrusage(RUSAGE_CHILDREN, &children);
-    struct usage usage = usage_from(&children);
     AUTO_FREE char *cpus = cpus_allowed();
-    AUTO_JSON json_object *entry = new_entry("ended", orders);
-    put_int(entry, "status", ending.status);
-    put_bool(entry, "signalled", ending.signalled);
-    put_bool(entry, "untimed", ending.untimed);
-    put_number(entry, "at", clock_now());
-    put_text(entry, "cpus", cpus);
-    put_number(entry, "time", ending.seconds);
-    put_number(entry, "cpu_time", usage.cpu_time);
-    put_number(entry, "max_rss", usage.max_rss);
-    put_number(entry, "context_switches", usage.context_switches);
-    put_number(entry, "page_faults", usage.page_faults);
-    if (orders->gpus) {
-        AUTO_FREE char *scope = gpus_scope();
-        put_text(entry, "gpus", gpus_visible(environ));
-        put_text(entry, "gpu_scope", scope);
-    }
-    append(records, entry);
+    AUTO_FREE char *scope = orders->gpus ? gpus_scope() : NULL;
+    end.usage = usage_from(&children);
+    end.at = clock_now();
+    end.cpus = cpus;
+    end.gpus = (struct rank_gpus){scope ? gpus_visible(environ) : NULL, scope};
+    append(records, orders, RANK_ENDED, (union rank_event){.ended = end});
 }
 
 bool rank_record_launch(const struct rank_orders *orders, bool wrapped)
 {
     AUTO_CLOSE int records = open_records(orders->directory);
-    AUTO_JSON json_object *entry = new_entry("launch", orders);
-    put_bool(entry, "wrapped", wrapped);
-    return append(records, entry);
+    return append(records, orders, RANK_LAUNCH, (union rank_event){.launch.wrapped = wrapped});
 }
 
-bool rank_record_failure(const char *directory, int run, const struct hidden_failure *failure)
+/* Returns the exit status. `run` starts with its number. */
+static int report_failure(const char *directory, const char *run, struct hidden_failure failure)
 {
     AUTO_CLOSE int records = open_records(directory);
-    AUTO_JSON json_object *entry = new_entry("failure", &(struct rank_orders){.run = run});
-    put_int(entry, "status", failure->status);
-    put_text(entry, "command", failure->command);
-    put_text(entry, "script", failure->script);
-    put_bool(entry, "in_pipe", failure->in_pipe);
-    put_bool(entry, "cut", failure->cut);
-    return append(records, entry);
+    struct rank_orders orders = {.run = (int)strtol(run, NULL, 10)};
+    return !append(records, &orders, RANK_FAILURE, (union rank_event){.failure = failure});
+}
+
+int rank_pipe_main(char **words)
+{
+    struct hidden_failure failure = {.status = (int)strtol(words[2], NULL, 10),
+                                     .command = words[3],
+                                     .in_pipe = true,
+                                     .cut = string_equals(words[4], "cut")};
+    if (failure.status > SIGNAL_BASE && string_equals(getenv(MAY_CRASH_VARIABLE), "1"))
+        return 0;
+    return report_failure(words[0], words[1], failure);
+}
+
+int rank_crash_main(char **words)
+{
+    const char *colon = strchr(words[0], ':');
+    struct hidden_failure failure = {.status = (int)strtol(words[1], NULL, 10),
+                                     .command = words[2],
+                                     .script = *words[3] ? words[3] : NULL};
+    return colon ? report_failure(colon + 1, words[0], failure) : 1;
 }
 
 static void watch_shells(const char *name, const struct rank_orders *orders)
@@ -323,7 +302,8 @@ int rank_main(char **words)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
     AUTO_CLOSE int records = open_records(orders.directory);
-    record_start(records, &orders);
+    /* A start without an end is all that a wrapper leaves if it is killed. */
+    append(records, &orders, RANK_STARTED, (union rank_event){.started.size = world_size()});
     watch_shells(words[RANK_ORDER_WORDS], &orders);
     double started = clock_monotonic();
     pid_t rank = fork();
@@ -333,12 +313,12 @@ int rank_main(char **words)
         perror("campaign-agent: cannot start a rank");
         return 126;
     }
-    struct rank_ending ending = {0};
-    ending.status = relay_signals(rank, &all, &ending.signalled);
-    ending.seconds = clock_monotonic() - started;
-    ending.untimed = end_stragglers(ending.seconds);
-    record_end(records, &orders, ending);
-    return end_as(ending.status);
+    struct rank_end end = {0};
+    end.status = relay_signals(rank, &all, &end.signalled);
+    end.time = clock_monotonic() - started;
+    end.untimed = end_stragglers(end.time);
+    record_end(records, &orders, end);
+    return end_as(end.status);
 }
 
 int rank_profile_main(char **words)

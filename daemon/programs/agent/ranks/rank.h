@@ -3,6 +3,7 @@
 #pragma once
 
 #include "campaign/text.h"
+#include "model/ranks.h"
 
 #include <sys/resource.h>
 
@@ -24,17 +25,11 @@ enum { RANK_ORDER_WORDS = 4 };
  * appends its start and its end to DIRECTORY/NODE, if it can, and ends as the command did. */
 int rank_main(char **words);
 
-/* One that a shell may pass over. */
-struct hidden_failure {
-    int status; /* as the shell gives it */
-    const char *command;
-    const char *script; /* NULL for text, as under `bash -c` */
-    bool in_pipe;
-    bool cut; /* its reader may leave early */
-};
-
-/* Returns whether it could. */
-bool rank_record_failure(const char *directory, int run, const struct hidden_failure *failure);
+/* The reports of failures that a shell may pass over: those of shells/pipes.h and shells/watch.h.
+ * `campaign-agent pipe DIRECTORY RUN STATUS NAME cut|whole`, from DIRECTORY on. */
+int rank_pipe_main(char **words);
+/* `campaign-agent crash RUN:DIRECTORY STATUS NAME SCRIPT`, from RUN on. */
+int rank_crash_main(char **words);
 
 /* Records that a run's command starts a launcher, and returns whether it could. */
 bool rank_record_launch(const struct rank_orders *orders, bool wrapped);
@@ -42,14 +37,7 @@ bool rank_record_launch(const struct rank_orders *orders, bool wrapped);
 /* `campaign-agent profile DIRECTORY COMMAND...`, from DIRECTORY on: a rank of a profiled run. */
 int rank_profile_main(char **words);
 
-/* This node as Slurm calls it, else its host name. The caller frees it. */
+/* This node as the scheduler calls it, else its host name. The caller frees it. */
 char *rank_node_name(void);
 
-struct usage {
-    double cpu_time;
-    double max_rss; /* bytes */
-    double context_switches;
-    double page_faults;
-};
-
-struct usage usage_from(const struct rusage *usage);
+struct resource_usage usage_from(const struct rusage *usage);

@@ -4,11 +4,12 @@
 
 #include "agent/output/criteria.h"
 #include "agent/process/supervisor.h"
-#include "agent/ranks/census.h"
+#include "agent/ranks/records.h"
+#include "model/run.h"
 
 struct observation {
     const struct ending *ending;
-    const struct census *census; /* with no ranks if nothing is known of them */
+    const struct rank_records *records; /* with no ranks if nothing is known of them */
     int planned_ranks;
     bool has_launcher; /* ours */
     bool own_launcher; /* the command starts one */
@@ -20,12 +21,12 @@ int observe_ranks(const struct observation *observation);
 /* Whether the command's work went on in the background, after its time was taken. */
 bool observe_untimed(const struct observation *observation);
 /* A sentence on a rank that failed, or on a command on the left of a pipe; else NULL. `errors` is
- * the end of the run's error output. The caller frees it. */
-char *observe_failure(const struct observation *observation, const char *errors);
+ * the end of the run's error output. */
+const char *observe_failure(const struct observation *observation, const char *errors);
 
-void observe_details(const struct observation *observation, json_object *details);
+void observe_details(const struct observation *observation, struct run_details *details);
 /* For a command that succeeded. */
-void observe_metrics(const struct observation *observation, const struct findings *findings);
+void observe_metrics(const struct observation *observation, struct findings *findings);
 
 #define UNTIMED_ADVICE                                                                             \
     "the command left its work running in the background, where it is not timed; end it with "     \

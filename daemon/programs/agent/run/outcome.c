@@ -1,24 +1,30 @@
-#include "agent/run/outcome.h"
+/* outcome.c - what the endings of a run's steps make of it. */
+#include "agent/run/active_run.h"
 
 #include "agent/job/setup.h"
-#include "agent/process/steps.h"
 #include "agent/run/outage.h"
 #include "campaign/clock.h"
 #include "campaign/process.h"
 #include "campaign/units.h"
 
-#include <stdlib.h>
+#include <math.h>
 #include <sys/wait.h>
 
 /* Seconds. While the controller is away the allocation cannot be given back, so it is kept. */
 #define OUTAGE_PATIENCE 600.0
 #define OUTAGE_PAUSE 1.0
-/* mpirun follows srun's words with a page of its own. */
+/* Seconds. A scheduler may itself take a minute to give up on a step. Its controller serves the
+ * whole site, so the questions come ever more slowly. */
+#define STEP_PATIENCE 90.0
+#define FIRST_PAUSE 0.1
+#define LONGEST_PAUSE 8.0
+/* mpirun follows the scheduler's words with a page of its own. */
 enum { OUTAGE_BYTES = 16 * 1024 };
 
 struct task run_task(const struct active_run *run, const char *path, char *const *argv)
 {
     const struct launch *launch = &run->recipe->launch;
+    int64_t mebibytes = run->recipe->spec->max_output;
     return (struct task){.spawn = {.path = path,
                                    .argv = argv,
                                    .environment = launch->environment,
@@ -26,8 +32,10 @@ struct task run_task(const struct active_run *run, const char *path, char *const
                                    .limits = &run->lease->setup->limits},
                          .output = &run->job->journal.output,
                          .errors = &run->job->journal.errors,
-                         .timeout = run->recipe->timeout,
-                         .most_output = run->recipe->most_output};
+                         .timeout = run->recipe->spec->timeout,
+                         .most_output = mebibytes > 0    ? mebibytes << 20
+                                        : mebibytes == 0 ? INT64_MAX
+                                                         : 0};
 }
 
 void run_begin_output(struct active_run *run)
@@ -45,15 +53,13 @@ void run_extend_output(struct active_run *run)
 
 void run_fail(struct active_run *run, enum run_outcome outcome, const struct error *cause)
 {
-    if (run->outcome != RUN_OK)
+    if (run->record.outcome != RUN_OK)
         return;
-    run->outcome = outcome;
+    run->record.outcome = outcome;
     run->failure = *cause;
-    run->failure_output = excerpt_tail(run->errors);
-    if (!*run->failure_output) {
-        free(run->failure_output);
-        run->failure_output = excerpt_tail(run->output);
-    }
+    run->failure_output = arena_keep(&run->arena, excerpt_tail(run->errors));
+    if (!*run->failure_output)
+        run->failure_output = arena_keep(&run->arena, excerpt_tail(run->output));
 }
 
 static enum run_outcome explain(const struct active_run *run, const char *what, const char *failure,
@@ -74,7 +80,7 @@ static enum run_outcome explain(const struct active_run *run, const char *what, 
         return RUN_FAILED;
     case ENDED_TIMEOUT:
         error_set(err, ERROR_INVALID, "%s timed out after %s; raise `timeout` if it needs longer",
-                  what, format_duration(run->recipe->timeout).text);
+                  what, format_duration(run->recipe->spec->timeout).text);
         return RUN_TIMEOUT;
     case ENDED_FLOOD:
         error_set(err, ERROR_INVALID, "%s was ended, as %s; raise `max_output` if that is meant",
@@ -96,7 +102,25 @@ static bool has_ranks(const struct launch *launch)
     return launch->kind != LAUNCHER_NONE || launch->own_launcher;
 }
 
-/* Any script may have called srun, but only where we know it is doubt a reason to end the job. */
+/* Their ranks are children of the scheduler's daemons, and outlive a launcher that is killed. A
+ * signal ends the wait with success, since the job's own end then does the rest. */
+static int cancel_steps(struct job *job, char *const *environment, struct error *err)
+{
+    const struct agent_side *side = job->scheduler->agent;
+    double end = fmin(clock_monotonic() + STEP_PATIENCE, job->supervisor.deadline);
+    double pause = FIRST_PAUSE;
+    while (side->cancel_steps && side->cancel_steps(job->scheduler_id, environment, err) < 0) {
+        if (err->kind == ERROR_NOT_FOUND || clock_monotonic() + pause > end)
+            return error_prefix(err, "cannot confirm that the ranks of an ended run are gone");
+        if (supervisor_signalled(&job->supervisor, pause))
+            break;
+        pause = fmin(pause * 2, LONGEST_PAUSE);
+    }
+    return 0;
+}
+
+/* Any script may have called a launcher, but only where we know it is doubt a reason to end the
+ * job. */
 void run_end_steps(struct active_run *run, const struct ending *ending)
 {
     struct job *job = run->job;
@@ -104,8 +128,7 @@ void run_end_steps(struct active_run *run, const struct ending *ending)
                   (ending->kind == ENDED_BY_ITSELF &&
                    (WIFSIGNALED(ending->status) || (ending->stragglers && !run->keeper)));
     struct error err;
-    if (job->slurm_job && abrupt &&
-        steps_cancel(&job->supervisor, job->slurm_job, run->recipe->launch.environment, &err) < 0 &&
+    if (job->scheduler && abrupt && cancel_steps(job, run->recipe->launch.environment, &err) < 0 &&
         has_ranks(&run->recipe->launch))
         job_fail(job, &err);
 }
@@ -118,10 +141,10 @@ static enum outage find_outage(struct active_run *run, enum run_outcome outcome,
         error_record(cause, ERROR_UNAVAILABLE, "the job was suspended during a run");
         return OUTAGE_PASSING;
     }
-    if (outcome != RUN_FAILED || !run->job->slurm_job)
+    if (outcome != RUN_FAILED || !run->job->scheduler)
         return OUTAGE_NONE;
     AUTO_FREE char *errors = excerpt_end(run->errors, OUTAGE_BYTES);
-    return outage_find(errors, cause);
+    return outage_find(run->job->scheduler, errors, cause);
 }
 
 /* Returns whether there was one. */
@@ -142,8 +165,8 @@ static bool endure_outage(struct active_run *run, enum run_outcome outcome)
     return true;
 }
 
-static bool conclude(struct active_run *run, const char *what, const char *failure,
-                     struct ending *ending)
+bool run_conclude(struct active_run *run, const char *what, const char *failure,
+                  struct ending *ending)
 {
     run_extend_output(run);
     bool succeeded =
@@ -157,21 +180,11 @@ static bool conclude(struct active_run *run, const char *what, const char *failu
         return !endure_outage(run, RUN_OK);
     struct error cause;
     enum run_outcome outcome = explain(run, what, failure, ending, &cause);
-    /* Slurm sends SIGCONT ahead of the signal that ends a job. */
+    /* A scheduler may send SIGCONT ahead of the signal that ends a job. */
     if (ending->kind != ENDED_SIGNAL && endure_outage(run, outcome))
         return false;
     if (outcome == RUN_INTERRUPTED)
         run->cut = ending->kind;
     run_fail(run, outcome, &cause);
     return false;
-}
-
-bool run_conclude(struct active_run *run, const char *what, struct ending *ending)
-{
-    return conclude(run, what, NULL, ending);
-}
-
-bool run_conclude_command(struct active_run *run, const char *failure, struct ending *ending)
-{
-    return conclude(run, "the command", failure, ending);
 }

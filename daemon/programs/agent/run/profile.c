@@ -1,10 +1,9 @@
-#include "agent/run/profile.h"
+/* profile.c - the agent's side of profiled runs: see profilers/session.h for the rest. */
+#include "agent/run/active_run.h"
 
 #include "agent/job/setup.h"
-#include "agent/run/execute.h"
 #include "campaign/files.h"
 #include "campaign/units.h"
-#include "model/codec.h"
 #include "profilers/artifacts.h"
 #include "profilers/session.h"
 
@@ -21,15 +20,15 @@ enum { ENOUGH_SAMPLES = 100 };
 /* ---- The choice of tool ---- */
 
 /* The spec's own, with the wrapper's placeholders filled in. */
-static int expand_settings(json_object *spec, struct arena *arena,
+static int expand_settings(const struct spec *spec, struct arena *arena,
                            struct profile_settings *settings, struct error *err)
 {
-    record_decode(profile_settings, settings, field(spec, "profile"), arena, err); /* BRIDGE */
+    *settings = *spec->profile;
     if (!settings->wrapper)
         return 0;
-    struct bindings bindings = {field(spec, "values"), "0", NULL};
+    struct placeholders placeholders = {spec->values, "0", NULL};
     settings->wrapper =
-        arena_keep(arena, placeholder_expand(settings->wrapper, TEXT_SHELL, &bindings, err));
+        arena_keep(arena, placeholder_expand(settings->wrapper, TEXT_SHELL, &placeholders, err));
     return settings->wrapper ? 0 : -1;
 }
 
@@ -53,12 +52,9 @@ static const struct profiler_choice *choose(struct job *job, const struct lease 
     struct profiler_choice choice;
     if (profiler_choose(&site, &settings, &choice, err) < 0)
         return NULL;
-    FOR_EACH (warning, choice.warnings) {
-        json_object *event = journal_event("warning", -1);
-        put_text(event, "code", warning->code);
-        put_text(event, "message", warning->message);
-        journal_write_json(&job->journal, event);
-    }
+    FOR_EACH (warning, choice.warnings)
+        journal_write(&job->journal, warning, .configuration = -1, .code = warning->code,
+                      .message = warning->message);
     *TABLE_PUT(&job->profilers, key) = choice;
     return TABLE_GET(job->profilers, key);
 }
@@ -77,9 +73,8 @@ void profile_check(struct job *job, struct lease *lease, const struct recipe *re
         job_abandon(job, lease, err.message, NULL);
         return;
     }
-    json_object *event = journal_event("unprofiled", lease->position);
-    put_text(event, "error", lease->profiler ? NULL : err.message);
-    journal_write_json(&job->journal, event);
+    journal_write(&job->journal, unprofiled, .configuration = lease->position,
+                  .error = lease->profiler ? NULL : err.message);
     lease_give_up_profile(lease);
 }
 
@@ -95,8 +90,8 @@ static int open_session(struct active_run *run, struct profiling *profiling, str
     if (run->profiler_starts_ranks)
         strings_add_all(&launcher, launch->wrapper.argv.items);
     profiling->choice = *run->lease->profiler;
-    profiling->ranks = has_launcher ? run->recipe->ranks : 1;
-    profiling->threads = launch->threads * (has_launcher ? 1 : run->recipe->ranks);
+    profiling->ranks = has_launcher ? run->recipe->spec->ranks : 1;
+    profiling->threads = launch->threads * (has_launcher ? 1 : run->recipe->spec->ranks);
     profiling->longest = fmax(run->lease->progress.longest - run->lease->delay, 0);
     profiling->working_directory = launch->directory;
     profiling->program = launch->command.compound ? NULL : launch->command.program;
@@ -127,39 +122,41 @@ static void reduce(struct active_run *run, const struct profiling *profiling,
     struct ending ending;
     supervisor_run(&run->job->supervisor, &task, &ending);
     struct error err;
-    if (run_conclude(run, "reading the profile", &ending) &&
+    if (run_conclude(run, "reading the profile", NULL, &ending) &&
         session_result(profiling, digest, &err) < 0)
         run_fail(run, RUN_FAILED, &err);
 }
 
 /* What the program printed, and how long it took, says little under a profiler. */
-static void replace_findings(struct active_run *run)
+static void replace_findings(struct active_run *run, const struct run_digest *digest)
 {
-    struct findings *findings = &run->findings;
-    put(run->details, "profiled_time", json_object_get(field(findings->metrics, "time")));
-    json_object_array_del_idx(findings->warnings, 0, list_length(findings->warnings));
-    findings->metrics =
-        is_map(field(run->digest, "counters")) ? field(run->digest, "counters") : NULL;
-    findings->ticks = NULL;
-    json_object *profile = field(run->digest, "profile");
-    if (field_number(profile, "lost_samples") > TOLERABLE_LOSS * field_number(profile, "samples"))
-        warning_add(findings->warnings, "samples-lost",
-                    "perf could not keep up and lost samples; lower `profile.frequency`");
-    if (field_number(profile, "samples") < ENOUGH_SAMPLES)
-        warning_add(findings->warnings, "few-samples",
-                    "a profiled run has fewer than %d samples, so its shares are rough; profile a "
-                    "longer run, raise `profile.frequency`, or widen `profile.start` and `stop`",
-                    ENOUGH_SAMPLES);
+    const struct run_profile *profile = digest->profile;
+    run->record.details.profiled_time = number_named(run->findings.metrics, "time");
+    run->findings = (struct findings){&run->arena, .metrics = digest->counters};
+    if (!profile)
+        return;
+    run->profile = arena_keep(&run->arena, record_dump(run_profile, profile));
+    if (digest->stacks)
+        run->stacks = arena_keep(&run->arena, record_dump(run_stacks, digest->stacks));
+    if (profile->lost_samples > TOLERABLE_LOSS * profile->samples)
+        findings_warn(&run->findings, "samples-lost",
+                      "perf could not keep up and lost samples; lower `profile.frequency`");
+    if (profile->samples < ENOUGH_SAMPLES)
+        findings_warn(
+            &run->findings, "few-samples",
+            "a profiled run has fewer than %d samples, so its shares are rough; profile a "
+            "longer run, raise `profile.frequency`, or widen `profile.start` and `stop`",
+            ENOUGH_SAMPLES);
 }
 
 static void explain_failure(struct active_run *run)
 {
     const char *tool = profile_tool_names[run->lease->profiler->tool];
-    if (run->outcome == RUN_TIMEOUT)
+    if (run->record.outcome == RUN_TIMEOUT)
         error_set(&run->failure, ERROR_INVALID,
                   "it took more than %s; raise `profile.timeout` if it needs longer",
                   format_duration(run->profile_timeout).text);
-    if (run->outcome == RUN_TIMEOUT || run->outcome == RUN_FAILED)
+    if (run->record.outcome == RUN_TIMEOUT || run->record.outcome == RUN_FAILED)
         error_prefix(&run->failure, "under %s",
                      run->lease->profiler->tool == TOOL_CUSTOM ? "the custom tool" : tool);
 }
@@ -167,29 +164,25 @@ static void explain_failure(struct active_run *run)
 void profile_execute(struct active_run *run)
 {
     struct lease *lease = run->lease;
-    AUTO_FREE char *place = artifacts_place(lease->position, run->repetition, run->attempt);
+    AUTO_FREE char *place =
+        artifacts_place(lease->position, run->record.repetition, run->record.attempt);
     AUTO_FREE char *directory = path_join(run->job->directory, place);
     struct error err;
-    AUTO_ARENA struct arena arena = {0};
-    struct profiling profiling = {&arena, .directory = directory};
+    struct profiling profiling = {&run->arena, .directory = directory};
     struct run_digest digest = {0};
-    bool expanded = expand_settings(run->recipe->spec, &arena, &profiling.settings, &err) == 0;
+    bool expanded = expand_settings(run->recipe->spec, &run->arena, &profiling.settings, &err) == 0;
     run->profiler_starts_ranks = profiler_chosen(lease->profiler)->starts_ranks;
     run->profile_timeout = profiling.settings.timeout > 0
                                ? profiling.settings.timeout
                                : round(TIMEOUT_BASE + TIMEOUT_FACTOR * lease->progress.longest);
-    put_text(run->details, "profiler", profile_tool_names[lease->profiler->tool]);
+    run->record.details.profiler = profile_tool_names[lease->profiler->tool];
     if (!expanded || open_session(run, &profiling, &err) < 0)
         run_fail(run, RUN_FAILED, &err);
     else
         record(run, directory);
-    if (run->outcome == RUN_OK)
+    if (run->record.outcome == RUN_OK)
         reduce(run, &profiling, &digest);
-    run->digest = digest.profile ? record_encode(run_digest, &digest) : NULL; /* BRIDGE */
-    replace_findings(run);
+    replace_findings(run, &digest);
     explain_failure(run);
-    struct warning_list warnings = {0};
-    session_close(&profiling, &warnings);
-    FOR_EACH (warning, warnings) /* BRIDGE */
-        list_add(run->findings.warnings, record_encode(warning, warning));
+    session_close(&profiling, &run->findings.warnings);
 }

@@ -1,25 +1,18 @@
-#include "agent/run/run.h"
-#include "core/syntax/bridge.h" /* BRIDGE */
+/* run.c - the steps of a run in their order, and its record. */
+#include "agent/run/active_run.h"
 
 #include "agent/identity/record.h"
 #include "agent/identity/review.h"
-#include "agent/job/prepare.h"
-#include "agent/process/keeper.h"
-#include "agent/run/execute.h"
 #include "agent/run/observe.h"
 #include "agent/run/outage.h"
-#include "agent/run/profile.h"
-#include "agent/run/stage.h"
+#include "agent/run/prepare.h"
 #include "campaign/clock.h"
 #include "launch/checks.h"
-
-#include <math.h>
-#include <stdlib.h>
 
 /* For {{repetition}}. */
 static int timed_repetition(const struct active_run *run)
 {
-    return run->kind == RUN_TIMED ? run->repetition : 0;
+    return run->record.kind == RUN_TIMED ? run->record.repetition : 0;
 }
 
 /* ---- Hooks ---- */
@@ -32,12 +25,12 @@ static bool run_before_each(struct active_run *run)
     struct task task = run_task(run, SHELL_PATH, argv);
     struct ending ending;
     run->keeper = keeper_run(&run->job->supervisor, &task, &run->job->journal.messages, &ending);
-    return run_conclude(run, "`before_each`", &ending);
+    return run_conclude(run, "`before_each`", NULL, &ending);
 }
 
 static void run_after_each(struct active_run *run)
 {
-    if (!run->recipe->after_each || run->outcome == RUN_INTERRUPTED || run->job->failed)
+    if (!run->recipe->after_each || run->record.outcome == RUN_INTERRUPTED || run->job->failed)
         return;
     char *argv[] = {SHELL_PATH, "-c", run->recipe->after_each, "after_each", NULL};
     struct task task = run_task(run, SHELL_PATH, argv);
@@ -46,7 +39,7 @@ static void run_after_each(struct active_run *run)
     run_begin_output(run);
     struct ending ending;
     supervisor_run(&run->job->supervisor, &task, &ending);
-    bool succeeded = run_conclude(run, "`after_each`", &ending);
+    bool succeeded = run_conclude(run, "`after_each`", NULL, &ending);
     run->output = output;
     run->errors = errors;
     if (!succeeded)
@@ -66,7 +59,7 @@ static bool find_program_again(struct active_run *run)
         recipe_release(run->lease, run->recipe);
         run->recipe = again;
         launch = &again->launch;
-        put_text(run->details, "command", launch->line);
+        run->record.details.command = launch->line;
     }
     if (again && (launch->command.compound || launch_may_leave_host(launch) ||
                   check_found(launch, &launch->command, &err) == 0))
@@ -79,89 +72,58 @@ static bool find_program_again(struct active_run *run)
 static void review_files(struct active_run *run)
 {
     struct error err;
-    if (prepare_review(run->job, run->lease, run->outcome == RUN_OK, &err) == 0 ||
-        run->outcome == RUN_INTERRUPTED)
+    if (prepare_review(run->job, run->lease, run->record.outcome == RUN_OK, &err) == 0 ||
+        run->record.outcome == RUN_INTERRUPTED)
         return;
-    run->outcome = RUN_INTERRUPTED;
+    run->record.outcome = RUN_INTERRUPTED;
     run->failure = err;
 }
 
 /* ---- The record ---- */
 
-static json_object *event_for(const struct active_run *run, const char *name)
-{
-    json_object *event = journal_event(name, run->lease->position);
-    put_text(event, "kind", run_kind_names[run->kind]);
-    put_int(event, "repetition", run->repetition);
-    put_int(event, "attempt", run->attempt);
-    return event;
-}
-
 static void record_begin(struct active_run *run)
 {
     struct journal *journal = &run->job->journal;
+    struct run *record = &run->record;
     run_begin_output(run);
-    json_object *event = event_for(run, "begin");
-    run->started = field_number(event, "at");
-    put_int(event, "stdout", run->output.offset);
-    put_int(event, "stderr", run->errors.offset);
-    journal_write_json(journal, event);
+    record->started =
+        journal_write(journal, begin, .configuration = record->configuration, .kind = record->kind,
+                      .repetition = record->repetition, .attempt = record->attempt,
+                      .stdout_offset = run->output.offset, .stderr_offset = run->errors.offset);
     journal_sync_before(journal, run->lease->progress.longest);
-}
-
-static void put_excerpt(json_object *event, const char *key, struct excerpt excerpt)
-{
-    json_object *pair = put(event, key, json_object_new_array_ext(2));
-    list_add(pair, json_object_new_int64(excerpt.offset));
-    list_add(pair, json_object_new_int64(excerpt.length));
 }
 
 static void record_end(struct active_run *run, double elapsed)
 {
-    const struct findings *findings = &run->findings;
-    for (size_t i = 0; i < list_length(findings->warnings); i++) {
-        json_object *warning = list_item(findings->warnings, i);
-        job_warn(run->job, run->lease, field_text(warning, "code"), field_text(warning, "message"));
+    struct job *job = run->job;
+    struct run *record = &run->record;
+    FOR_EACH (warning, run->findings.warnings)
+        job_warn(job, run->lease, warning->code, warning->message);
+    bool ok = record->outcome == RUN_OK;
+    if (ok) {
+        record->metrics = run->findings.metrics;
+        record->ticks = run->findings.ticks;
     }
-    bool ok = run->outcome == RUN_OK;
-    json_object *event = event_for(run, "run");
-    put_text(event, "outcome", run_outcome_names[run->outcome]);
-    put_number(event, "started", run->started);
-    put_number(event, "elapsed", elapsed);
-    put(event, "metrics", ok ? json_object_get(findings->metrics) : json_object_new_object());
-    put(event, "ticks", ok ? json_object_get(findings->ticks) : json_object_new_object());
-    put_excerpt(event, "stdout", run->output);
-    put_excerpt(event, "stderr", run->errors);
-    if (!ok) {
-        put_text(event, "error", run->failure.message);
-        put_text(event, "output", run->failure_output);
-    }
-    if (ok && run->digest) {
-        put_from(event, "profile", run->digest);
-        put_from(event, "stacks", run->digest);
-    }
-    put_text(
-        event, "identity",
-        record_identity(run->lease->watch, VIEW(spec, run->recipe->spec), ok, &run->job->journal));
-    put(event, "details", json_object_get(run->details));
-    journal_write_json(&run->job->journal, event);
-
-    const char *primary = run->recipe->primary;
-    lease_record(run->lease, run->kind, run->outcome, elapsed,
-                 field_number(findings->metrics, primary),
-                 fmax(field_number(findings->ticks, primary), 0));
+    record->error = ok ? NULL : run->failure.message;
+    record->stdout_part = (struct extent){run->output.offset, run->output.length};
+    record->stderr_part = (struct extent){run->errors.offset, run->errors.length};
+    record->identity = record_identity(run->lease->watch, run->recipe->spec, ok, &job->journal);
+    journal_write(&job->journal, run, .run = *record, .elapsed = elapsed,
+                  .output = run->failure_output, .profile = ok ? run->profile : NULL,
+                  .stacks = ok ? run->stacks : NULL);
+    lease_record(&job->leases, run->lease, record, elapsed, run->recipe->spec->primary);
 }
 
 static void carry_out(struct active_run *run, double since)
 {
-    put_text(run->details, "command", run->recipe->launch.line);
+    run->record.details.command = run->recipe->launch.line;
     outage_was_suspended(); /* between runs, which does no harm */
     record_begin(run);
     if (run->job->journal.failed)
         return;
     review_begin(run->lease->watch);
     if (stage_fill(run) && run_before_each(run) && find_program_again(run)) {
-        if (run->kind == RUN_PROFILED)
+        if (run->record.kind == RUN_PROFILED)
             profile_execute(run);
         else
             execute_command(run);
@@ -172,46 +134,48 @@ static void carry_out(struct active_run *run, double since)
     if (keeper_dismiss(&run->job->supervisor, run->keeper, &err) < 0)
         job_fail(run->job, &err);
     review_files(run);
-    if (run->outcome == RUN_OK)
+    if (run->record.outcome == RUN_OK)
         stage_prune(run);
-    if (run->outcome != RUN_INTERRUPTED)
+    if (run->record.outcome != RUN_INTERRUPTED)
         run->job->outage_since = 0;
     /* An outage says nothing of how long the next run will take. */
     record_end(run, run->in_outage ? 0 : observe_round(clock_monotonic() - since));
 }
 
-enum ending_kind run_perform(struct job *job, struct lease *lease, double since)
+static struct run next_run(const struct lease *lease)
 {
-    bool warming = lease->warmups_done < lease->warmups;
-    struct active_run run = {.job = job,
-                             .lease = lease,
-                             .kind = warming ? RUN_WARM_UP : RUN_TIMED,
-                             .repetition = warming ? 0 : lease->progress.done + 1,
-                             .attempt =
-                                 warming ? lease->warmups_done + 1 : lease->progress.attempt};
+    struct run run = BLANK(run);
+    run.configuration = lease->position;
     if (lease->state == PROGRESS_PROFILING) {
         run.kind = RUN_PROFILED;
         run.repetition = lease->progress.profiled + 1;
         run.attempt = lease->progress.profile_failures + 1;
+    } else if (lease->warmups_done < lease->warmups) {
+        run.kind = RUN_WARM_UP;
+        run.attempt = lease->warmups_done + 1;
+    } else {
+        run.kind = RUN_TIMED;
+        run.repetition = lease->progress.done + 1;
+        run.attempt = lease->progress.attempt;
     }
+    return run;
+}
+
+enum ending_kind run_perform(struct job *job, struct lease *lease, double since)
+{
+    struct run next = next_run(lease);
     AUTO_FREE char *directory =
-        xformat("%s/c%d-%s-%d.%d-job%d", job->runs_directory, lease->position,
-                run_kind_names[run.kind], run.repetition, run.attempt, job->number);
+        xformat("%s/c%d-%s-%d.%d-job%d", job->plan.runs_directory, lease->position,
+                run_kind_names[next.kind], next.repetition, next.attempt, job->plan.job);
+    struct active_run run = {job, lease, .record = next, .findings.arena = &run.arena,
+                             .directory = directory};
     struct error err;
     if (!(run.recipe = recipe_obtain(job, lease, timed_repetition(&run), directory, &err))) {
         job_abandon(job, lease, err.message, NULL);
         return ENDED_UNSTARTED;
     }
-    AUTO_JSON json_object *metrics = json_object_new_object();
-    AUTO_JSON json_object *ticks = json_object_new_object();
-    AUTO_JSON json_object *warnings = json_object_new_array();
-    AUTO_JSON json_object *details = json_object_new_object();
-    run.directory = directory;
-    run.findings = (struct findings){metrics, ticks, warnings};
-    run.details = details;
     carry_out(&run, since);
     recipe_release(lease, run.recipe);
-    free(run.failure_output);
-    json_object_put(run.digest);
+    arena_free(&run.arena);
     return run.cut;
 }

@@ -1,4 +1,5 @@
-#include "agent/run/stage.h"
+/* stage.c - fill a run's own directory, and clear it afterwards. */
+#include "agent/run/active_run.h"
 
 #include "campaign/files.h"
 #include "campaign/tree.h"
@@ -34,7 +35,7 @@ static bool make_copies(struct active_run *run)
     task.timeout = 0;
     struct ending ending;
     supervisor_run(&run->job->supervisor, &task, &ending);
-    return run_conclude(run, "staging", &ending);
+    return run_conclude(run, "staging", NULL, &ending);
 }
 
 /* The copy of a read-only data set is read-only too, but it is ours. */
@@ -90,7 +91,7 @@ bool stage_fill(struct active_run *run)
         return true;
     struct error err;
     if (directory_create(run->directory, &err) == 0 && make_links(run, &err) == 0) {
-        put_text(run->details, "directory", run->directory);
+        run->record.details.directory = run->directory;
         if (run->recipe->launch.staging.copies.count && !make_copies(run))
             return false;
         if (finish(run, &err) == 0)
@@ -109,14 +110,14 @@ void stage_prune(struct active_run *run)
     struct keep keep = {.patterns = &staging->keep, .start = staging->start, .matched = matched};
     struct error err;
     if (tree_prune(run->directory, staging->keep.count ? &keep : NULL, &err) < 0)
-        warning_add(run->findings.warnings, "not-removed", "%s", err.message);
+        findings_warn(&run->findings, "not-removed", "%s", err.message);
     else if (!staging->keep.count)
-        json_object_object_del(run->details, "directory");
-    json_object *written = field(field(run->recipe->spec, "stage"), "keep");
+        run->record.details.directory = NULL;
     for (size_t i = 0; i < staging->keep.count; i++)
         if (!matched[i])
-            warning_add(run->findings.warnings, "nothing-to-keep",
-                        "%s under `stage.keep` matches nothing in the run's directory; correct it, "
-                        "as all else is removed",
-                        list_text(written, i));
+            findings_warn(
+                &run->findings, "nothing-to-keep",
+                "%s under `stage.keep` matches nothing in the run's directory; correct it, "
+                "as all else is removed",
+                run->recipe->spec->stage->keep.items[i]);
 }

@@ -1,6 +1,5 @@
 #include "agent/shells/pipes.h"
 
-#include "agent/ranks/rank.h"
 #include "agent/shells/programs.h"
 #include "campaign/files.h"
 #include "core/syntax/outline.h"
@@ -101,15 +100,4 @@ void pipes_guard(struct strings *argv, const char *executable, const char *direc
             argv->items[i] = guarded;
         }
     }
-}
-
-int pipes_failure_main(char **words)
-{
-    struct hidden_failure failure = {.status = (int)strtol(words[2], NULL, 10),
-                                     .command = words[3],
-                                     .in_pipe = true,
-                                     .cut = string_equals(words[4], "cut")};
-    if (failure.status > SIGNAL_BASE && string_equals(getenv(MAY_CRASH_VARIABLE), "1"))
-        return 0;
-    return rank_record_failure(words[0], (int)strtol(words[1], NULL, 10), &failure) ? 0 : 1;
 }

@@ -13,6 +13,3 @@ char *pipes_guard_script(const char *script, const char *report);
 
 /* Guards the script of each `bash -c` among the words. */
 void pipes_guard(struct strings *argv, const char *executable, const char *directory, int run);
-
-/* `campaign-agent pipe DIRECTORY RUN STATUS NAME cut|whole`, from DIRECTORY on: that report. */
-int pipes_failure_main(char **words);

@@ -1,10 +1,8 @@
 #include "agent/shells/watch.h"
 
-#include "agent/ranks/rank.h"
 #include "agent/shells/programs.h"
 #include "campaign/files.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -36,14 +34,4 @@ void watch_variables(const char *program, const char *directory, int run, char *
     strings_add_owned(variables, xformat("LD_PRELOAD=%s%s/proc/%d/fd/%d", others ? others : "",
                                          others ? ":" : "", (int)getpid(), library_descriptor()));
     strings_add_owned(variables, xformat(WATCH_VARIABLE "=%d:%s", run, directory));
-}
-
-int watch_crash_main(char **words)
-{
-    char *colon = NULL;
-    int run = (int)strtol(words[0], &colon, 10);
-    struct hidden_failure failure = {.status = (int)strtol(words[1], NULL, 10),
-                                     .command = words[2],
-                                     .script = *words[3] ? words[3] : NULL};
-    return *colon == ':' && rank_record_failure(colon + 1, run, &failure) ? 0 : 1;
 }

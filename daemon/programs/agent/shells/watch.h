@@ -10,6 +10,3 @@
  * as long as this process lives. */
 void watch_variables(const char *program, const char *directory, int run, char *const *environment,
                      struct strings *variables);
-
-/* `campaign-agent crash RUN:DIRECTORY STATUS NAME SCRIPT`, from RUN on: the library's report. */
-int watch_crash_main(char **words);

@@ -1,8 +1,10 @@
-#include "agent/job/rounds.h"
+/* rounds.c - decide what a job runs next, and when it ends.
+ * Each round gives every open configuration one timed run, in an order drawn from the seed, so
+ * that a drift of the machine falls on all of them alike. */
+#include "agent/work/work.h"
 
-#include "agent/job/prepare.h"
-#include "agent/job/referee.h"
-#include "agent/run/run.h"
+#include "agent/run/active_run.h"
+#include "agent/run/prepare.h"
 #include "campaign/clock.h"
 
 #include <math.h>
@@ -40,15 +42,14 @@ static void swap(struct lease **order, size_t a, size_t b)
 
 static void draw_order(struct rounds *rounds)
 {
-    struct leases *leases = &rounds->job->leases;
     rounds->count = 0;
     /* Profiled runs come last, so that neither they nor the writing of their files disturb a
      * timing. */
     for (enum progress_state stage = PROGRESS_OPEN; stage <= PROGRESS_PROFILING && !rounds->count;
          stage++)
-        for (size_t i = 0; i < leases->count; i++)
-            if (lease_is_open(&leases->items[i]) && leases->items[i].state == stage)
-                rounds->order[rounds->count++] = &leases->items[i];
+        FOR_EACH (lease, rounds->job->leases)
+            if (lease_is_open(lease) && lease->state == stage)
+                rounds->order[rounds->count++] = lease;
     for (size_t i = rounds->count; i > 1; i--)
         swap(rounds->order, i - 1, next_random(&rounds->random) % i);
     for (size_t i = 0, front = 0; !rounds->turns && i < rounds->count; i++)
@@ -128,24 +129,22 @@ static bool play_round(struct rounds *rounds)
     return rounds->turns > turns_before;
 }
 
-const char *rounds_run(struct job *job, bool fresh)
+enum end_reason rounds_run(struct job *job, bool fresh)
 {
     AUTO_FREE struct lease **order = xcalloc(job->leases.count, sizeof(struct lease *));
-    struct rounds rounds = {.job = job,
-                            .random = (uint64_t)field_int(job->leases.header, "seed", 0),
-                            .order = order,
-                            .fresh = fresh};
+    struct rounds rounds = {
+        .job = job, .random = (uint64_t)job->plan.seed, .order = order, .fresh = fresh};
     /* Before the first run and before the end, the control file is read afresh. */
     for (bool idle = true;;) {
         leases_follow_control(&job->leases, idle);
-        referee_next_stage(job);
+        goal_pursue(job);
         draw_order(&rounds);
         bool played = play_round(&rounds);
-        const char *reason = job_reason_to_end(job);
+        enum end_reason reason = job_reason_to_end(job);
         if (reason)
             return reason;
         if (idle && !played)
-            return rounds.count ? "time" : "finished";
+            return rounds.count ? END_TIME : END_FINISHED;
         idle = !played;
     }
 }

@@ -1,23 +1,19 @@
-#include "agent/job/builds.h"
-#include "core/syntax/bridge.h" /* BRIDGE */
+/* builds.c - run each `build` that the plan gives to this job, with a log of its own. */
+#include "agent/work/work.h"
 
-#include "agent/job/script.h"
 #include "agent/job/setup.h"
 #include "agent/run/observe.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/process.h"
-#include "core/decisions/progress.h"
 #include "launch/checks.h"
 #include "launch/spec.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 struct build {
     struct job *job;
-    int64_t id;
     bool first; /* it has the whole job to itself */
     struct log log;
     enum run_outcome outcome;
@@ -72,21 +68,18 @@ static void conclude(struct build *build, const struct ending *ending)
     }
 }
 
-static void run_text(struct build *build, json_object *spec, const struct setup *setup)
+static void run_text(struct build *build, const struct spec *spec, const struct setup *setup)
 {
     struct error *err = &build->failure;
-    struct bindings bindings = {.values = field(spec, "values")};
-    const char *source = field_text(field(spec, "build"), "text");
-    AUTO_FREE char *text = placeholder_expand(source ? source : "", TEXT_SHELL, &bindings, err);
-    AUTO_FREE char *directory = setup_directory(spec, err);
+    struct placeholders placeholders = {.values = spec->values};
+    AUTO_FREE char *script = hook_script(spec->build.text, &placeholders, err);
+    AUTO_FREE char *directory = spec_home(spec, err);
     AUTO_STRINGS struct strings environment = {0};
-    strings_add_all(&environment, setup->environment.items);
-    if (!text || !directory || check_directory(directory, err) < 0 ||
-        spec_variables(VIEW(spec, spec), &(struct placeholders){.values = VIEW(spec, spec)->values},
-                       &environment, err) < 0)
+    strings_add_all(&environment, setup->environment);
+    if (!script || !directory || check_directory(directory, err) < 0 ||
+        spec_variables(spec, &placeholders, &environment, err) < 0)
         return;
     environment_set(&environment, "PWD", directory);
-    AUTO_FREE char *script = script_for_hook(text);
     struct task task = {.spawn = {.path = SHELL_PATH,
                                   .argv = (char *[]){SHELL_PATH, "-c", script, "build", NULL},
                                   .environment = environment.items,
@@ -100,12 +93,11 @@ static void run_text(struct build *build, json_object *spec, const struct setup 
 }
 
 /* Returns whether they are still those that were submitted. */
-static bool check_sources(struct build *build, json_object *spec, const struct setup *setup)
+static bool check_sources(struct build *build, const struct spec *spec, const struct setup *setup)
 {
     struct job *job = build->job;
-    const char *path =
-        changed_source(&job->ledgers.own.finder, VIEW(spec, spec), setup->environment.items,
-                       job->ledgers.started, &build->changed);
+    const char *path = changed_source(&job->ledgers.own.finder, spec, setup->environment,
+                                      job->ledgers.started, &build->changed);
     if (!path)
         return true;
     AUTO_FREE char *cause = xformat("%s, a source of `build`, has changed since the campaign was "
@@ -120,8 +112,9 @@ static bool check_sources(struct build *build, json_object *spec, const struct s
 static void attempt(struct build *build, const struct lease *lease)
 {
     struct error *err = &build->failure;
-    AUTO_JSON json_object *spec = lease_spec(&build->job->leases, lease, err);
-    if (!spec || clear(build, spec_build_directory(VIEW(spec, spec))) < 0)
+    AUTO_ARENA struct arena arena = {0};
+    const struct spec *spec = lease_spec(&build->job->leases, lease, &arena, err);
+    if (!spec || clear(build, spec_build_directory(spec)) < 0)
         return;
     const struct setup *setup = setup_obtain(build->job, spec, err);
     if (!setup)
@@ -130,7 +123,7 @@ static void attempt(struct build *build, const struct lease *lease)
         if (check_sources(build, spec, setup))
             run_text(build, spec, setup);
         if (build->outcome == RUN_OK && check_sources(build, spec, setup))
-            ledgers_note_build(&build->job->ledgers, VIEW(spec, spec), &build->job->journal);
+            ledgers_note_build(&build->job->ledgers, spec, &build->job->journal);
     } else if (setup_was_cut(setup)) {
         cut(build, setup->ending);
     } else {
@@ -140,67 +133,48 @@ static void attempt(struct build *build, const struct lease *lease)
     }
 }
 
-static json_object *event_for(const struct build *build, const char *name)
-{
-    json_object *event = journal_event(name, -1);
-    put_int(event, "build", build->id);
-    return event;
-}
-
 static void perform(struct build *build, const struct lease *lease)
 {
     struct journal *journal = &build->job->journal;
     double started = clock_monotonic();
-    journal_write_json(journal, event_for(build, "building"));
+    journal_write(journal, building, .build = lease->build);
     journal_sync(journal);
     attempt(build, lease);
 
-    json_object *event = event_for(build, "built");
     AUTO_FREE char *output = excerpt_tail(log_since(&build->log, 0));
-    put_text(event, "outcome", run_outcome_names[build->outcome]);
-    put_number(event, "elapsed", observe_round(clock_monotonic() - started));
-    put_text(event, "error", build->outcome == RUN_OK ? NULL : build->failure.message);
-    put_text(event, "output", output);
-    if (build->changed)
-        put_text(event, "changed", build->changed);
     close_variable(&build->log.fd);
-    journal_write_json(journal, event);
+    journal_write(journal, built, .build = lease->build, .outcome = build->outcome,
+                  .elapsed = observe_round(clock_monotonic() - started),
+                  .error = build->outcome == RUN_OK ? NULL : build->failure.message,
+                  .output = output, .changed = build->changed);
     journal_sync(journal);
 }
 
-/* The daemon learns of a failure from the event, so the leases need none of their own. */
-static void settle(struct leases *leases, size_t from, const struct build *build)
+enum end_reason builds_run(struct job *job, bool *any)
 {
-    for (size_t i = from; i < leases->count; i++) {
-        struct lease *lease = &leases->items[i];
-        if (lease->build != build->id)
+    FOR_EACH (lease, job->leases) {
+        int id = lease->build;
+        if (!id)
             continue;
-        lease->build = -1;
-        lease->abandoned = build->outcome != RUN_OK;
-    }
-}
-
-const char *builds_run(struct job *job, bool *any)
-{
-    struct leases *leases = &job->leases;
-    for (size_t i = 0; i < leases->count; i++) {
-        const struct lease *lease = &leases->items[i];
-        if (lease->build < 0)
-            continue;
-        leases_follow_control(leases, true);
-        const char *reason = job_reason_to_end(job);
+        leases_follow_control(&job->leases, true);
+        enum end_reason reason = job_reason_to_end(job);
         if (reason || (*any && clock_monotonic() >= job->supervisor.deadline))
-            return reason ? reason : "time";
+            return reason ? reason : END_TIME;
         struct build build = {.job = job,
-                              .id = lease->build,
-                              .first = !*any && !job->shortened,
+                              .first = !*any && !job->plan.shortened,
                               .log.fd = -1,
                               .outcome = RUN_FAILED};
         *any = true;
         perform(&build, lease);
-        settle(leases, i, &build);
+        /* The daemon learns of a failure from the event, so the leases need none of their own. */
+        FOR_EACH (other, job->leases) {
+            if (other->build != id)
+                continue;
+            other->build = 0;
+            other->abandoned = build.outcome != RUN_OK;
+        }
         if (build.out_of_time)
-            return "time";
+            return END_TIME;
     }
-    return NULL;
+    return END_NONE;
 }

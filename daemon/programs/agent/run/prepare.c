@@ -1,26 +1,23 @@
-#include "agent/job/prepare.h"
-#include "core/syntax/bridge.h" /* BRIDGE */
+#include "agent/run/prepare.h"
 
 #include "agent/identity/review.h"
-#include "agent/job/recipe.h"
 #include "agent/job/setup.h"
-#include "agent/run/profile.h"
+#include "agent/run/active_run.h"
+#include "campaign/files.h"
 #include "launch/checks.h"
 #include "launch/spec.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static int check_product(json_object *spec, const char *path, struct error *err)
+static int check_product(const struct spec *spec, const char *path, struct error *err)
 {
-    if (!path_is_within(path, spec_build_directory(VIEW(spec, spec))) || access(path, F_OK) == 0)
+    if (!path_is_within(path, spec_build_directory(spec)) || access(path, F_OK) == 0)
         return 0;
-    const char *name = field_text(spec, "name");
     return error_set(err, ERROR_INVALID,
                      "`build` succeeded but did not make %s, which %s needs; correct the build "
                      "or the path",
-                     path, name && *name ? name : "the configuration");
+                     path, spec->name && *spec->name ? spec->name : "the configuration");
 }
 
 static int check_products(const struct recipe *recipe, struct error *err)
@@ -40,7 +37,7 @@ static int check_products(const struct recipe *recipe, struct error *err)
 static int check_part(const struct job *job, const struct launch *launch,
                       const struct command *part, struct error *err)
 {
-    if (part->compound || path_is_within(part->place, job->runs_directory))
+    if (part->compound || path_is_within(part->place, job->plan.runs_directory))
         return 0;
     return check_found(launch, part, err);
 }
@@ -48,7 +45,7 @@ static int check_part(const struct job *job, const struct launch *launch,
 static int check_recipe(const struct job *job, const struct recipe *recipe, struct error *err)
 {
     const struct launch *launch = &recipe->launch;
-    bool home_is_per_run = path_is_within(launch->home, job->runs_directory);
+    bool home_is_per_run = path_is_within(launch->home, job->plan.runs_directory);
     bool may_appear = recipe->before_each || launch_may_leave_host(launch) || home_is_per_run;
     if (check_products(recipe, err) < 0)
         return -1;
@@ -71,21 +68,16 @@ static const char *hash_of(struct job *job, const struct watch *watch, const cha
     return version && version_is_hash(version) ? version : file_hash(files, file_find(files, path));
 }
 
-static void announce_fingerprints(struct job *job, struct lease *lease, json_object *spec)
+static void announce_fingerprints(struct job *job, struct lease *lease, const struct spec *spec)
 {
-    json_object *paths = field(spec, "fingerprint");
-    for (size_t i = 0; i < list_length(paths); i++) {
-        const char *path = list_text(paths, i);
-        if (!set_add(&job->ledgers.announced, path))
+    FOR_EACH (path, spec->fingerprint) {
+        if (!set_add(&job->ledgers.announced, *path))
             continue;
-        const char *hash = hash_of(job, lease->watch, path);
-        json_object *event = journal_event("fingerprint", -1);
-        put_text(event, "path", path);
-        put_text(event, "sha256", hash);
-        journal_write_json(&job->journal, event);
+        const char *hash = hash_of(job, lease->watch, *path);
+        journal_write(&job->journal, fingerprint, .hash = {*path, hash});
         AUTO_FREE char *message =
             xformat("%s under `fingerprint` cannot be read on %s, so a change to it goes unnoticed",
-                    path, job->node);
+                    *path, job->node);
         if (!hash)
             job_warn(job, lease, "no-fingerprint", message);
     }
@@ -93,26 +85,25 @@ static void announce_fingerprints(struct job *job, struct lease *lease, json_obj
 
 static void announce(struct job *job, struct lease *lease, const struct launch *launch)
 {
-    const char *program = lease->watch->program;
-    json_object *event = journal_event("prepared", lease->position);
-    put_text(event, "program", program);
+    AUTO_ARENA struct arena arena = {0};
+    const struct watch *watch = lease->watch;
+    struct program_hash hash = {
+        watch->program, NULL, launch->mpi, {.items = (const char *[]){NULL}}};
     /* What each run compiles has no one hash. */
-    bool is_product = program && lease->watch->compiles_each_run &&
-                      !pin_entry(&lease->watch->ledger->pins, program);
-    put_text(event, "sha256", program && !is_product ? hash_of(job, lease->watch, program) : NULL);
-    put_text(event, "mpi", mpi_family_names[launch->mpi]);
-    json_object *modules = put(event, "modules", json_object_new_array());
-    AUTO_FREE char *loaded = xstrdup(environment_get(launch->environment, "LOADEDMODULES"));
-    for (char *rest = loaded; rest && *rest;)
-        list_add(modules, json_object_new_string(strsep(&rest, ":")));
-    journal_write_json(&job->journal, event);
+    if (hash.program &&
+        (!watch->compiles_each_run || pin_find(&watch->ledger->pins, hash.program).version))
+        hash.sha256 = hash_of(job, watch, hash.program);
+    char *loaded = arena_text(&arena, environment_get(launch->environment, "LOADEDMODULES"));
+    while (loaded && *loaded)
+        *APPEND(&arena, &hash.modules) = strsep(&loaded, ":");
+    journal_write(&job->journal, prepared, .configuration = lease->position, .hash = hash);
     struct error mismatch;
     if (check_same_mpi(launch, &mismatch) < 0)
         job_warn(job, lease, "other-mpi", mismatch.message);
 }
 
 /* Returns whether the configuration can go on. */
-static bool plan_watch(struct job *job, struct lease *lease, json_object *spec)
+static bool plan_watch(struct job *job, struct lease *lease, const struct spec *spec)
 {
     struct ledger *ledger = lease->watch->ledger;
     struct launch_site site = recipe_site(job, lease);
@@ -123,7 +114,7 @@ static bool plan_watch(struct job *job, struct lease *lease, json_object *spec)
         finder_forget(&ledger->finder);
     ledger->last_setup = job->setups;
     recipe_drop(job, lease);
-    int outcome = watch_plan(lease->watch, VIEW(spec, spec), &site, &arena, &warnings, &err);
+    int outcome = watch_plan(lease->watch, spec, &site, &arena, &warnings, &err);
     ledger_flush(&job->ledgers.own, &job->journal);
     ledger_flush(&job->ledgers.baseline, &job->journal);
     FOR_EACH (warning, warnings)
@@ -137,14 +128,14 @@ static bool plan_watch(struct job *job, struct lease *lease, json_object *spec)
     return false;
 }
 
-static void inspect(struct job *job, struct lease *lease, json_object *spec)
+static void inspect(struct job *job, struct lease *lease, const struct spec *spec)
 {
     struct error err;
     if (!plan_watch(job, lease, spec))
         return;
     announce_fingerprints(job, lease, spec);
     struct recipe *recipe =
-        recipe_obtain(job, lease, lease->progress.done + 1, job->runs_directory, &err);
+        recipe_obtain(job, lease, lease->progress.done + 1, job->plan.runs_directory, &err);
     if (!recipe || check_recipe(job, recipe, &err) < 0)
         job_abandon(job, lease, err.message, NULL);
     else
@@ -157,13 +148,14 @@ static void inspect(struct job *job, struct lease *lease, json_object *spec)
 enum ending_kind prepare_lease(struct job *job, struct lease *lease)
 {
     struct error err;
-    AUTO_JSON json_object *spec = lease_spec(&job->leases, lease, &err);
+    AUTO_ARENA struct arena arena = {0};
+    const struct spec *spec = lease_spec(&job->leases, lease, &arena, &err);
     const struct setup *setup = spec ? setup_obtain(job, spec, &err) : NULL;
     if (!setup) {
         job_abandon(job, lease, err.message, NULL);
     } else if (!setup->failure) {
         lease->setup = setup;
-        lease->watch = watch_create(&job->ledgers, VIEW(spec, spec), lease->identity);
+        lease->watch = watch_create(&job->ledgers, spec, lease->identity);
         lease->watch->setup = (struct period){setup->began, setup->ended};
         inspect(job, lease, spec);
     } else if (!setup_was_cut(setup)) {
@@ -177,7 +169,8 @@ enum ending_kind prepare_lease(struct job *job, struct lease *lease)
 static void inspect_again(struct job *job, struct lease *lease)
 {
     struct error err;
-    AUTO_JSON json_object *spec = lease_spec(&job->leases, lease, &err);
+    AUTO_ARENA struct arena arena = {0};
+    const struct spec *spec = lease_spec(&job->leases, lease, &arena, &err);
     if (!spec)
         job_abandon(job, lease, err.message, NULL);
     else

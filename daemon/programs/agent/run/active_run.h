@@ -1,0 +1,73 @@
+/* active_run.h - one run of a configuration, from its `begin` in the journal to its `run`, as its
+ * steps share it. Each file below calls only those that follow it. */
+#pragma once
+
+#include "agent/job/recipe.h"
+
+struct active_run {
+    struct job *job;
+    struct lease *lease;
+    struct recipe *recipe;
+    struct arena arena;
+    struct run record;
+    struct findings findings;
+    const char *directory; /* its own, which it may not need */
+    pid_t keeper;
+
+    enum ending_kind cut; /* what interrupted it */
+    bool in_outage;       /* see outage.h */
+    struct error failure;
+    const char *failure_output;
+    struct excerpt output, errors;
+
+    /* Of a profiled run. */
+    char *const *profiled_command; /* in place of each rank's */
+    bool profiler_starts_ranks;
+    double profile_timeout;
+    const char *profile, *stacks; /* as the journal has them */
+};
+
+/* ---- run.c ---- */
+
+/* Performs the next run of a prepared lease, and records it there. `since` is when its delay began,
+ * on the monotonic clock. Returns ENDED_DEADLINE if the job's time ran out meanwhile. */
+enum ending_kind run_perform(struct job *job, struct lease *lease, double since);
+
+/* ---- stage.c ---- */
+
+/* Fills the run's own directory. Returns false if that fails the run. */
+bool stage_fill(struct active_run *run);
+/* Removes what `stage.keep` does not name. */
+void stage_prune(struct active_run *run);
+
+/* ---- profile.c ---- */
+
+/* Checks the configuration's profiler on this node, before its first run in the job. One that
+ * cannot be used costs the profile, or the configuration if no timed run has been spent on it. */
+void profile_check(struct job *job, struct lease *lease, const struct recipe *recipe);
+/* Executes the run's command under the profiler, and reduces what that recorded. The run's metrics
+ * are then the events that were counted. */
+void profile_execute(struct active_run *run);
+
+/* ---- execute.c ---- */
+
+/* The timed step: starts the command, watches its ranks and judges the result. */
+void execute_command(struct active_run *run);
+
+/* ---- outcome.c ---- */
+
+/* A process in the run's directory and environment, with the job's logs and the run's time-out. */
+struct task run_task(const struct active_run *run, const char *path, char *const *argv);
+
+/* The run's output is that of the step at hand from here on. */
+void run_begin_output(struct active_run *run);
+void run_extend_output(struct active_run *run);
+
+/* The first failure stands. */
+void run_fail(struct active_run *run, enum run_outcome outcome, const struct error *cause);
+/* Ends the ranks that a launcher which ended so may have left on the job's nodes. */
+void run_end_steps(struct active_run *run, const struct ending *ending);
+/* Takes in how one step ended, and returns whether it succeeded. `failure`, unless NULL, says what
+ * failed within it, whatever its status. */
+bool run_conclude(struct active_run *run, const char *what, const char *failure,
+                  struct ending *ending);

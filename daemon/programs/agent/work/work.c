@@ -1,0 +1,201 @@
+#include "agent/work/work.h"
+
+#include "agent/identity/watch.h"
+#include "agent/job/recipe.h"
+#include "agent/process/detach.h"
+#include "agent/ranks/cpus.h"
+#include "agent/ranks/rank.h"
+#include "campaign/clock.h"
+#include "campaign/files.h"
+#include "campaign/jobfiles.h"
+#include "campaign/places.h"
+#include "campaign/units.h"
+#include "core/decisions/allotment.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* What is kept of the job's time to end a run and the journal: a share, within bounds. */
+#define MARGIN_SHARE 0.05
+#define LEAST_MARGIN 0.5
+#define MOST_MARGIN 60.0
+
+static int locate(struct job *job, const char *directory, struct error *err)
+{
+    job->leases.first_directory = arena_keep(&job->arena, get_current_dir_name());
+    if (!(job->directory = arena_keep(&job->arena, realpath(directory, NULL))) ||
+        chdir(job->directory) < 0)
+        return error_errno(err, "cannot enter the job's directory %s", directory);
+    if (!(job->executable = arena_keep(&job->arena, realpath("/proc/self/exe", NULL))))
+        return error_errno(err, "cannot find the agent's own file");
+    return 0;
+}
+
+/* Returns 1 once the job is ours and its journal open, 0 if it is another's, or -1. */
+static int take_over(struct job *job, const char *directory, bool detach, struct error *err)
+{
+    detach_descriptors();
+    int parent = -1;
+    if (locate(job, directory, err) < 0 || (detach && (parent = detach_process(err)) < 0) ||
+        supervisor_open(&job->supervisor, err) < 0)
+        return -1;
+    AUTO_FREE char *host = host_name();
+    AUTO_FREE char *identity = process_identity(getpid());
+    struct claim claim = {OWNER_AGENT, {host, identity, job->scheduler_id}};
+    int claimed = claim_take(job->directory, &claim, err);
+    if (claimed <= 0)
+        return claimed;
+    if (journal_open(&job->journal, job->directory, err) < 0)
+        return -1;
+    if (detach)
+        detach_confirm(parent, identity);
+    return 1;
+}
+
+static void adopt_limits(struct limits *limits, const struct plan_header *plan)
+{
+    if (plan->umask >= 0)
+        limits->umask = (mode_t)plan->umask;
+    if (plan->stack_limit == STACK_UNSAID)
+        return;
+    rlim_t wanted = plan->stack_limit < 0 ? RLIM_INFINITY : (rlim_t)plan->stack_limit;
+    struct rlimit *stack = &limits->resources[RLIMIT_STACK];
+    stack->rlim_cur = wanted < stack->rlim_max ? wanted : stack->rlim_max;
+    limits->changed |= 1U << RLIMIT_STACK;
+}
+
+/* The seconds that the job script took before it started us. */
+static double time_used(void)
+{
+    const char *text = getenv("CAMPAIGN_ELAPSED");
+    double seconds = 0;
+    return text && parse_real(text, &seconds) ? fmax(seconds, 0) : 0;
+}
+
+static void adopt_duration(struct job *job, double started)
+{
+    struct plan_header *plan = &job->plan;
+    /* The other nodes are taken to be like this one. */
+    plan->cores =
+        fmax(plan->cores, job->scheduler ? job->allocation.cpus / machine_threads_per_core() : 0);
+    double affordable = fmax(plan->allowance / plan->cores - JOB_OVERHEAD_SECONDS, LEAST_MARGIN);
+    if (!isnan(plan->allowance) && !(affordable >= plan->duration)) {
+        plan->duration = affordable;
+        plan->shortened = true;
+    }
+    if (!(plan->duration > 0))
+        return;
+    double margin = fmin(fmax(plan->duration * MARGIN_SHARE, LEAST_MARGIN), MOST_MARGIN);
+    job->supervisor.deadline = started + plan->duration - margin;
+    job->supervisor.last_grace = fmin(job->supervisor.last_grace, margin / 2);
+}
+
+static int read_plan(struct job *job, double started, struct error *err)
+{
+    if (leases_load(&job->leases, job->directory, &job->plan, err) < 0)
+        return -1;
+    /* A job of the daemon's own machine may still lie within one of a cluster's. */
+    if (!scheduler_allocates(job->plan.scheduler)) {
+        job->scheduler = NULL;
+        job->scheduler_id = NULL;
+    }
+    if (job->scheduler)
+        job->allocation = job->scheduler->agent->allocation(&job->arena);
+    if (!job->plan.runs_directory)
+        return error_set(err, ERROR_INVALID, "the job's " JOB_PLAN " has no runs_directory");
+    /* A script's own `ulimit` and `umask` stand. */
+    if (!job->leases.in_script)
+        adopt_limits(&job->limits, &job->plan);
+    adopt_duration(job, started - (job->leases.in_script ? time_used() : 0));
+    ledgers_open(&job->ledgers, &job->plan, job->directory, job->allocation.cluster);
+    job->ranks.directory = arena_keep(&job->arena, path_join(job->directory, "ranks"));
+    return directory_create(job->ranks.directory, err);
+}
+
+static void record_start(struct job *job)
+{
+    union journal_event event = {.start = {.version = JOB_FILES_VERSION,
+                                           .scheduler_id = job->scheduler_id,
+                                           .cores = job->plan.cores,
+                                           .host = job->node,
+                                           .nodes = job->allocation.nodes}};
+    if (!event.start.nodes.count)
+        *APPEND(&job->arena, &event.start.nodes) = job->node;
+    machine_describe(&event.start, &job->arena);
+    journal_append(&job->journal, start_event_record, &event);
+}
+
+static void record_end(struct job *job, enum end_reason reason)
+{
+    struct error err;
+    if (supervisor_close(&job->supervisor, &err) < 0)
+        job_fail(job, &err);
+    if (job->journal.failed)
+        job_fail(job, &job->journal.failure);
+    if (job->outage_since && reason == END_TIME)
+        job_fail(job, &job->outage);
+    ledgers_remove_mirrors(&job->ledgers);
+    journal_write(&job->journal, end, .reason = job->failed ? END_ERROR : reason,
+                  .error = job->trouble);
+    journal_sync(&job->journal);
+    if (job->journal.failed)
+        job_fail(job, &job->journal.failure);
+    journal_close(&job->journal);
+}
+
+static void work(struct job *job, double started)
+{
+    job->node = arena_keep(&job->arena, rank_node_name());
+    job->cpu_mask = arena_keep(&job->arena, cpus_allowed());
+    job->cpu_count = cpus_count(job->cpu_mask);
+    job->mpi = mpi_cache_create();
+    struct error err;
+    if (read_plan(job, started, &err) < 0)
+        job_fail(job, &err);
+    record_start(job);
+    bool built = false;
+    enum end_reason reason = job->failed ? END_ERROR : builds_run(job, &built);
+    record_end(job, reason ? reason : rounds_run(job, !built && !job->plan.shortened));
+}
+
+static void job_free(struct job *job)
+{
+    FOR_EACH (lease, job->leases) {
+        recipe_destroy(lease->recipe);
+        watch_destroy(lease->watch);
+    }
+    ledgers_close(&job->ledgers);
+    leases_free(&job->leases);
+    free(job->supervisor.keepers.items);
+    free(job->supervisor.inherited.items);
+    table_free(&job->ranks.offsets);
+    table_free(&job->ranks.stand_ins);
+    table_free(&job->profilers);
+    mpi_cache_destroy(job->mpi);
+    arena_free(&job->arena);
+}
+
+int work_main(const char *directory, bool detach)
+{
+    double started = clock_monotonic();
+    struct job job = {.limits = limits_current(),
+                      .leases.arena = &job.arena,
+                      .scheduler = detach ? NULL : scheduler_around(environ),
+                      .scheduler_id = detach ? NULL : scheduler_variable(environ, VARIABLE_JOB)};
+    umask(077);
+    struct error err;
+    int owned = take_over(&job, directory, detach, &err);
+    if (owned > 0)
+        work(&job, started);
+    else if (owned < 0)
+        job_fail(&job, &err);
+    else if (detach) /* Otherwise our messages would land in the owner's job.log. */
+        fprintf(stderr, "campaign-agent: the job in %s is claimed already\n", job.directory);
+    if (job.trouble)
+        fprintf(stderr, "campaign-agent: %s\n", job.trouble);
+    /* Under `set -e`, a failure would keep the script from its last lines. */
+    int status = job.failed && !job.leases.in_script;
+    job_free(&job);
+    return status;
+}
