@@ -22,7 +22,7 @@ struct feed *feed_create(void)
 
 static void forget_oldest(struct feed *feed)
 {
-    struct event *event = &feed->events[++feed->forgotten % FEED_MOST_EVENTS];
+    struct feed_event *event = &feed->events[++feed->forgotten % FEED_MOST_EVENTS];
     feed->bytes -= event->text.length;
     text_free(&event->text);
 }
@@ -63,14 +63,25 @@ double feed_delay(const struct feed *feed)
 }
 
 void feed_write(const struct feed *feed, struct text *text, int64_t number, const char *name,
-                json_object *data)
+                const struct record *record, const void *data)
 {
     text_printf(text, "id: %s-%" PRId64 "\n", feed->epoch, number);
     if (name) {
         text_printf(text, "event: %s\ndata: ", name);
-        append_json_line(text, data);
+        append_record_line(text, record, data);
     }
     text_append_char(text, '\n');
+}
+
+bool feed_write_campaign(const struct feed *feed, struct text *text, struct request *request,
+                         int64_t id)
+{
+    AUTO_CAMPAIGN struct campaign campaign = {0};
+    if (!store_campaign(request->store, id, &campaign))
+        return false;
+    struct campaign_summary summary = campaign_summary(request, &campaign.arena, &campaign);
+    feed_write(feed, text, feed->last, "campaign", TYPED(campaign_summary, &summary));
+    return true;
 }
 
 int64_t feed_number(const struct feed *feed, const char *id)
@@ -81,7 +92,7 @@ int64_t feed_number(const struct feed *feed, const char *id)
     return ours ? number : -1;
 }
 
-const struct event *feed_event(const struct feed *feed, int64_t number)
+const struct feed_event *feed_event(const struct feed *feed, int64_t number)
 {
     return &feed->events[number % FEED_MOST_EVENTS];
 }
@@ -90,13 +101,12 @@ static void add_event(struct feed *feed, struct request *request, int64_t id)
 {
     while (feed->last - feed->forgotten == FEED_MOST_EVENTS || feed->bytes > MOST_BYTES)
         forget_oldest(feed);
-    AUTO_CAMPAIGN struct campaign campaign = {0};
-    struct event *event = &feed->events[++feed->last % FEED_MOST_EVENTS];
+    struct feed_event *event = &feed->events[++feed->last % FEED_MOST_EVENTS];
     event->campaign = id;
-    event->deleted = !store_campaign(request->store, id, &campaign);
-    json_object *data = event->deleted ? json_object_new_object() : summary_of(request, &campaign);
-    put_int(data, "id", id);
-    feed_write(feed, &event->text, feed->last, event->deleted ? "deleted" : "campaign", data);
+    event->deleted = !feed_write_campaign(feed, &event->text, request, id);
+    if (event->deleted)
+        feed_write(feed, &event->text, feed->last, "deleted",
+                   TYPED(deletion_notice, &(struct deletion_notice){id}));
     feed->bytes += event->text.length;
 }
 

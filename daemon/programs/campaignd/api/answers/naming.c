@@ -3,7 +3,6 @@
 #include "campaign/clock.h"
 #include "campaign/units.h"
 #include "core/syntax/selector.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/upkeep.h"
 
@@ -56,13 +55,14 @@ int configurations_among(struct store *store, int64_t campaign, const char *name
         return 0;
     int count = store_workload(store, campaign).configurations;
     *chosen = xcalloc((size_t)count, sizeof **chosen);
-    AUTO_JSON json_object *selector = selector_parse_json(name);
+    AUTO_ARENA struct arena terms = {0};
+    struct named_text_list selector = selector_parse(&terms, name);
     bool any = false;
     for (int i = 0; i < count; i++) {
-        AUTO_JSON json_object *spec = json_store_spec(store, campaign, i);
-        (*chosen)[i] = string_equals(field_text(spec, "name"), name) ||
-                       string_equals(field_text(spec, "key"), name) ||
-                       selector_matches_json(selector, field(spec, "values"));
+        AUTO_ARENA struct arena arena = {0};
+        const struct spec *spec = store_spec(store, &arena, campaign, i);
+        (*chosen)[i] = spec && (string_equals(spec->name, name) || string_equals(spec->key, name) ||
+                                selector_matches(selector, spec->values));
         any = any || (*chosen)[i];
     }
     if (any)
@@ -81,15 +81,12 @@ int configurations_named(struct request *request, const char *name, bool **chose
 
 int metric_named(const struct campaign *campaign, const char **name, struct error *err)
 {
-    json_object *metrics = field(campaign->settings_json, "metrics");
-    *name = *name ? *name : field_text(campaign->settings_json, "primary");
-    if (field(metrics, *name))
+    *name = *name ? *name : campaign->settings.primary;
+    if (FIND(campaign->settings.metrics, *name))
         return 0;
     AUTO_TEXT struct text known = {0};
-    json_object_object_foreach (metrics, metric, traits) {
-        (void)traits;
-        text_printf(&known, "%s%s", known.length ? ", " : "", metric);
-    }
+    FOR_EACH (metric, campaign->settings.metrics)
+        text_printf(&known, "%s%s", known.length ? ", " : "", metric->name);
     return error_set(err, ERROR_INVALID, "there is no metric '%.200s'; campaign %lld has %.700s",
                      *name, (long long)campaign->id, text_string(&known));
 }
@@ -101,11 +98,11 @@ bool metrics_agree(json_object *traits, json_object *other)
            string_equals(field_text(traits, "better"), field_text(other, "better"));
 }
 
-int run_named(struct request *request, const char *name, struct json_run *run, struct error *err)
+int run_named(struct request *request, const char *name, struct run *run, struct error *err)
 {
     int64_t id = 0;
     int64_t campaign = request->campaign.id;
-    if (parse_integer(name, &id) && json_store_run(request->store, campaign, id, run))
+    if (parse_integer(name, &id) && store_run(request->store, &request->arena, campaign, id, run))
         return 0;
     return error_set(err, ERROR_NOT_FOUND, "campaign %lld has no run %.100s; it has %lld so far",
                      (long long)campaign, name,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "api/http/request.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/runs.h"
 
 /* A number, `last`, NAME, NAME@previous, NAME@AGE or NAME@TAG. */
@@ -21,6 +20,7 @@ int metric_named(const struct campaign *campaign, const char **name, struct erro
 /* Whether two campaigns mean the same by a metric's name. */
 bool metrics_agree(json_object *traits, json_object *other);
 
-int run_named(struct request *request, const char *name, struct json_run *run, struct error *err);
+/* Reads it into the request's arena. */
+int run_named(struct request *request, const char *name, struct run *run, struct error *err);
 /* Fails if the files of this job of the request's campaign have been pruned. */
 int check_unpruned(struct request *request, int job, struct error *err);

@@ -1,216 +1,268 @@
 #include "api/answers/status.h"
 
 #include "campaign/clock.h"
-#include "core/decisions/contest.h"
+#include "core/goals/goal.h"
 #include "loop/trouble.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/builds.h"
+#include "store/exclusions.h"
 #include "store/jobs.h"
 #include "store/profiles.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <microhttpd.h>
 
-static json_object *current_run(struct store *store, const struct job_row *job)
+static const char *configuration_called(struct request *request, struct arena *arena, int position)
 {
-    if (!job->begin_event)
-        return NULL;
-    json_object *current = json_object_new_object();
-    AUTO_FREE char *name = store_configuration_name(
-        store, job->campaign, (int)field_int(job->begin_event, "configuration", -1));
-    put_text(current, "configuration", name);
-    put_from(current, "kind", job->begin_event);
-    put_from(current, "repetition", job->begin_event);
-    put_number(current, "started", field_number(job->begin_event, "at"));
-    return current;
+    return arena_keep(arena,
+                      store_configuration_name(request->store, request->campaign.id, position));
 }
 
-json_object *job_view(struct store *store, const struct campaign *campaign, int id)
+struct run_reply run_reply_of(struct request *request, struct arena *arena, const struct run *run)
 {
-    static const char *const recorded[] = {"host", "nodes", "cpu_model", "kernel", "governor"};
+    const struct run_details *details = &run->details;
+    struct run_reply reply = {
+        .id = run->id,
+        .configuration = configuration_called(request, arena, run->configuration),
+        .kind = run->kind,
+        .repetition = run->repetition,
+        .attempt = run->attempt,
+        .outcome = run->outcome,
+        .job = run->job,
+        .started = run->started,
+        .metrics = run->metrics,
+        .error = run->error,
+        .identity = run->identity,
+        .apart =
+            run->id <= store_apart_until(request->store, request->campaign.id, run->configuration),
+        .command = details->command,
+        .exit_status = details->exit_status,
+        .signal = details->signal,
+        .nodes = details->nodes,
+        .ranks = details->ranks,
+        .cpu_masks = details->cpu_masks,
+        .directory = details->directory,
+        .context_switches = details->context_switches,
+        .page_faults = details->page_faults,
+    };
+    reply.exclusion = reply.apart
+                          ? arena_new(arena, struct run_exclusion)
+                          : store_exclusion(request->store, arena, request->campaign.id, run);
+    /* So that whatever leaves out excluded runs leaves out these too. */
+    if (reply.apart)
+        *reply.exclusion =
+            (struct run_exclusion){"its files have changed since", run->started, NAN};
+    reply.excluded = reply.exclusion && isnan(reply.exclusion->lifted);
+    return reply;
+}
+
+bool describe_job(struct request *request, struct arena *arena, int id, struct job_reply *reply)
+{
+    const struct campaign *campaign = &request->campaign;
     AUTO_JOB struct job_row job = {0};
-    if (!store_job(store, campaign->id, id, &job))
-        return NULL;
+    if (!store_job(request->store, campaign->id, id, &job))
+        return false;
+    struct start_event start = job.start ? *job.start : BLANK(start_event);
+    struct current_run current = {0};
+    if (job.begin)
+        current =
+            (struct current_run){configuration_called(request, arena, job.begin->configuration),
+                                 job.begin->kind, job.begin->repetition, job.begin->at};
     AUTO_FREE char *directory = job_directory(campaign->directory, id);
-    json_object *view = json_object_new_object();
-    put_int(view, "id", id);
-    put_text(view, "state", job_state_names[job.state]);
-    put_text(view, "reason", job.reason);
-    put_text(view, "scheduler_id", *job.scheduler_id ? job.scheduler_id : NULL);
-    put(view, "request", json_object_get(job.request_json));
-    put_number(view, "cores", job.cores);
-    put_number(view, "created", job.created);
-    put_number(view, "started", job.started);
-    put_number(view, "ended", job.ended);
-    put_number(view, "expected_start", job.expected_start);
-    put_text(view, "directory", directory);
-    put(view, "current", current_run(store, &job));
-    for (size_t i = 0; i < COUNT_OF(recorded); i++)
-        put_from(view, recorded[i], job.start_event);
-    put(view, "programs", json_store_hashes(store, campaign->id, id, "program"));
-    put(view, "fingerprints", json_store_hashes(store, campaign->id, id, "fingerprint"));
-    return view;
+    *reply = (struct job_reply){
+        .id = id,
+        .state = job.state,
+        .reason = job.reason,
+        .scheduler_id = job.scheduler_id && *job.scheduler_id ? job.scheduler_id : NULL,
+        .request = job.request,
+        .cores = job.cores,
+        .created = job.created,
+        .started = job.started,
+        .ended = job.ended,
+        .expected_start = job.expected_start,
+        .directory = directory,
+        .current = job.begin ? &current : NULL,
+        .host = start.host,
+        .nodes = start.nodes,
+        .cpu_model = start.cpu_model,
+        .kernel = start.kernel,
+        .governor = start.governor,
+    };
+    record_keep(job_reply, reply, arena);
+    reply->programs = store_programs(request->store, arena, campaign->id, id);
+    reply->fingerprints = store_fingerprints(request->store, arena, campaign->id, id);
+    return true;
 }
 
 /* Why a campaign that is meant to run does not, or NULL if it does. */
-static char *waiting_reason(struct request *request, const struct campaign *campaign)
+static const char *waiting_reason(struct request *request, struct arena *arena,
+                                  const struct campaign *campaign)
 {
-    char *reason = NULL;
+    const char *reason = NULL;
     bool any = false;
     for (int id = 0; (id = store_next_active_job(request->store, campaign->id, id)); any = true) {
         AUTO_JOB struct job_row job = {0};
         store_job(request->store, campaign->id, id, &job);
-        if (job.state == JOB_RUNNING && !job.reason) {
-            free(reason);
+        if (job.state == JOB_RUNNING && !job.reason)
             return NULL;
-        }
         if (!reason && job.reason)
-            reason = xformat("job %d is waiting: %s", id, job.reason);
+            reason = arena_format(arena, "job %d is waiting: %s", id, job.reason);
     }
     int64_t occupant = any ? 0 : engine_occupant(request->engine, campaign->scheduler);
-    return occupant ? xformat("local jobs run one at a time, and campaign %lld has its turn",
+    return occupant
+               ? arena_format(arena, "local jobs run one at a time, and campaign %lld has its turn",
                               (long long)occupant)
-                    : reason;
+               : reason;
 }
 
-static json_object *cost_view(struct store *store, const struct campaign *campaign,
-                              struct totals totals)
+static struct core_hours cost_of(struct store *store, const struct campaign *campaign,
+                                 struct totals totals)
 {
     double used = store_spending(store, campaign->id, clock_now()).used / 3600;
-    double budget = field_number(campaign->settings_json, "budget");
+    double budget = campaign->settings.budget;
     double expected =
         campaign_has_ended(campaign->state) ? used : used + totals.core_seconds_left / 3600;
-    json_object *cost = json_object_new_object();
-    put_number(cost, "used", used);
-    put_number(cost, "expected", expected > budget ? fmax(budget, used) : expected);
-    put_number(cost, "budget", budget);
-    return cost;
+    return (struct core_hours){used, expected > budget ? fmax(budget, used) : expected, budget};
 }
 
 /* The rules of a goal reach only to the end of its current stage. */
 static int64_t most_runs(struct store *store, const struct campaign *campaign, struct totals totals)
 {
-    enum goal_kind goal = contest_from_json(campaign->settings_json).goal;
+    enum goal_kind goal = campaign->settings.goal.kind;
     if (goal == GOAL_NONE || totals.winners || campaign_has_ended(campaign->state))
         return totals.max;
-    AUTO_JSON json_object *spec = json_store_spec(store, campaign->id, 0);
-    int64_t most = totals.configurations * contest_most_runs(goal, 0) +
-                   rule_from_json(field(spec, "afresh")).runs;
+    AUTO_ARENA struct arena arena = {0};
+    const struct spec *spec = store_spec(store, &arena, campaign->id, 0);
+    int64_t most =
+        totals.configurations * goal_most_runs(goals[goal], 0) + (spec ? spec->afresh.runs : 0);
     return most > totals.max ? most : totals.max;
 }
 
-static json_object *progress_view(struct store *store, const struct campaign *campaign,
-                                  struct totals totals)
+static struct campaign_progress progress_of(struct store *store, const struct campaign *campaign,
+                                            struct totals totals)
 {
-    double in_parallel =
-        totals.seconds_left / (double)field_int(campaign->settings_json, "max_jobs", 1);
+    double in_parallel = totals.seconds_left / fmax(campaign->settings.max_jobs, 1);
     bool known = !isnan(totals.seconds_left) && !campaign_has_ended(campaign->state);
-    json_object *progress = json_object_new_object();
-    put_int(progress, "done", totals.done);
-    put_int(progress, "expected", totals.expected);
-    put_int(progress, "max", most_runs(store, campaign, totals));
-    put_int(progress, "failed", totals.failed);
     struct profile_totals profiles = store_profile_totals(store, campaign->id);
-    json_object *profiled = put(progress, "profiled", json_object_new_object());
-    put_int(profiled, "done", profiles.done);
-    put_int(profiled, "expected", profiles.expected);
-    put_number(progress, "time_left",
-               known ? round(fmax(in_parallel, totals.longest_group_left) * 10) / 10 : NAN);
-    return progress;
+    return (struct campaign_progress){
+        .done = totals.done,
+        .expected = totals.expected,
+        .max = most_runs(store, campaign, totals),
+        .failed = totals.failed,
+        .profiled = {profiles.done, profiles.expected},
+        .time_left = known ? round(fmax(in_parallel, totals.longest_group_left) * 10) / 10 : NAN,
+    };
 }
 
-json_object *summary_of(struct request *request, const struct campaign *campaign)
+struct campaign_summary campaign_summary(struct request *request, struct arena *arena,
+                                         const struct campaign *campaign)
 {
     bool going = campaign->state < CAMPAIGN_PAUSED;
-    AUTO_FREE char *waiting = going || store_next_active_job(request->store, campaign->id, 0)
-                                  ? trouble_describe(request->engine, campaign->id)
-                                  : NULL;
+    const char *waiting = going || store_next_active_job(request->store, campaign->id, 0)
+                              ? arena_keep(arena, trouble_describe(request->engine, campaign->id))
+                              : NULL;
     if (going && !waiting)
-        waiting = waiting_reason(request, campaign);
+        waiting = waiting_reason(request, arena, campaign);
     if (going && !waiting)
-        waiting = locks_describe_wait(&request->engine->locks, campaign->id);
-    json_object *view = json_object_new_object();
-    put_int(view, "id", campaign->id);
-    put_text(view, "experiment", campaign->experiment);
-    put_int(view, "revision", campaign->revision);
-    put_text(view, "state", campaign_state_names[campaign->state]);
-    put_text(view, "reason", waiting ? waiting : campaign->reason);
-    put_text(view, "scheduler", campaign->scheduler);
-    put(view, "tags", json_store_tags(request->store, campaign->id));
-    put_int(view, "generation", campaign->generation);
-    put_int(view, "seed", campaign->seed);
-    put_number(view, "created", campaign->created);
-    put_number(view, "started", campaign->started);
-    put_number(view, "ended", campaign->ended);
-    put_text(view, "directory", campaign->directory);
+        waiting = arena_keep(arena, locks_describe_wait(&request->engine->locks, campaign->id));
     struct totals totals = store_totals(request->store, campaign->id);
-    put_from(view, "goal", campaign->settings_json);
-    put(view, "progress", progress_view(request->store, campaign, totals));
-    put(view, "core_hours", cost_view(request->store, campaign, totals));
-    return view;
+    return (struct campaign_summary){
+        .id = campaign->id,
+        .experiment = campaign->experiment,
+        .revision = campaign->revision,
+        .state = campaign->state,
+        .reason = waiting ? waiting : campaign->reason,
+        .scheduler = campaign->scheduler,
+        .tags = store_tags(request->store, arena, campaign->id),
+        .generation = campaign->generation,
+        .seed = campaign->seed,
+        .created = campaign->created,
+        .started = campaign->started,
+        .ended = campaign->ended,
+        .directory = campaign->directory,
+        .goal = campaign->settings.goal.kind,
+        .progress = progress_of(request->store, campaign, totals),
+        .core_hours = cost_of(request->store, campaign, totals),
+    };
 }
 
-void put_configuration_state(json_object *entry, struct request *request,
-                             const struct configuration_row *row)
+static enum configuration_state state_of(struct request *request,
+                                         const struct configuration_row *row)
 {
-    const char *state = row->state == PROGRESS_DONE ? "done" : "failed";
-    if (progress_needs_runs(row->state)) {
-        bool running =
-            row->job && store_job_is_running(request->store, request->campaign.id, row->job);
-        bool cancelled = request->campaign.state == CAMPAIGN_CANCELLED;
-        state = cancelled ? "cancelled" : running ? "running" : "waiting";
-    }
-    put_text(entry, "state", state);
-    json_object *runs = put(entry, "runs", json_object_new_object());
-    put_int(runs, "ok", row->progress.done);
-    put_int(runs, "failed", row->failed_runs);
-    put_text(entry, "error", row->error);
+    if (!progress_needs_runs(row->state))
+        return row->state == PROGRESS_DONE ? CONFIGURATION_DONE : CONFIGURATION_FAILED;
+    if (request->campaign.state == CAMPAIGN_CANCELLED)
+        return CONFIGURATION_CANCELLED;
+    return row->job && store_job_is_running(request->store, request->campaign.id, row->job)
+               ? CONFIGURATION_RUNNING
+               : CONFIGURATION_WAITING;
 }
 
-json_object *lasting_warnings(struct request *request, int configuration)
+struct configuration_status configuration_status(struct request *request,
+                                                 const struct configuration_row *row)
+{
+    return (struct configuration_status){
+        state_of(request, row), {row->progress.done, row->failed_runs}, row->error};
+}
+
+struct warning_list lasting_warnings(struct request *request, struct arena *arena,
+                                     int configuration)
 {
     static const char *const passing[] = {"mode", "profiler-not-here", "sbatch-fallback",
                                           "shared-file"};
-    AUTO_JSON json_object *all =
-        json_store_warnings(request->store, request->campaign.id, configuration);
-    json_object *lasting = json_object_new_array();
-    for (size_t i = 0; i < list_length(all); i++)
-        if (string_index(field_text(list_item(all, i), "code"), passing, COUNT_OF(passing)) < 0)
-            list_add(lasting, json_object_get(list_item(all, i)));
-    return lasting;
+    struct warning_list warnings =
+        store_warnings(request->store, arena, request->campaign.id, configuration);
+    size_t kept = 0;
+    FOR_EACH (warning, warnings)
+        if (string_index(warning->code, passing, COUNT_OF(passing)) < 0)
+            warnings.items[kept++] = *warning;
+    warnings.count = kept;
+    return warnings;
 }
 
-json_object *status_of(struct request *request)
+struct status_entries {
+    struct request *request;
+    const struct configuration_row *rows;
+    struct build_row_list builds;
+};
+
+static bool fill_entry(void *context, size_t index, struct arena *arena, void *entry)
+{
+    (void)arena;
+    const struct status_entries *entries = context;
+    const struct configuration_row *row = &entries->rows[index];
+    bool unbuilt = row->build > 0 && (size_t)row->build <= entries->builds.count &&
+                   entries->builds.items[row->build - 1].state == BUILD_FAILED;
+    *(struct status_entry *)entry = (struct status_entry){
+        .name = row->name,
+        .status = configuration_status(entries->request, row),
+        .expected = row->goal,
+        .output = row->error_output,
+        .failed_run = row->failed_run,
+        .failed_build = unbuilt ? row->build : 0,
+    };
+    return true;
+}
+
+int reply_status_as(struct request *request, unsigned code)
 {
     struct store *store = request->store;
-    const struct campaign *campaign = &request->campaign;
-    json_object *status = summary_of(request, campaign);
-    put(status, "warnings", json_store_warnings(store, campaign->id, EVERY_CONFIGURATION));
-    json_object *builds = put(status, "builds", json_store_builds(store, campaign->id));
-    json_object *entries = put(status, "configurations", json_object_new_array());
-    AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
-    for (const struct configuration_row *row = rows.items; row && row < rows.items + rows.count;
-         row++) {
-        AUTO_JSON json_object *entry = json_object_new_object();
-        put_text(entry, "name", row->name);
-        put_configuration_state(entry, request, row);
-        put_int(entry, "expected", row->goal);
-        put_text(entry, "output", row->error_output);
-        put_number(entry, "failed_run", row->failed_run ? (double)row->failed_run : NAN);
-        bool unbuilt =
-            row->build &&
-            string_equals(field_text(list_item(builds, (size_t)row->build - 1), "state"), "failed");
-        put_number(entry, "failed_build", unbuilt ? (double)row->build : NAN);
-        list_add(entries, json_verbatim(json_dump(entry)));
-    }
-    json_object *jobs = put(status, "jobs", json_object_new_array());
-    for (int id = 0; (id = store_next_active_job(store, campaign->id, id));)
-        list_add(jobs, job_view(store, campaign, id));
-    return status;
+    int64_t id = request->campaign.id;
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, id);
+    struct status_entries entries = {request, rows.items, store_builds(store, &arena, id)};
+    struct campaign_status status = {
+        .summary = campaign_summary(request, &arena, &request->campaign),
+        .warnings = store_warnings(store, &arena, id, EVERY_CONFIGURATION),
+        .builds = entries.builds,
+        .configurations = {.count = rows.count, .fill = fill_entry, .context = &entries},
+    };
+    for (int job = 0; (job = store_next_active_job(store, id, job));)
+        describe_job(request, &arena, job, APPEND(&arena, &status.jobs));
+    return reply_record(request, code, campaign_status, &status);
 }
 
 int reply_status(struct request *request, struct error *err)
 {
     (void)err;
-    return reply_json(request, 200, status_of(request));
+    return reply_status_as(request, MHD_HTTP_OK);
 }

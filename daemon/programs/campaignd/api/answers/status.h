@@ -1,19 +1,26 @@
-/* status.h - how far a campaign has come, as the API tells it. */
+/* status.h - how far a campaign has come, and its jobs and runs, as the API tells them.
+ * A result points into the arena, and at what it was made from. */
 #pragma once
 
 #include "api/http/request.h"
+#include "model/run.h"
+#include "model/status.h"
 #include "store/configurations.h"
 
-/* Any campaign's, as lists and events have it: without warnings, configurations and jobs. */
-json_object *summary_of(struct request *request, const struct campaign *campaign);
-/* Of the request's campaign. Its configurations can only be dumped. */
-json_object *status_of(struct request *request);
-/* NULL if the campaign has no such job. */
-json_object *job_view(struct store *store, const struct campaign *campaign, int id);
-/* Adds `state`, `runs` and `error`. */
-void put_configuration_state(json_object *entry, struct request *request,
-                             const struct configuration_row *row);
+/* Any campaign's, as lists and events have it. */
+struct campaign_summary campaign_summary(struct request *request, struct arena *arena,
+                                         const struct campaign *campaign);
 
-/* The stored warnings, less those that only explain a submission and say nothing of its figures. */
-json_object *lasting_warnings(struct request *request, int configuration);
+/* The rest are about the request's campaign. */
+
+int reply_status_as(struct request *request, unsigned code);
+/* With 200, as a handler. */
 int reply_status(struct request *request, struct error *err);
+
+bool describe_job(struct request *request, struct arena *arena, int id, struct job_reply *reply);
+struct run_reply run_reply_of(struct request *request, struct arena *arena, const struct run *run);
+struct configuration_status configuration_status(struct request *request,
+                                                 const struct configuration_row *row);
+/* The stored warnings, less those that only explain a submission and say nothing of its figures. */
+struct warning_list lasting_warnings(struct request *request, struct arena *arena,
+                                     int configuration);

@@ -124,7 +124,10 @@ static json_object *describe(const struct inquiry *inquiry, const struct configu
     json_object *entry = json_object_new_object();
     for (size_t i = 0; i < COUNT_OF(planned); i++)
         put_from(entry, planned[i], spec);
-    put_configuration_state(entry, request, row);
+    struct configuration_status status = configuration_status(request, row); /* BRIDGE */
+    AUTO_JSON json_object *state = record_encode(configuration_status, &status);
+    json_object_object_foreach (state, state_key, state_value)
+        put(entry, state_key, json_object_get(state_value));
     put_int(entry, "jobs", row->jobs);
     put_text(entry, "scope",
              side->allocations.count == 0   ? NULL

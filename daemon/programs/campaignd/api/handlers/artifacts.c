@@ -6,7 +6,6 @@
 #include "api/http/download.h"
 #include "campaign/files.h"
 #include "profilers/artifacts.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/jobs.h"
 
@@ -14,7 +13,7 @@
 #include <stdlib.h>
 
 /* Relative to the campaign's directory. */
-static char *place_of(const struct json_run *run)
+static char *place_of(const struct run *run)
 {
     AUTO_FREE char *job = job_directory(".", run->job);
     AUTO_FREE char *place = artifacts_place(run->configuration, run->repetition, run->attempt);
@@ -67,7 +66,7 @@ static int reply_files(struct request *request, struct error *err)
     return reply_record(request, MHD_HTTP_OK, artifact_page, &page);
 }
 
-static void add_run(struct request *request, const struct json_run *run)
+static void add_run(struct request *request, const struct run *run)
 {
     struct artifact_search *search = request->state;
     char *name = store_configuration_name(request->store, request->campaign.id, run->configuration);
@@ -83,7 +82,7 @@ int get_artifacts(struct request *request, struct error *err)
     int64_t campaign = request->campaign.id;
     const char *only = request_parameter(request, "run");
     AUTO_FREE bool *chosen = NULL;
-    AUTO_RUN struct json_run named = {0};
+    struct run named = {0};
     struct page page;
     if (request_page(request, &page, err) < 0 ||
         (only && run_named(request, only, &named, err) < 0) ||
@@ -99,9 +98,9 @@ int get_artifacts(struct request *request, struct error *err)
     struct run_filter filter = {.configurations = chosen, .kind = run_kind_names[RUN_PROFILED]};
     for (int64_t id = page.cursor;
          !only && !search->more && (id = store_next_run(request->store, campaign, &filter, id));) {
-        AUTO_RUN struct json_run run = {0};
+        struct run run = {0};
         search->more = (int64_t)search->runs.count == page.limit;
-        if (!search->more && json_store_run(request->store, campaign, id, &run))
+        if (!search->more && store_run(request->store, &request->arena, campaign, id, &run))
             add_run(request, &run);
     }
     return request_defer(request, list_files, reply_files);
@@ -112,7 +111,7 @@ int get_artifacts(struct request *request, struct error *err)
 int get_artifact(struct request *request, struct error *err)
 {
     const char *name = request_parameter(request, "name");
-    AUTO_RUN struct json_run run = {0};
+    struct run run = {0};
     if (run_named(request, request->arguments.items[1], &run, err) < 0 ||
         check_unpruned(request, run.job, err) < 0)
         return -1;

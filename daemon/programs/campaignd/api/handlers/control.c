@@ -10,7 +10,6 @@
 #include "core/definition/schema.h"
 #include "loop/commands.h"
 #include "loop/log.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/jobs.h"
 
 #include <microhttpd.h>
@@ -62,8 +61,7 @@ int post_tags(struct request *request, struct error *err)
         set_tags(request, body.remove, false, err) < 0 ||
         set_tags(request, body.add, true, err) < 0)
         return -1;
-    AUTO_JSON json_object *tags = json_store_tags(request->store, request->campaign.id);
-    if (list_length(tags) > MOST_TAGS)
+    if (store_tags(request->store, &request->arena, request->campaign.id).count > MOST_TAGS)
         return refuse_tags(err);
     store_save_campaign(request->store, &request->campaign);
     return reply_status(request, err);

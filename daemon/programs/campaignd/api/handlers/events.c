@@ -2,13 +2,11 @@
 #include "api/handlers/handlers.h"
 
 #include "api/answers/feed.h"
-#include "api/answers/status.h"
 #include "api/http/flow.h"
 #include "api/http/port.h"
 #include "campaign/clock.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     /* Fewer than a port's connections, so that streams cannot crowd out other requests. */
@@ -29,24 +27,17 @@ struct subscription {
 static void unsubscribe(void *state)
 {
     ((struct subscription *)state)->feed->clients--;
-    free(state);
 }
 
 /* One campaign's stream goes on with that campaign as it is now. */
 static void resynchronise(struct request *request, const char *reason)
 {
     struct subscription *self = request->state;
-    json_object *data = json_object_new_object();
-    put_text(data, "reason", reason);
     self->position = self->feed->last;
-    feed_write(self->feed, &request->chunk, self->position, "resync", data);
-    if (!self->campaign)
-        return;
-    AUTO_CAMPAIGN struct campaign campaign = {0};
-    self->ended = !store_campaign(request->store, self->campaign, &campaign);
-    if (!self->ended)
-        feed_write(self->feed, &request->chunk, self->position, "campaign",
-                   summary_of(request, &campaign));
+    feed_write(self->feed, &request->chunk, self->position, "resync",
+               TYPED(resync_notice, &(struct resync_notice){reason}));
+    self->ended = self->campaign &&
+                  !feed_write_campaign(self->feed, &request->chunk, request, self->campaign);
 }
 
 static void catch_up(struct request *request)
@@ -56,7 +47,7 @@ static void catch_up(struct request *request)
         resynchronise(request, "expired");
     while (!self->ended && self->position < self->feed->last &&
            request->chunk.length < PIECE_BYTES) {
-        const struct event *event = feed_event(self->feed, ++self->position);
+        const struct feed_event *event = feed_event(self->feed, ++self->position);
         if (self->campaign && self->campaign != event->campaign)
             continue;
         text_append_bytes(&request->chunk, event->text.data, event->text.length);
@@ -83,7 +74,7 @@ static int send_events(struct request *request, struct error *err)
         return request_wait(request, fmin(feed_delay(feed), self->heartbeat - now), send_events);
     /* A bare id keeps a quiet campaign's place from expiring while others are busy. */
     if (!request->chunk.length)
-        feed_write(feed, &request->chunk, self->position, NULL, NULL);
+        feed_write(feed, &request->chunk, self->position, NULL, NULL, NULL);
     self->heartbeat = now + HEARTBEAT_SECONDS;
     /* A wait would begin only once the chunk is sent, and miss what happened meanwhile. */
     return request_defer(request, NULL, send_events);
@@ -113,7 +104,7 @@ int get_events(struct request *request, struct error *err)
                          MOST_CLIENTS);
     }
     feed->clients++;
-    struct subscription *self = xcalloc(1, sizeof *self);
+    struct subscription *self = arena_new(&request->arena, struct subscription);
     *self = (struct subscription){.feed = feed, .campaign = request->campaign_id};
     request->state = self;
     request->free_state = unsubscribe;

@@ -4,8 +4,8 @@
 #include "api/answers/caveats.h"
 #include "api/answers/naming.h"
 #include "api/answers/replay.h"
+#include "api/answers/status.h"
 #include "api/answers/summaries.h"
-#include "api/handlers/runs.h"
 #include "api/http/download.h"
 #include "campaign/clock.h"
 #include "formats/export.h"
@@ -59,11 +59,13 @@ static void name_file(struct request *request, enum export_format format, bool o
 static void send_run(struct request *request, int64_t id)
 {
     struct exporting *self = request->state;
-    AUTO_RUN struct json_run run = {0};
-    if (!json_store_run(request->store, request->campaign.id, id, &run) ||
+    AUTO_ARENA struct arena scratch = {0}; /* BRIDGE */
+    struct run run;
+    if (!store_run(request->store, &scratch, request->campaign.id, id, &run) ||
         (self->chosen && !self->chosen[run.configuration]))
         return;
-    AUTO_JSON json_object *row = run_view(request, &run);
+    struct run_reply typed = run_reply_of(request, &scratch, &run);
+    AUTO_JSON json_object *row = record_encode(run_reply, &typed);
     export_row(&self->sheet, &request->chunk, (size_t)run.configuration, row);
 }
 

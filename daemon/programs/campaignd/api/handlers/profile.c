@@ -326,14 +326,7 @@ int get_profile(struct request *request, struct error *err)
                      : VIEW_FUNCTIONS,
         .scaling = (enum scaling_kind)string_index(field_text(campaign->settings_json, "scaling"),
                                                    scaling_kind_names, SCALING_KIND_COUNT)};
-    AUTO_JSON json_object *warnings = lasting_warnings(request, EVERY_CONFIGURATION); /* BRIDGE */
-    for (size_t i = 0; i < list_length(warnings); i++) {
-        struct warning *warning = APPEND(&inquiry->arena, &inquiry->reply.warnings);
-        record_decode(warning, warning, list_item(warnings, i), &inquiry->arena, err);
-        if (!warning->configuration &&
-            json_object_object_get_ex(list_item(warnings, i), "configuration", NULL))
-            warning->configuration = null_text;
-    }
+    inquiry->reply.warnings = lasting_warnings(request, &inquiry->arena, EVERY_CONFIGURATION);
     inquiry->unfiltered = functions != NULL;
     if (inquiry->reply.view == VIEW_DIFF && load_base(request, &other, err) < 0)
         return -1;

@@ -1,5 +1,6 @@
 /* results.c - serve a campaign's figures, computed from its samples once for each generation. */
 #include "api/routes.h"
+#include "model/codec.h"
 
 #include "api/answers/cache.h"
 #include "api/answers/caveats.h"
@@ -45,7 +46,10 @@ static json_object *results_view(struct request *request, struct error *err)
     put_number(reply, "efficiency_target", efficiency);
     put(reply, "advice", advice_for(entries, campaign->settings_json, efficiency));
     put(reply, "comparison", planned_comparison(request, &summaries.primary, chosen));
-    put(reply, "warnings", lasting_warnings(request, WHOLE_CAMPAIGN));
+    put(reply, "warnings", json_object_new_array()); /* BRIDGE */
+    struct warning_list lasting = lasting_warnings(request, &request->arena, WHOLE_CAMPAIGN);
+    FOR_EACH (warning, lasting)
+        list_add(field(reply, "warnings"), record_encode(warning, warning));
     warn_of_slow_nodes(field(reply, "warnings"),
                        put(reply, "slow_nodes", store_slow_nodes(request->store, campaign)));
     AUTO_FREE char *finding = finding_of_results(reply);

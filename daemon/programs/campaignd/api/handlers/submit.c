@@ -127,7 +127,7 @@ static int store_plan(struct request *request, struct error *err)
     int created = commands_submit(request->engine, &submission, &request->campaign_id, err);
     if (created < 0 || request_enter_store(request, err) < 0)
         return -1;
-    return reply_json(request, created ? MHD_HTTP_CREATED : MHD_HTTP_OK, status_of(request));
+    return reply_status_as(request, created ? MHD_HTTP_CREATED : MHD_HTTP_OK);
 }
 
 static int check_types(json_object *body, struct error *err)

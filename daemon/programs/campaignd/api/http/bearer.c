@@ -1,7 +1,6 @@
 #include "api/http/bearer.h"
 
 #include "campaign/clock.h"
-#include "store/bridge.h" /* BRIDGE */
 
 #include <nettle/base16.h>
 #include <nettle/memops.h>
@@ -38,14 +37,15 @@ enum scope bearer_scope(const struct request *request, const char *token)
         return SCOPE_PUBLIC;
     char *end = NULL;
     int64_t id = strtoll(token + strlen(TOKEN_PREFIX), &end, 10);
-    if (*end != '_')
+    if (id < 1 || *end != '_')
         return SCOPE_PUBLIC;
     char given[SHA256_HEX_SIZE];
     bearer_hash(end + 1, given);
-    AUTO_JSON json_object *row =
-        json_store_live_token(request->store, id, bearer_time(request, clock_now()));
-    const char *known = field_text(row, "sha256");
+    AUTO_ARENA struct arena arena = {0};
+    struct token_row_list live =
+        store_tokens(request->store, &arena, id, bearer_time(request, clock_now()));
+    const char *known = live.count ? live.items[0].sha256 : NULL;
     if (!known || strlen(known) != sizeof given - 1 || !memeql_sec(known, given, sizeof given))
         return SCOPE_PUBLIC;
-    return string_equals(field_text(row, "scope"), "write") ? SCOPE_WRITE : SCOPE_READ;
+    return live.items[0].scope == TOKEN_WRITE ? SCOPE_WRITE : SCOPE_READ;
 }

@@ -263,7 +263,7 @@ json_object *request_object(struct request *request, const char *const *keys, st
 
 int request_page(struct request *request, struct page *page, struct error *err)
 {
-    *page = (struct page){.limit = DEFAULT_PAGE};
+    *page = (struct page){.request = request, .limit = DEFAULT_PAGE};
     return request_integer(request, "limit", 1, LARGEST_PAGE, &page->limit, err) < 0
                ? -1
                : request_integer(request, "cursor", 0, INT32_MAX, &page->cursor, err);
@@ -284,6 +284,16 @@ int request_typed(struct request *request, const struct record *record, void *va
 const char *page_cursor(struct request *request, bool more, int64_t last)
 {
     return more ? arena_format(&request->arena, "%lld", (long long)last) : NULL;
+}
+
+bool page_add(struct page *page, int64_t id)
+{
+    if (!id || page->ids.count == (size_t)page->limit) {
+        page->next = page_cursor(page->request, id != 0, page->cursor);
+        return false;
+    }
+    *APPEND(&page->request->arena, &page->ids) = page->cursor = id;
+    return true;
 }
 
 void put_cursor(json_object *page, bool more, int64_t last)

@@ -148,11 +148,19 @@ json_object *request_object(struct request *request, const char *const *keys, st
 enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000 };
 
 struct page {
+    struct request *request;
     int64_t limit;
-    int64_t cursor; /* the last id of the page before, or 0 */
+    int64_t cursor; /* the last id so far: at first that of the page before, or 0 */
+    struct integers ids;
+    const char *next;
 };
 
 int request_page(struct request *request, struct page *page, struct error *err);
+/* Takes the id that follows the cursor, or 0 if none does. Returns whether to go on. */
+bool page_add(struct page *page, int64_t id);
+/* One item for each id. `fill` gets the page as its context. */
+#define page_stream(page, filler)                                                                  \
+    ((struct item_stream){.count = (page)->ids.count, .fill = (filler), .context = (page)})
 /* The `next` of a page whose last entry has this id: NULL if no more follow. */
 const char *page_cursor(struct request *request, bool more, int64_t last);
 /* BRIDGE */
