@@ -26,6 +26,13 @@ int file_replace(const char *path, const char *bytes, size_t length, mode_t mode
 /* Replaces what is at `to`, and syncs that directory. */
 int file_rename(const char *from, const char *to, struct error *err);
 
+/* Opens a regular file that must lie within `root`, for reading, and returns its descriptor. Jobs
+ * write into a campaign's directory, so nothing there is trusted to be what its name says.
+ * `path` is relative to `root`, or starts with it. Fails with ERROR_INVALID if it leads elsewhere
+ * or has a `..`; ERROR_CONFLICT at a symbolic link, a file with a second hard link, or a special
+ * file; or ERROR_NOT_FOUND. */
+int confined_open(const char *root, const char *path, struct error *err);
+
 enum { SHA256_HEX_SIZE = 65 };
 int file_sha256(const char *path, char hex[SHA256_HEX_SIZE], struct error *err);
 

@@ -36,7 +36,7 @@ static void check_number(const char *text)
             text_append_char(&output, *at);
     if (start + length > output.length)
         return;
-    struct reading reading;
+    struct printed_number reading;
     struct error err;
     if (number_read(output.data, output.length, (struct pattern_match){output.data + start, length},
                     number_comma_separates(text), &reading, &err) == 0)

@@ -1,7 +1,5 @@
 /* Each step opens one name in the directory that the step before has opened, so no link that
  * appears meanwhile is followed. openat2 would do that in one call, but needs Linux 5.6. */
-#include "campaign/confined.h"
-
 #include "campaign/files.h"
 
 #include <fcntl.h>

@@ -3,7 +3,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <nettle/sha2.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,6 +99,20 @@ int file_sha256(const char *path, char hex[SHA256_HEX_SIZE], struct error *err)
     for (size_t i = 0; i < sizeof digest; i++)
         snprintf(hex + 2 * i, 3, "%02x", digest[i]);
     return 0;
+}
+
+/* Many systems give each user a group of the same name, and let it write by default. */
+static bool is_private_group(gid_t id)
+{
+    const struct passwd *user = getpwuid(geteuid());
+    const struct group *group = getgrgid(id);
+    return user && group && string_equals(group->gr_name, user->pw_name) && !*group->gr_mem;
+}
+
+bool others_can_write(const struct stat *status)
+{
+    return (status->st_mode & S_IWOTH) ||
+           ((status->st_mode & S_IWGRP) && !is_private_group(status->st_gid));
 }
 
 int directory_create(const char *path, struct error *err)

@@ -9,7 +9,7 @@
 
 struct measurement {
     int outcome;
-    struct reading sample;
+    struct printed_number sample;
     int64_t matches;
     struct error err;
 };

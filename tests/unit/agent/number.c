@@ -62,7 +62,7 @@ static void check(const struct number_case *number)
     struct pattern_match match;
     assert_int_equal(pattern_next(pattern, number->text, length, &offset, &match, &err), 1);
     pattern_destroy(pattern);
-    struct reading reading = {0};
+    struct printed_number reading = {0};
     int outcome = number_read(number->text, length, match, number_comma_separates(number->pattern),
                               &reading, &err);
     if (number->error

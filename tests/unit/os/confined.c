@@ -1,6 +1,5 @@
 #include "unit.h"
 
-#include "campaign/confined.h"
 #include "campaign/files.h"
 
 #include <stdlib.h>

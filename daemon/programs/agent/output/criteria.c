@@ -3,7 +3,24 @@
 #include "agent/output/scan.h"
 #include "campaign/files.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <time.h>
+#include <unistd.h>
+
 enum { LONGEST_QUOTE = 160 };
+/* Seconds. Some parallel file systems keep only whole ones. */
+enum { COARSEST_TIMESTAMP = 2 };
+/* Reading all of a file that grows with every run would cost the square of their number. */
+enum { SAMPLE_BYTES = 32 * 1024 };
+
+/* What a metric's file was like before the run. That tells which part the run wrote, whether it
+ * appends, truncates or replaces. */
+struct outfile {
+    bool existed;
+    struct stat status;
+    uint64_t sample_hash;
+};
 
 static int compile_expectations(struct texts patterns, bool forbidden,
                                 const struct placeholders *placeholders, struct arena *arena,
@@ -42,6 +59,70 @@ void criteria_free(struct criteria *criteria)
         pattern_destroy(expectation->pattern);
 }
 
+static int open_regular(const char *path, struct stat *status)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd >= 0 && (fstat(fd, status) < 0 || !S_ISREG(status->st_mode))) {
+        close_variable(&fd);
+        errno = EINVAL;
+    }
+    return fd;
+}
+
+/* FNV-1a over both ends of the first `size` bytes. */
+static uint64_t sample_hash(int fd, off_t size)
+{
+    unsigned char sample[SAMPLE_BYTES];
+    off_t length = size < SAMPLE_BYTES ? size : SAMPLE_BYTES;
+    const off_t offsets[] = {0, size - length};
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+        ssize_t count = pread(fd, sample, (size_t)length, offsets[i]);
+        for (ssize_t j = 0; j < count; j++)
+            hash = (hash ^ sample[j]) * 0x100000001b3;
+    }
+    return hash;
+}
+
+static struct outfile outfile_note(const char *path)
+{
+    struct outfile before = {0};
+    AUTO_CLOSE int fd = open_regular(path, &before.status);
+    if (fd < 0)
+        return before;
+    /* A quick run that writes the same bytes again would otherwise leave the same timestamp. */
+    time_t safe = time(NULL) - COARSEST_TIMESTAMP;
+    if (before.status.st_mtim.tv_sec > safe &&
+        futimens(fd, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_sec = safe}}) == 0)
+        fstat(fd, &before.status);
+    before.existed = true;
+    before.sample_hash = sample_hash(fd, before.status.st_size);
+    return before;
+}
+
+/* Opens the run's part, for the caller to close. Fails if the run did not touch the file. */
+static int outfile_open(const char *path, const struct outfile *before, struct excerpt *part,
+                        struct error *err)
+{
+    struct stat now;
+    int fd = open_regular(path, &now);
+    if (fd < 0)
+        return errno == ENOENT ? error_set(err, ERROR_NOT_FOUND, "the run wrote no %s", path)
+                               : error_errno(err, "cannot read %s", path);
+    const struct stat *old = &before->status;
+    bool same_file = before->existed && now.st_dev == old->st_dev && now.st_ino == old->st_ino;
+    if (same_file && now.st_size == old->st_size && now.st_mtim.tv_sec == old->st_mtim.tv_sec &&
+        now.st_mtim.tv_nsec == old->st_mtim.tv_nsec) {
+        close(fd);
+        return error_set(err, ERROR_NOT_FOUND, "the run did not write to %s", path);
+    }
+    bool appended = same_file && now.st_size > old->st_size &&
+                    sample_hash(fd, old->st_size) == before->sample_hash;
+    off_t offset = appended ? old->st_size : 0;
+    *part = (struct excerpt){.fd = fd, .offset = offset, .length = now.st_size - offset};
+    return 0;
+}
+
 /* NULL for a metric that is read from a stream. */
 static char *file_of(const struct metric *metric, const char *directory)
 {
@@ -78,8 +159,8 @@ static int find_line(struct pattern *pattern, struct excerpt output, struct text
     return 1;
 }
 
-static int judge_expectation(const struct expectation *expectation, const struct evidence *evidence,
-                             struct error *err)
+static int judge_expectation(const struct expectation *expectation,
+                             const struct run_evidence *evidence, struct error *err)
 {
     AUTO_TEXT struct text line = {0};
     int found = find_line(expectation->pattern, evidence->output, &line, err);
@@ -114,7 +195,7 @@ static void warn_of_matches(const struct metric_definition *metric, int64_t matc
 }
 
 static int judge_metric(const struct metric *metric, const struct outfile *before,
-                        const struct evidence *evidence, struct findings *findings,
+                        const struct run_evidence *evidence, struct findings *findings,
                         struct error *err)
 {
     AUTO_FREE char *path = file_of(metric, evidence->directory);
@@ -124,7 +205,7 @@ static int judge_metric(const struct metric *metric, const struct outfile *befor
         return -1;
     AUTO_CLOSE int opened = path ? part.fd : -1;
     (void)opened;
-    struct reading sample;
+    struct printed_number sample;
     int64_t matches = 0;
     if (metric_measure(metric, part, &sample, &matches, err) < 0)
         return -1;
@@ -135,7 +216,7 @@ static int judge_metric(const struct metric *metric, const struct outfile *befor
     return 0;
 }
 
-int criteria_judge(const struct criteria *criteria, const struct evidence *evidence,
+int criteria_judge(const struct criteria *criteria, const struct run_evidence *evidence,
                    struct findings *findings, struct error *err)
 {
     FOR_EACH (expectation, criteria->expectations)

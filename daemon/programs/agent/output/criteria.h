@@ -2,7 +2,6 @@
 #pragma once
 
 #include "agent/output/metric.h"
-#include "agent/output/outfile.h"
 
 struct expectation {
     const char *source;
@@ -17,7 +16,7 @@ struct criteria {
 };
 
 /* What a run has left to be judged. */
-struct evidence {
+struct run_evidence {
     struct excerpt output, errors;
     const char *directory;
     int ranks;
@@ -40,5 +39,5 @@ void criteria_free(struct criteria *criteria);
 /* To be called right before the run, so that what files held earlier does not count. */
 void criteria_note_files(struct criteria *criteria, const char *directory);
 /* Fails with the first reason why the run is no success. */
-int criteria_judge(const struct criteria *criteria, const struct evidence *evidence,
+int criteria_judge(const struct criteria *criteria, const struct run_evidence *evidence,
                    struct findings *findings, struct error *err);

@@ -17,7 +17,7 @@ int log_open(struct log *log, const char *directory, const char *name, struct er
         (struct log){.name = name, .fd = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600)};
     if (log->fd < 0)
         return error_errno(err, "cannot write %s", path);
-    /* Slurm creates job.log under the user's umask. */
+    /* A scheduler creates job.log under the user's umask. */
     struct stat status;
     if (fstat(log->fd, &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & 077))
         fchmod(log->fd, 0600);

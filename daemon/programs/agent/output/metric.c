@@ -23,10 +23,10 @@ int metric_compile(const struct metric_definition *definition,
     return metric->pattern ? 0 : error_prefix(err, "metric %s", definition->name);
 }
 
-struct readings {
+struct match_tally {
     enum take take;
     int64_t count;
-    struct reading result;
+    struct printed_number result;
     double *values; /* for a median */
 };
 
@@ -35,29 +35,29 @@ static bool takes_last(enum take take)
     return take == TAKE_UNSAID || take == TAKE_LAST;
 }
 
-static int add_reading(struct readings *readings, struct reading reading, struct error *err)
+static int add_reading(struct match_tally *tally, struct printed_number reading, struct error *err)
 {
-    struct reading *result = &readings->result;
-    if (readings->take == TAKE_MEDIAN) {
-        if (readings->count > MOST_VALUES_FOR_MEDIAN)
+    struct printed_number *result = &tally->result;
+    if (tally->take == TAKE_MEDIAN) {
+        if (tally->count > MOST_VALUES_FOR_MEDIAN)
             return error_set(err, ERROR_INVALID,
                              "a median of more than %d matches is not taken; use `take: mean`",
                              MOST_VALUES_FOR_MEDIAN);
-        readings->values =
-            xgrow(readings->values, (size_t)readings->count - 1, sizeof *readings->values);
-        readings->values[readings->count - 1] = reading.value;
+        tally->values = xgrow(tally->values, (size_t)tally->count - 1, sizeof *tally->values);
+        tally->values[tally->count - 1] = reading.value;
     }
-    if (readings->count == 1 || takes_last(readings->take) ||
-        (readings->take == TAKE_MIN && reading.value < result->value) ||
-        (readings->take == TAKE_MAX && reading.value > result->value))
+    if (tally->count == 1 || takes_last(tally->take) ||
+        (tally->take == TAKE_MIN && reading.value < result->value) ||
+        (tally->take == TAKE_MAX && reading.value > result->value))
         *result = reading;
-    else if (readings->take != TAKE_MIN && readings->take != TAKE_MAX)
-        *result = (struct reading){result->value + reading.value, fmin(result->tick, reading.tick)};
+    else if (tally->take != TAKE_MIN && tally->take != TAKE_MAX)
+        *result = (struct printed_number){result->value + reading.value,
+                                          fmin(result->tick, reading.tick)};
     return 0;
 }
 
 static int read_matches(const struct metric *metric, struct excerpt output,
-                        struct readings *readings, struct error *err)
+                        struct match_tally *tally, struct error *err)
 {
     AUTO_SCAN struct scan scan = {.excerpt = output, .pattern = metric->pattern};
     bool comma_separates = number_comma_separates(metric->source);
@@ -65,14 +65,13 @@ static int read_matches(const struct metric *metric, struct excerpt output,
     int found = 0;
     int outcome = 0;
     for (int64_t seen = 0; (found = scan_next(&scan, &match, err)) > 0; seen++) {
-        if (seen < metric->definition->skip ||
-            (++readings->count > 1 && readings->take == TAKE_FIRST))
+        if (seen < metric->definition->skip || (++tally->count > 1 && tally->take == TAKE_FIRST))
             continue;
-        struct reading reading;
+        struct printed_number reading;
         outcome = number_read(scan.window, scan.length, match, comma_separates, &reading, err);
         if (outcome == 0)
-            outcome = add_reading(readings, reading, err);
-        if (outcome < 0 && !takes_last(readings->take))
+            outcome = add_reading(tally, reading, err);
+        if (outcome < 0 && !takes_last(tally->take))
             break;
     }
     return found < 0 ? -1 : outcome;
@@ -87,22 +86,22 @@ static int explain_absence(const struct metric *metric, struct excerpt output, s
                      output.length > SCAN_WINDOW ? limit : "");
 }
 
-int metric_measure(const struct metric *metric, struct excerpt output, struct reading *sample,
-                   int64_t *matches, struct error *err)
+int metric_measure(const struct metric *metric, struct excerpt output,
+                   struct printed_number *sample, int64_t *matches, struct error *err)
 {
-    struct readings readings = {.take = metric->definition->take};
-    int outcome = read_matches(metric, output, &readings, err);
-    AUTO_FREE double *values = readings.values;
-    *matches = readings.count;
+    struct match_tally tally = {.take = metric->definition->take};
+    int outcome = read_matches(metric, output, &tally, err);
+    AUTO_FREE double *values = tally.values;
+    *matches = tally.count;
     if (outcome < 0)
         return -1;
-    if (!readings.count)
+    if (!tally.count)
         return explain_absence(metric, output, err);
-    *sample = readings.result;
-    if (readings.take == TAKE_MEAN)
-        sample->value /= (double)readings.count;
-    if (readings.take == TAKE_MEDIAN)
-        sample->value = summarize(values, (size_t)readings.count, INTERVAL_FIXED).median.value;
+    *sample = tally.result;
+    if (tally.take == TAKE_MEAN)
+        sample->value /= (double)tally.count;
+    if (tally.take == TAKE_MEDIAN)
+        sample->value = summarize(values, (size_t)tally.count, INTERVAL_FIXED).median.value;
     if (!isnan(metric->definition->resolution))
         sample->tick = metric->definition->resolution;
     return isfinite(sample->value) ? 0 : error_set(err, ERROR_INVALID, "the sum is too large");

@@ -20,5 +20,5 @@ int metric_compile(const struct metric_definition *definition,
 
 /* Counts the matches after those skipped. ERROR_NOT_FOUND if there is none; ERROR_INVALID if one
  * that the sample depends on is no number. */
-int metric_measure(const struct metric *metric, struct excerpt output, struct reading *sample,
-                   int64_t *matches, struct error *err);
+int metric_measure(const struct metric *metric, struct excerpt output,
+                   struct printed_number *sample, int64_t *matches, struct error *err);

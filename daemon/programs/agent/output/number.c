@@ -133,7 +133,7 @@ static int refuse(struct subject subject, const char *start, const char *end, co
                      reason);
 }
 
-static struct reading evaluate(const struct numeral *numeral)
+static struct printed_number evaluate(const struct numeral *numeral)
 {
     AUTO_FREE char *digits =
         xstrndup(numeral->exponent, (size_t)(numeral->end - numeral->exponent));
@@ -141,11 +141,11 @@ static struct reading evaluate(const struct numeral *numeral)
     AUTO_FREE char *value = xformat("%.*se%ld", (int)(numeral->mantissa_end - numeral->start),
                                     numeral->start, exponent);
     AUTO_FREE char *tick = xformat("1e%ld", exponent - numeral->decimals);
-    return (struct reading){.value = strtod(value, NULL), .tick = strtod(tick, NULL)};
+    return (struct printed_number){.value = strtod(value, NULL), .tick = strtod(tick, NULL)};
 }
 
 int number_read(const char *text, size_t length, struct pattern_match match, bool comma_separates,
-                struct reading *reading, struct error *err)
+                struct printed_number *reading, struct error *err)
 {
     struct subject subject = {text, text + length};
     const char *start = match.text;

@@ -5,7 +5,7 @@
 #include "campaign/error.h"
 #include "core/syntax/pattern.h"
 
-struct reading {
+struct printed_number {
     double value;
     double tick; /* what its last digit is worth */
 };
@@ -14,7 +14,7 @@ struct reading {
  * short within a number stands for all of it. With `comma_separates`, a comma ends a number;
  * otherwise 1,234 is refused as ambiguous. The message quotes the text. */
 int number_read(const char *text, size_t length, struct pattern_match match, bool comma_separates,
-                struct reading *reading, struct error *err);
+                struct printed_number *reading, struct error *err);
 
 /* Whether a pattern shows, by a comma next to its group, that commas separate fields. */
 bool number_comma_separates(const char *pattern);

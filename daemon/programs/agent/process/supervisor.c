@@ -50,11 +50,7 @@ int supervisor_open(struct supervisor *supervisor, struct error *err)
 int supervisor_close(struct supervisor *supervisor, struct error *err)
 {
     close_variable(&supervisor->signals);
-    int outcome = children_kill(&supervisor->inherited, err);
-    free(supervisor->keepers.items);
-    free(supervisor->inherited.items);
-    supervisor->keepers = supervisor->inherited = (struct pids){0};
-    return outcome;
+    return children_kill(&supervisor->inherited, err);
 }
 
 /* ---- Waiting ---- */

@@ -62,8 +62,9 @@ static void fold_hip_into_rocr(struct strings *environment)
         environment_set(environment, ROCR, text_string(&list));
 }
 
-/* The filters above ROCr's must let all of its devices through. Slurm sets CUDA's beside it on any
- * hardware; that has to stay for NVIDIA's sake, and HIP ignores it once it has its own. */
+/* The filters above ROCr's must let all of its devices through. A scheduler may set CUDA's beside
+ * it on any hardware; that has to stay for NVIDIA's sake, and HIP ignores it once it has its own.
+ */
 static void open_upper_filters(struct strings *environment)
 {
     AUTO_STRINGS struct strings devices = split(environment_get(environment->items, ROCR));

@@ -7,8 +7,6 @@
 #include "campaign/process.h"
 #include "core/syntax/launcher_line.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -178,8 +176,5 @@ int intercept_main(char **words)
         if (rank_record_launch(&orders, wraps) && wraps)
             words = wrapped.items;
     }
-    execvp(words[0], words);
-    int fault = errno;
-    fprintf(stderr, "campaign-agent: cannot start %s: %s\n", words[0], strerror(fault));
-    return fault == ENOENT ? 127 : 126;
+    return become_command(words);
 }

@@ -215,17 +215,22 @@ static void watch_shells(const char *name, const struct rank_orders *orders)
     }
 }
 
+int become_command(char **command)
+{
+    if (command[0])
+        execvp(command[0], command);
+    int fault = errno;
+    fprintf(stderr, "campaign-agent: cannot start %s: %s\n", command[0], strerror(fault));
+    return fault == ENOENT ? 127 : 126;
+}
+
 static _Noreturn void become_rank(char **command, const sigset_t *mask)
 {
     for (char **word = command; *word; word++)
         *word += **word == ESCAPE;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigprocmask(SIG_SETMASK, mask, NULL);
-    if (command[0])
-        execvp(command[0], command);
-    int fault = errno;
-    fprintf(stderr, "campaign-agent: cannot start %s: %s\n", command[0], strerror(fault));
-    _exit(fault == ENOENT ? 127 : 126);
+    _exit(become_command(command));
 }
 
 static int relay_signals(pid_t rank, const sigset_t *all, bool *signalled)

@@ -37,6 +37,9 @@ bool rank_record_launch(const struct rank_orders *orders, bool wrapped);
 /* `campaign-agent profile DIRECTORY COMMAND...`, from DIRECTORY on: a rank of a profiled run. */
 int rank_profile_main(char **words);
 
+/* Returns only if it cannot be started, with the status that a shell would give. */
+int become_command(char **command);
+
 /* This node as the scheduler calls it, else its host name. The caller frees it. */
 char *rank_node_name(void);
 

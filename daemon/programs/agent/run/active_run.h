@@ -33,6 +33,17 @@ struct active_run {
  * on the monotonic clock. Returns ENDED_DEADLINE if the job's time ran out meanwhile. */
 enum ending_kind run_perform(struct job *job, struct lease *lease, double since);
 
+/* ---- prepare.c ---- */
+
+/* Runs its `setup`, checks what it needs, and journals `prepared` or `abandon`. If the setup is
+ * cut short it journals neither, and returns how that ended. */
+enum ending_kind prepare_lease(struct job *job, struct lease *lease);
+
+/* Before each run: if any of its files has changed, turns to the copies or abandons it. */
+void prepare_refresh(struct job *job, struct lease *lease);
+/* After each run: fails if that may not have measured what was submitted. */
+int prepare_review(struct job *job, struct lease *lease, bool succeeded, struct error *err);
+
 /* ---- stage.c ---- */
 
 /* Fills the run's own directory. Returns false if that fails the run. */

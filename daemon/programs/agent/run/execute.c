@@ -22,16 +22,12 @@ static int threads_to_check(const struct active_run *run)
 /* What each rank runs. */
 static struct strings inner_words(const struct active_run *run)
 {
+    const struct job *job = run->job;
     struct strings words = {0};
     strings_add_all(&words, run->profiled_command ? run->profiled_command
                                                   : run->recipe->launch.inner.items);
+    pipes_guard(&words, job->executable, job->ranks.directory, job->launches);
     return words;
-}
-
-static void guard_pipes(const struct active_run *run, struct strings *words)
-{
-    const struct job *job = run->job;
-    pipes_guard(words, job->executable, job->ranks.directory, job->launches);
 }
 
 static void supervise(struct active_run *run, char *const *inner, char *const *environment,
@@ -67,7 +63,6 @@ static void execute_directly(struct active_run *run, bool wrapped, struct ending
     char *const *planned = with_gpus.count ? with_gpus.items : launch->environment;
     AUTO_STRINGS struct strings words = inner_words(run);
     AUTO_STRINGS struct strings variables = {0};
-    guard_pipes(run, &words);
     if (wrapped && !run->profiler_starts_ranks) {
         intercept_variables(job->executable, job->ranks.directory, job->launches, planned,
                             &job->ranks.stand_ins, &variables);
@@ -102,7 +97,6 @@ static void execute_launcher(struct active_run *run, bool wrapped, struct ending
                                  .picks_gpus = recipe->launch.kind != LAUNCHER_SRUN};
     AUTO_STRINGS struct strings words = inner_words(run);
     AUTO_STRINGS struct strings with_wrapper = {0};
-    guard_pipes(run, &words);
     if (wrapped)
         rank_wrap(job->executable, &orders, words.items, &with_wrapper);
     supervise(run, wrapped ? with_wrapper.items : words.items, recipe->launch.environment, ending);
@@ -160,8 +154,8 @@ static void execute_with_fallback(struct active_run *run, struct ending *ending,
 static int judge(struct active_run *run, const struct observation *observation, struct error *err)
 {
     const struct recipe *recipe = run->recipe;
-    struct evidence evidence = {run->output, run->errors, recipe->launch.directory,
-                                observe_ranks(observation)};
+    struct run_evidence evidence = {run->output, run->errors, recipe->launch.directory,
+                                    observe_ranks(observation)};
     observe_metrics(observation, &run->findings);
     run->lease->binding_checked = true;
     bool sound = criteria_judge(&recipe->criteria, &evidence, &run->findings, err) == 0;

@@ -1,8 +1,8 @@
-#include "agent/run/prepare.h"
+/* prepare.c - make a configuration ready for its first run in this job, and keep it so. */
+#include "agent/run/active_run.h"
 
 #include "agent/identity/review.h"
 #include "agent/job/setup.h"
-#include "agent/run/active_run.h"
 #include "campaign/files.h"
 #include "launch/checks.h"
 #include "launch/spec.h"

@@ -5,7 +5,6 @@
 #include "agent/identity/review.h"
 #include "agent/run/observe.h"
 #include "agent/run/outage.h"
-#include "agent/run/prepare.h"
 #include "campaign/clock.h"
 #include "launch/checks.h"
 

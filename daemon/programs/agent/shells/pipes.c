@@ -12,11 +12,9 @@
 /* Statuses up to this one are the command's answer, such as "nothing found", and no failure. */
 static int highest_answer(const char *name)
 {
-    static const char *const queries[] = {"grep", "egrep", "fgrep", "zgrep", "rg",   "pgrep",
-                                          "diff", "cmp",   "find",  "which", "test", "["};
+    const char *queries = "grep egrep fgrep zgrep rg pgrep diff cmp find which test [";
     const char *program = name ? path_basename(name) : "";
-    return string_equals(program, "ls") ? 2
-                                        : string_index(program, queries, COUNT_OF(queries)) >= 0;
+    return string_equals(program, "ls") ? 2 : string_is_listed(program, strlen(program), queries);
 }
 
 /* Whether it may stop reading before the end of its input. */

@@ -4,7 +4,6 @@
 #include "agent/work/work.h"
 
 #include "agent/run/active_run.h"
-#include "agent/run/prepare.h"
 #include "campaign/clock.h"
 
 #include <math.h>

@@ -16,7 +16,7 @@
 /* Those that one shell has at once. */
 enum { MOST_CHILDREN = 1024 };
 
-struct child {
+struct shell_child {
     char name[96];
     bool may_crash;
     bool kills;         /* as pkill does */
@@ -26,7 +26,7 @@ struct child {
 /* A shell shares it with its forks. A slot is free if its pid is 0. */
 static struct {
     _Atomic pid_t pids[MOST_CHILDREN];
-    struct child children[MOST_CHILDREN];
+    struct shell_child children[MOST_CHILDREN];
 } * slots;
 
 static const char *script = "";
@@ -121,15 +121,15 @@ void crashes_note_start(char *const *argv, char *const *environment)
     int slot = find_slot(getpid());
     if (!argv[0] || !environment || (slot < 0 && (slot = claim_slot(getpid())) < 0))
         return;
-    struct child *child = &slots->children[slot];
-    *child = (struct child){.may_crash = *entry_of(environment, MAY_CRASH_VARIABLE "=1"),
-                            .kills = may_kill(argv)};
+    struct shell_child *child = &slots->children[slot];
+    *child = (struct shell_child){.may_crash = *entry_of(environment, MAY_CRASH_VARIABLE "=1"),
+                                  .kills = may_kill(argv)};
     size_t length = strlen(argv[0]);
     size_t cut = length < sizeof child->name ? 0 : length + 1 - sizeof child->name;
     memcpy(child->name, argv[0] + cut, length - cut);
 }
 
-static bool is_crash(const struct child *child, int signal)
+static bool is_crash(const struct shell_child *child, int signal)
 {
     if (signal == SIGKILL)
         return !child->may_be_killed && !is_killer_running();
@@ -137,7 +137,7 @@ static bool is_crash(const struct child *child, int signal)
            signal == SIGABRT || signal == SIGXCPU || signal == SIGXFSZ;
 }
 
-static void report(struct child *child, int signal)
+static void report(struct shell_child *child, int signal)
 {
     char status[16];
     snprintf(status, sizeof status, "%d", SIGNAL_BASE + signal);
@@ -160,7 +160,7 @@ void crashes_note_end(pid_t pid, int status)
     int slot = find_slot(pid);
     if (slot < 0)
         return;
-    struct child *child = &slots->children[slot];
+    struct shell_child *child = &slots->children[slot];
     /* `time` and its kin pass a signal on as an exit status. */
     int signal = WIFEXITED(status) ? WEXITSTATUS(status) - SIGNAL_BASE : WTERMSIG(status);
     if (!child->may_crash && is_crash(child, signal))

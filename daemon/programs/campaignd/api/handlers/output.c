@@ -2,7 +2,6 @@
 #include "api/handlers/handlers.h"
 
 #include "api/answers/naming.h"
-#include "campaign/confined.h"
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "core/plan/builds.h"

@@ -1,6 +1,5 @@
 #include "api/http/download.h"
 
-#include "campaign/confined.h"
 #include "campaign/files.h"
 
 #include <ctype.h>
