@@ -5,8 +5,7 @@ static json_object *read_any(const struct import *import, struct error *err)
 {
     enum import_format format = FORMAT_CAMPAIGN;
     json_object *definition = import_read(import, &format, err);
-    AUTO_JSON json_object *values = json_object_new_object();
-    put_text(values, "ranks", "2");
+    struct named_text_list values = {&(struct named_text){"ranks", "2"}, .count = 1};
     /* Variants are merged before they are resolved. */
     for (const struct schema *key = campaign_schema.members; key->name; key++)
         if (field(definition, key->name) && !string_equals(key->name, "variants"))

@@ -104,6 +104,10 @@ RECORD(planned_campaign, PLANNED_CAMPAIGN);
     F(INT, ranking, REQUIRED)
 RECORD(planned_configuration, PLANNED_CONFIGURATION, "The table `configurations` describes these.");
 
+/* Its log is this path and ".log". The caller frees it. */
+#define build_directory(campaign_directory, build)                                                 \
+    xformat("%s/builds/%d", campaign_directory, build)
+
 /* ---- Dry runs ---- */
 
 #define DRY_CONFIGURATION(F)                                                                       \

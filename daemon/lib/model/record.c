@@ -447,6 +447,21 @@ int decode_record(const struct record *record, void *value, json_object *json, b
                      decoder.fault);
 }
 
+int decode_one_field(const struct record *record, void *value, const char *key, json_object *json,
+                     struct arena *arena, struct error *err)
+{
+    struct decoder decoder = {arena, true, "", ""};
+    bool found = false;
+    for (EACH_FIELD(row, record)) {
+        if (!string_equals(field_key(row), key))
+            continue;
+        found = true;
+        if (decode_field(&decoder, row, value, json) < 0 && within(&decoder, key) < 0)
+            return error_set(err, ERROR_INVALID, "%s %s", decoder.path, decoder.fault);
+    }
+    return found ? 0 : error_set(err, ERROR_SYSTEM, "a %s has no field %s", record->name, key);
+}
+
 int parse_record(const struct record *record, void *value, const char *text, struct arena *arena,
                  struct error *err)
 {

@@ -1,139 +1,132 @@
 #include "planner/answer.h"
-#include "core/syntax/bridge.h" /* BRIDGE */
 
-#include "core/decisions/contest.h"
+#include "core/decisions/progress.h"
+#include "core/definition/definition.h"
+#include "core/goals/goal.h"
 #include "core/profile/settings.h"
+#include "formats/yaml_writer.h"
 
-#include <string.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
-static json_object *begin_answer(const struct plan *plan, json_object *definition)
+static void append_line(struct text *lines, char *dump)
 {
-    json_object *answer = json_object_new_object();
-    put_text(answer, "experiment", field_text(definition, "name"));
-    put_text(answer, "scheduler", plan->scheduler);
-    return answer;
-}
-
-/* By way of a list, since an object keeps the text of its own last dump. */
-static void append_line(struct text *lines, json_object *value)
-{
-    AUTO_JSON json_object *list = json_object_new_array_ext(1);
-    list_add(list, json_object_get(value));
-    const char *dump = json_dump(list);
-    text_append_bytes(lines, dump + 1, strlen(dump) - 2);
+    text_append(lines, dump);
     text_append_char(lines, '\n');
+    free(dump);
 }
 
-json_object *answer_for_storing(const struct plan *plan, json_object *definition,
-                                json_object *files, struct text *lines)
+struct planned_campaign answer_for_storing(const struct plan *plan, const struct intake *intake,
+                                           struct text *lines)
 {
-    json_object *answer = begin_answer(plan, definition);
-    put(answer, "definition", json_object_get(definition));
-    put(answer, "files", json_object_get(files));
-    put_int(answer, "builds", plan->build_count);
-    put(answer, "settings", json_object_get(plan->settings));
-    put(answer, "warnings", json_object_get(plan->warnings));
-    for (size_t i = 0; i < plan->count; i++) {
-        const struct configuration *configuration = &plan->configurations[i];
-        AUTO_JSON json_object *entry = rule_to_json(configuration->rule);
-        put_from(entry, "name", configuration->spec);
-        put_from(entry, "key", configuration->spec);
-        put_int(entry, "profiles", profile_runs(configuration->spec));
-        put_int(entry, "group", configuration->group);
-        put_int(entry, "build", configuration->build);
-        put_number(entry, "cores", configuration->cores);
-        put_int(entry, "warmups", field_int(configuration->spec, "warmup", 0));
-        put_int(entry, "series", configuration->series);
-        put_number(entry, "scale", configuration->scale);
-        put_int(entry, "reference", configuration->reference);
-        put_int(entry, "ranking", configuration->ranking);
-        append_line(lines, entry);
-        append_line(lines, configuration->spec);
+    FOR_EACH (configuration, plan->configurations) {
+        const struct spec *spec = &configuration->spec;
+        struct planned_configuration row = {.rule = configuration->rule,
+                                            .name = spec->name,
+                                            .key = spec->key,
+                                            .profiles = profiled_runs(spec),
+                                            .group = configuration->group,
+                                            .build = spec->build.id,
+                                            .cores = configuration->cores,
+                                            .warmups = spec->warmup,
+                                            .series = configuration->series,
+                                            .scale = configuration->scale,
+                                            .reference = configuration->reference,
+                                            .ranking = configuration->ranking};
+        append_line(lines, record_dump(planned_configuration, &row));
+        append_line(lines, record_dump(spec, spec));
     }
-    return answer;
+    return (struct planned_campaign){.experiment = intake->experiment,
+                                     .scheduler = plan->scheduler->name,
+                                     .definition = json_dump(intake->definition),
+                                     .directory = plan->base,
+                                     .tags = intake->tags,
+                                     .builds = plan->build_count,
+                                     .settings = plan->settings,
+                                     .warnings = *plan->warnings};
 }
 
-static void add_run_counts(const struct plan *plan, json_object *answer)
+static struct planned_runs count_runs(const struct plan *plan)
 {
-    enum goal_kind goal = contest_from_json(plan->settings).goal;
-    struct rule afresh = rule_from_json(field(plan->configurations[0].spec, "afresh"));
-    int64_t least = progress_goal(&(struct progress){0}, afresh);
-    int64_t most = afresh.runs;
-    int64_t profiled = 0;
-    for (size_t i = 0; i < plan->count; i++) {
-        least += progress_goal(&(struct progress){0}, plan->configurations[i].rule);
-        most += contest_most_runs(goal, plan->configurations[i].rule.runs);
-        profiled += profile_runs(plan->configurations[i].spec);
+    struct rule afresh = plan->configurations.items[0].spec.afresh;
+    struct planned_runs runs = {progress_goal(&(struct progress){0}, afresh), .max = afresh.runs};
+    FOR_EACH (configuration, plan->configurations) {
+        runs.min += progress_goal(&(struct progress){0}, configuration->rule);
+        runs.max += goal_most_runs(goals[plan->settings.goal.kind], configuration->rule.runs);
+        runs.profiled += profiled_runs(&configuration->spec);
     }
-    json_object *runs = put(answer, "runs", json_object_new_object());
-    put_int(runs, "min", least);
-    put_int(runs, "max", most);
-    if (profiled)
-        put_int(runs, "profiled", profiled);
+    return runs;
 }
 
-static void add_jobs(const struct plan *plan, json_object *answer)
+static struct dry_job_list list_jobs(const struct plan *plan)
 {
-    json_object *requests = field(plan->settings, "requests");
-    json_object *jobs = put(answer, "jobs", json_object_new_array());
-    for (size_t i = 0; i < list_length(requests); i++) {
-        json_object *job = list_add(jobs, json_object_new_object());
-        put_int(job, "id", (int64_t)i + 1);
-        put(job, "request", json_object_get(list_item(requests, i)));
+    struct dry_job_list jobs = {0};
+    for (size_t i = 0; i < plan->settings.requests.count; i++)
+        *APPEND(plan->arena, &jobs) =
+            (struct dry_job){(int)i + 1, .request = plan->settings.requests.items[i]};
+    FOR_EACH (configuration, plan->configurations) {
+        struct dry_job *job = &jobs.items[configuration->group];
+        job->cores = configuration->cores;
+        job->allocations = MAX(job->allocations, rule_allocations(configuration->rule));
+        job->configurations++;
     }
-    for (size_t i = 0; i < plan->count; i++) {
-        json_object *job = list_item(jobs, (size_t)plan->configurations[i].group);
-        put_number(job, "cores", plan->configurations[i].cores);
-        int allocations = rule_allocations(plan->configurations[i].rule);
-        if (allocations > field_int(job, "allocations", 0))
-            put_int(job, "allocations", allocations);
-        put_int(job, "configurations", field_int(job, "configurations", 0) + 1);
-    }
+    return jobs;
 }
 
-json_object *answer_for_dry_run(const struct plan *plan, json_object *definition,
-                                struct preview *preview, struct text *lines, struct error *err)
+int answer_for_dry_run(const struct plan *plan, const struct intake *intake,
+                       struct preview *preview, struct dry_run *answer, struct text *lines,
+                       struct error *err)
 {
-    static const char *const shown[] = {
-        "name",           "key",     "variant",       "parameters", "nodes", "ranks",
-        "ranks_per_node", "threads", "gpus_per_rank", "description"};
-    AUTO_JSON json_object *answer = begin_answer(plan, definition);
-    put_from(answer, "primary", plan->settings);
-    put_from(answer, "scaling", plan->settings);
-    put_from(answer, "description", plan->settings);
-    put_from(answer, "past_result", plan->settings);
-    put_from(answer, "goal", plan->settings);
-    put_from(answer, "budget", plan->settings);
-    add_run_counts(plan, answer);
-    put(answer, "configurations", json_object_new_array());
-    for (size_t i = 0; i < plan->count; i++) {
-        const struct configuration *configuration = &plan->configurations[i];
-        AUTO_JSON json_object *entry = json_object_new_object();
-        for (size_t j = 0; j < COUNT_OF(shown); j++)
-            put_from(entry, shown[j], configuration->spec);
+    FOR_EACH (configuration, plan->configurations) {
+        AUTO_ARENA struct arena scratch = {0};
+        const struct spec *spec = &configuration->spec;
         int reference = configuration->reference;
-        put_text(entry, "reference",
-                 reference < 0 ? NULL : field_text(plan->configurations[reference].spec, "name"));
-        put(entry, "repetitions", rule_to_json(configuration->rule));
-        if (field(configuration->spec, "afresh"))
-            put_from(entry, "afresh", configuration->spec);
-        put_from(entry, "profile", configuration->spec);
-        put_int(entry, "warmup", field_int(configuration->spec, "warmup", 0));
-        put_int(entry, "job", configuration->group + 1);
-        AUTO_ARENA struct arena arena = {0};
-        struct launch_preview launch;
-        if (preview_describe(preview, VIEW(spec, configuration->spec), &arena, &launch, err) < 0)
-            return NULL;
-        AUTO_JSON json_object *described = record_encode(launch_preview, &launch);
-        json_object_object_foreach (described, key, value)
-            put(entry, key, json_object_get(value));
-        append_line(lines, entry);
+        struct dry_configuration entry = {
+            .name = spec->name,
+            .key = spec->key,
+            .variant = spec->variant,
+            .parameters = spec->parameters,
+            .nodes = spec->nodes,
+            .ranks = spec->ranks,
+            .ranks_per_node = spec->ranks_per_node,
+            .threads = spec->threads,
+            .gpus_per_rank = spec->gpus_per_rank,
+            .description = spec->description,
+            .reference = reference < 0 ? NULL : plan->configurations.items[reference].spec.name,
+            .repetitions = configuration->rule,
+            .afresh = spec->afresh,
+            .profile = spec->profile,
+            .warmup = spec->warmup,
+            .job = configuration->group + 1};
+        if (preview_describe(preview, spec, &scratch, &entry.launch, err) < 0)
+            return -1;
+        append_line(lines, record_dump(dry_configuration, &entry));
     }
-    add_jobs(plan, answer);
-    json_object *obstacles = plan->sweeps[0].surroundings->obstacles;
-    put_bool(answer, "runnable", list_length(obstacles) == 0);
-    json_object *warnings = put(answer, "warnings", json_object_get(plan->warnings));
-    for (size_t i = 0; i < list_length(obstacles); i++)
-        list_add(warnings, json_object_get(list_item(obstacles, i)));
-    return json_object_get(answer);
+    FOR_EACH (obstacle, plan->surroundings->obstacles)
+        *APPEND(plan->arena, plan->warnings) = *obstacle;
+    const struct settings *settings = &plan->settings;
+    *answer = (struct dry_run){.experiment = intake->experiment,
+                               .scheduler = plan->scheduler->name,
+                               .primary = settings->primary,
+                               .scaling = settings->scaling,
+                               .description = settings->description,
+                               .past_result = settings->past_result,
+                               .goal = settings->goal.kind,
+                               .budget = settings->budget,
+                               .runs = count_runs(plan),
+                               .jobs = list_jobs(plan),
+                               .runnable = !plan->surroundings->obstacles.count,
+                               .warnings = *plan->warnings};
+    return 0;
+}
+
+int answer_for_import(struct intake *intake, struct import_reply *answer, struct error *err)
+{
+    if (!string_equals(intake->base, intake->current_directory))
+        definition_anchor(intake->definition, intake->base, intake->arena, &intake->warnings);
+    answer->format = intake->format;
+    answer->yaml = arena_keep(intake->arena, yaml_write_definition(intake->definition, err));
+    answer->definition = json_dump(intake->definition);
+    answer->warnings = intake->warnings;
+    return answer->yaml ? 0 : -1;
 }

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,8 +17,8 @@ enum { LIBRARY = CONFINED_LIBRARY, COMPILED = 2, GLOBALS = 3 };
 
 struct evaluator {
     lua_State *lua;
-    json_object *values; /* of the evaluation in progress */
-    char unknown[64];    /* the name that it asked for in vain */
+    struct named_text_list values; /* of the evaluation in progress */
+    char unknown[64];              /* the name that it asked for in vain */
 };
 
 static void push_value(lua_State *lua, const char *text)
@@ -40,7 +41,7 @@ static int look_up(lua_State *lua)
 {
     struct evaluator *evaluator = lua_touserdata(lua, lua_upvalueindex(1));
     const char *name = luaL_checkstring(lua, 2);
-    const char *text = field_text(evaluator->values, name);
+    const char *text = text_named(evaluator->values, name);
     if (text) {
         push_value(lua, text);
     } else if (lua_getfield(lua, lua_upvalueindex(2), name) == LUA_TNIL) {
@@ -102,10 +103,8 @@ static void explain(struct evaluator *evaluator, const char *expression, struct 
 {
     if (*evaluator->unknown) {
         AUTO_STRINGS struct strings known = {0};
-        json_object_object_foreach (evaluator->values, name, value) {
-            (void)value;
-            strings_add(&known, name);
-        }
+        FOR_EACH (value, evaluator->values)
+            strings_add(&known, value->name);
         AUTO_FREE char *names = strings_join(&known, ", ");
         error_set(err, ERROR_INVALID,
                   "'%s' is unknown here; use one of %s, or put a text in quotes",
@@ -125,23 +124,20 @@ static void explain(struct evaluator *evaluator, const char *expression, struct 
               *message == ':' ? message + strspn(message, ":0123456789 ") : message, hint);
 }
 
-static json_object *read_result(lua_State *lua, struct error *err)
+static char *read_result(lua_State *lua, struct error *err)
 {
     int type = lua_type(lua, -1);
     double number = lua_tonumber(lua, -1);
-    AUTO_FREE char *text = NULL;
     if (type == LUA_TBOOLEAN)
-        return json_object_new_boolean(lua_toboolean(lua, -1));
+        return xstrdup(lua_toboolean(lua, -1) ? "true" : "false");
     if (lua_isinteger(lua, -1))
-        text = xformat("%lld", (long long)lua_tointeger(lua, -1));
-    else if (type == LUA_TNUMBER && isfinite(number))
-        /* Fourteen digits, as in Lua, so that 64^(1/3) is 4. */
-        text = xformat(number == floor(number) && fabs(number) < 1e18 ? "%.0f" : "%.14g",
+        return xformat("%lld", (long long)lua_tointeger(lua, -1));
+    /* Fourteen digits, as in Lua, so that 64^(1/3) is 4. */
+    if (type == LUA_TNUMBER && isfinite(number))
+        return xformat(number == floor(number) && fabs(number) < 1e18 ? "%.0f" : "%.14g",
                        number + 0.0);
-    else if (type == LUA_TSTRING && lua_rawlen(lua, -1) <= LONGEST_RESULT)
-        text = xstrdup(lua_tostring(lua, -1));
-    if (text)
-        return json_object_new_string(text);
+    if (type == LUA_TSTRING && lua_rawlen(lua, -1) <= LONGEST_RESULT)
+        return xstrdup(lua_tostring(lua, -1));
     error_set(err, ERROR_INVALID,
               "it gives %s; make it give a number or a text for every configuration",
               type == LUA_TNUMBER   ? "an infinite or undefined number"
@@ -150,8 +146,8 @@ static json_object *read_result(lua_State *lua, struct error *err)
     return NULL;
 }
 
-json_object *evaluator_run(struct evaluator *evaluator, const char *expression, json_object *values,
-                           struct error *err)
+char *evaluator_run(struct evaluator *evaluator, const char *expression,
+                    struct named_text_list values, bool *is_boolean, struct error *err)
 {
     lua_State *lua = evaluator->lua;
     AUTO_FREE char *source = xformat("return (%s\n)", expression);
@@ -161,7 +157,7 @@ json_object *evaluator_run(struct evaluator *evaluator, const char *expression, 
     lua_pushlightuserdata(lua, source);
     lua_pushvalue(lua, COMPILED);
     lua_pushvalue(lua, GLOBALS);
-    json_object *result = NULL;
+    char *result = NULL;
     enum confined_ending ending = confinement_call(lua, 3, 1);
     if (ending == CONFINED_OUT_OF_TIME) {
         error_set(err, ERROR_INVALID,
@@ -169,6 +165,7 @@ json_object *evaluator_run(struct evaluator *evaluator, const char *expression, 
                   CONFINED_SECONDS);
         return NULL;
     }
+    *is_boolean = lua_isboolean(lua, -1);
     if (ending == CONFINED_DONE)
         result = read_result(lua, err);
     else

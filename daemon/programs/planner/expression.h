@@ -2,15 +2,15 @@
  * Expressions see their variables and a few pure functions. */
 #pragma once
 
-#include "campaign/json.h"
+#include "model/common.h"
 
 struct evaluator;
 
 struct evaluator *evaluator_create(void);
 void evaluator_destroy(struct evaluator *evaluator);
 
-/* `values` maps names to texts, of which numbers and true and false are read as such.
- * Returns a boolean or a text, in which a whole number has no fraction. NULL on failure,
- * after which the evaluator must not run again. */
-json_object *evaluator_run(struct evaluator *evaluator, const char *expression, json_object *values,
-                           struct error *err);
+/* Numbers, true and false among the `values` are read as such. The caller frees the result, in
+ * which a whole number has no fraction. NULL on failure, after which the evaluator must not run
+ * again. */
+char *evaluator_run(struct evaluator *evaluator, const char *expression,
+                    struct named_text_list values, bool *is_boolean, struct error *err);

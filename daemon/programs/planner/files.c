@@ -1,14 +1,13 @@
 #include "planner/files.h"
 
 #include "campaign/files.h"
-#include "core/definition/definition.h"
 #include "core/definition/document.h"
 
 #include <string.h>
 
 enum { LARGEST_TEXT_MIB = 1, LARGEST_TEXT = LARGEST_TEXT_MIB << 20 };
 
-static json_object *read_text(const char *path, struct error *err)
+static char *read_text(const char *path, struct error *err)
 {
     AUTO_TEXT struct text bytes = {0};
     AUTO_TEXT struct text clean = {0};
@@ -33,19 +32,23 @@ static json_object *read_text(const char *path, struct error *err)
     while (same < clean.length && clean.data[same] == valid.data[same])
         same++;
     if (same == clean.length)
-        return json_object_new_string(text_string(&clean));
+        return xstrdup(text_string(&clean));
     error_set(err, ERROR_INVALID, "%s:%d is not UTF-8; save it as that", path,
               line_number(clean.data, clean.data + same));
     return NULL;
 }
 
-json_object *stored_files_read(struct stored_files *files, const char *path, struct error *err)
+const char *stored_files_read(struct stored_files *files, const char *path, struct error *err)
 {
-    if (field(files->used, path))
-        return field(files->used, path);
+    if (TABLE_GET(files->places, path))
+        return files->used.items[*TABLE_GET(files->places, path)].value;
     AUTO_FREE char *whole = path_join(files->base, path);
-    json_object *recalled = field(files->recalled, path);
-    json_object *text = recalled ? json_object_get(recalled) : read_text(whole, err);
-    err->kind = ERROR_INVALID;
-    return text ? put(files->used, path, text) : NULL;
+    const char *text = text_named(files->recalled, path);
+    if (!text && !(text = arena_keep(files->arena, read_text(whole, err)))) {
+        err->kind = ERROR_INVALID;
+        return NULL;
+    }
+    *TABLE_PUT(&files->places, path) = (long long)files->used.count;
+    *APPEND(files->arena, &files->used) = (struct named_text){arena_text(files->arena, path), text};
+    return text;
 }

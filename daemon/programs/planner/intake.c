@@ -6,13 +6,15 @@
 #include "core/definition/schema.h"
 #include "core/syntax/shell.h"
 #include "formats/common/encoding.h"
+#include "formats/import.h"
+#include "formats/oneview/oneview.h"
 #include "formats/yaml.h"
-#include "planner/overrides.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 enum { LARGEST_FILE_MIB = 4, LARGEST_FILE = LARGEST_FILE_MIB << 20, MOST_PATH_MAPS = 64 };
+#define OPTION "--set "
 
 static int read_named_file(void *context, const char *path, struct text *contents,
                            struct error *err)
@@ -81,15 +83,15 @@ static void warn_of_idle_maps(const struct import *import, json_object *definiti
     }
 }
 
-static json_object *read_source(json_object *submission, struct import *import,
+static json_object *read_source(const struct submission *submission, struct import *import,
                                 enum import_format *format, struct error *err)
 {
-    json_object *source = field(submission, "source");
+    const char *source = submission->source.data;
     AUTO_TEXT struct text text = {0};
     if (!source)
-        text_append(&text, json_dump(field(submission, "definition")));
-    else if (encoding_decode(document_text(source), (size_t)json_object_get_string_len(source),
-                             import->file, import->warnings, &text, err) < 0)
+        text_append(&text, submission->definition ? submission->definition : "null");
+    else if (encoding_decode(source, submission->source.length, import->file, import->warnings,
+                             &text, err) < 0)
         return NULL;
     encoding_drop_fence(&text);
     import->bytes = text.data;
@@ -108,29 +110,43 @@ static json_object *read_source(json_object *submission, struct import *import,
     return definition;
 }
 
-static int read_definition(json_object *submission, json_object *warnings, struct intake *intake,
+/* Whether the message advises options, and all were given. */
+static bool is_answered(const char *message, json_object *overrides)
+{
+    const char *advice = strstr(message, OPTION);
+    for (const char *at = advice; at; at = strstr(at, OPTION)) {
+        at += strlen(OPTION);
+        AUTO_FREE char *key = xstrndup(at, strcspn(at, "= "));
+        if (!import_sets(overrides, key))
+            return false;
+    }
+    return advice != NULL;
+}
+
+static int read_definition(const struct submission *submission, struct intake *intake,
                            struct error *err)
 {
-    const char *file = field_text(submission, "file");
+    AUTO_JSON json_object *warnings = json_object_new_array();
+    AUTO_JSON json_object *overrides = json_object_new_array();
+    FOR_EACH (assignment, submission->set)
+        list_add(overrides, json_object_new_string(*assignment));
+    const char *unnamed = submission->source.data ? "source" : "definition";
     struct import import = {
-        .file = file                          ? file
-                : field(submission, "source") ? "source"
-                                              : "definition",
+        .file = submission->file ? submission->file : unnamed,
         .directory = intake->current_directory,
-        .overrides = field(submission, "set"),
-        .program = field_text(submission, "program"),
+        .overrides = overrides,
+        .program = submission->program,
         .warnings = warnings,
         .read_file = read_named_file,
         .context = &import,
     };
-    int status = read_mode(field_text(submission, "mode"), &import.mode, err);
-    json_object *maps = field(submission, "map_paths");
-    if (list_length(maps) > MOST_PATH_MAPS)
+    int status = read_mode(submission->mode, &import.mode, err);
+    if (submission->map_paths.count > MOST_PATH_MAPS)
         return error_set(err, ERROR_INVALID, "--map-path may be given at most %d times",
                          MOST_PATH_MAPS);
-    for (size_t i = 0; status == 0 && i < list_length(maps); i++)
-        status = add_path_map(&import, document_text(list_item(maps, i)),
-                              field_text(field(submission, "environment"), "HOME"), err);
+    for (size_t i = 0; status == 0 && i < submission->map_paths.count; i++)
+        status = add_path_map(&import, submission->map_paths.items[i],
+                              text_named(submission->environment, "HOME"), err);
     if (status == 0)
         intake->definition = read_source(submission, &import, &intake->format, err);
     strings_free(&import.path_maps);
@@ -139,15 +155,71 @@ static int read_definition(json_object *submission, json_object *warnings, struc
                          "--mode chooses among the experiments of a ONE View file, which %s is "
                          "not; leave it out",
                          import.file);
+    for (size_t i = 0; i < list_length(warnings); i++)
+        if (!is_answered(field_text(list_item(warnings, i), "message"), overrides))
+            record_decode(warning, APPEND(intake->arena, &intake->warnings), list_item(warnings, i),
+                          intake->arena, err);
     return intake->definition ? 0 : -1;
 }
 
-static char *default_name(json_object *definition, json_object *submission)
+static int apply_override(json_object **definition, const char *assignment, struct error *err)
 {
-    const char *file = field_text(submission, "file");
-    json_object *command = field(definition, "command");
-    if (field(submission, "source") && file && !strchr("-<(", *file) &&
-        !string_starts(file, "/dev/"))
+    const char *equals = strchr(assignment, '=');
+    AUTO_FREE char *place = xformat("--set %.200s", assignment);
+    if (!equals || equals == assignment)
+        return error_set(err, ERROR_INVALID, "%s: write KEY=VALUE, such as slurm.time=10:00",
+                         place);
+    AUTO_FREE char *key = xstrndup(assignment, (size_t)(equals - assignment));
+    json_object *value = equals[1] ? yaml_read_value(equals + 1, place, err) : NULL;
+    if (equals[1] && !value)
+        return -1;
+    if (definition_override(*definition, key, value, err) < 0)
+        return error_prefix(err, "%s", place);
+    AUTO_JSON json_object *changed = *definition;
+    *definition = schema_normalize(changed, err);
+    return *definition ? 0 : -1;
+}
+
+static void warn_if_hidden(struct intake *intake, const char *assignment)
+{
+    AUTO_FREE char *key = xstrndup(assignment, strcspn(assignment, "="));
+    json_object *variants = field(intake->definition, "variants");
+    const char *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < list_length(variants); i++)
+        if (variant_has_own(list_item(variants, i), key) && !count++)
+            first = field_text(list_item(variants, i), "name");
+    if (!first)
+        return;
+    AUTO_FREE char *who = count == 1 ? xformat("the variant %.100s, which has its own", first)
+                                     : xformat("%zu of the %zu variants, which have their own",
+                                               count, list_length(variants));
+    add_warning(intake->arena, &intake->warnings, "variant-wins",
+                OPTION "%.200s does not reach %s; to change every variant, write " OPTION
+                       "'variants.*.%.200s'",
+                assignment, who, assignment);
+}
+
+/* But for those that the format's reader has taken. */
+static int apply_overrides(struct intake *intake, struct texts overrides, struct error *err)
+{
+    struct texts applied = {0};
+    FOR_EACH (assignment, overrides) {
+        if (intake->format == FORMAT_ONEVIEW && oneview_takes_override(*assignment))
+            continue;
+        if (apply_override(&intake->definition, *assignment, err) < 0)
+            return -1;
+        *APPEND(intake->arena, &applied) = *assignment;
+    }
+    FOR_EACH (assignment, applied)
+        warn_if_hidden(intake, *assignment);
+    return 0;
+}
+
+static char *default_name(json_object *command, const struct submission *submission)
+{
+    const char *file = submission->file;
+    if (submission->source.data && file && !strchr("-<(", *file) && !string_starts(file, "/dev/"))
         return experiment_name_from(file);
     AUTO_STRINGS struct strings words = {0};
     shell_split(document_text(command), &words);
@@ -155,40 +227,43 @@ static char *default_name(json_object *definition, json_object *submission)
                                             : document_text(list_item(command, 0)));
 }
 
-static int check_names(json_object *definition, struct error *err)
+static int read_names(struct intake *intake, struct error *err)
 {
-    json_object *name = field(definition, "name");
-    if (check_experiment_name(document_text(name), err) < 0)
-        return document_blame(name, "name", err);
-    json_object *tags = field(definition, "tags");
-    for (size_t i = 0; i < list_length(tags); i++)
+    intake->experiment = document_text(field(intake->definition, "name"));
+    if (check_experiment_name(intake->experiment, err) < 0)
+        return document_blame(field(intake->definition, "name"), "name", err);
+    json_object *tags = field(intake->definition, "tags");
+    for (size_t i = 0; i < list_length(tags); i++) {
         if (check_tag(list_text(tags, i), err) < 0)
             return document_blame(list_item(tags, i), "tags", err);
+        *APPEND(intake->arena, &intake->tags) = list_text(tags, i);
+    }
     return 0;
 }
 
-int intake_read(json_object *submission, json_object *warnings, struct intake *intake,
+int intake_read(const struct planner_question *question, struct arena *arena, struct intake *intake,
                 struct error *err)
 {
-    const char *directory = field_text(submission, "directory");
-    const char *current = field_text(submission, "current_directory");
-    *intake = (struct intake){.current_directory = current ? current : directory};
-    if (read_definition(submission, warnings, intake, err) < 0)
+    const struct submission *submission = &question->submission;
+    const char *current = submission->current_directory;
+    *intake =
+        (struct intake){arena, .current_directory = current ? current : submission->directory};
+    if (read_definition(submission, intake, err) < 0 ||
+        apply_overrides(intake, submission->set, err) < 0)
         return -1;
-    intake->base = intake->format == FORMAT_CAMPAIGN ? directory : intake->current_directory;
-
-    if (overrides_apply(field(submission, "set"), intake->format, &intake->definition, warnings,
-                        err) < 0)
-        return -1;
+    intake->base =
+        intake->format == FORMAT_CAMPAIGN ? submission->directory : intake->current_directory;
     json_object *definition = intake->definition;
+    FOR_EACH (addition, question->additions)
+        if (definition_add_value(definition, addition->name, addition->value, err) < 0)
+            return -1;
     if (!field(definition, "name")) {
-        AUTO_FREE char *name = default_name(definition, submission);
+        AUTO_FREE char *name = default_name(field(definition, "command"), submission);
         put_text(definition, "name", name);
     }
-    const char *program = field_text(submission, "program");
-    if (program && definition_swap_program(definition, program, err) < 0)
+    if (submission->program && definition_swap_program(definition, submission->program, err) < 0)
         return -1;
-    return check_names(definition, err);
+    return read_names(intake, err);
 }
 
 int intake_check_program(const struct intake *intake, struct error *err)
@@ -198,9 +273,4 @@ int intake_check_program(const struct intake *intake, struct error *err)
     return error_set(err, ERROR_INVALID,
                      "this Trace Collector configuration names no program; give one with --program "
                      "PATH or --set command='PROGRAM ARGUMENTS'");
-}
-
-void intake_free(struct intake *intake)
-{
-    json_object_put(intake->definition);
 }

@@ -1,21 +1,23 @@
 /* intake.h - the definition that a submission asks for. */
 #pragma once
 
-#include "formats/import.h"
+#include "campaign/json.h"
+#include "model/plan.h"
 
 struct intake {
-    json_object *definition; /* normalised */
+    struct arena *arena;
+    struct warning_list warnings;
+    json_object *definition; /* normalised; the caller drops it, even after a failure */
+    const char *experiment;
+    struct texts tags;
     enum import_format format;
     const char *base; /* where its relative paths start; the submission's own text */
     const char *current_directory;
 };
 
-#define AUTO_INTAKE __attribute__((cleanup(intake_free)))
-void intake_free(struct intake *intake);
-
-/* Reads the submission's source in whatever format, applies its path maps, overrides and
+/* Reads the submission's source in whatever format, applies its path maps, overrides, additions and
  * program, and names the experiment. */
-int intake_read(json_object *submission, json_object *warnings, struct intake *intake,
+int intake_read(const struct planner_question *question, struct arena *arena, struct intake *intake,
                 struct error *err);
 
 /* Fails, with the remedy, if the source is of a kind that may name no program, and does not. */

@@ -1,190 +1,176 @@
 /* campaign-plan - plan one submission, in a process of its own.
- * Users' Lua may never end, their file systems may hang and Slurm may not answer. None of that
- * reaches the daemon, which gives this program a submission on standard input and a deadline.
- * The answer goes to standard output: a line with the plan, followed by those of answer.h, or with
- * {"error", "kind"}. */
+ * Users' Lua may never end, their file systems may hang and the scheduler may not answer. None of
+ * that reaches the daemon, which gives this program a question on standard input and a deadline.
+ * The answer goes to standard output: see model/plan.h. */
 #include "campaign/files.h"
-#include "core/definition/document.h"
 #include "core/plan/inherit.h"
-#include "core/syntax/bridge.h" /* BRIDGE */
 #include "planner/answer.h"
 #include "planner/expression.h"
 #include "planner/files.h"
-#include "planner/intake.h"
-#include "planner/profilers.h"
-#include "planner/sharing.h"
 #include "planner/survey.h"
-#include "planner/translation.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
+/* It is never freed: the process ends next, and a wide plan takes long to free. */
 struct planner {
+    struct arena arena;
+    struct planner_question question;
+    struct intake intake;
     struct evaluator *evaluator;
     struct survey survey;
     struct stored_files files;
+    struct surroundings surroundings;
+    struct plan plan;
+    char *answer;
+    struct text lines;
 };
 
-static struct text configuration_lines;
-static struct arena bridge_arena;
-
-static json_object *failure(const struct error *err)
-{
-    json_object *answer = json_object_new_object();
-    put_text(answer, "error", err->message);
-    put_int(answer, "kind", err->kind);
-    return answer;
-}
-
-static json_object *evaluate(void *context, json_object *expression, json_object *values,
-                             struct error *err)
+static char *evaluate(void *context, const char *expression, struct named_text_list values,
+                      bool *is_boolean, struct error *err)
 {
     struct planner *planner = context;
     if (!planner->evaluator)
         planner->evaluator = evaluator_create();
-    return evaluator_run(planner->evaluator, document_text(expression), values, err);
+    return evaluator_run(planner->evaluator, expression, values, is_boolean, err);
 }
 
-static int describe(void *context, json_object *where, struct site *site, struct error *err)
+static int describe(void *context, const struct resource_request *where, const char *hostfile,
+                    struct site *site, struct error *err)
 {
-    return survey_site(&((struct planner *)context)->survey, where, site, err);
+    return survey_site(&((struct planner *)context)->survey, where, hostfile, site, err);
 }
 
-static json_object *read_file(void *context, const char *path, struct error *err)
+static const char *read_file(void *context, const char *path, struct error *err)
 {
     return stored_files_read(&((struct planner *)context)->files, path, err);
 }
 
-static json_object *check_and_answer(struct planner *planner, struct plan *plan,
-                                     json_object *submission, json_object *definition,
-                                     struct error *err)
+static int check_and_answer(struct planner *planner, char *const *environment,
+                            struct preview *preview, struct error *err)
 {
-    bool dry_run = field_bool(submission, "dry_run");
-    AUTO_STRINGS struct strings environment = {0};
-    inherit_environment_json(field(submission, "environment"), &environment);
-    char *const *variables = environment.count ? environment.items : (char *[]){NULL};
-    struct preview *preview = preview_create(!string_equals(plan->scheduler, "local"), variables);
+    struct plan *plan = &planner->plan;
     AUTO_SNAPSHOT struct snapshot snapshot = {0};
-    struct warning_list warnings = {0};
-    snapshot_begin(&snapshot, VIEW(planner_question, submission), variables, &bridge_arena,
-                   &warnings);
-    json_object *answer = NULL;
-    if (survey_plan(&planner->survey, plan, preview, &snapshot, err) == 0 &&
-        profilers_check(plan, variables, err) == 0) {
-        AUTO_JSON json_object *result_files = sharing_list_files(plan);
-        answer = dry_run ? answer_for_dry_run(plan, definition, preview, &configuration_lines, err)
-                         : answer_for_storing(plan, definition, planner->files.used,
-                                              &configuration_lines);
-        /* Only the daemon knows whether other campaigns use them. */
-        if (answer && dry_run)
-            put(answer, "result_files", json_object_get(result_files));
-        if (answer && !dry_run) {
-            put(answer, "pins", pins_json(pins_list(&snapshot.pins, &bridge_arena)));
-            put(answer, "baseline_pins",
-                pins_json(pins_list(&snapshot.baseline_pins, &bridge_arena)));
-        }
+    snapshot_begin(&snapshot, &planner->question, environment, plan->arena, plan->warnings);
+    if (survey_plan(plan, preview, &snapshot, err) < 0 ||
+        profilers_check(plan, environment, err) < 0)
+        return -1;
+    struct dry_run_answer dry = {.result_files = sharing_list_files(plan)};
+    if (planner->surroundings.dry_run) {
+        if (answer_for_dry_run(plan, &planner->intake, preview, &dry.plan, &planner->lines, err) <
+            0)
+            return -1;
+        planner->answer = planner->question.import ? NULL : record_dump(dry_run_answer, &dry);
+        return 0;
     }
-    preview_destroy(preview);
-    return answer;
+    struct planned_campaign answer = answer_for_storing(plan, &planner->intake, &planner->lines);
+    answer.files = planner->files.used;
+    answer.pins = pins_list(&snapshot.pins, plan->arena);
+    if (plan->baseline)
+        answer.baseline_pins = pins_list(&snapshot.baseline_pins, plan->arena);
+    planner->answer = record_dump(planned_campaign, &answer);
+    return 0;
 }
 
-static const char *choose_scheduler(json_object *definition, json_object *warnings,
-                                    struct error *err)
+static const struct scheduler *choose_scheduler(struct intake *intake, const char *own,
+                                                struct error *err)
 {
+    if (scheduler_find(own))
+        return scheduler_find(own);
     struct scheduler_choice choice = scheduler_choose();
-    const char *automatic = choice.scheduler->name;
-    const char *scheduler = plan_scheduler(definition, automatic, err);
-    bool by_default = string_equals(scheduler, automatic) &&
-                      !string_equals(plan_scheduler(definition, "slurm", err), automatic);
-    if (choice.warning && by_default)
-        warning_add(warnings, choice.warning, "%s", choice.note.message);
-    return scheduler;
+    const struct scheduler *chosen = plan_scheduler(intake->definition, choice.scheduler, err);
+    /* The note matters only if some cluster would have given another. */
+    bool by_default = false;
+    FOR_EACH_SCHEDULER (other)
+        by_default |=
+            (*other)->allocates && plan_scheduler(intake->definition, *other, err) != chosen;
+    if (choice.warning && by_default && chosen == choice.scheduler)
+        add_warning(intake->arena, &intake->warnings, choice.warning, "%s", choice.note.message);
+    return chosen;
 }
 
-static json_object *plan_definition(json_object *submission, json_object *definition,
-                                    const char *base, json_object *warnings, struct error *err)
+static int plan_definition(struct planner *planner, struct error *err)
 {
-    const char *scheduler = choose_scheduler(definition, warnings, err);
+    const struct planner_question *question = &planner->question;
+    struct intake *intake = &planner->intake;
+    struct arena *arena = &planner->arena;
+    const struct scheduler *scheduler = choose_scheduler(intake, question->scheduler, err);
     if (!scheduler)
-        return NULL;
-    AUTO_JSON json_object *sites = json_object_new_object();
-    AUTO_JSON json_object *files = json_object_new_object();
-    AUTO_JSON json_object *obstacles =
-        field_bool(submission, "dry_run") ? json_object_new_array() : NULL;
-    struct baseline *baseline = VIEW(planner_question, submission)->baseline;
-    relocate_baseline(&bridge_arena, baseline, base);
-    if (baseline) {
-        AUTO_JSON json_object *moved = record_encode(baseline, baseline);
-        put(submission, "baseline", json_parse(json_dump(moved), strlen(json_dump(moved)), err));
-    }
-    /* Never freed, like the answer: the process ends next, and a wide plan takes long to free. */
-    static struct plan plan;
-    plan = (struct plan){.scheduler = scheduler,
-                         .base = base,
-                         .baseline = field(submission, "baseline"),
-                         .directory = field_text(submission, "campaign_directory"),
-                         .warnings = json_object_get(warnings)};
-    struct planner planner = {.survey = {scheduler_find(scheduler), plan.base, sites},
-                              .files = {plan.base, field(submission, "files"), files}};
-    struct surroundings surroundings = {&planner, evaluate, describe, read_file, obstacles};
-    json_object *answer = NULL;
-    if (plan_build(&plan, definition, &surroundings, err) == 0)
-        answer = check_and_answer(&planner, &plan, submission, definition, err);
-    evaluator_destroy(planner.evaluator);
-    return answer;
+        return -1;
+    if (question->baseline)
+        relocate_baseline(arena, question->baseline, intake->base);
+    planner->survey = (struct survey){scheduler, intake->base, .arena = arena};
+    planner->files = (struct stored_files){intake->base, question->files, .arena = arena};
+    planner->surroundings = (struct surroundings){
+        planner, evaluate, describe, read_file, question->submission.dry_run, .arena = arena};
+    planner->plan = (struct plan){.arena = arena,
+                                  .warnings = &intake->warnings,
+                                  .surroundings = &planner->surroundings,
+                                  .scheduler = scheduler,
+                                  .base = intake->base,
+                                  .directory = question->campaign_directory,
+                                  .baseline = question->baseline,
+                                  .existing = question->keys};
+    if (plan_build(&planner->plan, intake->definition, err) < 0)
+        return -1;
+    AUTO_STRINGS struct strings inherited = {0};
+    inherit_environment(question->submission.environment, &inherited);
+    char *const *environment = inherited.count ? inherited.items : (char *[]){NULL};
+    struct preview *preview = preview_create(scheduler->allocates, environment);
+    int outcome = check_and_answer(planner, environment, preview, err);
+    preview_destroy(preview);
+    return outcome;
 }
 
 /* A dry run finds what is wrong with the file, and what is missing here. */
-static json_object *import_submission(json_object *submission, struct intake *intake,
-                                      json_object *warnings, struct error *err)
+static int translate(struct planner *planner, struct error *err)
 {
-    AUTO_JSON json_object *copy = document_copy(intake->definition);
+    struct intake *intake = &planner->intake;
     bool has_program = intake_check_program(intake, err) == 0;
-    AUTO_JSON json_object *plan =
-        has_program ? plan_definition(submission, copy, intake->base, warnings, err) : NULL;
-    if (!plan && has_program && err->kind == ERROR_INVALID)
-        return NULL;
-    if (!plan)
-        warning_add(warnings, "missing", "%s", err->message);
-    return answer_for_import(intake, plan ? field(plan, "warnings") : warnings, err);
+    if (!has_program || plan_definition(planner, err) < 0) {
+        if (has_program && err->kind == ERROR_INVALID)
+            return -1;
+        add_warning(intake->arena, &intake->warnings, "missing", "%s", err->message);
+    }
+    text_free(&planner->lines);
+    struct import_reply reply;
+    if (answer_for_import(intake, &reply, err) < 0)
+        return -1;
+    planner->answer = record_dump(import_reply, &reply);
+    return 0;
 }
 
-static json_object *plan_submission(json_object *submission, struct error *err)
+static int answer_question(struct planner *planner, const char *text, struct error *err)
 {
-    struct retaken_pins retaken;
-    if (field(submission, "specs"))
-        return snapshot_retake(VIEW(planner_question, submission), &bridge_arena, &retaken, err) < 0
-                   ? NULL
-                   : record_encode(retaken_pins, &retaken);
-    AUTO_JSON json_object *warnings = json_object_new_array();
-    AUTO_INTAKE struct intake intake = {0};
-    if (intake_read(submission, warnings, &intake, err) < 0)
-        return NULL;
-    if (field_bool(submission, "import"))
-        return import_submission(submission, &intake, warnings, err);
-    if (intake_check_program(&intake, err) < 0)
-        return NULL;
-    json_object *answer =
-        plan_definition(submission, intake.definition, intake.base, warnings, err);
-    if (answer && !field_bool(submission, "dry_run"))
-        put_text(answer, "directory", intake.base);
-    return answer;
+    struct planner_question *question = &planner->question;
+    if (record_parse(planner_question, question, text, &planner->arena, err) < 0)
+        return -1;
+    if (question->specs.items) {
+        struct retaken_pins retaken = {0};
+        if (snapshot_retake(question, &planner->arena, &retaken, err) < 0)
+            return -1;
+        planner->answer = record_dump(retaken_pins, &retaken);
+        return 0;
+    }
+    if (intake_read(question, &planner->arena, &planner->intake, err) < 0)
+        return -1;
+    if (question->import)
+        return translate(planner, err);
+    return intake_check_program(&planner->intake, err) < 0 ? -1 : plan_definition(planner, err);
 }
 
 int main(int argc, char **argv)
 {
     if (argc == 2 && string_equals(argv[1], "--version"))
         return puts("campaign-plan " CAMPAIGN_VERSION) < 0;
-    struct error err;
     AUTO_TEXT struct text input = {0};
     if (read_all(STDIN_FILENO, SIZE_MAX, &input) < 0)
         return 1;
-    AUTO_JSON json_object *submission = json_parse(input.data, input.length, &err);
-    static json_object *answer;
-    answer = submission ? plan_submission(submission, &err) : NULL;
-    if (!answer)
-        answer = failure(&err);
-    return printf("%s\n%s", json_dump(answer), text_string(&configuration_lines)) < 0 ||
-           fflush(stdout) != 0;
+    static struct planner planner;
+    struct error err;
+    if (answer_question(&planner, text_string(&input), &err) < 0) {
+        struct planner_failure failure = {err.message, (int)err.kind};
+        planner.answer = record_dump(planner_failure, &failure);
+    }
+    return printf("%s\n%s", planner.answer, text_string(&planner.lines)) < 0 || fflush(stdout) != 0;
 }

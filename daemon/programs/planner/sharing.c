@@ -1,5 +1,5 @@
-#include "planner/sharing.h"
-#include "core/syntax/bridge.h" /* BRIDGE */
+/* sharing.c - list each configuration's result files under all their names, for loop/locks.h. */
+#include "planner/survey.h"
 
 #include "campaign/files.h"
 #include "launch/result_files.h"
@@ -73,40 +73,44 @@ static struct result_files files_of(const struct plan *plan, const struct spec *
 static void warn_of_waiting(struct plan *plan, const struct configuration *first,
                             const struct configuration *second, const char *path)
 {
-    if (first->group != second->group && !string_equals(plan->scheduler, "local") &&
-        !plan_has_warned(plan, "shared-file"))
-        warning_add(plan->warnings, "shared-file",
-                    "%s and %s both use %s for results, so their jobs run one after the other; to "
-                    "run them at once, give each a file of its own, as `stage` does",
-                    field_text(first->spec, "name"), field_text(second->spec, "name"), path);
+    if (first->group != second->group && plan->scheduler->allocates)
+        plan_warn_once(
+            plan, "shared-file",
+            "%s and %s both use %s for results, so their jobs run one after the other; to "
+            "run them at once, give each a file of its own, as `stage` does",
+            first->spec.name, second->spec.name, path);
 }
 
-json_object *sharing_list_files(struct plan *plan)
+struct first_use {
+    const struct configuration *user;
+    size_t place; /* among all the files */
+};
+TABLE_OF(first_uses, struct first_use);
+
+struct result_file_list sharing_list_files(struct plan *plan)
 {
     AUTO_TABLE struct text_map known = {0};
     AUTO_TABLE struct text_map scripts = {0};
-    AUTO_JSON json_object *first_users = json_object_new_object();
-    json_object *all = json_object_new_object();
-    for (size_t i = 0; i < plan->count; i++) {
-        const struct configuration *configuration = &plan->configurations[i];
-        AUTO_TABLE struct result_files typed =
-            files_of(plan, VIEW(spec, configuration->spec), &known, &scripts);
-        AUTO_JSON json_object *files = json_object_new_object(); /* BRIDGE */
-        FOR_EACH_VALUE (is_read, typed)
-            put_bool(files, KEY_OF(is_read), *is_read);
+    AUTO_TABLE struct first_uses uses = {0};
+    struct result_file_list all = {0};
+    FOR_EACH (configuration, plan->configurations) {
+        struct spec *spec = &configuration->spec;
+        AUTO_TABLE struct result_files files = files_of(plan, spec, &known, &scripts);
         /* A baseline's spec comes with the list that it had. */
-        json_object_object_del(configuration->spec, "result_files");
-        if (json_object_object_length(files))
-            put(configuration->spec, "result_files", json_object_get(files));
-        json_object_object_foreach (files, path, is_read) {
-            if (!field(first_users, path))
-                put_int(first_users, path, (int64_t)i);
-            else if (result_files_clash(field_bool(all, path), json_object_get_boolean(is_read)))
-                warn_of_waiting(plan, &plan->configurations[field_int(first_users, path, 0)],
-                                configuration, path);
-            put_bool(all, path, json_object_get_boolean(is_read) || field_bool(all, path));
+        spec->result_files = (struct result_file_list){0};
+        FOR_EACH_VALUE (is_read, files) {
+            struct result_file file = {arena_text(plan->arena, KEY_OF(is_read)), *is_read};
+            *APPEND(plan->arena, &spec->result_files) = file;
+            struct first_use *first = TABLE_PUT(&uses, file.path);
+            if (!first->user) {
+                *first = (struct first_use){configuration, all.count};
+                *APPEND(plan->arena, &all) = file;
+            } else if (result_files_clash(all.items[first->place].is_read, file.is_read)) {
+                warn_of_waiting(plan, first->user, configuration, file.path);
+            }
+            all.items[first->place].is_read |= file.is_read;
         }
     }
-    put_int(plan->settings, "result_files", json_object_object_length(all));
+    plan->settings.result_files = (int64_t)all.count;
     return all;
 }

@@ -2,20 +2,29 @@
 #pragma once
 
 #include "core/plan/plan.h"
-#include "launch/preview.h"
-#include "model/scheduler.h"
 #include "planner/snapshot.h"
+
+TABLE_OF(site_answers, struct site_answer);
 
 struct survey {
     const struct scheduler *scheduler;
     const char *base;
-    json_object *sites; /* answers so far, as each costs a call to the scheduler */
+    struct arena *arena;
+    struct site_answers sites; /* so far, as each costs a call to the scheduler */
 };
 
 /* As the `describe` of struct surroundings. */
-int survey_site(struct survey *survey, json_object *where, struct site *site, struct error *err);
+int survey_site(struct survey *survey, const struct resource_request *where, const char *hostfile,
+                struct site *site, struct error *err);
 
 /* Checks that the files exist and that the scheduler would take each request. Pins the files
  * in the same pass. */
-int survey_plan(const struct survey *survey, struct plan *plan, struct preview *preview,
-                struct snapshot *snapshot, struct error *err);
+int survey_plan(struct plan *plan, struct preview *preview, struct snapshot *snapshot,
+                struct error *err);
+
+/* Sees whether the profilers that the plan asks for would work here. */
+int profilers_check(struct plan *plan, char *const *environment, struct error *err);
+
+/* Gives the specs and the settings their `result_files`, and warns if the plan's own jobs will
+ * wait for each other. Returns the files of them all. */
+struct result_file_list sharing_list_files(struct plan *plan);

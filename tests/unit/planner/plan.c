@@ -31,8 +31,9 @@ static void show_value(struct text *text, const struct plan *plan,
                        const struct configuration *configuration)
 {
     (void)plan;
-    text_printf(text, "%s:%s", field_text(configuration->point->values, "x"),
-                json_dump(field(configuration->spec, "parameters")));
+    AUTO_JSON json_object *spec = record_encode(spec, &configuration->spec);
+    text_printf(text, "%s:%s", text_named(configuration->spec.values, "x"),
+                json_dump(field(spec, "parameters")));
 }
 
 static void values_keep_their_text(void **state)
@@ -59,12 +60,11 @@ static void show_run(struct text *text, const struct plan *plan,
                      const struct configuration *configuration)
 {
     (void)plan;
-    json_object *spec = configuration->spec;
+    const struct spec *spec = &configuration->spec;
     struct sizes sizes = configuration->point->sizes;
-    text_printf(text, "%s:%dx%dx%d:%s:%d@%g", field_text(field(spec, "launcher"), "kind"),
-                sizes.nodes, sizes.ranks, sizes.threads,
-                field_text(field(spec, "environment"), "OMP_NUM_THREADS"), configuration->rule.runs,
-                configuration->rule.precision);
+    text_printf(text, "%s:%dx%dx%d:%s:%d@%g", launcher_kind_names[spec->launcher.kind], sizes.nodes,
+                sizes.ranks, sizes.threads, text_named(spec->environment, "OMP_NUM_THREADS"),
+                configuration->rule.runs, configuration->rule.precision);
 }
 
 static void defaults_are_settled(void **state)
@@ -94,13 +94,11 @@ static void defaults_are_settled(void **state)
 static void show_job(struct text *text, const struct plan *plan,
                      const struct configuration *configuration)
 {
-    json_object *request =
-        list_item(field(plan->settings, "requests"), (size_t)configuration->group);
-    text_printf(text, "%d:%dx%d:%gs", configuration->group, (int)field_int(request, "nodes", 0),
-                (int)field_int(request, "cpus_per_node", 0), field_number(request, "time"));
-    if (field(request, "memory") || field(request, "exclude"))
-        text_printf(text, ":%s:%s", json_dump(field(request, "memory")),
-                    field_text(request, "exclude"));
+    const struct resource_request *request = &plan->settings.requests.items[configuration->group];
+    text_printf(text, "%d:%dx%d:%gs", configuration->group, (int)request->nodes,
+                (int)request->cpus_per_node, request->time);
+    if (request->memory >= 0 || request->exclude)
+        text_printf(text, ":%d:%s", (int)request->memory, request->exclude);
 }
 
 static void equal_requests_share_a_job(void **state)

@@ -10,15 +10,16 @@
 
 #include <string.h>
 
-static inline json_object *evaluate(void *context, json_object *expression, json_object *values,
-                                    struct error *err)
+static inline char *evaluate(void *context, const char *expression, struct named_text_list values,
+                             bool *is_boolean, struct error *err)
 {
-    return evaluator_run(context, document_text(expression), values, err);
+    return evaluator_run(context, expression, values, is_boolean, err);
 }
 
-static inline int describe(void *context, json_object *where, struct site *site, struct error *err)
+static inline int describe(void *context, const struct resource_request *where,
+                           const char *hostfile, struct site *site, struct error *err)
 {
-    (void)context, (void)where, (void)err;
+    (void)context, (void)where, (void)hostfile, (void)err;
     *site = (struct site){"main",
                           .nodes = 4,
                           .cores_per_node = 16,
@@ -31,51 +32,58 @@ static inline int describe(void *context, json_object *where, struct site *site,
 /* The text of the one file that exists, "in". */
 static const char *only_file;
 
-static inline json_object *read_file(void *context, const char *path, struct error *err)
+static inline const char *read_file(void *context, const char *path, struct error *err)
 {
-    static json_object *lent;
     (void)context;
-    json_release(&lent);
-    lent = string_equals(path, "in") ? json_object_new_string(only_file) : NULL;
     error_set(err, ERROR_INVALID, "no %s", path);
-    return lent;
+    return string_equals(path, "in") ? only_file : NULL;
 }
 
 typedef void (*shower)(struct text *text, const struct plan *plan,
                        const struct configuration *configuration);
 
 /* What `show` says of each configuration, then the warnings' codes; or else the error. */
-static inline char *outcome_of(const char *source, const char *override, shower show)
+static inline char *answer_to(struct planner_question question, const char *source, shower show)
 {
-    AUTO_JSON json_object *submission = json_object_new_object();
-    put_text(submission, "source", source);
-    put_text(submission, "file", "f");
-    if (override)
-        list_add(put(submission, "set", json_object_new_array()), json_object_new_string(override));
+    question.submission.source = (struct bytes){source, strlen(source)};
+    question.submission.file = "f";
+    AUTO_ARENA struct arena arena = {0};
     struct error err;
     struct text text = {0};
-    struct plan plan = {
-        .scheduler = "slurm", .base = "/", .directory = "/c", .warnings = json_object_new_array()};
-    struct evaluator *evaluator = evaluator_create();
-    AUTO_INTAKE struct intake intake = {0};
-    bool read = intake_read(submission, plan.warnings, &intake, &err) == 0;
-    json_object *definition = read ? intake.definition : NULL;
-    if (!definition || !plan_scheduler(definition, "slurm", &err) ||
-        plan_build(&plan, definition,
-                   &(struct surroundings){evaluator, evaluate, describe, read_file, NULL},
-                   &err) < 0) {
+    struct intake intake;
+    struct surroundings surroundings = {evaluator_create(), evaluate, describe, read_file,
+                                        .arena = &arena};
+    struct plan plan = {&arena,
+                        &intake.warnings,
+                        &surroundings,
+                        scheduler_find("slurm"),
+                        .base = "/",
+                        .directory = "/c",
+                        .baseline = question.baseline,
+                        .existing = question.keys};
+    if (intake_read(&question, &arena, &intake, &err) < 0 ||
+        !plan_scheduler(intake.definition, plan.scheduler, &err) ||
+        plan_build(&plan, intake.definition, &err) < 0) {
         text_append(&text, err.message);
     } else {
-        for (size_t i = 0; i < plan.count; i++) {
-            text_append(&text, i ? " " : "");
-            show(&text, &plan, &plan.configurations[i]);
+        FOR_EACH (configuration, plan.configurations) {
+            text_append(&text, configuration > plan.configurations.items ? " " : "");
+            show(&text, &plan, configuration);
         }
-        for (size_t i = 0; i < list_length(plan.warnings); i++)
-            text_printf(&text, " !%s", field_text(list_item(plan.warnings, i), "code"));
+        FOR_EACH (warning, intake.warnings)
+            text_printf(&text, " !%s", warning->code);
     }
     plan_free(&plan);
-    evaluator_destroy(evaluator);
+    json_object_put(intake.definition);
+    evaluator_destroy(surroundings.context);
     return text_take(&text);
+}
+
+static inline char *outcome_of(const char *source, const char *override, shower show)
+{
+    struct planner_question question = BLANK(planner_question);
+    question.submission.set = (struct texts){&override, .count = override != NULL};
+    return answer_to(question, source, show);
 }
 
 struct example {

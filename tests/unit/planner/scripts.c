@@ -20,7 +20,7 @@ static void show_script(struct text *text, const struct plan *plan,
                         const struct configuration *configuration)
 {
     (void)plan;
-    text_append(text, field_text(configuration->request, "script"));
+    text_append(text, configuration->request.script);
 }
 
 static void the_agent_takes_the_place_of_the_launch_line(void **state)
@@ -49,7 +49,7 @@ static void show_launch(struct text *text, const struct plan *plan,
                         const struct configuration *configuration)
 {
     (void)plan;
-    json_object *spec = configuration->spec;
+    AUTO_JSON json_object *spec = record_encode(spec, &configuration->spec);
     json_object *launcher = field(spec, "launcher");
     text_append(text, field_text(launcher, field(launcher, "text") ? "text" : "kind"));
     for (size_t i = 0; i < list_length(field(launcher, "args")); i++)
@@ -77,7 +77,7 @@ static void show_sizes(struct text *text, const struct plan *plan,
 {
     (void)plan;
     struct sizes sizes = configuration->point->sizes;
-    const char *threads = field_text(field(configuration->spec, "environment"), "OMP_NUM_THREADS");
+    const char *threads = text_named(configuration->spec.environment, "OMP_NUM_THREADS");
     text_printf(text, "job%d:%dx%dx%d,%s", configuration->group, sizes.nodes, sizes.ranks_per_node,
                 sizes.threads, threads ? threads : "own");
 }
@@ -105,7 +105,7 @@ static void show_request(struct text *text, const struct plan *plan,
                          const struct configuration *configuration)
 {
     (void)plan;
-    json_object *request = configuration->request;
+    AUTO_JSON json_object *request = record_encode(resource_request, &configuration->request);
     text_printf(text, "%g %s %d %s", field_number(request, "time"),
                 document_text(field(request, "account")), field_bool(request, "exclusive"),
                 json_dump(field(request, "options")));

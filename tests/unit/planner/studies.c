@@ -7,7 +7,8 @@ static void show_build(struct text *text, const struct plan *plan,
 {
     (void)plan;
     text_printf(text, "%s",
-                configuration->build ? field_text(configuration->point->values, "build_dir") : "-");
+                configuration->spec.build.id ? text_named(configuration->spec.values, "build_dir")
+                                             : "-");
 }
 
 static void builds_are_shared_where_their_products_must_be_equal(void **state)
@@ -32,10 +33,9 @@ static void builds_are_shared_where_their_products_must_be_equal(void **state)
 static void show_gpus(struct text *text, const struct plan *plan,
                       const struct configuration *configuration)
 {
-    json_object *request =
-        list_item(field(plan->settings, "requests"), (size_t)configuration->group);
-    text_printf(text, "job%d:%dx%d@%g", configuration->group, (int)field_int(request, "nodes", 0),
-                (int)field_int(request, "gpus_per_node", 0), configuration->scale);
+    const struct resource_request *request = &plan->settings.requests.items[configuration->group];
+    text_printf(text, "job%d:%dx%d@%g", configuration->group, (int)request->nodes,
+                (int)request->gpus_per_node, configuration->scale);
 }
 
 static void gpus_size_the_job(void **state)

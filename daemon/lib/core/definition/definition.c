@@ -53,7 +53,7 @@ static int override_in(json_object *map, const struct schema *schema, const char
     const char *name = inner && inner->name ? inner->name : head;
     if (schema == &campaign_schema && !inner && !dot &&
         (size_name(key) || field(field(map, "parameters"), key))) {
-        AUTO_FREE char *full = schema_path("parameters", size_name(key) ? size_name(key) : key);
+        AUTO_FREE char *full = schema_path("parameters", parameter_name(key));
         return override_in(map, schema, full, value, err);
     }
     if (!dot) {
@@ -80,6 +80,48 @@ int definition_override(json_object *definition, const char *key, json_object *v
 {
     AUTO_JSON json_object *owned = value;
     return override_in(definition, &campaign_schema, key, owned, err);
+}
+
+static bool has_text(json_object *list, const char *text)
+{
+    for (size_t i = 0; i < list_length(list); i++)
+        if (string_equals(list_text(list, i), text) ||
+            string_equals(size_name(list_text(list, i)), text))
+            return true;
+    return false;
+}
+
+/* Returns whether it has the parameter. Only one that is zipped may repeat a value. */
+static bool add_value(json_object *definition, json_object *zip, const char *name,
+                      const char *value)
+{
+    json_object *values = field(field(definition, "parameters"), name);
+    bool wanted = !has_text(values, value);
+    for (size_t i = 0; i < list_length(zip); i++)
+        wanted = wanted || has_text(list_item(zip, i), name);
+    if (values && wanted)
+        list_add(values, json_object_new_string(value));
+    return values;
+}
+
+int definition_add_value(json_object *definition, const char *name, const char *value,
+                         struct error *err)
+{
+    name = parameter_name(name);
+    json_object *zip = field(definition, "zip");
+    if (add_value(definition, zip, name, value))
+        return 0;
+    bool found = false;
+    for (size_t i = 0; i < list_length(field(definition, "variants")); i++) {
+        json_object *variant = list_item(field(definition, "variants"), i);
+        found |=
+            add_value(variant, field(variant, "zip") ? field(variant, "zip") : zip, name, value);
+    }
+    return found ? 0
+                 : error_set(err, ERROR_INVALID,
+                             "'%.200s' is not under parameters, so the campaign cannot take "
+                             "further values of it; submit a new one",
+                             name);
 }
 
 bool variant_has_own(json_object *variant, const char *key)

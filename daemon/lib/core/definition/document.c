@@ -1,7 +1,10 @@
 #include "core/definition/document.h"
 
+#include "core/definition/placeholder.h"
+
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 json_object *document_placed(json_object *node, const char *place)
 {
@@ -42,6 +45,30 @@ json_object *document_own(json_object *map, const char *key)
 const char *document_text(json_object *node)
 {
     return is_text(node) ? json_object_get_string(node) : "";
+}
+
+json_object *document_at(json_object *map, const char *path)
+{
+    const char *dot = strchr(path, '.');
+    if (!dot)
+        return *path ? field(map, path) : map;
+    AUTO_FREE char *key = xstrndup(path, (size_t)(dot - path));
+    return document_at(field(map, key), dot + 1);
+}
+
+bool document_uses(json_object *node, const char *name)
+{
+    if (is_map(node)) {
+        json_object_object_foreach (node, key, member) {
+            (void)key;
+            if (document_uses(member, name))
+                return true;
+        }
+    }
+    for (size_t i = 0; i < list_length(node); i++)
+        if (document_uses(list_item(node, i), name))
+            return true;
+    return text_uses(document_text(node), name);
 }
 
 int line_number(const char *text, const char *at)

@@ -15,6 +15,11 @@ json_object *document_own(json_object *map, const char *key);
 /* The text of a scalar; "" for anything else. */
 const char *document_text(json_object *node);
 
+/* The node at a path of keys with dots between them, or NULL. "" is the map itself. */
+json_object *document_at(json_object *map, const char *path);
+/* Whether any text in it, at any depth, has the placeholder `name`. */
+bool document_uses(json_object *node, const char *name);
+
 /* The line of `text`, from 1, that `at` points into. */
 int line_number(const char *text, const char *at);
 

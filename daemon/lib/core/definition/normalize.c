@@ -202,7 +202,8 @@ static bool is_lone_item(const struct schema *schema, json_object *node)
     struct error ignored;
     if (schema->otherwise->type != SCHEMA_BOOLEAN || string_starts(document_text(node), "{{"))
         return false;
-    AUTO_JSON json_object *truth = schema_resolve(schema->otherwise, node, "", NULL, &ignored);
+    AUTO_JSON json_object *truth =
+        schema_resolve(schema->otherwise, node, "", (struct named_text_list){0}, &ignored);
     return !truth;
 }
 

@@ -145,21 +145,6 @@ char *placeholder_expand(const char *text, enum text_kind kind,
     return placeholder_expand_file(text, NULL, kind, placeholders, err);
 }
 
-bool placeholder_used(json_object *value, const char *name)
-{
-    if (is_map(value)) {
-        json_object_object_foreach (value, key, member) {
-            (void)key;
-            if (placeholder_used(member, name))
-                return true;
-        }
-    }
-    for (size_t i = 0; i < list_length(value); i++)
-        if (placeholder_used(list_item(value, i), name))
-            return true;
-    return text_uses(document_text(value), name);
-}
-
 bool text_uses(const char *text, const char *name)
 {
     for (struct placeholder found; text && find_next(text, &found); text = found.end)

@@ -35,8 +35,9 @@ bool spec_uses(const struct spec *spec, const char *name);
 /* A copy that expands to exactly `text`. The caller frees it. */
 char *placeholder_escape(const char *text);
 
-/* BRIDGE: from here on. placeholder_used stays, for the campaign file, in document.h. */
-bool placeholder_used(json_object *value, const char *name);
+/* BRIDGE: from here on. */
+#define placeholder_used document_uses
+bool document_uses(json_object *node, const char *name);
 struct bindings {
     json_object *values;
     const char *repetition, *run_dir;

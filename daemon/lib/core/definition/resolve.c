@@ -70,7 +70,7 @@ static json_object *read_percentage(const char *text, struct error *err)
 }
 
 /* As sbatch reads it: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S. Our own units work too. */
-static bool parse_slurm_time(const char *text, double *seconds)
+static bool parse_time_limit(const char *text, double *seconds)
 {
     const char *dash = strchr(text, '-');
     int64_t count = 0;
@@ -132,7 +132,7 @@ static json_object *read_typed(const struct schema *schema, const char *text, st
                    ? json_number(number)
                    : wanted(err, "a duration such as 500ms, 30s, 10m or 1h30m");
     case SCHEMA_SLURM_TIME:
-        return parse_slurm_time(text, &number) && number >= 1 && number <= longest
+        return parse_time_limit(text, &number) && number >= 1 && number <= longest
                    ? json_number(number)
                    : wanted(err, "a time such as \"01:30:00\", \"2-00:00:00\" or 90m");
     case SCHEMA_MEMORY:
@@ -142,10 +142,10 @@ static json_object *read_typed(const struct schema *schema, const char *text, st
     }
 }
 
-static int check_template(const struct schema *schema, const char *text, json_object *values,
-                          struct error *err)
+static int check_template(const struct schema *schema, const char *text,
+                          struct named_text_list values, struct error *err)
 {
-    struct bindings any_run = {values, "1", "run"};
+    struct placeholders any_run = {values, "1", "run"};
     bool is_pattern = schema->type == SCHEMA_PATTERN;
     AUTO_FREE char *expanded =
         placeholder_expand(text, is_pattern ? TEXT_PATTERN : TEXT_PLAIN, &any_run, err);
@@ -162,7 +162,7 @@ static int check_template(const struct schema *schema, const char *text, json_ob
 }
 
 static json_object *resolve_scalar(const struct schema *schema, json_object *node,
-                                   json_object *values, struct error *err)
+                                   struct named_text_list values, struct error *err)
 {
     const char *text = document_text(node);
     if (schema->type == SCHEMA_LITERAL)
@@ -170,7 +170,7 @@ static json_object *resolve_scalar(const struct schema *schema, json_object *nod
     if (schema->type < SCHEMA_LITERAL)
         return check_template(schema, text, values, err) < 0 ? NULL : json_object_get(node);
     AUTO_FREE char *expanded =
-        placeholder_expand(text, TEXT_PLAIN, &(struct bindings){.values = values}, err);
+        placeholder_expand(text, TEXT_PLAIN, &(struct placeholders){.values = values}, err);
     if (!expanded)
         return NULL;
     struct error why;
@@ -181,7 +181,7 @@ static json_object *resolve_scalar(const struct schema *schema, json_object *nod
 }
 
 static json_object *resolve_map(const struct schema *schema, json_object *node, const char *path,
-                                json_object *values, struct error *err)
+                                struct named_text_list values, struct error *err)
 {
     AUTO_JSON json_object *result = json_object_new_object();
     json_object_object_foreach (node, key, member) {
@@ -194,7 +194,7 @@ static json_object *resolve_map(const struct schema *schema, json_object *node, 
 }
 
 json_object *schema_resolve(const struct schema *schema, json_object *node, const char *path,
-                            json_object *values, struct error *err)
+                            struct named_text_list values, struct error *err)
 {
     if (is_map(node))
         return resolve_map(schema, node, path, values, err);
@@ -213,15 +213,33 @@ json_object *schema_resolve(const struct schema *schema, json_object *node, cons
     return typed;
 }
 
-int schema_resolve_into(json_object *target, const struct schema *record, json_object *source,
-                        const char *path, json_object *values, struct error *err)
+static size_t weight(json_object *value)
 {
-    const char *dot = strchr(path, '.');
-    const char *key = dot ? dot + 1 : path;
-    json_object *node = field(source, key);
-    if (!node)
-        return 0;
-    return put(target, key, schema_resolve(schema_member(record, key), node, path, values, err))
-               ? 0
-               : -1;
+    size_t bytes = PUNCTUATION_BYTES + (size_t)json_object_get_string_len(value);
+    if (is_map(value)) {
+        json_object_object_foreach (value, key, member)
+            bytes += strlen(key) + weight(member);
+    }
+    for (size_t i = 0; i < list_length(value); i++)
+        bytes += weight(list_item(value, i));
+    return bytes;
+}
+
+int scope_resolve(struct key_scope *scope, const char *path, json_object **typed, struct error *err)
+{
+    json_object *node = document_at(scope->definition, path);
+    *typed = node ? schema_resolve(schema_at(path), node, path, scope->values, err) : NULL;
+    scope->bytes += *typed ? weight(*typed) : 0;
+    return node && !*typed ? -1 : 0;
+}
+
+int fill_field(struct key_scope *scope, const char *path, const struct record *record, void *value,
+               const char *key, struct error *err)
+{
+    AUTO_JSON json_object *typed = NULL;
+    if (scope_resolve(scope, path, &typed, err) < 0)
+        return -1;
+    if (!key)
+        key = strchr(path, '.') ? strrchr(path, '.') + 1 : path;
+    return typed ? decode_one_field(record, value, key, typed, scope->arena, err) : 0;
 }

@@ -3,6 +3,8 @@
 #include "core/definition/sizes.h"
 #include "model/scheduler.h"
 
+#include <assert.h>
+#include <string.h>
 #include <strings.h>
 
 static const struct schema literal = {.type = SCHEMA_LITERAL};
@@ -246,6 +248,17 @@ const struct schema *schema_member(const struct schema *record, const char *name
         if (strcasecmp(member->name, name) == 0)
             return member;
     return NULL;
+}
+
+const struct schema *schema_at(const char *dotted)
+{
+    AUTO_FREE char *keys = xstrdup(dotted);
+    const struct schema *schema = &campaign_schema;
+    for (char *rest = keys; rest;) {
+        schema = schema_member(schema, strsep(&rest, "."));
+        assert(schema);
+    }
+    return schema;
 }
 
 char *schema_path(const char *parent, const char *key)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/definition/placeholder.h"
+#include "model/codec.h"
 
 enum schema_type {
     SCHEMA_RECORD, /* a map of known keys: `members` */
@@ -69,17 +70,37 @@ extern const struct schema profile_keys[];
 /* Finds a record's key in any letter case, or gives NULL. */
 const struct schema *schema_member(const struct schema *record, const char *name);
 
+/* The key of a campaign file at a dotted path, which must exist. */
+const struct schema *schema_at(const char *dotted);
+
 /* Checks keys and shapes, and returns a copy in the one form that the planner reads: keys in
  * lower case, shorthands written out, blank keys left out. NULL on failure. */
 json_object *schema_normalize(json_object *document, struct error *err);
 
 /* Types the normalised `node`, whose key is `path`, for one configuration. NULL on failure. */
 json_object *schema_resolve(const struct schema *schema, json_object *node, const char *path,
-                            json_object *values, struct error *err);
+                            struct named_text_list values, struct error *err);
 
-/* If `source` has the last part of `path`, a key of `record`, adds it to `target` resolved. */
-int schema_resolve_into(json_object *target, const struct schema *record, json_object *source,
-                        const char *path, json_object *values, struct error *err);
+/* A normalised definition, as one configuration sees it or, without values, the whole campaign. */
+struct key_scope {
+    json_object *definition;
+    struct named_text_list values;
+    struct arena *arena;
+    size_t bytes; /* that it would take to write down what has been resolved */
+};
+enum { PUNCTUATION_BYTES = 8 }; /* of each value, beside its text */
+
+/* Resolves the key at a dotted path. `*typed`, which the caller drops, is NULL if there is none. */
+int scope_resolve(struct key_scope *scope, const char *path, json_object **typed,
+                  struct error *err);
+/* Puts that into a record's field: the one that the path's last part names, or `key`. */
+#define scope_fill(scope, path, name, value, err) scope_fill_as(scope, path, name, value, NULL, err)
+#define scope_fill_as(scope, path, name, value, key, err)                                          \
+    fill_field(scope, path, TYPED(name, value), key, err)
+int fill_field(struct key_scope *scope, const char *path, const struct record *record, void *value,
+               const char *key, struct error *err);
+/* Makes a list of paths of a model's rows, as in SPEC_KEYS(KEY_PATH). */
+#define KEY_PATH(kind, name, ...) #name,
 
 /* "PARENT.KEY", or "KEY" at the top. The caller frees it. */
 char *schema_path(const char *parent, const char *key);

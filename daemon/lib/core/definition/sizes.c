@@ -14,6 +14,11 @@ const char *size_name(const char *name)
     return NULL;
 }
 
+const char *parameter_name(const char *name)
+{
+    return size_name(name) ? size_name(name) : name;
+}
+
 static int divide_up(int count, int divisor)
 {
     return (count + divisor - 1) / divisor;

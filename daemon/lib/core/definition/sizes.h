@@ -18,6 +18,8 @@ extern const char *const size_names[SIZE_COUNT];
 
 /* The proper spelling of a size's name, or NULL if `name` is none in any letter case. */
 const char *size_name(const char *name);
+/* That spelling, or else the name as it is. */
+const char *parameter_name(const char *name);
 
 enum { THREADS_AUTO = -1, LARGEST_SIZE = 10 * 1000 * 1000, MOST_GPUS_PER_RANK = 1024 };
 

@@ -1,99 +1,101 @@
-#include "core/plan/baseline.h"
+/* baseline.c - `submit --against`: run an earlier campaign's configurations beside the new ones. */
+#include "core/plan/steps.h"
 
-static json_object *shallow_copy(json_object *map)
+#include "campaign/units.h"
+
+TABLE_OF(spec_table, const struct spec *);
+
+static int refuse_change(const struct spec *spec, const char *key, const char *was, const char *is,
+                         struct error *err)
 {
-    json_object *copy = json_object_new_object();
-    json_object_object_foreach (map, key, value)
-        put(copy, key, json_object_get(value));
-    return copy;
+    return error_set(err, ERROR_INVALID,
+                     "--against: %s had %s %s, but now has %s, so the two cannot share a job; use "
+                     "campaignctl compare afterwards instead",
+                     spec->name, key, was, is);
 }
 
-static int check_alike(json_object *old, json_object *spec, struct error *err)
+static int check_alike(const struct spec *old, const struct spec *spec, struct error *err)
 {
-    static const char *const keys[] = {"nodes",   "ranks",         "ranks_per_node",
-                                       "threads", "gpus_per_rank", "in_script"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (!json_object_equal(field(old, keys[i]), field(spec, keys[i])))
-            return error_set(err, ERROR_INVALID,
-                             "--against: %s had %s %s, but now has %s, so the two cannot share a "
-                             "job; use campaignctl compare afterwards instead",
-                             field_text(spec, "name"), keys[i], json_dump(field(old, keys[i])),
-                             json_dump(field(spec, keys[i])));
+    const int sizes[SIZE_COUNT][2] = {{old->nodes, spec->nodes},
+                                      {old->ranks, spec->ranks},
+                                      {old->ranks_per_node, spec->ranks_per_node},
+                                      {old->threads, spec->threads},
+                                      {old->gpus_per_rank, spec->gpus_per_rank}};
+    for (size_t i = 0; i < SIZE_COUNT; i++)
+        if (sizes[i][0] != sizes[i][1])
+            return refuse_change(spec, size_names[i], format_number(sizes[i][0]).text,
+                                 format_number(sizes[i][1]).text, err);
+    if (old->in_script != spec->in_script)
+        return refuse_change(spec, "in_script", old->in_script ? "true" : "null",
+                             spec->in_script ? "true" : "null", err);
     return 0;
 }
 
 /* It runs as it did, with its own setup and arguments, but is measured like the new one. */
-static json_object *twin_spec(json_object *old, json_object *spec)
+static struct spec twin_spec(struct arena *arena, const struct spec *old, const struct spec *spec)
 {
-    json_object *twin = shallow_copy(old);
-    const char *name = field_text(spec, "name");
-    AUTO_FREE char *own_name =
-        string_equals(name, "default") ? xstrdup("baseline") : xformat("baseline,%s", name);
-    AUTO_FREE char *own_key = xformat(BASELINE_KEY_PREFIX "%s", field_text(spec, "key"));
-    put_text(twin, "name", own_name);
-    put_text(twin, "key", own_key);
-    put_bool(twin, "baseline", true);
-    put_from(twin, "primary", spec);
-    if (field(field(spec, "metrics"), field_text(spec, "primary")) &&
-        !field(field(old, "metrics"), field_text(spec, "primary")))
-        put_from(twin, "metrics", spec);
-    json_object_object_del(twin, "build");
-    json_object_object_del(twin, "profile");
+    struct spec twin = *old;
+    twin.name = string_equals(spec->name, "default")
+                    ? "baseline"
+                    : arena_format(arena, "baseline,%s", spec->name);
+    twin.key = arena_format(arena, BASELINE_KEY_PREFIX "%s", spec->key);
+    twin.baseline = true;
+    twin.primary = spec->primary;
+    if (FIND(spec->metrics, spec->primary) && !FIND(old->metrics, spec->primary)) {
+        twin.metrics = spec->metrics;
+        twin.metrics_text = spec->metrics_text;
+    }
+    twin.build = (struct build_source){0};
+    twin.profile = NULL;
     return twin;
 }
 
 /* Their names are kept, so that a comparison can report them as missing. */
-static void note_left_out(struct plan *plan, size_t own)
+static void note_left_out(struct plan *plan, const struct spec_table *unmatched, size_t twins)
 {
-    AUTO_JSON json_object *keys = json_object_new_object();
-    for (size_t i = 0; i < own; i++)
-        put_bool(keys, field_text(plan->configurations[i].spec, "key"), true);
-    json_object *names = put(plan->settings, "left_out", json_object_new_array());
-    json_object_object_foreach (field(plan->baseline, "specs"), key, spec) {
-        if (!field_bool(spec, "baseline") && !field(keys, key))
-            list_add(names, json_object_get(field(spec, "name")));
-    }
-    if (list_length(names))
-        warning_add(plan->warnings, "baseline-left-out",
-                    "%zu of the %zu configurations of campaign %lld are not in this one, so they "
-                    "count as missing",
-                    list_length(names), list_length(names) + plan->count - own,
-                    (long long)field_int(plan->baseline, "id", 0));
+    struct texts *names = &plan->settings.left_out;
+    FOR_EACH (old, plan->baseline->specs)
+        if (!old->spec.baseline && TABLE_GET(*unmatched, old->key))
+            *APPEND(plan->arena, names) = old->spec.name;
+    if (names->count)
+        plan_warn(plan, "baseline-left-out",
+                  "%zu of the %zu configurations of campaign %lld are not in this one, so they "
+                  "count as missing",
+                  names->count, names->count + twins, (long long)plan->baseline->id);
 }
 
 int baseline_add(struct plan *plan, struct error *err)
 {
-    json_object *specs = field(plan->baseline, "specs");
-    long long id = field_int(plan->baseline, "id", 0);
-    size_t own = plan->count;
-    plan->configurations = xrealloc(plan->configurations, 2 * own, sizeof *plan->configurations);
+    AUTO_TABLE struct spec_table unmatched = {0};
+    FOR_EACH (old, plan->baseline->specs)
+        *TABLE_PUT(&unmatched, old->key) = &old->spec;
+    long long id = plan->settings.against = plan->baseline->id;
+    struct configuration_list *all = &plan->configurations;
+    size_t own = all->count;
     for (size_t i = 0; i < own; i++) {
-        struct configuration *configuration = &plan->configurations[i];
-        json_object *old = field(specs, field_text(configuration->spec, "key"));
-        configuration->reference = -1;
+        const struct spec **old = TABLE_GET(unmatched, all->items[i].spec.key);
+        all->items[i].reference = old ? (int)all->count : -1;
         if (!old)
             continue;
-        if (check_alike(old, configuration->spec, err) < 0)
+        if (check_alike(*old, &all->items[i].spec, err) < 0)
             return -1;
-        configuration->reference = (int)plan->count;
-        struct configuration *twin = &plan->configurations[plan->count++];
-        *twin = *configuration;
-        twin->spec = twin_spec(old, configuration->spec);
-        twin->request = shallow_copy(configuration->request);
-        twin->build = 0;
-        twin->series += (int)own;
+        struct configuration twin = all->items[i];
+        twin.spec = twin_spec(plan->arena, *old, &twin.spec);
+        twin.series += (int)own;
+        TABLE_REMOVE(&unmatched, all->items[i].spec.key);
+        *APPEND(plan->arena, all) = twin;
     }
-    put_int(plan->settings, "against", id);
-    if (plan->count == own)
+    size_t twins = all->count - own;
+    if (!twins)
         return error_set(err, ERROR_INVALID,
                          "--against: campaign %lld has no configuration with the variant and "
                          "parameters of any here, such as %s",
-                         id, field_text(plan->configurations[0].spec, "key"));
-    if (plan->count < 2 * own)
-        warning_add(plan->warnings, "no-baseline",
-                    "campaign %lld lacks %zu of the %zu configurations, so those are measured but "
-                    "not compared",
-                    id, 2 * own - plan->count, own);
-    note_left_out(plan, own);
+                         id, all->items[0].spec.key);
+    if (twins < own)
+        plan_warn(plan, "no-baseline",
+                  "campaign %lld lacks %zu of the %zu configurations, so those are measured but "
+                  "not compared",
+                  id, own - twins, own);
+    note_left_out(plan, &unmatched, twins);
     return 0;
 }

@@ -1,58 +1,53 @@
-#include "core/plan/builds.h"
+/* builds.c - find which configurations can share a build. */
+#include "core/plan/steps.h"
 
-#include "core/definition/document.h"
-#include "core/definition/placeholder.h"
+#include <string.h>
 
 /* Texts that change from run to run fail here, and are not there when the build is. */
-static void add_trait(json_object *traits, const char *key, json_object *node, json_object *values)
+static void add_trait(struct text *traits, const char *key, const char *source,
+                      struct named_text_list values)
 {
     struct error ignored;
-    AUTO_FREE char *text = placeholder_expand(document_text(node), TEXT_SHELL,
-                                              &(struct bindings){.values = values}, &ignored);
+    AUTO_FREE char *text =
+        placeholder_expand(source, TEXT_SHELL, &(struct placeholders){.values = values}, &ignored);
     if (text)
-        put_text(traits, key, text);
+        text_printf(traits, " %s=%zu:%s", key, strlen(text), text);
 }
 
 /* All that could change the product: the same `make` gives another program under another CC. */
-static json_object *traits_of(json_object *definition, json_object *values)
+static char *traits_of(const struct sweep *sweep, struct named_text_list values)
 {
     static const char *const keys[] = {"build", "setup", "directory"};
-    json_object *traits = json_object_new_object();
+    struct text traits = {0};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        add_trait(traits, keys[i], field(definition, keys[i]), values);
-    put_from(traits, "unset", definition);
-    json_object *variables = put(traits, "environment", json_object_new_object());
-    if (field(definition, "environment")) {
-        json_object_object_foreach (field(definition, "environment"), name, node)
+        add_trait(&traits, keys[i], document_text(sweep_node(sweep, keys[i])), values);
+    text_append(&traits, json_dump(sweep_node(sweep, "unset")));
+    if (sweep_node(sweep, "environment")) {
+        json_object_object_foreach (sweep_node(sweep, "environment"), name, node)
             if (!string_starts(name, "OMP_"))
-                add_trait(variables, name, node, values);
+                add_trait(&traits, name, document_text(node), values);
     }
-    return traits;
+    return text_take(&traits);
 }
 
-int builds_assign(struct plan *plan, struct configuration *configuration, json_object *known,
+int builds_assign(struct plan *plan, struct configuration *configuration, struct counts *known,
                   struct error *err)
 {
-    json_object *definition = configuration->sweep->definition;
-    json_object *values = configuration->point->values;
-    json_object *node = field(definition, "build");
-    if (!node)
+    const struct sweep *sweep = configuration->sweep;
+    struct spec *spec = &configuration->spec;
+    const char *text = spec->build.text = field_text(sweep->definition, "build");
+    if (!text)
         return 0;
-    if (placeholder_used(node, "repetition") || placeholder_used(node, "run_dir"))
-        return document_fault(node, err,
-                              "build runs once per campaign, so it has no {{repetition}} or "
-                              "{{run_dir}}; use before_each");
-    put_text(values, "build_dir", "BUILD_DIR");
-    AUTO_JSON json_object *traits = traits_of(definition, values);
-    if (!field(known, json_dump(traits)))
-        put_int(known, json_dump(traits), ++plan->build_count);
-    configuration->build = (int)field_int(known, json_dump(traits), 0);
-    AUTO_FREE char *directory = build_directory(plan->directory, configuration->build);
-    put_text(values, "build_dir", directory);
+    if (text_uses(text, "repetition") || text_uses(text, "run_dir"))
+        return sweep_fault(sweep, "build", err,
+                           "build runs once per campaign, so it has no {{repetition}} or "
+                           "{{run_dir}}; use before_each");
+    set_text(plan->arena, &spec->values, "build_dir", "BUILD_DIR");
+    AUTO_FREE char *traits = traits_of(sweep, spec->values);
+    if (!TABLE_GET(*known, traits))
+        *TABLE_PUT(known, traits) = ++plan->build_count;
+    spec->build.id = (int)*TABLE_GET(*known, traits);
+    set_text(plan->arena, &spec->values, "build_dir",
+             arena_keep(plan->arena, build_directory(plan->directory, spec->build.id)));
     return 0;
-}
-
-char *build_directory(const char *campaign_directory, int build)
-{
-    return xformat("%s/builds/%d", campaign_directory, build);
 }

@@ -1,18 +1,14 @@
-#include "core/plan/estimate.h"
+/* estimate.c - what a planned campaign will cost, going by earlier ones. */
+#include "core/plan/plan.h"
 
-#include "campaign/text.h"
-#include "core/decisions/contest.h"
-#include "core/plan/baseline.h"
-#include "core/profile/settings.h"
+#include "core/decisions/progress.h"
+#include "core/goals/goal.h"
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
-static json_object *precedent_of(json_object *precedents, const char *key)
-{
-    bool is_twin = string_starts(key, BASELINE_KEY_PREFIX);
-    return field(precedents, key + (is_twin ? strlen(BASELINE_KEY_PREFIX) : 0));
-}
+TABLE_OF(precedent_table, struct precedent);
 
 /* That it takes to get so many runs. Each begins with the warm-ups. */
 static int jobs_for(struct rule rule, double runs)
@@ -24,52 +20,54 @@ static int jobs_for(struct rule rule, double runs)
     return jobs;
 }
 
-void estimate_add(json_object *plan, const char *configurations, json_object *precedents)
+static double with_untimed(const struct dry_configuration *entry, double runs)
 {
-    enum goal_kind goal = contest_from_json(plan).goal;
-    double likely = 0;
-    double most = 0;
+    return runs + (double)entry->warmup * jobs_for(entry->repetitions, runs) +
+           (entry->profile ? entry->profile->runs : 0);
+}
+
+void estimate_add(struct arena *arena, struct dry_run *plan, const char *lines,
+                  struct precedent_list precedents)
+{
+    AUTO_TABLE struct precedent_table by_key = {0};
+    FOR_EACH (precedent, precedents)
+        *TABLE_PUT(&by_key, precedent->key) = *precedent;
+    struct cost_estimate cost = {0};
     /* Of measuring a race's winner afresh, whichever that is. */
     double least_afresh = INFINITY;
     double most_afresh = 0;
-    int64_t known = 0;
-    int64_t latest = 0;
-    while (*configurations && json_object_object_length(precedents)) {
-        AUTO_JSON json_object *entry = json_next_line(&configurations);
-        json_object *precedent = precedent_of(precedents, field_text(entry, "key"));
+    while (*lines && precedents.count) {
+        AUTO_ARENA struct arena scratch = {0};
+        AUTO_FREE char *line = string_next_line(&lines);
+        struct dry_configuration entry;
+        if (record_parse(dry_configuration, &entry, line, &scratch, &(struct error){0}) < 0)
+            continue;
+        size_t prefix =
+            string_starts(entry.key, BASELINE_KEY_PREFIX) ? strlen(BASELINE_KEY_PREFIX) : 0;
+        const struct precedent *precedent = TABLE_GET(by_key, entry.key + prefix);
         if (!precedent)
             continue;
-        json_object *job = list_item(field(plan, "jobs"), (size_t)field_int(entry, "job", 1) - 1);
-        struct rule rule = rule_from_json(field(entry, "repetitions"));
+        struct rule rule = entry.repetitions;
         double runs =
-            fmin(fmax(field_number(precedent, "runs"), progress_goal(&(struct progress){0}, rule)),
-                 rule.runs);
-        double warmups = (double)field_int(entry, "warmup", 0);
-        int most_runs = contest_most_runs(goal, rule.runs);
-        double core_hours = field_number(precedent, "seconds") * field_number(job, "cores") / 3600;
-        likely += (runs + warmups * jobs_for(rule, runs) + profile_runs(entry)) * core_hours;
-        most +=
-            (most_runs + warmups * jobs_for(rule, most_runs) + profile_runs(entry)) * core_hours;
-        struct rule afresh = rule_from_json(field(entry, "afresh"));
+            fmin(fmax(precedent->runs, progress_goal(&(struct progress){0}, rule)), rule.runs);
+        double each = precedent->seconds * plan->jobs.items[entry.job - 1].cores / 3600;
+        cost.core_hours += with_untimed(&entry, runs) * each;
+        cost.max_core_hours +=
+            with_untimed(&entry, goal_most_runs(goals[plan->goal], rule.runs)) * each;
         least_afresh =
-            fmin(least_afresh, progress_goal(&(struct progress){0}, afresh) * core_hours);
-        most_afresh = fmax(most_afresh, afresh.runs * core_hours);
-        latest = field_int(precedent, "campaign", 0) > latest ? field_int(precedent, "campaign", 0)
-                                                              : latest;
-        known++;
+            fmin(least_afresh, progress_goal(&(struct progress){0}, entry.afresh) * each);
+        most_afresh = fmax(most_afresh, entry.afresh.runs * each);
+        cost.campaign = MAX(cost.campaign, precedent->campaign);
+        cost.configurations++;
     }
-    json_object *estimate = put(plan, "estimate", known ? json_object_new_object() : NULL);
-    if (!estimate)
+    if (!cost.configurations)
         return;
-    likely += least_afresh;
-    most += most_afresh;
-    put_number(estimate, "core_hours", likely);
-    put_number(estimate, "max_core_hours", most);
-    put_int(estimate, "configurations", known);
-    put_int(estimate, "campaign", latest);
-    if (likely > field_number(plan, "budget"))
-        warning_add(field(plan, "warnings"), "small-budget",
+    cost.core_hours += least_afresh;
+    cost.max_core_hours += most_afresh;
+    *(plan->estimate = arena_new(arena, struct cost_estimate)) = cost;
+    if (cost.core_hours > plan->budget)
+        add_warning(arena, &plan->warnings, "small-budget",
                     "the budget is %.0f%% of what the campaign is likely to need, so it will end "
                     "with fewer runs",
-                    100 * field_number(plan, "budget") / likely);
+                    100 * plan->budget / cost.core_hours);
 }

@@ -77,8 +77,7 @@ static enum likeness weigh(struct launch_line *line, const char *program)
     line->has_launcher = launcher_line_read(words, &line->launcher);
     bool named = false;
     for (size_t i = 0; words[i]; i++) {
-        AUTO_JSON json_object *word = json_object_new_string(words[i]);
-        if (placeholder_used(word, "command"))
+        if (text_uses(words[i], "command"))
             line->marker = (int)i;
         named = named || names_program(words[i], program);
     }

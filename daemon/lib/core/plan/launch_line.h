@@ -1,7 +1,7 @@
 /* launch_line.h - find where a job script starts its program, and put the agent there. */
 #pragma once
 
-#include "campaign/json.h"
+#include "campaign/error.h"
 #include "core/syntax/launcher_line.h"
 
 /* Stands where the back end writes the agent's command. */

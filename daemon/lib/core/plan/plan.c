@@ -1,36 +1,29 @@
-#include "core/plan/plan.h"
+#include "core/plan/steps.h"
 
 #include "core/definition/definition.h"
-#include "core/definition/document.h"
-#include "core/definition/schema.h"
-#include "core/plan/baseline.h"
-#include "core/plan/builds.h"
-#include "core/plan/lint.h"
+#include "core/goals/goal.h"
 #include "core/plan/request.h"
-#include "core/plan/series.h"
-#include "core/plan/settings.h"
 #include "core/plan/site_script.h"
-#include "core/plan/spec.h"
-#include "core/plan/strategy.h"
+#include "core/syntax/selector.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-const char *plan_scheduler(json_object *definition, const char *automatic, struct error *err)
+const struct scheduler *plan_scheduler(json_object *definition, const struct scheduler *automatic,
+                                       struct error *err)
 {
-    AUTO_JSON json_object *resolved = json_object_new_object();
-    if (schema_resolve_into(resolved, &campaign_schema, definition, "version", NULL, err) < 0 ||
-        schema_resolve_into(resolved, &campaign_schema, definition, "scheduler", NULL, err) < 0)
+    struct key_scope campaign = {.definition = definition};
+    AUTO_JSON json_object *version = NULL;
+    AUTO_JSON json_object *name = NULL;
+    if (scope_resolve(&campaign, "version", &version, err) < 0 ||
+        scope_resolve(&campaign, "scheduler", &name, err) < 0)
         return NULL;
-    const char *chosen = field(definition, "hostfile") ? "local" : automatic;
-    const char *const *choices = schema_member(&campaign_schema, "scheduler")->choices;
-    for (size_t i = 1; choices[i]; i++)
-        if (string_equals(choices[i], field_text(resolved, "scheduler")))
-            chosen = choices[i];
-    return string_equals(chosen, "slurm") && site_script_wanted(definition) ? "sbatch" : chosen;
+    const struct scheduler *chosen = scheduler_find(document_text(name));
+    if (!chosen)
+        chosen = field(definition, "hostfile") ? scheduler_of_this_machine() : automatic;
+    return chosen->for_scripts && site_script_wanted(definition) ? chosen->for_scripts : chosen;
 }
 
-static int check_variant(json_object *variant, json_object *seen, struct error *err)
+static int check_variant(json_object *variant, struct text_set *seen, struct error *err)
 {
     const char *name = field_text(variant, "name");
     if (!name)
@@ -38,100 +31,162 @@ static int check_variant(json_object *variant, json_object *seen, struct error *
     if (strpbrk(name, ",=\n"))
         return document_fault(variant, err,
                               "variants.name: '%.200s' will not do; leave out , and =", name);
-    if (field(seen, name))
+    if (!set_add(seen, name))
         return document_fault(variant, err, "two variants are named '%s'; rename one", name);
-    put_bool(seen, name, true);
     return 0;
 }
 
-static int expand_variants(struct plan *plan, json_object *definition,
-                           const struct surroundings *surroundings, struct error *err)
+static int expand_variants(struct plan *plan, json_object *definition, struct error *err)
 {
     json_object *variants = field(definition, "variants");
-    size_t count = list_length(variants) ? list_length(variants) : 1;
     struct sweep_totals totals = {0};
     size_t points = 0;
-    AUTO_JSON json_object *seen = json_object_new_object();
-    plan->sweeps = xcalloc(count, sizeof *plan->sweeps);
-    for (size_t i = 0; i < count; i++) {
+    AUTO_TABLE struct text_set seen = {0};
+    for (size_t i = 0; i == 0 || i < list_length(variants); i++) {
         json_object *variant = list_item(variants, i);
-        if (variant && check_variant(variant, seen, err) < 0)
+        if (variant && check_variant(variant, &seen, err) < 0)
             return -1;
-        AUTO_JSON json_object *merged = definition_with_variant(definition, variant);
-        if (field(merged, "hostfile") && !string_equals(plan->scheduler, "local"))
-            return document_fault(
-                field(merged, "hostfile"), err,
-                "hostfile: Slurm chooses the nodes itself; remove it, or set scheduler: local");
-        if (site_script_adopt(plan, merged, surroundings, err) < 0 ||
-            sweep_expand(&plan->sweeps[plan->sweep_count++], merged, surroundings, &totals, err) <
-                0)
+        struct sweep *sweep = APPEND(plan->arena, &plan->sweeps);
+        sweep->definition = definition_with_variant(definition, variant);
+        sweep->surroundings = plan->surroundings;
+        if (sweep_node(sweep, "hostfile") && plan->scheduler->allocates)
+            return sweep_fault(sweep, "hostfile", err,
+                               "hostfile: %s chooses the nodes itself; remove it, or set "
+                               "scheduler: %s",
+                               plan->scheduler->title, scheduler_of_this_machine()->name);
+        if (site_script_adopt(plan, sweep->definition, err) < 0 ||
+            sweep_expand(sweep, plan->arena, &totals, err) < 0)
             return -1;
-        points += plan->sweeps[i].count;
+        points += sweep->points.count;
     }
     if (points == 0)
-        return document_fault(
-            field(plan->sweeps[0].definition, "exclude"), err,
+        return sweep_fault(
+            plan->sweeps.items, "exclude", err,
             "exclude removes every configuration; it should be true only for those to leave out");
     if (points > MOST_CONFIGURATIONS)
-        return document_fault(
-            field(plan->sweeps[0].definition, "parameters"), err,
-            "%zu configurations are more than the limit of %d; split the campaign", points,
-            MOST_CONFIGURATIONS);
-    plan->configurations = xcalloc(points, sizeof *plan->configurations);
+        return sweep_fault(plan->sweeps.items, "parameters", err,
+                           "%zu configurations are more than the limit of %d; split the campaign",
+                           points, MOST_CONFIGURATIONS);
     return 0;
 }
 
-static const char *automatic_launcher(const struct plan *plan)
+static int list_configurations(struct plan *plan, struct error *err)
 {
-    for (size_t i = 0; i < plan->sweep_count; i++)
-        if (plan->sweeps[i].has_ranks)
-            return string_equals(plan->scheduler, "local") ? "mpirun" : "srun";
-    return "none";
-}
-
-static int build_configurations(struct plan *plan, struct error *err)
-{
-    const char *launcher = automatic_launcher(plan);
-    AUTO_JSON json_object *keys = json_object_new_object();
-    AUTO_JSON json_object *builds = json_object_new_object();
-    int64_t runs = 0;
-    size_t bytes = 0;
-    for (const struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->sweep_count;
-         sweep++) {
-        for (size_t i = 0; i < sweep->count; i++) {
-            struct configuration *configuration = &plan->configurations[plan->count++];
-            *configuration = (struct configuration){.sweep = sweep, .point = &sweep->points[i]};
-            if (builds_assign(plan, configuration, builds, err) < 0 ||
-                spec_build(plan, configuration, launcher, err) < 0 ||
-                request_build(plan, configuration, err) < 0 ||
-                sweep_weigh(sweep, configuration->spec, &bytes, err) < 0)
-                return -1;
-            const char *key = field_text(configuration->spec, "key");
-            if (field(keys, key))
-                return document_fault(field(sweep->definition, "parameters"), err,
-                                      "parameters: %s comes twice; remove the repeated value",
-                                      configuration->point->name);
-            put_bool(keys, key, true);
-            runs += configuration->rule.runs;
-            if (runs > MOST_RUNS)
-                return document_fault(
-                    field(sweep->definition, "repetitions"), err,
-                    "repetitions: the campaign would have more than %d runs; split it", MOST_RUNS);
+    AUTO_TABLE struct text_set keys = {0};
+    FOR_EACH (sweep, plan->sweeps) {
+        FOR_EACH (point, sweep->points) {
+            struct configuration *configuration = APPEND(plan->arena, &plan->configurations);
+            *configuration = (struct configuration){sweep, point, .spec = BLANK(spec)};
+            configuration->spec.values = point->values;
+            configuration->spec.key = arena_keep(
+                plan->arena, configuration_key(sweep->variant, &sweep->parameters, point->values));
+            if (!set_add(&keys, configuration->spec.key))
+                return sweep_fault(sweep, "parameters", err,
+                                   "parameters: %s comes twice; remove the repeated value",
+                                   point->name);
         }
     }
     return 0;
 }
 
-int plan_build(struct plan *plan, json_object *definition, const struct surroundings *surroundings,
-               struct error *err)
+/* The configurations' places in the list, in the order of their final positions: first those that
+ * exist, then the new ones. `*lost` is an existing key that is not among them, or NULL. */
+static struct integers final_order(const struct plan *plan, const char **lost)
 {
-    plan->settings = json_object_new_object();
-    if (settings_read(plan, definition, err) < 0 || strategy_read(plan, definition, err) < 0 ||
-        expand_variants(plan, definition, surroundings, err) < 0 ||
-        build_configurations(plan, err) < 0 || settings_list_metrics(plan, err) < 0 ||
-        series_assign(plan, field(field(definition, "scaling"), "reference"), err) < 0 ||
-        (plan->baseline && baseline_add(plan, err) < 0) ||
-        strategy_apply(plan, definition, err) < 0)
+    AUTO_TABLE struct counts places = {0};
+    for (size_t i = 0; i < plan->configurations.count; i++)
+        *TABLE_PUT(&places, plan->configurations.items[i].spec.key) = (long long)i;
+    struct integers order = {0};
+    *lost = NULL;
+    FOR_EACH (key, plan->existing) {
+        if (TABLE_GET(places, *key))
+            *APPEND(plan->arena, &order) = *TABLE_GET(places, *key);
+        else
+            *lost = *key;
+        TABLE_REMOVE(&places, *key);
+    }
+    FOR_EACH_KEY (key, places)
+        *APPEND(plan->arena, &order) = *TABLE_GET(places, key);
+    return order;
+}
+
+/* In the final order, so that a campaign keeps the numbers of its builds when it grows. */
+static int number_builds(struct plan *plan, struct error *err)
+{
+    AUTO_TABLE struct counts builds = {0};
+    const char *twin = NULL;
+    struct integers order = final_order(plan, &twin);
+    FOR_EACH (place, order)
+        if (builds_assign(plan, &plan->configurations.items[*place], &builds, err) < 0)
+            return -1;
+    return 0;
+}
+
+static int resolve_configurations(struct plan *plan, struct error *err)
+{
+    int64_t runs = 0;
+    size_t bytes = 0;
+    FOR_EACH (configuration, plan->configurations) {
+        const struct sweep *sweep = configuration->sweep;
+        struct key_scope scope = {sweep->definition, configuration->spec.values, plan->arena,
+                                  bytes};
+        if (spec_build(plan, configuration, &scope, err) < 0 ||
+            request_build(plan, configuration, &scope, err) < 0)
+            return -1;
+        bytes = scope.bytes;
+        if (sweep_weigh(sweep, scope.values, &bytes, err) < 0)
+            return -1;
+        runs += configuration->rule.runs;
+        if (runs > MOST_RUNS)
+            return sweep_fault(sweep, "repetitions", err,
+                               "repetitions: the campaign would have more than %d runs; split it",
+                               MOST_RUNS);
+    }
+    return 0;
+}
+
+/* It follows the choice of references, which goes by the order of the file, and precedes that of
+ * groups, which are numbered as they first appear. */
+static int keep_positions(struct plan *plan, struct error *err)
+{
+    const char *lost = NULL;
+    struct integers order = final_order(plan, &lost);
+    if (lost)
+        return error_set(err, ERROR_INVALID,
+                         "with these values the campaign would lose its configuration %.200s; "
+                         "submit a new one",
+                         lost);
+    struct configuration *arranged = arena_zeroed(plan->arena, order.count, sizeof *arranged);
+    AUTO_FREE int *positions = xcalloc(order.count, sizeof *positions);
+    for (size_t i = 0; i < order.count; i++) {
+        arranged[i] = plan->configurations.items[order.items[i]];
+        positions[order.items[i]] = (int)i;
+    }
+    plan->configurations = (struct configuration_list){arranged, .count = order.count};
+    FOR_EACH (configuration, plan->configurations) {
+        if (configuration->reference >= 0)
+            configuration->reference = positions[configuration->reference];
+        if (goals[plan->settings.goal.kind]->sequential)
+            configuration->ranking = configuration->reference;
+    }
+    return 0;
+}
+
+int plan_build(struct plan *plan, json_object *definition, struct error *err)
+{
+    struct key_scope campaign = {definition, .arena = plan->arena};
+    if (settings_read(plan, &campaign, err) < 0 || goal_read(plan, &campaign, err) < 0 ||
+        expand_variants(plan, definition, err) < 0 || list_configurations(plan, err) < 0 ||
+        number_builds(plan, err) < 0 || resolve_configurations(plan, err) < 0 ||
+        settings_list_metrics(plan, err) < 0 || series_assign(plan, &campaign, err) < 0 ||
+        (plan->baseline && baseline_add(plan, err) < 0) || goal_apply(plan, &campaign, err) < 0 ||
+        (plan->existing.count && keep_positions(plan, err) < 0))
+        return -1;
+    if (plan->settings.pack == PACK_SERIES && requests_pack(plan, err) < 0)
+        return document_blame(document_at(definition, "slurm.pack"), "slurm.pack", err);
+    requests_group(plan);
+    goal_locate(plan);
+    if (spread_apply(plan, err) < 0)
         return -1;
     lint_plan(plan);
     return 0;
@@ -139,22 +194,6 @@ int plan_build(struct plan *plan, json_object *definition, const struct surround
 
 void plan_free(struct plan *plan)
 {
-    for (size_t i = 0; i < plan->count; i++) {
-        json_object_put(plan->configurations[i].spec);
-        json_object_put(plan->configurations[i].request);
-    }
-    free(plan->configurations);
-    for (size_t i = 0; i < plan->sweep_count; i++)
-        sweep_free(&plan->sweeps[i]);
-    free(plan->sweeps);
-    json_object_put(plan->settings);
-    json_object_put(plan->warnings);
-}
-
-bool plan_has_warned(const struct plan *plan, const char *code)
-{
-    for (size_t i = 0; i < list_length(plan->warnings); i++)
-        if (string_equals(field_text(list_item(plan->warnings, i), "code"), code))
-            return true;
-    return false;
+    FOR_EACH (sweep, plan->sweeps)
+        sweep_free(sweep);
 }

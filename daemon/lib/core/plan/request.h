@@ -4,14 +4,12 @@
 #include "core/plan/plan.h"
 
 /* Sets the configuration's request. Its spec is complete. */
-int request_build(const struct plan *plan, struct configuration *configuration, struct error *err);
+int request_build(const struct plan *plan, struct configuration *configuration,
+                  struct key_scope *scope, struct error *err);
 
 /* Gives each member of a series the sizes of its largest, and warns of what that costs. */
 int requests_pack(struct plan *plan, struct error *err);
 
-/* Gives configurations that can share a job one group, and its `cores`, and returns the groups'
- * requests. */
-json_object *requests_group(struct plan *plan);
-
-/* Joins a list of excluded nodes with commas, as a request has them. */
-void request_join_exclusions(json_object *request);
+/* Gives configurations that can share a job one group, and its `cores`, and the settings the
+ * groups' requests. */
+void requests_group(struct plan *plan);

@@ -1,153 +1,148 @@
-#include "core/plan/settings.h"
-
-#include "core/definition/document.h"
-#include "core/definition/schema.h"
-#include "core/plan/profiling.h"
+/* settings.c - what holds for the whole campaign, and the metrics that it has. */
+#include "core/plan/steps.h"
 
 #include <math.h>
 
 enum { DEFAULT_MAX_JOBS = 4 };
 
 static const struct built_in_metric {
-    const char *name, *unit, *better;
+    const char *name, *unit;
+    enum better better;
     bool can_lead;
 } built_in_metrics[] = {
-    {"time", "s", "lower", true},
-    {"cpu_time", "s", "lower", true},
-    {"max_rss", "B", "lower", true},
-    {"launch_time", "s", "lower", false},
-    {"load_balance", NULL, "higher", false},
+    {"time", "s", BETTER_LOWER, true},
+    {"cpu_time", "s", BETTER_LOWER, true},
+    {"max_rss", "B", BETTER_LOWER, true},
+    {"launch_time", "s", BETTER_LOWER, false},
+    {"load_balance", NULL, BETTER_HIGHER, false},
 };
 
-static void complete_past_result(json_object *past)
+TABLE_OF(traits_table, struct metric_traits);
+
+static void complete_past_result(struct past_result *past)
 {
-    json_object *times = field(past, "rank_times");
     double sum = 0;
-    double longest = NAN;
-    for (size_t i = 0; i < list_length(times); i++) {
-        sum += json_object_get_double(list_item(times, i));
-        longest = fmax(longest, json_object_get_double(list_item(times, i)));
+    FOR_EACH (time, past->rank_times) {
+        sum += *time;
+        past->time = fmax(past->time, *time);
     }
-    put_from(past, "source", past);
-    put_number(past, "time", longest);
-    put_number(past, "load_balance", sum / (double)list_length(times) / longest);
+    past->load_balance = sum / (double)past->rank_times.count / past->time;
 }
 
-int settings_read(struct plan *plan, json_object *definition, struct error *err)
+#define JOB_KEY_PATH(kind, name, ...) "slurm." #name,
+
+int settings_read(struct plan *plan, struct key_scope *campaign, struct error *err)
 {
-    static const char *const keys[] = {"primary", "description", "trim",
-                                       "bins",    "past_result", "retries"};
-    json_object *scaling = field(definition, "scaling");
-    const struct schema *scaling_keys = schema_member(&campaign_schema, "scaling");
-    json_object *settings = plan->settings;
-    put_text(settings, "primary", "time");
-    put_text(settings, "kind", "strong");
-    put_text(settings, "over", "cores");
-    put_int(settings, "max_jobs", DEFAULT_MAX_JOBS);
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (schema_resolve_into(settings, &campaign_schema, definition, keys[i], NULL, err) < 0)
+    static const char *const paths[] = {SETTINGS_KEYS(KEY_PATH)
+                                            SETTINGS_JOB_KEYS(JOB_KEY_PATH) "scaling.over"};
+    struct settings *settings = &plan->settings;
+    *settings = BLANK(settings);
+    settings->primary = "time";
+    settings->max_jobs = DEFAULT_MAX_JOBS;
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (scope_fill(campaign, paths[i], settings, settings, err) < 0)
             return -1;
-    if (schema_resolve_into(settings, scaling_keys, scaling, "scaling.kind", NULL, err) < 0 ||
-        schema_resolve_into(settings, scaling_keys, scaling, "scaling.over", NULL, err) < 0 ||
-        schema_resolve_into(settings, schema_member(&campaign_schema, "slurm"),
-                            field(definition, "slurm"), "slurm.max_jobs", NULL, err) < 0)
+    if (settings->past_result)
+        complete_past_result(settings->past_result);
+    if (!plan->scheduler->allocates) {
+        settings->spread = 0;
+        settings->pack = PACK_SIZE;
+        settings->avoid_slow_nodes = false;
+    }
+    if (scope_fill_as(campaign, "scaling.kind", settings, settings, "scaling", err) < 0)
         return -1;
-    put(settings, "scaling", json_object_get(field(settings, "kind")));
-    json_object_object_del(settings, "kind");
-    if (field(settings, "past_result"))
-        complete_past_result(field(settings, "past_result"));
+    return scope_fill_as(campaign, "budget.core_hours", settings, settings, "budget", err);
+}
+
+static int add_metric(struct traits_table *all, const struct sweep *sweep,
+                      const struct metric_definition *metric, struct error *err)
+{
+    enum better usual = metric->total ? BETTER_HIGHER : BETTER_LOWER;
+    struct metric_traits traits = {metric->name, metric->unit,
+                                   metric->better ? metric->better : usual, .total = metric->total};
+    const struct metric_traits *known = TABLE_GET(*all, traits.name);
+    json_object *node = field(sweep_node(sweep, "metrics"), traits.name);
+    for (size_t i = 0; i < COUNT_OF(built_in_metrics); i++)
+        if (string_equals(traits.name, built_in_metrics[i].name))
+            return document_fault(node, err,
+                                  "metrics.%s: that name is taken by what is measured for every "
+                                  "run; call yours app_%s, say",
+                                  traits.name, traits.name);
+    if (traits.total && traits.better != BETTER_HIGHER)
+        return document_fault(
+            node, err,
+            "metrics.%s: total marks a rate that should grow, so it needs better: higher",
+            traits.name);
+    if (known && (known->better != traits.better || known->total != traits.total ||
+                  !string_equals(known->unit, traits.unit)))
+        return document_fault(node, err,
+                              "metrics.%s: unit, better and total must be the same in all "
+                              "configurations; make two metrics",
+                              traits.name);
+    *TABLE_PUT(all, traits.name) = traits;
     return 0;
 }
 
-static int add_metrics(json_object *metrics, const struct configuration *configuration,
-                       struct error *err)
+static int add_events(struct traits_table *all, const struct configuration *configuration,
+                      struct error *err)
 {
-    json_object *own = field(configuration->spec, "metrics");
-    if (!own)
-        return 0;
-    json_object_object_foreach (own, name, metric) {
-        json_object *node = field(field(configuration->sweep->definition, "metrics"), name);
-        for (size_t i = 0; i < COUNT_OF(built_in_metrics); i++)
-            if (string_equals(name, built_in_metrics[i].name))
-                return document_fault(node, err,
-                                      "metrics.%s: that name is taken by what is measured for "
-                                      "every run; call yours app_%s, say",
-                                      name, name);
-        bool total = field_bool(metric, "total");
-        const char *better = field(metric, "better") ? field_text(metric, "better")
-                             : total                 ? "higher"
-                                                     : "lower";
-        if (total && !string_equals(better, "higher"))
-            return document_fault(
-                node, err,
-                "metrics.%s: total marks a rate that should grow, so it needs better: higher",
-                name);
-        AUTO_JSON json_object *traits = json_object_new_object();
-        put_from(traits, "unit", metric);
-        put_text(traits, "better", better);
-        put_bool(traits, "total", total);
-        put_bool(traits, "built_in", false);
-        if (field(metrics, name) && !json_object_equal(field(metrics, name), traits))
-            return document_fault(node, err,
-                                  "metrics.%s: unit, better and total must be the same in all "
-                                  "configurations; make two metrics",
-                                  name);
-        put(metrics, name, json_object_get(traits));
+    FOR_EACH (event, configuration->spec.profile->events) {
+        if (TABLE_GET(*all, *event) && !TABLE_GET(*all, *event)->profiled)
+            return sweep_fault(configuration->sweep, "profile", err,
+                               "profile.events: '%s' is the name of a metric too; rename that",
+                               *event);
+        bool is_clock = string_starts(*event, "task-clock") || string_starts(*event, "cpu-clock");
+        *TABLE_PUT(all, *event) = (struct metric_traits){
+            *event, is_clock ? "s" : NULL, BETTER_LOWER, .built_in = true, .profiled = true};
     }
     return 0;
 }
 
-static int check_primary(const struct plan *plan, const struct configuration *configuration,
-                         struct error *err)
+static int check_primary(const struct configuration *configuration, struct error *err)
 {
-    const char *primary = field_text(plan->settings, "primary");
-    json_object *node = field(configuration->sweep->definition, "primary");
-    json_object *own = field(configuration->spec, "metrics");
-    if (field_bool(field(own, primary), "optional"))
-        return document_fault(
-            node, err, "primary: every run must give '%s'; remove its optional: true", primary);
-    if (field(own, primary))
-        return 0;
+    const struct spec *spec = &configuration->spec;
+    const struct metric_definition *own = FIND(spec->metrics, spec->primary);
+    if (own && own->optional)
+        return sweep_fault(configuration->sweep, "primary", err,
+                           "primary: every run must give '%s'; remove its optional: true",
+                           spec->primary);
     AUTO_STRINGS struct strings known = {0};
     for (size_t i = 0; i < COUNT_OF(built_in_metrics); i++)
         if (built_in_metrics[i].can_lead)
             strings_add(&known, built_in_metrics[i].name);
-    if (strings_contain(&known, primary))
+    if (own || strings_contain(&known, spec->primary))
         return 0;
-    if (own) {
-        json_object_object_foreach (own, name, metric) {
-            (void)metric;
-            strings_add(&known, name);
-        }
-    }
+    FOR_EACH (metric, spec->metrics)
+        strings_add(&known, metric->name);
     AUTO_FREE char *names = strings_join(&known, ", ");
-    return document_fault(node, err, "primary: '%.200s' is not a metric of %s; use one of %s",
-                          primary, configuration->point->name, names);
+    return sweep_fault(configuration->sweep, "primary", err,
+                       "primary: '%.200s' is not a metric of %s; use one of %s", spec->primary,
+                       spec->name, names);
 }
 
 int settings_list_metrics(struct plan *plan, struct error *err)
 {
     bool launched = false;
-    for (size_t i = 0; i < plan->count; i++)
-        launched = launched ||
-                   !string_equals(
-                       field_text(field(plan->configurations[i].spec, "launcher"), "kind"), "none");
-    json_object *metrics = put(plan->settings, "metrics", json_object_new_object());
+    FOR_EACH (configuration, plan->configurations)
+        launched = launched || configuration->spec.launcher.kind != LAUNCHER_NONE;
+    AUTO_TABLE struct traits_table all = {0};
     for (size_t i = 0; i < COUNT_OF(built_in_metrics); i++) {
-        if (!built_in_metrics[i].can_lead && !launched)
-            continue;
-        json_object *traits = put(metrics, built_in_metrics[i].name, json_object_new_object());
-        put_text(traits, "unit", built_in_metrics[i].unit);
-        put_text(traits, "better", built_in_metrics[i].better);
-        put_bool(traits, "total", false);
-        put_bool(traits, "built_in", true);
+        const struct built_in_metric *metric = &built_in_metrics[i];
+        if (metric->can_lead || launched)
+            *TABLE_PUT(&all, metric->name) = (struct metric_traits){
+                metric->name, metric->unit, metric->better, .built_in = true};
     }
-    for (size_t i = 0; i < plan->count; i++)
-        if (add_metrics(metrics, &plan->configurations[i], err) < 0 ||
-            check_primary(plan, &plan->configurations[i], err) < 0)
+    FOR_EACH (configuration, plan->configurations) {
+        FOR_EACH (metric, configuration->spec.metrics)
+            if (add_metric(&all, configuration->sweep, metric, err) < 0)
+                return -1;
+        if (check_primary(configuration, err) < 0)
             return -1;
-    for (size_t i = 0; i < plan->count; i++)
-        if (profile_add_metrics(&plan->configurations[i], metrics, err) < 0)
+    }
+    FOR_EACH (configuration, plan->configurations)
+        if (configuration->spec.profile && add_events(&all, configuration, err) < 0)
             return -1;
+    FOR_EACH_KEY (name, all)
+        *APPEND(plan->arena, &plan->settings.metrics) = *TABLE_GET(all, name);
     return 0;
 }

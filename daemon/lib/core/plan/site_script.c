@@ -149,11 +149,11 @@ static int adopt_script(const struct plan *plan, json_object *definition, const 
             launch_line_replace(script, &adoption.line, text_string(&adoption.carried));
         merge(slurm, options.slurm, false);
         put(slurm, "script", document_placed(json_object_new_string(replaced), file));
-        if (adoption.line.redirects_output && !plan_has_warned(plan, "script-output"))
-            warning_add(plan->warnings, "script-output",
-                        "%s: the runs' output is kept with each run, and does not go where this "
-                        "line sends it; see campaignctl logs",
-                        adoption.place);
+        if (adoption.line.redirects_output)
+            plan_warn_once(plan, "script-output",
+                           "%s: the runs' output is kept with each run, and does not go where this "
+                           "line sends it; see campaignctl logs",
+                           adoption.place);
     }
     launch_line_free(&adoption.line);
     text_free(&adoption.carried);
@@ -161,25 +161,25 @@ static int adopt_script(const struct plan *plan, json_object *definition, const 
     return outcome;
 }
 
-static int read_and_adopt(const struct plan *plan, json_object *definition,
-                          const struct surroundings *surroundings, struct error *err)
+static int read_and_adopt(const struct plan *plan, json_object *definition, struct error *err)
 {
+    struct surroundings *surroundings = plan->surroundings;
     AUTO_JSON json_object *node = json_object_get(field(field(definition, "slurm"), "script"));
     if (strchr(document_text(node), '\n'))
         return adopt_script(plan, definition, document_text(node), "slurm.script", err) < 0
                    ? document_blame(node, NULL, err)
                    : 0;
-    AUTO_JSON json_object *values = json_object_new_object();
-    put_text(values, "variant", field_text(definition, "name"));
-    AUTO_FREE char *path = placeholder_expand(document_text(node), TEXT_PLAIN,
-                                              &(struct bindings){.values = values}, err);
+    struct named_text variant = {"variant", field_text(definition, "name")};
+    AUTO_FREE char *path =
+        placeholder_expand(document_text(node), TEXT_PLAIN,
+                           &(struct placeholders){.values = {&variant, .count = 1}}, err);
     if (!path)
         return document_fault(node, err,
                               "slurm.script: its path may hold no placeholder but {{variant}}; the "
                               "script itself may hold any");
-    json_object *script = surroundings->read_file(surroundings->context, path, err);
+    const char *script = surroundings->read_file(surroundings->context, path, err);
     if (script)
-        return adopt_script(plan, definition, document_text(script), path, err) < 0
+        return adopt_script(plan, definition, script, path, err) < 0
                    ? document_blame(node, "slurm.script", err)
                    : 0;
     json_object_object_del(field(definition, "slurm"), "script");
@@ -187,8 +187,7 @@ static int read_and_adopt(const struct plan *plan, json_object *definition,
     return field(definition, "command") ? surroundings_lack(surroundings, err) : -1;
 }
 
-int site_script_adopt(const struct plan *plan, json_object *definition,
-                      const struct surroundings *surroundings, struct error *err)
+int site_script_adopt(const struct plan *plan, json_object *definition, struct error *err)
 {
     if (!site_script_wanted(definition))
         return 0;
@@ -199,5 +198,5 @@ int site_script_adopt(const struct plan *plan, json_object *definition,
     merge(slurm, options.slurm, true);
     put(slurm, "options", json_object_get(options.rest));
     lifted_sizes_apply(options.sizes, definition);
-    return field(slurm, "script") ? read_and_adopt(plan, definition, surroundings, err) : 0;
+    return field(slurm, "script") ? read_and_adopt(plan, definition, err) : 0;
 }

@@ -1,65 +1,136 @@
 #include "core/plan/sweep.h"
 
-#include "core/definition/document.h"
-#include "core/definition/schema.h"
-#include "core/plan/axes.h"
 #include "core/plan/point.h"
 #include "core/syntax/selector.h"
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Each configuration has its own copy: in memory, in the database and in its job's plan. */
 enum { MOST_PLAN_MIB = 256 };
 
+/* ---- Axes ---- */
+
+/* A parameter that advances alone, or several that are zipped. */
+struct axis {
+    struct texts names;
+    size_t length;
+};
+LIST_OF(axis_list, struct axis); /* the first changes slowest */
+
+TABLE_OF(axis_table, struct axis *);
+
+/* Gives each zipped parameter its axis. */
+static int read_zip(const struct sweep *sweep, struct arena *arena, struct axis_table *zipped,
+                    struct error *err)
+{
+    json_object *parameters = sweep_node(sweep, "parameters");
+    for (size_t i = 0; i < list_length(sweep_node(sweep, "zip")); i++) {
+        json_object *group = list_item(sweep_node(sweep, "zip"), i);
+        struct axis *axis = arena_new(arena, struct axis);
+        for (size_t j = 0; j < list_length(group); j++) {
+            const char *name = *APPEND(arena, &axis->names) = parameter_name(list_text(group, j));
+            size_t length = list_length(field(parameters, name));
+            if (!field(parameters, name))
+                return document_fault(
+                    group, err,
+                    "zip: '%s' is not under parameters; add it there, or correct the name", name);
+            if (TABLE_GET(*zipped, name))
+                return document_fault(
+                    group, err,
+                    "zip: '%s' stands twice; put all that advance together into one list", name);
+            if (j && length != axis->length)
+                return document_fault(
+                    field(parameters, name), err,
+                    "zip: '%s' has %zu values but '%s' has %zu; zipped lists must be equally long",
+                    name, length, axis->names.items[0], axis->length);
+            axis->length = length;
+            *TABLE_PUT(zipped, name) = axis;
+        }
+    }
+    return 0;
+}
+
+static int read_axes(const struct sweep *sweep, struct arena *arena, struct axis_list *axes,
+                     struct error *err)
+{
+    AUTO_TABLE struct axis_table zipped = {0};
+    AUTO_TABLE struct text_set placed = {0};
+    if (read_zip(sweep, arena, &zipped, err) < 0)
+        return -1;
+    if (!sweep_node(sweep, "parameters"))
+        return 0;
+    json_object_object_foreach (sweep_node(sweep, "parameters"), name, values) {
+        if (list_length(values) == 0)
+            return document_fault(
+                values, err, "parameters.%s has no values; give it some, such as [1, 2]", name);
+        struct axis axis = {.length = list_length(values)};
+        if (TABLE_GET(zipped, name))
+            axis = **TABLE_GET(zipped, name);
+        else
+            *APPEND(arena, &axis.names) = name;
+        if (set_add(&placed, axis.names.items[0]))
+            *APPEND(arena, axes) = axis;
+    }
+    return 0;
+}
+
+static void take_combination(const struct sweep *sweep, struct axis_list axes, size_t number,
+                             struct point *point)
+{
+    json_object *parameters = sweep_node(sweep, "parameters");
+    for (size_t i = axes.count; i-- > 0; number /= axes.items[i].length)
+        FOR_EACH (name, axes.items[i].names)
+            *APPEND(&point->arena, &point->values) = (struct named_text){
+                *name, list_text(field(parameters, *name), number % axes.items[i].length)};
+}
+
 /* ---- Expressions ---- */
 
-static json_object *evaluate(const struct sweep *sweep, const struct point *point, const char *key,
-                             json_object *expression, struct error *err)
+static const char *evaluate(const struct sweep *sweep, struct point *point, const char *key,
+                            json_object *expression, bool *is_boolean, struct error *err)
 {
-    AUTO_JSON json_object *visible = point_visible_values(sweep, point->values);
-    json_object *result =
-        sweep->surroundings->evaluate(sweep->surroundings->context, expression, visible, err);
+    AUTO_ARENA struct arena scratch = {0};
+    struct named_text_list visible = point_visible_values(sweep, point->values, &scratch);
+    char *result = sweep->surroundings->evaluate(
+        sweep->surroundings->context, document_text(expression), visible, is_boolean, err);
     if (!result) {
         error_prefix(err, "%s, for %s", key, point->name);
         document_blame(expression, NULL, err);
     }
-    return result;
+    return arena_keep(&point->arena, result);
 }
 
 static int derive_values(const struct sweep *sweep, struct point *point, struct error *err)
 {
-    json_object *derive = field(sweep->definition, "derive");
-    if (!derive)
+    if (!sweep_node(sweep, "derive"))
         return 0;
-    json_object_object_foreach (derive, name, expression) {
+    json_object_object_foreach (sweep_node(sweep, "derive"), name, expression) {
         AUTO_FREE char *key = schema_path("derive", name);
-        AUTO_JSON json_object *result = evaluate(sweep, point, key, expression, err);
+        const char *result = evaluate(sweep, point, key, expression, &(bool){0}, err);
         if (!result)
             return -1;
-        json_object *text = json_object_new_string(json_object_get_string(result));
-        put(point->values, name, document_placed(text, document_place(expression)));
+        *APPEND(&point->arena, &point->values) = (struct named_text){name, result};
     }
     return 0;
 }
 
 /* Returns 1 if the point is excluded. */
-static int is_excluded(const struct sweep *sweep, const struct point *point, struct error *err)
+static int is_excluded(const struct sweep *sweep, struct point *point, struct error *err)
 {
-    json_object *exclude = field(sweep->definition, "exclude");
-    for (size_t i = 0; i < list_length(exclude); i++) {
-        json_object *expression = list_item(exclude, i);
-        AUTO_JSON json_object *result = evaluate(sweep, point, "exclude", expression, err);
+    for (size_t i = 0; i < list_length(sweep_node(sweep, "exclude")); i++) {
+        json_object *expression = list_item(sweep_node(sweep, "exclude"), i);
+        bool is_boolean = false;
+        const char *result = evaluate(sweep, point, "exclude", expression, &is_boolean, err);
         if (!result)
             return -1;
-        if (is_text(result))
+        if (!is_boolean)
             return document_fault(expression, err,
                                   "exclude, for %s: it gives %.200s, not true or false; write a "
                                   "comparison such as ranks > 8",
-                                  point->name, document_text(result));
-        if (json_object_get_boolean(result))
+                                  point->name, result);
+        if (string_equals(result, "true"))
             return 1;
     }
     return 0;
@@ -79,13 +150,12 @@ bool expression_reads(const char *expression, const char *name)
 /* ---- The whole sweep ---- */
 
 /* Whether `name` is a size, or one is computed from it. Only later derived values can read it. */
-static bool feeds_size(json_object *definition, const char *name)
+static bool feeds_size(const struct sweep *sweep, const char *name)
 {
     AUTO_STRINGS struct strings fed = {0};
     strings_add(&fed, name);
-    json_object *derive = field(definition, "derive");
-    if (derive) {
-        json_object_object_foreach (derive, derived, expression) {
+    if (sweep_node(sweep, "derive")) {
+        json_object_object_foreach (sweep_node(sweep, "derive"), derived, expression) {
             for (size_t i = 0; i < fed.count; i++) {
                 if (expression_reads(document_text(expression), fed.items[i])) {
                     strings_add(&fed, derived);
@@ -95,23 +165,23 @@ static bool feeds_size(json_object *definition, const char *name)
         }
     }
     for (size_t i = 0; i < fed.count; i++)
-        if (names_a_size(definition, fed.items[i]))
+        if (names_a_size(sweep, fed.items[i]))
             return true;
     return false;
 }
 
-static void classify_parameters(struct sweep *sweep, const struct axes *axes)
+static void classify_parameters(struct sweep *sweep, struct axis_list axes)
 {
-    for (size_t i = 0; i < axes->count; i++) {
-        const struct strings *names = &axes->items[i].names;
+    FOR_EACH (axis, axes) {
+        char *const *names = (char *const *)axis->names.items;
         bool scales = false;
-        for (size_t j = 0; j < names->count; j++)
-            scales = scales || feeds_size(sweep->definition, names->items[j]);
-        strings_add_all(&sweep->parameters, names->items);
-        if (axes->items[i].length > 1)
-            strings_add_all(&sweep->varying, names->items);
+        FOR_EACH (name, axis->names)
+            scales = scales || feeds_size(sweep, *name);
+        strings_add_all(&sweep->parameters, names);
+        if (axis->length > 1)
+            strings_add_all(&sweep->varying, names);
         if (!scales)
-            strings_add_all(&sweep->unscaled, names->items);
+            strings_add_all(&sweep->unscaled, names);
     }
     if (!sweep->varying.count && !sweep->variant)
         strings_add_all(&sweep->varying, sweep->parameters.items);
@@ -136,29 +206,11 @@ static int check_names(json_object *definition, const char *table, struct error 
     return 0;
 }
 
-static void point_free(struct point *point)
+int sweep_weigh(const struct sweep *sweep, struct named_text_list values, size_t *bytes,
+                struct error *err)
 {
-    json_object_put(point->values);
-    free(point->name);
-}
-
-static size_t weight(json_object *value)
-{
-    /* What it takes to write a value down, beside its text. */
-    enum { PUNCTUATION = 8 };
-    size_t bytes = PUNCTUATION + (size_t)json_object_get_string_len(value);
-    if (is_map(value)) {
-        json_object_object_foreach (value, key, member)
-            bytes += strlen(key) + weight(member);
-    }
-    for (size_t i = 0; i < list_length(value); i++)
-        bytes += weight(list_item(value, i));
-    return bytes;
-}
-
-int sweep_weigh(const struct sweep *sweep, json_object *part, size_t *bytes, struct error *err)
-{
-    *bytes += weight(part);
+    FOR_EACH (value, values)
+        *bytes += strlen(value->name) + strlen(value->value) + PUNCTUATION_BYTES;
     if (*bytes >> 20 < MOST_PLAN_MIB)
         return 0;
     return document_fault(
@@ -169,64 +221,65 @@ int sweep_weigh(const struct sweep *sweep, json_object *part, size_t *bytes, str
         MOST_PLAN_MIB);
 }
 
-static int add_point(struct sweep *sweep, json_object *values, size_t *bytes, struct error *err)
+/* Returns 1 if the point is excluded. */
+static int complete_point(const struct sweep *sweep, struct point *point, size_t *bytes,
+                          struct error *err)
 {
-    struct point point = {.values = values};
-    point.name = configuration_name_json(sweep->variant, &sweep->varying, values);
+    point->name = arena_keep(&point->arena,
+                             configuration_name(sweep->variant, &sweep->varying, point->values));
     if (sweep->variant)
-        put_text(values, "variant", sweep->variant);
-    int outcome = derive_values(sweep, &point, err);
+        set_text(&point->arena, &point->values, "variant", sweep->variant);
+    int outcome = derive_values(sweep, point, err);
     if (outcome == 0)
-        outcome = is_excluded(sweep, &point, err);
+        outcome = is_excluded(sweep, point, err);
     if (outcome == 0)
-        outcome = point_size(sweep, &point, err);
-    if (outcome == 0)
-        outcome = sweep_weigh(sweep, values, bytes, err);
-    if (outcome != 0) {
-        point_free(&point);
-        return outcome < 0 ? -1 : 0;
-    }
-    sweep->points = xgrow(sweep->points, sweep->count, sizeof *sweep->points);
-    sweep->points[sweep->count++] = point;
-    return 0;
+        outcome = point_size(sweep, point, err);
+    return outcome == 0 ? sweep_weigh(sweep, point->values, bytes, err) : outcome;
 }
 
-int sweep_expand(struct sweep *sweep, json_object *definition,
-                 const struct surroundings *surroundings, struct sweep_totals *totals,
+int sweep_expand(struct sweep *sweep, struct arena *arena, struct sweep_totals *totals,
                  struct error *err)
 {
-    *sweep = (struct sweep){.definition = json_object_get(definition),
-                            .variant = field_text(definition, "name"),
-                            .surroundings = surroundings};
-    __attribute__((cleanup(axes_free))) struct axes axes = {0};
-    if (check_names(definition, "parameters", err) < 0 ||
-        check_names(definition, "derive", err) < 0)
+    sweep->variant = field_text(sweep->definition, "name");
+    struct axis_list axes = {0};
+    if (check_names(sweep->definition, "parameters", err) < 0 ||
+        check_names(sweep->definition, "derive", err) < 0)
         return -1;
-    if (axes_read(&axes, definition, err) < 0) {
+    if (read_axes(sweep, arena, &axes, err) < 0) {
         size_t length = strlen(err->message);
         if (sweep->variant)
             snprintf(err->message + length, sizeof err->message - length, " (in variant %s)",
                      sweep->variant);
         return -1;
     }
-    if (axes.combinations > (double)(MOST_COMBINATIONS - totals->combinations))
-        return document_fault(axes.parameters, err,
-                              "parameters: %.0f combinations take the campaign past the limit of "
-                              "%d; zip some, or split the campaign",
-                              axes.combinations, MOST_COMBINATIONS);
-    totals->combinations += (size_t)axes.combinations;
-    classify_parameters(sweep, &axes);
-    for (size_t i = 0; i < (size_t)axes.combinations; i++)
-        if (add_point(sweep, axes_combination(&axes, i), &totals->bytes, err) < 0)
+    double combinations = 1;
+    FOR_EACH (axis, axes)
+        combinations *= (double)axis->length;
+    if (combinations > (double)(MOST_COMBINATIONS - totals->combinations))
+        return sweep_fault(sweep, "parameters", err,
+                           "parameters: %.0f combinations take the campaign past the limit of "
+                           "%d; zip some, or split the campaign",
+                           combinations, MOST_COMBINATIONS);
+    totals->combinations += (size_t)combinations;
+    classify_parameters(sweep, axes);
+    for (size_t i = 0; i < (size_t)combinations; i++) {
+        struct point point = {0};
+        take_combination(sweep, axes, i, &point);
+        int outcome = complete_point(sweep, &point, &totals->bytes, err);
+        if (outcome == 0)
+            *APPEND(arena, &sweep->points) = point;
+        else
+            arena_free(&point.arena);
+        if (outcome < 0)
             return -1;
+    }
     return 0;
 }
 
 void sweep_free(struct sweep *sweep)
 {
-    for (size_t i = 0; i < sweep->count; i++)
-        point_free(&sweep->points[i]);
-    free(sweep->points);
+    FOR_EACH (point, sweep->points)
+        arena_free(&point->arena);
     strings_free(&sweep->parameters);
     strings_free(&sweep->varying);
     strings_free(&sweep->unscaled);

@@ -1,7 +1,7 @@
 #include "api/answers/replay.h"
 
 #include "campaign/units.h"
-#include "core/definition/anchor.h"
+#include "core/definition/definition.h"
 #include "formats/yaml_writer.h"
 #include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
@@ -60,9 +60,10 @@ char *replay_file(struct request *request, struct error *err)
         error_set(err, ERROR_SYSTEM, "the campaign's definition is missing from the database");
         return NULL;
     }
-    AUTO_JSON json_object *warnings = json_object_new_array();
+    AUTO_ARENA struct arena arena = {0};
+    struct warning_list warnings = {0};
     embed_files(definition, field(revision, "files"));
-    anchor_definition(definition, field_text(revision, "directory"), warnings);
+    definition_anchor(definition, field_text(revision, "directory"), &arena, &warnings);
     put_text(definition, "scheduler", campaign->scheduler);
     put_rule(definition, request);
     double budget = field_number(campaign->settings_json, "budget");
@@ -78,8 +79,8 @@ char *replay_file(struct request *request, struct error *err)
         text_printf(&file, ", if it is submitted with --against %lld",
                     (long long)field_int(campaign->settings_json, "against", 0));
     text_append(&file, ".\n");
-    for (size_t i = 0; i < list_length(warnings); i++) {
-        const char *message = field_text(list_item(warnings, i), "message");
+    FOR_EACH (warning, warnings) {
+        const char *message = warning->message;
         message += strspn(message, ": ");
         text_append(&file, "# Check: ");
         text_append_visible(&file, message, strlen(message));

@@ -3,8 +3,8 @@
 #include "api/answers/caveats.h"
 #include "api/answers/naming.h"
 #include "core/decisions/contest.h"
-#include "core/plan/baseline.h"
 #include "core/results/phrases.h"
+#include "model/plan.h"
 #include "stats/order.h"
 #include "stats/reproduction.h"
 #include "store/bridge.h" /* BRIDGE */

@@ -4,7 +4,7 @@
 #include "api/answers/naming.h"
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
-#include "core/plan/builds.h"
+#include "model/plan.h"
 #include "model/status.h"
 #include "store/builds.h"
 #include "store/configurations.h"

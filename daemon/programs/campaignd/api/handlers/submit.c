@@ -8,7 +8,7 @@
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "campaign/process.h"
-#include "core/plan/estimate.h"
+#include "core/plan/plan.h"
 #include "loop/commands.h"
 #include "store/bridge.h" /* BRIDGE */
 #include "store/precedents.h"
@@ -84,9 +84,14 @@ static void warn_of_others(const struct engine *engine, json_object *plan)
 static void complete_dry_run(struct request *request, const struct planning *planning)
 {
     warn_of_others(request->engine, planning->plan);
-    AUTO_JSON json_object *precedents =
-        json_store_precedents(request->store, field_text(planning->plan, "experiment"));
-    estimate_add(planning->plan, planning->configurations, precedents);
+    AUTO_ARENA struct arena arena = {0}; /* BRIDGE */
+    struct dry_run typed;
+    record_decode(dry_run, &typed, planning->plan, &arena, &(struct error){0});
+    estimate_add(&arena, &typed, planning->configurations,
+                 store_precedents(request->store, &arena, typed.experiment));
+    AUTO_JSON json_object *completed = record_encode(dry_run, &typed);
+    put_from(planning->plan, "estimate", completed);
+    put_from(planning->plan, "warnings", completed);
     json_object *entries = field(planning->plan, "configurations");
     for (const char *rest = planning->configurations; *rest;) {
         AUTO_FREE char *line = string_next_line(&rest);

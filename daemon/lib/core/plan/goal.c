@@ -1,0 +1,115 @@
+/* goal.c - give the configurations the rules and references that the campaign's goal needs. */
+#include "core/plan/steps.h"
+
+#include "core/goals/goal.h"
+#include "core/syntax/selector.h"
+#include "stats/compare.h"
+
+int goal_read(struct plan *plan, struct key_scope *campaign, struct error *err)
+{
+    struct goal_terms *terms = &plan->settings.goal;
+    if (scope_fill_as(campaign, "goal.kind", goal_terms, terms, "goal", err) < 0)
+        return -1;
+    if (plan->baseline && goals[terms->kind]->eliminates)
+        return document_fault(
+            field(campaign->definition, "goal"), err,
+            "goal: a race has no baseline; leave out --against, or add --set goal=");
+    if (!terms->kind && !plan->baseline)
+        return 0;
+    const char *cause = terms->kind ? "a goal" : "--against";
+    if (plan->settings.spread > 1)
+        return document_fault(document_at(campaign->definition, "slurm.spread"), err,
+                              "slurm.spread: %s interleaves the rivals in one allocation, so that "
+                              "all meet the same nodes; add --set slurm.spread=1, or spread the "
+                              "runs without %s and use campaignctl compare afterwards",
+                              cause, cause);
+    terms->kind = terms->kind ? terms->kind : GOAL_COMPARE;
+    terms->threshold = COMPARE_THRESHOLD;
+    return scope_fill(campaign, "goal.threshold", goal_terms, terms, err);
+}
+
+/* What the variants have in common at this point of the sweep. */
+static char *shared_terms(const struct configuration *configuration)
+{
+    const struct sweep *sweep = configuration->sweep;
+    AUTO_STRINGS struct strings names = {0};
+    for (size_t i = 0; i < sweep->varying.count; i++)
+        if (list_length(field(sweep_node(sweep, "parameters"), sweep->varying.items[i])) > 1)
+            strings_add(&names, sweep->varying.items[i]);
+    return configuration_key(NULL, &names, configuration->spec.values);
+}
+
+/* Variants meet the base variant at each point. Without variants, all meet one configuration. */
+static void choose_bases(struct plan *plan, const char *reference)
+{
+    struct configuration *all = plan->configurations.items;
+    struct named_text_list selector = selector_parse(plan->arena, reference);
+    size_t first = 0;
+    for (size_t i = plan->configurations.count; i-- > 0;)
+        if (selector_matches(selector, all[i].spec.values))
+            first = i;
+    AUTO_TABLE struct counts bases = {0};
+    FOR_EACH (configuration, plan->configurations) {
+        AUTO_FREE char *terms = shared_terms(configuration);
+        if (configuration->sweep == all[first].sweep)
+            *TABLE_PUT(&bases, terms) = configuration - all;
+    }
+    bool one_base = plan->sweeps.count == 1 || all[first].sweep->points.count == 1;
+    FOR_EACH (configuration, plan->configurations) {
+        AUTO_FREE char *terms = shared_terms(configuration);
+        const long long *base = TABLE_GET(bases, terms);
+        configuration->reference = one_base ? (int)first : base ? (int)*base : -1;
+    }
+}
+
+int goal_apply(struct plan *plan, const struct key_scope *campaign, struct error *err)
+{
+    struct goal_terms *terms = &plan->settings.goal;
+    const struct goal *goal = goals[terms->kind];
+    if (!goal->sequential && !goal->eliminates)
+        return 0;
+    bool own_bases = goal->sequential && !plan->baseline;
+    if (own_bases)
+        choose_bases(plan, document_text(document_at(campaign->definition, "scaling.reference")));
+    plan->settings.reference_rule = REFERENCE_PLANNED;
+    for (int i = 0; i < (int)plan->configurations.count; i++) {
+        struct configuration *member = &plan->configurations.items[i];
+        if (goal->eliminates) {
+            member->spec.afresh = member->rule;
+            member->reference = -1;
+        }
+        member->ranking = goal->eliminates ? 0 : member->reference;
+        member->rule = goal_first_rule(goal, member->rule, member->reference >= 0);
+        terms->challengers +=
+            goal->eliminates ? i > 0 : member->reference >= 0 && member->reference != i;
+    }
+    if (!terms->challengers)
+        return document_fault(field(campaign->definition, "goal"), err,
+                              "goal: there is nothing to compare; give two or more variants with "
+                              "the same parameters");
+    if (own_bases && field(campaign->definition, "repetitions"))
+        plan_warn(plan, "repetitions-unused",
+                  "%s: a comparison runs until its verdict is in, so repetitions does nothing",
+                  document_place(field(campaign->definition, "repetitions")));
+    return 0;
+}
+
+void goal_locate(struct plan *plan)
+{
+    struct goal_terms *terms = &plan->settings.goal;
+    if (!terms->challengers)
+        return;
+    terms->in_job = true;
+    FOR_EACH (member, plan->configurations) {
+        int rival = goals[terms->kind]->eliminates ? 0 : member->reference;
+        if (rival >= 0 && plan->configurations.items[rival].group != member->group)
+            terms->in_job = false;
+    }
+    if (!terms->in_job)
+        plan_warn(
+            plan, "contest-apart",
+            "the configurations ask %s for different things, so they are not interleaved: each "
+            "stage waits in the queue again, and differences between allocations blur those "
+            "between them; slurm.pack: series joins different sizes",
+            plan->scheduler->title);
+}
