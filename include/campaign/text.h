@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* `data` is NULL until the first append, and ends in a NUL from then on. */
 struct text {
@@ -57,6 +58,11 @@ void environment_set(struct strings *environment, const char *name, const char *
 
 /* Reads one character of well-formed UTF-8, and returns its length. */
 size_t utf8_decode(const char *bytes, uint32_t *character);
+
+/* Sets `part` to a copy of each piece between separators, empty ones too. NULL has none. */
+#define FOR_EACH_PART(part, text, separators)                                                      \
+    for (char *part##_all AUTO_FREE = xstrdup(text), *part##_rest = part##_all, *(part);           \
+         ((part) = strsep(&part##_rest, separators));)
 
 /* NULL equals only NULL. */
 bool string_equals(const char *a, const char *b);

@@ -16,12 +16,12 @@ enum { LARGEST_SECTION = 16 * 1024 * 1024 };
 /* Seconds. The loader may have to walk a slow file system. */
 enum { LOADER_DEADLINE = 30 };
 
-struct layout {
+struct elf_layout {
     ElfW(Phdr) segments[MOST_SEGMENTS];
     size_t count;
 };
 
-static bool read_layout(int fd, struct layout *layout)
+static bool read_layout(int fd, struct elf_layout *layout)
 {
     ElfW(Ehdr) header;
     if (pread(fd, &header, sizeof header, 0) != sizeof header ||
@@ -32,7 +32,7 @@ static bool read_layout(int fd, struct layout *layout)
     return pread(fd, layout->segments, size, (off_t)header.e_phoff) == (ssize_t)size;
 }
 
-static const ElfW(Phdr) * find_segment(const struct layout *layout, unsigned type)
+static const ElfW(Phdr) * find_segment(const struct elf_layout *layout, unsigned type)
 {
     for (size_t i = 0; i < layout->count; i++)
         if (layout->segments[i].p_type == type)
@@ -40,7 +40,7 @@ static const ElfW(Phdr) * find_segment(const struct layout *layout, unsigned typ
     return NULL;
 }
 
-static ElfW(Off) offset_of(const struct layout *layout, ElfW(Addr) address)
+static ElfW(Off) offset_of(const struct elf_layout *layout, ElfW(Addr) address)
 {
     for (size_t i = 0; i < layout->count; i++) {
         const ElfW(Phdr) *segment = &layout->segments[i];
@@ -56,10 +56,10 @@ static char *read_text(int fd, off_t offset)
     return xstrdup(pread(fd, bytes, LONGEST_TEXT, offset) > 0 ? bytes : "");
 }
 
-struct elf_texts elf_read_texts(const char *path)
+struct elf_texts elf_read_texts(struct arena *arena, const char *path)
 {
     struct elf_texts texts = {0};
-    struct layout layout;
+    struct elf_layout layout;
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
     const ElfW(Phdr) *dynamic =
         fd >= 0 && read_layout(fd, &layout) ? find_segment(&layout, PT_DYNAMIC) : NULL;
@@ -76,24 +76,16 @@ struct elf_texts elf_read_texts(const char *path)
         if (entry->d_tag != DT_NEEDED && entry->d_tag != DT_RPATH && entry->d_tag != DT_RUNPATH)
             continue;
         off_t offset = (off_t)(table + entry->d_un.d_val);
-        texts.items = xgrow(texts.items, texts.count, sizeof *texts.items);
-        texts.items[texts.count++] =
-            (struct elf_text){offset, entry->d_tag == DT_NEEDED, read_text(fd, offset)};
+        *APPEND(arena, &texts) = (struct elf_text){offset, entry->d_tag == DT_NEEDED,
+                                                   arena_keep(arena, read_text(fd, offset))};
     }
     return texts;
-}
-
-void elf_texts_free(struct elf_texts *texts)
-{
-    for (size_t i = 0; i < texts->count; i++)
-        free(texts->items[i].text);
-    free(texts->items);
 }
 
 /* The system's, which is also what ldd asks. A program may name any file as its own. */
 static char *find_loader(void)
 {
-    struct layout layout;
+    struct elf_layout layout;
     AUTO_CLOSE int fd = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
     const ElfW(Phdr) *segment =
         fd >= 0 && read_layout(fd, &layout) ? find_segment(&layout, PT_INTERP) : NULL;
@@ -103,8 +95,7 @@ static char *find_loader(void)
 /* Lines are "NAME => PATH (0x...)", "PATH (0x...)" or "NAME => not found". */
 static void parse_listing(const char *listing, struct strings *libraries)
 {
-    for (const char *rest = listing; *rest;) {
-        AUTO_FREE char *line = string_next_line(&rest);
+    FOR_EACH_PART (line, listing, "\n") {
         char *address = strstr(line, " (0x");
         if (!address || *line != '\t')
             continue;
@@ -117,7 +108,8 @@ static void parse_listing(const char *listing, struct strings *libraries)
 void elf_list_libraries(const char *path, const char *directory, const char *search,
                         struct strings *libraries)
 {
-    AUTO_ELF_TEXTS struct elf_texts texts = elf_read_texts(path);
+    AUTO_ARENA struct arena arena = {0};
+    struct elf_texts texts = elf_read_texts(&arena, path);
     AUTO_FREE char *loader = find_loader();
     bool dynamic = false;
     for (size_t i = 0; i < texts.count; i++)

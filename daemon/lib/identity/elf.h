@@ -1,6 +1,7 @@
 /* elf.h - the shared libraries of a program, and the paths in it that lead to them. */
 #pragma once
 
+#include "campaign/arena.h"
 #include "campaign/text.h"
 
 #include <sys/types.h>
@@ -11,17 +12,10 @@ struct elf_text {
     bool is_library;
     char *text;
 };
-
-struct elf_texts {
-    struct elf_text *items;
-    size_t count;
-};
-
-#define AUTO_ELF_TEXTS __attribute__((cleanup(elf_texts_free)))
+LIST_OF(elf_texts, struct elf_text);
 
 /* None for a file that is static, damaged, or not of this machine's kind. */
-struct elf_texts elf_read_texts(const char *path);
-void elf_texts_free(struct elf_texts *texts);
+struct elf_texts elf_read_texts(struct arena *arena, const char *path);
 
 /* Appends all libraries that the loader would find for it, starting in `directory` with this
  * LD_LIBRARY_PATH. A path may be relative. Nothing of the program is executed. */

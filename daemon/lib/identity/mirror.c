@@ -152,7 +152,8 @@ static bool turn_text(const char *root, const char *image, struct elf_text *text
 /* No variable overrides an RPATH or a library's absolute path, so the image gets others. */
 static int place_binary(const char *root, const char *copy, const char *image, struct error *err)
 {
-    AUTO_ELF_TEXTS struct elf_texts texts = elf_read_texts(copy);
+    AUTO_ARENA struct arena arena = {0};
+    struct elf_texts texts = elf_read_texts(&arena, copy);
     bool turned = false;
     for (size_t i = 0; i < texts.count; i++)
         turned |= turn_text(root, image, &texts.items[i]);

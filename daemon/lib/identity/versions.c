@@ -69,7 +69,7 @@ static bool add_file(struct sha256_ctx *hash, const char *path, const struct sta
     return true;
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
+int entries_by_name(const FTSENT **a, const FTSENT **b)
 {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
@@ -79,7 +79,8 @@ static bool hash_tree(struct file *file, enum depth depth, char hex[SHA256_HEX_S
 {
     struct sha256_ctx hash;
     sha256_init(&hash);
-    FTS *walk = fts_open((char *[]){(char *)file->path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    FTS *walk =
+        fts_open((char *[]){(char *)file->path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, entries_by_name);
     bool readable = walk != NULL;
     file->size = 0;
     for (const FTSENT *entry; readable && (entry = fts_read(walk));) {

@@ -5,6 +5,8 @@
 #include "campaign/files.h"
 #include "campaign/table.h"
 
+#include <fts.h>
+
 enum file_kind {
     FILE_MISSING, /* also a pipe or a device, which might never end if it were read */
     FILE_DATA,
@@ -66,4 +68,6 @@ bool version_is_hash(const char *version);
 /* For a version of either kind. */
 bool file_has_version(struct file_table *table, struct file *file, const char *version);
 
+/* For fts_open. */
+int entries_by_name(const FTSENT **a, const FTSENT **b);
 void hash_text(const char *text, size_t length, char hex[SHA256_HEX_SIZE]);

@@ -107,6 +107,24 @@ bool walk_list(const struct walk *walk, const char *directory, size_t most, stru
 /* Lends a script's text; "" if it is too long to be one. */
 const char *walk_read(const struct walk *walk, const struct file *file);
 
+/* ---- walk_expansion.c ---- */
+
+struct expansion {
+    struct text value; /* with the marks above */
+    bool splits;       /* a variable stands outside quotes */
+    bool globs;
+    /* Where the texts of its command substitutions start. */
+    const char **commands;
+    size_t command_count;
+};
+
+#define AUTO_EXPANSION __attribute__((cleanup(expansion_free)))
+
+/* `depth` counts the defaults around it, as in ${A:-${B:-x}}. */
+struct expansion expand_word(const struct walk *walk, const struct scope *scope, const char *start,
+                             const char *end, int depth);
+void expansion_free(struct expansion *expansion);
+
 /* ---- walk_command.c ---- */
 
 /* One simple command, after its expansions. */
@@ -135,7 +153,7 @@ void walk_output(struct walk *walk, const struct scope *scope, const char *name)
 
 enum language { LANGUAGE_NONE, LANGUAGE_SHELL, LANGUAGE_PYTHON, LANGUAGE_OTHER };
 
-struct call {
+struct script_call {
     const char *interpreter; /* as the command names it, or NULL */
     char *const *arguments;
     bool guessed;
@@ -146,7 +164,7 @@ struct call {
 bool program_is_among(const char *program, const char *names);
 enum language language_of(const char *interpreter);
 void walk_script(struct walk *walk, const struct scope *outer, const struct sighting *script,
-                 struct call call);
+                 struct script_call call);
 /* Adds a program, script or library with all that it leads to. */
 void walk_code(struct walk *walk, const struct scope *scope, const struct sighting *sighting,
                bool guessed);

@@ -2,6 +2,7 @@
 #include "identity/walk.h"
 
 #include "core/syntax/launcher_line.h"
+#include "core/syntax/tokens.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -47,7 +48,7 @@ static void name_program(struct walk *walk, const struct sighting *sighting)
         found->program = dependency->path;
 }
 
-static void run_script(struct reader *reader, struct sighting *script, struct call call)
+static void run_script(struct reader *reader, struct sighting *script, struct script_call call)
 {
     struct word *word = &reader->words[reader->at];
     AUTO_STRINGS struct strings arguments = {0};
@@ -90,8 +91,8 @@ static bool read_for_interpreter(struct reader *reader)
         if (!script.exists)
             return false;
         run_script(reader, &script,
-                   (struct call){.interpreter = reader->interpreter,
-                                 .guessed = word_is_guess(reader->scope, word, 0)});
+                   (struct script_call){.interpreter = reader->interpreter,
+                                        .guessed = word_is_guess(reader->scope, word, 0)});
         name_program(walk, &script);
     }
     return true;
@@ -125,8 +126,7 @@ static void note_effects(struct reader *reader, const char *program)
 {
     struct walk *walk = reader->walk;
     const char *next = word_at(reader, reader->at + 1);
-    bool only_tells = string_is_listed(next, strlen(next),
-                                       "--version -v -V -dumpversion --showme -show --help") ||
+    bool only_tells = word_is_among(next, "--version -v -V -dumpversion --showme -show --help") ||
                       (program_is_among(program, "pip") && !string_equals(next, "install"));
     if (program_is_among(program, COMPILERS) && !only_tells && walk->part != PART_CLEAN_UP) {
         walk->found->compiles = true;
@@ -183,7 +183,7 @@ static bool read_program(struct reader *reader)
         /* A shim, as pyenv's, which has to stay where it is. */
         walk_add(walk, &program, ROLE_SCRIPT, guessed);
     } else if (is_script) {
-        run_script(reader, &program, (struct call){.guessed = guessed});
+        run_script(reader, &program, (struct script_call){.guessed = guessed});
     } else {
         if (!guessed)
             walk_divert(walk, word, 0, &program, !interprets);
@@ -204,8 +204,8 @@ static void read_option(struct reader *reader)
 {
     struct word *word = &reader->words[reader->at];
     const char *equals = strchr(word->value, '=');
-    bool enters = reader->wants_program &&
-                  string_is_listed(word->value, strlen(word->value), "-C -wdir --wdir -wd --chdir");
+    bool enters =
+        reader->wants_program && word_is_among(word->value, "-C -wdir --wdir -wd --chdir");
     if (enters && reader->at + 1 < reader->count) {
         char *directory = path_tidy(reader->scope->directory, word_at(reader, ++reader->at));
         free(reader->scope->directory);
@@ -229,7 +229,7 @@ static void read_word(struct reader *reader)
         walk_argument(reader->walk, reader->scope, word, strcspn(word->value, "=") + 1, false);
     } else if (!*word->value || (isdigit((unsigned char)*word->value) && reader->at) ||
                (!reader->wants_program && strchr(word->value, '/')) || !read_program(reader)) {
-        bool is_input = string_is_listed(option, strlen(option), "-in -input --input");
+        bool is_input = word_is_among(option, "-in -input --input");
         walk_argument(reader->walk, reader->scope, word, 0, is_input);
     }
 }
@@ -245,10 +245,10 @@ static bool read_plain_command(struct reader *reader, struct scope *shell)
         AUTO_SIGHTING struct sighting script =
             walk_sight_word(reader->walk, reader->scope, word_at(reader, reader->at));
         if (script.exists)
-            run_script(
-                reader, &script,
-                (struct call){.sharing = shell,
-                              .guessed = word_is_guess(shell, &reader->words[reader->at], 0)});
+            run_script(reader, &script,
+                       (struct script_call){
+                           .sharing = shell,
+                           .guessed = word_is_guess(shell, &reader->words[reader->at], 0)});
         reader->walk->found->opaque |= reader->walk->part == PART_COMMAND && !script.exists;
         return true;
     }

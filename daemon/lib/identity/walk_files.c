@@ -69,8 +69,7 @@ char *path_tidy(const char *directory, const char *name)
 {
     AUTO_FREE char *whole = path_join(directory, name);
     struct text tidy = {0};
-    for (char *rest = whole; rest;) {
-        const char *part = strsep(&rest, "/");
+    FOR_EACH_PART (part, whole, "/") {
         if (string_equals(part, "..")) {
             AUTO_FREE char *real = realpath(text_string(&tidy), NULL);
             AUTO_FREE char *spelled = text_take(&tidy);
@@ -131,9 +130,7 @@ struct sighting walk_search(const struct walk *walk, const struct scope *scope,
     if (finder_recall(walk->finder, &hit, "search %s %s %s", name, scope->directory,
                       entries ? entries : ""))
         return hit->count ? walk_sight(walk, "/", hit->items[0]) : (struct sighting){0};
-    AUTO_FREE char *copy = xstrdup(entries ? entries : "/usr/bin:/bin");
-    for (char *rest = copy; rest;) {
-        const char *entry = strsep(&rest, ":");
+    FOR_EACH_PART (entry, entries ? entries : "/usr/bin:/bin", ":") {
         AUTO_FREE char *directory = path_join(scope->directory, entry + strspn(entry, MARK_DOUBT));
         struct sighting sighting = walk_sight(walk, directory, name);
         if (sighting.exists && (sighting.file->executable || sighting.file->kind == FILE_MISSING)) {
@@ -276,8 +273,8 @@ static void add_plugins(struct walk *walk, const struct scope *scope, const stru
     AUTO_FREE char *beside = path_directory(binary->seen);
     FOR_EACH (name, *names) {
         AUTO_FREE char *folders = xformat("%s:.:%s:%s/../lib", search, beside, beside);
-        for (char *rest = folders; rest;) {
-            AUTO_FREE char *folder = path_join(scope->directory, strsep(&rest, ":"));
+        FOR_EACH_PART (entry, folders, ":") {
+            AUTO_FREE char *folder = path_join(scope->directory, entry);
             AUTO_SIGHTING struct sighting plugin = walk_sight(walk, folder, *name);
             if (!plugin.exists || plugin.file->system || walk_role(walk, &plugin) != ROLE_LIBRARY)
                 continue;
@@ -324,11 +321,6 @@ void walk_add_libraries(struct walk *walk, const struct scope *scope, const stru
     add_plugins(walk, scope, binary, text_string(&search));
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
-{
-    return strcmp((*a)->fts_name, (*b)->fts_name);
-}
-
 static void list_directory(const struct pins *pins, const char *directory, size_t most,
                            struct strings *paths)
 {
@@ -342,7 +334,8 @@ static void list_directory(const struct pins *pins, const char *directory, size_
             strings_add(paths, *path);
     if (pinned.count)
         return;
-    FTS *tree = fts_open((char *[]){(char *)directory, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    FTS *tree =
+        fts_open((char *[]){(char *)directory, NULL}, FTS_LOGICAL | FTS_NOCHDIR, entries_by_name);
     for (FTSENT *entry; tree && paths->count <= most && (entry = fts_read(tree));) {
         if (entry->fts_info == FTS_D && path_is_named(entry->fts_name, "__pycache__ .git"))
             fts_set(tree, entry, FTS_SKIP);

@@ -34,9 +34,7 @@ enum language language_of(const char *interpreter)
 static char *follow_first_line(struct walk *walk, const struct scope *scope,
                                const struct file *script, bool guessed)
 {
-    AUTO_FREE char *line = xstrdup(script->interpreter);
-    for (char *rest = line; rest;) {
-        const char *word = strsep(&rest, " \t");
+    FOR_EACH_PART (word, script->interpreter, " \t") {
         if (!*word || *word == '-' || word_is_assignment(word) || program_is_among(word, "env"))
             continue;
         AUTO_SIGHTING struct sighting program = strchr(word, '/')
@@ -108,7 +106,7 @@ static void follow_libtool(struct walk *walk, const struct scope *scope,
 }
 
 void walk_script(struct walk *walk, const struct scope *outer, const struct sighting *script,
-                 struct call call)
+                 struct script_call call)
 {
     if (script->file->system || walk->depth >= DEEPEST_SCRIPT || was_followed(walk, outer, script))
         return;
@@ -147,7 +145,7 @@ void walk_code(struct walk *walk, const struct scope *scope, const struct sighti
     enum role role = walk_role(walk, sighting);
     walk_add(walk, sighting, role, guessed);
     if (role == ROLE_SCRIPT)
-        walk_script(walk, scope, sighting, (struct call){.guessed = guessed});
+        walk_script(walk, scope, sighting, (struct script_call){.guessed = guessed});
     else
         walk_add_libraries(walk, scope, sighting, guessed);
 }

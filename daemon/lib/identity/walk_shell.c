@@ -3,7 +3,7 @@
  * replaced. */
 #include "core/syntax/shell.h"
 #include "core/syntax/tokens.h"
-#include "identity/expansion.h"
+#include "identity/walk.h"
 
 #include <glob.h>
 #include <stdlib.h>
@@ -36,11 +36,6 @@ struct simple_command {
 
 static const char *walk_list_of_commands(struct shell *shell, struct scope *scope, const char *at,
                                          char closer);
-
-static bool is_one_of(const char *word, const char *words)
-{
-    return string_is_listed(word, strlen(word), words);
-}
 
 /* ---- Words ---- */
 
@@ -79,7 +74,7 @@ static void take_word(struct shell *shell, const struct scope *scope, struct tok
                       struct simple_command *command)
 {
     AUTO_EXPANSION struct expansion expansion =
-        expand_word(shell->walk, scope, token.start, token.end);
+        expand_word(shell->walk, scope, token.start, token.end, 0);
     for (size_t i = 0; i < expansion.command_count && shell->subshells < DEEPEST_SUBSHELL; i++) {
         /* Backticks quote in a way of their own, so their text is only read. */
         const char *start = expansion.commands[i];
@@ -96,8 +91,7 @@ static void take_word(struct shell *shell, const struct scope *scope, struct tok
         add_matches(command, scope, token, value);
     } else if (expansion.splits && !assigns && strpbrk(value, " \t\n")) {
         bool doubtful = strchr(value, *MARK_DOUBT) != NULL;
-        for (char *rest = expansion.value.data; rest;) {
-            const char *field = strsep(&rest, " \t\n");
+        FOR_EACH_PART (field, value, " \t\n") {
             AUTO_FREE char *marked = xformat("%s%s", doubtful ? MARK_DOUBT : "", field);
             if (*field)
                 add_word(command, token, marked, false);
@@ -220,12 +214,13 @@ static size_t skip_keywords(struct shell *shell, const struct simple_command *co
     size_t at = 0;
     for (; at < command->count; at++) {
         const char *word = command->words[at].value;
-        shell->branches += is_one_of(word, "if while until for case select {");
-        shell->branches -= shell->branches && is_one_of(word, "fi done esac }");
+        shell->branches += word_is_among(word, "if while until for case select {");
+        shell->branches -= shell->branches && word_is_among(word, "fi done esac }");
         if (string_equals(word, "function"))
             at++;
-        else if (!is_one_of(word, " if while until { } fi done esac then else elif do ! time exec "
-                                  "command builtin -p "))
+        else if (!word_is_among(word,
+                                " if while until { } fi done esac then else elif do ! time exec "
+                                "command builtin -p "))
             break;
     }
     return at;
@@ -240,20 +235,20 @@ static void run_command(struct shell *shell, struct scope *scope,
     struct word *words = command->words + first;
     size_t count = command->count - first;
     const char *name = words[0].value;
-    if (is_one_of(name, "cd pushd popd")) {
+    if (word_is_among(name, "cd pushd popd")) {
         change_directory(shell, scope, count > 1 || *name != 'p' ? &words[count - 1] : NULL);
-    } else if (is_one_of(name, "export local declare readonly") ||
+    } else if (word_is_among(name, "export local declare readonly") ||
                (token_is_assignment(command->tokens[first]) &&
                 token_is_assignment(command->tokens[command->count - 1]) && count == 1)) {
         assign(shell, scope, words, count);
-    } else if (is_one_of(name, "for read")) {
+    } else if (word_is_among(name, "for read")) {
         for (size_t i = 1; i < count; i++)
             if (*name == 'r' || i == 1)
                 map_set(&scope->variables, words[i].value, MARK_UNKNOWN);
             else
                 walk_argument(shell->walk, scope, &(struct word){.value = words[i].value}, 0,
                               false);
-    } else if (!is_one_of(name, "case select set shift")) {
+    } else if (!word_is_among(name, "case select set shift")) {
         walk_command(shell->walk, scope, words, count);
     }
 }
@@ -262,7 +257,7 @@ static void run_command(struct shell *shell, struct scope *scope,
 static const char *end_command(struct shell *shell, struct scope *scope, struct token separator,
                                struct simple_command *command)
 {
-    bool tests = command->count && is_one_of(command->words[0].value, "[ [[ test");
+    bool tests = command->count && word_is_among(command->words[0].value, "[ [[ test");
     bool doubled = separator.kind == TOKEN_SEPARATOR && strchr("&|", *separator.start) &&
                    *separator.end == *separator.start;
     run_command(shell, scope, command);

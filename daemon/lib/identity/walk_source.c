@@ -3,12 +3,13 @@
 #include "identity/walk.h"
 
 #include "campaign/process.h"
+#include "core/syntax/tokens.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define BOM "\xef\xbb\xbf"
-#define NAME_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_."
+#define DOTTED_NAME_BYTES NAME_BYTES "."
 
 /* A larger package is known by its __init__.py, as each file is looked at twice in every run. */
 enum { MOST_FILES_OF_OWN_PACKAGE = 5000, MOST_FILES_OF_INSTALLED_PACKAGE = 400 };
@@ -61,14 +62,11 @@ static void walk_literals(struct walk *walk, const struct scope *scope, const ch
 {
     AUTO_STRINGS struct strings literals = {0};
     list_literals(text, &literals);
-    for (size_t i = 0; i < literals.count; i++) {
-        for (char *rest = literals.items[i]; rest;) {
-            const char *name = strsep(&rest, " ");
-            /* Prose has many words, and the name of a file seldom lacks both of these. */
-            if (strpbrk(name, "./") || (name == literals.items[i] && !rest))
+    /* Prose has many words, and the name of a file seldom lacks both a dot and a slash. */
+    FOR_EACH (literal, literals)
+        FOR_EACH_PART (name, *literal, " ")
+            if (strpbrk(name, "./") || string_equals(name, *literal))
                 follow_name(walk, scope, script, name);
-        }
-    }
 }
 
 /* ---- Python ---- */
@@ -203,14 +201,12 @@ static void import(struct importer *importer, const char *dotted, bool only_near
 }
 
 /* "import a.b as c, d", or "from a import b, c", where b may be a module too. */
-static void read_statement(struct importer *importer, char *statement)
+static void read_statement(struct importer *importer, const char *statement)
 {
     AUTO_STRINGS struct strings words = {0};
-    for (char *rest = statement; rest;) {
-        const char *word = strsep(&rest, " \t\r,()");
+    FOR_EACH_PART (word, statement, " \t\r,()")
         if (*word)
             strings_add(&words, word);
-    }
     bool from = words.count > 2 && string_equals(words.items[0], "from") &&
                 string_equals(words.items[2], "import");
     if (from)
@@ -222,7 +218,7 @@ static void read_statement(struct importer *importer, char *statement)
         AUTO_FREE char *name = from ? xformat("%s.%s", words.items[1], word) : xstrdup(word);
         if (string_equals(word, "as"))
             i++;
-        else if (!name[strspn(name, NAME_BYTES)])
+        else if (!name[strspn(name, DOTTED_NAME_BYTES)])
             import(importer, name, from);
     }
 }
@@ -260,21 +256,20 @@ static char *next_logical_line(const char **rest)
 
 static void read_source(struct importer *importer, const char *script, const char *text)
 {
-    bool installed = script && is_installed(script);
+    if (script && is_installed(script))
+        return;
     for (const char *rest = text + (string_starts(text, BOM) ? strlen(BOM) : 0); *rest;) {
         AUTO_FREE char *line = next_logical_line(&rest);
-        if (!installed && strstr(line, "sys.path"))
+        if (strstr(line, "sys.path"))
             read_search_path(importer, script, line);
-        for (char *part = strstr(line, "import") && !installed ? line : NULL; part;)
-            read_statement(importer, strsep(&part, ";:"));
+        FOR_EACH_PART (statement, strstr(line, "import") ? line : NULL, ";:")
+            read_statement(importer, statement);
     }
-    if (installed)
-        return;
     AUTO_STRINGS struct strings literals = {0};
     if (strstr(text, "import_module") || strstr(text, "__import__"))
         list_literals(text, &literals);
     for (size_t i = 0; i < literals.count; i++)
-        if (!literals.items[i][strspn(literals.items[i], NAME_BYTES)])
+        if (!literals.items[i][strspn(literals.items[i], DOTTED_NAME_BYTES)])
             import(importer, literals.items[i], true);
     walk_literals(importer->walk, importer->scope, script, text);
 }
@@ -330,12 +325,10 @@ static void follow_python(struct walk *walk, const struct scope *scope, const ch
     AUTO_FREE char *first_root =
         script ? path_directory(real ? real : script) : xstrdup(scope->directory);
     add_root(&importer, "/", first_root, scope->lost && !script);
-    AUTO_FREE char *search = xstrdup(scope_get(walk, scope, "PYTHONPATH"));
+    const char *search = scope_get(walk, scope, "PYTHONPATH");
     bool doubtful = search && strpbrk(search, MARK_UNKNOWN MARK_DOUBT);
-    for (char *rest = search && *search ? search : NULL; rest;) {
-        const char *entry = strsep(&rest, ":");
+    FOR_EACH_PART (entry, search && *search ? search : NULL, ":")
         add_root(&importer, scope->directory, entry + strspn(entry, MARK_DOUBT), doubtful);
-    }
     read_source(&importer, script, text);
     for (size_t next = 0; next < importer.unread.count || importer.elsewhere.count;) {
         if (next == importer.unread.count) {

@@ -68,9 +68,8 @@ static void note_directory(struct walk *walk, const struct sighting *sighting)
 /* As a class path, or LD_PRELOAD. */
 static void walk_path_list(struct walk *walk, const struct scope *scope, const char *list)
 {
-    AUTO_FREE char *copy = strchr(list, ':') ? xstrdup(list) : NULL;
-    for (char *rest = copy; rest;) {
-        AUTO_SIGHTING struct sighting sighting = walk_sight_word(walk, scope, strsep(&rest, ":"));
+    FOR_EACH_PART (entry, strchr(list, ':') ? list : NULL, ":") {
+        AUTO_SIGHTING struct sighting sighting = walk_sight_word(walk, scope, entry);
         if (sighting.exists && role_is_code(walk_role(walk, &sighting)))
             walk_code(walk, scope, &sighting, true);
     }
@@ -104,7 +103,7 @@ void walk_argument(struct walk *walk, const struct scope *scope, struct word *wo
         dependency->is_script |= is_code;
     }
     if (is_code)
-        walk_script(walk, scope, &sighting, (struct call){.guessed = guessed});
+        walk_script(walk, scope, &sighting, (struct script_call){.guessed = guessed});
 }
 
 void walk_output(struct walk *walk, const struct scope *scope, const char *name)
@@ -125,10 +124,8 @@ static void divert_search_path(const struct walk *walk, const struct scope *scop
                                struct word *word, size_t offset)
 {
     const char *root = walk->detour->root;
-    AUTO_FREE char *copy = xstrdup(word->value + offset);
     AUTO_STRINGS struct strings entries = {0};
-    for (char *rest = *copy ? copy : NULL; rest;) {
-        const char *entry = strsep(&rest, ":");
+    FOR_EACH_PART (entry, word->value[offset] ? word->value + offset : NULL, ":") {
         AUTO_FREE char *directory = path_tidy(scope->directory, entry);
         bool mirrored = !path_is_within(directory, root) && mirror_has_directory(root, directory);
         strings_add_owned(&entries, mirrored ? mirror_path(root, directory) : xstrdup(entry));
@@ -147,13 +144,10 @@ static void divert_search_path(const struct walk *walk, const struct scope *scop
 static void extend_search_path(const struct walk *walk, struct word *word, size_t offset)
 {
     const char *root = walk->detour->root;
-    AUTO_FREE char *copy = xstrdup(word->value + offset);
     AUTO_TEXT struct text images = {0};
-    for (char *rest = copy; rest;) {
-        const char *entry = strsep(&rest, ":");
+    FOR_EACH_PART (entry, word->value + offset, ":")
         if (*entry == '/' && !path_is_within(entry, root) && mirror_has_directory(root, entry))
             text_printf(&images, "%s%s:", root, entry);
-    }
     word->insertion = xstrdup(images.data);
 }
 

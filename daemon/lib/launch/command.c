@@ -35,13 +35,11 @@ static void skim_script(struct command *command, const char *script)
 {
     AUTO_FREE char *copy = xformat("%s", script);
     blank_comments(copy);
-    for (char *rest = copy; rest;) {
+    FOR_EACH_PART (part, copy, ";&|()\n") {
         AUTO_STRINGS struct strings words = {0};
-        for (char *part = strsep(&rest, ";&|()\n"); part;) {
-            const char *word = strsep(&part, " \t<>\"'");
+        FOR_EACH_PART (word, part, " \t<>\"'")
             if (*word)
                 strings_add(&words, word);
-        }
         if (words.count)
             find_launcher(command, words.items);
         strings_add_all(&command->words, words.items);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct search {
+struct file_search {
     struct result_files *files;
     struct text_map *given; /* the names of files so far, with the program that got each first */
     const char *run_directory;
@@ -39,7 +39,7 @@ void result_files_add(struct result_files *files, const char *path, bool is_read
 }
 
 /* Where a path leads if it enters one of the run's links; else NULL. */
-static char *through_link(const struct search *search, const char *path)
+static char *through_link(const struct file_search *search, const char *path)
 {
     if (!path_is_within(path, search->run_directory))
         return NULL;
@@ -51,7 +51,7 @@ static char *through_link(const struct search *search, const char *path)
 }
 
 /* NULL for a device, or a file of the run's own. */
-static char *locate(const struct search *search, const char *name)
+static char *locate(const struct file_search *search, const char *name)
 {
     AUTO_FREE char *path = path_join(search->directory, name);
     AUTO_FREE char *plain = tidy(path);
@@ -63,7 +63,7 @@ static char *locate(const struct search *search, const char *name)
     return is_device || path_is_within(plain, search->run_directory) ? NULL : xstrdup(path);
 }
 
-static void note(struct search *search, const char *name, bool is_read)
+static void note(struct file_search *search, const char *name, bool is_read)
 {
     AUTO_FREE char *path = name && *name ? locate(search, name) : NULL;
     if (path)
@@ -74,7 +74,7 @@ static void note(struct search *search, const char *name, bool is_read)
 
 /* A word without its quotes. One with an expansion stands for itself, as two jobs may well agree
  * on its value; or it is NULL if they surely do not. */
-static char *name_in(const struct search *search, const char *start, const char *end)
+static char *name_in(const struct file_search *search, const char *start, const char *end)
 {
     static const char *const unique[] = {"$$", "BASHPID", "RANDOM", "JOB_ID", "JOBID", "mktemp"};
     AUTO_FREE char *word = xstrndup(start, (size_t)(end - start));
@@ -91,7 +91,7 @@ static char *name_in(const struct search *search, const char *start, const char 
     return text_take(&bare);
 }
 
-static bool was_written(const struct search *search, const char *name)
+static bool was_written(const struct file_search *search, const char *name)
 {
     AUTO_FREE char *path = name ? locate(search, name) : NULL;
     return TABLE_GET(*search->files, path);
@@ -123,7 +123,7 @@ static bool rewrites_last_operand(const struct pipe_member *member)
 }
 
 /* A file that one program is given after another may hold the first one's results. */
-static void note_handover(struct search *search, const char *program,
+static void note_handover(struct file_search *search, const char *program,
                           const struct pipe_member *member, size_t position)
 {
     struct token token = member->tokens[position];
@@ -140,7 +140,7 @@ static void note_handover(struct search *search, const char *program,
         note(search, name, true);
 }
 
-static void search_redirection(struct search *search, struct token token, bool prints)
+static void search_redirection(struct file_search *search, struct token token, bool prints)
 {
     const char *sign = token.start + strspn(token.start, "&0123456789");
     const char *target = sign + strspn(sign, "<>|");
@@ -151,10 +151,10 @@ static void search_redirection(struct search *search, struct token token, bool p
         note(search, name, *sign == '<' || (search->in_hook && sign[1] != '>'));
 }
 
-static void search_script(struct search *search, const char *script);
+static void search_script(struct file_search *search, const char *script);
 
 /* Looks into the script that a command starts, if it does. */
-static void search_file(struct search *search, const char *program, const char *first_operand)
+static void search_file(struct file_search *search, const char *program, const char *first_operand)
 {
     if (!search->scripts || search->in_file || !program)
         return;
@@ -168,7 +168,7 @@ static void search_file(struct search *search, const char *program, const char *
     const char *text = search->scripts->read(search->scripts->context, path);
     if (!text)
         return;
-    struct search inner = *search;
+    struct file_search inner = *search;
     inner.directory = xstrdup(search->directory);
     inner.in_file = true;
     search_script(&inner, text);
@@ -176,7 +176,7 @@ static void search_file(struct search *search, const char *program, const char *
 }
 
 /* `prints` if the files that it reads go to the output, and may be a program's work. */
-static void search_member(struct search *search, const struct pipe_member *member, bool prints)
+static void search_member(struct file_search *search, const struct pipe_member *member, bool prints)
 {
     AUTO_FREE char *program = pipe_member_name(member);
     AUTO_STRINGS struct strings operands = {0};
@@ -215,7 +215,7 @@ static void search_member(struct search *search, const struct pipe_member *membe
     }
 }
 
-static void search_script(struct search *search, const char *script)
+static void search_script(struct file_search *search, const char *script)
 {
     AUTO_OUTLINE struct outline outline = {0};
     outline_read(script, &outline);
@@ -231,7 +231,7 @@ static void search_script(struct search *search, const char *script)
     }
 }
 
-static void search_command(struct search *search, struct command_source source,
+static void search_command(struct file_search *search, struct command_source source,
                            const struct placeholders *placeholders)
 {
     AUTO_STRINGS struct strings words = {0};
@@ -252,7 +252,7 @@ static void search_command(struct search *search, struct command_source source,
             search_script(search, words.items[i]);
 }
 
-static void search_hook(struct search search, const char *source,
+static void search_hook(struct file_search search, const char *source,
                         const struct placeholders *placeholders)
 {
     struct error ignored;
@@ -266,7 +266,7 @@ static void search_hook(struct search search, const char *source,
     free(search.directory);
 }
 
-static void search_metrics(struct search *search, const struct spec *spec,
+static void search_metrics(struct file_search *search, const struct spec *spec,
                            const struct placeholders *placeholders)
 {
     FOR_EACH (metric, spec->metrics) {
@@ -288,7 +288,7 @@ struct result_files result_files_of(const struct spec *spec, const char *campaig
     struct placeholders placeholders = spec_placeholders(spec, "1", run_directory);
     AUTO_TABLE struct text_map given = {0};
     struct result_files files = {0};
-    struct search search = {
+    struct file_search search = {
         .given = &given, .files = &files, .run_directory = run_directory, .scripts = scripts};
     struct error ignored;
     search.home = spec_path(spec, spec->directory, &placeholders, &ignored);

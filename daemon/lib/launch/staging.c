@@ -9,8 +9,7 @@ char *staging_path(const char *start, const char *path)
         return NULL;
     AUTO_FREE char *whole = xformat("%s/%s", start, path);
     AUTO_TEXT struct text plain = {0};
-    for (char *rest = whole; rest;) {
-        const char *part = strsep(&rest, "/");
+    FOR_EACH_PART (part, whole, "/") {
         if (string_equals(part, "..")) {
             if (!plain.length)
                 return NULL;

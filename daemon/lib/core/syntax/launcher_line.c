@@ -21,48 +21,48 @@ enum meaning {
     MEANS_EXPORT,
 };
 
-struct option {
-    const char *names; /* without dashes, each between spaces */
+struct launcher_option {
+    const char *names; /* without dashes */
     size_t values;
     enum meaning meaning;
 };
 
 /* Open MPI, MPICH and Intel MPI. No name has two meanings among them, and all take one dash or
  * two. Options that are not listed take no value. */
-static const struct option mpirun_options[] = {
-    {" n np c ", 1, MEANS_RANKS},
-    {" N npernode ppn perhost grr ", 1, MEANS_RANKS_PER_NODE},
-    {" pernode ", 0, MEANS_ONE_PER_NODE},
-    {" cpus-per-proc cpus-per-rank ", 1, MEANS_THREADS},
-    {" f hostfile machinefile machine ", 1, MEANS_HOSTFILE},
-    {" map-by ", 1, MEANS_MAPPING},
-    {" bind-to ", 1, MEANS_BINDING},
-    {" x ", 1, MEANS_VARIABLE},
-    {" genv env ", 2, MEANS_VARIABLE},
-    {" mca gmca omca pmixmca gpmixmca prtemca ", 2, MEANS_OTHER},
-    {" H host default-hostfile add-host add-hostfile npersocket ppr rank-by rf rankfile cpu-set"
+static const struct launcher_option mpirun_options[] = {
+    {"n np c", 1, MEANS_RANKS},
+    {"N npernode ppn perhost grr", 1, MEANS_RANKS_PER_NODE},
+    {"pernode", 0, MEANS_ONE_PER_NODE},
+    {"cpus-per-proc cpus-per-rank", 1, MEANS_THREADS},
+    {"f hostfile machinefile machine", 1, MEANS_HOSTFILE},
+    {"map-by", 1, MEANS_MAPPING},
+    {"bind-to", 1, MEANS_BINDING},
+    {"x", 1, MEANS_VARIABLE},
+    {"genv env", 2, MEANS_VARIABLE},
+    {"mca gmca omca pmixmca gpmixmca prtemca", 2, MEANS_OTHER},
+    {"H host default-hostfile add-host add-hostfile npersocket ppr rank-by rf rankfile cpu-set"
      " cpu-list slot-list wd wdir path prefix preload-files am tune app timeout stdin xterm"
      " output output-filename xml-file display runtime-options personality debugger hnp cf"
      " cartofile launch-agent max-restarts max-vm-size ompi-server report-events report-pid"
-     " report-uri tmpdir ",
+     " report-uri tmpdir",
      1, MEANS_OTHER},
-    {" hosts genvlist envlist genvexcl envexcl configfile launcher launcher-exec bootstrap"
+    {"hosts genvlist envlist genvexcl envexcl configfile launcher launcher-exec bootstrap"
      " bootstrap-exec bootstrap-exec-args rmk topolib binding membind demux iface nameserver"
      " prepend-pattern outfile-pattern errfile-pattern outfile errfile order-nodes localhost"
      " usize gpus-per-proc gwdir gpath gumask umask gtool gtoolfile branch-count pmi-connect"
-     " hosts-group ",
+     " hosts-group",
      1, MEANS_OTHER},
     {0},
 };
 
 /* An option whose value is optional takes it only when attached, so it need not be listed. */
-static const struct option srun_options[] = {
-    {" N nodes ", 1, MEANS_NODES},
-    {" n ntasks ", 1, MEANS_RANKS},
-    {" ntasks-per-node tasks-per-node ", 1, MEANS_RANKS_PER_NODE},
-    {" c cpus-per-task ", 1, MEANS_THREADS},
-    {" export ", 1, MEANS_EXPORT},
-    {" A B C D F G J L M S T W b d e i m o p q r t w x accel-bind account acctg-freq bb bbf"
+static const struct launcher_option srun_options[] = {
+    {"N nodes", 1, MEANS_NODES},
+    {"n ntasks", 1, MEANS_RANKS},
+    {"ntasks-per-node tasks-per-node", 1, MEANS_RANKS_PER_NODE},
+    {"c cpus-per-task", 1, MEANS_THREADS},
+    {"export", 1, MEANS_EXPORT},
+    {"A B C D F G J L M S T W b d e i m o p q r t w x accel-bind account acctg-freq bb bbf"
      " bcast-exclude begin chdir cluster-constraint clusters comment constraint container"
      " core-spec cores-per-socket cpu-bind cpu_bind cpu-freq cpus-per-gpu deadline delay-boot"
      " dependency distribution epilog error exclude extra-node-info gid gpu-bind gpu-freq gpus"
@@ -72,13 +72,13 @@ static const struct option srun_options[] = {
      " ntasks-per-socket open-mode output partition power prefer priority profile prolog qos"
      " relative reservation signal slurmd-debug sockets-per-node switches task-epilog task-prolog"
      " thread-spec threads threads-per-core time time-min tmp tres-bind tres-per-task uid wait"
-     " wckey ",
+     " wckey",
      1, MEANS_OTHER},
     {0},
 };
 
 /* One option as it stands on the line. */
-struct use {
+struct option_use {
     enum meaning meaning;
     const char *value, *second;
     size_t words;
@@ -97,16 +97,16 @@ static const char *kind_of(const char *word)
                                                       : NULL;
 }
 
-static const struct option *find_option(const struct option *table, const char *name, size_t length)
+static const struct launcher_option *find_option(const struct launcher_option *table,
+                                                 const char *name, size_t length)
 {
-    AUTO_FREE char *spaced = xformat(" %.*s ", (int)length, name);
-    for (; table->names && !memchr(name, ' ', length); table++)
-        if (strstr(table->names, spaced))
+    for (; table->names; table++)
+        if (string_is_listed(name, length, table->names))
             return table;
     return NULL;
 }
 
-static struct use read_option(const struct option *table, char *const *words)
+static struct option_use read_option(const struct launcher_option *table, char *const *words)
 {
     size_t dashes = strspn(words[0], "-");
     const char *name = words[0] + dashes;
@@ -116,8 +116,8 @@ static struct use read_option(const struct option *table, char *const *words)
         length = 1;
         attached = name + 1;
     }
-    const struct option *option = find_option(table, name, length);
-    struct use use = {.value = attached, .words = 1};
+    const struct launcher_option *option = find_option(table, name, length);
+    struct option_use use = {.value = attached, .words = 1};
     if (!option) {
         /* A number is no program, so it must be the value of an option that we do not know. */
         const char *next = words[1];
@@ -187,7 +187,7 @@ static bool take_mapping(struct launcher_line *line, const char *value)
     return understood;
 }
 
-static bool take_variable(struct launcher_line *line, struct use use)
+static bool take_variable(struct launcher_line *line, struct option_use use)
 {
     if (use.second)
         strings_add_owned(&line->variables, xformat("%s=%s", use.value, use.second));
@@ -216,7 +216,7 @@ static bool take_export(struct launcher_line *line, const char *value)
     return true;
 }
 
-static bool take_option(struct launcher_line *line, struct use use)
+static bool take_option(struct launcher_line *line, struct option_use use)
 {
     if (use.meaning == MEANS_ONE_PER_NODE)
         return take(&line->ranks_per_node, "1");
@@ -260,9 +260,10 @@ bool launcher_line_read(char *const *words, struct launcher_line *line)
         strings_add(&line->before, words[i]);
     line->kind = kind_of(words[at++]);
 
-    const struct option *table = string_equals(line->kind, "srun") ? srun_options : mpirun_options;
+    const struct launcher_option *table =
+        string_equals(line->kind, "srun") ? srun_options : mpirun_options;
     while (words[at] && words[at][0] == '-' && words[at][strspn(words[at], "-")]) {
-        struct use use = read_option(table, words + at);
+        struct option_use use = read_option(table, words + at);
         if (!take_option(line, use))
             for (size_t i = 0; i < use.words; i++)
                 strings_add(&line->args, words[at + i]);

@@ -1,9 +1,6 @@
 #include "core/syntax/selector.h"
 #include "core/syntax/bridge.h" /* BRIDGE */
 
-#include <stdlib.h>
-#include <string.h>
-
 static char *join_terms(const char *variant, const struct strings *names,
                         struct named_text_list values, const char *escaped)
 {
@@ -28,18 +25,12 @@ char *configuration_name(const char *variant, const struct strings *names,
     return join_terms(variant, names, values, "");
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 char *configuration_key(const char *variant, const struct strings *names,
                         struct named_text_list values)
 {
     AUTO_STRINGS struct strings sorted = {0};
     strings_add_all(&sorted, names->items);
-    if (sorted.count)
-        qsort(sorted.items, sorted.count, sizeof *sorted.items, compare_names);
+    strings_sort(&sorted);
     return join_terms(variant, &sorted, values, "\\=");
 }
 

@@ -1,8 +1,6 @@
 #include "core/syntax/shell.h"
 
-#include <string.h>
-
-#define NAME_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+#include "core/syntax/tokens.h"
 
 static bool is_inert(const char *value)
 {
@@ -50,14 +48,10 @@ char *shell_join(char *const *words)
 
 bool shell_only_has(const char *command)
 {
-    static const char *const words[] = {
-        "!",      ".",       ":",     "alias",  "builtin", "case",   "cd",    "command",
-        "coproc", "declare", "eval",  "exec",   "exit",    "export", "for",   "function",
-        "if",     "let",     "local", "ml",     "module",  "popd",   "pushd", "read",
-        "select", "set",     "shopt", "source", "time",    "trap",   "type",  "ulimit",
-        "umask",  "unset",   "until", "wait",   "while",
-    };
-    return string_index(command, words, COUNT_OF(words)) >= 0;
+    return word_is_among(command,
+                         "! . : alias builtin case cd command coproc declare eval exec exit export "
+                         "for function if let local ml module popd pushd read select set shopt "
+                         "source time trap type ulimit umask unset until wait while");
 }
 
 /* Takes what follows an opening double quote. NULL if a shell would expand any of it. */
@@ -96,13 +90,6 @@ static const char *take_word(const char *at, struct text *word)
             text_append_char(word, *at++);
         }
     }
-    return at;
-}
-
-static const char *skip_blanks(const char *at)
-{
-    while (*at == ' ' || *at == '\t' || (at[0] == '\\' && at[1] == '\n'))
-        at += *at == '\\' ? 2 : 1;
     return at;
 }
 

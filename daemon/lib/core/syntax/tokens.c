@@ -44,7 +44,7 @@ static const char *skip_word(const char *at)
     return at;
 }
 
-static const char *skip_blanks(const char *at)
+const char *skip_blanks(const char *at)
 {
     while (*at == ' ' || *at == '\t' || string_starts(at, "\\\n"))
         at += *at == '\\' ? 2 : 1;
@@ -74,13 +74,16 @@ char *token_text(struct token token)
     return xstrndup(token.start, (size_t)(token.end - token.start));
 }
 
+bool word_is_among(const char *word, const char *words)
+{
+    return string_is_listed(word, strlen(word), words);
+}
+
 bool token_is_assignment(struct token token)
 {
-    const char *at = token.start;
-    while (isalpha((unsigned char)*at) || *at == '_' ||
-           (at > token.start && isdigit((unsigned char)*at)))
-        at++;
-    return token.kind == TOKEN_WORD && at > token.start && *at == '=';
+    size_t length = strspn(token.start, NAME_BYTES);
+    return token.kind == TOKEN_WORD && length && !isdigit((unsigned char)*token.start) &&
+           token.start[length] == '=';
 }
 
 const char *token_skip_document(struct token redirection, const char *body)

@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#define NAME_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
 enum token_kind {
     TOKEN_END,
     TOKEN_WORD,        /* with its quotes and expansions */
@@ -19,6 +21,9 @@ struct token {
 struct token token_next(const char *at);
 /* The caller frees it. */
 char *token_text(struct token token);
+bool word_is_among(const char *word, const char *words);
+/* Also past escaped newlines. */
+const char *skip_blanks(const char *at);
 bool token_is_assignment(struct token token);
 
 /* Where the script goes on after the here-document that `redirection` opens and whose body starts

@@ -21,7 +21,7 @@ struct file_lock {
     struct file_uses uses; /* by campaign and job */
 };
 
-struct lock_holder {
+struct campaign_locks {
     struct group_files groups;
     struct counts jobs; /* that hold or reserve files, each with its group */
 };
@@ -38,14 +38,14 @@ static struct lock_key key_of(int64_t campaign, int number)
     return key;
 }
 
-static struct lock_holder *holder_of(const struct locks *locks, int64_t campaign)
+static struct campaign_locks *holder_of(const struct locks *locks, int64_t campaign)
 {
     return TABLE_GET(locks->campaigns, key_of(campaign, NO_JOB).text);
 }
 
 static struct result_files files_of_group(const struct locks *locks, int64_t campaign, int group)
 {
-    const struct lock_holder *holder = holder_of(locks, campaign);
+    const struct campaign_locks *holder = holder_of(locks, campaign);
     const struct result_files *files =
         holder ? TABLE_GET(holder->groups, key_of(campaign, group).text) : NULL;
     return files ? *files : (struct result_files){0};
@@ -53,12 +53,12 @@ static struct result_files files_of_group(const struct locks *locks, int64_t cam
 
 static struct result_files files_of_job(const struct locks *locks, int64_t campaign, int job)
 {
-    const struct lock_holder *holder = holder_of(locks, campaign);
+    const struct campaign_locks *holder = holder_of(locks, campaign);
     const long long *group = holder ? TABLE_GET(holder->jobs, key_of(campaign, job).text) : NULL;
     return group ? files_of_group(locks, campaign, (int)*group) : (struct result_files){0};
 }
 
-static void clear_holder(struct lock_holder *holder)
+static void clear_holder(struct campaign_locks *holder)
 {
     FOR_EACH_VALUE (files, holder->groups)
         table_free(files);
@@ -82,7 +82,7 @@ void locks_load(struct locks *locks, struct store *store, const struct campaign 
     int64_t listed = field_int(campaign->settings_json, "result_files", -1);
     if (listed == 0 || holder_of(locks, campaign->id))
         return;
-    struct lock_holder *holder = TABLE_PUT(&locks->campaigns, key_of(campaign->id, NO_JOB).text);
+    struct campaign_locks *holder = TABLE_PUT(&locks->campaigns, key_of(campaign->id, NO_JOB).text);
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     FOR_EACH (row, rows) {
         AUTO_JSON json_object *json =
@@ -104,7 +104,7 @@ void locks_load(struct locks *locks, struct store *store, const struct campaign 
 
 void locks_unload(struct locks *locks, int64_t campaign)
 {
-    struct lock_holder *holder = holder_of(locks, campaign);
+    struct campaign_locks *holder = holder_of(locks, campaign);
     if (!holder || TABLE_COUNT(holder->jobs))
         return;
     clear_holder(holder);

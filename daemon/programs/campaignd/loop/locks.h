@@ -7,7 +7,7 @@
 #include "launch/result_files.h"
 #include "store/campaigns.h"
 
-TABLE_OF(lock_holders, struct lock_holder);
+TABLE_OF(lock_holders, struct campaign_locks);
 TABLE_OF(file_locks, struct file_lock);
 
 /* Starts as {0}. */

@@ -1,10 +1,11 @@
-#include "identity/expansion.h"
+/* walk_expansion.c - the value of a shell's word, as far as that is known without running it. */
+#include "identity/walk.h"
+
+#include "core/syntax/tokens.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define NAME_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
 /* A value that doubles itself line by line would otherwise have no bound. */
 enum { LONGEST_VALUE = 64 * 1024, DEEPEST_DEFAULT = 4 };
@@ -16,9 +17,6 @@ struct expander {
     int depth;
     struct expansion result;
 };
-
-static struct expansion expand(const struct walk *walk, const struct scope *scope,
-                               const char *start, const char *end, int depth);
 
 /* Where the bracket that opens at `at` closes, or the word's end. */
 static const char *closing(const char *at, const char *end)
@@ -95,8 +93,8 @@ static void expand_variable(struct expander *expander, const char *name, const c
         text_append(value, known ? known : is_search_path ? "" : MARK_UNKNOWN);
     } else if (string_starts(rest, ":-") && expander->depth < DEEPEST_DEFAULT) {
         AUTO_EXPANSION struct expansion fallback =
-            expand(expander->walk, expander->scope, rest + strlen(":-"), rest + strlen(rest),
-                   expander->depth + 1);
+            expand_word(expander->walk, expander->scope, rest + strlen(":-"), rest + strlen(rest),
+                        expander->depth + 1);
         text_printf(value, MARK_DOUBT "%s", text_string(&fallback.value));
     } else if (string_starts(rest, ":+:$") && is_search_path) {
         text_printf(value, "%s%s", known && *known ? ":" : "", known ? known : "");
@@ -130,8 +128,8 @@ static const char *expand_dollar(struct expander *expander, const char *at)
     return start + (length ? length : *start != '\'' && *start != '"');
 }
 
-static struct expansion expand(const struct walk *walk, const struct scope *scope,
-                               const char *start, const char *end, int depth)
+struct expansion expand_word(const struct walk *walk, const struct scope *scope, const char *start,
+                             const char *end, int depth)
 {
     struct expander expander = {walk, scope, end, depth, .result = {.value = {0}}};
     struct text *value = &expander.result.value;
@@ -165,12 +163,6 @@ static struct expansion expand(const struct walk *walk, const struct scope *scop
         text_append(value, MARK_UNKNOWN);
     }
     return expander.result;
-}
-
-struct expansion expand_word(const struct walk *walk, const struct scope *scope, const char *start,
-                             const char *end)
-{
-    return expand(walk, scope, start, end, 0);
 }
 
 void expansion_free(struct expansion *expansion)
