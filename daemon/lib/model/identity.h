@@ -30,9 +30,9 @@ ENUM_NAMES(role, ROLE_COUNT, "program", "script", "library", "input", "fingerpri
     F(TEXT, real, OPTIONAL, "Where the path led, if elsewhere.")                                   \
     F(BOOL, per_node, OPTIONAL, "Installed software, which may differ on another kind of node.")   \
     F(BOOL, made, OPTIONAL, "The job's setup has made it.")                                        \
-    F(BOOL, written, INTERNAL, "One run has written it.")                                          \
-    F(BOOL, mirrored, INTERNAL, "Its copy is in the job's mirror.")                                \
-    F(BOOL, of_job, INTERNAL, "It holds for this job alone, and stays out of the journal.")
+    F(PLAIN(bool), written, INTERNAL, "One run has written it.")                                   \
+    F(PLAIN(bool), mirrored, INTERNAL, "Its copy is in the job's mirror.")                         \
+    F(PLAIN(bool), of_job, INTERNAL, "It holds for this job alone, and stays out of the journal.")
 RECORD(pin, PIN, "The version of a file that the campaign measures.");
 
 #define IDENTITY_FILE(F)                                                                           \

@@ -18,9 +18,8 @@
 static void add_details(struct store *store, int64_t id, const struct planned_campaign *plan)
 {
     store_add_builds(store, id, plan->builds);
-    bridge_store_add_pins(store, (struct pin_set){.campaign = id}, plan->pins);
-    bridge_store_add_pins(store, (struct pin_set){.campaign = id, .baseline = true},
-                          plan->baseline_pins);
+    store_add_pins(store, (struct pin_set){.campaign = id}, plan->pins);
+    store_add_pins(store, (struct pin_set){.campaign = id, .baseline = true}, plan->baseline_pins);
     if (plan->settings.against)
         store_inherit_installed(store, id, plan->settings.against);
     FOR_EACH (tag, plan->tags)

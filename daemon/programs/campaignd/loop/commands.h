@@ -22,9 +22,9 @@ int commands_submit(struct engine *engine, const struct new_campaign *submission
 
 struct order {
     enum command command;
-    struct extension extension; /* for COMMAND_EXTEND */
-    const bool *configurations; /* by position, those to extend; NULL for all */
-    json_object *retaken;       /* for COMMAND_RETRY, or NULL: see identities.h; BRIDGE */
+    struct extension extension;         /* for COMMAND_EXTEND */
+    const bool *configurations;         /* by position, those to extend; NULL for all */
+    const struct retaken_pins *retaken; /* for COMMAND_RETRY, or NULL */
     bool accept_changes;
 };
 

@@ -1,30 +1,23 @@
 #include "loop/identities.h"
 
-#include "core/decisions/contest.h"
+#include "core/goals/goal.h"
 #include "loop/updates.h"
 #include "store/builds.h"
 #include "store/pins.h"
 #include "store/provenance.h"
 
-#include <stdlib.h>
-
-static struct pin_set set_of(const struct job_row *job, json_object *event)
+void identities_add_pins(struct store *store, const struct job_row *job, bool baseline,
+                         struct pin_list pins)
 {
-    return (struct pin_set){job->campaign, field_bool(event, "baseline"), job->request_json};
+    store_add_pins(store, (struct pin_set){job->campaign, baseline, &job->request}, pins);
 }
 
-void identities_add_pins(struct store *store, const struct job_row *job, json_object *event)
+void identities_add(struct store *store, const struct job_row *job, bool baseline, const char *id,
+                    const struct identity *identity)
 {
-    store_add_pins(store, set_of(job, event), field(event, "pins"));
-}
-
-void identities_add(struct store *store, const struct job_row *job, json_object *event)
-{
-    json_object *identity = field(event, "identity");
-    if (!field_text(event, "id") || !is_map(identity))
-        return;
-    AUTO_FREE char *conflict = store_pin_conflict(store, set_of(job, event), identity);
-    store_add_identity(store, job->campaign, field_text(event, "id"), identity, conflict);
+    AUTO_FREE char *conflict = store_pin_conflict(
+        store, (struct pin_set){job->campaign, baseline, &job->request}, identity);
+    store_add_identity(store, job->campaign, id, identity, conflict);
 }
 
 void identities_admit(struct store *store, struct arena *arena, int64_t campaign,
@@ -55,26 +48,36 @@ void identities_admit(struct store *store, struct arena *arena, int64_t campaign
 /* ---- Going on with other files ---- */
 
 struct changes {
-    json_object *paths;
-    json_object *verdicts; /* by identity: whether it has any of them */
+    struct text_set paths;
+    struct text_set verdicts; /* by identity: whether it has any of them */
     bool of_sources;
     bool of_all; /* what has changed is more than the login node can see */
 };
 
-static void note_changes(struct changes *changes, json_object *pins, json_object *retaken,
-                         const struct configuration_rows *rows)
+static struct changes changes_of(struct store *store, int64_t campaign, struct texts changed,
+                                 struct configuration_rows rows)
 {
-    json_object *changed = field(retaken, "changed");
-    for (size_t i = 0; i < list_length(changed); i++) {
-        const char *path = list_text(changed, i);
-        put_bool(changes->paths, path, true);
-        changes->of_sources |= string_equals(field_text(field(pins, path), "role"), "source");
+    AUTO_ARENA struct arena arena = {0};
+    struct pin_list pins = store_pins(store, (struct pin_set){.campaign = campaign}, &arena);
+    AUTO_TABLE struct text_set pinned = {0};
+    struct changes changes = {0};
+    FOR_EACH (path, changed)
+        set_add(&changes.paths, *path);
+    FOR_EACH (pin, pins) {
+        set_add(&pinned, pin->path);
+        changes.of_sources |= pin->role == ROLE_SOURCE && TABLE_GET(changes.paths, pin->path);
     }
-    for (size_t i = 0; i < rows->count; i++) {
-        const char *path = rows->items[i].changed;
-        changes->of_all |= path && (*path != '/' || !field(pins, path));
-    }
-    changes->of_all |= changes->of_sources;
+    changes.of_all = changes.of_sources;
+    FOR_EACH (row, rows)
+        changes.of_all |=
+            row->changed && (*row->changed != '/' || !TABLE_GET(pinned, row->changed));
+    return changes;
+}
+
+static void changes_clear(struct changes *changes)
+{
+    table_free(&changes->paths);
+    table_free(&changes->verdicts);
 }
 
 static bool is_affected(struct store *store, int64_t campaign, struct changes *changes,
@@ -84,27 +87,22 @@ static bool is_affected(struct store *store, int64_t campaign, struct changes *c
         return true;
     /* A run of format 1 may have had any of them. */
     if (!row->identity)
-        return row->progress.done && json_object_object_length(changes->paths);
-    if (!field(changes->verdicts, row->identity)) {
-        AUTO_JSON json_object *identity = store_identity(store, campaign, row->identity);
-        json_object *files = field(identity, "files");
-        bool has_any = false;
-        for (size_t i = 0; i < list_length(files); i++)
-            has_any |= field(changes->paths, field_text(list_item(files, i), "path")) != NULL;
-        put_bool(changes->verdicts, row->identity, has_any);
-    }
-    return field_bool(changes->verdicts, row->identity);
+        return row->progress.done && TABLE_COUNT(changes->paths);
+    bool is_known = TABLE_GET(changes->verdicts, row->identity) != NULL;
+    bool *has_any = TABLE_PUT(&changes->verdicts, row->identity);
+    AUTO_ARENA struct arena arena = {0};
+    struct identity identity;
+    if (!is_known && store_identity(store, campaign, row->identity, &arena, &identity))
+        FOR_EACH (file, identity.files)
+            *has_any |= TABLE_GET(changes->paths, file->path) != NULL;
+    return *has_any;
 }
 
 void identities_count_afresh(struct store *store, const struct campaign *campaign,
                              struct configuration_row *row)
 {
-    enum goal_kind goal = contest_from_json(campaign->settings_json).goal;
-    if (goal == GOAL_BEST || (goal == GOAL_COMPARE && row->reference >= 0)) {
-        row->rule.runs = contest_first_rule(goal).runs;
-        row->rule.precision = 0;
-        row->rule.raced = 0;
-    }
+    row->rule =
+        goal_first_rule(goals[campaign->settings.goal.kind], row->rule, row->reference >= 0);
     row->progress = (struct progress){.attempt = 1, .profiles = row->progress.profiles};
     row->state = PROGRESS_OPEN;
     row->apart_until = store_last_run(store, campaign->id);
@@ -120,31 +118,26 @@ void identities_count_afresh(struct store *store, const struct campaign *campaig
 }
 
 static void take_new_pins(struct store *store, int64_t campaign, const struct changes *changes,
-                          json_object *retaken)
+                          const struct retaken_pins *retaken)
 {
     static const char *const outdated[] = {"from-copies", "program-changed", "fingerprint-changed"};
     store_drop_pin(store, campaign, changes->of_all ? NULL : "moment");
-    json_object_object_foreach (changes->paths, path, changed) {
-        (void)changed;
+    FOR_EACH_KEY (path, changes->paths)
         store_drop_pin(store, campaign, path);
-    }
-    store_add_pins(store, (struct pin_set){.campaign = campaign}, field(retaken, "pins"));
+    store_add_pins(store, (struct pin_set){.campaign = campaign}, retaken->pins);
     if (changes->of_sources)
         store_reopen_builds(store, campaign, true);
-    for (size_t i = 0; i < COUNT_OF(outdated) && json_object_object_length(changes->paths); i++)
+    for (size_t i = 0; i < COUNT_OF(outdated) && TABLE_COUNT(changes->paths); i++)
         store_drop_warnings(store, campaign, outdated[i]);
 }
 
-bool identities_renew(struct store *store, const struct campaign *campaign, json_object *retaken,
-                      bool accept)
+bool identities_renew(struct store *store, const struct campaign *campaign,
+                      const struct retaken_pins *retaken, bool accept)
 {
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
-    AUTO_JSON json_object *pins = store_pins(store, (struct pin_set){.campaign = campaign->id});
-    AUTO_JSON json_object *paths = json_object_new_object();
-    AUTO_JSON json_object *verdicts = json_object_new_object();
     AUTO_FREE bool *affected = xcalloc(rows.count, sizeof *affected);
-    struct changes changes = {.paths = paths, .verdicts = verdicts};
-    note_changes(&changes, pins, retaken, &rows);
+    __attribute__((cleanup(changes_clear))) struct changes changes =
+        changes_of(store, campaign->id, retaken->changed, rows);
     bool any = false;
     for (size_t i = 0; i < rows.count; i++) {
         const struct configuration_row *row = &rows.items[i];
@@ -154,11 +147,10 @@ bool identities_renew(struct store *store, const struct campaign *campaign, json
         any |= affected[i];
     }
     /* Rivals are compared round by round, so none can start again alone. */
-    bool all = any && accept && field(campaign->settings_json, "goal");
+    bool all = any && accept && campaign->settings.goal.kind;
     for (size_t i = 0; i < rows.count; i++) {
         const struct configuration_row *row = &rows.items[i];
-        bool failed_with_old =
-            row->failed_runs && !row->identity && json_object_object_length(paths);
+        bool failed_with_old = row->failed_runs && !row->identity && TABLE_COUNT(changes.paths);
         if (all || affected[i] || failed_with_old)
             identities_count_afresh(store, campaign, &rows.items[i]);
         any |= failed_with_old;

@@ -68,7 +68,7 @@ static void assume_start(const struct ingest *ingest, double at)
 static void on_prepared(const struct ingest *ingest, const struct prepared_event *event)
 {
     AUTO_FREE char *description = record_dump(program_hash, &event->hash);
-    bridge_store_link_hash(ingest->store, ingest->campaign->id, event->configuration, description);
+    store_link_hash(ingest->store, ingest->campaign->id, event->configuration, description);
     store_add_hash(ingest->store, ingest->job, "program", event->hash.program, event->hash.sha256,
                    description);
 }
@@ -76,7 +76,7 @@ static void on_prepared(const struct ingest *ingest, const struct prepared_event
 static void on_fingerprint(const struct ingest *ingest, const struct fingerprint *hash)
 {
     AUTO_FREE char *description = record_dump(fingerprint, hash);
-    bridge_store_link_hash(ingest->store, ingest->campaign->id, WHOLE_CAMPAIGN, description);
+    store_link_hash(ingest->store, ingest->campaign->id, WHOLE_CAMPAIGN, description);
     store_add_hash(ingest->store, ingest->job, "fingerprint", hash->path, hash->sha256,
                    description);
 }
@@ -195,10 +195,11 @@ static void ingest_event(const struct ingest *ingest, union journal_event *event
         on_fingerprint(ingest, &event->fingerprint.hash);
         break;
     case JOURNAL_PINNED:
-        identities_add_pins(ingest->store, ingest->job, BRIDGE_JSON(pinned_event, &event->pinned));
+        identities_add_pins(ingest->store, ingest->job, event->pinned.baseline, event->pinned.pins);
         break;
     case JOURNAL_IDENTITY:
-        identities_add(ingest->store, ingest->job, BRIDGE_JSON(identity_event, &event->identity));
+        identities_add(ingest->store, ingest->job, event->identity.baseline, event->identity.id,
+                       &event->identity.identity);
         break;
     case JOURNAL_PREPARED:
         on_prepared(ingest, &event->prepared);

@@ -22,7 +22,7 @@ static struct named_identity_list identities_of(struct store *store, struct aren
             continue;
         struct named_identity *entry = APPEND(arena, &identities);
         entry->id = row->identity;
-        bridge_store_identity(store, campaign, row->identity, arena, &entry->identity);
+        store_identity(store, campaign, row->identity, arena, &entry->identity);
     }
     return identities;
 }
@@ -49,10 +49,9 @@ static char *header_text(const struct engine *engine, const struct campaign *cam
         .umask = inheritance->umask,
         .stack_limit = inheritance->stack_limit,
         .copies = arena_keep(&arena, path_join(engine->work_directory, COPIES)),
-        .pins = bridge_store_pins(store, (struct pin_set){job->campaign, false, job->request_json},
-                                  &arena),
-        .baseline_pins = bridge_store_pins(
-            store, (struct pin_set){job->campaign, true, job->request_json}, &arena),
+        .pins = store_pins(store, (struct pin_set){job->campaign, false, &job->request}, &arena),
+        .baseline_pins =
+            store_pins(store, (struct pin_set){job->campaign, true, &job->request}, &arena),
         .identities = identities_of(store, &arena, job->campaign, rows),
     };
     return record_dump(plan_header, &header);

@@ -1,7 +1,5 @@
 #include "loop/locks.h"
-#include "core/syntax/bridge.h" /* BRIDGE */
 
-#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 
 #include <stdio.h>
@@ -79,15 +77,14 @@ void locks_close(struct locks *locks)
 void locks_load(struct locks *locks, struct store *store, const struct campaign *campaign)
 {
     /* The planner's lists follow links. Without them, the specs themselves have to do. */
-    int64_t listed = field_int(campaign->settings_json, "result_files", -1);
+    int64_t listed = campaign->settings.result_files;
     if (listed == 0 || holder_of(locks, campaign->id))
         return;
     struct campaign_locks *holder = TABLE_PUT(&locks->campaigns, key_of(campaign->id, NO_JOB).text);
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     FOR_EACH (row, rows) {
-        AUTO_JSON json_object *json =
-            json_store_spec(store, campaign->id, row->position); /* BRIDGE */
-        const struct spec *spec = VIEW(spec, json);
+        AUTO_ARENA struct arena arena = {0};
+        const struct spec *spec = store_spec(store, &arena, campaign->id, row->position);
         if (!spec)
             continue;
         struct result_files *files =

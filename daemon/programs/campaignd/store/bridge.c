@@ -207,34 +207,54 @@ json_object *json_store_nodes_used(struct store *store, int64_t campaign, int gr
     return json;
 }
 
-void bridge_store_link_hash(struct store *store, int64_t campaign, int configuration,
-                            const char *description)
+json_object *json_store_linked_hashes(struct store *store, int64_t campaign, int configuration)
 {
-    AUTO_JSON json_object *json = json_verbatim(description);
-    store_link_hash(store, campaign, configuration, json);
+    AUTO_QUERY struct query query =
+        query_start(store,
+                    "SELECT description FROM configuration_hashes"
+                    " WHERE campaign_id = ? AND configuration IN (-1, ?)",
+                    ARGUMENTS(INT(campaign), INT(configuration)));
+    json_object *descriptions = json_object_new_array();
+    while (query_next(&query))
+        list_add(descriptions, take_json(&query));
+    return descriptions;
 }
 
-void bridge_store_add_pins(struct store *store, struct pin_set set, struct pin_list pins)
+json_object *json_store_placements(struct store *store, int64_t campaign, int configuration)
 {
-    store_add_pins(store, set,
-                   field(BRIDGE_JSON(retaken_pins, &(struct retaken_pins){.pins = pins}), "pins"));
+    AUTO_QUERY struct query query = query_start(
+        store,
+        "SELECT firsts.job, details FROM (SELECT job, min(id) AS earliest"
+        "  FROM runs INDEXED BY runs_by_configuration WHERE campaign_id = ?1 AND configuration = ?2"
+        "  AND kind = 'timed' AND outcome = 'ok' AND id > ?3 GROUP BY job) firsts"
+        " CROSS JOIN runs ON campaign_id = ?1 AND id = earliest ORDER BY firsts.job",
+        ARGUMENTS(INT(campaign), INT(configuration),
+                  INT(store_apart_until(store, campaign, configuration))));
+    json_object *placements = json_object_new_array();
+    while (query_next(&query)) {
+        json_object *placement = list_add(placements, json_object_new_object());
+        put_int(placement, "job", take_int(&query));
+        AUTO_JSON json_object *details = take_json(&query);
+        put_from(placement, "nodes", details);
+    }
+    return placements;
 }
 
-struct pin_list bridge_store_pins(struct store *store, struct pin_set set, struct arena *arena)
+json_object *json_store_keys(struct store *store, int64_t campaign)
 {
-    struct error err;
-    struct retaken_pins holder;
-    AUTO_JSON json_object *json = json_object_new_object();
-    put(json, "pins", store_pins(store, set));
-    put(json, "changed", json_object_new_array());
-    record_decode(retaken_pins, &holder, json, arena, &err);
-    return holder.pins;
+    AUTO_QUERY struct query query = query_start(
+        store, "SELECT key, position FROM configurations WHERE campaign_id = ? ORDER BY position",
+        ARGUMENTS(INT(campaign)));
+    json_object *keys = json_object_new_object();
+    while (query_next(&query)) {
+        AUTO_FREE char *key = take_text(&query);
+        put_int(keys, key, take_int(&query));
+    }
+    return keys;
 }
 
-bool bridge_store_identity(struct store *store, int64_t campaign, const char *id,
-                           struct arena *arena, struct identity *identity)
+json_object *json_store_identity(struct store *store, int64_t campaign, const char *id)
 {
-    struct error err;
-    AUTO_JSON json_object *json = store_identity(store, campaign, id);
-    return json && record_decode(identity, identity, json, arena, &err) == 0;
+    return query_json(store, "SELECT description FROM identities WHERE campaign_id = ? AND id = ?",
+                      ARGUMENTS(INT(campaign), TEXT(id)));
 }

@@ -55,9 +55,7 @@ json_object *json_store_precedents(struct store *store, const char *experiment);
 json_object *json_store_baseline(struct store *store, int64_t campaign);
 json_object *json_store_nodes_used(struct store *store, int64_t campaign, int group);
 
-void bridge_store_link_hash(struct store *store, int64_t campaign, int configuration,
-                            const char *description);
-void bridge_store_add_pins(struct store *store, struct pin_set set, struct pin_list pins);
-struct pin_list bridge_store_pins(struct store *store, struct pin_set set, struct arena *arena);
-bool bridge_store_identity(struct store *store, int64_t campaign, const char *id,
-                           struct arena *arena, struct identity *identity);
+json_object *json_store_linked_hashes(struct store *store, int64_t campaign, int configuration);
+json_object *json_store_placements(struct store *store, int64_t campaign, int configuration);
+json_object *json_store_keys(struct store *store, int64_t campaign);
+json_object *json_store_identity(struct store *store, int64_t campaign, const char *id);

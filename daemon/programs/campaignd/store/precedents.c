@@ -34,7 +34,7 @@ static struct texts observed_code(struct store *store, struct arena *arena, int6
 {
     struct identity identity = {0};
     struct texts paths = {0};
-    bridge_store_identity(store, campaign, id, arena, &identity);
+    store_identity(store, campaign, id, arena, &identity);
     FOR_EACH (file, identity.files)
         if (file->observed)
             *APPEND(arena, &paths) = file->path;
@@ -44,8 +44,7 @@ static struct texts observed_code(struct store *store, struct arena *arena, int6
 struct baseline store_baseline(struct store *store, struct arena *arena, int64_t campaign)
 {
     struct baseline baseline = {
-        .id = campaign,
-        .pins = bridge_store_pins(store, (struct pin_set){.campaign = campaign}, arena)};
+        .id = campaign, .pins = store_pins(store, (struct pin_set){.campaign = campaign}, arena)};
     AUTO_TABLE TABLE_OF(paths_by_identity, struct texts) observed = {0};
     AUTO_QUERY struct query stored = query_start(
         store,

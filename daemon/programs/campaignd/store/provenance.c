@@ -1,13 +1,14 @@
 #include "store/provenance.h"
 
+#include "model/run.h"
 #include "store/configurations.h"
 #include "store/query.h"
 
 void store_link_hash(struct store *store, int64_t campaign, int configuration,
-                     json_object *description)
+                     const char *description)
 {
     execute(store, "INSERT OR IGNORE INTO configuration_hashes VALUES (?, ?, ?)",
-            ARGUMENTS(INT(campaign), INT(configuration), JSON(description)));
+            ARGUMENTS(INT(campaign), INT(configuration), TEXT(description)));
 }
 
 void store_unlink_hashes(struct store *store, int64_t campaign, int configuration)
@@ -17,20 +18,24 @@ void store_unlink_hashes(struct store *store, int64_t campaign, int configuratio
             ARGUMENTS(INT(campaign), INT(configuration)));
 }
 
-json_object *store_linked_hashes(struct store *store, int64_t campaign, int configuration)
+struct linked_hash_list store_linked_hashes(struct store *store, int64_t campaign,
+                                            int configuration, struct arena *arena)
 {
     AUTO_QUERY struct query query =
         query_start(store,
                     "SELECT description FROM configuration_hashes"
                     " WHERE campaign_id = ? AND configuration IN (-1, ?)",
                     ARGUMENTS(INT(campaign), INT(configuration)));
-    json_object *descriptions = json_object_new_array();
-    while (query_next(&query))
-        list_add(descriptions, take_json(&query));
-    return descriptions;
+    struct linked_hash_list hashes = {0};
+    while (query_next(&query)) {
+        struct linked_hash *hash = APPEND(arena, &hashes);
+        take_parsed(linked_hash, hash, &query, arena);
+    }
+    return hashes;
 }
 
-json_object *store_placements(struct store *store, int64_t campaign, int configuration)
+struct job_placement_list store_placements(struct store *store, int64_t campaign, int configuration,
+                                           struct arena *arena)
 {
     AUTO_QUERY struct query query = query_start(
         store,
@@ -40,25 +45,25 @@ json_object *store_placements(struct store *store, int64_t campaign, int configu
         " CROSS JOIN runs ON campaign_id = ?1 AND id = earliest ORDER BY firsts.job",
         ARGUMENTS(INT(campaign), INT(configuration),
                   INT(store_apart_until(store, campaign, configuration))));
-    json_object *placements = json_object_new_array();
+    struct job_placement_list placements = {0};
     while (query_next(&query)) {
-        json_object *placement = list_add(placements, json_object_new_object());
-        put_int(placement, "job", take_int(&query));
-        AUTO_JSON json_object *details = take_json(&query);
-        put_from(placement, "nodes", details);
+        int job = take_int(&query);
+        struct run_details details;
+        take_parsed(run_details, &details, &query, arena);
+        *APPEND(arena, &placements) = (struct job_placement){job, details.nodes};
     }
     return placements;
 }
 
-json_object *store_keys(struct store *store, int64_t campaign)
+struct counts store_keys(struct store *store, int64_t campaign)
 {
     AUTO_QUERY struct query query = query_start(
         store, "SELECT key, position FROM configurations WHERE campaign_id = ? ORDER BY position",
         ARGUMENTS(INT(campaign)));
-    json_object *keys = json_object_new_object();
+    struct counts keys = {0};
     while (query_next(&query)) {
-        AUTO_FREE char *key = take_text(&query);
-        put_int(keys, key, take_int(&query));
+        long long *position = TABLE_PUT(&keys, lend_text(&query));
+        *position = take_int(&query);
     }
     return keys;
 }

@@ -4,6 +4,7 @@
 #include "stats/allocations.h"
 #include "stats/nodes.h"
 #include "stats/order.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/provenance.h"
 #include "store/runs.h"
@@ -53,7 +54,7 @@ static void add_configuration(struct evidence *evidence, struct store *store,
                               const struct campaign *campaign, int position)
 {
     const char *primary = field_text(campaign->settings_json, "primary");
-    AUTO_JSON json_object *placements = store_placements(store, campaign->id, position);
+    AUTO_JSON json_object *placements = json_store_placements(store, campaign->id, position);
     if (!has_moved(placements))
         return;
     AUTO_SAMPLES struct samples samples = store_samples(store, campaign->id, position, primary);

@@ -13,9 +13,7 @@ enum { ORPHAN_AGE = 7 * 86400 };
 
 void disposal_release(struct disposal *disposal, struct store *store, int64_t campaign)
 {
-    if (!disposal->released)
-        disposal->released = json_object_new_object();
-    store_list_copies(store, campaign, !disposal->dry_run, disposal->released);
+    store_list_copies(store, campaign, !disposal->dry_run, &disposal->released);
 }
 
 void disposal_prepare(struct disposal *disposal, struct store *store, const char *work_directory)
@@ -27,8 +25,9 @@ void disposal_prepare(struct disposal *disposal, struct store *store, const char
 static bool is_unwanted(const struct disposal *disposal, const char *name,
                         const struct stat *status)
 {
-    int64_t released = field_int(disposal->released, name, 0);
-    int64_t holders = field_int(disposal->held, name, 0) - (disposal->dry_run ? released : 0);
+    const long long *released = TABLE_GET(disposal->released, name);
+    const long long *held = TABLE_GET(disposal->held, name);
+    long long holders = (held ? *held : 0) - (disposal->dry_run && released ? *released : 0);
     return !S_ISDIR(status->st_mode) && holders <= 0 &&
            (released || clock_now() - (double)status->st_mtime > ORPHAN_AGE);
 }
@@ -60,6 +59,6 @@ int disposal_remove(struct disposal *disposal, struct error *err)
 void disposal_clear(struct disposal *disposal)
 {
     free(disposal->directory);
-    json_object_put(disposal->released);
-    json_object_put(disposal->held);
+    table_free(&disposal->released);
+    table_free(&disposal->held);
 }

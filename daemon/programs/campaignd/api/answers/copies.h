@@ -1,13 +1,13 @@
 /* copies.h - remove the copies that no campaign holds any more. */
 #pragma once
 
-#include "campaign/json.h"
+#include "campaign/table.h"
 #include "store/store.h"
 
 /* Starts as {0}. */
 struct disposal {
     char *directory;
-    json_object *released, *held; /* versions, each with its number of campaigns */
+    struct counts released, held; /* versions, each with its number of campaigns */
     bool dry_run;
     int64_t bytes;
 };

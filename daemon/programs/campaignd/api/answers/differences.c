@@ -99,8 +99,10 @@ static json_object *facts_of(struct store *store, struct origin origin, json_obj
                              json_object *machines)
 {
     AUTO_JSON json_object *spec = json_store_spec(store, origin.campaign, origin.position);
-    AUTO_JSON json_object *hashes = store_linked_hashes(store, origin.campaign, origin.position);
-    AUTO_JSON json_object *placements = store_placements(store, origin.campaign, origin.position);
+    AUTO_JSON json_object *hashes =
+        json_store_linked_hashes(store, origin.campaign, origin.position);
+    AUTO_JSON json_object *placements =
+        json_store_placements(store, origin.campaign, origin.position);
     json_object *facts = json_object_new_object();
     note_hashes(facts, hashes);
     note_identity(facts, identity);
@@ -118,7 +120,7 @@ static json_object *identity_of(struct store *store, struct origin origin)
     AUTO_ARENA struct arena row_arena = {0};
     struct configuration_row row = {0};
     store_configuration(store, &row_arena, origin.campaign, origin.position, &row);
-    return row.identity ? store_identity(store, origin.campaign, row.identity) : NULL;
+    return row.identity ? json_store_identity(store, origin.campaign, row.identity) : NULL;
 }
 
 static json_object *only_in(json_object *set, json_object *other)

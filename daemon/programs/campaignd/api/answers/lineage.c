@@ -2,6 +2,7 @@
 
 #include "api/answers/naming.h"
 #include "campaign/text.h"
+#include "store/bridge.h" /* BRIDGE */
 #include "store/jobs.h"
 #include "store/provenance.h"
 
@@ -29,7 +30,7 @@ void lineage_load(struct lineage *lineage, const char *experiment, int64_t befor
         struct era *era = &lineage->eras[lineage->count++];
         store_campaign(lineage->store, filter.before, &era->campaign);
         era->rows = store_configurations(lineage->store, filter.before);
-        era->positions = store_keys(lineage->store, filter.before);
+        era->positions = json_store_keys(lineage->store, filter.before);
         points += era->rows.count;
         samples += store_last_run(lineage->store, filter.before);
     }

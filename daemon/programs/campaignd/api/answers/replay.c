@@ -3,21 +3,20 @@
 #include "campaign/units.h"
 #include "core/definition/definition.h"
 #include "formats/yaml_writer.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 
 #include <math.h>
 #include <string.h>
 
 /* The files may have changed since, and the revision has them as they were. */
-static void embed(json_object *node, json_object *files)
+static void embed(json_object *node, struct named_text_list files)
 {
-    const char *text = is_text(node) ? field_text(files, json_object_get_string(node)) : NULL;
+    const char *text = is_text(node) ? text_named(files, json_object_get_string(node)) : NULL;
     if (text && strchr(text, '\n'))
         json_object_set_string(node, text);
 }
 
-static void embed_files(json_object *definition, json_object *files)
+static void embed_files(json_object *definition, struct named_text_list files)
 {
     embed(field(field(definition, "slurm"), "script"), files);
     json_object *templates = field(field(definition, "stage"), "template");
@@ -36,7 +35,7 @@ static void embed_files(json_object *definition, json_object *files)
 static void put_rule(json_object *definition, struct request *request)
 {
     struct rule rule = {0};
-    if (field(request->campaign.settings_json, "goal") ||
+    if (request->campaign.settings.goal.kind ||
         !store_common_rule(request->store, request->campaign.id, &rule))
         return;
     json_object *variants = field(definition, "variants");
@@ -54,19 +53,22 @@ static void put_rule(json_object *definition, struct request *request)
 char *replay_file(struct request *request, struct error *err)
 {
     const struct campaign *campaign = &request->campaign;
-    AUTO_JSON json_object *revision = json_store_revision_of(request->store, campaign->id);
-    json_object *definition = field(revision, "definition");
+    const struct revision *revision =
+        store_revision_of(request->store, &request->arena, campaign->id);
+    AUTO_JSON json_object *definition =
+        revision && revision->definition
+            ? json_parse(revision->definition, strlen(revision->definition), err)
+            : NULL;
     if (!definition) {
         error_set(err, ERROR_SYSTEM, "the campaign's definition is missing from the database");
         return NULL;
     }
-    AUTO_ARENA struct arena arena = {0};
     struct warning_list warnings = {0};
-    embed_files(definition, field(revision, "files"));
-    definition_anchor(definition, field_text(revision, "directory"), &arena, &warnings);
+    embed_files(definition, revision->files);
+    definition_anchor(definition, revision->directory, &request->arena, &warnings);
     put_text(definition, "scheduler", campaign->scheduler);
     put_rule(definition, request);
-    double budget = field_number(campaign->settings_json, "budget");
+    double budget = campaign->settings.budget;
     if (!isnan(budget) && field(definition, "budget"))
         put_text(field(definition, "budget"), "core_hours", format_number(budget).text);
     AUTO_FREE char *yaml = yaml_write_definition(definition, err);
@@ -75,9 +77,9 @@ char *replay_file(struct request *request, struct error *err)
 
     struct text file = {0};
     text_printf(&file, "# Repeats campaign %lld", (long long)campaign->id);
-    if (field(campaign->settings_json, "against"))
+    if (campaign->settings.against)
         text_printf(&file, ", if it is submitted with --against %lld",
-                    (long long)field_int(campaign->settings_json, "against", 0));
+                    (long long)campaign->settings.against);
     text_append(&file, ".\n");
     FOR_EACH (warning, warnings) {
         const char *message = warning->message;

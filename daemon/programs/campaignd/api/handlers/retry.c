@@ -5,6 +5,7 @@
 #include "api/handlers/submit.h"
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
+#include "core/syntax/bridge.h" /* BRIDGE */
 #include "loop/commands.h"
 #include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
@@ -53,7 +54,9 @@ static json_object *question_for(const struct request *request)
     put_from(question, "requests", campaign->settings_json);
     put_from(question, "file", origin);
     put_from(question, "directory", origin);
-    put(question, "pins", store_pins(request->store, (struct pin_set){.campaign = campaign->id}));
+    AUTO_ARENA struct arena arena = {0};
+    put(question, "pins",
+        pins_json(store_pins(request->store, (struct pin_set){.campaign = campaign->id}, &arena)));
     add_specs(put(question, "specs", json_object_new_array()), request->store, campaign);
     return question;
 }
@@ -73,7 +76,7 @@ static int retry(struct request *request, struct error *err)
         return -1;
     }
     struct order order = {.command = COMMAND_RETRY,
-                          .retaken = retaking->answer,
+                          .retaken = VIEW(retaken_pins, retaking->answer),
                           .accept_changes = retaking->accept_changes};
     if (request_leave_store(request, err) < 0 ||
         commands_obey(request->engine, request->campaign_id, &order, err) < 0 ||

@@ -33,8 +33,8 @@ int get_identity(struct request *request, struct error *err)
     struct identity identity;
     if (run_named(request, request->arguments.items[1], &run, err) < 0)
         return -1;
-    if (!bridge_store_identity(request->store, request->campaign.id, run.identity, &request->arena,
-                               &identity))
+    if (!store_identity(request->store, request->campaign.id, run.identity, &request->arena,
+                        &identity))
         return error_set(err, ERROR_NOT_FOUND,
                          "run %lld has no identity: its job was lost, or was of release 1.0.0",
                          (long long)run.id);
