@@ -93,6 +93,8 @@ struct daemon_side {
     void (*connect)(char *const *environment, struct strings *result);
     double slowest_query;         /* seconds between queries, once nothing changes */
     const struct mishap *mishaps; /* the first that fits counts; ends with {0}; or NULL */
+    /* Its states, if it has them, for a job that has ended well, and one put back in the queue. */
+    const char *completed, *requeued;
 };
 
 /* ---- For the agent, within a job ---- */

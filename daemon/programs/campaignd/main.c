@@ -4,6 +4,7 @@
 #include "campaign/files.h"
 #include "campaign/places.h"
 #include "loop/log.h"
+#include "loop/startup.h"
 #include "service/heap.h"
 #include "service/listener.h"
 #include "service/lock.h"
@@ -129,6 +130,7 @@ static int open_state(struct service *service, struct error *err)
         return -1;
     AUTO_FREE char *database = path_join(options->state_directory, STORE_FILE);
     service->engine = (struct engine){
+        .platform = &system_platform,
         .loop = uv_default_loop(),
         .store = store_open(database, err),
         .work_directory = options->work_directory,

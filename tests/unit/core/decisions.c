@@ -43,28 +43,28 @@ static void the_end_of_a_job_is_judged(void **state)
         enum blame blame;
         bool pauses;
     } cases[] = {
-        {{.started = true, .end_reason = "finished", .achieved = true},
+        {{.started = true, .end_reason = END_FINISHED, .achieved = true},
          JOB_DONE,
          BLAME_NONE,
          false},
-        {{.started = true, .end_reason = "time", .achieved = true}, JOB_DONE, BLAME_NONE, false},
-        {{.started = true, .end_reason = "time"}, JOB_DONE, BLAME_ALL, false},
-        {{.started = true, .end_reason = "finished", .end_error = "setup failed"},
+        {{.started = true, .end_reason = END_TIME, .achieved = true}, JOB_DONE, BLAME_NONE, false},
+        {{.started = true, .end_reason = END_TIME}, JOB_DONE, BLAME_ALL, false},
+        {{.started = true, .end_reason = END_FINISHED, .end_error = "setup failed"},
          JOB_FAILED,
          BLAME_NONE,
          false},
-        {{.started = true, .end_reason = "stopped", .stop = STOP_AFTER_RUN},
+        {{.started = true, .end_reason = END_STOPPED, .stop = STOP_AFTER_RUN},
          JOB_DONE,
          BLAME_NONE,
          false},
         {{.started = true,
-          .end_reason = "signal",
+          .end_reason = END_SIGNAL,
           .stop = STOP_NOW,
           .cancelled_in_scheduler = true},
          JOB_CANCELLED,
          BLAME_NONE,
          false},
-        {{.started = true, .end_reason = "signal", .cancelled_in_scheduler = true},
+        {{.started = true, .end_reason = END_SIGNAL, .cancelled_in_scheduler = true},
          JOB_CANCELLED,
          BLAME_NONE,
          true},
@@ -75,10 +75,10 @@ static void the_end_of_a_job_is_judged(void **state)
         {{.started = true, .achieved = true}, JOB_FAILED, BLAME_NONE, false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct settlement verdict = job_verdict(&cases[i].facts);
-        assert_int_equal(verdict.state, cases[i].state);
-        assert_int_equal(verdict.blame, cases[i].blame);
-        assert_int_equal(verdict.pause_campaign, cases[i].pauses);
+        struct settlement settlement = job_settlement(&cases[i].facts);
+        assert_int_equal(settlement.state, cases[i].state);
+        assert_int_equal(settlement.blame, cases[i].blame);
+        assert_int_equal(settlement.pause_campaign, cases[i].pauses);
     }
 }
 

@@ -137,10 +137,10 @@ static void a_spread_gives_each_allocation_two_runs_or_more(void **state)
     }
 }
 
-static struct demand demand_for(struct appetite appetite)
+static struct demand demand_for(struct need need)
 {
     struct demand demand = {0};
-    demand_add(&demand, appetite);
+    demand_add(&demand, need);
     return demand;
 }
 
@@ -148,25 +148,25 @@ static void a_job_asks_for_the_time_that_it_needs(void **state)
 {
     (void)state;
     struct progress known = {.done = 21, .longest = 48};
-    assert_int_equal(allot_time(demand_for((struct appetite){known, .quota = 31}), 3600), 720);
-    assert_int_equal(allot_time(demand_for((struct appetite){known, .quota = 310}), 3600), 3600);
-    assert_int_equal(allot_time(demand_for((struct appetite){known, 31, .surprised = true}), 3600),
+    assert_int_equal(allot_time(demand_for((struct need){known, .quota = 31}), 3600), 720);
+    assert_int_equal(allot_time(demand_for((struct need){known, .quota = 310}), 3600), 3600);
+    assert_int_equal(allot_time(demand_for((struct need){known, 31, .surprised = true}), 3600),
                      3600);
-    assert_int_equal(allot_time(demand_for((struct appetite){known, 31, .profiles = true}), 3600),
+    assert_int_equal(allot_time(demand_for((struct need){known, 31, .profiles = true}), 3600),
                      3600);
-    assert_int_equal(allot_time(demand_for((struct appetite){.quota = 31}), 3600), 3600);
+    assert_int_equal(allot_time(demand_for((struct need){.quota = 31}), 3600), 3600);
 }
 
 static void a_budget_is_shared_but_always_buys_a_round(void **state)
 {
     (void)state;
-    struct demand demand = demand_for((struct appetite){{.done = 1, .longest = 8}, .quota = 31});
-    assert_int_equal(allot_budget(demand, 10, (struct purse){4000, 4, 1}), 1000);
-    assert_int_equal(allot_budget(demand, 10, (struct purse){200, 4, 1}), 130);
-    assert_int_equal(allot_budget(demand, 10, (struct purse){129, 4, 1}), 0);
-    demand = demand_for(
-        (struct appetite){{.done = 1, .longest = 8}, 11, .spread = true, .later_jobs = 1});
-    assert_int_equal(allot_budget(demand, 10, (struct purse){4000, 4, 1}), 400);
+    struct demand demand = demand_for((struct need){{.done = 1, .longest = 8}, .quota = 31});
+    assert_int_equal(allot_budget(demand, 10, (struct budget_left){4000, 4, 1}), 1000);
+    assert_int_equal(allot_budget(demand, 10, (struct budget_left){200, 4, 1}), 130);
+    assert_int_equal(allot_budget(demand, 10, (struct budget_left){129, 4, 1}), 0);
+    demand =
+        demand_for((struct need){{.done = 1, .longest = 8}, 11, .spread = true, .later_jobs = 1});
+    assert_int_equal(allot_budget(demand, 10, (struct budget_left){4000, 4, 1}), 400);
 }
 
 int main(void)

@@ -12,7 +12,7 @@ struct demand {
     int later_jobs; /* that a spread will need after this one, if the cost of a run is known */
 };
 
-struct appetite {
+struct need {
     struct progress progress;
     int quota; /* see progress_quota */
     int warmups;
@@ -22,7 +22,7 @@ struct appetite {
     int later_jobs; /* that its spread needs after this one */
 };
 
-void demand_add(struct demand *demand, struct appetite appetite);
+void demand_add(struct demand *demand, struct need need);
 
 /* The time limit to ask for. A shorter job starts sooner, in a gap between larger ones. */
 double allot_time(struct demand demand, double limit);
@@ -31,12 +31,12 @@ double allot_time(struct demand demand, double limit);
  */
 #define JOB_OVERHEAD_SECONDS 2.0
 
-struct purse {
+struct budget_left {
     double core_seconds; /* neither spent nor promised to a job */
     int configurations;  /* that wait for a job */
     int running;         /* that have one */
 };
 
-/* The core-seconds that a job of this many cores may hold, overhead included; 0 if the purse
+/* The core-seconds that a job of this many cores may hold, overhead included; 0 if the budget
  * does not reach to a round. */
-double allot_budget(struct demand demand, double cores, struct purse purse);
+double allot_budget(struct demand demand, double cores, struct budget_left left);

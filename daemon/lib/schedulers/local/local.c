@@ -282,5 +282,6 @@ SCHEDULER(local) = {
     .launcher = "mpirun",
     /* A cluster's job script can be tried here, with the sizes that it asks for. */
     .planner = &(const struct planner_side){survey, .read_directives = sbatch_directives},
-    .daemon = &(const struct daemon_side){submit, query, cancel, .slowest_query = 1, mishaps},
+    .daemon = &(const struct daemon_side){submit, query, cancel, .slowest_query = 1,
+                                          .mishaps = mishaps},
 };

@@ -209,8 +209,14 @@ static const struct mishap mishaps[] = {
 
 static const struct planner_side planner_side = {survey, check, sbatch_directives};
 /* The controller serves the whole site, so queries are few. */
-static const struct daemon_side daemon_side = {
-    submit, query, cancel, slurm_conf_impose, .slowest_query = 30, .mishaps = mishaps};
+static const struct daemon_side daemon_side = {submit,
+                                               query,
+                                               cancel,
+                                               slurm_conf_impose,
+                                               .slowest_query = 30,
+                                               .mishaps = mishaps,
+                                               .completed = "COMPLETED",
+                                               .requeued = "REQUEUED"};
 
 SCHEDULER(sbatch) = {
     .name = "sbatch",

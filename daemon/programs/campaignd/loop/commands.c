@@ -1,10 +1,8 @@
 #include "loop/commands.h"
 
-#include "campaign/clock.h"
 #include "core/plan/plan.h"
 #include "loop/driver.h"
 #include "loop/identities.h"
-#include "loop/log.h"
 #include "loop/updates.h"
 #include "store/bridge.h" /* BRIDGE */
 #include "store/builds.h"
@@ -41,17 +39,17 @@ int commands_submit(struct engine *engine, const struct new_campaign *submission
                     struct error *err)
 {
     struct store *store = engine->store;
-    store_begin(store, STORE_DURABLE);
+    engine->platform->begin(store, STORE_DURABLE);
     *id = store_campaign_with_key(store, submission->idempotency_key);
     if (*id)
-        return store_commit(store, err);
+        return engine->platform->commit(store, err);
 
     const struct planned_campaign *plan = submission->plan;
     AUTO_FREE char *token = random_token(8);
     struct campaign campaign = {.scheduler = plan->scheduler,
                                 .directory = submission->campaign_directory,
                                 .seed = strtoll(token, NULL, 16),
-                                .created = clock_now(),
+                                .created = engine->platform->now(),
                                 .settings = plan->settings};
     struct revision revision = {.created = campaign.created,
                                 .file = submission->file,
@@ -63,9 +61,10 @@ int commands_submit(struct engine *engine, const struct new_campaign *submission
     if (add_configurations(store, *id, 0, submission->configurations, err) < 0)
         return store_abort(store, err);
     add_details(store, *id, plan);
-    if (store_commit(store, err) < 0)
+    if (engine->platform->commit(store, err) < 0)
         return -1;
-    log_line(LOG_INFO, "campaign %lld (%s): submitted", (long long)*id, plan->experiment);
+    engine->platform->log(LOG_INFO, "campaign %lld (%s): submitted", (long long)*id,
+                          plan->experiment);
     engine_advance(engine, *id);
     return 1;
 }
@@ -163,14 +162,14 @@ static int extend(struct store *store, struct campaign *campaign, const struct o
 }
 
 static int apply(struct store *store, struct campaign *campaign, const struct order *order,
-                 struct error *err)
+                 double now, struct error *err)
 {
     enum campaign_state state = campaign->state;
     if (campaign_obey(&state, order->command, err) < 0 ||
         (order->command == COMMAND_RETRY && retry(store, campaign, order, err) < 0) ||
         (order->command == COMMAND_EXTEND && extend(store, campaign, order, err) < 0))
         return error_prefix(err, "campaign %lld", (long long)campaign->id);
-    campaign_enter(campaign, state, NULL, clock_now());
+    campaign_enter(campaign, state, NULL, now);
     tell_jobs(store, campaign);
     store_save_campaign(store, campaign);
     return 0;
@@ -180,16 +179,16 @@ int commands_obey(struct engine *engine, int64_t id, const struct order *order, 
 {
     struct store *store = engine->store;
     AUTO_CAMPAIGN struct campaign campaign = {0};
-    store_begin(store, STORE_DURABLE);
+    engine->platform->begin(store, STORE_DURABLE);
     int outcome = store_campaign(store, id, &campaign)
-                      ? apply(store, &campaign, order, err)
+                      ? apply(store, &campaign, order, engine->platform->now(), err)
                       : error_set(err, ERROR_NOT_FOUND, "there is no campaign %lld", (long long)id);
     if (outcome < 0)
         return store_abort(store, err);
-    if (store_commit(store, err) < 0)
+    if (engine->platform->commit(store, err) < 0)
         return -1;
-    log_line(LOG_INFO, "campaign %lld (%s): %s", (long long)id, campaign.experiment,
-             command_names[order->command]);
+    engine->platform->log(LOG_INFO, "campaign %lld (%s): %s", (long long)id, campaign.experiment,
+                          command_names[order->command]);
     drivers_disturb(engine, &campaign);
     engine_advance(engine, id);
     return 0;

@@ -3,7 +3,7 @@
 #include "campaign/text.h"
 #include "core/decisions/allotment.h"
 #include "core/results/figures.h"
-#include "loop/engine.h"
+#include "loop/platform.h"
 #include "loop/updates.h"
 #include "stats/allocations.h"
 #include "stats/stopping.h"
@@ -21,16 +21,16 @@ static struct demand demand_of(const struct configuration_rows *rows, bool on_bu
         int quota = progress_quota(&row->progress, row->rule, row->jobs, on_budget);
         bool ends_timings =
             row->state != PROGRESS_OPEN || quota == row->rule.raced + row->rule.runs;
-        demand_add(
-            &demand,
-            (struct appetite){.progress = row->progress,
-                              .quota = quota,
-                              .warmups = row->warmups,
-                              .surprised = row->goes_first || row->lost_jobs,
-                              .profiles = ends_timings && progress_owes_profiles(&row->progress),
-                              .spread = rule_allocations(row->rule) > 1,
-                              .later_jobs =
-                                  ends_timings ? 0 : rule_allocations(row->rule) - row->jobs - 1});
+        demand_add(&demand,
+                   (struct need){.progress = row->progress,
+                                 .quota = quota,
+                                 .warmups = row->warmups,
+                                 .surprised = row->goes_first || row->lost_jobs,
+                                 .profiles = ends_timings && progress_owes_profiles(&row->progress),
+                                 .spread = rule_allocations(row->rule) > 1,
+                                 .later_jobs = ends_timings
+                                                   ? 0
+                                                   : rule_allocations(row->rule) - row->jobs - 1});
     }
     return demand;
 }
@@ -48,22 +48,22 @@ static struct resource_request request_for(const struct settings *settings,
 }
 
 static bool dispatch_group(struct store *store, const struct campaign *campaign, int group,
-                           struct purse *purse, double now)
+                           struct budget_left *left, double now)
 {
     AUTO_CONFIGURATIONS struct configuration_rows rows =
         store_waiting_configurations(store, campaign->id, group);
     if (!rows.count)
         return false;
-    struct demand demand = demand_of(&rows, !isnan(purse->core_seconds));
+    struct demand demand = demand_of(&rows, !isnan(left->core_seconds));
     AUTO_JOB struct job_row job = {.campaign = campaign->id,
                                    .group = group,
                                    .cores = rows.items[0].cores,
                                    .allowance = NAN,
                                    .created = now};
-    if (!isnan(purse->core_seconds)) {
-        job.allowance = allot_budget(demand, job.cores, *purse);
-        purse->core_seconds -= job.allowance;
-        purse->configurations -= demand.configurations;
+    if (!isnan(left->core_seconds)) {
+        job.allowance = allot_budget(demand, job.cores, *left);
+        left->core_seconds -= job.allowance;
+        left->configurations -= demand.configurations;
     }
     if (job.allowance == 0)
         return false;
@@ -138,20 +138,20 @@ static int next_group(struct store *store, struct locks *locks, int64_t campaign
 int dispatch_jobs(struct store *store, struct locks *locks, const struct campaign *campaign,
                   struct workload workload, int room, double now)
 {
-    struct purse purse = {campaign->settings.budget * 3600, workload.waiting,
-                          workload.open - workload.waiting};
-    if (!isnan(purse.core_seconds))
-        purse.core_seconds -= store_spending(store, campaign->id, now).committed;
+    struct budget_left left = {campaign->settings.budget * 3600, workload.waiting,
+                               workload.open - workload.waiting};
+    if (!isnan(left.core_seconds))
+        left.core_seconds -= store_spending(store, campaign->id, now).committed;
     int planned = 0;
     for (int group = -1;
          planned < room && (group = next_group(store, locks, campaign->id, group)) >= 0;) {
-        if (!dispatch_group(store, campaign, group, &purse, now))
+        if (!dispatch_group(store, campaign, group, &left, now))
             continue;
         locks_take(locks, campaign->id, store_last_job(store, campaign->id), group);
         planned++;
     }
     if (room && !planned && workload.waiting && !workload.active_jobs &&
-        !isnan(purse.core_seconds) && !locks_is_waiting(locks, campaign->id))
+        !isnan(left.core_seconds) && !locks_is_waiting(locks, campaign->id))
         starve(store, campaign);
     return planned;
 }

@@ -1,193 +1,230 @@
 #include "loop/driver.h"
 
-#include "campaign/clock.h"
-#include "campaign/text.h"
-#include "loop/log.h"
-#include "loop/queue.h"
-#include "store/jobs.h"
-
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_RETRY_SECONDS = 1, LONGEST_RETRY_SECONDS = 60 };
+/* After a change, queries start at this fraction of the scheduler's slowest pace, and each then
+ * waits twice as long: at a slowest pace of 30 s, nine queries in the first minute. */
+static const double quickest_fraction = 1.0 / 256;
 
-static void step(uv_timer_t *timer)
+/* ---- Lanes ---- */
+
+static struct lane *lane_for(const struct driver *driver)
 {
-    struct driver *driver = timer->data;
     struct engine *engine = driver->engine;
-    if (driver->lane || engine->stopping)
-        return;
-    if (!driver->unsubmitted)
-        lane_join(&engine->visits, driver);
-    else if (driver->has_turn || driver->control_stale)
-        lane_join(!driver->scheduler->allocates ? &engine->local_launches : &engine->launches,
-                  driver);
+    if (!job_is_unsubmitted(&driver->life))
+        return &engine->visits;
+    return driver->queue->scheduler->allocates ? &engine->launches : &engine->local_launches;
 }
 
-void driver_wake(struct driver *driver, double seconds)
+static void admit(struct lane *lane)
 {
-    uv_timer_start(&driver->timer, step, (uint64_t)ceil(seconds * 1000), 0);
-}
-
-static struct driver *turn_holder(const struct engine *engine, int64_t campaign)
-{
-    struct driver *driver = engine->drivers;
-    while (driver && !(driver->campaign == campaign && driver->has_turn))
-        driver = driver->next;
-    return driver;
-}
-
-/* It goes round, so that a job which its partition keeps out does not keep out the others. */
-static void pass_turn(struct driver *driver)
-{
-    if (!driver->has_turn)
-        return;
-    struct driver *first = NULL;
-    struct driver *next = NULL;
-    /* The list has the newest first. */
-    for (struct driver *other = driver->engine->drivers; other; other = other->next) {
-        if (other->campaign == driver->campaign && other->unsubmitted) {
-            first = other;
-            next = other->job > driver->job ? other : next;
-        }
-    }
-    driver->has_turn = false;
-    next = next ? next : first;
-    if (!next)
-        return;
-    next->has_turn = true;
-    next->retry_wait = driver->retry_wait;
-    driver_wake(next, next->control_stale ? 0 : next->retry_wait);
-}
-
-void driver_start(struct engine *engine, const struct campaign *campaign, int job, bool fresh)
-{
-    struct driver *driver = xcalloc(1, sizeof *driver);
-    *driver = (struct driver){
-        .next = engine->drivers,
-        .engine = engine,
-        .scheduler = scheduler_find(campaign->scheduler),
-        .campaign = campaign->id,
-        .job = job,
-        .directory = job_directory(campaign->directory, job),
-        .since = clock_monotonic(),
-        .unsubmitted = fresh,
-        .has_turn = fresh && !turn_holder(engine, campaign->id),
-        .control_stale = !fresh,
-        .query_slot = -1,
-    };
-    engine->drivers = driver;
-    engine->driver_count++;
-    uv_timer_init(engine->loop, &driver->timer);
-    driver->timer.data = driver;
-    driver_wake(driver, 0);
-}
-
-static void free_driver(uv_handle_t *handle)
-{
-    struct driver *driver = handle->data;
-    free(driver->directory);
-    free(driver->complaint);
-    free(driver->unanswered);
-    free(driver->storage_fault);
-    free(driver->key);
-    free(driver);
-}
-
-void driver_close(struct driver *driver)
-{
-    struct driver **link = &driver->engine->drivers;
-    while (*link != driver)
-        link = &(*link)->next;
-    *link = driver->next;
-    driver->engine->driver_count--;
-    uv_close((uv_handle_t *)&driver->timer, free_driver);
-}
-
-void driver_finish(struct driver *driver)
-{
-    locks_release(&driver->engine->locks, driver->campaign, driver->job);
-    driver_close(driver);
-    driver_recover(driver);
-    pass_turn(driver);
-    /* It may have made room under a submit limit. */
-    struct driver *waiting = turn_holder(driver->engine, driver->campaign);
-    if (waiting)
-        driver_wake(waiting, 0);
-    /* Older campaigns have first call on a back end that runs one job at a time. */
-    if (!driver->scheduler->allocates)
-        engine_advance(driver->engine, 0);
-    engine_advance(driver->engine, driver->campaign);
-}
-
-void drivers_disturb(struct engine *engine, const struct campaign *campaign)
-{
-    for (struct driver *driver = engine->drivers; driver; driver = driver->next) {
-        if (driver->campaign != campaign->id)
-            continue;
-        driver->control_stale = true;
-        driver->since = clock_monotonic();
-        driver_wake(driver, 0);
-        /* Without waiting for a visit, which a stalled file system would hold up. */
-        if (campaign->state == CAMPAIGN_CANCELLED)
-            queue_cancel(driver);
+    for (struct driver *driver;
+         lane->room && (driver = TAILQ_FIRST(&lane->waiting)) && !driver->engine->stopping;) {
+        TAILQ_REMOVE(&lane->waiting, driver, place);
+        driver->lane = NULL;
+        lane->begin(driver);
     }
 }
 
-void driver_explain(const struct driver *driver, const char *reason, double expected_start)
+void driver_occupy_lane(struct driver *driver, void (*work)(void *data), void (*done)(void *data),
+                        void *data)
+{
+    struct engine *engine = driver->engine;
+    driver->lane = lane_for(driver);
+    assert(driver->lane->room > 0);
+    driver->lane->room--;
+    driver->busy_since = engine->platform->monotonic();
+    engine->platform->run(&engine->workers, work, done, data);
+}
+
+void driver_leave_lane(struct driver *driver)
+{
+    struct lane *lane = driver->lane;
+    driver->lane = NULL;
+    driver->busy_since = 0;
+    lane->room++;
+    admit(lane);
+}
+
+/* ---- Effects ---- */
+
+void queue_ask_in(struct queue *queue, double seconds)
+{
+    queue->due = queue->engine->platform->monotonic() + seconds;
+    queue->engine->platform->timer_start(queue->timer, seconds);
+}
+
+static void hurry(struct queue *queue, double now)
+{
+    queue->interval = queue->scheduler->daemon->slowest_query * quickest_fraction;
+    if (queue->due > now + queue->interval)
+        queue_ask_in(queue, queue->interval);
+}
+
+static void explain(const struct driver *driver, const char *reason, double expected_start)
 {
     struct store *store = driver->engine->store;
     AUTO_JOB struct job_row job = {0};
     if (!store_job(store, driver->campaign, driver->job, &job))
         return;
-    job.reason = reason;
+    job.reason = *reason ? reason : NULL;
     job.expected_start = expected_start;
     store_save_job(store, &job);
     store_touch_campaign(store, driver->campaign);
 }
 
-static void complain(struct driver *driver, const struct error *err, bool deferred)
+static void complain(struct driver *driver, const char *message)
 {
-    driver->deferred = deferred;
-    driver->retry_wait =
-        fmin(fmax(driver->retry_wait * 2, FIRST_RETRY_SECONDS), LONGEST_RETRY_SECONDS);
-    if (string_equals(driver->complaint, err->message))
+    const struct platform *platform = driver->engine->platform;
+    if (string_equals(driver->complaint, message))
         return;
-    log_line(LOG_WARNING, "campaign %lld, job %d: %s; will try again", (long long)driver->campaign,
-             driver->job, err->message);
+    platform->log(LOG_WARNING, "campaign %lld, job %d: %s; will try again",
+                  (long long)driver->campaign, driver->job, message);
     free(driver->complaint);
-    driver->complaint = xstrdup(err->message);
+    driver->complaint = xstrdup(message);
     /* A reason is only for show. */
     struct error ignored;
-    store_begin(driver->engine->store, STORE_RECOVERABLE);
-    driver_explain(driver, err->message, NAN);
-    store_commit(driver->engine->store, &ignored);
+    platform->begin(driver->engine->store, STORE_RECOVERABLE);
+    explain(driver, message, NAN);
+    platform->commit(driver->engine->store, &ignored);
 }
 
-void driver_stumble(struct driver *driver, const struct error *err)
+/* It goes round, so that a job which its partition keeps out does not keep out the others. */
+static void pass_turn(const struct driver *driver)
 {
-    complain(driver, err, false);
-    driver_wake(driver, driver->retry_wait);
+    struct driver *first = NULL;
+    struct driver *next = NULL;
+    /* The list has the newest first. */
+    for (struct driver *other = driver->engine->drivers; other; other = other->next) {
+        if (other->campaign == driver->campaign && job_is_unsubmitted(&other->life)) {
+            first = other;
+            next = other->job > driver->job ? other : next;
+        }
+    }
+    if (first)
+        driver_feed(next ? next : first,
+                    (struct job_event){EVENT_TURN, .retry_wait = driver->life.retry_wait});
 }
 
-void driver_defer(struct driver *driver, const struct error *err)
+struct job_effects driver_feed(struct driver *driver, struct job_event event)
 {
-    complain(driver, err, true);
-    pass_turn(driver);
+    const struct platform *platform = driver->engine->platform;
+    event.now = platform->monotonic();
+    event.followed = driver->engine->driver_count;
+    struct job_effects effects = job_step(&driver->life, &event, &driver->arena);
+    if (driver->life.setback == SETBACK_NONE) {
+        free(driver->complaint);
+        driver->complaint = NULL;
+    }
+    if (effects.actions & DO_COMPLAIN)
+        complain(driver, event.error);
+    if (effects.actions & DO_SHOW_STATUS)
+        explain(driver, driver->life.status.reason, driver->life.status.expected_start);
+    if (effects.actions & DO_QUERY)
+        hurry(driver->queue, event.now);
+    if (effects.actions & DO_PASS_TURN)
+        pass_turn(driver);
+    if (!isnan(effects.wake))
+        platform->timer_start(driver->timer, effects.wake);
+    return effects;
 }
 
-void driver_recover(struct driver *driver)
+void drivers_disturb(struct engine *engine, const struct campaign *campaign)
 {
+    struct job_event order = {EVENT_ORDER, .cancels = campaign->state == CAMPAIGN_CANCELLED};
+    for (struct driver *driver = engine->drivers; driver; driver = driver->next)
+        if (driver->campaign == campaign->id)
+            driver_feed(driver, order);
+}
+
+/* ---- Transactions ---- */
+
+bool driver_begin(struct driver *driver, enum durability durability, struct job_row *job)
+{
+    struct store *store = driver->engine->store;
+    driver->engine->platform->begin(store, durability);
+    if (store_job(store, driver->campaign, driver->job, job)) {
+        driver->key = driver->key ? driver->key : arena_text(&driver->arena, job->key);
+        return true;
+    }
+    struct error err = {ERROR_SYSTEM, "the job is missing from the database"};
+    store_abort(store, &err);
+    driver_feed(driver, (struct job_event){EVENT_FAILURE, .error = err.message});
+    return false;
+}
+
+bool driver_commit(struct driver *driver)
+{
+    struct error err;
+    if (driver->engine->platform->commit(driver->engine->store, &err) == 0)
+        return true;
+    driver_feed(driver, (struct job_event){EVENT_FAILURE, .error = err.message});
+    return false;
+}
+
+/* ---- Drivers ---- */
+
+/* A driver that is in a lane has its timer set again when it leaves. */
+static void wake(void *data)
+{
+    struct driver *driver = data;
+    if (driver->lane || driver->engine->stopping ||
+        !(driver_feed(driver, (struct job_event){.kind = EVENT_TIMER}).actions &
+          (DO_LAUNCH | DO_VISIT)))
+        return;
+    driver->lane = lane_for(driver);
+    TAILQ_INSERT_TAIL(&driver->lane->waiting, driver, place);
+    admit(driver->lane);
+}
+
+static struct driver *turn_holder(const struct engine *engine, int64_t campaign)
+{
+    struct driver *driver = engine->drivers;
+    while (driver && !(driver->campaign == campaign && driver->life.phase == PHASE_SUBMITTING))
+        driver = driver->next;
+    return driver;
+}
+
+void driver_start(struct engine *engine, const struct campaign *campaign, int job, bool fresh)
+{
+    struct queue *queue = engine->queues;
+    while (!string_equals(queue->scheduler->name, campaign->scheduler))
+        queue = queue->next;
+    enum job_phase phase = !fresh                              ? PHASE_ADOPTED
+                           : turn_holder(engine, campaign->id) ? PHASE_WAITING
+                                                               : PHASE_SUBMITTING;
+    struct driver *driver = xcalloc(1, sizeof *driver);
+    *driver = (struct driver){
+        .next = engine->drivers,
+        .engine = engine,
+        .queue = queue,
+        .campaign = campaign->id,
+        .job = job,
+        .life = job_begin(queue->scheduler, phase, engine->platform->monotonic()),
+        .timer = engine->platform->timer_open(engine->loop, wake, driver),
+        .query_slot = -1,
+    };
+    driver->directory = arena_keep(&driver->arena, job_directory(campaign->directory, job));
+    engine->drivers = driver;
+    engine->driver_count++;
+    engine->platform->timer_start(driver->timer, 0);
+}
+
+void driver_close(struct driver *driver)
+{
+    struct engine *engine = driver->engine;
+    struct driver **link = &engine->drivers;
+    while (*link != driver)
+        link = &(*link)->next;
+    *link = driver->next;
+    engine->driver_count--;
+    struct driver *waiting = engine->stopping ? NULL : turn_holder(engine, driver->campaign);
+    if (waiting)
+        engine->platform->timer_start(waiting->timer, 0);
+    engine->platform->timer_close(driver->timer);
+    arena_free(&driver->arena);
     free(driver->complaint);
-    driver->complaint = NULL;
-    driver->retry_wait = 0;
-}
-
-void driver_submitted(struct driver *driver)
-{
-    driver->unsubmitted = false;
-    driver->since = clock_monotonic();
-    driver_recover(driver);
-    pass_turn(driver);
-    driver_wake(driver, 0);
+    free(driver);
 }

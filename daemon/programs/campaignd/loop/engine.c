@@ -1,34 +1,15 @@
 #include "loop/engine.h"
 
-#include "campaign/clock.h"
-#include "campaign/text.h"
 #include "loop/dispatch.h"
 #include "loop/driver.h"
 #include "loop/goals.h"
-#include "loop/launch.h"
-#include "loop/log.h"
 #include "loop/notify.h"
-#include "loop/queue.h"
-#include "loop/visit.h"
 #include "store/configurations.h"
-#include "store/jobs.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { RETRY_MILLISECONDS = 2000 };
-/* Enough that a few stuck files leave room for the rest; few enough to be kind to a controller. */
-enum { VISITS_AT_ONCE = 16, LAUNCHES_AT_ONCE = 4 };
-
-char *random_token(size_t digits)
-{
-    char *token = xcalloc(digits + 1, 1);
-    if (uv_random(NULL, NULL, token, digits, 0, NULL) < 0)
-        abort();
-    for (size_t i = 0; i < digits; i++)
-        token[i] = "0123456789abcdef"[token[i] & 15];
-    return token;
-}
+enum { RETRY_SECONDS = 2 };
 
 int64_t engine_occupant(const struct engine *engine, const char *name)
 {
@@ -36,7 +17,7 @@ int64_t engine_occupant(const struct engine *engine, const char *name)
     if (!scheduler || scheduler->allocates)
         return 0;
     for (const struct driver *driver = engine->drivers; driver; driver = driver->next)
-        if (driver->scheduler == scheduler)
+        if (driver->queue->scheduler == scheduler)
             return driver->campaign;
     return 0;
 }
@@ -60,7 +41,8 @@ static int plan_jobs(struct engine *engine, const struct campaign *campaign,
         locks_stop_waiting(&engine->locks, campaign->id);
     if (room && workload->waiting)
         locks_load(&engine->locks, store, campaign);
-    int planned = dispatch_jobs(store, &engine->locks, campaign, *workload, room, clock_now());
+    int planned =
+        dispatch_jobs(store, &engine->locks, campaign, *workload, room, engine->platform->now());
     if (!planned && !isnan(campaign->settings.budget))
         *workload = store_workload(store, campaign->id);
     return planned;
@@ -79,17 +61,17 @@ static int advance(struct engine *engine, int64_t id, struct error *err)
 {
     struct store *store = engine->store;
     AUTO_CAMPAIGN struct campaign campaign = {0};
-    store_begin(store, STORE_DURABLE);
+    engine->platform->begin(store, STORE_DURABLE);
     if (!store_campaign(store, id, &campaign) || !scheduler_find(campaign.scheduler))
-        return store_commit(store, err);
+        return engine->platform->commit(store, err);
     struct workload workload;
     enum campaign_state before = campaign.state;
     int last_job = store_last_job(store, id);
     int planned = plan_jobs(engine, &campaign, &workload);
-    campaign_conclude(&campaign, workload, clock_now());
+    campaign_conclude(&campaign, workload, engine->platform->now());
     if (planned || campaign.state != before)
         store_save_campaign(store, &campaign);
-    if (store_commit(store, err) < 0) {
+    if (engine->platform->commit(store, err) < 0) {
         forget_plans(engine, id, last_job, planned);
         return -1;
     }
@@ -97,8 +79,8 @@ static int advance(struct engine *engine, int64_t id, struct error *err)
     for (int i = 1; i <= planned; i++)
         driver_start(engine, &campaign, last_job + i, true);
     if (campaign.state != before)
-        log_line(LOG_INFO, "campaign %lld (%s): %s", (long long)id, campaign.experiment,
-                 campaign_state_names[campaign.state]);
+        engine->platform->log(LOG_INFO, "campaign %lld (%s): %s", (long long)id,
+                              campaign.experiment, campaign_state_names[campaign.state]);
     if (!campaign_has_ended(campaign.state) || workload.active_jobs)
         return 0;
     locks_unload(&engine->locks, id);
@@ -111,9 +93,10 @@ static int advance(struct engine *engine, int64_t id, struct error *err)
 static int advance_all(struct engine *engine, struct error *err)
 {
     for (int64_t id = 0;;) {
-        store_begin(engine->store, STORE_RECOVERABLE);
+        engine->platform->begin(engine->store, STORE_RECOVERABLE);
         id = store_next_going_campaign(engine->store, id);
-        if (store_commit(engine->store, err) < 0 || (id && advance(engine, id, err) < 0))
+        if (engine->platform->commit(engine->store, err) < 0 ||
+            (id && advance(engine, id, err) < 0))
             return -1;
         if (!id)
             break;
@@ -130,20 +113,20 @@ static int advance_one(struct engine *engine, int64_t id, struct error *err)
     return engine->locks.freed ? advance_all(engine, err) : 0;
 }
 
-static void retry(uv_timer_t *timer)
+void engine_retry(void *data)
 {
-    struct engine *engine = timer->data;
+    struct engine *engine = data;
     AUTO_FREE char *fault = engine->fault;
     engine->fault = NULL;
     struct error err;
     if (engine->stopping)
         return;
     if (advance_all(engine, &err) == 0) {
-        log_line(LOG_INFO, "jobs can be planned again");
+        engine->platform->log(LOG_INFO, "jobs can be planned again");
         return;
     }
     engine->fault = xstrdup(err.message);
-    uv_timer_start(timer, retry, RETRY_MILLISECONDS, 0);
+    engine->platform->timer_start(engine->retry, RETRY_SECONDS);
 }
 
 void engine_advance(struct engine *engine, int64_t campaign)
@@ -154,57 +137,7 @@ void engine_advance(struct engine *engine, int64_t campaign)
         return;
     if (engine->fault)
         return;
-    log_line(LOG_ERR, "cannot plan jobs, and will try again: %s", err.message);
+    engine->platform->log(LOG_ERR, "cannot plan jobs, and will try again: %s", err.message);
     engine->fault = xstrdup(err.message);
-    uv_timer_start(&engine->retry, retry, RETRY_MILLISECONDS, 0);
-}
-
-static int adopt_jobs(struct engine *engine, struct error *err)
-{
-    struct store *store = engine->store;
-    store_begin(store, STORE_RECOVERABLE);
-    for (int64_t id = 0; (id = store_next_campaign_with_jobs(store, id));) {
-        AUTO_CAMPAIGN struct campaign campaign = {0};
-        if (!store_campaign(store, id, &campaign) || !scheduler_find(campaign.scheduler))
-            continue;
-        locks_load(&engine->locks, store, &campaign);
-        for (int job = 0; (job = store_next_active_job(store, id, job));) {
-            log_line(LOG_INFO, "campaign %lld: taking up job %d again", (long long)id, job);
-            AUTO_JOB struct job_row row = {0};
-            if (store_job(store, id, job, &row))
-                locks_take(&engine->locks, id, job, row.group);
-            driver_start(engine, &campaign, job, false);
-        }
-    }
-    return store_commit(store, err);
-}
-
-int engine_start(struct engine *engine, struct error *err)
-{
-    engine->workers.loop = engine->loop;
-    uv_timer_init(engine->loop, &engine->retry);
-    engine->retry.data = engine;
-    lane_open(&engine->visits, VISITS_AT_ONCE, visit_begin);
-    lane_open(&engine->launches, LAUNCHES_AT_ONCE, launch_begin);
-    lane_open(&engine->local_launches, 1, launch_begin);
-    if (adopt_jobs(engine, err) < 0)
-        return -1;
-    engine_advance(engine, 0);
-    notify_next(engine);
-    return 0;
-}
-
-void engine_stop(struct engine *engine)
-{
-    engine->stopping = true;
-}
-
-void engine_close(struct engine *engine)
-{
-    while (engine->drivers)
-        driver_close(engine->drivers);
-    queues_close(engine);
-    locks_close(&engine->locks);
-    free(engine->fault);
-    uv_close((uv_handle_t *)&engine->retry, NULL);
+    engine->platform->timer_start(engine->retry, RETRY_SECONDS);
 }

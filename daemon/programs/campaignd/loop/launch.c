@@ -1,200 +1,165 @@
 #include "loop/launch.h"
 
-#include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "core/plan/inherit.h"
 #include "loop/avoid.h"
 #include "loop/ending.h"
 #include "loop/jobplan.h"
-#include "loop/log.h"
-#include "loop/queue.h"
-#include "store/bridge.h" /* BRIDGE */
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-struct launch {
+struct handover {
     struct driver *driver;
-    struct campaign campaign;
-    struct job_row job;
-    char *plan;
-    json_object *unwanted; /* nodes: see avoid.h */
+    struct job_row job; /* its arena holds the rest */
+    const char *name, *plan;
+    json_object *unwanted; /* nodes: see avoid.h; BRIDGE */
     struct strings environment;
 
-    bool unwritable; /* so the outcome is not the scheduler's */
+    bool unwritable;
     enum submit_outcome outcome;
     char id[JOB_ID_SIZE];
     struct error error;
 };
 
-static void launch_free(struct launch *launch)
+static void handover_free(struct handover *handover)
 {
-    campaign_clear(&launch->campaign);
-    job_clear(&launch->job);
-    free(launch->plan);
-    json_object_put(launch->unwanted);
-    strings_free(&launch->environment);
-    free(launch);
+    job_clear(&handover->job);
+    json_object_put(handover->unwanted); /* BRIDGE */
+    strings_free(&handover->environment);
+    free(handover);
 }
 
-/* Compute nodes see the work directory, and an upgrade does not change a copy that is named
- * after its contents. */
-static char *copy_agent(const struct engine *engine, struct error *err)
+/* ---- Beside the loop ---- */
+
+static int write_file(struct handover *handover, const char *name, const char *text)
 {
-    char hash[SHA256_HEX_SIZE];
-    if (file_sha256(engine->agent, hash, err) < 0)
-        return NULL;
-    AUTO_FREE char *folder = path_join(engine->work_directory, "agents");
-    AUTO_FREE char *path = xformat("%s/campaign-agent-%.16s", folder, hash);
-    AUTO_TEXT struct text program = {0};
-    if (access(path, X_OK) < 0 && (directory_create(folder, err) < 0 ||
-                                   file_read(engine->agent, 0, SIZE_MAX, &program, err) < 0 ||
-                                   file_replace(path, program.data, program.length, 0700, err) < 0))
-        return NULL;
-    return xstrdup(path);
+    AUTO_FREE char *path = path_join(handover->driver->directory, name);
+    return handover->driver->engine->platform->file_replace(path, text, strlen(text), 0600,
+                                                            &handover->error);
 }
 
-static int write_job_file(const char *directory, const char *name, const char *text,
-                          struct error *err)
+static int write_control(struct handover *handover)
 {
-    AUTO_FREE char *path = path_join(directory, name);
-    return file_replace(path, text, strlen(text), 0600, err);
-}
-
-static int write_control(const char *directory, struct error *err)
-{
-    return write_job_file(directory, JOB_CONTROL, "{\"action\":\"run\"}", err);
+    return write_file(handover, JOB_CONTROL, "{\"action\":\"run\"}");
 }
 
 static void submit(void *data)
 {
-    struct launch *launch = data;
-    const char *directory = launch->driver->directory;
-    struct error *err = &launch->error;
-    AUTO_FREE char *agent = copy_agent(launch->driver->engine, err);
-    launch->unwritable = !agent || directory_create(directory, err) < 0 ||
-                         write_job_file(directory, JOB_PLAN, launch->plan, err) < 0 ||
-                         write_control(directory, err) < 0;
-    if (launch->unwritable)
+    struct handover *handover = data;
+    const struct engine *engine = handover->driver->engine;
+    const struct scheduler *scheduler = handover->driver->queue->scheduler;
+    const char *directory = handover->driver->directory;
+    struct error *err = &handover->error;
+    AUTO_FREE char *agent =
+        engine->platform->copy_agent(engine->agent, engine->work_directory, err);
+    handover->unwritable = !agent || engine->platform->directory_create(directory, err) < 0 ||
+                           write_file(handover, JOB_PLAN, handover->plan) < 0 ||
+                           write_control(handover) < 0;
+    if (handover->unwritable)
         return;
-    avoid_nodes(launch->driver->scheduler, launch->job.request_json, launch->unwanted);
-    AUTO_FREE char *name = xformat("%s-%lld.%d", launch->campaign.experiment,
-                                   (long long)launch->campaign.id, launch->job.id);
-    AUTO_ARENA struct arena arena = {0};
-    struct resource_request typed; /* BRIDGE */
-    record_decode(resource_request, &typed, launch->job.request_json, &arena, err);
-    struct job_launch job = {
-        .key = launch->job.key,
-        .name = name,
+    avoid_nodes(scheduler, handover->job.request_json, handover->unwanted);            /* BRIDGE */
+    handover->job.request.exclude = field_text(handover->job.request_json, "exclude"); /* BRIDGE */
+    struct job_launch launch = {
+        .key = handover->job.key,
+        .name = handover->name,
         .directory = directory,
         .agent = agent,
-        .request = &typed,
-        .environment = launch->environment.count ? launch->environment.items : (char *[]){NULL},
+        .request = &handover->job.request,
+        .environment = handover->environment.count ? handover->environment.items : (char *[]){NULL},
     };
-    launch->outcome =
-        launch->driver->scheduler->daemon->submit(launch->driver->scheduler, &job, launch->id, err);
+    handover->outcome = scheduler->daemon->submit(scheduler, &launch, handover->id, err);
     /* A scheduler writes files too, and the disk may have had just enough room for ours. */
-    launch->unwritable = (launch->outcome == SUBMIT_REFUSED || launch->outcome == SUBMIT_LATER) &&
-                         write_control(directory, err) < 0;
+    handover->unwritable =
+        (handover->outcome == SUBMIT_REFUSED || handover->outcome == SUBMIT_LATER) &&
+        write_control(handover) < 0;
 }
 
-/* For a job that the scheduler is known not to have. */
-static void abandon(struct driver *driver, const char *refusal)
+/* ---- On the loop ---- */
+
+static void settle(struct driver *driver, struct job_facts facts)
 {
-    struct store *store = driver->engine->store;
-    struct error err;
     AUTO_CAMPAIGN struct campaign campaign = {0};
     AUTO_JOB struct job_row job = {0};
-    store_begin(store, STORE_DURABLE);
-    if (store_campaign(store, driver->campaign, &campaign) &&
-        store_job(store, driver->campaign, driver->job, &job)) {
-        struct job_facts facts = {.refusal = refusal, .withdrawn = true};
-        ending_record(store, &campaign, &job, facts, NULL);
-    }
-    if (store_commit(store, &err) < 0) {
-        driver_stumble(driver, &err);
+    if (!driver_begin(driver, STORE_DURABLE, &job))
         return;
-    }
-    ending_log(&job);
-    driver_finish(driver);
+    if (store_campaign(driver->engine->store, driver->campaign, &campaign))
+        ending_record(driver->engine, &campaign, &job, facts);
+    if (driver_commit(driver))
+        ending_finish(driver, &campaign, &job);
 }
 
 /* Only for show, so a failure changes nothing. */
-static void record_request(const struct launch *launch)
+static void record_request(const struct engine *engine, const struct job_row *sent)
 {
-    struct store *store = launch->driver->engine->store;
     struct error ignored;
     AUTO_JOB struct job_row job = {0};
-    store_begin(store, STORE_RECOVERABLE);
-    if (store_job(store, launch->job.campaign, launch->job.id, &job)) {
-        job.request.exclude = field_text(launch->job.request_json, "exclude");
-        store_save_job(store, &job);
+    engine->platform->begin(engine->store, STORE_RECOVERABLE);
+    if (store_job(engine->store, sent->campaign, sent->id, &job)) {
+        job.request.exclude = sent->request.exclude;
+        store_save_job(engine->store, &job);
     }
-    store_commit(store, &ignored);
+    engine->platform->commit(engine->store, &ignored);
 }
 
 static void submitted(void *data)
 {
-    struct launch *launch = data;
-    struct driver *driver = launch->driver;
-    lane_leave(driver);
-    if (launch->unwritable || launch->outcome == SUBMIT_LATER) {
-        (launch->unwritable ? driver_stumble : driver_defer)(driver, &launch->error);
-        if (driver->control_stale)
-            driver_wake(driver, 0);
-    } else if (launch->outcome == SUBMIT_REFUSED) {
-        abandon(driver, launch->error.message);
-    } else {
+    struct handover *handover = data;
+    struct driver *driver = handover->driver;
+    bool accepted = handover->outcome == SUBMIT_ACCEPTED;
+    driver_leave_lane(driver);
+    struct job_effects effects = driver_feed(
+        driver,
+        (struct job_event){EVENT_SUBMISSION, .error = handover->error.message,
+                           .submission = {handover->unwritable, handover->outcome, handover->id}});
+    if (effects.actions & DO_SETTLE) {
+        settle(driver, effects.facts);
+    } else if (!job_is_unsubmitted(&driver->life)) {
         /* The first visit records the id. */
-        if (launch->outcome == SUBMIT_ACCEPTED)
-            memcpy(driver->status.id, launch->id, sizeof launch->id);
-        else
-            driver->unanswered = xformat("its submission was lost: %s", launch->error.message);
-        log_line(launch->outcome == SUBMIT_ACCEPTED ? LOG_INFO : LOG_WARNING,
-                 "campaign %lld: job %d sent to %s: %s", (long long)driver->campaign, driver->job,
-                 driver->scheduler->name,
-                 launch->outcome == SUBMIT_ACCEPTED ? launch->id : launch->error.message);
-        if (list_length(launch->unwanted))
-            record_request(launch);
-        driver_submitted(driver);
-        queue_watch(driver, &launch->job);
+        driver->engine->platform->log(
+            accepted ? LOG_INFO : LOG_WARNING, "campaign %lld: job %d sent to %s: %s",
+            (long long)driver->campaign, driver->job, driver->queue->scheduler->name,
+            accepted ? handover->id : handover->error.message);
+        if (list_length(handover->unwanted)) /* BRIDGE */
+            record_request(driver->engine, &handover->job);
     }
-    launch_free(launch);
+    handover_free(handover);
 }
 
-static void prepare(struct launch *launch)
+static void prepare(struct handover *handover)
 {
-    const struct driver *driver = launch->driver;
-    struct store *store = driver->engine->store;
-    if (!store_campaign(store, driver->campaign, &launch->campaign))
+    const struct engine *engine = handover->driver->engine;
+    struct job_row *job = &handover->job;
+    AUTO_CAMPAIGN struct campaign campaign = {0};
+    if (!store_campaign(engine->store, job->campaign, &campaign))
         return;
-    struct inheritance inheritance = store_inheritance(store, &launch->job.arena, driver->campaign);
-    inherit_environment(inheritance.environment, &launch->environment);
-    launch->unwanted = avoid_list(store, &launch->campaign, &launch->job);
-    launch->plan = job_plan_text(driver->engine, &launch->campaign, &launch->job, &inheritance);
+    struct inheritance inheritance = store_inheritance(engine->store, &campaign.arena, campaign.id);
+    inherit_environment(inheritance.environment, &handover->environment);
+    handover->name = arena_format(&job->arena, "%s-%lld.%d", campaign.experiment,
+                                  (long long)campaign.id, job->id);
+    handover->unwanted = avoid_list(engine->store, &campaign, job);
+    handover->plan = arena_keep(&job->arena, job_plan_text(engine, &campaign, job, &inheritance));
 }
 
 void launch_begin(struct driver *driver)
 {
-    struct store *store = driver->engine->store;
-    struct launch *launch = xcalloc(1, sizeof *launch);
-    launch->driver = driver;
-    store_begin(store, STORE_RECOVERABLE);
-    if (store_job(store, driver->campaign, driver->job, &launch->job) &&
-        launch->job.stop == STOP_NONE && driver->has_turn)
-        prepare(launch);
-    if (store_commit(store, &launch->error) < 0) {
-        driver_stumble(driver, &launch->error);
-    } else if (launch->job.stop != STOP_NONE) {
-        abandon(driver, NULL);
-    } else {
-        driver->control_stale = false;
-        if (launch->plan) {
-            lane_occupy(driver, submit, submitted, launch);
-            return;
-        }
+    struct handover *handover = xcalloc(1, sizeof *handover);
+    handover->driver = driver;
+    if (!driver_begin(driver, STORE_RECOVERABLE, &handover->job)) {
+        handover_free(handover);
+        return;
     }
-    launch_free(launch);
+    struct job_effects effects =
+        driver_feed(driver, (struct job_event){EVENT_LAUNCH, .job = &handover->job});
+    if (effects.actions & DO_SUBMIT)
+        prepare(handover);
+    bool committed = driver_commit(driver);
+    if (committed && handover->plan) {
+        driver_occupy_lane(driver, submit, submitted, handover);
+        return;
+    }
+    if (committed && effects.actions & DO_SETTLE)
+        settle(driver, effects.facts);
+    handover_free(handover);
 }

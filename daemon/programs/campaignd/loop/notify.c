@@ -4,7 +4,6 @@
 #include "campaign/process.h"
 #include "campaign/units.h"
 #include "core/plan/inherit.h"
-#include "loop/log.h"
 #include "store/configurations.h"
 
 #include <stdlib.h>
@@ -61,21 +60,21 @@ static void given(void *data)
     AUTO_CAMPAIGN struct campaign campaign = {0};
     struct error err;
     engine->notifying = false;
-    store_begin(engine->store, STORE_DURABLE);
+    engine->platform->begin(engine->store, STORE_DURABLE);
     /* A daemon that is stopping may have given it no summary. */
     if (!(notice->fault && engine->stopping) &&
         store_campaign(engine->store, notice->campaign.id, &campaign)) {
         store_notice_given(engine->store, campaign.id, notice->campaign.ended);
         if (notice->fault) {
-            log_line(LOG_WARNING, "campaign %lld: its notify command failed",
-                     (long long)campaign.id);
+            engine->platform->log(LOG_WARNING, "campaign %lld: its notify command failed",
+                                  (long long)campaign.id);
             store_add_warning(engine->store, campaign.id, WHOLE_CAMPAIGN, "notify-failed",
                               notice->fault);
             store_save_campaign(engine->store, &campaign);
         }
     }
     notice_free(notice);
-    if (store_commit(engine->store, &err) == 0)
+    if (engine->platform->commit(engine->store, &err) == 0)
         notify_next(engine);
 }
 
@@ -113,13 +112,13 @@ void notify_next(struct engine *engine)
     struct notice *notice = xcalloc(1, sizeof *notice);
     struct error err;
     notice->engine = engine;
-    store_begin(engine->store, STORE_RECOVERABLE);
+    engine->platform->begin(engine->store, STORE_RECOVERABLE);
     bool due = store_campaign(engine->store, store_next_notice(engine->store), &notice->campaign);
     if (due)
         compose(notice);
-    engine->notifying = store_commit(engine->store, &err) == 0 && due;
+    engine->notifying = engine->platform->commit(engine->store, &err) == 0 && due;
     if (engine->notifying)
-        workers_run(&engine->workers, give, given, notice);
+        engine->platform->run(&engine->workers, give, given, notice);
     else
         notice_free(notice);
 }

@@ -1,8 +1,7 @@
 #include "loop/trouble.h"
 
-#include "campaign/clock.h"
 #include "campaign/units.h"
-#include "loop/queue.h"
+#include "loop/driver.h"
 
 #include <math.h>
 
@@ -11,12 +10,13 @@ enum { STALLED_VISIT = 3, STALLED_LAUNCH = 15 };
 
 static char *describe_stall(const struct driver *driver)
 {
-    double seconds = driver->busy_since ? floor(clock_monotonic() - driver->busy_since) : 0;
-    if (seconds < (driver->unsubmitted ? STALLED_LAUNCH : STALLED_VISIT))
+    double seconds =
+        driver->busy_since ? floor(driver->engine->platform->monotonic() - driver->busy_since) : 0;
+    bool submits = job_is_unsubmitted(&driver->life);
+    if (seconds < (submits ? STALLED_LAUNCH : STALLED_VISIT))
         return NULL;
     return xformat("%s%s has not answered for %s; work goes on once it does",
-                   driver->unsubmitted ? "the scheduler or the file system of "
-                                       : "the file system of ",
+                   submits ? "the scheduler or the file system of " : "the file system of ",
                    driver->directory, format_duration(seconds).text);
 }
 
@@ -25,10 +25,10 @@ static char *describe_driver(const struct driver *driver)
     char *stall = describe_stall(driver);
     if (stall)
         return stall;
-    if (driver->complaint && !driver->deferred)
+    if (driver->life.setback == SETBACK_FAULT)
         return xformat("job %d is held up, and goes on once this is put right: %s", driver->job,
                        driver->complaint);
-    return xstrdup(queue_fault(driver));
+    return xstrdup(driver->queue->fault);
 }
 
 static bool is_in_line(const struct driver *driver)

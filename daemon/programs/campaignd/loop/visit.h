@@ -1,7 +1,5 @@
-/* visit.h - one look at a submitted job's directory: update its control file, withdraw
- * it if asked, read its journal, and end it if it is over.
- * Its work is planned again only after its claim is taken or its agent is told to stop, and its
- * journal is never read after that. So each run counts once. */
+/* visit.h - one look at a submitted job's directory: write its control file and take its claim if
+ * the step function says so, read its journal, and store what is new. */
 #pragma once
 
 #include "loop/driver.h"

@@ -12,6 +12,6 @@ struct workers {
 };
 
 /* Calls `work` in a new thread, and then `done` on the loop. Until then, nothing else may touch
- * what `work` does: not even the reference count of a JSON value. */
+ * what `work` does. */
 void workers_run(struct workers *workers, void (*work)(void *data), void (*done)(void *data),
                  void *data);

@@ -368,14 +368,20 @@ static int cancel(const struct scheduler *self, const struct job_status *jobs, s
     return 0;
 }
 
-INSTEAD_OF(const struct scheduler *, scheduler_find, const char *name)
-{
-    static const struct daemon_side sides[] = {{submit, query, cancel, .slowest_query = 30},
-                                               {submit, query, cancel, .slowest_query = 1}};
-    static const struct scheduler simulated[] = {{"slurm", .allocates = true, .daemon = &sides[0]},
-                                                 {"local", .daemon = &sides[1]}};
-    return &simulated[string_equals(name, "local")];
-}
+static const struct mishap mishaps[] = {
+    {"NODE_FAIL", .cause = "its node failed", .fails_runs = true},
+    {"PREEMPTED", .cause = "it was pre-empted", .fails_runs = true},
+    {"REQUEUED", .cause = "it was requeued", .fails_runs = true},
+    {0},
+};
+
+SCHEDULER(simulated_cluster) = {SIMULATED_CLUSTER, "the cluster", .allocates = true,
+                                .daemon = &(const struct daemon_side){submit, query, cancel,
+                                                                      .slowest_query = 30, mishaps,
+                                                                      "COMPLETED", "REQUEUED"}};
+SCHEDULER(simulated_machine) = {
+    SIMULATED_MACHINE, "the login node",
+    .daemon = &(const struct daemon_side){submit, query, cancel, .slowest_query = 1}};
 
 /* ---- The work directory ---- */
 
@@ -386,7 +392,7 @@ static int check_writable(struct error *err)
                : 0;
 }
 
-INSTEAD_OF(int, directory_create, const char *path, struct error *err)
+int cluster_directory_create(const char *path, struct error *err)
 {
     if (!strstr(path, "/job-") || place_of(path))
         return 0;
@@ -397,8 +403,8 @@ INSTEAD_OF(int, directory_create, const char *path, struct error *err)
     return 0;
 }
 
-INSTEAD_OF(int, file_replace, const char *path, const char *bytes, size_t length, mode_t mode,
-           struct error *err)
+int cluster_file_replace(const char *path, const char *bytes, size_t length, mode_t mode,
+                         struct error *err)
 {
     (void)length, (void)mode;
     struct place *place = place_of(path);
@@ -409,8 +415,8 @@ INSTEAD_OF(int, file_replace, const char *path, const char *bytes, size_t length
     return 0;
 }
 
-INSTEAD_OF(int, file_read, const char *path, int64_t offset, size_t limit, struct text *contents,
-           struct error *err)
+int cluster_file_read(const char *path, int64_t offset, size_t limit, struct text *contents,
+                      struct error *err)
 {
     (void)limit;
     struct place *place = place_of(path);
@@ -425,14 +431,18 @@ INSTEAD_OF(int, file_read, const char *path, int64_t offset, size_t limit, struc
     return 0;
 }
 
-INSTEAD_OF(int, file_sha256, const char *path, char hex[SHA256_HEX_SIZE], struct error *err)
+void cluster_file_tail(const char *path, size_t limit, struct text *contents)
 {
-    (void)path, (void)err;
-    *hex = '\0';
-    return 0;
+    (void)path, (void)limit, (void)contents;
 }
 
-INSTEAD_OF(int, claim_take, const char *directory, const struct claim *claim, struct error *err)
+char *cluster_copy_agent(const char *agent, const char *work_directory, struct error *err)
+{
+    (void)work_directory;
+    return check_writable(err) < 0 ? NULL : xstrdup(agent);
+}
+
+int cluster_claim_take(const char *directory, const struct claim *claim, struct error *err)
 {
     struct place *place = place_of(directory);
     if (check_writable(err) < 0)
@@ -443,8 +453,8 @@ INSTEAD_OF(int, claim_take, const char *directory, const struct claim *claim, st
     return 1;
 }
 
-INSTEAD_OF(int, claim_read, const char *directory, struct claim *claim, struct arena *arena,
-           struct error *err)
+int cluster_claim_read(const char *directory, struct claim *claim, struct arena *arena,
+                       struct error *err)
 {
     return record_parse(claim, claim, place_of(directory)->claim, arena, err);
 }

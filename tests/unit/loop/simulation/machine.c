@@ -111,17 +111,17 @@ static void carry_out(struct event *next)
     event.act(event.data);
 }
 
-INSTEAD_OF(double, clock_monotonic, void)
+static double monotonic(void)
 {
     return 1000 + machine.now;
 }
 
-INSTEAD_OF(double, clock_now, void)
+static double now(void)
 {
     return machine.now;
 }
 
-INSTEAD_OF(void, log_line, int priority, const char *format, ...)
+PRINTF_LIKE(2) static void trace(int priority, const char *format, ...)
 {
     (void)priority;
     if (!machine.traces || machine.dead)
@@ -134,71 +134,43 @@ INSTEAD_OF(void, log_line, int priority, const char *format, ...)
     va_end(arguments);
 }
 
-/* ---- libuv ---- */
+/* A timer is the event that it plans, and its address is the event's data. */
+static void fire(void *data)
+{
+    const struct event *timer = data;
+    timer->act(timer->data);
+}
 
-static struct event *timer_event(const void *timer)
+static void *timer_open(uv_loop_t *loop, void (*act)(void *data), void *data)
+{
+    (void)loop;
+    struct event *timer = xcalloc(1, sizeof *timer);
+    *timer = (struct event){.act = act, .data = data};
+    return timer;
+}
+
+static void timer_stop(const void *timer)
 {
     for (struct event *event = events; event < events + event_count; event++)
         if (event->owner == TIMER && event->data == timer)
-            return event;
-    return NULL;
+            take(event);
 }
 
-static void fire(void *data)
+static void timer_start(void *timer, double seconds)
 {
-    uv_timer_t *timer = data;
-    timer->timer_cb(timer);
+    timer_stop(timer);
+    plan(TIMER, seconds, fire, timer);
 }
 
-static void stop_timer(const void *timer)
+static void timer_close(void *timer)
 {
-    if (timer_event(timer))
-        take(timer_event(timer));
-}
-
-INSTEAD_OF(int, uv_timer_init, uv_loop_t *loop, uv_timer_t *timer)
-{
-    timer->loop = loop;
-    return 0;
-}
-
-INSTEAD_OF(int, uv_timer_start, uv_timer_t *timer, uv_timer_cb callback, uint64_t milliseconds,
-           uint64_t repeat)
-{
-    require(!repeat);
-    stop_timer(timer);
-    timer->timer_cb = callback;
-    plan(TIMER, (double)milliseconds / 1000, fire, timer);
-    return 0;
-}
-
-INSTEAD_OF(uint64_t, uv_timer_get_due_in, const uv_timer_t *timer)
-{
-    return timer_event(timer) ? (uint64_t)((timer_event(timer)->due - machine.now) * 1000) : 0;
-}
-
-INSTEAD_OF(int, uv_is_active, const uv_handle_t *handle)
-{
-    return timer_event(handle) != NULL;
-}
-
-static void finish_closing(void *data)
-{
-    uv_handle_t *handle = data;
-    handle->close_cb(handle);
-}
-
-INSTEAD_OF(void, uv_close, uv_handle_t *handle, uv_close_cb callback)
-{
-    stop_timer(handle);
-    handle->close_cb = callback;
-    if (callback)
-        plan(TASK, 0, finish_closing, handle);
+    timer_stop(timer);
+    free(timer);
 }
 
 /* ---- Threads ---- */
 
-struct task {
+struct planned_work {
     void (*work)(void *data), (*done)(void *data);
     void *data;
 };
@@ -210,23 +182,23 @@ static double latency(void)
 
 static void finish_task(void *data)
 {
-    AUTO_FREE struct task *task = data;
+    AUTO_FREE struct planned_work *task = data;
     task->done(task->data);
 }
 
 static void do_task(void *data)
 {
-    struct task *task = data;
+    struct planned_work *task = data;
     task->work(task->data);
     plan(TASK, latency(), finish_task, task);
 }
 
-INSTEAD_OF(void, workers_run, struct workers *workers, void (*work)(void *data),
-           void (*done)(void *data), void *data)
+static void run(struct workers *workers, void (*work)(void *data), void (*done)(void *data),
+                void *data)
 {
     (void)workers;
-    struct task *task = xcalloc(1, sizeof *task);
-    *task = (struct task){work, done, data};
+    struct planned_work *task = xcalloc(1, sizeof *task);
+    *task = (struct planned_work){work, done, data};
     plan(TASK, latency(), do_task, task);
 }
 
@@ -249,17 +221,6 @@ bool machine_has_crashed(void)
 
 /* ---- The database: in memory, with a copy of what a power cut would leave ---- */
 
-int real_open(const char *path, sqlite3 **handle, int flags,
-              const char *vfs) __asm__("__real_sqlite3_open_v2");
-void real_begin(struct store *store, enum durability durability) __asm__("__real_store_begin");
-int real_commit(struct store *store, struct error *err) __asm__("__real_store_commit");
-
-INSTEAD_OF(int, sqlite3_open_v2, const char *path, sqlite3 **handle, int flags, const char *vfs)
-{
-    (void)path;
-    return real_open(":memory:", handle, flags, vfs);
-}
-
 static void save(struct image *image)
 {
     sqlite3_free(image->bytes);
@@ -275,15 +236,15 @@ static void restore(const struct image *image)
             SQLITE_OK);
 }
 
-INSTEAD_OF(void, store_begin, struct store *store, enum durability durability)
+static void begin(struct store *store, enum durability durability)
 {
     present_durability = durability;
     changes_before = sqlite3_total_changes(store->database);
     /* A change of durability would have every statement compiled again. */
-    real_begin(store, STORE_DURABLE);
+    store_begin(store, STORE_DURABLE);
 }
 
-INSTEAD_OF(int, store_commit, struct store *store, struct error *err)
+static int commit(struct store *store, struct error *err)
 {
     require(!store->failed);
     bool writes = sqlite3_total_changes(store->database) != changes_before;
@@ -291,7 +252,7 @@ INSTEAD_OF(int, store_commit, struct store *store, struct error *err)
         error_record(err, ERROR_SYSTEM, "database or disk is full");
         return store_abort(store, err);
     }
-    require(real_commit(store, err) == 0);
+    require(store_commit(store, err) == 0);
     if (writes && present_durability == STORE_DURABLE && machine.enabled[FAULT_POWER_CUT])
         save(&synced);
     if (writes)
@@ -301,12 +262,30 @@ INSTEAD_OF(int, store_commit, struct store *store, struct error *err)
 
 /* ---- The daemon ---- */
 
+static const struct platform simulated = {now,
+                                          monotonic,
+                                          trace,
+                                          timer_open,
+                                          timer_start,
+                                          timer_close,
+                                          run,
+                                          begin,
+                                          commit,
+                                          cluster_directory_create,
+                                          cluster_file_replace,
+                                          cluster_file_read,
+                                          cluster_claim_take,
+                                          cluster_claim_read,
+                                          cluster_file_tail,
+                                          cluster_copy_agent};
+
 static void start_daemon(void *unused)
 {
     (void)unused;
     struct error err;
     machine.dead = false;
-    machine.engine = (struct engine){.store = database, .work_directory = "/-", .agent = "/-"};
+    machine.engine =
+        (struct engine){&simulated, .store = database, .work_directory = "/-", .agent = "/-"};
     daemon_is_up = true;
     require(engine_start(&machine.engine, &err) == 0);
 }
@@ -320,8 +299,6 @@ static void bury_daemon(void)
     while (earliest(TASK))
         carry_out(earliest(TASK));
     engine_close(&machine.engine);
-    while (earliest(TASK))
-        carry_out(earliest(TASK));
     require(!earliest(TIMER));
 }
 
@@ -329,11 +306,12 @@ void machine_begin(uint64_t seed)
 {
     struct error err;
     if (!database) {
-        /* The store wants a file, though SQLite is given memory instead. */
         char path[] = P_tmpdir "/campaign-XXXXXX";
         AUTO_CLOSE int file = mkstemp(path);
         require(file >= 0 && (database = store_open(path, &err)));
+        run_script(database, "PRAGMA journal_mode = MEMORY");
         unlink(path);
+        /* From the first `restore` on, it is in memory. */
         save(&blank);
     }
     restore(&blank);

@@ -1,12 +1,7 @@
 /* machine.h - the login node: a clock, timers, threads and a disk that a seed controls. */
 #pragma once
 
-#include "loop/engine.h"
-
-/* Defines what the linker puts in place of a function, for all callers in other files. */
-#define INSTEAD_OF(type, name, ...)                                                                \
-    type fake_##name(__VA_ARGS__) __asm__("__wrap_" #name);                                        \
-    type fake_##name(__VA_ARGS__)
+#include "loop/startup.h"
 
 /* Fails the test, and says how to see this schedule again. */
 #define require(condition) ((condition) ? (void)0 : machine_fail(#condition, __FILE__, __LINE__))

@@ -58,7 +58,7 @@ static struct planned_campaign draw_plan(struct text *lines, struct arena *arena
         draw_configuration(lines, arena, position, (int)settings.requests.count - 1);
     }
     return (struct planned_campaign){.experiment = "simulated",
-                                     .scheduler = local ? "local" : "slurm",
+                                     .scheduler = local ? SIMULATED_MACHINE : SIMULATED_CLUSTER,
                                      .definition = "{}",
                                      .directory = "/",
                                      .settings = settings};
