@@ -1,4 +1,5 @@
-#include "launch/checks.h"
+/* checks.c - what would keep a launch from working. */
+#include "launch/launch.h"
 
 #include "campaign/process.h"
 

@@ -2,7 +2,6 @@
 
 #include "campaign/units.h"
 #include "launch/dialect.h"
-#include "launch/parts.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -53,3 +53,20 @@ char **launch_environment_with(char *const *environment, const struct strings *v
 
 /* Whether the command may run in a container or on another machine, with files of its own. */
 bool launch_may_leave_host(const struct launch *launch);
+
+/* ---- parts.c, for launch.c ---- */
+
+/* Fills in the parts and the MPI of a launch whose paths and environment are known. It may add to
+ * the launch's `additions`. */
+int parts_compose(const struct spec *spec, const struct placeholders *placeholders,
+                  const struct launch_site *site, struct launch *launch, struct error *err);
+
+/* ---- checks.c: each fails with the cause and the remedy ---- */
+
+int check_directory(const char *directory, struct error *err);
+/* That the program of one part of the launch's line is there. */
+int check_found(const struct launch *launch, const struct command *part, struct error *err);
+/* That the mpirun can start the ranks of the MPI that the program links. */
+int check_same_mpi(const struct launch *launch, struct error *err);
+/* That the launcher is not given another launcher to start. */
+int check_single_launcher(const struct launch *launch, struct error *err);

@@ -12,29 +12,12 @@ enum { LDD_DEADLINE = 30, SRUN_DEADLINE = 10 };
 /* Intel's library lies as deep as PREFIX/lib/release/libmpi.so.12. */
 enum { DEEPEST_LIBRARY = 3 };
 
-TABLE_OF(linkages, struct mpi_linkage);
-
-struct mpi_cache {
-    struct linkages programs; /* by the path, and where the loader searches */
-    char *srun;
-    char *plugins; /* what that srun offers */
-};
-
-struct mpi_cache *mpi_cache_create(void)
+void mpi_cache_clear(struct mpi_cache *cache)
 {
-    return xcalloc(1, sizeof(struct mpi_cache));
-}
-
-void mpi_cache_destroy(struct mpi_cache *cache)
-{
-    if (!cache)
-        return;
     FOR_EACH_VALUE (linkage, cache->programs)
         free(linkage->library);
     table_free(&cache->programs);
-    free(cache->srun);
-    free(cache->plugins);
-    free(cache);
+    table_free(&cache->plugins);
 }
 
 /* The executable `name` in the directory that holds `path`, or NULL. */
@@ -83,14 +66,14 @@ struct mpi_linkage mpi_parse_libraries(const char *listing)
     struct mpi_linkage linkage = {.dynamic = strstr(listing, " => ") != NULL,
                                   .pmix = strstr(listing, "\tlibpmix.so") != NULL,
                                   .cray = strstr(listing, "/opt/cray/") != NULL};
-    AUTO_FREE char *copy = xstrdup(listing);
-    for (char *rest = copy; rest && !linkage.family;) {
-        const char *line = strsep(&rest, "\n");
-        linkage.family = family_of_library(line + strspn(line, " \t"));
+    FOR_EACH_PART (line, listing, "\n") {
         const char *path = strstr(line, " => /");
         const char *end = strstr(line, " (0x");
-        if (linkage.family && path && end > path)
+        if (!(linkage.family = family_of_library(line + strspn(line, " \t"))))
+            continue;
+        if (path && end > path)
             linkage.library = xstrndup(path + 4, (size_t)(end - path - 4));
+        break;
     }
     if (strstr(listing, "\tlibopen-pal.so"))
         linkage.family = MPI_OPEN_MPI;
@@ -184,20 +167,17 @@ const char *mpi_wanted_plugin(const struct mpi_linkage *linkage, char *const *en
 bool mpi_plugin_offered(struct mpi_cache *cache, const char *srun, char *const *environment,
                         const char *plugin)
 {
-    if (!string_equals(cache->srun, srun)) {
-        free(cache->srun);
-        free(cache->plugins);
-        cache->srun = xstrdup(srun);
-        struct process_request request = {.argv = (char *[]){cache->srun, "--mpi=list", NULL},
+    if (!map_get(cache->plugins, srun)) {
+        struct process_request request = {.argv = (char *[]){(char *)srun, "--mpi=list", NULL},
                                           .environment = environment,
                                           .deadline = SRUN_DEADLINE};
         AUTO_RESULT struct process_result result = {0};
         struct error err;
         bool listed = process_run(&request, &result, &err) == 0 && process_succeeded(&result);
         /* Releases before 22.05 print the list as messages. */
-        cache->plugins = xformat("%s%s", listed ? text_string(&result.output) : "",
-                                 listed ? text_string(&result.errors) : "");
+        text_append(&result.output, text_string(&result.errors));
+        map_set(&cache->plugins, srun, listed ? result.output.data : "");
     }
     AUTO_FREE char *line_end = xformat("%s\n", plugin);
-    return strstr(cache->plugins, line_end) != NULL;
+    return strstr(map_get(cache->plugins, srun), line_end) != NULL;
 }

@@ -13,15 +13,19 @@ struct mpi_linkage {
     char *library; /* the MPI library's path; NULL if it has none or the loader misses it */
 };
 
-/* Remembers what ldd and srun have said. */
-struct mpi_cache;
+TABLE_OF(linkages, struct mpi_linkage);
 
-struct mpi_cache *mpi_cache_create(void);
-void mpi_cache_destroy(struct mpi_cache *cache);
+/* Remembers what ldd and srun have said. Starts as {0}. */
+struct mpi_cache {
+    struct linkages programs; /* by the path, and where the loader searches */
+    struct text_map plugins;  /* what each srun offers */
+};
+
+void mpi_cache_clear(struct mpi_cache *cache);
 
 /* Reads what ldd printed. The caller frees `library`. */
 struct mpi_linkage mpi_parse_libraries(const char *listing);
-/* The result's `library` is lent until the cache is destroyed. */
+/* The result's `library` is lent until the cache is cleared. */
 struct mpi_linkage mpi_linked(struct mpi_cache *cache, const char *program,
                               char *const *environment);
 

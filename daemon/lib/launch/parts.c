@@ -1,4 +1,5 @@
-#include "launch/parts.h"
+/* parts.c - the parts of a launch's line: their programs, and the launcher that suits its MPI. */
+#include "launch/launch.h"
 
 #include "campaign/process.h"
 #include "launch/dialect.h"

@@ -1,7 +1,5 @@
 #include "launch/preview.h"
 
-#include "launch/checks.h"
-
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,18 +10,19 @@
 
 struct preview {
     struct launch_site site;
+    struct mpi_cache mpi;
     struct text_map programs;
     struct text_set warned;      /* the messages given so far */
     const struct spec *composed; /* the spec that `launch` is of */
     struct launch launch;
-    char *sound_directory; /* the last one that passed its check */
+    struct text_set sound; /* the directories that have passed their check */
 };
 
 struct preview *preview_create(bool on_cluster, char *const *environment)
 {
     struct preview *preview = xcalloc(1, sizeof *preview);
     preview->site = (struct launch_site){.environment = environment,
-                                         .mpi = mpi_cache_create(),
+                                         .mpi = &preview->mpi,
                                          .programs = &preview->programs,
                                          .off_cluster = !on_cluster};
     cpu_set_t cpus;
@@ -37,10 +36,10 @@ void preview_destroy(struct preview *preview)
     if (!preview)
         return;
     launch_free(&preview->launch);
-    mpi_cache_destroy(preview->site.mpi);
+    mpi_cache_clear(&preview->mpi);
     table_free(&preview->programs);
     table_free(&preview->warned);
-    free(preview->sound_directory);
+    table_free(&preview->sound);
     free(preview);
 }
 
@@ -130,13 +129,11 @@ static int review_directory(const struct review *review, const char *home)
     /* `setup` starts there, so it comes too late to make it. */
     const char *provider = review->spec->in_script ? "the job script" : NULL;
     struct preview *preview = review->preview;
-    if (comes_later(review, home) || string_equals(home, preview->sound_directory))
+    if (comes_later(review, home) || TABLE_GET(preview->sound, home))
         return 0;
     int outcome = check_directory(home, review->err);
-    if (outcome == 0) {
-        free(preview->sound_directory);
-        preview->sound_directory = xstrdup(home);
-    }
+    if (outcome == 0)
+        set_add(&preview->sound, home);
     return weigh(review, outcome, "directory", provider);
 }
 

@@ -35,19 +35,19 @@ char *spec_path(const struct spec *spec, const char *path, const struct placehol
     return joined;
 }
 
+static bool is_per_run(const char *text)
+{
+    return text_uses(text, "run_dir") || text_uses(text, "repetition");
+}
+
 char *spec_home(const struct spec *spec, struct error *err)
 {
     struct placeholders placeholders = spec_placeholders(spec, NULL, NULL);
-    AUTO_FREE char *home = spec_path(
-        spec, text_is_per_run(spec->directory) ? NULL : spec->directory, &placeholders, err);
+    AUTO_FREE char *home =
+        spec_path(spec, is_per_run(spec->directory) ? NULL : spec->directory, &placeholders, err);
     if (path_is_within(home, spec_build_directory(spec)) && access(home, F_OK) < 0)
         return spec_path(spec, NULL, &placeholders, err);
     return xstrdup(home);
-}
-
-bool text_is_per_run(const char *text)
-{
-    return text_uses(text, "run_dir") || text_uses(text, "repetition");
 }
 
 int spec_variables(const struct spec *spec, const struct placeholders *placeholders,
@@ -55,7 +55,7 @@ int spec_variables(const struct spec *spec, const struct placeholders *placehold
 {
     FOR_EACH (variable, spec->environment) {
         const char *source = variable->value ? variable->value : "";
-        if (!placeholders->repetition && text_is_per_run(source))
+        if (!placeholders->repetition && is_per_run(source))
             continue;
         AUTO_FREE char *value = placeholder_expand(source, TEXT_PLAIN, placeholders, err);
         if (!value)

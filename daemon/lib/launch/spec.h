@@ -24,8 +24,5 @@ char *spec_home(const struct spec *spec, struct error *err);
 int spec_variables(const struct spec *spec, const struct placeholders *placeholders,
                    struct strings *variables, struct error *err);
 
-/* Whether it changes from run to run. */
-bool text_is_per_run(const char *text);
-
 /* Lends the directory that its `build` fills, or NULL without one. */
 const char *spec_build_directory(const struct spec *spec);

@@ -23,12 +23,12 @@ static void check_plugin(struct examination *examination, enum mpi_family family
         return;
     AUTO_STRINGS struct strings environment = {0};
     scheduler->daemon->connect(examination->environment, &environment);
-    struct mpi_cache *cache = mpi_cache_create();
-    if (!mpi_plugin_offered(cache, srun, environment.items, plugin))
+    struct mpi_cache cache = {0};
+    if (!mpi_plugin_offered(&cache, srun, environment.items, plugin))
         diagnose(examination, "mpi", CHECK_WARNING,
                  "write `launcher: mpirun`, or ask the administrator for that plugin",
                  "srun has no --mpi=%s, which this MPI needs to start its ranks", plugin);
-    mpi_cache_destroy(cache);
+    mpi_cache_clear(&cache);
 }
 
 void check_mpi(struct examination *examination)

@@ -1,4 +1,5 @@
-#include "agent/identity/detour.h"
+/* detour.c - find a way for a configuration's runs to the copies of what has changed. */
+#include "agent/identity/ledger.h"
 
 #include "identity/mirror.h"
 

@@ -1,6 +1,6 @@
-#include "agent/identity/review.h"
+/* review.c - the look at a configuration's files around one run. */
+#include "agent/identity/watch.h"
 
-#include "agent/identity/detour.h"
 #include "campaign/clock.h"
 #include "identity/mirror.h"
 #include "identity/walk.h"

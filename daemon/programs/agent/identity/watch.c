@@ -1,7 +1,5 @@
 #include "agent/identity/watch.h"
 
-#include "agent/identity/detour.h"
-#include "agent/identity/record.h"
 #include "identity/walk.h"
 
 #include <math.h>
@@ -16,7 +14,7 @@ struct watch *watch_create(struct ledgers *ledgers, const struct spec *spec, con
     watch->products = arena_text(&watch->arena, text_named(spec->values, "build_dir"));
     FOR_EACH (path, spec->observed)
         *APPEND(&watch->arena, &watch->observed) = arena_text(&watch->arena, *path);
-    record_recall_observed(watch);
+    identity_recall_observed(watch);
     return watch;
 }
 
@@ -122,7 +120,7 @@ static int end_for(struct watch *watch, const char *path, const char *why, struc
                      watch->ledger->is_baseline ? "the baseline" : "the campaign", why);
 }
 
-struct planning {
+struct watch_plan {
     struct watch *watch;
     const struct spec *spec;
     struct arena *arena;
@@ -131,7 +129,7 @@ struct planning {
     char *const *environment;
 };
 
-static const char *find_changed_source(const struct planning *planning, const char **pinned)
+static const char *find_changed_source(const struct watch_plan *planning, const char **pinned)
 {
     const struct watch *watch = planning->watch;
     return changed_source(&watch->ledger->finder, planning->spec, planning->environment,
@@ -139,7 +137,7 @@ static const char *find_changed_source(const struct planning *planning, const ch
 }
 
 /* `build` has its own check, but `setup` or a hook may compile too. */
-static int check_sources(const struct planning *planning, struct error *err)
+static int check_sources(const struct watch_plan *planning, struct error *err)
 {
     struct watch *watch = planning->watch;
     const char *pinned = NULL;
@@ -162,7 +160,7 @@ static bool was_made_by_setup(const struct watch *watch, const struct file *file
 
 /* What `setup` generates, or compiles from the submitted sources, need not be the same bytes in
  * every job. So it is pinned for this one, once. */
-static void accept_product(const struct planning *planning, const struct dependency *dependency)
+static void accept_product(const struct watch_plan *planning, const struct dependency *dependency)
 {
     struct watch *watch = planning->watch;
     struct file *file = file_find(&watch->ledgers->files, dependency->path);
@@ -186,7 +184,7 @@ static void accept_product(const struct planning *planning, const struct depende
     pin->version = arena_text(&watch->ledger->pins.arena, version);
 }
 
-static void warn_of_same_product(const struct planning *planning, const struct file *file)
+static void warn_of_same_product(const struct watch_plan *planning, const struct file *file)
 {
     const struct watch *watch = planning->watch;
     const struct pins *pins = &watch->ledger->pins;
@@ -204,7 +202,7 @@ static void warn_of_same_product(const struct planning *planning, const struct f
     }
 }
 
-static int adopt(const struct planning *planning, const struct dependency *dependency,
+static int adopt(const struct watch_plan *planning, const struct dependency *dependency,
                  struct error *err)
 {
     struct watch *watch = planning->watch;
@@ -226,7 +224,7 @@ static int adopt(const struct planning *planning, const struct dependency *depen
 }
 
 /* A baseline is about the user's own code, and outlives updates of the system around it. */
-static bool accept_system_update(const struct planning *planning, struct file *file)
+static bool accept_system_update(const struct watch_plan *planning, struct file *file)
 {
     struct ledger *ledger = planning->watch->ledger;
     bool has_own_code = false;
@@ -245,7 +243,7 @@ static bool accept_system_update(const struct planning *planning, struct file *f
     return true;
 }
 
-static int watch_dependency(const struct planning *planning, const struct dependency *dependency,
+static int watch_dependency(const struct watch_plan *planning, const struct dependency *dependency,
                             struct error *err)
 {
     struct watch *watch = planning->watch;
@@ -282,7 +280,7 @@ static int watch_dependency(const struct planning *planning, const struct depend
     return 0;
 }
 
-static int watch_all(const struct planning *planning, struct error *err)
+static int watch_all(const struct watch_plan *planning, struct error *err)
 {
     struct watch *watch = planning->watch;
     const struct dependencies *found = planning->found;
@@ -292,7 +290,7 @@ static int watch_all(const struct planning *planning, struct error *err)
     FOR_EACH_VALUE (dependency, found->files)
         if (watch_dependency(planning, dependency, err) < 0)
             return -1;
-    const char *other = record_other_code(watch);
+    const char *other = identity_other_code(watch);
     if (!other)
         return 0;
     watch->changed = other;
@@ -330,8 +328,8 @@ int watch_plan(struct watch *watch, const struct spec *spec, const struct launch
     bool may_compile = found.compiles || spec->in_script;
     if (!watch->knows_sources && may_compile &&
         (!watch->ledger->is_baseline || found.compiles_each_run))
-        record_sources(watch, spec, launch.environment);
-    if (watch_all(&(struct planning){watch, spec, arena, warnings, &found, launch.environment},
+        identity_note_sources(watch, spec, launch.environment);
+    if (watch_all(&(struct watch_plan){watch, spec, arena, warnings, &found, launch.environment},
                   err) < 0)
         return -1;
     if (watch->diverted && !watch->ledger->is_baseline)

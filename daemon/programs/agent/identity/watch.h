@@ -1,10 +1,9 @@
 /* watch.h - see to it that each run of a configuration measures what was submitted.
- * Its files are looked at around every run (review.h). While they are unchanged they run in place.
+ * Its files are looked at around every run. While they are unchanged they run in place.
  * After a change the runs take a detour to the copies, or the configuration ends. */
 #pragma once
 
 #include "agent/identity/ledger.h"
-#include "launch/launch.h"
 
 struct watched {
     struct file *file;
@@ -75,3 +74,32 @@ int watch_plan(struct watch *watch, const struct spec *spec, const struct launch
 void watch_obstruct(struct watch *watch, const char *path, const char *why);
 /* No pin tells of a file that only the job can see, but its time says whether it has changed. */
 bool watch_finds_newer(const struct watch *watch, const struct file *file);
+
+/* ---- review.c: the look at the files around one run ---- */
+
+/* Before a run. If it returns false, plan again. */
+bool review_holds(struct watch *watch);
+/* Right before the run's first step. */
+void review_begin(struct watch *watch);
+/* What is opened from here on is not the command's doing. */
+void review_end_of_command(struct watch *watch);
+/* Learns which files the run has written, and which code it has opened. Fails if it may not have
+ * measured what was submitted. */
+int review_end(struct watch *watch, bool succeeded, struct error *err);
+
+/* ---- identity.c: the identity of a run, as the journal has it ---- */
+
+/* Gives the watch the pinned sources of the spec's build. */
+void identity_note_sources(struct watch *watch, const struct spec *spec, char *const *environment);
+
+/* Gives the watch the code that its earlier runs were seen to open. */
+void identity_recall_observed(struct watch *watch);
+
+/* A program, script or library that only the watch or only its counted identity has, or NULL.
+ * Where it lies does not matter, as that may be a directory of each job's own. */
+const char *identity_other_code(const struct watch *watch);
+
+/* Lends the id for the run that has just ended, after journaling what is new. The first successful
+ * run settles it. */
+const char *identity_of_run(struct watch *watch, const struct spec *spec, bool succeeded,
+                            struct journal *journal);

@@ -29,7 +29,7 @@ struct job {
     int launches;
 
     struct setup *setups;
-    struct mpi_cache *mpi;
+    struct mpi_cache mpi;
     struct ledgers ledgers;
     TABLE_OF(, struct profiler_choice) profilers; /* those done so far */
     int recipes_kept;

@@ -54,12 +54,12 @@ static int fill(struct recipe *recipe, const struct watch *watch, const struct l
     return 0;
 }
 
-struct launch_site recipe_site(const struct job *job, const struct lease *lease)
+struct launch_site recipe_site(struct job *job, const struct lease *lease)
 {
     return (struct launch_site){.environment = lease->setup->environment,
                                 .setup_variables = lease->setup->changed,
                                 .cpus = job->cpu_count,
-                                .mpi = job->mpi};
+                                .mpi = &job->mpi};
 }
 
 struct recipe *recipe_obtain(struct job *job, struct lease *lease, int repetition,

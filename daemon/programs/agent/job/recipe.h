@@ -17,7 +17,7 @@ struct recipe {
 };
 
 /* Where the runs of a prepared lease happen. */
-struct launch_site recipe_site(const struct job *job, const struct lease *lease);
+struct launch_site recipe_site(struct job *job, const struct lease *lease);
 
 /* The recipe for one run of a prepared lease, to be handed back to recipe_release. */
 struct recipe *recipe_obtain(struct job *job, struct lease *lease, int repetition,

@@ -4,7 +4,7 @@
 #include "campaign/files.h"
 #include "campaign/process.h"
 #include "core/syntax/shell.h"
-#include "launch/checks.h"
+#include "launch/launch.h"
 #include "launch/spec.h"
 
 #include <fcntl.h>

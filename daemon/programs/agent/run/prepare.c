@@ -1,10 +1,10 @@
 /* prepare.c - make a configuration ready for its first run in this job, and keep it so. */
 #include "agent/run/active_run.h"
 
-#include "agent/identity/review.h"
+#include "agent/identity/watch.h"
 #include "agent/job/setup.h"
 #include "campaign/files.h"
-#include "launch/checks.h"
+#include "launch/launch.h"
 #include "launch/spec.h"
 
 #include <string.h>

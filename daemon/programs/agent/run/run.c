@@ -1,12 +1,11 @@
 /* run.c - the steps of a run in their order, and its record. */
 #include "agent/run/active_run.h"
 
-#include "agent/identity/record.h"
-#include "agent/identity/review.h"
+#include "agent/identity/watch.h"
 #include "agent/run/observe.h"
 #include "agent/run/outage.h"
 #include "campaign/clock.h"
-#include "launch/checks.h"
+#include "launch/launch.h"
 
 /* For {{repetition}}. */
 static int timed_repetition(const struct active_run *run)
@@ -106,7 +105,7 @@ static void record_end(struct active_run *run, double elapsed)
     record->error = ok ? NULL : run->failure.message;
     record->stdout_part = (struct extent){run->output.offset, run->output.length};
     record->stderr_part = (struct extent){run->errors.offset, run->errors.length};
-    record->identity = record_identity(run->lease->watch, run->recipe->spec, ok, &job->journal);
+    record->identity = identity_of_run(run->lease->watch, run->recipe->spec, ok, &job->journal);
     journal_write(&job->journal, run, .run = *record, .elapsed = elapsed,
                   .output = run->failure_output, .profile = ok ? run->profile : NULL,
                   .stacks = ok ? run->stacks : NULL);

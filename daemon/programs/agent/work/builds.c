@@ -6,7 +6,7 @@
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/process.h"
-#include "launch/checks.h"
+#include "launch/launch.h"
 #include "launch/spec.h"
 
 #include <string.h>

@@ -149,7 +149,6 @@ static void work(struct job *job, double started)
     job->node = arena_keep(&job->arena, rank_node_name());
     job->cpu_mask = arena_keep(&job->arena, cpus_allowed());
     job->cpu_count = cpus_count(job->cpu_mask);
-    job->mpi = mpi_cache_create();
     struct error err;
     if (read_plan(job, started, &err) < 0)
         job_fail(job, &err);
@@ -172,7 +171,7 @@ static void job_free(struct job *job)
     table_free(&job->ranks.offsets);
     table_free(&job->ranks.stand_ins);
     table_free(&job->profilers);
-    mpi_cache_destroy(job->mpi);
+    mpi_cache_clear(&job->mpi);
     arena_free(&job->arena);
 }
 

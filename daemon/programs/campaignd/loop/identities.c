@@ -47,20 +47,20 @@ void identities_admit(struct store *store, struct arena *arena, int64_t campaign
 
 /* ---- Going on with other files ---- */
 
-struct changes {
+struct pin_changes {
     struct text_set paths;
     struct text_set verdicts; /* by identity: whether it has any of them */
     bool of_sources;
     bool of_all; /* what has changed is more than the login node can see */
 };
 
-static struct changes changes_of(struct store *store, int64_t campaign, struct texts changed,
-                                 struct configuration_rows rows)
+static struct pin_changes changes_of(struct store *store, int64_t campaign, struct texts changed,
+                                     struct configuration_rows rows)
 {
     AUTO_ARENA struct arena arena = {0};
     struct pin_list pins = store_pins(store, (struct pin_set){.campaign = campaign}, &arena);
     AUTO_TABLE struct text_set pinned = {0};
-    struct changes changes = {0};
+    struct pin_changes changes = {0};
     FOR_EACH (path, changed)
         set_add(&changes.paths, *path);
     FOR_EACH (pin, pins) {
@@ -74,13 +74,13 @@ static struct changes changes_of(struct store *store, int64_t campaign, struct t
     return changes;
 }
 
-static void changes_clear(struct changes *changes)
+static void changes_clear(struct pin_changes *changes)
 {
     table_free(&changes->paths);
     table_free(&changes->verdicts);
 }
 
-static bool is_affected(struct store *store, int64_t campaign, struct changes *changes,
+static bool is_affected(struct store *store, int64_t campaign, struct pin_changes *changes,
                         const struct configuration_row *row)
 {
     if (changes->of_all || row->changed)
@@ -117,7 +117,7 @@ void identities_count_afresh(struct store *store, const struct campaign *campaig
     store_drop_configuration_warnings(store, campaign->id, row->position);
 }
 
-static void take_new_pins(struct store *store, int64_t campaign, const struct changes *changes,
+static void take_new_pins(struct store *store, int64_t campaign, const struct pin_changes *changes,
                           const struct retaken_pins *retaken)
 {
     static const char *const outdated[] = {"from-copies", "program-changed", "fingerprint-changed"};
@@ -136,7 +136,7 @@ bool identities_renew(struct store *store, const struct campaign *campaign,
 {
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     AUTO_FREE bool *affected = xcalloc(rows.count, sizeof *affected);
-    __attribute__((cleanup(changes_clear))) struct changes changes =
+    __attribute__((cleanup(changes_clear))) struct pin_changes changes =
         changes_of(store, campaign->id, retaken->changed, rows);
     bool any = false;
     for (size_t i = 0; i < rows.count; i++) {

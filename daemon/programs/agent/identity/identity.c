@@ -1,11 +1,12 @@
-#include "agent/identity/record.h"
+/* identity.c - the identity of a run, as the journal has it: see docs/job-files.md. */
+#include "agent/identity/watch.h"
 
 #include <string.h>
 
 /* Hexadecimal digits: 64 bits tell apart far more identities than a campaign can have. */
 enum { ID_LENGTH = 16 };
 
-void record_sources(struct watch *watch, const struct spec *spec, char *const *environment)
+void identity_note_sources(struct watch *watch, const struct spec *spec, char *const *environment)
 {
     AUTO_DEPENDENCIES struct dependencies found = {0};
     dependencies_of_build(&watch->ledger->finder, spec, environment, &found);
@@ -40,7 +41,7 @@ static struct identity_file_list list_files(const struct watch *watch, struct ar
     return files;
 }
 
-void record_recall_observed(struct watch *watch)
+void identity_recall_observed(struct watch *watch)
 {
     const struct identity_file_list *counted =
         TABLE_GET(watch->ledgers->identities, watch->identity);
@@ -82,7 +83,7 @@ static const char *first_only_in(struct code_table code, struct code_table other
     return NULL;
 }
 
-const char *record_other_code(const struct watch *watch)
+const char *identity_other_code(const struct watch *watch)
 {
     const struct identity_file_list *counted =
         TABLE_GET(watch->ledgers->identities, watch->identity);
@@ -103,7 +104,7 @@ const char *record_other_code(const struct watch *watch)
 
 /* ---- The journal ---- */
 
-const char *record_identity(struct watch *watch, const struct spec *spec, bool succeeded,
+const char *identity_of_run(struct watch *watch, const struct spec *spec, bool succeeded,
                             struct journal *journal)
 {
     struct ledgers *ledgers = watch->ledgers;
