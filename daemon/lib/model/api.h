@@ -1,7 +1,7 @@
 /* api.h - the bodies of requests, and the replies that belong to no other type. */
 #pragma once
 
-#include "model/common.h"
+#include "model/doctor.h"
 #include "model/rows.h"
 #include "model/rule.h"
 
@@ -81,6 +81,14 @@ RECORD(health, HEALTH);
     F(TEXT, host, OPTIONAL)                                                                        \
     F(INT, pid, OPTIONAL)
 RECORD(lock_holder, LOCK_HOLDER);
+
+#define DOCTOR_BODY(F) F(MAP(named_text), environment, OPTIONAL, "By default the daemon's.")
+RECORD(doctor_body, DOCTOR_BODY);
+
+#define CHECKS_REPLY(F)                                                                            \
+    F(BOOL, healthy, REQUIRED, "No check found a fault.")                                          \
+    F(LIST(diagnosis), checks, REQUIRED)
+RECORD(checks_reply, CHECKS_REPLY);
 
 #define CAMPAIGN_NAME(F)                                                                           \
     F(TEXT, name, OPTIONAL)                                                                        \

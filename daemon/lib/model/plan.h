@@ -4,7 +4,17 @@
 #pragma once
 
 #include "model/identity.h"
+#include "model/job_files.h"
 #include "model/settings.h"
+
+/* A probe takes these too. */
+#define SUBMITTER_TERMS(F)                                                                         \
+    F(TEXTS, set, OPTIONAL, "Overrides, as KEY=VALUE.")                                            \
+    F(MAP(named_text), environment, OPTIONAL,                                                      \
+      "The job's; by default the daemon's. It is never served.")                                   \
+    F(INT, umask, OPTIONAL, .unset = -1)                                                           \
+    F(INT64, stack_limit, OPTIONAL, "Bytes, or -1 for none.", .unset = STACK_UNSAID)
+RECORD(probe_body, SUBMITTER_TERMS);
 
 #define SUBMISSION(F)                                                                              \
     F(BYTES, source, OPTIONAL, "The text of a file in any supported format.")                      \
@@ -14,10 +24,7 @@
     F(TEXT, experiment, OPTIONAL, "A stored experiment, whose latest revision runs again.")        \
     F(TEXT, directory, OPTIONAL,                                                                   \
       "The absolute path at which relative ones start. Not needed with experiment.")               \
-    F(TEXTS, set, OPTIONAL, "Overrides, as KEY=VALUE.")                                            \
-    F(MAP(named_text), environment, OPTIONAL, "The job's; by default the daemon's. Never served.") \
-    F(INT, umask, OPTIONAL, .unset = -1)                                                           \
-    F(INT64, stack_limit, OPTIONAL, "Bytes, or -1 for none.", .unset = INT64_MIN)                  \
+    SUBMITTER_TERMS(F)                                                                             \
     F(BOOL, dry_run, OPTIONAL, "Reply with the plan, and store nothing.")                          \
     F(TEXT, program, OPTIONAL, "Takes the place of each command's first word.")                    \
     F(TEXT, mode, OPTIONAL,                                                                        \

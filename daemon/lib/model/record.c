@@ -147,6 +147,10 @@ static json_object *encode_stream(const struct record *record, const struct item
         text_append(&text, text.length > 1 ? "," : "");
         text_append(&text, json_dump(json));
     }
+    for (const char *rest = stream->lines; rest && *rest;) {
+        AUTO_FREE char *line = string_next_line(&rest);
+        text_printf(&text, "%s%s", text.length > 1 ? "," : "", line);
+    }
     text_append_char(&text, ']');
     if (stream->end)
         stream->end(stream->context);

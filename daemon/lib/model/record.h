@@ -33,6 +33,7 @@ struct item_stream {
     bool (*fill)(void *context, size_t index, struct arena *arena, void *item);
     void *context;
     void (*end)(void *context); /* if set, it may fill in the fields that follow the list */
+    const char *lines;          /* in place of all these: items that are JSON already, one a line */
 };
 
 /* An OPTIONAL text that points here is not left out, but written as null. It reads as "". */

@@ -3,6 +3,7 @@
 
 #include "api/answers/copies.h"
 #include "api/answers/naming.h"
+#include "api/answers/planning.h"
 #include "api/answers/status.h"
 #include "api/answers/twins.h"
 #include "campaign/files.h"
@@ -10,31 +11,89 @@
 #include "core/definition/schema.h"
 #include "loop/commands.h"
 #include "loop/log.h"
+#include "store/experiments.h"
 #include "store/jobs.h"
+#include "store/pins.h"
 
 #include <microhttpd.h>
 
 /* Most jobs stop within this, so that what follows a cancellation finds them gone. */
 enum { CANCEL_WAIT_SECONDS = 5, DELETE_WAIT_SECONDS = 20 };
 
+static int obey(struct request *request, const struct order *order, struct error *err)
+{
+    if (request_leave_store(request, err) < 0 ||
+        commands_obey(request->engine, request->campaign_id, order, err) < 0 ||
+        request_enter_store(request, err) < 0)
+        return -1;
+    return request_hold(request, order->command == COMMAND_CANCEL ? CANCEL_WAIT_SECONDS : 0,
+                        reply_status);
+}
+
 int post_command(struct request *request, struct error *err)
 {
     struct order order = {.command = string_index(request->action, command_names, COMMAND_COUNT)};
-    bool extends = order.command == COMMAND_EXTEND;
-    struct extend_body body = {0};
+    return request_typed(request, NULL, NULL, err) < 0 ? -1 : obey(request, &order, err);
+}
+
+int post_extension(struct request *request, struct error *err)
+{
+    struct extend_body body;
     AUTO_FREE bool *chosen = NULL;
-    if (request_typed(request, extends ? extend_body_record() : NULL, &body, err) < 0 ||
-        (extends && extension_check(&body.extension, err) < 0) ||
+    if (request_body(request, extend_body, &body, err) < 0 ||
+        extension_check(&body.extension, err) < 0 ||
         configurations_named(request, body.configuration, &chosen, err) < 0)
         return -1;
-    order.extension = body.extension;
-    order.configurations = chosen;
-    if (request_leave_store(request, err) < 0 ||
-        commands_obey(request->engine, request->campaign_id, &order, err) < 0 ||
-        request_enter_store(request, err) < 0)
+    struct order order = {
+        .command = COMMAND_EXTEND, .extension = body.extension, .configurations = chosen};
+    return obey(request, &order, err);
+}
+
+/* Without a look at its files, a campaign can still be taken up with the pins that it has. */
+static int retry(struct request *request, struct error *err)
+{
+    const struct planning *planning = request->state;
+    if (planning->accept_changes && planning->expected && !planning->lines) {
+        *err = planning->error;
         return -1;
-    return request_hold(request, order.command == COMMAND_CANCEL ? CANCEL_WAIT_SECONDS : 0,
-                        reply_status);
+    }
+    struct order order = {.command = COMMAND_RETRY,
+                          .retaken = planning->lines ? &planning->answer.pins : NULL,
+                          .accept_changes = planning->accept_changes};
+    return obey(request, &order, err);
+}
+
+static void ask_for_pins(struct request *request, struct planner_question *question)
+{
+    struct store *store = request->store;
+    struct arena *arena = &request->arena;
+    int64_t id = request->campaign.id;
+    const struct revision *origin = store_revision_of(store, arena, id);
+    question->submission.file = origin ? origin->file : NULL;
+    question->submission.directory = origin ? origin->directory : NULL;
+    question->submission.environment = store_inheritance(store, arena, id).environment;
+    /* The request's campaign is not read again until the planner has answered. */
+    question->scheduler = request->campaign.scheduler;
+    question->requests = request->campaign.settings.requests;
+    question->pins = store_pins(store, (struct pin_set){.campaign = id}, arena);
+    AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, id);
+    FOR_EACH (row, rows)
+        *APPEND(arena, &question->specs) = (struct grouped_spec){
+            row->group, arena_keep(arena, store_spec_text(store, id, row->position))};
+}
+
+int post_retry(struct request *request, struct error *err)
+{
+    struct retry_body body;
+    if (request_body(request, retry_body, &body, err) < 0)
+        return -1;
+    struct planning *planning = planning_begin(request);
+    planning->accept_changes = body.accept_changes;
+    struct workload workload = store_workload(request->store, request->campaign.id);
+    if (workload.active_jobs || !(workload.given_up || body.accept_changes))
+        return retry(request, err);
+    ask_for_pins(request, &planning->question);
+    return planning_ask(planning, retaken_pins_record(), retry);
 }
 
 static int refuse_tags(struct error *err)

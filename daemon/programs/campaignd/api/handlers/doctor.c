@@ -8,8 +8,6 @@
 #include "store/jobs.h"
 
 #include <microhttpd.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define PROBE "doctor-probe"
 
@@ -17,84 +15,84 @@
 enum { EXAMINATION_SECONDS = 300 };
 
 struct consultation {
-    json_object *order, *findings;
+    struct arena *arena; /* the request's, which waits meanwhile */
+    struct doctor_order order;
+    struct diagnoses found;
+    int outcome;
     struct error error;
 };
 
-static void consultation_free(void *state)
+static int consult(struct consultation *consultation, struct error *err)
 {
-    struct consultation *consultation = state;
-    json_object_put(consultation->order);
-    json_object_put(consultation->findings);
-    free(consultation);
-}
-
-static void consult(void *state)
-{
-    struct consultation *consultation = state;
     AUTO_FREE char *doctor = helper_path("campaign-doctor");
-    struct process_request call = {.argv = (char *[]){doctor, NULL},
-                                   .input = json_dump(consultation->order),
-                                   .deadline = EXAMINATION_SECONDS};
-    if (doctor)
-        consultation->findings = process_ask(&call, NULL, &consultation->error);
-    else
-        error_set(&consultation->error, ERROR_SYSTEM,
-                  "campaign-doctor is missing; install campaignd again");
+    if (!doctor)
+        return error_set(err, ERROR_SYSTEM, "campaign-doctor is missing; install campaignd again");
+    AUTO_FREE char *order = record_dump(doctor_order, &consultation->order);
+    struct process_request call = {
+        .argv = (char *[]){doctor, NULL}, .input = order, .deadline = EXAMINATION_SECONDS};
+    AUTO_FREE char *answer = process_answer(&call, err);
+    return answer ? record_parse(diagnoses, &consultation->found, answer, consultation->arena, err)
+                  : -1;
 }
 
-static int reply_findings(struct request *request, json_object *findings)
+static void run_doctor(void *state)
 {
-    bool healthy = true;
-    for (size_t i = 0; i < list_length(findings); i++)
-        healthy = healthy && !string_equals(field_text(list_item(findings, i), "status"), "fault");
-    json_object *reply = json_object_new_object();
-    put_bool(reply, "healthy", healthy);
-    put(reply, "checks", json_object_get(findings));
-    return reply_json(request, MHD_HTTP_OK, reply);
+    struct consultation *consultation = state;
+    consultation->outcome = consult(consultation, &consultation->error);
+}
+
+static int reply_checks(struct request *request, struct diagnosis_list checks)
+{
+    struct checks_reply reply = {.healthy = true, .checks = checks};
+    FOR_EACH (check, checks)
+        reply.healthy = reply.healthy && check->status != CHECK_FAULT;
+    return reply_record(request, MHD_HTTP_OK, checks_reply, &reply);
 }
 
 static int reply_consultation(struct request *request, struct error *err)
 {
     const struct consultation *consultation = request->state;
-    if (consultation->findings)
-        return reply_findings(request, consultation->findings);
+    if (consultation->outcome == 0)
+        return reply_checks(request, consultation->found.list);
     *err = consultation->error;
     return -1;
 }
 
 int post_doctor(struct request *request, struct error *err)
 {
-    AUTO_JSON json_object *body =
-        request_object(request, (const char *const[]){"environment", NULL}, err);
-    if (!body || submit_settle_environment(body, err) < 0)
+    struct doctor_body body;
+    if (request_body(request, doctor_body, &body, err) < 0 ||
+        settle_environment(&request->arena, &body.environment, err) < 0)
         return -1;
-    put_text(body, "state_directory", request->server->state_directory);
-    put_text(body, "work_directory", request->engine->work_directory);
-    struct consultation *consultation = request->state = xcalloc(1, sizeof *consultation);
-    request->free_state = consultation_free;
-    consultation->order = json_object_get(body);
-    return request_defer_planning(request, consult, reply_consultation);
+    struct consultation *consultation = request->state =
+        arena_new(&request->arena, struct consultation);
+    consultation->arena = &request->arena;
+    consultation->order = (struct doctor_order){request->server->state_directory,
+                                                request->engine->work_directory, body.environment};
+    return request_defer_planning(request, run_doctor, reply_consultation);
 }
 
 /* ---- The probe ---- */
 
 int post_probe(struct request *request, struct error *err)
 {
-    AUTO_JSON json_object *body = request_object(
-        request, (const char *const[]){"set", "environment", "umask", "stack_limit", NULL}, err);
-    if (!body)
+    static const char source[] =
+        "{name: " PROBE ", command: [/bin/true], repetitions: 1, retries: 0,"
+        " slurm: {time: 2m, exclusive: false}}";
+    struct probe_body body;
+    if (request_body(request, probe_body, &body, err) < 0)
         return -1;
-    put_text(body, "file", PROBE);
-    put_text(body, "source",
-             "{name: " PROBE ", command: [/bin/true], repetitions: 1, retries: 0,"
-             " slurm: {time: 2m, exclusive: false}}");
-    put_text(body, "directory", request->engine->work_directory);
-    return submit_body(request, body, false, err);
+    struct submission submission = {.source = {source, sizeof source - 1},
+                                    .file = PROBE,
+                                    .directory = request->engine->work_directory,
+                                    .set = body.set,
+                                    .environment = body.environment,
+                                    .umask = body.umask,
+                                    .stack_limit = body.stack_limit};
+    return submit(request, &submission, false, err);
 }
 
-static void explain_failure(struct request *request, const struct job_row *job,
-                            json_object *finding)
+static struct diagnosis explain_failure(struct request *request, const struct job_row *job)
 {
     const struct campaign *campaign = &request->campaign;
     AUTO_CONFIGURATIONS struct configuration_rows rows =
@@ -102,22 +100,20 @@ static void explain_failure(struct request *request, const struct job_row *job,
     const char *output = rows.count && rows.items[0].error_output ? rows.items[0].error_output : "";
     const char *error = rows.count ? rows.items[0].error : NULL;
     const char *cause = job->reason ? job->reason : error ? error : "it was cancelled";
-    AUTO_FREE char *message =
-        xformat("the job did not succeed: %s%s%.600s", cause, *output ? ": " : "", output);
+    const char *message = arena_format(&request->arena, "the job did not succeed: %s%s%.600s",
+                                       cause, *output ? ": " : "", output);
     const char *remedy = "choose a --work-dir that compute nodes see and can write to at the same "
                          "path: the job left no word in this one";
     if (campaign->state == CAMPAIGN_CANCELLED)
         remedy = "probe again, and let it end";
-    else if (job->start_event)
+    else if (job->start)
         remedy = "compute nodes do start the agent: see campaignctl logs " PROBE;
     else if (!job->scheduler_id || !*job->scheduler_id)
         remedy = "add what the site requires, as with --set slurm.account=NAME";
     else if (*output)
         remedy = "compute nodes see the work directory, but cannot start the agent in it: allow "
                  "programs there, and build campaignd for their processor and C library";
-    put_text(finding, "status", "fault");
-    put_text(finding, "message", message);
-    put_text(finding, "remedy", remedy);
+    return (struct diagnosis){"probe", CHECK_FAULT, message, remedy};
 }
 
 int get_probe(struct request *request, struct error *err)
@@ -128,16 +124,10 @@ int get_probe(struct request *request, struct error *err)
                          (long long)campaign->id);
     AUTO_JOB struct job_row job = {0};
     store_job(request->store, campaign->id, store_last_job(request->store, campaign->id), &job);
-    AUTO_JSON json_object *findings = json_object_new_array();
-    json_object *finding = list_add(findings, json_object_new_object());
-    const char *host = field_text(job.start_event, "host");
     AUTO_FREE char *message = xformat("%s sees the work directory, and starts the agent from it",
-                                      host ? host : "the node");
-    put_text(finding, "name", "probe");
-    put_text(finding, "status", "ok");
-    put_text(finding, "message", message);
-    put_text(finding, "remedy", NULL);
+                                      job.start && job.start->host ? job.start->host : "the node");
+    struct diagnosis check = {"probe", CHECK_OK, message, NULL};
     if (campaign->state != CAMPAIGN_DONE)
-        explain_failure(request, &job, finding);
-    return reply_findings(request, findings);
+        check = explain_failure(request, &job);
+    return reply_checks(request, (struct diagnosis_list){.items = &check, .count = 1});
 }

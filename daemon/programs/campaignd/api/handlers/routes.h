@@ -20,13 +20,13 @@
     R(GET, "/v1/doctor/probes/{id}", get_probe, READ)                                              \
     R(POST, "/v1/prune", post_prune, WRITE)                                                        \
     R(GET, "/v1/campaigns", get_campaigns, READ)                                                   \
-    R(POST, "/v1/campaigns", post_campaign, WRITE)                                                 \
+    R(POST, "/v1/campaigns", post_submission, WRITE)                                               \
     R(GET, "/v1/campaigns/{id}", get_campaign, READ)                                               \
     R(DELETE, "/v1/campaigns/{id}", delete_campaign, WRITE)                                        \
     R(POST, "/v1/campaigns/{id}/cancel", post_command, WRITE)                                      \
     R(POST, "/v1/campaigns/{id}/pause", post_command, WRITE)                                       \
     R(POST, "/v1/campaigns/{id}/resume", post_command, WRITE)                                      \
-    R(POST, "/v1/campaigns/{id}/extend", post_command, WRITE)                                      \
+    R(POST, "/v1/campaigns/{id}/extend", post_extension, WRITE)                                    \
     R(POST, "/v1/campaigns/{id}/retry", post_retry, WRITE)                                         \
     R(POST, "/v1/campaigns/{id}/tags", post_tags, WRITE)                                           \
     R(GET, "/v1/campaigns/{id}/results", get_results, READ)                                        \
@@ -50,7 +50,7 @@
     R(GET, "/v1/campaigns/{id}/export", get_export, READ)                                          \
     R(GET, "/v1/campaigns/{id}/events", get_events, READ)                                          \
     R(GET, "/v1/events", get_events, READ)                                                         \
-    R(POST, "/v1/imports", post_import, WRITE)                                                     \
+    R(POST, "/v1/imports", post_submission, WRITE)                                                 \
     R(GET, "/v1/experiments", get_experiments, READ)                                               \
     R(GET, "/v1/experiments/{name}", get_experiment, READ)                                         \
     R(GET, "/v1/experiments/{name}/history", get_history, READ)

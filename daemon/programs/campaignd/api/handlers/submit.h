@@ -1,13 +1,11 @@
-/* submit.h - submissions that other routes make. */
+/* submit.h - the parts of a submission that the doctor's routes share. */
 #pragma once
 
 #include "api/http/request.h"
+#include "model/plan.h"
 
-/* Takes the body of a submission on to its reply. */
-int submit_body(struct request *request, json_object *body, bool import, struct error *err);
-/* Checks the body's `environment`, or gives it the daemon's. */
-int submit_settle_environment(json_object *body, struct error *err);
-
-/* Blocks. `lines`, unless NULL, gets those that follow the answer. */
-json_object *submit_ask_planner(const char *planner, json_object *question, char **lines,
-                                struct error *err);
+/* Takes a submission, which lasts as long as the request, on to its reply. */
+int submit(struct request *request, const struct submission *submission, bool import,
+           struct error *err);
+/* Checks the environment of a body, or gives it the daemon's. */
+int settle_environment(struct arena *arena, struct named_text_list *environment, struct error *err);
