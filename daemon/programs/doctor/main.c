@@ -33,8 +33,8 @@ static void run_apart(struct examination *examination, const char *name, const c
         .argv = (char *[]){self, (char *)name, NULL}, .input = input, .deadline = CHECK_SECONDS};
     struct error err;
     struct diagnoses found = {0};
-    AUTO_JSON json_object *answer = process_ask(&request, NULL, &err); /* BRIDGE */
-    if (!answer || record_parse(diagnoses, &found, json_dump(answer), examination->arena, &err) < 0)
+    AUTO_FREE char *answer = process_answer(&request, &err);
+    if (!answer || record_parse(diagnoses, &found, answer, examination->arena, &err) < 0)
         diagnose(examination, name, CHECK_FAULT,
                  err.kind == ERROR_UNAVAILABLE
                      ? "a file system or a program hangs: try again, and then tell the "

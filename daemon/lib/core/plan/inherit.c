@@ -28,16 +28,3 @@ void inherit_environment(struct named_text_list variables, struct strings *envir
             is_inherited(each->name, variables))
             strings_add_owned(environment, xformat("%s=%s", each->name, each->value));
 }
-
-/* BRIDGE */
-void inherit_environment_json(json_object *variables, struct strings *environment)
-{
-    AUTO_ARENA struct arena arena = {0};
-    struct named_text_list list = {0};
-    if (!is_map(variables))
-        return;
-    json_object_object_foreach (variables, name, value)
-        if (is_text(value))
-            *APPEND(&arena, &list) = (struct named_text){name, json_object_get_string(value)};
-    inherit_environment(list, environment);
-}

@@ -1,9 +1,9 @@
 #include "core/plan/site_script.h"
 
+#include "campaign/units.h"
 #include "core/definition/document.h"
 #include "core/definition/placeholder.h"
 #include "core/plan/launch_line.h"
-#include "core/plan/lifting.h"
 #include "core/plan/point.h"
 #include "core/syntax/tokens.h"
 
@@ -27,17 +27,109 @@ bool site_script_wanted(json_object *definition)
     return list_length(field(slurm, "options")) || field(slurm, "script");
 }
 
-static void merge(json_object *target, json_object *source, bool replace)
+/* ---- Directives: the planner has to know the partition, the time and the sizes ---- */
+
+static json_object *placed_text(const char *text, const char *place)
 {
-    json_object_object_foreach (source, key, node)
-        if (replace || !field(target, key))
-            put(target, key, json_object_get(node));
+    return document_placed(json_object_new_string(text), place);
 }
+
+/* `lifted` gathers keys of a request, and those sizes that are plain numbers. */
+static void lift(json_object *lifted, const char *key, const char *text, const char *place)
+{
+    if (!size_name(key) || (text && parse_integer(text, &(int64_t){0})))
+        put(lifted, key, placed_text(text, place));
+}
+
+/* A script for 2 nodes of 4 ranks still means 4 ranks on each when the campaign sweeps nodes. */
+static void adopt_lifted(json_object *definition, json_object *lifted, bool replace)
+{
+    bool nodes = gives_size(definition, "nodes");
+    bool ranks = gives_size(definition, "ranks");
+    bool per_node = gives_size(definition, "ranks_per_node");
+    bool has_both = field(lifted, "nodes") && field(lifted, "ranks") && !nodes && !ranks;
+    const bool wanted[SIZE_COUNT] = {
+        [SIZE_NODES] = !nodes && !ranks,
+        [SIZE_RANKS] = !nodes && !ranks && !per_node,
+        [SIZE_RANKS_PER_NODE] = !per_node && !(nodes && ranks) && !has_both,
+        [SIZE_THREADS] = !gives_size(definition, "threads") &&
+                         !field(field(definition, "environment"), "OMP_NUM_THREADS"),
+        [SIZE_GPUS_PER_RANK] =
+            !gives_size(definition, "gpus_per_rank") && !field(definition, "gpus_per_rank"),
+    };
+    for (size_t i = 0; i < SIZE_COUNT; i++) {
+        json_object *size = field(lifted, size_names[i]);
+        if (!size || !wanted[i])
+            continue;
+        json_object *values = document_placed(json_object_new_array(), document_place(size));
+        list_add(values, json_object_get(size));
+        put(document_own(definition, "parameters"), size_names[i], values);
+    }
+    json_object *slurm = field(definition, "slurm");
+    json_object_object_foreach (lifted, key, node)
+        if (!size_name(key) && (replace || !field(slurm, key)))
+            put(slurm, key, json_object_get(node));
+}
+
+/* Leaves those in `slurm.options` that no key can say. */
+static int adopt_options(const struct plan *plan, json_object *definition, struct error *err)
+{
+    json_object *options = document_at(definition, "slurm.options");
+    const char *place = document_place(options);
+    struct texts words = {0};
+    for (size_t i = 0; i < list_length(options); i++)
+        *APPEND(plan->arena, &words) = document_text(list_item(options, i));
+    if (!words.count || !plan->scheduler->planner->read_directives)
+        return 0;
+    if (*words.items[0] != '-')
+        return document_fault(
+            options, err, "slurm.options: '%.100s' is no option; write it like --mail-type=FAIL",
+            words.items[0]);
+    AUTO_JSON json_object *lifted = json_object_new_object();
+    AUTO_JSON json_object *rest = json_object_new_array();
+    struct directive_list asked =
+        plan->scheduler->planner->read_directives(NULL, words, plan->arena);
+    FOR_EACH (directive, asked) {
+        if (directive->refusal)
+            return error_set(err, ERROR_INVALID, "%s: %s", place, directive->refusal);
+        if (directive->key)
+            lift(lifted, directive->key, directive->value, place);
+        else
+            list_add(rest, placed_text(directive->value, place));
+    }
+    put(field(definition, "slurm"), "options", json_object_get(rest));
+    adopt_lifted(definition, lifted, true);
+    return 0;
+}
+
+static int lift_header(const struct plan *plan, const char *script, const char *file,
+                       json_object *lifted, struct error *err)
+{
+    if (!plan->scheduler->planner->read_directives)
+        return 0;
+    AUTO_ARENA struct arena arena = {0};
+    struct directive_list asked =
+        plan->scheduler->planner->read_directives(script, (struct texts){0}, &arena);
+    int line = 1;
+    size_t counted = 0;
+    FOR_EACH (directive, asked) {
+        line += line_number(script + counted, script + directive->start) - 1;
+        counted = directive->start;
+        if (directive->refusal)
+            return error_set(err, ERROR_INVALID, "%s:%d: %s", file, line, directive->refusal);
+        if (directive->key)
+            lift(lifted, directive->key, directive->value,
+                 arena_format(&arena, "%s:%d", file, line));
+    }
+    return 0;
+}
+
+/* ---- The launch line ---- */
 
 static json_object *carry(struct adoption *adoption, const char *text)
 {
     text_printf(&adoption->carried, "%s ", text);
-    return document_placed(json_object_new_string(text), adoption->place);
+    return placed_text(text, adoption->place);
 }
 
 static char *join_words(const struct strings *words, size_t from, size_t to)
@@ -125,30 +217,28 @@ static char *program_of(json_object *command)
 static int adopt_script(const struct plan *plan, json_object *definition, const char *script,
                         const char *file, struct error *err)
 {
-    AUTO_LIFTED struct lifted options = lifted_create();
+    AUTO_JSON json_object *lifted = json_object_new_object();
     AUTO_FREE char *program = program_of(field(definition, "command"));
     struct adoption adoption = {.definition = definition};
     const struct launcher_line *launcher = &adoption.line.launcher;
     int outcome = -1;
-    if (lift_script(&options, script, file, err) == 0 &&
+    if (lift_header(plan, script, file, lifted, err) == 0 &&
         launch_line_find(script, file, program, &adoption.line, err) == 0) {
         adoption.place = xformat("%s:%d", file, line_number(script, adoption.line.start));
         const char *const sizes[] = {launcher->nodes, launcher->ranks, launcher->ranks_per_node,
                                      launcher->threads};
         for (size_t i = 0; i < COUNT_OF(sizes); i++)
-            lift_size(&options, size_names[i], sizes[i], adoption.place);
+            lift(lifted, size_names[i], sizes[i], adoption.place);
         adopt_launcher(&adoption);
         if (strstr(script, "OMP_NUM_THREADS") && !gives_size(definition, "threads"))
             put_bool(field(definition, "slurm"), "sets_threads", true);
-        lifted_sizes_apply(options.sizes, definition);
+        adopt_lifted(definition, lifted, false);
         outcome = adopt_command(&adoption, err);
     }
     if (outcome == 0) {
-        json_object *slurm = field(definition, "slurm");
         AUTO_FREE char *replaced =
             launch_line_replace(script, &adoption.line, text_string(&adoption.carried));
-        merge(slurm, options.slurm, false);
-        put(slurm, "script", document_placed(json_object_new_string(replaced), file));
+        put(field(definition, "slurm"), "script", placed_text(replaced, file));
         if (adoption.line.redirects_output)
             plan_warn_once(plan, "script-output",
                            "%s: the runs' output is kept with each run, and does not go where this "
@@ -192,11 +282,7 @@ int site_script_adopt(const struct plan *plan, json_object *definition, struct e
     if (!site_script_wanted(definition))
         return 0;
     json_object *slurm = document_own(definition, "slurm");
-    AUTO_LIFTED struct lifted options = lifted_create();
-    if (lift_options(&options, field(slurm, "options"), err) < 0)
+    if (adopt_options(plan, definition, err) < 0)
         return -1;
-    merge(slurm, options.slurm, true);
-    put(slurm, "options", json_object_get(options.rest));
-    lifted_sizes_apply(options.sizes, definition);
     return field(slurm, "script") ? read_and_adopt(plan, definition, err) : 0;
 }
