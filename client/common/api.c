@@ -13,7 +13,7 @@
 
 #define BLANKS " \t\r\n"
 
-/* Longer than the longest held reply, and than a submission while Slurm's controller is down. */
+/* Longer than the longest held reply, and than a submission while the scheduler is down. */
 enum { REPLY_DEADLINE_SECONDS = 120, CONNECT_DEADLINE_SECONDS = 20 };
 
 enum { HTTP_BAD_REQUEST = 400, HTTP_NOT_FOUND = 404 };

@@ -38,7 +38,7 @@ static const char *type_name(const struct schema *key)
     case SCHEMA_PERCENTAGE:
         return "percentage";
     case SCHEMA_DURATION:
-    case SCHEMA_SLURM_TIME:
+    case SCHEMA_TIME_LIMIT:
         return "duration";
     case SCHEMA_MEMORY:
         return "size";

@@ -169,7 +169,7 @@ static json_object *own_form(const struct schema *schema, struct setting at)
         return defined("percentage");
     case SCHEMA_DURATION:
         return defined("duration");
-    case SCHEMA_SLURM_TIME:
+    case SCHEMA_TIME_LIMIT:
         return defined("slurm_time");
     case SCHEMA_MEMORY:
         return defined("memory");

@@ -34,10 +34,10 @@ bool scheduler_allocates(const char *name)
     return scheduler && scheduler->allocates;
 }
 
-const struct scheduler *scheduler_of_this_machine(void)
+const struct scheduler *scheduler_first(bool allocates)
 {
     FOR_EACH_SCHEDULER (each)
-        if (!(*each)->allocates)
+        if ((*each)->allocates == allocates)
             return *each;
     return NULL;
 }
@@ -49,7 +49,7 @@ struct scheduler_choice scheduler_choose(void)
         if ((*each)->detect && !choice.scheduler)
             (*each)->detect(*each, &choice);
     if (!choice.scheduler)
-        choice.scheduler = scheduler_of_this_machine();
+        choice.scheduler = scheduler_first(false);
     return choice;
 }
 

@@ -191,8 +191,8 @@ extern const char *scheduler_names[];
 const struct scheduler *scheduler_find(const char *name);
 /* Whether the scheduler of this name is known, and allocates nodes. */
 bool scheduler_allocates(const char *name);
-/* The first that allocates no nodes. */
-const struct scheduler *scheduler_of_this_machine(void);
+/* The one to suggest for a cluster, or the one for this machine. */
+const struct scheduler *scheduler_first(bool allocates);
 /* The first that is detected, or else that of this machine. It blocks. */
 struct scheduler_choice scheduler_choose(void);
 /* The one in whose job a process with this environment is, or NULL. */

@@ -27,8 +27,8 @@ void demand_add(struct demand *demand, struct need need);
 /* The time limit to ask for. A shorter job starts sooner, in a gap between larger ones. */
 double allot_time(struct demand demand, double limit);
 
-/* Slurm's record of a job runs from before its agent starts until after it ends, in whole seconds.
- */
+/* A scheduler's record of a job runs from before its agent starts until after it ends, in whole
+ * seconds. */
 #define JOB_OVERHEAD_SECONDS 2.0
 
 struct budget_left {

@@ -69,7 +69,7 @@ static json_object *read_percentage(const char *text, struct error *err)
     return wanted(err, "a percentage with its sign, such as 2%");
 }
 
-/* As sbatch reads it: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S. Our own units work too. */
+/* As job scripts have it: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S. Our own units work too. */
 static bool parse_time_limit(const char *text, double *seconds)
 {
     const char *dash = strchr(text, '-');
@@ -112,7 +112,7 @@ static json_object *read_memory(const char *text, struct error *err)
 
 static json_object *read_typed(const struct schema *schema, const char *text, struct error *err)
 {
-    /* Slurm counts time in 32 bits of minutes; a year is beyond any partition. */
+    /* A scheduler may count time in 32 bits of minutes; a year is beyond any partition. */
     const double longest = 366 * 86400.0;
     double number = 0;
     switch (schema->type) {
@@ -131,7 +131,7 @@ static json_object *read_typed(const struct schema *schema, const char *text, st
         return parse_duration(text, &number) && number <= longest
                    ? json_number(number)
                    : wanted(err, "a duration such as 500ms, 30s, 10m or 1h30m");
-    case SCHEMA_SLURM_TIME:
+    case SCHEMA_TIME_LIMIT:
         return parse_time_limit(text, &number) && number >= 1 && number <= longest
                    ? json_number(number)
                    : wanted(err, "a time such as \"01:30:00\", \"2-00:00:00\" or 90m");

@@ -41,7 +41,7 @@ static const struct schema slurm_keys[] = {
     {"reservation", "As for sbatch.", .type = SCHEMA_TEXT},
     {"exclude", "Nodes to avoid.", .type = SCHEMA_LIST, .item = &text, .example = "[n3, n7]"},
     {"time", "One job's time limit. What does not fit goes into a follow-up job.",
-     .type = SCHEMA_SLURM_TIME},
+     .type = SCHEMA_TIME_LIMIT},
     {"exclusive", "Whether jobs take whole nodes.", .type = SCHEMA_BOOLEAN},
     {"memory", "Per node, such as 64G; 0 for all.", .type = SCHEMA_MEMORY},
     {"max_jobs", "The campaign's jobs in the queue at once.", .type = SCHEMA_INTEGER, .min = 1,

@@ -1,4 +1,5 @@
 #include "core/definition/sizes.h"
+#include "model/scheduler.h"
 
 #include <stdint.h>
 #include <strings.h>
@@ -92,11 +93,11 @@ int sizes_check_fit(struct sizes sizes, const struct placement *placement, struc
     if (sizes.nodes > site->nodes)
         return error_set(
             err, ERROR_INVALID,
-            "it needs %d nodes, but %s %d; ask for fewer, or use Slurm or a longer hostfile",
+            "it needs %d nodes, but %s %d; ask for fewer, or use %s or a longer hostfile",
             sizes.nodes,
             placement->trust_hosts ? "the hostfile names"
                                    : "a local campaign without a hostfile has",
-            site->nodes);
+            site->nodes, scheduler_first(true)->title);
     long long gpus = (long long)sizes.ranks_per_node * sizes.gpus_per_rank;
     if (!local && gpus > site->gpus_per_node)
         return error_set(

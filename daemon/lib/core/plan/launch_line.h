@@ -4,7 +4,7 @@
 #include "campaign/error.h"
 #include "core/syntax/launcher_line.h"
 
-/* Stands where the back end writes the agent's command. */
+/* Stands where the scheduler writes the agent's command. */
 #define AGENT_TOKEN "@CAMPAIGN_AGENT@"
 
 struct launch_line {

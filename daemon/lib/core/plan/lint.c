@@ -62,9 +62,10 @@ static void lint_sweep(struct plan *plan, const struct sweep *sweep)
     if (sweep_node(sweep, "slurm") && !plan->scheduler->allocates &&
         !sweep_node(sweep, "scheduler"))
         plan_warn_once(plan, "slurm-unused",
-                       "%s: the campaign runs on this machine, without Slurm, so the slurm keys do "
-                       "nothing; scheduler: slurm would insist on it",
-                       place_of(sweep, "slurm"));
+                       "%s: the campaign runs on this machine, without %s, so the slurm keys do "
+                       "nothing; scheduler: %s would insist on it",
+                       place_of(sweep, "slurm"), scheduler_first(true)->title,
+                       scheduler_first(true)->name);
 }
 
 static void lint_configuration(struct plan *plan, const struct configuration *configuration)

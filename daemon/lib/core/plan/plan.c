@@ -19,7 +19,7 @@ const struct scheduler *plan_scheduler(json_object *definition, const struct sch
         return NULL;
     const struct scheduler *chosen = scheduler_find(document_text(name));
     if (!chosen)
-        chosen = field(definition, "hostfile") ? scheduler_of_this_machine() : automatic;
+        chosen = field(definition, "hostfile") ? scheduler_first(false) : automatic;
     return chosen->for_scripts && site_script_wanted(definition) ? chosen->for_scripts : chosen;
 }
 
@@ -53,7 +53,7 @@ static int expand_variants(struct plan *plan, json_object *definition, struct er
             return sweep_fault(sweep, "hostfile", err,
                                "hostfile: %s chooses the nodes itself; remove it, or set "
                                "scheduler: %s",
-                               plan->scheduler->title, scheduler_of_this_machine()->name);
+                               plan->scheduler->title, scheduler_first(false)->name);
         if (site_script_adopt(plan, sweep->definition, err) < 0 ||
             sweep_expand(sweep, plan->arena, &totals, err) < 0)
             return -1;

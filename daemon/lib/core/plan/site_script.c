@@ -23,8 +23,8 @@ bool site_script_wanted(json_object *definition)
     for (size_t i = 0; i < list_length(variants); i++)
         if (site_script_wanted(list_item(variants, i)))
             return true;
-    json_object *slurm = field(definition, "slurm");
-    return list_length(field(slurm, "options")) || field(slurm, "script");
+    return list_length(document_at(definition, "slurm.options")) ||
+           document_at(definition, "slurm.script");
 }
 
 /* ---- Directives: the planner has to know the partition, the time and the sizes ---- */
@@ -65,10 +65,10 @@ static void adopt_lifted(json_object *definition, json_object *lifted, bool repl
         list_add(values, json_object_get(size));
         put(document_own(definition, "parameters"), size_names[i], values);
     }
-    json_object *slurm = field(definition, "slurm");
+    json_object *request = field(definition, "slurm");
     json_object_object_foreach (lifted, key, node)
-        if (!size_name(key) && (replace || !field(slurm, key)))
-            put(slurm, key, json_object_get(node));
+        if (!size_name(key) && (replace || !field(request, key)))
+            put(request, key, json_object_get(node));
 }
 
 /* Leaves those in `slurm.options` that no key can say. */
@@ -254,7 +254,7 @@ static int adopt_script(const struct plan *plan, json_object *definition, const 
 static int read_and_adopt(const struct plan *plan, json_object *definition, struct error *err)
 {
     struct surroundings *surroundings = plan->surroundings;
-    AUTO_JSON json_object *node = json_object_get(field(field(definition, "slurm"), "script"));
+    AUTO_JSON json_object *node = json_object_get(document_at(definition, "slurm.script"));
     if (strchr(document_text(node), '\n'))
         return adopt_script(plan, definition, document_text(node), "slurm.script", err) < 0
                    ? document_blame(node, NULL, err)
@@ -281,8 +281,8 @@ int site_script_adopt(const struct plan *plan, json_object *definition, struct e
 {
     if (!site_script_wanted(definition))
         return 0;
-    json_object *slurm = document_own(definition, "slurm");
+    json_object *request = document_own(definition, "slurm");
     if (adopt_options(plan, definition, err) < 0)
         return -1;
-    return field(slurm, "script") ? read_and_adopt(plan, definition, err) : 0;
+    return field(request, "script") ? read_and_adopt(plan, definition, err) : 0;
 }

@@ -85,9 +85,9 @@ static int check_launcher(const struct plan *plan, const struct configuration *c
         string_equals(plan->scheduler->launcher, launcher_kind_names[LAUNCHER_SRUN]))
         return 0;
     sweep_fault(configuration->sweep, "launcher", err,
-                "launcher: srun needs a Slurm job, but this campaign is %s; use mpirun, or "
-                "scheduler: slurm",
-                plan->scheduler->name);
+                "launcher: srun needs a %s job, but this campaign is %s; use mpirun, or "
+                "scheduler: %s",
+                scheduler_first(true)->title, plan->scheduler->name, scheduler_first(true)->name);
     return surroundings_lack(plan->surroundings, err);
 }
 

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A planner may fill a core and call on Slurm, on a machine that hundreds share. */
+/* A planner may fill a core and call on a scheduler, on a machine that hundreds share. */
 enum { MOST_PLANNERS = 8, MOST_AWAITING_PLANNERS = 64 };
 enum { STREAM_BUFFER_BYTES = 64 * 1024 };
 /* Well within the 20 ms that a status request may take. */
