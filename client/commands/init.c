@@ -54,13 +54,14 @@ static int add_text(yaml_document_t *document, const char *text)
 /* Placeholders that every campaign has, such as {{ranks}}, stay so. Other braces are text. */
 static int add_argument(yaml_document_t *document, const char *word)
 {
-    AUTO_JSON json_object *values = json_object_new_object();
+    AUTO_ARENA struct arena arena = {0};
+    struct named_text_list values = {0};
     for (size_t i = 0; i <= SIZE_THREADS; i++)
-        put_text(values, size_names[i], "1");
+        set_text(&arena, &values, size_names[i], "1");
     struct error unknown;
     AUTO_FREE char *filled = placeholder_expand(
-        word, TEXT_PLAIN, &(struct bindings){.values = values, .repetition = "1", .run_dir = "."},
-        &unknown);
+        word, TEXT_PLAIN,
+        &(struct placeholders){.values = values, .repetition = "1", .run_dir = "."}, &unknown);
     AUTO_FREE char *escaped = placeholder_escape(word);
     return add_text(document, filled && !strstr(word, "{{{{") ? word : escaped);
 }

@@ -76,3 +76,5 @@ int string_index(const char *string, const char *const *names, size_t count);
 bool string_is_listed(const char *word, size_t length, const char *list);
 /* The item that `word` is most likely a misspelling of, or NULL if none is close. */
 const char *strings_nearest(const struct strings *list, const char *word);
+/* The line of `text`, from 1, that `at` points into. */
+int line_number(const char *text, const char *at);

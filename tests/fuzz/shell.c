@@ -22,9 +22,8 @@ static void check_quoting(const char *text)
 
 static void check_placeholders(const char *text, const char *value)
 {
-    AUTO_JSON json_object *values = json_object_new_object();
-    put_text(values, "x", value);
-    struct bindings bindings = {values, "1", "/run dir"};
+    struct named_text_list values = {&(struct named_text){"x", value}, .count = 1};
+    struct placeholders bindings = {values, "1", "/run dir"};
     struct error err;
     free(placeholder_expand(text, TEXT_SHELL, &bindings, &err));
     free(placeholder_expand(text, TEXT_PATTERN, &bindings, &err));

@@ -90,6 +90,14 @@ bool string_equals(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+int line_number(const char *text, const char *at)
+{
+    int line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return line;
+}
+
 char *string_next_line(const char **rest)
 {
     if (!**rest)

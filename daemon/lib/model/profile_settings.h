@@ -1,4 +1,4 @@
-/* profile_settings.h - a spec's `profile`. core/definition/schema_profile.c describes the keys. */
+/* profile_settings.h - a spec's `profile`. core/definition/schema.c describes the keys. */
 #pragma once
 
 #include "model/common.h"

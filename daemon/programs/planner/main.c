@@ -5,8 +5,6 @@
 #include "campaign/files.h"
 #include "core/plan/inherit.h"
 #include "planner/answer.h"
-#include "planner/expression.h"
-#include "planner/files.h"
 #include "planner/survey.h"
 
 #include <stdio.h>
@@ -17,34 +15,12 @@ struct planner {
     struct arena arena;
     struct planner_question question;
     struct intake intake;
-    struct evaluator *evaluator;
     struct survey survey;
-    struct stored_files files;
     struct surroundings surroundings;
     struct plan plan;
     char *answer;
     struct text lines;
 };
-
-static char *evaluate(void *context, const char *expression, struct named_text_list values,
-                      bool *is_boolean, struct error *err)
-{
-    struct planner *planner = context;
-    if (!planner->evaluator)
-        planner->evaluator = evaluator_create();
-    return evaluator_run(planner->evaluator, expression, values, is_boolean, err);
-}
-
-static int describe(void *context, const struct resource_request *where, const char *hostfile,
-                    struct site *site, struct error *err)
-{
-    return survey_site(&((struct planner *)context)->survey, where, hostfile, site, err);
-}
-
-static const char *read_file(void *context, const char *path, struct error *err)
-{
-    return stored_files_read(&((struct planner *)context)->files, path, err);
-}
 
 static int check_and_answer(struct planner *planner, char *const *environment,
                             struct preview *preview, struct error *err)
@@ -64,7 +40,7 @@ static int check_and_answer(struct planner *planner, char *const *environment,
         return 0;
     }
     struct planned_campaign answer = answer_for_storing(plan, &planner->intake, &planner->lines);
-    answer.files = planner->files.used;
+    answer.files = planner->survey.files;
     answer.pins = pins_list(&snapshot.pins, plan->arena);
     if (plan->baseline)
         answer.baseline_pins = pins_list(&snapshot.baseline_pins, plan->arena);
@@ -99,10 +75,8 @@ static int plan_definition(struct planner *planner, struct error *err)
         return -1;
     if (question->baseline)
         relocate_baseline(arena, question->baseline, intake->base);
-    planner->survey = (struct survey){scheduler, intake->base, .arena = arena};
-    planner->files = (struct stored_files){intake->base, question->files, .arena = arena};
-    planner->surroundings = (struct surroundings){
-        planner, evaluate, describe, read_file, question->submission.dry_run, .arena = arena};
+    planner->survey = (struct survey){scheduler, intake->base, arena, .recalled = question->files};
+    planner->surroundings = survey_surroundings(&planner->survey, question->submission.dry_run);
     planner->plan = (struct plan){.arena = arena,
                                   .warnings = &intake->warnings,
                                   .surroundings = &planner->surroundings,

@@ -10,12 +10,16 @@ struct survey {
     const struct scheduler *scheduler;
     const char *base;
     struct arena *arena;
-    struct site_answers sites; /* so far, as each costs a call to the scheduler */
+    struct named_text_list recalled; /* the `files` of the revision that runs again */
+
+    struct named_text_list files; /* templates and job scripts, by their paths in the definition */
+    struct counts places;         /* in `files` */
+    struct site_answers sites;    /* so far, as each costs a call to the scheduler */
+    struct evaluator *evaluator;
 };
 
-/* As the `describe` of struct surroundings. */
-int survey_site(struct survey *survey, const struct resource_request *where, const char *hostfile,
-                struct site *site, struct error *err);
+/* They answer from this machine. The caller has set the survey's first four fields. */
+struct surroundings survey_surroundings(struct survey *survey, bool dry_run);
 
 /* Checks that the files exist and that the scheduler would take each request. Pins the files
  * in the same pass. */

@@ -15,10 +15,9 @@ static const char *const values[] = {
 
 static char *expand(const char *text, const char *value)
 {
-    AUTO_JSON json_object *map = json_object_new_object();
-    put_text(map, "v", value);
+    struct named_text_list map = {&(struct named_text){"v", value}, .count = 1};
     struct error err;
-    return placeholder_expand(text, TEXT_SHELL, &(struct bindings){.values = map}, &err);
+    return placeholder_expand(text, TEXT_SHELL, &(struct placeholders){.values = map}, &err);
 }
 
 static char *bash_prints(const char *script)

@@ -1,4 +1,4 @@
-/* definition.h - work on a whole normalised definition: overrides, variants and names. */
+/* definition.h - work on a whole normalised definition: overrides, variants, paths and names. */
 #pragma once
 
 #include "campaign/json.h"

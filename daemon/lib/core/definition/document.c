@@ -71,14 +71,6 @@ bool document_uses(json_object *node, const char *name)
     return text_uses(document_text(node), name);
 }
 
-int line_number(const char *text, const char *at)
-{
-    int line = 1;
-    for (; text < at; text++)
-        line += *text == '\n';
-    return line;
-}
-
 void document_record_fault(json_object *node, struct error *err, const char *format, ...)
 {
     va_list arguments;

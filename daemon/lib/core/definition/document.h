@@ -3,6 +3,7 @@
 #pragma once
 
 #include "campaign/json.h"
+#include "campaign/text.h"
 
 /* Records where a node was written, such as "lj.yaml:4", and returns the node. */
 json_object *document_placed(json_object *node, const char *place);
@@ -19,9 +20,6 @@ const char *document_text(json_object *node);
 json_object *document_at(json_object *map, const char *path);
 /* Whether any text in it, at any depth, has the placeholder `name`. */
 bool document_uses(json_object *node, const char *name);
-
-/* The line of `text`, from 1, that `at` points into. */
-int line_number(const char *text, const char *at);
 
 /* An ERROR_INVALID whose message starts with the node's place. Evaluates to -1. */
 #define document_fault(...) (document_record_fault(__VA_ARGS__), error_result())

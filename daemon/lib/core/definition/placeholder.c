@@ -1,14 +1,10 @@
 #include "core/definition/placeholder.h"
 
 #include "campaign/text.h"
-#include "core/definition/document.h"
 #include "core/syntax/shell.h"
 
 #include <ctype.h>
 #include <string.h>
-
-#undef placeholder_expand /* BRIDGE */
-#undef placeholder_expand_file
 
 /* Far more than a command line can hold. */
 enum { LONGEST_RESULT_MIB = 4 };
@@ -169,17 +165,4 @@ char *placeholder_escape(const char *text)
     }
     text_append(&escaped, text);
     return text_take(&escaped);
-}
-
-/* BRIDGE */
-char *placeholder_expand_json(const char *text, const char *file, enum text_kind kind,
-                              const struct bindings *bindings, struct error *err)
-{
-    AUTO_ARENA struct arena arena = {0};
-    struct placeholders typed = {.repetition = bindings->repetition, .run_dir = bindings->run_dir};
-    if (is_map(bindings->values)) {
-        json_object_object_foreach (bindings->values, name, value)
-            *APPEND(&arena, &typed.values) = (struct named_text){name, document_text(value)};
-    }
-    return placeholder_expand_file(text, file, kind, &typed, err);
 }

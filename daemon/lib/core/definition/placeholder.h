@@ -3,7 +3,6 @@
  * such as {{.Id}}, are ordinary text, and {{{{ stands for {{. */
 #pragma once
 
-#include "campaign/json.h" /* BRIDGE */
 #include "model/spec.h"
 
 /* What names stand for. Placeholders whose value is NULL here are errors. */
@@ -34,23 +33,3 @@ bool spec_uses(const struct spec *spec, const char *name);
 
 /* A copy that expands to exactly `text`. The caller frees it. */
 char *placeholder_escape(const char *text);
-
-/* BRIDGE: from here on. */
-#define placeholder_used document_uses
-bool document_uses(json_object *node, const char *name);
-struct bindings {
-    json_object *values;
-    const char *repetition, *run_dir;
-};
-char *placeholder_expand_json(const char *text, const char *file, enum text_kind kind,
-                              const struct bindings *bindings, struct error *err);
-#define BRIDGE_NTH(a, b, c, d, e, n, ...) n
-#define BRIDGE_2(a, err) (a)
-#define BRIDGE_3(a, b, err) (a, b)
-#define BRIDGE_4(a, b, c, err) (a, b, c)
-#define BRIDGE_PICK(...) BRIDGE_NTH(__VA_ARGS__, 0, BRIDGE_4, BRIDGE_3, BRIDGE_2, 0, 0)(__VA_ARGS__)
-#define placeholder_expand_file(text, file, kind, ...)                                             \
-    _Generic(*BRIDGE_PICK(__VA_ARGS__), struct bindings                                            \
-             : placeholder_expand_json, default                                                    \
-             : placeholder_expand_file)(text, file, kind, __VA_ARGS__)
-#define placeholder_expand(text, ...) placeholder_expand_file(text, NULL, __VA_ARGS__)

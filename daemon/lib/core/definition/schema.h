@@ -65,7 +65,6 @@ enum { MOST_REPETITIONS = 1000000 };
 enum { MOST_TAGS = 1000 };
 
 extern const struct schema campaign_schema;
-extern const struct schema profile_keys[];
 
 /* Finds a record's key in any letter case, or gives NULL. */
 const struct schema *schema_member(const struct schema *record, const char *name);

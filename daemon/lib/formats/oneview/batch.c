@@ -240,7 +240,7 @@ static void append_mentions(struct oneview_run *run, struct text *script, const 
         size_t length = string_starts(at, "{{{{") ? 4 : string_starts(at, "{{command}}") ? 11 : 1;
         if (length != 11)
             text_append_bytes(script, at, length);
-        else if (!placeholder_used(field(run->document, "command"), "run_dir") &&
+        else if (!document_uses(field(run->document, "command"), "run_dir") &&
                  translation_admit(run->translation, run->script, strlen(command)))
             text_append(script, command);
         at += length;
