@@ -26,22 +26,37 @@ static void encodings_give_the_text_or_a_message(void **state)
     (void)state;
     static const struct example examples[] = {
         {"\xef\xbb\xbf# x\rcommand: \xc3\xa9\r\n", {"command: \xc3\xa9\n", "!warning"}},
-        {"\ncommand: \xe9\x80\n",
-         {"command: \xc3\xa9\xe2\x82\xac\n", "f:2: the file is not UTF-8"}},
+        {"\ncommand: \xe9\n", {"command: \xc3\xa9\n", "f:2: the file is not UTF-8"}},
+        {"\ncommand: \xe9\x80\n", {"refused: f:2:", "save it as UTF-8"}},
+        {"\n\ncommand: \1\n", {"refused: f:3:", "control character"}},
         {"# \xc3\xa9\ncommand: \xe9\n", {"refused: f:2:", "save it as UTF-8"}},
     };
     check(examples, COUNT_OF(examples));
 
     static const char little[] = "\xff\xfen\0a\0m\0e\0:\0 \0\xe9\0";
-    static const char big[] = "\0n\0a\0m\0e\0:\0 \0\xe9";
+    static const char big[] = "\xfe\xff\0n\0a\0m\0e\0:\0 \0\xe9";
     AUTO_FREE char *marked = outcome_of(little, sizeof little - 1);
-    AUTO_FREE char *unmarked = outcome_of(big, sizeof big - 1);
+    AUTO_FREE char *swapped = outcome_of(big, sizeof big - 1);
+    AUTO_FREE char *unmarked = outcome_of(big + 2, sizeof big - 3);
     AUTO_FREE char *cut = outcome_of(little, sizeof little - 2);
     AUTO_FREE char *binary = outcome_of("\177ELF\0\1", 6);
     assert_string_equal(marked, "name: \xc3\xa9\n");
-    assert_string_equal(unmarked, marked);
+    assert_string_equal(swapped, marked);
+    assert_non_null(strstr(unmarked, "save it as UTF-8"));
     assert_non_null(strstr(cut, "UTF-16 is cut short"));
     assert_non_null(strstr(binary, "no known format"));
+}
+
+static void the_end_of_a_long_file_tells_its_encoding(void **state)
+{
+    (void)state;
+    AUTO_FREE char *utf8 = xformat("#%0200000d\ncommand: \xc3\xa9\n", 0);
+    AUTO_FREE char *latin1 = xformat("#%0200000d\ncommand: \xe9\n", 0);
+    const struct example examples[] = {
+        {utf8, {"command: \xc3\xa9\n", "!warning"}},
+        {latin1, {"command: \xc3\xa9\n", "f:2: the file is not UTF-8"}},
+    };
+    check(examples, COUNT_OF(examples));
 }
 
 static void definitions_are_written_short_and_in_order(void **state)
@@ -97,6 +112,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(formats_are_told_by_content),
         cmocka_unit_test(encodings_give_the_text_or_a_message),
+        cmocka_unit_test(the_end_of_a_long_file_tells_its_encoding),
         cmocka_unit_test(definitions_are_written_short_and_in_order),
         cmocka_unit_test(every_text_reads_back_exactly),
         cmocka_unit_test(text_that_is_not_utf8_is_refused),

@@ -12,12 +12,6 @@ int profiled_runs(const struct spec *spec)
     return spec->profile ? spec->profile->runs : 0;
 }
 
-/* BRIDGE */
-int profile_runs(json_object *spec)
-{
-    return (int)field_int(field(spec, "profile"), "runs", 0);
-}
-
 double profile_span(const char *text, double length)
 {
     double value = NAN;

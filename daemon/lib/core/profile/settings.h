@@ -1,10 +1,8 @@
 /* settings.h - what the keys under a spec's `profile` mean. */
 #pragma once
 
-#include "campaign/json.h" /* BRIDGE */
 #include "model/spec.h"
 
-int profile_runs(json_object *spec); /* BRIDGE */
 /* How many profiled runs a spec asks for. */
 int profiled_runs(const struct spec *spec);
 

@@ -3,7 +3,9 @@
 #include "core/definition/document.h"
 #include "formats/common/input.h"
 
+#include <ctype.h>
 #include <iconv.h>
+#include <magic.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -29,35 +31,42 @@ static bool convert(const char *encoding, const char *bytes, size_t length, stru
     return length == 0;
 }
 
-/* Without a mark, it shows in the zero halves of the first two characters. */
-static const char *utf16_order(const char *bytes, size_t length)
+/* As iconv knows it, or a word such as "binary". Fewer than two bytes are that to libmagic. */
+static char *charset_of(const char *bytes, size_t length)
 {
-    if (length < 4)
-        return NULL;
-    if (memcmp(bytes, "\xff\xfe", 2) == 0 || (bytes[0] && !bytes[1] && bytes[2] && !bytes[3]))
-        return "UTF-16LE";
-    if (memcmp(bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1] && !bytes[2] && bytes[3]))
-        return "UTF-16BE";
-    return NULL;
+    magic_t magic = magic_open(MAGIC_MIME_ENCODING | MAGIC_NO_CHECK_SOFT | MAGIC_NO_CHECK_CDF);
+    magic_load(magic, "/dev/null");
+#ifdef MAGIC_PARAM_ENCODING_MAX
+    /* Since release 5.40 it otherwise looks at only the first 64 KiB. */
+    magic_setparam(magic, MAGIC_PARAM_ENCODING_MAX, &length);
+#endif
+    const char *name = length > 1 ? magic_buffer(magic, bytes, length) : "us-ascii";
+    char *copy = xstrdup(name ? name : "binary");
+    magic_close(magic);
+    return copy;
 }
 
-static int read_eight_bits(const char *bytes, size_t length, const char *file,
-                           json_object *warnings, struct text *text, struct error *err)
+/* Warns of Latin-1, or says where and why the bytes could not be converted. */
+static int report(const char *bytes, size_t length, bool converted, const char *file,
+                  json_object *warnings, struct error *err)
 {
-    text_append_utf8(text, bytes, length);
-    if (text->length == length)
-        return 0;
-    size_t first = 0;
-    while (first < length && bytes[first] == text->data[first])
-        first++;
+    AUTO_TEXT struct text valid = {0};
+    text_append_utf8(&valid, bytes, length);
+    size_t at = 0;
+    while (at < length && bytes[at] == valid.data[at] &&
+           (converted || !iscntrl((unsigned char)bytes[at]) || isspace((unsigned char)bytes[at])))
+        at++;
+    int line = line_number(bytes, bytes + at);
+    if (at == length || (unsigned char)bytes[at] < 0x80)
+        return error_set(err, ERROR_INVALID,
+                         "%s:%d: the file is of no known format, as it has a NUL or a control "
+                         "character; if it is text, save it as UTF-8; %s",
+                         file, line, IMPORT_FORMATS);
     size_t beyond_ascii = 0;
     for (size_t i = 0; i < length; i++)
         beyond_ascii += (unsigned char)bytes[i] >= 0x80;
-    /* Each byte that is not UTF-8 has become three. */
-    bool mixed = text->length != length + 2 * beyond_ascii;
-    int line = line_number(bytes, bytes + first);
-    text_truncate(text, 0);
-    if (mixed || !convert("CP1252", bytes, length, text))
+    /* Each byte that is not UTF-8 has become three. Any other would be misread as Latin-1. */
+    if (!converted || valid.length != length + 2 * beyond_ascii)
         return error_set(err, ERROR_INVALID,
                          "%s:%d: this line is not UTF-8, and the file is not Latin-1 either; save "
                          "it as UTF-8",
@@ -71,18 +80,14 @@ int encoding_decode(const char *bytes, size_t length, const char *file, json_obj
                     struct text *decoded, struct error *err)
 {
     AUTO_TEXT struct text text = {0};
-    const char *order = utf16_order(bytes, length);
-    if (order && !convert(order, bytes, length, &text))
+    AUTO_FREE char *charset = charset_of(bytes, length);
+    bool converted = convert(charset, bytes, length, &text);
+    if (!converted && string_starts(charset, "utf-16"))
         return error_set(err, ERROR_INVALID,
                          "%s:%d: its UTF-16 is cut short or damaged; save it as UTF-8", file,
                          line_number(text_string(&text), text_string(&text) + text.length));
-    const char *start = order ? text_string(&text) : bytes;
-    const char *nul = memchr(start, '\0', order ? text.length : length);
-    if (nul)
-        return error_set(err, ERROR_INVALID,
-                         "%s:%d: the file is of no known format, as it has a NUL byte; %s", file,
-                         line_number(start, nul), IMPORT_FORMATS);
-    if (!order && read_eight_bits(bytes, length, file, warnings, &text, err) < 0)
+    if ((!converted || string_equals(charset, "iso-8859-1")) &&
+        report(bytes, length, converted, file, warnings, err) < 0)
         return -1;
 
     const char *at = text_string(&text);

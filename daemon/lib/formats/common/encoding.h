@@ -5,7 +5,7 @@
 #include "campaign/text.h"
 
 /* Appends the bytes as UTF-8 with LF line ends, and with no byte order mark and no NUL. They may
- * be UTF-8, UTF-16 or, with an entry in `warnings`, Latin-1. */
+ * be UTF-8, UTF-16 with its mark or, with an entry in `warnings`, Latin-1. */
 int encoding_decode(const char *bytes, size_t length, const char *file, json_object *warnings,
                     struct text *decoded, struct error *err);
 
