@@ -27,8 +27,6 @@ const char *json_dump(json_object *value);
 
 /* A value that dumps as `dump`, and cannot be read. */
 json_object *json_verbatim(const char *dump);
-/* Parses the first of some lines that we dumped, and advances past it. NULL if none is left. */
-json_object *json_next_line(const char **rest);
 
 /* Getters lend. What is missing or of another type gives NULL, the fallback, NAN or false. */
 json_object *field(json_object *object, const char *key);

@@ -1,7 +1,7 @@
 /* process.h - run a short-lived program to its end. Blocks; safe in any thread. */
 #pragma once
 
-#include "campaign/json.h"
+#include "campaign/error.h"
 #include "campaign/text.h"
 
 struct process_request {
@@ -28,8 +28,6 @@ int process_run(const struct process_request *request, struct process_result *re
 /* What a helper of ours has printed, to be freed; or NULL. The deadline gives ERROR_UNAVAILABLE,
  * and any other failure ERROR_SYSTEM. */
 char *process_answer(const struct process_request *request, struct error *err);
-/* BRIDGE */
-json_object *process_ask(const struct process_request *request, char **rest, struct error *err);
 bool process_succeeded(const struct process_result *result);
 /* "exit status 3" or "signal 11 (Segmentation fault)". The caller frees it. */
 char *process_describe_status(int status);

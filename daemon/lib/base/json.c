@@ -49,13 +49,6 @@ json_object *json_verbatim(const char *dump)
     return holder;
 }
 
-json_object *json_next_line(const char **rest)
-{
-    AUTO_FREE char *line = string_next_line(rest);
-    struct error ignored;
-    return line ? json_parse(line, strlen(line), &ignored) : NULL;
-}
-
 bool is_list(json_object *value)
 {
     return json_object_is_type(value, json_type_array);

@@ -135,20 +135,6 @@ char *process_answer(const struct process_request *request, struct error *err)
     return NULL;
 }
 
-/* BRIDGE */
-json_object *process_ask(const struct process_request *request, char **rest, struct error *err)
-{
-    AUTO_FREE char *text = process_answer(request, err);
-    const char *lines = text;
-    json_object *answer = text ? json_next_line(&lines) : NULL;
-    if (text && !answer)
-        error_set(err, ERROR_SYSTEM,
-                  "%s ended with exit status 0: ", path_basename(request->argv[0]));
-    if (answer && rest)
-        *rest = xstrdup(lines);
-    return answer;
-}
-
 bool process_succeeded(const struct process_result *result)
 {
     return !result->timed_out && result->status == 0;

@@ -61,12 +61,13 @@ static void lines_of_json_pass_through_unchanged(void **state)
 {
     (void)state;
     const char *rest = "{\"a\":\"x\\ny\"}\n[1.50]";
-    AUTO_JSON json_object *first = json_next_line(&rest);
+    AUTO_FREE char *line = string_next_line(&rest);
+    AUTO_JSON json_object *first = json_parse(line, strlen(line), &(struct error){0});
     assert_string_equal(field_text(first, "a"), "x\ny");
     AUTO_FREE char *second = string_next_line(&rest);
     put(first, "a", json_verbatim(second));
     assert_string_equal(json_dump(first), "{\"a\":[1.50]}");
-    assert_null(json_next_line(&rest));
+    assert_null(string_next_line(&rest));
 }
 
 int main(void)

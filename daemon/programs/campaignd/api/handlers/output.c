@@ -16,7 +16,7 @@
 
 enum { STREAM_BYTES = 4 * 1024 * 1024, TAIL_BYTES = 256 * 1024, FROM_THE_END = -1 };
 
-struct excerpt {
+struct log_part {
     const char *path; /* NULL to read nothing */
     struct extent extent;
     int64_t skip; /* bytes of the extent, or FROM_THE_END */
@@ -25,7 +25,7 @@ struct excerpt {
 
 struct log_reading {
     const char *root; /* the campaign's directory */
-    struct excerpt output, errors;
+    struct log_part output, errors;
     struct logs logs;
     int outcome;
     struct error error;
@@ -38,7 +38,7 @@ static void reading_free(void *state)
     text_free(&reading->errors.bytes);
 }
 
-static int read_excerpt(const char *root, struct excerpt *excerpt, struct error *err)
+static int read_excerpt(const char *root, struct log_part *excerpt, struct error *err)
 {
     struct extent *extent = &excerpt->extent;
     if (!excerpt->path)
@@ -70,7 +70,7 @@ static void read_files(void *state)
         reading->outcome = -1;
 }
 
-static struct log_tail *tail_of(struct arena *arena, const struct excerpt *excerpt)
+static struct log_tail *tail_of(struct arena *arena, const struct log_part *excerpt)
 {
     if (!excerpt->path)
         return NULL;
@@ -108,13 +108,13 @@ static struct log_reading *defer_reading(struct request *request, int job)
     return reading;
 }
 
-static struct excerpt excerpt_of(struct request *request, int job, const char *file,
-                                 struct extent extent, int64_t skip)
+static struct log_part excerpt_of(struct request *request, int job, const char *file,
+                                  struct extent extent, int64_t skip)
 {
     AUTO_FREE char *directory = job_directory(request->campaign.directory, job);
-    return (struct excerpt){.path = arena_keep(&request->arena, path_join(directory, file)),
-                            .extent = extent,
-                            .skip = skip};
+    return (struct log_part){.path = arena_keep(&request->arena, path_join(directory, file)),
+                             .extent = extent,
+                             .skip = skip};
 }
 
 int get_stream(struct request *request, struct error *err)
@@ -142,9 +142,9 @@ static int read_build_log(struct request *request, int id, struct error *err)
     AUTO_FREE char *directory = build_directory(request->campaign.directory, id);
     struct log_reading *reading = defer_reading(request, build.job);
     reading->logs.build = id;
-    reading->output = (struct excerpt){.path = arena_format(&request->arena, "%s.log", directory),
-                                       .extent = {0, -1},
-                                       .skip = FROM_THE_END};
+    reading->output = (struct log_part){.path = arena_format(&request->arena, "%s.log", directory),
+                                        .extent = {0, -1},
+                                        .skip = FROM_THE_END};
     return 0;
 }
 
