@@ -1,20 +1,17 @@
 #include "formats/export.h"
 
 #include "campaign/units.h"
-#include "core/results/phrases.h"
+#include "core/results/figures.h"
 #include "formats/sheet.h"
+#include "model/notation.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-static const char *main_metric(const struct export_sheet *sheet)
+const char *export_metric(const struct export_sheet *sheet)
 {
-    return sheet->metric ? sheet->metric : field_text(sheet->heading, "primary");
-}
-
-static const char *unit_of(const struct export_sheet *sheet, const char *metric)
-{
-    return field_text(field(field(sheet->heading, "metrics"), metric), "unit");
+    return sheet->metric ? sheet->metric : sheet->heading.primary;
 }
 
 static bool wants(const struct export_sheet *sheet, const char *metric)
@@ -24,40 +21,29 @@ static bool wants(const struct export_sheet *sheet, const char *metric)
 
 /* ---- Warnings ---- */
 
-static void add_codes(json_object *codes, json_object *warnings)
-{
-    for (size_t i = 0; i < list_length(warnings); i++)
-        list_add(codes, json_object_get(field(list_item(warnings, i), "code")));
-}
-
 /* Of a configuration's warnings, and then of the campaign's. */
-static json_object *codes_of(const struct export_sheet *sheet, json_object *configuration)
+static struct texts codes_of(struct arena *arena, const struct export_sheet *sheet,
+                             struct warning_list own)
 {
-    json_object *codes = json_object_new_array();
-    add_codes(codes, field(configuration, "warnings"));
-    add_codes(codes, sheet->warnings);
+    struct texts codes = {0};
+    FOR_EACH (warning, own)
+        *APPEND(arena, &codes) = warning->code;
+    FOR_EACH (warning, sheet->warnings)
+        *APPEND(arena, &codes) = warning->code;
     return codes;
 }
 
-static void add_warnings(json_object *all, json_object *warnings, const char *configuration)
-{
-    for (size_t i = 0; i < list_length(warnings); i++) {
-        json_object *warning = list_item(warnings, i);
-        put_text(
-            warning_add(all, field_text(warning, "code"), "%s", field_text(warning, "message")),
-            "configuration", configuration);
-    }
-}
-
 /* Those that the rows do not hold. */
-static json_object *warnings_beside_rows(const struct export_sheet *sheet)
+static struct warning_list warnings_beside_rows(struct arena *arena,
+                                                const struct export_sheet *sheet)
 {
-    json_object *all = json_object_new_array();
-    add_warnings(all, sheet->warnings, NULL);
-    for (size_t i = 0; i < list_length(sheet->caveats); i++) {
-        json_object *caveats = list_item(sheet->caveats, i);
-        add_warnings(all, field(caveats, "warnings"), field_text(caveats, "name"));
-    }
+    struct warning_list all = {.items = arena_new(arena, struct warning)};
+    FOR_EACH (warning, sheet->warnings)
+        *APPEND(arena, &all) = (struct warning){warning->code, warning->message, null_text};
+    for (size_t i = 0; i < sheet->points.count; i++)
+        FOR_EACH (warning, sheet->caveats[i].warnings)
+            *APPEND(arena, &all) =
+                (struct warning){warning->code, warning->message, sheet->caveats[i].name};
     return all;
 }
 
@@ -66,6 +52,7 @@ static json_object *warnings_beside_rows(const struct export_sheet *sheet)
 struct cells {
     bool titles;
     struct strings list;
+    struct arena arena;
 };
 
 static void add_text(struct cells *cells, const char *title, const char *text)
@@ -73,20 +60,22 @@ static void add_text(struct cells *cells, const char *title, const char *text)
     strings_add(&cells->list, cells->titles ? title : text ? text : "");
 }
 
-static void add_value(struct cells *cells, const char *title, json_object *value)
+static struct label number_cell(double value)
 {
-    AUTO_TEXT struct text words = {0};
-    for (size_t i = 0; i < list_length(value); i++) {
-        const char *word = json_object_get_string(list_item(value, i));
-        text_printf(&words, "%s%s", i ? " " : "", word ? word : "");
-    }
-    add_text(cells, title, is_list(value) ? words.data : json_object_get_string(value));
+    return isfinite(value) ? format_number(value) : (struct label){""};
 }
 
-static void add_fields(struct cells *cells, json_object *object, const char *const *keys)
+static void add_number(struct cells *cells, const char *title, double value)
 {
-    for (; *keys; keys++)
-        add_value(cells, *keys, field(object, *keys));
+    add_text(cells, title, number_cell(value).text);
+}
+
+static void add_words(struct cells *cells, const char *title, struct texts words)
+{
+    AUTO_TEXT struct text text = {0};
+    FOR_EACH (word, words)
+        text_printf(&text, "%s%s", word > words.items ? " " : "", *word);
+    add_text(cells, title, text.data);
 }
 
 /* The user's names come last, so that it is they that give way to a title that is taken. */
@@ -99,205 +88,231 @@ static void add_named(struct cells *cells, const char *kind, const char *name, c
 
 static void add_point(struct cells *cells, const struct points *points, size_t position)
 {
-    for (size_t i = 0; i < points->column_count; i++)
-        add_named(cells, "parameter", points->columns[i].name, points->columns[i].values[position]);
-}
-
-static void add_estimate(struct cells *cells, const char *title, json_object *estimate)
-{
-    AUTO_FREE char *low = cells->titles ? xformat("%s_low", title) : NULL;
-    AUTO_FREE char *high = cells->titles ? xformat("%s_high", title) : NULL;
-    add_value(cells, title, field(estimate, "value"));
-    add_value(cells, low, field(estimate, "low"));
-    add_value(cells, high, field(estimate, "high"));
+    FOR_EACH (column, points->columns)
+        add_named(cells, "parameter", column->name, column->values[position]);
 }
 
 static void run_cells(const struct export_sheet *sheet, struct cells *cells, size_t position,
-                      json_object *run)
+                      const struct run_reply *run)
 {
-    add_value(cells, "run", field(run, "id"));
-    add_fields(cells, run,
-               (const char *const[]){"configuration", "kind", "repetition", "attempt", "outcome",
-                                     "excluded", "job", "started", "error", NULL});
-    add_value(cells, "hosts", field(run, "nodes"));
-    AUTO_JSON json_object *codes = codes_of(sheet, list_item(sheet->caveats, position));
-    add_value(cells, "configuration_warnings", codes);
+    add_number(cells, "run", (double)run->id);
+    add_text(cells, "configuration", run->configuration);
+    add_text(cells, "kind", run_kind_names[run->kind]);
+    add_number(cells, "repetition", run->repetition);
+    add_number(cells, "attempt", run->attempt);
+    add_text(cells, "outcome", run_outcome_names[run->outcome]);
+    add_text(cells, "excluded", run->excluded ? "true" : "false");
+    add_number(cells, "job", run->job);
+    add_number(cells, "started", run->started);
+    add_text(cells, "error", run->error);
+    add_words(cells, "hosts", run->nodes);
+    add_words(cells, "configuration_warnings",
+              codes_of(&cells->arena, sheet, sheet->caveats[position].warnings));
     add_point(cells, &sheet->points, position);
-    json_object_object_foreach (field(sheet->heading, "metrics"), name, traits) {
-        (void)traits;
-        if (wants(sheet, name))
-            add_named(cells, "metric", name,
-                      json_object_get_string(field(field(run, "metrics"), name)));
-    }
+    FOR_EACH (metric, sheet->heading.metrics)
+        if (wants(sheet, metric->name))
+            add_named(cells, "metric", metric->name,
+                      number_cell(number_named(run->metrics, metric->name)).text);
 }
 
 static void summary_cells(const struct export_sheet *sheet, struct cells *cells, size_t position,
-                          json_object *entry, const char *metric)
+                          const struct configuration_result *entry,
+                          const struct metric_traits *metric)
 {
-    json_object *scaling =
-        string_equals(metric, field_text(sheet->heading, "primary")) ? entry : NULL;
-    add_value(cells, "configuration", field(entry, "name"));
-    add_text(cells, "metric", metric);
-    add_text(cells, "unit", unit_of(sheet, metric));
-    add_fields(
-        cells, field(field(entry, "metrics"), metric),
-        (const char *const[]){"n", "median", "low", "high", "min", "max", "mean", "stddev", NULL});
-    add_value(cells, "reference", field(scaling, "reference"));
-    add_estimate(cells, "speedup", field(scaling, "speedup"));
-    add_estimate(cells, "efficiency", field(scaling, "efficiency"));
-    add_fields(cells, entry, (const char *const[]){"state", "scope", NULL});
-    AUTO_JSON json_object *codes = codes_of(sheet, entry);
-    add_value(cells, "warnings", codes);
-    add_value(cells, "failed_runs", field(field(entry, "runs"), "failed"));
+    const struct metric_summary *found = summary_in(entry, metric->name);
+    struct metric_summary summary = found ? *found : BLANK(metric_summary);
+    bool leads = string_equals(metric->name, sheet->heading.primary);
+    struct estimate speedup = leads ? entry->speedup : BLANK(estimate);
+    struct estimate efficiency = leads ? entry->efficiency : BLANK(estimate);
+    add_text(cells, "configuration", entry->name);
+    add_text(cells, "metric", metric->name);
+    add_text(cells, "unit", metric->unit);
+    add_number(cells, "n", found ? (double)summary.n : NAN);
+    add_number(cells, "median", summary.median);
+    add_number(cells, "low", summary.low);
+    add_number(cells, "high", summary.high);
+    add_number(cells, "min", summary.min);
+    add_number(cells, "max", summary.max);
+    add_number(cells, "mean", summary.mean);
+    add_number(cells, "stddev", summary.stddev);
+    add_text(cells, "reference", leads ? entry->reference : NULL);
+    add_number(cells, "speedup", speedup.value);
+    add_number(cells, "speedup_low", speedup.low);
+    add_number(cells, "speedup_high", speedup.high);
+    add_number(cells, "efficiency", efficiency.value);
+    add_number(cells, "efficiency_low", efficiency.low);
+    add_number(cells, "efficiency_high", efficiency.high);
+    add_text(cells, "state", configuration_state_names[entry->status.state]);
+    add_text(cells, "scope", interval_scope_names[entry->scope]);
+    add_words(cells, "warnings", codes_of(&cells->arena, sheet, entry->warnings));
+    add_number(cells, "failed_runs", entry->status.runs.failed);
     add_point(cells, &sheet->points, position);
 }
 
 /* ---- Cells for people ---- */
 
-static void append_figure(struct text *text, double value, const char *kind, const char *unit)
+/* Writes a figure, which the caller frees. */
+typedef char *figure_writer(double value, const char *unit);
+
+static char *as_factor(double value, const char *unit)
 {
-    if (string_equals(kind, "speedup"))
-        text_printf(text, "%.2f", value);
-    else if (string_equals(kind, "efficiency"))
-        text_printf(text, "%.1f%%", value * 100);
-    else if (string_equals(unit, "s") && value >= 1) /* "3m 20s" would hide the interval */
-        text_printf(text, "%.*f s", value < 100 ? 3 : 1, value);
-    else
-        phrase_quantity(text, value, unit);
+    (void)unit;
+    return xformat("%.2f", value);
 }
 
-static void add_figure(struct cells *cells, const char *title, json_object *object,
-                       const char *kind, const char *unit)
+static char *as_percentage(double value, const char *unit)
 {
-    double value = field_number(object, string_equals(kind, "median") ? kind : "value");
-    double low = field_number(object, "low");
-    double high = field_number(object, "high");
-    AUTO_TEXT struct text text = {0};
-    if (!isnan(value))
-        append_figure(&text, value, kind, unit);
-    if (low < high) {
-        text_append(&text, " (");
-        append_figure(&text, low, kind, unit);
-        text_append(&text, " to ");
-        append_figure(&text, high, kind, unit);
-        text_append(&text, ")");
-    }
-    add_text(cells, title, text.data);
+    (void)unit;
+    return xformat("%.1f%%", value * 100);
+}
+
+static char *as_quantity(double value, const char *unit)
+{
+    if (string_equals(unit, "s") && value >= 1) /* "3m 20s" would hide the interval */
+        return xformat("%.*f s", value < 100 ? 3 : 1, value);
+    return rough_quantity(value, unit);
+}
+
+static void add_figure(struct cells *cells, const char *title, struct estimate figure,
+                       figure_writer *write, const char *unit)
+{
+    struct arena *arena = &cells->arena;
+    const char *text = isnan(figure.value) ? "" : arena_keep(arena, write(figure.value, unit));
+    if (figure.low < figure.high)
+        text = arena_format(arena, "%s (%s to %s)", text,
+                            (char *)arena_keep(arena, write(figure.low, unit)),
+                            (char *)arena_keep(arena, write(figure.high, unit)));
+    add_text(cells, title, text);
 }
 
 /* "7", or "2 (3 failed; given up)". */
-static void add_runs(struct cells *cells, json_object *entry, json_object *summary)
+static void add_runs(struct cells *cells, struct configuration_status status, int n)
 {
-    long long failed = field_int(field(entry, "runs"), "failed", 0);
-    bool given_up = string_equals(field_text(entry, "state"), "failed");
+    bool given_up = status.state == CONFIGURATION_FAILED;
     AUTO_TEXT struct text text = {0};
-    text_printf(&text, "%lld", (long long)field_int(summary, "n", 0));
-    if (failed)
-        text_printf(&text, " (%lld failed%s)", failed, given_up ? "; given up" : "");
+    text_printf(&text, "%d", n);
+    if (status.runs.failed)
+        text_printf(&text, " (%d failed%s)", status.runs.failed, given_up ? "; given up" : "");
     else if (given_up)
         text_append(&text, " (given up)");
     add_text(cells, "Runs", text.data);
 }
 
 static void readable_cells(const struct export_sheet *sheet, struct cells *cells,
-                           json_object *entry)
+                           const struct configuration_result *entry,
+                           const struct metric_traits *metric)
 {
-    const char *metric = main_metric(sheet);
-    json_object *summary = field(field(entry, "metrics"), metric);
-    add_value(cells, "Configuration", field(entry, "name"));
-    add_runs(cells, entry, summary);
-    add_figure(cells, "Median", summary, "median", unit_of(sheet, metric));
-    if (string_equals(metric, field_text(sheet->heading, "primary"))) {
-        add_figure(cells, "Speed-up", field(entry, "speedup"), "speedup", NULL);
-        add_figure(cells, "Efficiency", field(entry, "efficiency"), "efficiency", NULL);
+    const struct metric_summary *found = summary_in(entry, metric->name);
+    struct metric_summary summary = found ? *found : BLANK(metric_summary);
+    add_text(cells, "Configuration", entry->name);
+    add_runs(cells, entry->status, summary.n);
+    add_figure(cells, "Median", (struct estimate){summary.median, summary.low, summary.high},
+               as_quantity, metric->unit);
+    if (string_equals(metric->name, sheet->heading.primary)) {
+        add_figure(cells, "Speed-up", entry->speedup, as_factor, NULL);
+        add_figure(cells, "Efficiency", entry->efficiency, as_percentage, NULL);
     }
-    AUTO_JSON json_object *codes = codes_of(sheet, entry);
-    add_value(cells, "Warnings", codes);
+    add_words(cells, "Warnings", codes_of(&cells->arena, sheet, entry->warnings));
 }
 
 /* ---- Formats ---- */
 
-/* Without a row, the titles. */
-static void write_cells(const struct export_sheet *sheet, struct text *out, size_t position,
-                        json_object *row, const char *metric)
+/* Frees the cells. */
+static void write_cells(const struct export_sheet *sheet, struct text *out, struct cells *cells)
 {
-    struct cells cells = {.titles = !row};
-    if (sheet->of_runs)
-        run_cells(sheet, &cells, position, row);
-    else if (sheet->format == EXPORT_CSV)
-        summary_cells(sheet, &cells, position, row, metric);
-    else
-        readable_cells(sheet, &cells, row);
     if (sheet->format == EXPORT_CSV)
-        csv_write_row(out, &cells.list);
-    else if (row)
-        markdown_write_row(out, &cells.list);
+        csv_write_row(out, &cells->list);
+    else if (cells->titles)
+        markdown_write_header(out, &cells->list);
     else
-        markdown_write_header(out, &cells.list);
-    strings_free(&cells.list);
+        markdown_write_row(out, &cells->list);
+    strings_free(&cells->list);
+    arena_free(&cells->arena);
 }
 
-static void write_json(struct text *out, json_object *value)
+/* Without an entry, the titles. */
+static void write_summary(const struct export_sheet *sheet, struct text *out, size_t position,
+                          const struct configuration_result *entry)
 {
-    const char *dump = json_dump(value);
+    struct configuration_result row = entry ? *entry : BLANK(configuration_result);
+    bool csv = sheet->format == EXPORT_CSV;
+    FOR_EACH (metric, sheet->heading.metrics) {
+        if (!string_equals(metric->name, export_metric(sheet)) &&
+            !(csv && wants(sheet, metric->name) && summary_in(&row, metric->name)))
+            continue;
+        struct cells cells = {.titles = !entry};
+        if (csv)
+            summary_cells(sheet, &cells, position, &row, metric);
+        else
+            readable_cells(sheet, &cells, &row, metric);
+        write_cells(sheet, out, &cells);
+    }
+}
+
+/* Without a run, the titles. */
+static void write_run(const struct export_sheet *sheet, struct text *out, size_t position,
+                      const struct run_reply *run)
+{
+    struct cells cells = {.titles = !run};
+    run_cells(sheet, &cells, position, run ? run : &BLANK(run_reply));
+    write_cells(sheet, out, &cells);
+}
+
+/* Frees the dump. */
+static void write_json(struct text *out, const char *before, char *dump)
+{
+    text_append(out, before);
     text_append_utf8(out, dump, strlen(dump));
+    free(dump);
 }
 
 /* Extra-P reads only the keys that it knows, and every line must be a sample. So what has no sample
  * can only be named in another's line. */
-static void add_extrap_caveats(const struct export_sheet *sheet, json_object *line, size_t position)
+static struct texts names_given_up(struct arena *arena, const struct export_sheet *sheet)
 {
-    json_object *caveats = list_item(sheet->caveats, position);
-    put_int(line, "failed_runs", field_int(caveats, "failed", 0));
-    put(line, "warnings", codes_of(sheet, caveats));
-    if (sheet->has_sample)
-        return;
-    json_object *names = put(line, "given_up", json_object_new_array());
-    for (size_t i = 0; i < list_length(sheet->caveats); i++)
-        if (field_bool(list_item(sheet->caveats, i), "given_up"))
-            list_add(names, json_object_get(field(list_item(sheet->caveats, i), "name")));
+    struct texts names = {.items = arena_new(arena, const char *)};
+    for (size_t i = 0; i < sheet->points.count; i++)
+        if (sheet->caveats[i].given_up)
+            *APPEND(arena, &names) = sheet->caveats[i].name;
+    return names;
 }
 
 static void write_extrap_line(struct export_sheet *sheet, struct text *out, size_t position,
-                              json_object *run)
+                              const struct run_reply *run)
 {
-    json_object *value = field(field(run, "metrics"), main_metric(sheet));
-    if (!value || field_bool(run, "excluded") || !string_equals(field_text(run, "kind"), "timed") ||
-        !string_equals(field_text(run, "outcome"), "ok"))
+    struct extrap_sample line = {.metric = export_metric(sheet),
+                                 .value = number_named(run->metrics, export_metric(sheet))};
+    if (isnan(line.value) || run->excluded || run->kind != RUN_TIMED || run->outcome != RUN_OK)
         return;
-    AUTO_JSON json_object *line = json_object_new_object();
-    json_object *coordinates = put(line, "params", json_object_new_object());
-    AUTO_TEXT struct text callpath = {0};
-    text_append(&callpath, field_text(sheet->heading, "experiment"));
-    for (size_t i = 0; i < sheet->points.column_count; i++) {
-        const struct point_column *column = &sheet->points.columns[i];
+    AUTO_ARENA struct arena arena = {0};
+    line.callpath = sheet->heading.campaign.experiment;
+    FOR_EACH (column, sheet->points.columns) {
         const char *text = column->values[position];
         double number = 0;
         if (!column->tells_apart || !text)
             continue;
         if (column->is_numeric && parse_real(text, &number))
-            put_number(coordinates, column->name, number);
+            *APPEND(&arena, &line.params) = (struct named_number){column->name, number};
         else
-            text_printf(&callpath, " %s=%s", column->name, text);
+            line.callpath = arena_format(&arena, "%s %s=%s", line.callpath, column->name, text);
     }
-    put_text(line, "callpath", callpath.data);
-    put_text(line, "metric", main_metric(sheet));
-    put(line, "value", json_object_get(value));
-    add_extrap_caveats(sheet, line, position);
-    sheet->has_sample = true;
-    write_json(out, line);
+    line.failed_runs = sheet->caveats[position].failed;
+    line.warnings = codes_of(&arena, sheet, sheet->caveats[position].warnings);
+    if (!sheet->rows++)
+        line.given_up = names_given_up(&arena, sheet);
+    write_json(out, "", record_dump(extrap_sample, &line));
     text_append_char(out, '\n');
 }
 
 static void write_title(const struct export_sheet *sheet, struct text *out)
 {
     text_append(out, "**");
-    markdown_write_text(out, field_text(sheet->heading, "experiment"));
-    text_printf(out, "**, campaign %lld (%s)", (long long)field_int(sheet->heading, "id", 0),
-                field_text(sheet->heading, "state"));
+    markdown_write_text(out, sheet->heading.campaign.experiment);
+    text_printf(out, "**, campaign %lld (%s)", (long long)sheet->heading.campaign.id,
+                campaign_state_names[sheet->heading.campaign.state]);
     if (!sheet->of_runs) {
         text_append(out, ": ");
-        markdown_write_text(out, main_metric(sheet));
+        markdown_write_text(out, export_metric(sheet));
         text_append(out, ", with 95% intervals");
     }
     text_append(out, "\n\n");
@@ -317,30 +332,37 @@ void export_begin(struct export_sheet *sheet, struct text *out)
     if (sheet->format == EXPORT_MARKDOWN)
         write_title(sheet, out);
     if (sheet->format == EXPORT_JSON) {
-        put(sheet->heading, "warnings", warnings_beside_rows(sheet));
-        write_json(out, sheet->heading);
+        AUTO_ARENA struct arena arena = {0};
+        struct export_reply reply = {sheet->heading,
+                                     .warnings = warnings_beside_rows(&arena, sheet)};
+        write_json(out, "", record_dump(export_reply, &reply));
         text_truncate(out, out->length - strlen("}"));
         text_printf(out, ",\"%s\":[", sheet->of_runs ? "runs" : "configurations");
+    } else if (!sheet->of_runs) {
+        write_summary(sheet, out, 0, NULL);
     } else if (sheet->format != EXPORT_EXTRAP) {
-        write_cells(sheet, out, 0, NULL, main_metric(sheet));
+        write_run(sheet, out, 0, NULL);
     }
 }
 
-void export_row(struct export_sheet *sheet, struct text *out, size_t position, json_object *row)
+void export_run(struct export_sheet *sheet, struct text *out, size_t position,
+                const struct run_reply *run)
 {
-    if (sheet->format == EXPORT_JSON) {
-        text_append(out, sheet->rows ? ",\n" : "\n");
-        write_json(out, row);
-    } else if (sheet->format == EXPORT_EXTRAP) {
-        write_extrap_line(sheet, out, position, row);
-    } else if (sheet->of_runs || sheet->format == EXPORT_MARKDOWN) {
-        write_cells(sheet, out, position, row, NULL);
-    } else {
-        json_object_object_foreach (field(row, "metrics"), name, summary)
-            if (wants(sheet, name) && (summary || string_equals(name, main_metric(sheet))))
-                write_cells(sheet, out, position, row, name);
-    }
-    sheet->rows++;
+    if (sheet->format == EXPORT_JSON)
+        write_json(out, sheet->rows++ ? ",\n" : "\n", record_dump(run_reply, run));
+    else if (sheet->format == EXPORT_EXTRAP)
+        write_extrap_line(sheet, out, position, run);
+    else
+        write_run(sheet, out, position, run);
+}
+
+void export_summary(struct export_sheet *sheet, struct text *out, size_t position,
+                    const struct configuration_result *entry)
+{
+    if (sheet->format == EXPORT_JSON)
+        write_json(out, sheet->rows++ ? ",\n" : "\n", record_dump(configuration_result, entry));
+    else
+        write_summary(sheet, out, position, entry);
 }
 
 void export_end(const struct export_sheet *sheet, struct text *out)
@@ -351,13 +373,12 @@ void export_end(const struct export_sheet *sheet, struct text *out)
 
 void export_comments(const struct export_sheet *sheet, struct text *out)
 {
-    AUTO_JSON json_object *warnings = warnings_beside_rows(sheet);
-    for (size_t i = 0; i < list_length(warnings); i++) {
-        json_object *warning = list_item(warnings, i);
-        const char *name = field_text(warning, "configuration");
-        AUTO_FREE char *line =
-            xformat("# Warning (%s): %s%s%s", field_text(warning, "code"), name ? name : "",
-                    name ? ": " : "", field_text(warning, "message"));
+    AUTO_ARENA struct arena arena = {0};
+    struct warning_list warnings = warnings_beside_rows(&arena, sheet);
+    FOR_EACH (warning, warnings) {
+        const char *name = warning->configuration;
+        const char *line = arena_format(&arena, "# Warning (%s): %s%s%s", warning->code, name,
+                                        *name ? ": " : "", warning->message);
         text_append_visible(out, line, strlen(line));
         text_append_char(out, '\n');
     }

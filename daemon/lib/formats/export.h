@@ -4,6 +4,7 @@
 
 #include "campaign/text.h"
 #include "formats/points.h"
+#include "model/export.h"
 
 enum export_format {
     EXPORT_CSV,
@@ -14,24 +15,33 @@ enum export_format {
     EXPORT_FORMAT_COUNT
 };
 
+/* What weakens one configuration's figure, where the rows are not configurations. */
+struct export_caveats {
+    const char *name;
+    int failed;
+    bool given_up;
+    struct warning_list warnings;
+};
+
 struct export_sheet {
     enum export_format format;
     bool of_runs;
-    json_object *heading;  /* id, experiment, state, primary and metrics, as results have them */
-    json_object *warnings; /* that weaken all the campaign's figures */
-    /* Where rows are not configurations: by position, {name, failed, given_up, warnings}, or null
-     * for one that has no warning. */
-    json_object *caveats;
-    const char *metric; /* the one that was asked for, or NULL */
+    struct heading heading;
+    struct warning_list warnings;   /* that weaken all the campaign's figures */
+    struct export_caveats *caveats; /* by position; zeros for one that has no warning */
+    const char *metric;             /* the one that was asked for, or NULL */
     struct points points;
-    size_t rows;     /* so far */
-    bool has_sample; /* Extra-P has been given one */
+    size_t rows; /* so far, in JSON or for Extra-P */
 };
 
+/* The one that was asked for, or else the primary one. */
+const char *export_metric(const struct export_sheet *sheet);
 int export_check(struct export_sheet *sheet, struct error *err);
 void export_begin(struct export_sheet *sheet, struct text *out);
-/* `row` is a run or a configuration of the results, as the API has it. */
-void export_row(struct export_sheet *sheet, struct text *out, size_t position, json_object *row);
+void export_run(struct export_sheet *sheet, struct text *out, size_t position,
+                const struct run_reply *run);
+void export_summary(struct export_sheet *sheet, struct text *out, size_t position,
+                    const struct configuration_result *entry);
 void export_end(const struct export_sheet *sheet, struct text *out);
 /* Each warning as a line of comment. */
 void export_comments(const struct export_sheet *sheet, struct text *out);

@@ -1,69 +1,51 @@
 #include "formats/points.h"
 
-#include "campaign/text.h"
+#include "campaign/table.h"
 #include "campaign/units.h"
 
-#include <stdlib.h>
-
-static struct point_column *column_named(struct points *points, const char *name)
+static struct point_column *set_value(struct arena *arena, struct points *points, const char *name,
+                                      size_t position, const char *value)
 {
-    for (size_t i = 0; i < points->column_count; i++)
-        if (string_equals(points->columns[i].name, name))
-            return &points->columns[i];
-    points->columns = xgrow(points->columns, points->column_count, sizeof *points->columns);
-    struct point_column *column = &points->columns[points->column_count++];
-    column->name = xstrdup(name);
-    column->values = xcalloc(points->count, sizeof *column->values);
-    return column;
-}
-
-static struct point_column *set_value(struct points *points, const char *name, size_t position,
-                                      json_object *value)
-{
-    struct point_column *column = column_named(points, name);
-    if (!column->values[position])
-        column->values[position] = xstrdup(json_object_get_string(value));
-    return column;
-}
-
-void points_add(struct points *points, size_t position, json_object *spec)
-{
-    static const char *const sizes[] = {"nodes", "ranks", "threads"};
-    set_value(points, "variant", position, field(spec, "variant"))->is_swept = true;
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        set_value(points, sizes[i], position, field(spec, sizes[i]));
-    json_object *parameters = field(spec, "parameters");
-    if (!is_map(parameters))
-        return;
-    json_object_object_foreach (parameters, name, value)
-        set_value(points, name, position, value)->is_swept = true;
-}
-
-void points_clear(struct points *points)
-{
-    for (size_t i = 0; i < points->column_count; i++) {
-        for (size_t position = 0; position < points->count; position++)
-            free(points->columns[i].values[position]);
-        free(points->columns[i].values);
-        free(points->columns[i].name);
+    struct point_column *column = FIND(points->columns, name);
+    if (!column) {
+        column = APPEND(arena, &points->columns);
+        column->name = arena_text(arena, name);
+        column->values = arena_zeroed(arena, points->count, sizeof *column->values);
     }
-    free(points->columns);
+    if (!column->values[position])
+        column->values[position] = arena_text(arena, value);
+    return column;
+}
+
+void points_add(struct arena *arena, struct points *points, size_t position,
+                const struct spec *spec)
+{
+    set_value(arena, points, "variant", position, spec->variant)->is_swept = true;
+    set_value(arena, points, "nodes", position, format_number(spec->nodes).text);
+    set_value(arena, points, "ranks", position, format_number(spec->ranks).text);
+    set_value(arena, points, "threads", position, format_number(spec->threads).text);
+    FOR_EACH (parameter, spec->parameters) {
+        struct label number = format_number(parameter->number);
+        const char *text = parameter->text ? parameter->text : number.text;
+        set_value(arena, points, parameter->name, position, text)->is_swept = true;
+    }
 }
 
 /* Divides each group of configurations by the column's values, and returns the number of groups. */
 static int divide(int *groups, size_t count, const struct point_column *column)
 {
-    AUTO_JSON json_object *numbers = json_object_new_object();
+    AUTO_TABLE struct counts numbers = {0};
     for (size_t i = 0; i < count; i++) {
         AUTO_FREE char *key =
             xformat("%d %s", groups[i], column->values[i] ? column->values[i] : "");
-        groups[i] = (int)field_int(numbers, key, json_object_object_length(numbers));
-        put_int(numbers, key, groups[i]);
+        long long *number = TABLE_PUT(&numbers, key);
+        *number = *number ? *number : (long long)TABLE_COUNT(numbers);
+        groups[i] = (int)*number;
     }
-    return json_object_object_length(numbers);
+    return (int)TABLE_COUNT(numbers);
 }
 
-static bool all_are_numbers(char *const *values, size_t count)
+static bool all_are_numbers(const char *const *values, size_t count)
 {
     double number = 0;
     for (size_t i = 0; i < count; i++)
@@ -79,8 +61,8 @@ size_t points_choose_axes(struct points *points)
     size_t numeric = 0;
     /* Numbers come in the first pass, and the sizes are the first of them. */
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < points->column_count; i++) {
-            struct point_column *column = &points->columns[i];
+        for (size_t i = 0; i < points->columns.count; i++) {
+            struct point_column *column = &points->columns.items[i];
             column->is_numeric = i > 0 && all_are_numbers(column->values, points->count);
             if (!column->is_swept || column->is_numeric != (pass == 0))
                 continue;

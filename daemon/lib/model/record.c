@@ -157,9 +157,26 @@ static json_object *encode_stream(const struct record *record, const struct item
     return json_verbatim(text.data);
 }
 
+struct array {
+    const char *items;
+    size_t size;
+};
+
+static bool copy_item(void *context, size_t index, struct arena *arena, void *item)
+{
+    const struct array *array = context;
+    (void)arena;
+    memcpy(item, array->items + index * array->size, array->size);
+    return true;
+}
+
 static json_object *encode_list(const struct field *row, struct any_list list)
 {
     const struct record *record = row->record();
+    struct array array = {list.items, record->size};
+    if (row->streamed)
+        return encode_stream(record,
+                             &(struct item_stream){list.count, copy_item, .context = &array});
     struct record entry = value_of_entry(record);
     json_object *json = row->kind == KIND_MAP ? json_object_new_object() : json_object_new_array();
     for (size_t i = 0; i < list.count; i++) {

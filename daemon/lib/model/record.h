@@ -80,6 +80,7 @@ struct field {
     const char *help;
     const char *key; /* in JSON, if that is not the member's name */
     int64_t unset;
+    bool streamed; /* a long list, whose items become JSON one at a time */
 };
 
 struct record {

@@ -2,6 +2,7 @@
  * Its texts still hold their placeholders, which are filled in from `values` when they are used. */
 #pragma once
 
+#include "model/figures.h"
 #include "model/identity.h"
 #include "model/profile_settings.h"
 #include "model/rule.h"
@@ -97,6 +98,22 @@ RECORD(metric_definition, METRIC_DEFINITION);
     F(TEXTS, absent, OPTIONAL)
 RECORD(expect, EXPECT, "Patterns that a successful run prints, and does not.");
 
+#define STORED_RESULT(F)                                                                           \
+    F(NUMBERS, values, REQUIRED)                                                                   \
+    F(INTEGERS, jobs, REQUIRED)                                                                    \
+    F(NUMBER, wall, NULLABLE, "The median time.")                                                  \
+    F(NUMBER, cpu, NULLABLE, "The median cpu_time.")                                               \
+    F(NUMBER, tick, NULLABLE)                                                                      \
+    F(NUMBER, variance, NULLABLE, "Of the offsets between allocations in its history.")            \
+    F(NUMBER, degrees, NULLABLE, "Of freedom, of that variance.")                                  \
+    F(INLINE(outcomes), runs, REQUIRED)
+RECORD(stored_result, STORED_RESULT, "What a twin's baseline gave in one metric.");
+
+#define INHERITED_RESULT(F)                                                                        \
+    F(TEXT, metric, REQUIRED)                                                                      \
+    F(POINTER(stored_result), result, NULLABLE)
+RECORD(inherited_result, INHERITED_RESULT, .bare = true);
+
 /* The planner fills each of these from the campaign file's key of the same name. */
 #define SPEC_KEYS(F)                                                                               \
     F(TEXT, description, OPTIONAL)                                                                 \
@@ -143,6 +160,7 @@ RECORD(expect, EXPECT, "Patterns that a successful run prints, and does not.");
     F(POINTER(profile_settings), profile, OPTIONAL)                                                \
     F(RECORD(rule), afresh, OPTIONAL, "In a race, how it is measured again if it wins.")           \
     F(BOOL, baseline, OPTIONAL, "It is a twin of --against.")                                      \
+    F(MAP(inherited_result), stored_results, OPTIONAL, "Once its baseline is deleted.")            \
     F(TEXTS, observed, OPTIONAL, "The code that only a baseline's runs have shown.")               \
     F(TEXTS, script_inputs, OPTIONAL, "What the job script reads.")                                \
     F(MAP(result_file), result_files, OPTIONAL)                                                    \

@@ -23,6 +23,14 @@ struct estimate estimate_times(struct estimate estimate, double factor)
                              .high = (factor < 0 ? estimate.low : estimate.high) * factor};
 }
 
+struct estimate estimate_finite(struct estimate estimate)
+{
+    if (!isfinite(estimate.value))
+        return (struct estimate){NAN, NAN, NAN};
+    return (struct estimate){estimate.value, isfinite(estimate.low) ? estimate.low : NAN,
+                             isfinite(estimate.high) ? estimate.high : NAN};
+}
+
 double load_balance(double total, double longest, size_t ranks)
 {
     return ranks > 0 && longest > 0 ? total / (double)ranks / longest : NAN;

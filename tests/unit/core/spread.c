@@ -53,7 +53,7 @@ static void measure(struct measured *measured, const struct scenario *scenario, 
              allocations_suffice(runs, (size_t)rule.spread, 0, rule.precision)))
             break;
     }
-    measured->side = side_of(runs, figures_sampling(NULL, rule));
+    measured->side = side_of(runs, figures_sampling(GOAL_NONE, rule));
 }
 
 static void try_once(const struct scenario *scenario, struct noise *noise, struct score *sum)

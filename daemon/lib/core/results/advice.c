@@ -1,7 +1,5 @@
 #include "core/results/advice.h"
 
-#include "campaign/text.h"
-#include "core/results/figures.h"
 #include "stats/scaling.h"
 #include "stats/speedup.h"
 
@@ -13,9 +11,9 @@ static const double PREDICTION_FACTOR = 1.5;
 /* Curves that the model misses by more than this were predicted half as well. */
 static const double GOOD_FIT = 0.05;
 
-static double value_of(json_object *entry, const char *key)
+static double scale_of(const struct headline *entry)
 {
-    return field_number(field(entry, key), "value");
+    return entry->point.scale < 0 ? NAN : (double)entry->point.scale;
 }
 
 static int compare_numbers(double a, double b)
@@ -25,132 +23,111 @@ static int compare_numbers(double a, double b)
 
 static int by_series_and_scale(const void *left, const void *right)
 {
-    json_object *a = *(json_object *const *)left;
-    json_object *b = *(json_object *const *)right;
-    int order = compare_numbers(field_number(a, "series"), field_number(b, "series"));
-    order = order ? order : compare_numbers(field_number(a, "scale"), field_number(b, "scale"));
-    return order ? order : compare_numbers(value_of(b, "speedup"), value_of(a, "speedup"));
+    const struct headline *a = left;
+    const struct headline *b = right;
+    int order =
+        a->series != b->series ? a->series - b->series : compare_numbers(scale_of(a), scale_of(b));
+    return order ? order : compare_numbers(b->point.speedup.value, a->point.speedup.value);
 }
 
-json_object *advice_curves(json_object *entries)
+struct curves advice_curves(struct arena *arena, struct headlines all)
 {
-    AUTO_JSON json_object *sorted = json_object_new_array();
-    for (size_t i = 0; i < list_length(entries); i++)
-        if (value_of(list_item(entries, i), "efficiency") > 0)
-            list_add(sorted, json_object_get(list_item(entries, i)));
-    json_object_array_sort(sorted, by_series_and_scale);
-    json_object *curves = json_object_new_array();
-    json_object *curve = NULL;
-    json_object *last = NULL;
-    for (size_t i = 0; i < list_length(sorted); i++) {
-        json_object *entry = list_item(sorted, i);
-        bool begins = field_number(entry, "series") != field_number(last, "series");
-        if (begins)
-            curve = list_add(curves, json_object_new_array());
-        if (begins || field_number(entry, "scale") != field_number(last, "scale"))
-            list_add(curve, json_object_get(entry));
-        last = entry;
+    AUTO_FREE struct headline *sorted = xcalloc(all.count, sizeof *sorted);
+    size_t count = 0;
+    FOR_EACH (entry, all)
+        if (entry->point.efficiency.value > 0)
+            sorted[count++] = *entry;
+    qsort(sorted, count, sizeof *sorted, by_series_and_scale);
+    struct curves curves = {0};
+    struct headlines *curve = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!curve || sorted[i].series != sorted[i - 1].series)
+            curve = APPEND(arena, &curves);
+        if (!curve->count || scale_of(&sorted[i]) != scale_of(&sorted[i - 1]))
+            *APPEND(arena, curve) = sorted[i];
     }
     return curves;
 }
 
-json_object *advice_largest_efficient(json_object *curve, double efficiency)
+struct headline *advice_largest_efficient(struct headlines curve, double efficiency)
 {
-    for (size_t i = list_length(curve); i-- > 0;)
-        if (value_of(list_item(curve, i), "efficiency") >= efficiency)
-            return list_item(curve, i);
+    for (size_t i = curve.count; i-- > 0;)
+        if (curve.items[i].point.efficiency.value >= efficiency)
+            return &curve.items[i];
     return NULL;
 }
 
-json_object *advice_fastest(json_object *curve)
+struct headline *advice_fastest(struct headlines curve)
 {
-    json_object *fastest = list_item(curve, 0);
-    for (size_t i = 1; i < list_length(curve); i++)
-        if (value_of(list_item(curve, i), "speedup") > value_of(fastest, "speedup"))
-            fastest = list_item(curve, i);
+    struct headline *fastest = curve.items;
+    FOR_EACH (entry, curve)
+        if (entry->point.speedup.value > fastest->point.speedup.value)
+            fastest = entry;
     return fastest;
 }
 
-struct estimate advice_lead(json_object *entry, json_object *other)
+struct estimate advice_lead(const struct headline *entry, const struct headline *other)
 {
-    return estimate_ratio(estimate_in(field(entry, "speedup"), "value"),
-                          estimate_in(field(other, "speedup"), "value"));
-}
-
-static json_object *scale_view(json_object *entry)
-{
-    static const char *const keys[] = {"name", "scale", "speedup", "efficiency", "core_hours"};
-    json_object *view = entry ? json_object_new_object() : NULL;
-    for (size_t i = 0; view && i < COUNT_OF(keys); i++)
-        put_from(view, keys[i], entry);
-    return view;
+    return estimate_ratio(entry->point.speedup, other->point.speedup);
 }
 
 /* The models describe a cost: the inverse of the speed-up, or under weak scaling of the
  * efficiency. So they serve rates as well as times. */
-static double cost_of(json_object *entry, bool weak)
+static double cost_of(const struct headline *entry, bool weak)
 {
-    return 1 / value_of(entry, weak ? "efficiency" : "speedup");
+    return 1 / (weak ? entry->point.efficiency : entry->point.speedup).value;
 }
 
-static json_object *predict(const struct scaling_fit *fit, json_object *last, json_object *settings)
+static struct prediction *predict(struct arena *arena, const struct scaling_fit *fit,
+                                  const struct headline *last, const struct metric_traits *metric)
 {
-    const char *primary = field_text(settings, "primary");
     bool weak = fit->model == SCALING_LOGARITHMIC;
-    bool total = field_bool(field(field(settings, "metrics"), primary), "total");
-    double scale = 2 * field_number(last, "scale");
-    double gain = cost_of(last, weak) / scaling_time(fit, scale);
-    double speed = weak && total ? 2 * gain : gain;
-    double median = field_number(field(field(last, "metrics"), primary), "median");
-    double value = figures_higher_is_better(settings, primary) ? median * speed : median / speed;
-    json_object *view = json_object_new_object();
-    put_int(view, "scale", (int64_t)scale);
-    put_number(view, "value", value);
-    put_number(view, "low", value / PREDICTION_FACTOR);
-    put_number(view, "high", value * PREDICTION_FACTOR);
-    put_number(view, "speedup", value_of(last, "speedup") * speed);
-    put_number(view, "efficiency", value_of(last, "efficiency") * (weak ? gain : gain / 2));
-    return view;
+    double gain = cost_of(last, weak) / scaling_time(fit, 2 * scale_of(last));
+    double speed = weak && metric->total ? 2 * gain : gain;
+    double value =
+        metric->better == BETTER_HIGHER ? last->median.value * speed : last->median.value / speed;
+    struct prediction *next = arena_new(arena, struct prediction);
+    *next =
+        (struct prediction){.scale = 2 * last->point.scale,
+                            .value = value,
+                            .low = value / PREDICTION_FACTOR,
+                            .high = value * PREDICTION_FACTOR,
+                            .speedup = last->point.speedup.value * speed,
+                            .efficiency = last->point.efficiency.value * (weak ? gain : gain / 2)};
+    return next;
 }
 
-static json_object *advise(json_object *curve, json_object *settings, double efficiency)
+static struct advice advise(struct arena *arena, struct headlines curve,
+                            const struct settings *settings, double efficiency)
 {
-    bool weak = string_equals(field_text(settings, "scaling"), "weak");
-    size_t count = list_length(curve);
-    json_object *last = list_item(curve, count - 1);
-    json_object *view = json_object_new_object();
-    put_from(view, "series", last);
-    put_text(view, "model", weak ? "logarithmic" : "amdahl");
-    json_object *scales = put(view, "scales", json_object_new_array());
-    AUTO_FREE struct scaling_point *points = xcalloc(count, sizeof *points);
-    for (size_t i = 0; i < count; i++) {
-        json_object *entry = list_item(curve, i);
-        points[i] = (struct scaling_point){field_number(entry, "scale"), cost_of(entry, weak)};
-        list_add(scales, scale_view(entry));
+    bool weak = settings->scaling == SCALING_WEAK;
+    const struct headline *last = &curve.items[curve.count - 1];
+    struct advice advice = {.series = last->series};
+    AUTO_FREE struct scaling_point *points = xcalloc(curve.count, sizeof *points);
+    FOR_EACH (entry, curve) {
+        points[advice.scales.count] = (struct scaling_point){scale_of(entry), cost_of(entry, weak)};
+        *APPEND(arena, &advice.scales) = entry->point;
     }
-    struct scaling_fit fit =
-        scaling_fit(weak ? SCALING_LOGARITHMIC : SCALING_AMDAHL, points, count);
-    put_number(view, "a", fit.a);
-    put_number(view, "b", fit.b);
-    put_number(view, "error", fit.error);
-    put_bool(view, "fits_well", fit.error <= GOOD_FIT);
-    put_estimate(view, "serial_fraction", fit.serial_fraction);
-    put(view, "largest_efficient", scale_view(advice_largest_efficient(curve, efficiency)));
+    advice.fit = scaling_fit(weak ? SCALING_LOGARITHMIC : SCALING_AMDAHL, points, curve.count);
+    advice.fits_well = advice.fit.error <= GOOD_FIT;
+    struct headline *efficient = advice_largest_efficient(curve, efficiency);
+    advice.largest_efficient = efficient ? &efficient->point : NULL;
     /* Amdahl's curve only ever falls, so it cannot continue one that has turned. */
-    json_object *fastest = advice_fastest(curve);
+    struct headline *fastest = advice_fastest(curve);
     struct estimate lead = advice_lead(fastest, last);
-    bool turned = !weak && lead.value > 1 + COMPARE_THRESHOLD && (isnan(lead.low) || lead.low > 1);
-    put(view, "slows_after", turned ? scale_view(fastest) : NULL);
-    put(view, "estimate", turned ? NULL : predict(&fit, last, settings));
-    return view;
+    if (!weak && lead.value > 1 + COMPARE_THRESHOLD && (isnan(lead.low) || lead.low > 1))
+        advice.slows_after = &fastest->point;
+    else
+        advice.estimate = predict(arena, &advice.fit, last, primary_metric(settings));
+    return advice;
 }
 
-json_object *advice_for(json_object *entries, json_object *settings, double efficiency)
+struct advice_list advice_for(struct arena *arena, struct curves curves,
+                              const struct settings *settings, double efficiency)
 {
-    AUTO_JSON json_object *curves = advice_curves(entries);
-    json_object *advice = json_object_new_array();
-    for (size_t i = 0; i < list_length(curves); i++)
-        if (list_length(list_item(curves, i)) >= FEWEST_SCALES)
-            list_add(advice, advise(list_item(curves, i), settings, efficiency));
+    struct advice_list advice = {0};
+    FOR_EACH (curve, curves)
+        if (curve->count >= FEWEST_SCALES)
+            *APPEND(arena, &advice) = advise(arena, *curve, settings, efficiency);
     return advice;
 }

@@ -1,20 +1,31 @@
 /* advice.h - what a scaling series says about the scale to choose. */
 #pragma once
 
-#include "campaign/json.h"
-#include "stats/summary.h"
+#include "core/results/figures.h"
 
 #define DEFAULT_EFFICIENCY 0.7
 
-/* For each series that has efficiencies, its entries by rising scale: only those that have
- * one, and the best at each scale. The caller drops the list of lists. */
-json_object *advice_curves(json_object *entries);
-/* The entry of the largest scale whose efficiency is at least this, or NULL. */
-json_object *advice_largest_efficient(json_object *curve, double efficiency);
-/* The entry with the highest speed-up. */
-json_object *advice_fastest(json_object *curve);
-/* How many times as fast as `other` it is; the interval errs on the wide side. */
-struct estimate advice_lead(json_object *entry, json_object *other);
+/* The little of a configuration's result that is kept once it is written out. */
+struct headline {
+    struct scale_point point;
+    const char *reference;
+    int series, ranking;
+    int n; /* of the primary metric, as is the median */
+    struct estimate median;
+    double precision;
+    enum race_standing race;
+    bool afresh; /* it has run since it won */
+};
+LIST_OF(headlines, struct headline);
+LIST_OF(curves, struct headlines);
 
-/* The `advice` of results, from all their entries: see docs/openapi.json. */
-json_object *advice_for(json_object *entries, json_object *settings, double efficiency);
+/* For each series that has efficiencies, those configurations by rising scale: the best at each. */
+struct curves advice_curves(struct arena *arena, struct headlines all);
+/* The largest scale whose efficiency is at least this, or NULL. */
+struct headline *advice_largest_efficient(struct headlines curve, double efficiency);
+struct headline *advice_fastest(struct headlines curve);
+/* How many times as fast as `other` it is; the interval errs on the wide side. */
+struct estimate advice_lead(const struct headline *entry, const struct headline *other);
+
+struct advice_list advice_for(struct arena *arena, struct curves curves,
+                              const struct settings *settings, double efficiency);

@@ -1,153 +1,99 @@
 #include "core/results/figures.h"
 
 #include "campaign/text.h"
-#include "model/codec.h"
+#include "core/decisions/progress.h"
+#include "core/goals/goal.h"
 #include "stats/order.h"
 #include "stats/outliers.h"
 #include "stats/shape.h"
 #include "stats/stopping.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* A tenth of fixed cost caps any speed-up at 10. */
 static const double large_launch_share = 0.1;
 /* Programs time their main loop, so some of the wall time always lies outside it. */
 static const double small_own_share = 0.75;
 
-bool figures_higher_is_better(json_object *settings, const char *metric)
+bool metrics_agree(const struct metric_traits *traits, const struct metric_traits *other)
 {
-    return string_equals(field_text(field(field(settings, "metrics"), metric), "better"), "higher");
+    return traits && other && string_equals(traits->unit, other->unit) &&
+           traits->better == other->better;
 }
 
-bool figures_are_duels(json_object *settings)
+struct sampling figures_sampling(enum goal_kind goal, struct rule rule)
 {
-    return string_equals(field_text(settings, "goal"), "compare");
-}
-
-struct sampling figures_sampling(json_object *settings, struct rule rule)
-{
-    bool adaptive = rule.precision > 0 || figures_are_duels(settings);
+    bool adaptive = rule.precision > 0 || goals[goal]->sequential;
     return (struct sampling){adaptive ? INTERVAL_SEQUENTIAL : INTERVAL_FIXED, rule.spread > 1};
 }
 
-void put_estimate(json_object *entry, const char *key, struct estimate estimate)
-{
-    json_object *view = put(entry, key, isfinite(estimate.value) ? json_object_new_object() : NULL);
-    if (!view)
-        return;
-    put_number(view, "value", estimate.value);
-    put_number(view, "low", estimate.low);
-    put_number(view, "high", estimate.high);
-}
-
-struct estimate estimate_in(json_object *figure, const char *key)
-{
-    return (struct estimate){field_number(figure, key), field_number(figure, "low"),
-                             field_number(figure, "high")};
-}
-
-static json_object *flag_outliers(const struct series_of_runs *runs)
-{
-    struct measurements measured = runs->side->runs;
-    AUTO_FREE enum outlier_mark *marks = xcalloc(measured.n, sizeof *marks);
-    outliers_mark(measured.values, measured.n, runs->tick, marks);
-    json_object *flagged = json_object_new_array();
-    for (size_t i = 0; i < measured.n; i++)
-        if (marks[i] == OUTLIER_FLAGGED)
-            list_add(flagged, json_object_new_int(runs->repetitions[i]));
-    return flagged;
-}
-
-static json_object *summary_view(const struct summary *summary)
-{
-    json_object *view = json_object_new_object();
-    put_int(view, "n", (int64_t)summary->n);
-    put_number(view, "median", summary->median.value);
-    put_number(view, "min", summary->min);
-    put_number(view, "max", summary->max);
-    put_number(view, "mean", summary->mean);
-    return view;
-}
-
-json_object *figures_metric(const struct series_of_runs *runs)
+struct metric_summary *figures_summary(struct arena *arena, const struct metric_runs *runs)
 {
     const struct side *side = runs->side;
+    const struct summary *all = &side->summary;
     if (side->runs.n == 0)
         return NULL;
-    json_object *view = summary_view(&side->summary);
-    put_number(view, "low", side->median.low);
-    put_number(view, "high", side->median.high);
-    put_number(view, "stddev", side->summary.stddev);
-    put_number(view, "q1", side->summary.q1);
-    put_number(view, "q3", side->summary.q3);
-    put(view, "outliers", flag_outliers(runs));
-    return view;
+    struct metric_summary *summary = arena_new(arena, struct metric_summary);
+    *summary = (struct metric_summary){.n = (int)all->n,
+                                       .median = all->median.value,
+                                       .min = all->min,
+                                       .max = all->max,
+                                       .mean = all->mean,
+                                       .low = side->median.low,
+                                       .high = side->median.high,
+                                       .stddev = all->stddev,
+                                       .q1 = all->q1,
+                                       .q3 = all->q3};
+    summary->distribution = BLANK(distribution);
+    AUTO_FREE enum outlier_mark *marks = xcalloc(side->runs.n, sizeof *marks);
+    outliers_mark(side->runs.values, side->runs.n, runs->tick, marks);
+    for (size_t i = 0; i < side->runs.n; i++)
+        if (marks[i] == OUTLIER_FLAGGED)
+            *APPEND(arena, &summary->outliers) = runs->repetitions[i];
+    return summary;
 }
 
-static json_object *histogram_view(const double *sorted, size_t n, size_t intervals)
-{
-    AUTO_ARENA struct arena arena = {0};
-    struct histogram histogram = shape_histogram(&arena, sorted, n, intervals);
-    return record_encode(histogram, &histogram);
-}
-
-static json_object *trimmed_view(const struct series_of_runs *runs, size_t trim)
+static struct trimmed_summary *trim(struct arena *arena, const struct metric_runs *runs, size_t by)
 {
     struct measurements measured = runs->side->runs;
-    if (trim == 0 || trim >= measured.n)
+    if (by == 0 || by >= measured.n)
         return NULL;
     AUTO_FREE bool *farthest = xcalloc(measured.n, sizeof *farthest);
     AUTO_FREE double *kept = xcalloc(measured.n, sizeof *kept);
-    shape_farthest(measured.values, measured.n, trim, farthest);
-    json_object *left_out = json_object_new_array();
+    shape_farthest(measured.values, measured.n, by, farthest);
+    struct integers left_out = {0};
     size_t count = 0;
     for (size_t i = 0; i < measured.n; i++)
         if (farthest[i])
-            list_add(left_out, json_object_new_int(runs->repetitions[i]));
+            *APPEND(arena, &left_out) = runs->repetitions[i];
         else
             kept[count++] = measured.values[i];
-    struct summary summary = summarize(kept, count, INTERVAL_FIXED);
-    json_object *view = summary_view(&summary);
-    put(view, "left_out", left_out);
-    return view;
+    struct summary rest = summarize(kept, count, INTERVAL_FIXED);
+    struct trimmed_summary *trimmed = arena_new(arena, struct trimmed_summary);
+    *trimmed = (struct trimmed_summary){.n = (int)count,
+                                        .median = rest.median.value,
+                                        .min = rest.min,
+                                        .max = rest.max,
+                                        .mean = rest.mean,
+                                        .left_out = left_out};
+    return trimmed;
 }
 
-void figures_distribution(json_object *view, const struct series_of_runs *runs,
-                          json_object *settings)
+void figures_shape(struct arena *arena, struct distribution *distribution,
+                   const struct metric_runs *runs, const struct settings *settings)
 {
     size_t n = runs->side->runs.n;
     AUTO_FREE double *sorted = order_sorted(runs->side->runs.values, n);
-    double deciles[DECILE_COUNT];
+    double *deciles = arena_zeroed(arena, DECILE_COUNT, sizeof *deciles);
     shape_deciles(sorted, n, deciles);
-    json_object *list = put(view, "deciles", json_object_new_array());
-    for (size_t i = 0; i < DECILE_COUNT; i++)
-        list_add(list, json_number(deciles[i]));
-    put(view, "histogram", histogram_view(sorted, n, (size_t)field_int(settings, "bins", 0)));
-    put(view, "trimmed", trimmed_view(runs, (size_t)field_int(settings, "trim", 0)));
+    distribution->deciles = (struct numbers){.items = deciles, .count = DECILE_COUNT};
+    distribution->histogram = shape_histogram(arena, sorted, n, (size_t)settings->bins);
+    distribution->trimmed = trim(arena, runs, (size_t)settings->trim);
 }
 
-json_object *figures_allocations(const struct side *side)
-{
-    if (side->allocations.count < 2)
-        return NULL;
-    json_object *view = json_object_new_object();
-    put_number(view, "variation", allocations_variation(&side->allocations));
-    put_bool(view, "widened",
-             side->median.low < side->summary.median.low ||
-                 side->median.high > side->summary.median.high);
-    json_object *each = put(view, "each", json_object_new_array());
-    for (size_t i = 0; i < side->allocations.count; i++) {
-        json_object *entry = list_add(each, json_object_new_object());
-        put_int(entry, "job", side->allocations.items[i].job);
-        put_int(entry, "n", (int64_t)side->allocations.items[i].n);
-        put_number(entry, "median", side->allocations.items[i].median);
-    }
-    return view;
-}
-
-json_object *figures_precision(const struct series_of_runs *runs, struct rule rule,
-                               json_object *warnings)
+/* Judges the interval that the stopping rule saw, and warns if the reported one is wider. */
+static struct precision precision_of(struct arena *arena, const struct metric_runs *runs,
+                                     struct rule rule, struct warning_list *warnings)
 {
     const struct side *side = runs->side;
     double within = stopping_precision(side->summary.median, runs->tick);
@@ -155,47 +101,74 @@ json_object *figures_precision(const struct series_of_runs *runs, struct rule ru
     double achieved = side->spread ? overall : within;
     double wanted = rule.precision > 0 ? rule.precision : DEFAULT_PRECISION;
     if (!side->spread && overall > wanted && within <= wanted)
-        warning_add(warnings, "allocations-differ",
+        add_warning(arena, warnings, "allocations-differ",
                     "it needed several jobs, and their allocations differ by more than its runs "
                     "do, which widens the interval; set slurm.spread to measure that difference");
     else if (side->spread && overall > wanted && overall > within &&
              side->allocations.count < ENOUGH_ALLOCATIONS)
-        warning_add(warnings, "few-allocations",
+        add_warning(arena, warnings, "few-allocations",
                     "so few allocations say little about the next one, which widens the interval; "
                     "add some with campaignctl extend --precision %g%%, or set slurm.spread to %d "
                     "or more",
                     100 * wanted, ENOUGH_ALLOCATIONS);
-    json_object *view = json_object_new_object();
-    put_number(view, "target", rule.precision > 0 ? rule.precision : NAN);
-    put_number(view, "achieved", achieved);
-    put(view, "reached",
-        rule.precision > 0 ? json_object_new_boolean(achieved <= rule.precision) : NULL);
-    return view;
+    enum maybe reached = achieved <= rule.precision ? SAID_YES : SAID_NO;
+    return (struct precision){rule.precision, isfinite(achieved) ? achieved : NAN,
+                              rule.precision > 0 ? reached : UNSAID};
 }
 
-void figures_check_start_up(json_object *metrics, json_object *settings, json_object *warnings)
+void figures_certainty(struct arena *arena, struct configuration_result *entry,
+                       const struct metric_runs *runs, struct rule rule)
 {
-    double time = field_number(field(metrics, "time"), "median");
-    double launch = field_number(field(metrics, "launch_time"), "median");
-    if (!string_equals(field_text(settings, "primary"), "time") || isnan(launch))
+    const struct side *side = runs->side;
+    entry->precision = precision_of(arena, runs, rule, &entry->warnings);
+    entry->scope = side->allocations.count ? IN_ONE_ALLOCATION : IN_NO_ALLOCATION;
+    if (side->allocations.count < 2)
+        return;
+    entry->scope = IN_SEVERAL_ALLOCATIONS;
+    entry->allocations =
+        (struct allocations_summary){.variation = allocations_variation(&side->allocations),
+                                     .widened = side->median.low < side->summary.median.low ||
+                                                side->median.high > side->summary.median.high,
+                                     .each = side->allocations};
+    record_keep(allocations_summary, &entry->allocations, arena);
+}
+
+const struct metric_summary *summary_in(const struct configuration_result *entry,
+                                        const char *metric)
+{
+    const struct named_summary *found = FIND(entry->metrics, metric);
+    return found ? found->summary : NULL;
+}
+
+double median_in(const struct configuration_result *entry, const char *metric)
+{
+    const struct metric_summary *summary = summary_in(entry, metric);
+    return summary ? summary->median : NAN;
+}
+
+void figures_check_start_up(struct arena *arena, struct configuration_result *entry,
+                            const struct settings *settings)
+{
+    double time = median_in(entry, "time");
+    double launch = median_in(entry, "launch_time");
+    if (!string_equals(settings->primary, "time") || isnan(launch))
         return;
     const char *own = NULL;
     double longest = 0;
-    json_object_object_foreach (field(settings, "metrics"), name, traits) {
-        double median = field_number(field(metrics, name), "median");
-        if (!field_bool(traits, "built_in") && string_equals(field_text(traits, "unit"), "s") &&
-            median > longest) {
-            own = name;
+    FOR_EACH (metric, settings->metrics) {
+        double median = median_in(entry, metric->name);
+        if (!metric->built_in && string_equals(metric->unit, "s") && median > longest) {
+            own = metric->name;
             longest = median;
         }
     }
     if (own && (longest < small_own_share * time || launch > large_launch_share * time))
-        warning_add(warnings, "start-up",
+        add_warning(arena, &entry->warnings, "start-up",
                     "much of the wall time lies outside the program's own '%s', which hides "
                     "speed-up; set primary: %s",
                     own, own);
     else if (launch > large_launch_share * time)
-        warning_add(warnings, "start-up",
+        add_warning(arena, &entry->warnings, "start-up",
                     "the launcher takes more than a tenth of the wall time, which hides speed-up; "
                     "make the runs longer, or make the program's own timer the primary metric");
 }

@@ -1,39 +1,41 @@
-/* figures.h - what one metric's samples say of a configuration, as the API tells it, with the
- * warnings that belong beside them. `settings` are the campaign's. */
+/* figures.h - what one metric's samples say of a configuration, with the warnings that belong
+ * beside them. */
 #pragma once
 
-#include "core/decisions/progress.h"
+#include "model/results.h"
 #include "stats/allocations.h"
 
-bool figures_higher_is_better(json_object *settings, const char *metric);
-/* Whether configurations ran until they could be told from their references. */
-bool figures_are_duels(json_object *settings);
+static inline const struct metric_traits *primary_metric(const struct settings *settings)
+{
+    return FIND(settings->metrics, settings->primary);
+}
+
+/* Whether two campaigns, either of which may lack it, mean the same by a metric's name. */
+bool metrics_agree(const struct metric_traits *traits, const struct metric_traits *other);
 /* How the number of runs was decided says which interval is valid. */
-struct sampling figures_sampling(json_object *settings, struct rule rule);
+struct sampling figures_sampling(enum goal_kind goal, struct rule rule);
 
-/* Writes {value, low, high}, or null. */
-void put_estimate(json_object *entry, const char *key, struct estimate estimate);
-/* Reads `low`, `high`, and the value under `key`. */
-struct estimate estimate_in(json_object *figure, const char *key);
-
-struct series_of_runs {
-    const char *metric;
+/* One metric of one configuration. */
+struct metric_runs {
+    const struct metric_traits *metric;
     const struct side *side;
     const int *repetitions;
     double tick;
 };
 
-/* NULL if there are no samples. */
-json_object *figures_metric(const struct series_of_runs *runs);
-/* Adds `deciles`, `histogram` and `trimmed` to that view. */
-void figures_distribution(json_object *view, const struct series_of_runs *runs,
-                          json_object *settings);
-/* {variation, widened, each: [{job, n, median}]}; NULL for a single allocation. */
-json_object *figures_allocations(const struct side *side);
-/* Judges the interval that the stopping rule saw, and warns if the reported one is wider. */
-json_object *figures_precision(const struct series_of_runs *runs, struct rule rule,
-                               json_object *warnings);
+/* NULL if there are no samples. It has no distribution yet. */
+struct metric_summary *figures_summary(struct arena *arena, const struct metric_runs *runs);
+/* Gives the deciles, the histogram and the trimmed figures. symptoms.h gives the rest. */
+void figures_shape(struct arena *arena, struct distribution *distribution,
+                   const struct metric_runs *runs, const struct settings *settings);
+/* From the primary metric: `scope`, `allocations` and `precision`, and perhaps a warning. */
+void figures_certainty(struct arena *arena, struct configuration_result *entry,
+                       const struct metric_runs *runs, struct rule rule);
 
-/* Warns if wall time leads the campaign though much of it is not the program's work.
- * `metrics` are one configuration's, from figures_metric. */
-void figures_check_start_up(json_object *metrics, json_object *settings, json_object *warnings);
+/* NULL, and NAN, if the metric has no samples. */
+const struct metric_summary *summary_in(const struct configuration_result *entry,
+                                        const char *metric);
+double median_in(const struct configuration_result *entry, const char *metric);
+/* Warns if wall time leads the campaign though much of it is not the program's work. */
+void figures_check_start_up(struct arena *arena, struct configuration_result *entry,
+                            const struct settings *settings);

@@ -1,96 +1,111 @@
 #include "core/results/finding.h"
 
-#include "core/results/advice.h"
-#include "core/results/figures.h"
-#include "core/results/phrases.h"
+#include "core/results/changes.h"
+#include "model/notation.h"
 #include "stats/speedup.h"
 #include "stats/stopping.h"
 
 #include <math.h>
 
-/* What the sentences about one reply of results draw on. */
-struct subject {
-    json_object *results, *entries;
-    const char *metric, *unit;
-    bool higher_is_better;
+void overview_add(struct arena *arena, struct overview *overview,
+                  const struct configuration_result *entry, const char *primary)
+{
+    const struct metric_summary *figure = summary_in(entry, primary);
+    struct headline *line = APPEND(arena, &overview->all);
+    *line = (struct headline){
+        .point = {entry->name, entry->scale, entry->speedup, entry->efficiency, entry->core_hours},
+        .reference = entry->reference,
+        .series = entry->series,
+        .ranking = entry->ranking,
+        .n = figure ? figure->n : 0,
+        .median =
+            figure ? (struct estimate){figure->median, figure->low, figure->high} : BLANK(estimate),
+        .precision = entry->precision.achieved,
+        .race = entry->race,
+        .afresh = entry->status.runs.ok > entry->raced};
+    bool failed = entry->status.state == CONFIGURATION_FAILED;
+    overview->done += entry->status.state == CONFIGURATION_DONE;
+    overview->failed += failed;
+    overview->imprecise += entry->precision.reached == SAID_NO;
+    overview->unreliable += figure && !figure->distribution.reliable;
+    overview->exposed += !isnan(line->median.low) && FIND(entry->warnings, "across-allocations");
+    overview->excluded += entry->excluded.count;
+    overview->racing += entry->race == RACE_RACING;
+    if (!entry->starved)
+        return;
+    overview->starved++;
+    overview->unrun += failed;
+    overview->precision =
+        fmax(overview->precision, isnan(line->precision) ? INFINITY : line->precision);
+}
+
+/* What the sentences draw on. */
+struct topic {
+    const struct results *results;
+    struct headlines all;
+    const struct metric_traits *metric;
     size_t measured;
-    json_object *best, *second, *worst;
+    const struct headline *best, *second, *worst;
 };
 
-static const char *name_of(json_object *entry)
+static bool beats(const struct topic *topic, const struct headline *entry,
+                  const struct headline *other)
 {
-    return field_text(entry, "name");
+    return !other ||
+           (topic->metric->better == BETTER_HIGHER ? entry->median.value > other->median.value
+                                                   : entry->median.value < other->median.value);
 }
 
-static struct estimate median_of(const struct subject *subject, json_object *entry)
+static struct topic topic_of(const struct results *results, struct headlines all)
 {
-    return estimate_in(field(field(entry, "metrics"), subject->metric), "median");
-}
-
-static bool beats(const struct subject *subject, json_object *entry, json_object *other)
-{
-    double own = median_of(subject, entry).value;
-    double theirs = median_of(subject, other).value;
-    return !other || (subject->higher_is_better ? own > theirs : own < theirs);
-}
-
-static struct subject subject_of(json_object *results)
-{
-    const char *metric = field_text(results, "primary");
-    struct subject subject = {.results = results,
-                              .entries = field(results, "configurations"),
-                              .metric = metric,
-                              .unit = field_text(field(field(results, "metrics"), metric), "unit"),
-                              .higher_is_better = figures_higher_is_better(results, metric)};
-    for (size_t i = 0; i < list_length(subject.entries); i++) {
-        json_object *entry = list_item(subject.entries, i);
-        if (isnan(median_of(&subject, entry).value))
+    struct topic topic = {results, all,
+                          .metric = FIND(results->heading.metrics, results->heading.primary)};
+    FOR_EACH (entry, all) {
+        if (isnan(entry->median.value))
             continue;
-        subject.measured++;
-        if (beats(&subject, entry, subject.best)) {
-            subject.second = subject.best;
-            subject.best = entry;
-        } else if (beats(&subject, entry, subject.second)) {
-            subject.second = entry;
+        topic.measured++;
+        if (beats(&topic, entry, topic.best)) {
+            topic.second = topic.best;
+            topic.best = entry;
+        } else if (beats(&topic, entry, topic.second)) {
+            topic.second = entry;
         }
-        if (!subject.worst || !beats(&subject, entry, subject.worst))
-            subject.worst = entry;
+        if (!topic.worst || !beats(&topic, entry, topic.worst))
+            topic.worst = entry;
     }
-    return subject;
+    return topic;
 }
 
-static void add_median(struct text *text, const struct subject *subject, json_object *entry)
+static void add_median(struct text *text, const struct topic *topic, const struct headline *entry)
 {
-    phrase_quantity(text, median_of(subject, entry).value, subject->unit);
+    AUTO_FREE char *median = rough_quantity(entry->median.value, topic->metric->unit);
+    text_append(text, median);
 }
 
-static void tell_single(struct text *text, const struct subject *subject)
+static void tell_single(struct text *text, const struct topic *topic)
 {
-    json_object *entry = subject->best;
-    size_t n = (size_t)field_int(field(field(entry, "metrics"), subject->metric), "n", 0);
-    double precision = fmax(stopping_precision(median_of(subject, entry), 0),
-                            field_number(field(entry, "precision"), "achieved"));
-    text_printf(text, "The median %s", subject->metric);
-    if (!string_equals(name_of(entry), "default"))
-        text_printf(text, " of %s", name_of(entry));
+    const struct headline *entry = topic->best;
+    size_t n = (size_t)entry->n;
+    double precision = fmax(stopping_precision(entry->median, 0), entry->precision);
+    text_printf(text, "The median %s", topic->metric->name);
+    if (!string_equals(entry->point.name, "default"))
+        text_printf(text, " of %s", entry->point.name);
     text_append(text, " is ");
-    add_median(text, subject, entry);
+    add_median(text, topic, entry);
     if (isfinite(precision))
-        text_printf(text, ", known to %s", phrase_percent(precision).text);
-    text_printf(text, " from %zu run%s%s.", n, phrase_plural(n),
+        text_printf(text, ", known to %s", rough_percent(precision).text);
+    text_printf(text, " from %zu run%s%s.", n, n == 1 ? "" : "s",
                 isnan(precision) ? ", too few for an interval" : "");
 }
 
-static void tell_ranking(struct text *text, const struct subject *subject)
+static void tell_ranking(struct text *text, const struct topic *topic)
 {
-    struct estimate ratio =
-        estimate_ratio(median_of(subject, subject->best), median_of(subject, subject->second));
-    const char *second = name_of(subject->second);
-    text_printf(text, "Of %zu configurations, %s has the best %s, ", subject->measured,
-                name_of(subject->best), subject->metric);
-    add_median(text, subject, subject->best);
-    if (isnan(median_of(subject, subject->best).low) ||
-        isnan(median_of(subject, subject->second).low)) {
+    struct estimate ratio = estimate_ratio(topic->best->median, topic->second->median);
+    const char *second = topic->second->point.name;
+    text_printf(text, "Of %zu configurations, %s has the best %s, ", topic->measured,
+                topic->best->point.name, topic->metric->name);
+    add_median(text, topic, topic->best);
+    if (isnan(topic->best->median.low) || isnan(topic->second->median.low)) {
         text_printf(text, ", but the runs are too few to tell it from %s.", second);
     } else if (isnan(ratio.low)) {
         text_printf(text, ", and %s comes next.", second);
@@ -98,245 +113,181 @@ static void tell_ranking(struct text *text, const struct subject *subject)
         text_printf(text, ", but the runs cannot tell it from %s.", second);
     } else {
         text_append(text, ": ");
-        phrase_change(text, ratio.value, true, subject->unit);
-        text_printf(text, " than %s%s.", second, subject->measured > 2 ? ", which comes next" : "");
+        tell_change(text, ratio.value, true, topic->metric->unit);
+        text_printf(text, " than %s%s.", second, topic->measured > 2 ? ", which comes next" : "");
     }
 }
 
-static json_object *first_in_race(const struct subject *subject, const char *standing,
-                                  size_t *count)
+/* The best of those that have this standing, or NULL. */
+static const struct headline *first_in_race(const struct topic *topic, enum race_standing standing)
 {
-    json_object *first = NULL;
-    *count = 0;
-    for (size_t i = 0; i < list_length(subject->entries); i++) {
-        json_object *entry = list_item(subject->entries, i);
-        if (!string_equals(field_text(entry, "race"), standing))
-            continue;
-        ++*count;
-        if (!isnan(median_of(subject, entry).value) && beats(subject, entry, first))
+    const struct headline *first = NULL;
+    FOR_EACH (entry, topic->all)
+        if (entry->race == standing && !isnan(entry->median.value) && beats(topic, entry, first))
             first = entry;
-    }
     return first;
 }
 
 /* Losers have too few runs for intervals, so their distance is given as a rough one. */
-static void tell_lead(struct text *text, const struct subject *subject, json_object *winner,
-                      json_object *next)
+static void tell_lead(struct text *text, const struct topic *topic, const struct headline *winner,
+                      const struct headline *next)
 {
-    struct estimate ratio = estimate_ratio(median_of(subject, winner), median_of(subject, next));
-    if (!beats(subject, winner, next) || (ratio.low <= 1 && ratio.high >= 1)) {
-        text_printf(text, ", but the runs cannot tell it from %s", name_of(next));
+    struct estimate ratio = estimate_ratio(winner->median, next->median);
+    if (!beats(topic, winner, next) || (ratio.low <= 1 && ratio.high >= 1)) {
+        text_printf(text, ", but the runs cannot tell it from %s", next->point.name);
     } else if (isfinite(ratio.value)) {
         text_append(text, isnan(ratio.low) ? ", about " : ", ");
-        phrase_change(text, ratio.value, true, subject->unit);
-        text_printf(text, " than %s", name_of(next));
+        tell_change(text, ratio.value, true, topic->metric->unit);
+        text_printf(text, " than %s", next->point.name);
     }
 }
 
-static bool tell_race(struct text *text, const struct subject *subject)
+static bool tell_race(struct text *text, const struct topic *topic, size_t racing)
 {
-    size_t all = list_length(subject->entries);
-    size_t count = 0;
-    json_object *leader = first_in_race(subject, "racing", &count);
+    size_t all = topic->all.count;
+    const struct headline *leader = first_in_race(topic, RACE_RACING);
     if (leader) {
-        text_printf(text, "The race has no winner: %s leads with ", name_of(leader));
-        add_median(text, subject, leader);
-        text_printf(text, ", and %zu of %zu configurations are still in it.", count, all);
+        text_printf(text, "The race has no winner: %s leads with ", leader->point.name);
+        add_median(text, topic, leader);
+        text_printf(text, ", and %zu of %zu configurations are still in it.", racing, all);
         return true;
     }
-    json_object *winner = first_in_race(subject, "won", &count);
-    json_object *next = first_in_race(subject, "dropped", &count);
+    const struct headline *winner = first_in_race(topic, RACE_WON);
+    const struct headline *next = first_in_race(topic, RACE_DROPPED);
     if (!winner || !next)
         return false;
-    bool afresh = field_int(field(winner, "runs"), "ok", 0) > field_int(winner, "raced", 0);
     text_printf(text, "Of %zu configurations, %s won the race; %s, its %s is ", all,
-                name_of(winner), afresh ? "measured afresh" : "by the race's own runs",
-                subject->metric);
-    add_median(text, subject, winner);
-    tell_lead(text, subject, winner, next);
+                winner->point.name, winner->afresh ? "measured afresh" : "by the race's own runs",
+                topic->metric->name);
+    add_median(text, topic, winner);
+    tell_lead(text, topic, winner, next);
     text_append(text, ".");
     return true;
 }
 
-static void add_doubt(struct text *text, const struct subject *subject, json_object *rival)
+static void add_doubt(struct text *text, const struct topic *topic, const struct headline *rival)
 {
-    struct estimate ratio =
-        estimate_ratio(median_of(subject, subject->best), median_of(subject, rival));
+    struct estimate ratio = estimate_ratio(topic->best->median, rival->median);
     if (ratio.low <= 1 && ratio.high >= 1)
-        text_printf(text, ", but the runs cannot tell %s from %s", name_of(subject->best),
-                    name_of(rival));
+        text_printf(text, ", but the runs cannot tell %s from %s", topic->best->point.name,
+                    rival->point.name);
 }
 
-static void tell_range(struct text *text, const struct subject *subject)
+static void tell_range(struct text *text, const struct topic *topic)
 {
-    text_printf(text, "Over %zu configurations, %s goes from ", subject->measured, subject->metric);
-    add_median(text, subject, subject->best);
-    text_printf(text, " at best (%s) to ", name_of(subject->best));
-    add_median(text, subject, subject->worst);
-    text_printf(text, " at worst (%s)", name_of(subject->worst));
-    add_doubt(text, subject, subject->second);
+    text_printf(text, "Over %zu configurations, %s goes from ", topic->measured,
+                topic->metric->name);
+    add_median(text, topic, topic->best);
+    text_printf(text, " at best (%s) to ", topic->best->point.name);
+    add_median(text, topic, topic->worst);
+    text_printf(text, " at worst (%s)", topic->worst->point.name);
+    add_doubt(text, topic, topic->second);
     text_append(text, ".");
 }
 
-static double ratio_of(json_object *entry, const char *key)
-{
-    return field_number(field(entry, key), "value");
-}
-
 /* Only what the intervals show: that one leads all others, or at least the last. */
-static void tell_turn(struct text *text, json_object *curve, json_object *last)
+static void tell_turn(struct text *text, struct headlines curve, const struct headline *last)
 {
-    json_object *fastest = advice_fastest(curve);
+    const struct headline *fastest = advice_fastest(curve);
     struct estimate lead = advice_lead(fastest, last);
     if (!(lead.value > 1 + COMPARE_THRESHOLD && lead.low > 1))
         return;
     bool leads_all = true;
-    for (size_t i = 0; i < list_length(curve); i++) {
-        json_object *other = list_item(curve, i);
+    FOR_EACH (other, curve)
         leads_all = leads_all && (other == fastest || advice_lead(fastest, other).low > 1);
-    }
     if (leads_all)
-        text_printf(text, "; %s is the fastest", name_of(fastest));
+        text_printf(text, "; %s is the fastest", fastest->point.name);
     else
-        text_printf(text, "; %s is faster than %s", name_of(fastest), name_of(last));
+        text_printf(text, "; %s is faster than %s", fastest->point.name, last->point.name);
 }
 
 /* Whether the intervals show that it keeps the target, and that no larger scale does. */
-static bool is_surely_largest(json_object *curve, json_object *efficient, double target)
+static bool is_surely_largest(struct headlines curve, const struct headline *efficient,
+                              double target)
 {
-    for (size_t i = list_length(curve) - 1; list_item(curve, i) != efficient; i--)
-        if (!(field_number(field(list_item(curve, i), "efficiency"), "high") < target))
+    for (const struct headline *larger = efficient + 1; larger < curve.items + curve.count;
+         larger++)
+        if (!(larger->point.efficiency.high < target))
             return false;
-    return efficient == list_item(curve, 0) ||
-           field_number(field(efficient, "efficiency"), "low") >= target;
+    return efficient == curve.items || efficient->point.efficiency.low >= target;
 }
 
-static void tell_curve(struct text *text, json_object *results, json_object *curve)
+static void tell_curve(struct text *text, const struct results *results, struct headlines curve)
 {
-    json_object *last = list_item(curve, list_length(curve) - 1);
-    double target = field_number(results, "efficiency_target");
-    json_object *efficient = advice_largest_efficient(curve, target);
-    const char *reference = field_text(last, "reference");
-    bool weak = string_equals(field_text(results, "scaling"), "weak");
-    if (string_equals(name_of(last), reference))
-        last = list_item(curve, 0);
-    struct label efficiency = phrase_percent(ratio_of(last, "efficiency"));
+    const struct headline *last = &curve.items[curve.count - 1];
+    double target = results->efficiency_target;
+    const struct headline *efficient = advice_largest_efficient(curve, target);
+    const char *reference = last->reference;
+    bool weak = results->heading.scaling == SCALING_WEAK;
+    if (string_equals(last->point.name, reference))
+        last = curve.items;
+    struct label efficiency = rough_percent(last->point.efficiency.value);
     if (weak)
         text_printf(text, "Weak scaling from %s to %s has an efficiency of %s", reference,
-                    name_of(last), efficiency.text);
+                    last->point.name, efficiency.text);
     else
         text_printf(text, "From %s to %s the speed-up is %s, an efficiency of %s", reference,
-                    name_of(last), phrase_factor(ratio_of(last, "speedup")).text, efficiency.text);
-    struct estimate speedup = estimate_in(field(last, "speedup"), "value");
+                    last->point.name, rough_factor(last->point.speedup.value).text,
+                    efficiency.text);
+    struct estimate speedup = last->point.speedup;
     if (!weak && speedup.low <= 1 && speedup.high >= 1)
         text_append(text, ", but the runs cannot tell which is faster");
     /* Against any other reference, keeping an efficiency means little. */
-    if (!string_equals(reference, name_of(list_item(curve, 0))))
+    if (!string_equals(reference, curve.items->point.name))
         efficient = NULL;
     if (!weak)
         tell_turn(text, curve, last);
     if (efficient && efficient != last)
         text_printf(text, "; the largest scale that keeps %.4g%% %s %s", 100 * target,
                     is_surely_largest(curve, efficient, target) ? "is" : "seems to be",
-                    name_of(efficient));
+                    efficient->point.name);
     text_append(text, ".");
 }
 
-static void tell_curves(struct text *text, const struct subject *subject, json_object *ends)
+static bool tell_scaling(struct text *text, const struct topic *topic, struct curves curves)
 {
-    json_object *lowest = list_item(ends, 0);
-    json_object *highest = lowest;
-    for (size_t i = 1; i < list_length(ends); i++) {
-        json_object *end = list_item(ends, i);
-        lowest = ratio_of(end, "efficiency") < ratio_of(lowest, "efficiency") ? end : lowest;
-        highest = ratio_of(end, "efficiency") >= ratio_of(highest, "efficiency") ? end : highest;
+    const struct headlines *only = NULL;
+    const struct headline *lowest = NULL;
+    const struct headline *highest = NULL;
+    size_t count = 0;
+    FOR_EACH (curve, curves) {
+        if (curve->count < 2)
+            continue;
+        const struct headline *end = &curve->items[curve->count - 1];
+        double efficiency = end->point.efficiency.value;
+        lowest = !lowest || efficiency < lowest->point.efficiency.value ? end : lowest;
+        highest = !highest || efficiency >= highest->point.efficiency.value ? end : highest;
+        only = count++ ? NULL : curve;
     }
+    if (only)
+        tell_curve(text, topic->results, *only);
+    if (only || !lowest || !highest)
+        return only;
     text_printf(text, "At their largest scales, the efficiency of %zu series goes from %s (%s)",
-                list_length(ends), phrase_percent(ratio_of(lowest, "efficiency")).text,
-                name_of(lowest));
+                count, rough_percent(lowest->point.efficiency.value).text, lowest->point.name);
     text_printf(text, " to %s (%s); %s has the best %s, ",
-                phrase_percent(ratio_of(highest, "efficiency")).text, name_of(highest),
-                name_of(subject->best), subject->metric);
-    add_median(text, subject, subject->best);
-    add_doubt(text, subject, subject->second);
+                rough_percent(highest->point.efficiency.value).text, highest->point.name,
+                topic->best->point.name, topic->metric->name);
+    add_median(text, topic, topic->best);
+    add_doubt(text, topic, topic->second);
     text_append(text, ".");
+    return true;
 }
 
-static bool tell_scaling(struct text *text, const struct subject *subject)
+static void tell_answer(struct text *text, const struct topic *topic, struct curves curves,
+                        size_t racing)
 {
-    AUTO_JSON json_object *curves = advice_curves(subject->entries);
-    AUTO_JSON json_object *ends = json_object_new_array();
-    json_object *only = NULL;
-    for (size_t i = 0; i < list_length(curves); i++) {
-        json_object *curve = list_item(curves, i);
-        if (list_length(curve) < 2)
-            continue;
-        list_add(ends, json_object_get(list_item(curve, list_length(curve) - 1)));
-        only = curve;
-    }
-    if (list_length(ends) == 1)
-        tell_curve(text, subject->results, only);
-    else if (only)
-        tell_curves(text, subject, ends);
-    return only != NULL;
-}
-
-static void tell_answer(struct text *text, const struct subject *subject)
-{
-    json_object *comparison = field(subject->results, "comparison");
-    if (list_length(field(comparison, "comparisons")))
-        text_append(text, field_text(comparison, "finding"));
-    else if (subject->measured == 1)
-        tell_single(text, subject);
-    else if (tell_race(text, subject) || tell_scaling(text, subject))
+    if (topic->results->comparison)
+        text_append(text, topic->results->comparison->finding);
+    else if (!topic->second)
+        tell_single(text, topic);
+    else if (tell_race(text, topic, racing) || tell_scaling(text, topic, curves))
         return;
-    else if (field(subject->best, "ranking") &&
-             field_number(subject->best, "ranking") == field_number(subject->second, "ranking") &&
-             field_number(subject->best, "ranking") == field_number(subject->worst, "ranking"))
-        tell_ranking(text, subject);
+    else if (topic->best->ranking && topic->best->ranking == topic->second->ranking &&
+             topic->best->ranking == topic->worst->ranking)
+        tell_ranking(text, topic);
     else
-        tell_range(text, subject);
-}
-
-struct tally {
-    size_t all, done, failed, imprecise, unreliable, excluded;
-    size_t racing;
-    size_t exposed;        /* compared across allocations, by intervals that leave those out */
-    size_t starved, unrun; /* by the budget; and of those, without a run */
-    double precision;      /* the worst of the starved; infinite if one has no interval */
-};
-
-static bool has_warning(json_object *entry, const char *code)
-{
-    json_object *warnings = field(entry, "warnings");
-    for (size_t i = 0; i < list_length(warnings); i++)
-        if (string_equals(field_text(list_item(warnings, i), "code"), code))
-            return true;
-    return false;
-}
-
-static struct tally tally_of(const struct subject *subject)
-{
-    struct tally tally = {.all = list_length(subject->entries)};
-    for (size_t i = 0; i < tally.all; i++) {
-        json_object *entry = list_item(subject->entries, i);
-        json_object *precision = field(entry, "precision");
-        json_object *figure = field(field(entry, "metrics"), subject->metric);
-        tally.done += string_equals(field_text(entry, "state"), "done");
-        tally.failed += string_equals(field_text(entry, "state"), "failed");
-        tally.imprecise += field(precision, "target") && !field_bool(precision, "reached");
-        tally.unreliable += figure && !field_bool(figure, "reliable");
-        tally.exposed += field(figure, "low") && has_warning(entry, "across-allocations");
-        tally.excluded += list_length(field(entry, "excluded"));
-        tally.racing += string_equals(field_text(entry, "race"), "racing");
-        if (!field_bool(entry, "starved"))
-            continue;
-        double achieved = field_number(precision, "achieved");
-        tally.starved++;
-        tally.unrun += string_equals(field_text(entry, "state"), "failed");
-        tally.precision = fmax(tally.precision, isnan(achieved) ? INFINITY : achieved);
-    }
-    return tally;
+        tell_range(text, topic);
 }
 
 static void add_share(struct text *text, size_t count, size_t all)
@@ -346,80 +297,83 @@ static void add_share(struct text *text, size_t count, size_t all)
     text_append(text, ".");
 }
 
-static void tell_starvation(struct text *text, struct tally tally)
+static void tell_starvation(struct text *text, const struct overview *overview)
 {
     text_append(text, " The budget ran out");
-    if (tally.unrun) {
-        text_printf(text, " before %zu of %zu configurations had a run.", tally.unrun, tally.all);
+    if (overview->unrun) {
+        text_printf(text, " before %zu of %zu configurations had a run.", overview->unrun,
+                    overview->all.count);
         return;
     }
-    if (tally.racing) {
+    if (overview->racing) {
         text_append(text, " before the race ended.");
         return;
     }
-    if (isinf(tally.precision))
+    if (isinf(overview->precision))
         text_append(text, " early");
     else
-        text_printf(text, " at a precision of %s%s", phrase_percent(tally.precision).text,
-                    tally.starved > 1 ? " or better" : "");
-    add_share(text, tally.starved, tally.all);
+        text_printf(text, " at a precision of %s%s", rough_percent(overview->precision).text,
+                    overview->starved > 1 ? " or better" : "");
+    add_share(text, overview->starved, overview->all.count);
 }
 
 /* The one thing that most limits the answer. */
-static void tell_caveat(struct text *text, const struct subject *subject, struct tally tally)
+static void tell_caveat(struct text *text, enum campaign_state state,
+                        const struct overview *overview)
 {
-    const char *state = field_text(subject->results, "state");
-    bool failed = string_equals(state, "failed");
-    if (tally.starved && tally.failed == tally.unrun) {
-        tell_starvation(text, tally);
-    } else if (tally.failed && tally.all > 1) {
-        text_printf(text, " But %zu of %zu configurations failed%s.", tally.failed, tally.all,
-                    failed ? "" : ", and the campaign is unfinished");
-    } else if (failed && tally.done < tally.all) {
+    bool failed = state == CAMPAIGN_FAILED;
+    if (overview->starved && overview->failed == overview->unrun) {
+        tell_starvation(text, overview);
+    } else if (overview->failed && overview->all.count > 1) {
+        text_printf(text, " But %zu of %zu configurations failed%s.", overview->failed,
+                    overview->all.count, failed ? "" : ", and the campaign is unfinished");
+    } else if (failed && overview->done < overview->all.count) {
         text_append(text, " But the campaign failed before it had all its runs.");
-    } else if (tally.done < tally.all && !string_equals(state, "done")) {
+    } else if (overview->done < overview->all.count && state != CAMPAIGN_DONE) {
         text_printf(text, " The campaign %s %s, so this is not final.",
-                    string_equals(state, "cancelled") ? "was" : "is", state);
-    } else if (tally.exposed) {
+                    state == CAMPAIGN_CANCELLED ? "was" : "is", campaign_state_names[state]);
+    } else if (overview->exposed) {
         text_append(text, " This compares different allocations, and the intervals leave out what "
                           "differs between those.");
-    } else if (tally.unreliable) {
+    } else if (overview->unreliable) {
         text_append(text, " The runs drift or depend on each other, and are too few to allow for "
                           "it, so the interval is unreliable");
-        add_share(text, tally.unreliable, tally.all);
-    } else if (tally.excluded) {
-        text_printf(text, " This leaves out %zu excluded run%s.", tally.excluded,
-                    phrase_plural(tally.excluded));
-    } else if (tally.imprecise) {
+        add_share(text, overview->unreliable, overview->all.count);
+    } else if (overview->excluded) {
+        text_printf(text, " This leaves out %zu excluded run%s.", overview->excluded,
+                    overview->excluded == 1 ? "" : "s");
+    } else if (overview->imprecise) {
         text_append(text, " The target precision was not reached");
-        add_share(text, tally.imprecise, tally.all);
+        add_share(text, overview->imprecise, overview->all.count);
     }
 }
 
-static void tell_nothing(struct text *text, const char *state, struct tally tally)
+static void tell_nothing(struct text *text, enum campaign_state state,
+                         const struct overview *overview)
 {
-    if (tally.excluded)
+    if (overview->excluded)
         text_append(text, "There is no result, as every successful run is excluded.");
-    else if (tally.unrun == tally.all)
+    else if (overview->unrun == overview->all.count)
         text_append(text, "There is no result, as the budget does not reach to a run.");
-    else if (string_equals(state, "failed") || tally.failed == tally.all)
+    else if (state == CAMPAIGN_FAILED || overview->failed == overview->all.count)
         text_append(text, "There is no result, as no run succeeded.");
-    else if (string_equals(state, "cancelled") || string_equals(state, "done"))
+    else if (state == CAMPAIGN_CANCELLED || state == CAMPAIGN_DONE)
         text_append(text, "There is no result, as the campaign ended before a run succeeded.");
     else
-        text_printf(text, "There is no result yet; the campaign is %s.", state);
+        text_printf(text, "There is no result yet; the campaign is %s.",
+                    campaign_state_names[state]);
 }
 
-char *finding_of_results(json_object *results)
+char *finding_of_results(const struct results *results, const struct overview *overview,
+                         struct curves curves)
 {
-    struct subject subject = subject_of(results);
-    struct tally tally = tally_of(&subject);
+    struct topic topic = topic_of(results, overview->all);
     struct text text = {0};
-    if (subject.measured) {
-        tell_answer(&text, &subject);
-        tell_caveat(&text, &subject, tally);
+    if (topic.best) {
+        tell_answer(&text, &topic, curves, overview->racing);
+        tell_caveat(&text, results->heading.campaign.state, overview);
     } else {
-        tell_nothing(&text, field_text(results, "state"), tally);
+        tell_nothing(&text, results->heading.campaign.state, overview);
     }
     return text_take(&text);
 }

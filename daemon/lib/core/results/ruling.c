@@ -1,28 +1,12 @@
 #include "core/results/ruling.h"
 
-#include "core/results/figures.h"
-#include "core/results/phrases.h"
+#include "campaign/text.h"
+#include "model/notation.h"
 #include "stats/family.h"
 #include "stats/sequential.h"
+#include "stats/speedup.h"
 
 #include <math.h>
-
-const struct pair_verdict pair_verdicts[PAIR_VERDICT_COUNT] = {
-    {"slower", "slower", true},
-    {"failing", "failing more often", true},
-    {"missing", "missing", true},
-    {"not-reproduced", "without a verdict, as the baseline was not reproduced", true},
-    {"faster", "faster", false},
-    {"same", "the same", false},
-    {"undecided", "undecided", false},
-    {"added", "new", false},
-};
-
-struct ruling ruling_start(void)
-{
-    struct measurements none = {0};
-    return (struct ruling){.comparison = compare_samples(none, none, COMPARE_ALPHA)};
-}
 
 void rulings_weigh(struct ruling *rulings, size_t count, size_t challengers,
                    struct verdict_terms terms)
@@ -46,17 +30,17 @@ static enum verdict verdict_on_values(const struct ruling *ruling, struct verdic
                            terms);
 }
 
-const char *ruling_verdict(const struct ruling *ruling, struct verdict_terms terms)
+enum verdict ruling_verdict(const struct ruling *ruling, struct verdict_terms terms)
 {
     if (ruling->added || ruling->absence)
-        return ruling->added ? "added" : "missing";
+        return ruling->added ? VERDICT_ADDED : VERDICT_MISSING;
     enum verdict verdict = verdict_on_values(ruling, terms);
     if (verdict == VERDICT_SLOWER)
-        return verdict_names[verdict];
+        return verdict;
     if (ruling->failing || ruling->unreproduced)
-        return ruling->failing ? "failing" : "not-reproduced";
+        return ruling->failing ? VERDICT_FAILING : VERDICT_NOT_REPRODUCED;
     bool doubtful = verdict == VERDICT_SAME && failures_rose(ruling->failures);
-    return verdict_names[doubtful ? VERDICT_UNDECIDED : verdict];
+    return doubtful ? VERDICT_UNDECIDED : verdict;
 }
 
 static const char *doubt_of(const struct ruling *ruling, struct verdict_terms terms)
@@ -97,23 +81,22 @@ static char *reason_of(const struct ruling *ruling, struct verdict_terms terms)
     enum verdict verdict = verdict_on_values(ruling, terms);
     if (verdict == VERDICT_UNDECIDED && !ruling->failing && !ruling->unreproduced)
         strings_add(&parts, doubt_of(ruling, terms));
-    if (verdict >= VERDICT_FASTER && isnan(compare_change(&ruling->comparison).low))
+    if ((verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER) &&
+        isnan(compare_change(&ruling->comparison).low))
         strings_add_owned(&parts, xformat("with so few runs, this assumes that they vary by %s",
-                                          phrase_percent(ASSUMED_NOISE).text));
+                                          rough_percent(ASSUMED_NOISE).text));
     return parts.count ? strings_join(&parts, "; ") : NULL;
 }
 
-void ruling_describe(json_object *view, const struct ruling *ruling, struct verdict_terms terms)
+struct contrast ruling_contrast(struct arena *arena, const struct ruling *ruling,
+                                struct verdict_terms terms)
 {
-    AUTO_FREE char *reason = reason_of(ruling, terms);
-    put_text(view, "reason", reason);
-    put_estimate(view, "ratio", ruling->comparison.ratio);
-    put_estimate(view, "difference", ruling->comparison.difference);
-    struct allowance allowance = ruling->allowance;
-    json_object *offset =
-        put(view, "offset", allowance.source == OFFSET_NONE ? NULL : json_object_new_object());
-    if (!offset)
-        return;
-    put_number(offset, "value", allowance.deviation);
-    put_text(offset, "source", offset_source_names[allowance.source]);
+    struct contrast contrast = {.reason = arena_keep(arena, reason_of(ruling, terms)),
+                                .ratio = estimate_finite(ruling->comparison.ratio),
+                                .difference = estimate_finite(ruling->comparison.difference)};
+    if (ruling->allowance.source != OFFSET_NONE) {
+        contrast.offset = arena_new(arena, struct allowance);
+        *contrast.offset = ruling->allowance;
+    }
+    return contrast;
 }

@@ -1,8 +1,10 @@
 /* slow_nodes.h - the nodes on which a campaign's runs were significantly slower than elsewhere. */
 #pragma once
 
+#include "model/figures.h"
 #include "store/campaigns.h"
 
-/* [{node, ratio, runs, p}], judged by the primary metric; `ratio` is above 1 whichever way is
- * better. It reads every sample of the configurations that had several jobs. */
-json_object *store_slow_nodes(struct store *store, const struct campaign *campaign);
+/* Judged by the primary metric. It reads every sample of the configurations that had several jobs.
+ */
+struct slow_node_list store_slow_nodes(struct store *store, struct arena *arena,
+                                       const struct campaign *campaign);

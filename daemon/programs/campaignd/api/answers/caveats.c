@@ -1,13 +1,10 @@
 #include "api/answers/caveats.h"
 
 #include "campaign/text.h"
-#include "core/results/phrases.h"
 #include "core/results/symptoms.h"
-#include "store/bridge.h" /* BRIDGE */
+#include "model/notation.h"
 #include "store/mishaps.h"
 #include "store/slow_nodes.h"
-
-#include <inttypes.h>
 
 /* Most of a campaign's own warnings explain its submission. These cast doubt on what it measured.
  * Release 1.0.0 stored the first two. */
@@ -30,75 +27,61 @@ struct outcomes outcomes_of(struct store *store, const struct campaign *campaign
                              row->failed_runs > excused ? row->failed_runs - excused : 0};
 }
 
-static void add_stored(json_object *caveats, struct store *store, int64_t campaign, int position)
+static void add_stored(struct store *store, struct arena *arena, struct warning_list *caveats,
+                       int64_t campaign, int position)
 {
-    AUTO_JSON json_object *stored = json_store_warnings(store, campaign, position);
-    for (size_t i = 0; i < list_length(stored); i++) {
-        const char *code = field_text(list_item(stored, i), "code");
-        if (position == WHOLE_CAMPAIGN ? string_index(code, weakening, COUNT_OF(weakening)) >= 0
-                                       : string_index(code, harmless, COUNT_OF(harmless)) < 0)
-            warning_add(caveats, code, "%s", field_text(list_item(stored, i), "message"));
-    }
+    struct warning_list all = store_warnings(store, arena, campaign, position);
+    FOR_EACH (stored, all)
+        if (position == WHOLE_CAMPAIGN
+                ? string_index(stored->code, weakening, COUNT_OF(weakening)) >= 0
+                : string_index(stored->code, harmless, COUNT_OF(harmless)) < 0)
+            *APPEND(arena, caveats) = (struct warning){stored->code, .message = stored->message};
 }
 
-void warn_of_slow_nodes(json_object *warnings, json_object *slow)
+void warn_of_slow_nodes(struct arena *arena, struct warning_list *warnings,
+                        struct slow_node_list slow)
 {
-    for (size_t i = 0; i < list_length(slow); i++) {
-        json_object *node = list_item(slow, i);
-        warning_add(warnings, "slow-node",
-                    "node %s is slow: its %" PRId64 " runs were %s worse than those elsewhere; add "
+    FOR_EACH (node, slow)
+        add_warning(arena, warnings, "slow-node",
+                    "node %s is slow: its %d runs were %s worse than those elsewhere; add "
                     "it to slurm.exclude, and tell the site",
-                    field_text(node, "node"), field_int(node, "runs", 0),
-                    phrase_percent(field_number(node, "ratio") - 1).text);
-    }
+                    node->node, node->runs, rough_percent(node->ratio - 1).text);
 }
 
-json_object *campaign_caveats(struct store *store, const struct campaign *campaign)
+struct warning_list campaign_caveats(struct store *store, struct arena *arena,
+                                     const struct campaign *campaign)
 {
-    json_object *caveats = json_object_new_array();
-    add_stored(caveats, store, campaign->id, WHOLE_CAMPAIGN);
-    AUTO_JSON json_object *slow = store_slow_nodes(store, campaign);
-    warn_of_slow_nodes(caveats, slow);
+    struct warning_list caveats = {0};
+    add_stored(store, arena, &caveats, campaign->id, WHOLE_CAMPAIGN);
+    warn_of_slow_nodes(arena, &caveats, store_slow_nodes(store, arena, campaign));
     return caveats;
 }
 
-static void add_failures(json_object *caveats, const struct configuration_row *row)
+struct figure figure_of(struct store *store, struct arena *arena, const struct campaign *campaign,
+                        const struct configuration_row *row, const struct reading *reading)
 {
+    struct warning_list caveats = {0};
     const char *colon = row->error ? ": " : "";
     const char *error = row->error ? row->error : "";
     if (row->state == PROGRESS_GIVEN_UP)
-        warning_add(caveats, "given-up", "it was given up%s%s", colon, error);
+        add_warning(arena, &caveats, "given-up", "it was given up%s%s", colon, error);
     else if (row->failed_runs)
-        warning_add(caveats, "failed-runs",
+        add_warning(arena, &caveats, "failed-runs",
                     "%d run%s failed or timed out, and the figures are of the others alone%s%s",
-                    row->failed_runs, phrase_plural((size_t)row->failed_runs), colon, error);
-}
-
-json_object *configuration_caveats(struct store *store, const struct campaign *campaign,
-                                   const struct configuration_row *row,
-                                   const struct reading *reading, const char *metric)
-{
-    json_object *caveats = json_object_new_array();
-    add_failures(caveats, row);
-    add_stored(caveats, store, campaign->id, row->position);
+                    row->failed_runs, row->failed_runs == 1 ? "" : "s", colon, error);
+    add_stored(store, arena, &caveats, campaign->id, row->position);
     size_t excluded = reading->samples.excluded;
     if (excluded)
-        warning_add(caveats, "excluded", "you excluded %zu run%s", excluded,
-                    phrase_plural(excluded));
-    struct series_of_runs runs = {metric, &reading->side, reading->samples.repetitions,
-                                  reading->samples.tick};
-    AUTO_JSON json_object *unused_view = json_object_new_object();
+        add_warning(arena, &caveats, "excluded", "you excluded %zu run%s", excluded,
+                    excluded == 1 ? "" : "s");
+    struct metric_runs runs = reading_runs(reading);
     if (reading->samples.count)
-        symptoms_check(unused_view, &runs, campaign->settings_json, caveats);
-    return caveats;
-}
-
-json_object *reading_with_caveats(struct store *store, const struct campaign *campaign,
-                                  const struct configuration_row *row,
-                                  const struct reading *reading, const char *metric)
-{
-    json_object *view = reading_view(reading);
-    put_int(view, "failed", row->failed_runs);
-    put(view, "warnings", configuration_caveats(store, campaign, row, reading, metric));
-    return view;
+        symptoms_check(arena, &runs, &caveats);
+    struct estimate median = reading->side.median;
+    return (struct figure){(int)reading->samples.count,
+                           median.value,
+                           median.low,
+                           median.high,
+                           row->failed_runs,
+                           caveats};
 }

@@ -2,165 +2,173 @@
 
 #include "campaign/files.h"
 #include "campaign/text.h"
-#include "store/bridge.h" /* BRIDGE */
-#include "store/configurations.h"
-#include "store/jobs.h"
+#include "campaign/units.h"
 #include "store/pins.h"
 #include "store/provenance.h"
 
-#include <inttypes.h>
+TABLE_OF(subjects, struct text_set);
 
-/* `facts` maps each subject to the set of its texts. */
-static void note_text(json_object *facts, const char *what, json_object *value)
+/* What is known of a configuration: for each subject, the set of its texts. */
+struct facts {
+    struct subjects subjects;
+    struct arena arena;
+};
+
+static void facts_clear(struct facts *facts)
 {
-    if (!value)
-        return;
-    json_object *set = ensure_map(facts, what);
-    put_bool(set, is_text(value) ? json_object_get_string(value) : json_dump(value), true);
+    FOR_EACH_VALUE(texts, facts->subjects)
+    table_free(texts);
+    table_free(&facts->subjects);
+    arena_free(&facts->arena);
 }
 
-static void note_each(json_object *facts, const char *what, json_object *list)
+static void note(struct facts *facts, const char *what, const char *text)
 {
-    for (size_t i = 0; i < list_length(list); i++)
-        note_text(facts, what, list_item(list, i));
+    if (text)
+        set_add(TABLE_PUT(&facts->subjects, what), text);
 }
 
-static void note_members(json_object *facts, const char *kind, json_object *map)
+static void note_named(struct facts *facts, const char *kind, const char *name, const char *text)
 {
-    if (!is_map(map))
-        return;
-    json_object_object_foreach (map, name, value) {
-        AUTO_FREE char *what = xformat("%s %s", kind, name);
-        note_text(facts, what, value);
-    }
+    note(facts, arena_format(&facts->arena, "%s %s", kind, name), text);
 }
 
-static void note_definition(json_object *facts, json_object *spec)
+static const char *command_text(struct arena *arena, const struct command_source *command)
 {
-    static const char *const keys[] = {"launcher",    "wrapper",       "setup",  "stage",
-                                       "before_each", "directory",     "warmup", "ranks",
-                                       "threads",     "ranks_per_node"};
-    json_object *parameters = field(spec, "parameters");
-    note_members(facts, "parameter", parameters);
-    note_members(facts, "variable", field(spec, "environment"));
-    note_members(facts, "metric", field(spec, "metrics"));
+    return command->words.items ? arena_keep(arena, record_dump(command_source, command))
+                                : command->text;
+}
+
+static const char *count_text(struct arena *arena, int count)
+{
+    return count ? arena_format(arena, "%d", count) : NULL;
+}
+
+static void note_definition(struct facts *facts, const struct spec *spec)
+{
+    struct arena *arena = &facts->arena;
+    FOR_EACH (parameter, spec->parameters)
+        note_named(facts, "parameter", parameter->name,
+                   parameter->text ? parameter->text : format_number(parameter->number).text);
+    FOR_EACH (variable, spec->environment)
+        note_named(facts, "variable", variable->name, variable->value);
+    struct written_map metrics;
+    struct error none;
+    record_parse(written_map, &metrics, spec->metrics_text, arena, &none);
+    FOR_EACH (metric, metrics.members)
+        note_named(facts, "metric", metric->name, metric->value);
     /* In a spec of format 1, `freeze` has put the path of its copy into the command. */
-    note_text(facts, "command",
-              field(spec, field(spec, "written_command") ? "written_command" : "command"));
+    const char *written = command_text(arena, &spec->written_command);
+    note(facts, "command", written ? written : command_text(arena, &spec->command));
+    const struct named_text keys[] = {
+        {"launcher", arena_keep(arena, record_dump(launcher, &spec->launcher))},
+        {"wrapper", command_text(arena, &spec->wrapper)},
+        {"setup", spec->setup},
+        {"stage", spec->stage ? arena_keep(arena, record_dump(stage, spec->stage)) : NULL},
+        {"before_each", spec->before_each},
+        {"directory", spec->directory},
+        {"warmup", count_text(arena, spec->warmup)},
+        {"ranks", count_text(arena, spec->ranks)},
+        {"threads", count_text(arena, spec->threads)},
+        {"ranks_per_node", count_text(arena, spec->ranks_per_node)}};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (!field(parameters, keys[i]))
-            note_text(facts, keys[i], field(spec, keys[i]));
+        if (!FIND(spec->parameters, keys[i].name))
+            note(facts, keys[i].name, keys[i].value);
 }
 
-static void note_hashes(json_object *facts, json_object *descriptions)
+static void note_hashes(struct facts *facts, struct linked_hash_list hashes)
 {
-    for (size_t i = 0; i < list_length(descriptions); i++) {
-        json_object *description = list_item(descriptions, i);
-        const char *path = field_text(description, "path");
-        AUTO_FREE char *what = path ? xformat("hash of %s", path) : xstrdup("program hash");
-        note_text(facts, what, field(description, "sha256"));
-        note_text(facts, "mpi", field(description, "mpi"));
-        note_each(facts, "modules", field(description, "modules"));
+    FOR_EACH (linked, hashes) {
+        if (linked->path)
+            note_named(facts, "hash of", linked->path, linked->hash.sha256);
+        else
+            note(facts, "program hash", linked->hash.sha256);
+        note(facts, "mpi", mpi_family_names[linked->hash.mpi]);
+        FOR_EACH (module, linked->hash.modules)
+            note(facts, "modules", *module);
     }
 }
 
 /* By their names, since each build has a directory of its own. The program and the fingerprints
  * are noted with their hashes. */
-static void note_identity(json_object *facts, json_object *identity)
+static void note_identity(struct facts *facts, const struct identity *identity)
 {
-    json_object *files = field(identity, "files");
-    note_text(facts, "cluster", field(identity, "cluster"));
-    for (size_t i = 0; i < list_length(files); i++) {
-        json_object *file = list_item(files, i);
-        AUTO_FREE char *as_fingerprint = xformat("hash of %s", field_text(file, "path"));
-        AUTO_FREE char *what =
-            xformat("%s %s", field_text(file, "role"), path_basename(field_text(file, "path")));
-        if (!field(field(facts, "program hash"), field_text(file, "version")) &&
-            !field(facts, as_fingerprint))
-            note_text(facts, what, field(file, "version"));
+    const struct text_set *programs = TABLE_GET(facts->subjects, "program hash");
+    note(facts, "cluster", identity->cluster);
+    FOR_EACH (file, identity->files) {
+        AUTO_FREE char *as_fingerprint = xformat("hash of %s", file->path);
+        if (!(programs && TABLE_GET(*programs, file->version)) &&
+            !TABLE_GET(facts->subjects, as_fingerprint))
+            note_named(facts, role_names[file->role], path_basename(file->path), file->version);
     }
 }
 
-static void note_machine(json_object *facts, struct store *store, int64_t campaign, int job_id,
-                         json_object *machines)
+static void gather(struct facts *facts, struct lineage *lineage, struct configuration_id id,
+                   const struct identity *identity)
 {
-    static const char *const keys[] = {"cpu_model", "kernel", "governor"};
-    AUTO_FREE char *name = xformat("%" PRId64 "/%d", campaign, job_id);
-    if (!field(machines, name)) {
-        AUTO_JOB struct job_row job = {0};
-        store_job(store, campaign, job_id, &job);
-        put(machines, name, json_object_get(job.start_event));
+    struct store *store = lineage->store;
+    note_hashes(facts, store_linked_hashes(store, id.campaign, id.position, &facts->arena));
+    if (identity)
+        note_identity(facts, identity);
+    const struct spec *spec = store_spec(store, &facts->arena, id.campaign, id.position);
+    if (spec)
+        note_definition(facts, spec);
+    struct job_placement_list placements =
+        store_placements(store, id.campaign, id.position, &facts->arena);
+    FOR_EACH (placement, placements) {
+        FOR_EACH (node, placement->nodes)
+            note(facts, "nodes", *node);
+        const struct start_event *machine = lineage_machine(lineage, id.campaign, placement->job);
+        note(facts, "cpu_model", machine->cpu_model);
+        note(facts, "kernel", machine->kernel);
+        note(facts, "governor", machine->governor);
     }
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        note_text(facts, keys[i], field(field(machines, name), keys[i]));
 }
 
-static json_object *facts_of(struct store *store, struct origin origin, json_object *identity,
-                             json_object *machines)
+static bool read_identity(struct store *store, struct arena *arena, struct configuration_id id,
+                          struct identity *identity)
 {
-    AUTO_JSON json_object *spec = json_store_spec(store, origin.campaign, origin.position);
-    AUTO_JSON json_object *hashes =
-        json_store_linked_hashes(store, origin.campaign, origin.position);
-    AUTO_JSON json_object *placements =
-        json_store_placements(store, origin.campaign, origin.position);
-    json_object *facts = json_object_new_object();
-    note_hashes(facts, hashes);
-    note_identity(facts, identity);
-    note_definition(facts, spec);
-    for (size_t i = 0; i < list_length(placements); i++) {
-        json_object *placement = list_item(placements, i);
-        note_each(facts, "nodes", field(placement, "nodes"));
-        note_machine(facts, store, origin.campaign, (int)field_int(placement, "job", 0), machines);
-    }
-    return facts;
+    AUTO_CONFIGURATION struct configuration_row row = {0};
+    store_configuration(store, id.campaign, id.position, &row);
+    return row.identity && store_identity(store, id.campaign, row.identity, arena, identity);
 }
 
-static json_object *identity_of(struct store *store, struct origin origin)
+static struct texts only_in(struct arena *arena, const char *what, const struct facts *facts,
+                            const struct facts *other)
 {
-    AUTO_ARENA struct arena row_arena = {0};
-    struct configuration_row row = {0};
-    store_configuration(store, &row_arena, origin.campaign, origin.position, &row);
-    return row.identity ? json_store_identity(store, origin.campaign, row.identity) : NULL;
-}
-
-static json_object *only_in(json_object *set, json_object *other)
-{
-    json_object *texts = json_object_new_array();
-    if (!set)
+    const struct text_set *own = TABLE_GET(facts->subjects, what);
+    const struct text_set *theirs = TABLE_GET(other->subjects, what);
+    struct texts texts = {0};
+    if (!own)
         return texts;
-    json_object_object_foreach (set, text, present) {
-        (void)present;
-        if (!field(other, text))
-            list_add(texts, json_object_new_string(text));
-    }
+    FOR_EACH_KEY (text, *own)
+        if (!theirs || !TABLE_GET(*theirs, text))
+            *APPEND(arena, &texts) = arena_text(arena, text);
     return texts;
 }
 
-static void add_difference(json_object *differences, const char *what, json_object *base,
-                           json_object *new)
+struct difference_list differences_between(struct lineage *lineage, struct arena *arena,
+                                           struct configuration_id base,
+                                           struct configuration_id new)
 {
-    if (json_object_equal(base, new))
-        return;
-    json_object *difference = list_add(differences, json_object_new_object());
-    put_text(difference, "what", what);
-    put(difference, "base", only_in(base, new));
-    put(difference, "new", only_in(new, base));
-}
-
-json_object *differences_between(struct store *store, struct origin base, struct origin new,
-                                 json_object *machines)
-{
-    AUTO_JSON json_object *earlier = identity_of(store, base);
-    AUTO_JSON json_object *later = identity_of(store, new);
+    __attribute__((cleanup(facts_clear))) struct facts before = {0};
+    __attribute__((cleanup(facts_clear))) struct facts after = {0};
+    struct identity earlier;
+    struct identity later;
     /* Runs of format 1 have none, which does not make all files differ. */
-    AUTO_JSON json_object *before = facts_of(store, base, later ? earlier : NULL, machines);
-    AUTO_JSON json_object *after = facts_of(store, new, earlier ? later : NULL, machines);
-    json_object *differences = json_object_new_array();
-    json_object_object_foreach (before, what, texts)
-        add_difference(differences, what, texts, field(after, what));
-    json_object_object_foreach (after, added, added_texts) {
-        if (!field(before, added))
-            add_difference(differences, added, NULL, added_texts);
+    bool identified = read_identity(lineage->store, &before.arena, base, &earlier) &&
+                      read_identity(lineage->store, &after.arena, new, &later);
+    gather(&before, lineage, base, identified ? &earlier : NULL);
+    gather(&after, lineage, new, identified ? &later : NULL);
+    FOR_EACH_KEY (what, after.subjects)
+        (void)TABLE_PUT(&before.subjects, what);
+    struct difference_list differences = {.items = arena_new(arena, struct difference)};
+    FOR_EACH_KEY (what, before.subjects) {
+        struct texts lost = only_in(arena, what, &before, &after);
+        struct texts gained = only_in(arena, what, &after, &before);
+        if (lost.count || gained.count)
+            *APPEND(arena, &differences) =
+                (struct difference){arena_text(arena, what), lost, gained};
     }
     return differences;
 }

@@ -2,15 +2,14 @@
  * Of the environment it knows only what their definitions set. */
 #pragma once
 
-#include "campaign/json.h"
-#include "store/store.h"
+#include "api/answers/lineage.h"
 
-struct origin {
+struct configuration_id {
     int64_t campaign;
     int position;
 };
 
-/* [{what, base, new}], each with the texts that only that side has. `machines` is an object, empty
- * at first, that saves reading a job twice. */
-json_object *differences_between(struct store *store, struct origin base, struct origin new,
-                                 json_object *machines);
+/* The list is set, even if it is empty. The lineage need not be loaded. */
+struct difference_list differences_between(struct lineage *lineage, struct arena *arena,
+                                           struct configuration_id base,
+                                           struct configuration_id new);

@@ -1,8 +1,7 @@
 #include "api/answers/lineage.h"
 
-#include "api/answers/naming.h"
 #include "campaign/text.h"
-#include "store/bridge.h" /* BRIDGE */
+#include "model/scheduler.h"
 #include "store/jobs.h"
 #include "store/provenance.h"
 
@@ -10,11 +9,6 @@
 #include <stdlib.h>
 
 enum { MOST_POINTS = 20000, MOST_SAMPLES = 1000000 };
-
-struct lineage lineage_start(struct store *store)
-{
-    return (struct lineage){.store = store, .hosts = json_object_new_object()};
-}
 
 void lineage_load(struct lineage *lineage, const char *experiment, int64_t before, size_t limit)
 {
@@ -30,7 +24,7 @@ void lineage_load(struct lineage *lineage, const char *experiment, int64_t befor
         struct era *era = &lineage->eras[lineage->count++];
         store_campaign(lineage->store, filter.before, &era->campaign);
         era->rows = store_configurations(lineage->store, filter.before);
-        era->positions = json_store_keys(lineage->store, filter.before);
+        era->positions = store_keys(lineage->store, filter.before);
         points += era->rows.count;
         samples += store_last_run(lineage->store, filter.before);
     }
@@ -41,30 +35,40 @@ void lineage_clear(struct lineage *lineage)
     for (size_t i = 0; i < lineage->count; i++) {
         campaign_clear(&lineage->eras[i].campaign);
         configuration_rows_clear(&lineage->eras[i].rows);
-        json_object_put(lineage->eras[i].positions);
+        table_free(&lineage->eras[i].positions);
     }
     free(lineage->eras);
-    json_object_put(lineage->hosts);
+    table_free(&lineage->starts);
+    arena_free(&lineage->arena);
 }
 
 const struct configuration_row *era_row(const struct era *era, const char *key)
 {
-    int64_t position = field_int(era->positions, key, -1);
-    return position < 0 || (size_t)position >= era->rows.count ? NULL : &era->rows.items[position];
+    const long long *position = TABLE_GET(era->positions, key);
+    return position && (size_t)*position < era->rows.count ? &era->rows.items[*position] : NULL;
+}
+
+const struct start_event *lineage_machine(struct lineage *lineage, int64_t campaign, int job)
+{
+    AUTO_FREE char *name = xformat("%" PRId64 "/%d", campaign, job);
+    struct start_event *start = TABLE_GET(lineage->starts, name);
+    if (start)
+        return start;
+    AUTO_JOB struct job_row row = {0};
+    start = TABLE_PUT(&lineage->starts, name);
+    if (store_job(lineage->store, campaign, job, &row) && row.start)
+        *start = *row.start;
+    start->nodes = (struct texts){0};
+    record_keep(start_event, start, &lineage->arena);
+    return start;
 }
 
 const char *lineage_host(struct lineage *lineage, const struct campaign *campaign,
                          const struct reading *reading)
 {
-    if (!string_equals(campaign->scheduler, "local") || !reading->samples.count)
+    if (scheduler_allocates(campaign->scheduler) || !reading->samples.count)
         return NULL;
-    AUTO_FREE char *name = xformat("%" PRId64 "/%d", campaign->id, reading->samples.jobs[0]);
-    if (!field(lineage->hosts, name)) {
-        AUTO_JOB struct job_row job = {0};
-        store_job(lineage->store, campaign->id, reading->samples.jobs[0], &job);
-        put_text(lineage->hosts, name, field_text(job.start_event, "host"));
-    }
-    return field_text(lineage->hosts, name);
+    return lineage_machine(lineage, campaign->id, reading->samples.jobs[0])->host;
 }
 
 bool is_one_host(const char *host, const char *other)
@@ -75,7 +79,7 @@ bool is_one_host(const char *host, const char *other)
 struct offset lineage_offset(struct lineage *lineage, const char *key,
                              const struct campaign *reference, const char *metric)
 {
-    json_object *traits = field(field(reference->settings_json, "metrics"), metric);
+    const struct metric_traits *traits = FIND(reference->settings.metrics, metric);
     AUTO_FREE double *steps = xcalloc(lineage->count, sizeof *steps);
     size_t count = 0;
     struct level later = {0};
@@ -83,8 +87,7 @@ struct offset lineage_offset(struct lineage *lineage, const char *key,
     for (size_t i = 0; i < lineage->count; i++) {
         const struct era *era = &lineage->eras[i];
         const struct configuration_row *row = era_row(era, key);
-        if (!row ||
-            !metrics_agree(field(field(era->campaign.settings_json, "metrics"), metric), traits))
+        if (!row || !metrics_agree(FIND(era->campaign.settings.metrics, metric), traits))
             continue;
         AUTO_READING struct reading reading =
             reading_load(lineage->store, &era->campaign, row, metric);

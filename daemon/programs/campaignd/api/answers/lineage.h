@@ -2,6 +2,8 @@
 #pragma once
 
 #include "api/answers/reading.h"
+#include "campaign/table.h"
+#include "model/journal.h"
 #include "stats/offsets.h"
 
 /* As many as a history shows, and as a comparison learns from. */
@@ -10,20 +12,22 @@ enum { USUAL_CAMPAIGNS = 20 };
 struct era {
     struct campaign campaign;
     struct configuration_rows rows;
-    json_object *positions; /* by key */
+    struct counts positions; /* by key */
 };
 
+TABLE_OF(job_starts, struct start_event);
+
+/* Starts with its store alone, and has no campaigns until it is loaded. */
 struct lineage {
     struct store *store;
     struct era *eras;
     size_t count;
-    bool more;          /* there are earlier ones */
-    json_object *hosts; /* saves reading a job twice */
+    bool more;                /* there are earlier ones */
+    struct job_starts starts; /* saves reading a job twice */
+    struct arena arena;
 };
 
 #define AUTO_LINEAGE __attribute__((cleanup(lineage_clear)))
-/* It has no campaigns until it is loaded. */
-struct lineage lineage_start(struct store *store);
 /* The latest that come before this campaign, or before any for 0. It stops short of `limit`, though
  * not of two, once that is much to work out. */
 void lineage_load(struct lineage *lineage, const char *experiment, int64_t before, size_t limit);
@@ -32,7 +36,9 @@ void lineage_clear(struct lineage *lineage);
 /* NULL if the campaign lacks the key. */
 const struct configuration_row *era_row(const struct era *era, const char *key);
 
-/* Lends the host of a local campaign's runs. NULL under a scheduler, whose jobs are all apart. */
+/* Lends what any campaign's job found of its machine, without its nodes. */
+const struct start_event *lineage_machine(struct lineage *lineage, int64_t campaign, int job);
+/* Lends the host of the runs. NULL if they had allocations, which are all apart. */
 const char *lineage_host(struct lineage *lineage, const struct campaign *campaign,
                          const struct reading *reading);
 bool is_one_host(const char *host, const char *other);

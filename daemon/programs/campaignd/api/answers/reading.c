@@ -1,8 +1,10 @@
 #include "api/answers/reading.h"
 
-#include "campaign/text.h"
+#include "model/scheduler.h"
 #include "store/exclusions.h"
+#include "store/rank_counts.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 bool is_measured_afresh(const struct configuration_row *row)
@@ -12,7 +14,7 @@ bool is_measured_afresh(const struct configuration_row *row)
 
 bool is_baseline_twin(const struct campaign *campaign, const struct configuration_row *row)
 {
-    return field(campaign->settings_json, "against") && row->reference == row->position;
+    return campaign->settings.against && row->reference == row->position;
 }
 
 struct samples counted_samples(struct store *store, const struct campaign *campaign,
@@ -24,16 +26,35 @@ struct samples counted_samples(struct store *store, const struct campaign *campa
     return samples;
 }
 
+struct size_as_run size_as_run(struct store *store, const struct campaign *campaign,
+                               const struct configuration_row *row, const struct spec *spec)
+{
+    AUTO_ARENA struct arena arena = {0};
+    const struct run_details *run =
+        row->progress.done ? store_unplanned_ranks(store, &arena, campaign->id, row->position)
+                           : NULL;
+    if (!run)
+        return (struct size_as_run){row->scale, spec ? (double)spec->ranks : NAN,
+                                    spec ? (double)spec->ranks_per_node : NAN};
+    double ranks = run->ranks ? (double)run->ranks : NAN;
+    bool of_ranks =
+        campaign->settings.over != OVER_NODES && campaign->settings.over != OVER_THREADS;
+    return (struct size_as_run){of_ranks ? row->scale * ranks / run->planned_ranks : row->scale,
+                                ranks,
+                                run->nodes.count ? ceil(ranks / (double)run->nodes.count) : NAN};
+}
+
 struct reading reading_load(struct store *store, const struct campaign *campaign,
                             const struct configuration_row *row, const char *metric)
 {
     struct samples samples = counted_samples(store, campaign, row, metric);
     struct measurements runs = samples_measured(&samples);
-    /* Local jobs all have the same machine. */
-    if (string_equals(campaign->scheduler, "local"))
+    /* Without allocations, all jobs have the same machine. */
+    if (!scheduler_allocates(campaign->scheduler))
         runs.jobs = NULL;
-    return (struct reading){samples,
-                            side_of(runs, figures_sampling(campaign->settings_json, row->rule))};
+    return (struct reading){
+        FIND(campaign->settings.metrics, metric), samples,
+        side_of(runs, figures_sampling(campaign->settings.goal.kind, row->rule))};
 }
 
 void reading_clear(struct reading *reading)
@@ -42,14 +63,10 @@ void reading_clear(struct reading *reading)
     allocations_free(&reading->side.allocations);
 }
 
-json_object *reading_view(const struct reading *reading)
+struct metric_runs reading_runs(const struct reading *reading)
 {
-    json_object *view = json_object_new_object();
-    put_int(view, "n", (int64_t)reading->samples.count);
-    put_number(view, "median", reading->side.median.value);
-    put_number(view, "low", reading->side.median.low);
-    put_number(view, "high", reading->side.median.high);
-    return view;
+    return (struct metric_runs){reading->metric, &reading->side, reading->samples.repetitions,
+                                reading->samples.tick};
 }
 
 struct readings readings_load(struct store *store, const struct campaign *campaign,
@@ -68,4 +85,10 @@ void readings_clear(struct readings *readings)
         reading_clear(&readings->items[i]);
     free(readings->items);
     configuration_rows_clear(&readings->rows);
+}
+
+struct campaign_mark mark_of(const struct campaign *campaign)
+{
+    return (struct campaign_mark){campaign->id, campaign->experiment, campaign->state,
+                                  campaign->generation};
 }

@@ -16,7 +16,17 @@ bool is_baseline_twin(const struct campaign *campaign, const struct configuratio
 struct samples counted_samples(struct store *store, const struct campaign *campaign,
                                const struct configuration_row *row, const char *metric);
 
+/* A launcher of the user's own decides how many ranks run. */
+struct size_as_run {
+    double scale, ranks, ranks_per_node; /* NAN if they count ranks that could not be counted */
+};
+
+/* Without a spec, only the scale is known. */
+struct size_as_run size_as_run(struct store *store, const struct campaign *campaign,
+                               const struct configuration_row *row, const struct spec *spec);
+
 struct reading {
+    const struct metric_traits *metric; /* lent by the campaign */
     struct samples samples;
     struct side side;
 };
@@ -25,8 +35,7 @@ struct reading {
 struct reading reading_load(struct store *store, const struct campaign *campaign,
                             const struct configuration_row *row, const char *metric);
 void reading_clear(struct reading *reading);
-/* {n, median, low, high} */
-json_object *reading_view(const struct reading *reading);
+struct metric_runs reading_runs(const struct reading *reading);
 
 /* Every configuration of a campaign, in one metric. */
 struct readings {
@@ -40,3 +49,5 @@ struct readings {
 struct readings readings_load(struct store *store, const struct campaign *campaign,
                               const char *metric);
 void readings_clear(struct readings *readings);
+
+struct campaign_mark mark_of(const struct campaign *campaign);

@@ -4,15 +4,14 @@
 
 #include "api/answers/reading.h"
 #include "api/http/request.h"
-#include "core/results/standings.h"
+#include "core/results/peers.h"
 
 /* Starts as {0}, and is of the request's campaign throughout. */
 struct summaries {
     bool lean; /* set by the caller: keep no samples, and read them again for each entry */
     struct readings primary;
     size_t loaded;
-    struct standpoint *standpoints;
-    int *places;
+    struct peer *peers;
     int round; /* that a race has reached; 0 without one, or once it is won */
 };
 
@@ -22,8 +21,9 @@ void summaries_clear(struct summaries *summaries);
 /* Reads on until the monotonic clock passes `deadline`. Returns whether all are read. */
 bool summaries_load(struct summaries *summaries, struct request *request, double deadline);
 /* Once they are. The metric `detailed`, unless NULL, gets all the fields of the primary one. */
-json_object *summaries_entry(struct summaries *summaries, struct request *request, size_t position,
-                             const char *detailed);
+struct configuration_result summaries_entry(struct summaries *summaries, struct request *request,
+                                            struct arena *arena, size_t position,
+                                            const char *detailed);
 
-/* What the entries are of: the campaign, its metrics and its kind of scaling. */
-json_object *summaries_heading(const struct campaign *campaign);
+/* What the entries are of. It points into the campaign. */
+struct heading summaries_heading(const struct campaign *campaign);

@@ -1,30 +1,22 @@
 #include "api/answers/twins.h"
 
 #include "api/answers/caveats.h"
-#include "api/answers/naming.h"
-#include "core/decisions/contest.h"
-#include "core/results/phrases.h"
-#include "model/plan.h"
+#include "campaign/text.h"
+#include "core/plan/baseline.h"
+#include "model/notation.h"
 #include "stats/order.h"
 #include "stats/reproduction.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/rematches.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-static int64_t baseline_of(const struct campaign *campaign)
-{
-    return field_int(campaign->settings_json, "against", 0);
-}
-
 struct twins twins_of(struct store *store, const struct campaign *campaign)
 {
-    struct twins twins = {campaign, (size_t)contest_from_json(campaign->settings_json).challengers,
-                          lineage_start(store)};
+    struct twins twins = {campaign, {.store = store}};
     AUTO_CAMPAIGN struct campaign baseline = {0};
-    if (baseline_of(campaign) && store_campaign(store, baseline_of(campaign), &baseline))
+    if (campaign->settings.against && store_campaign(store, campaign->settings.against, &baseline))
         lineage_load(&twins.baseline, baseline.experiment, baseline.id + 1, USUAL_CAMPAIGNS);
     return twins;
 }
@@ -43,117 +35,103 @@ static struct clocks clocks_of(struct store *store, const struct campaign *campa
                            order_median(cpu.values, cpu.count)};
 }
 
-static enum metric_kind kind_of(json_object *traits)
+static enum metric_kind kind_of(const struct metric_traits *metric)
 {
-    const char *unit = field_text(traits, "unit");
-    if (field_bool(traits, "built_in"))
-        return string_equals(unit, "s") ? METRIC_CLOCK : METRIC_OTHER;
-    if (string_equals(field_text(traits, "better"), "higher"))
+    if (metric->built_in)
+        return string_equals(metric->unit, "s") ? METRIC_CLOCK : METRIC_OTHER;
+    if (metric->better == BETTER_HIGHER)
         return METRIC_RATE;
-    return !unit || string_equals(unit, "s") ? METRIC_TIMER : METRIC_OTHER;
+    return !metric->unit || string_equals(metric->unit, "s") ? METRIC_TIMER : METRIC_OTHER;
 }
 
-/* {values, jobs, wall, cpu, tick, variance, degrees, ok, failed}, or NULL. The caller drops it. */
-static json_object *stored_result(struct twins *twins, json_object *spec, const char *metric)
+/* NULL if there is none. */
+static struct stored_result *stored_result(struct twins *twins, struct arena *arena,
+                                           const struct spec *spec, const char *metric)
 {
     struct lineage *lineage = &twins->baseline;
-    if (!lineage->count)
-        return json_object_get(field(field(spec, "stored_results"), metric));
+    if (!lineage->count) {
+        const struct inherited_result *inherited = FIND(spec->stored_results, metric);
+        return inherited ? inherited->result : NULL;
+    }
     const struct campaign *baseline = &lineage->eras->campaign;
-    const char *own_key = field_text(spec, "key");
-    if (!string_starts(own_key, BASELINE_KEY_PREFIX))
+    if (!string_starts(spec->key, BASELINE_KEY_PREFIX))
         return NULL;
-    const char *key = own_key + strlen(BASELINE_KEY_PREFIX);
+    const char *key = spec->key + strlen(BASELINE_KEY_PREFIX);
     const struct configuration_row *row = era_row(lineage->eras, key);
-    if (!row || !metrics_agree(field(field(baseline->settings_json, "metrics"), metric),
-                               field(field(twins->campaign->settings_json, "metrics"), metric)))
+    if (!row || !metrics_agree(FIND(baseline->settings.metrics, metric),
+                               FIND(twins->campaign->settings.metrics, metric)))
         return NULL;
     AUTO_READING struct reading reading = reading_load(lineage->store, baseline, row, metric);
     struct measurements runs = reading.side.runs;
     if (!runs.n)
         return NULL;
-    json_object *result = json_object_new_object();
-    json_object *values = put(result, "values", json_object_new_array());
-    json_object *jobs = put(result, "jobs", json_object_new_array());
-    for (size_t i = 0; i < runs.n; i++) {
-        list_add(values, json_object_new_double(runs.values[i]));
-        list_add(jobs, json_object_new_int(runs.jobs ? runs.jobs[i] : 0));
-    }
     struct offset offset = lineage_offset(lineage, key, baseline, metric);
-    struct outcomes outcomes = outcomes_of(lineage->store, baseline, row);
     struct clocks clocks = clocks_of(lineage->store, baseline, row);
-    put_number(result, "wall", clocks.wall);
-    put_number(result, "cpu", clocks.cpu);
-    put_number(result, "tick", reading.samples.tick);
-    put_number(result, "variance", offset.variance);
-    put_number(result, "degrees", offset.degrees);
-    put_int(result, "ok", outcomes.ok);
-    put_int(result, "failed", outcomes.failed);
+    struct stored_result *result = arena_new(arena, struct stored_result);
+    *result = (struct stored_result){.wall = clocks.wall,
+                                     .cpu = clocks.cpu,
+                                     .tick = reading.samples.tick,
+                                     .variance = offset.variance,
+                                     .degrees = offset.degrees,
+                                     .runs = outcomes_of(lineage->store, baseline, row)};
+    for (size_t i = 0; i < runs.n; i++) {
+        *APPEND(arena, &result->values) = runs.values[i];
+        *APPEND(arena, &result->jobs) = runs.jobs ? runs.jobs[i] : 0;
+    }
     return result;
 }
 
-static char *fault_in_values(const struct twins *twins, const struct configuration_row *twin,
-                             json_object *result, const char *metric, double threshold)
+/* How the twin differs from the result, or NULL. The caller frees it. */
+static char *fault_of(const struct twins *twins, const struct configuration_row *twin,
+                      const struct stored_result *result, const char *metric, double threshold)
 {
-    size_t n = list_length(field(result, "values"));
-    AUTO_FREE double *values = xcalloc(n, sizeof *values);
+    struct store *store = twins->baseline.store;
+    const struct campaign *campaign = twins->campaign;
+    size_t count = (size_t)campaign->settings.goal.challengers;
+    struct failure_pair pair = {result->runs, outcomes_of(store, campaign, twin)};
+    if (rerun_fails_more(pair, count))
+        return xformat("%d of its %d runs failed, against %d of %d in campaign %" PRId64,
+                       pair.new.failed, pair.new.failed + pair.new.ok, pair.base.failed,
+                       pair.base.failed + pair.base.ok, campaign->settings.against);
+
+    size_t n = result->values.count;
     AUTO_FREE int *jobs = xcalloc(n, sizeof *jobs);
-    for (size_t i = 0; i < n; i++) {
-        values[i] = json_object_get_double(list_item(field(result, "values"), i));
-        jobs[i] = json_object_get_int(list_item(field(result, "jobs"), i));
-    }
-    AUTO_READING struct reading again =
-        reading_load(twins->baseline.store, twins->campaign, twin, metric);
-    json_object *traits = field(field(twins->campaign->settings_json, "metrics"), metric);
-    const char *unit = field_text(traits, "unit");
-    struct rerun rerun = {
-        .stored = {values, n, jobs},
-        .again = again.side.runs,
-        .tick = fmax(field_number(result, "tick"), again.samples.tick),
-        .history = {field_number(result, "variance"), field_number(result, "degrees")},
-        .stored_clocks = {field_number(result, "wall"), field_number(result, "cpu")},
-        .again_clocks = clocks_of(twins->baseline.store, twins->campaign, twin),
-        .kind = kind_of(traits)};
-    if (!again.samples.count || !rerun_differs(&rerun, twins->count, threshold))
+    for (size_t i = 0; i < n && i < result->jobs.count; i++)
+        jobs[i] = (int)result->jobs.items[i];
+    AUTO_READING struct reading again = reading_load(store, campaign, twin, metric);
+    struct rerun rerun = {.stored = {result->values.items, n, jobs},
+                          .again = again.side.runs,
+                          .tick = fmax(result->tick, again.samples.tick),
+                          .history = {result->variance, result->degrees},
+                          .stored_clocks = {result->wall, result->cpu},
+                          .again_clocks = clocks_of(store, campaign, twin),
+                          .kind = kind_of(again.metric)};
+    if (!again.samples.count || !rerun_differs(&rerun, count, threshold))
         return NULL;
-    struct text fault = {0};
-    text_printf(&fault, "its %s was ", metric);
-    phrase_quantity(&fault, order_median(values, n), unit);
-    text_printf(&fault, " in campaign %" PRId64 ", and is now ", baseline_of(twins->campaign));
-    phrase_quantity(&fault, again.side.median.value, unit);
-    return text_take(&fault);
+    AUTO_FREE char *before =
+        rough_quantity(order_median(result->values.items, n), again.metric->unit);
+    AUTO_FREE char *now = rough_quantity(again.side.median.value, again.metric->unit);
+    return xformat("its %s was %s in campaign %" PRId64 ", and is now %s", metric, before,
+                   campaign->settings.against, now);
 }
 
-static char *fault_in_outcomes(const struct twins *twins, const struct configuration_row *twin,
-                               json_object *result)
-{
-    struct failure_pair pair = {
-        {(int)field_int(result, "ok", 0), (int)field_int(result, "failed", 0)},
-        outcomes_of(twins->baseline.store, twins->campaign, twin)};
-    if (!rerun_fails_more(pair, twins->count))
-        return NULL;
-    return xformat("%d of its %d runs failed, against %d of %d in campaign %" PRId64,
-                   pair.new.failed, pair.new.failed + pair.new.ok, pair.base.failed,
-                   pair.base.failed + pair.base.ok, baseline_of(twins->campaign));
-}
-
-struct twin_check twin_check(struct twins *twins, const struct configuration_row *twin,
-                             const char *metric, double threshold)
+struct twin_check twin_check(struct twins *twins, struct arena *arena,
+                             const struct configuration_row *twin, const char *metric,
+                             double threshold)
 {
     if (twin->state == PROGRESS_GIVEN_UP)
-        return (struct twin_check){true, xstrdup(twin->error ? twin->error : "it failed")};
-    AUTO_JSON json_object *spec =
-        json_store_spec(twins->baseline.store, twins->campaign->id, twin->position);
-    const char *primary = field_text(twins->campaign->settings_json, "primary");
+        return (struct twin_check){true, twin->error ? twin->error : "it failed"};
+    AUTO_ARENA struct arena scratch = {0};
+    const struct spec *spec =
+        store_spec(twins->baseline.store, &scratch, twins->campaign->id, twin->position);
+    const char *primary = twins->campaign->settings.primary;
     const char *const metrics[] = {primary, string_equals(metric, primary) ? NULL : metric};
     struct twin_check check = {0};
-    for (size_t i = 0; i < COUNT_OF(metrics) && metrics[i] && !check.fault; i++) {
-        AUTO_JSON json_object *result = stored_result(twins, spec, metrics[i]);
-        if (!result)
-            continue;
-        check = (struct twin_check){true, fault_in_outcomes(twins, twin, result)};
-        if (!check.fault)
-            check.fault = fault_in_values(twins, twin, result, metrics[i], threshold);
+    for (size_t i = 0; spec && i < COUNT_OF(metrics) && metrics[i] && !check.fault; i++) {
+        const struct stored_result *result = stored_result(twins, &scratch, spec, metrics[i]);
+        if (result)
+            check = (struct twin_check){
+                true, arena_keep(arena, fault_of(twins, twin, result, metrics[i], threshold))};
     }
     return check;
 }
@@ -161,13 +139,16 @@ struct twin_check twin_check(struct twins *twins, const struct configuration_row
 static void inherit(struct twins *twins, int position)
 {
     struct store *store = twins->baseline.store;
-    AUTO_JSON json_object *spec = json_store_spec(store, twins->campaign->id, position);
-    json_object *results = ensure_map(spec, "stored_results");
-    json_object_object_foreach (field(twins->campaign->settings_json, "metrics"), metric, traits) {
-        (void)traits;
-        put(results, metric, stored_result(twins, spec, metric));
-    }
-    json_store_amend_spec(store, twins->campaign->id, position, spec);
+    AUTO_ARENA struct arena arena = {0};
+    struct spec *spec = store_spec(store, &arena, twins->campaign->id, position);
+    if (!spec)
+        return;
+    struct inherited_result_list results = {0};
+    FOR_EACH (metric, twins->campaign->settings.metrics)
+        *APPEND(&arena, &results) = (struct inherited_result){
+            metric->name, stored_result(twins, &arena, spec, metric->name)};
+    spec->stored_results = results;
+    store_amend_spec(store, twins->campaign->id, position, spec);
 }
 
 void twins_inherit_results(struct store *store, int64_t baseline)

@@ -6,8 +6,7 @@
 
 struct twins {
     const struct campaign *campaign; /* that has them */
-    size_t count;
-    struct lineage baseline; /* it and its predecessors; none if it has been deleted */
+    struct lineage baseline;         /* it and its predecessors; none if it has been deleted */
 };
 
 #define AUTO_TWINS __attribute__((cleanup(twins_clear)))
@@ -17,12 +16,13 @@ void twins_clear(struct twins *twins);
 
 /* What was found of one twin, in this metric and the primary one. */
 struct twin_check {
-    bool checked; /* there is a stored result to hold it against */
-    char *fault;  /* how it did not reproduce the baseline, or NULL. The caller frees it. */
+    bool checked;      /* there is a stored result to hold it against */
+    const char *fault; /* how it did not reproduce the baseline, or NULL */
 };
 
-struct twin_check twin_check(struct twins *twins, const struct configuration_row *twin,
-                             const char *metric, double threshold);
+struct twin_check twin_check(struct twins *twins, struct arena *arena,
+                             const struct configuration_row *twin, const char *metric,
+                             double threshold);
 
 /* Call it before a campaign is deleted: its results go into the specs of its twins. */
 void twins_inherit_results(struct store *store, int64_t baseline);

@@ -3,24 +3,22 @@
 #include "api/answers/caveats.h"
 #include "api/answers/differences.h"
 #include "api/answers/twins.h"
-#include "core/decisions/contest.h"
-#include "core/results/finding.h"
-#include "core/results/phrases.h"
+#include "core/goals/goal.h"
+#include "core/results/changes.h"
 #include "core/results/ruling.h"
+#include "model/notation.h"
 #include "stats/sequential.h"
-#include "store/bridge.h" /* BRIDGE */
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 struct judge {
     struct store *store;
+    struct arena *arena;
     const struct readings *base, *new;
     bool one_campaign;
     size_t challengers; /* 0 unless the runs went on until a verdict */
     struct verdict_terms terms;
-    json_object *machines;
     struct lineage earlier; /* loaded by the first pair that needs it */
     struct twins twins;
     /* Whether any pair is so: */
@@ -28,34 +26,25 @@ struct judge {
     bool one_host; /* its sides ran on one machine, at different times */
 };
 
-void pairs_add(struct pairs *pairs, int base, int new)
-{
-    pairs->items = xgrow(pairs->items, pairs->count, sizeof *pairs->items);
-    pairs->items[pairs->count++] = (struct pair){base, new};
-}
-
-void pairs_free(struct pairs *pairs)
-{
-    free(pairs->items);
-}
-
-struct pairs pairs_planned(const struct readings *readings, const bool *chosen)
+struct pairing pairing_planned(struct arena *arena, const struct readings *readings,
+                               const bool *chosen)
 {
     const struct configuration_rows *rows = &readings->rows;
-    struct pairs pairs = {.left_out =
-                              chosen ? NULL : field(readings->campaign->settings_json, "left_out")};
+    struct pairing pairing = {.base = readings, .new = readings};
+    if (!chosen)
+        pairing.left_out = readings->campaign->settings.left_out;
     for (size_t i = 0; i < rows->count; i++) {
         size_t reference = (size_t)rows->items[i].reference;
         if (reference < rows->count && reference != i && (!chosen || chosen[i]))
-            pairs_add(&pairs, (int)reference, (int)i);
+            *APPEND(arena, &pairing.pairs) = (struct pair){(int)reference, (int)i};
     }
-    return pairs;
+    return pairing;
 }
 
 double verdicts_threshold(const struct campaign *campaign)
 {
-    struct contest contest = contest_from_json(campaign->settings_json);
-    return contest.goal == GOAL_NONE ? COMPARE_THRESHOLD : contest.threshold;
+    const struct goal_terms *goal = &campaign->settings.goal;
+    return goal->kind == GOAL_NONE ? COMPARE_THRESHOLD : goal->threshold;
 }
 
 static bool is_coarse(const struct reading *reading, double threshold)
@@ -82,8 +71,9 @@ static struct offset earlier_offset(struct judge *judge, int position)
     if (!judge->earlier.count)
         lineage_load(&judge->earlier, base->experiment, new > base->id ? new : base->id,
                      USUAL_CAMPAIGNS);
-    AUTO_JSON json_object *spec = json_store_spec(judge->store, base->id, position);
-    return lineage_offset(&judge->earlier, field_text(spec, "key"), base, judge->base->metric);
+    AUTO_ARENA struct arena arena = {0};
+    const struct spec *spec = store_spec(judge->store, &arena, base->id, position);
+    return lineage_offset(&judge->earlier, spec ? spec->key : NULL, base, judge->base->metric);
 }
 
 static void measure(struct judge *judge, struct pair pair, struct ruling *ruling)
@@ -126,9 +116,10 @@ static const char *absence_of(const struct judge *judge, struct pair pair)
 
 static struct ruling gather(struct judge *judge, struct pair pair)
 {
-    struct ruling ruling = ruling_start();
-    ruling.added = pair.base < 0 && pair.new >= 0;
-    ruling.absence = absence_of(judge, pair);
+    struct measurements none = {0};
+    struct ruling ruling = {.added = pair.base < 0 && pair.new >= 0,
+                            .absence = absence_of(judge, pair),
+                            .comparison = compare_samples(none, none, COMPARE_ALPHA)};
     if (pair.base < 0 || pair.new < 0)
         return ruling;
     const struct configuration_row *base = &judge->base->rows.items[pair.base];
@@ -137,93 +128,69 @@ static struct ruling gather(struct judge *judge, struct pair pair)
         outcomes_of(judge->store, judge->base->campaign, base),
         outcomes_of(judge->store, judge->new->campaign, &judge->new->rows.items[pair.new])};
     if (is_baseline_twin(judge->base->campaign, base)) {
-        struct twin_check check =
-            twin_check(&judge->twins, base, judge->base->metric, judge->terms.threshold);
+        struct twin_check check = twin_check(&judge->twins, judge->arena, base, judge->base->metric,
+                                             judge->terms.threshold);
         ruling.unreproduced = check.fault;
         judge->unchecked |= !check.checked;
     } else if (base->changed && !base->progress.done) {
-        ruling.unreproduced = xstrdup(base->error);
+        ruling.unreproduced = base->error;
     }
     return ruling;
 }
 
-static json_object *side_view(struct store *store, const struct readings *readings, int position)
+static struct compared_side *side_at(const struct judge *judge, const struct readings *readings,
+                                     int position)
 {
     if (position < 0)
         return NULL;
     const struct configuration_row *row = &readings->rows.items[position];
-    json_object *view = reading_with_caveats(store, readings->campaign, row,
-                                             &readings->items[position], readings->metric);
-    put_text(view, "name", row->name);
-    return view;
+    struct compared_side *side = arena_new(judge->arena, struct compared_side);
+    side->name = row->name;
+    side->figure =
+        figure_of(judge->store, judge->arena, readings->campaign, row, &readings->items[position]);
+    return side;
 }
 
-static json_object *pair_view(const struct judge *judge, struct pair pair,
-                              const struct ruling *ruling)
+static struct compared_pair describe(struct judge *judge, struct pair pair,
+                                     const struct ruling *ruling)
 {
-    json_object *view = json_object_new_object();
-    put(view, "base", side_view(judge->store, judge->base, pair.base));
-    put(view, "new", side_view(judge->store, judge->new, pair.new));
-    put_text(view, "verdict", ruling_verdict(ruling, judge->terms));
-    ruling_describe(view, ruling, judge->terms);
-    put_number(view, "p", ruling->comparison.p);
-    put_number(view, "adjusted_p", ruling->comparison.adjusted_p);
-    put(view, "differences",
-        isnan(ruling->comparison.p)
-            ? json_object_new_array()
-            : differences_between(
-                  judge->store, (struct origin){judge->base->campaign->id, pair.base},
-                  (struct origin){judge->new->campaign->id, pair.new}, judge->machines));
-    return view;
+    struct compared_pair entry = {.base = side_at(judge, judge->base, pair.base),
+                                  .new = side_at(judge, judge->new, pair.new),
+                                  .verdict = ruling_verdict(ruling, judge->terms),
+                                  .contrast = ruling_contrast(judge->arena, ruling, judge->terms),
+                                  .p = ruling->comparison.p,
+                                  .adjusted_p = ruling->comparison.adjusted_p};
+    if (!isnan(entry.p))
+        entry.differences =
+            differences_between(&judge->earlier, judge->arena,
+                                (struct configuration_id){judge->base->campaign->id, pair.base},
+                                (struct configuration_id){judge->new->campaign->id, pair.new});
+    return entry;
 }
 
-/* It has no twin in this campaign, and so no runs. */
-static json_object *left_out_view(struct judge *judge, const char *name)
+static struct compared_pair_list compare_pairs(struct judge *judge, struct pairs pairs,
+                                               struct texts left_out)
 {
-    struct pair nothing = {-1, -1};
-    struct ruling ruling = gather(judge, nothing);
-    json_object *view = pair_view(judge, nothing, &ruling);
-    json_object *base =
-        put(view, "base", reading_view(&(struct reading){.side.median = {NAN, NAN, NAN}}));
-    put_int(base, "failed", 0);
-    put(base, "warnings", json_object_new_array());
-    put_text(base, "name", name);
-    return view;
-}
-
-static void add_counts(json_object *reply)
-{
-    json_object *entries = field(reply, "comparisons");
-    json_object *counts = put(reply, "counts", json_object_new_object());
-    for (size_t i = 0; i < PAIR_VERDICT_COUNT; i++)
-        put_int(counts, pair_verdicts[i].name, 0);
-    for (size_t i = 0; i < list_length(entries); i++) {
-        const char *verdict = field_text(list_item(entries, i), "verdict");
-        put_int(counts, verdict, field_int(counts, verdict, 0) + 1);
+    AUTO_FREE struct ruling *rulings = xcalloc(pairs.count, sizeof *rulings);
+    for (size_t i = 0; i < pairs.count; i++)
+        rulings[i] = gather(judge, pairs.items[i]);
+    rulings_weigh(rulings, pairs.count, judge->challengers, judge->terms);
+    struct compared_pair_list entries = {0};
+    for (size_t i = 0; i < pairs.count; i++)
+        *APPEND(judge->arena, &entries) = describe(judge, pairs.items[i], &rulings[i]);
+    /* These have no twin in this campaign, and so no runs. */
+    FOR_EACH (name, left_out) {
+        struct pair nothing = {-1, -1};
+        struct ruling ruling = gather(judge, nothing);
+        struct compared_pair entry = describe(judge, nothing, &ruling);
+        entry.base = arena_new(judge->arena, struct compared_side);
+        *entry.base = (struct compared_side){*name, BLANK(figure)};
+        *APPEND(judge->arena, &entries) = entry;
     }
-    bool regression = false;
-    for (size_t i = 0; i < PAIR_VERDICT_COUNT; i++)
-        regression |= pair_verdicts[i].regression && field_int(counts, pair_verdicts[i].name, 0);
-    put_bool(reply, "regression", regression);
+    return entries;
 }
 
-static void add_comparisons(json_object *reply, struct judge *judge, const struct pairs *pairs)
-{
-    AUTO_FREE struct ruling *rulings = xcalloc(pairs->count, sizeof *rulings);
-    for (size_t i = 0; i < pairs->count; i++)
-        rulings[i] = gather(judge, pairs->items[i]);
-    rulings_weigh(rulings, pairs->count, judge->challengers, judge->terms);
-    json_object *entries = put(reply, "comparisons", json_object_new_array());
-    for (size_t i = 0; i < pairs->count; i++) {
-        list_add(entries, pair_view(judge, pairs->items[i], &rulings[i]));
-        free(rulings[i].unreproduced);
-    }
-    for (size_t i = 0; i < list_length(pairs->left_out); i++)
-        list_add(entries, left_out_view(judge, list_text(pairs->left_out, i)));
-    add_counts(reply);
-}
-
-static void warn_of_campaign(json_object *warnings, struct store *store,
+static void warn_of_campaign(const struct judge *judge, struct warning_list *warnings,
                              const struct readings *readings)
 {
     const struct campaign *campaign = readings->campaign;
@@ -231,24 +198,24 @@ static void warn_of_campaign(json_object *warnings, struct store *store,
     for (size_t i = 0; i < readings->rows.count; i++)
         excluded += readings->items[i].samples.excluded;
     if (!campaign_has_ended(campaign->state))
-        warning_add(warnings, "unfinished",
+        add_warning(judge->arena, warnings, "unfinished",
                     "campaign %" PRId64 " is %s, so the verdicts may change", campaign->id,
                     campaign_state_names[campaign->state]);
     if (campaign->state == CAMPAIGN_CANCELLED)
-        warning_add(warnings, "cancelled",
+        add_warning(judge->arena, warnings, "cancelled",
                     "campaign %" PRId64 " was cancelled, so it may lack the runs for a verdict",
                     campaign->id);
     if (excluded)
-        warning_add(warnings, "excluded",
+        add_warning(judge->arena, warnings, "excluded",
                     "campaign %" PRId64 " has runs that you excluded, %zu in all; see its results",
                     campaign->id, excluded);
-    AUTO_JSON json_object *caveats = campaign_caveats(store, campaign);
-    for (size_t i = 0; i < list_length(caveats); i++)
-        warning_add(warnings, field_text(list_item(caveats, i), "code"), "campaign %" PRId64 ": %s",
-                    campaign->id, field_text(list_item(caveats, i), "message"));
+    struct warning_list caveats = campaign_caveats(judge->store, judge->arena, campaign);
+    FOR_EACH (caveat, caveats)
+        add_warning(judge->arena, warnings, caveat->code, "campaign %" PRId64 ": %s", campaign->id,
+                    caveat->message);
 }
 
-static void warn_of_allocations(json_object *warnings, const struct judge *judge)
+static void warn_of_allocations(const struct judge *judge, struct warning_list *warnings)
 {
     AUTO_FREE char *remedy =
         judge->one_campaign
@@ -256,82 +223,68 @@ static void warn_of_allocations(json_object *warnings, const struct judge *judge
             : xformat("to interleave the two, use campaignctl submit FILE --against %" PRId64,
                       judge->base->campaign->id);
     if (judge->assumed)
-        warning_add(warnings, "other-allocations",
+        add_warning(judge->arena, warnings, "other-allocations",
                     "the sides ran in different allocations, and too few are known to tell how "
                     "those differ, so the verdicts assume at least %s; %s",
-                    phrase_percent(ASSUMED_OFFSET).text, remedy);
+                    rough_percent(ASSUMED_OFFSET).text, remedy);
     else if (judge->one_host && !judge->one_campaign)
-        warning_add(warnings, "other-allocations",
+        add_warning(judge->arena, warnings, "other-allocations",
                     "the base ran at another time, and other work on the machine can pass for a "
                     "change; %s",
                     remedy);
 }
 
-static json_object *warnings_of(const struct judge *judge)
+static void add_warnings(const struct judge *judge, struct warning_list *warnings)
 {
-    json_object *warnings = json_object_new_array();
-    warn_of_campaign(warnings, judge->store, judge->new);
+    warn_of_campaign(judge, warnings, judge->new);
     if (!judge->one_campaign)
-        warn_of_campaign(warnings, judge->store, judge->base);
-    warn_of_allocations(warnings, judge);
+        warn_of_campaign(judge, warnings, judge->base);
+    warn_of_allocations(judge, warnings);
     if (judge->unchecked)
-        warning_add(warnings, "baseline-unchecked",
+        add_warning(judge->arena, warnings, "baseline-unchecked",
                     "campaign %" PRId64 " left no result in %s for some of its configurations, so "
                     "nothing shows that the baseline runs as it did",
-                    field_int(judge->base->campaign->settings_json, "against", 0),
-                    judge->new->metric);
+                    judge->base->campaign->settings.against, judge->new->metric);
     if (judge->coarse)
-        warning_add(warnings, "coarse-metric",
+        add_warning(judge->arena, warnings, "coarse-metric",
                     "%s has too few digits to show a change of the threshold's size; print more, "
                     "or set its resolution if it is exact",
                     judge->new->metric);
-    return warnings;
 }
 
-static json_object *campaign_view(const struct campaign *campaign)
+struct comparison_reply *verdicts_reply(struct store *store, struct arena *arena,
+                                        const struct pairing *pairing, double threshold)
 {
-    json_object *view = json_object_new_object();
-    put_int(view, "id", campaign->id);
-    put_text(view, "experiment", campaign->experiment);
-    put_text(view, "state", campaign_state_names[campaign->state]);
-    put_int(view, "generation", campaign->generation);
-    return view;
-}
-
-json_object *verdicts_reply(struct store *store, const struct readings *base,
-                            const struct readings *new, const struct pairs *pairs, double threshold)
-{
-    json_object *settings = new->campaign->settings_json;
-    json_object *traits = field(field(settings, "metrics"), new->metric);
-    AUTO_JSON json_object *machines = json_object_new_object();
+    const struct campaign *base = pairing->base->campaign;
+    const struct campaign *new = pairing->new->campaign;
+    const struct metric_traits *metric = FIND(new->settings.metrics, pairing->new->metric);
     struct judge judge = {.store = store,
-                          .base = base,
-                          .new = new,
-                          .one_campaign = base->campaign->id == new->campaign->id,
-                          .machines = machines,
-                          .earlier = lineage_start(store),
-                          .twins = twins_of(store, base->campaign)};
-    if (judge.one_campaign && figures_are_duels(settings)) {
-        size_t planned = (size_t)contest_from_json(settings).challengers;
-        judge.challengers = planned > pairs->count ? planned : pairs->count;
+                          .arena = arena,
+                          .base = pairing->base,
+                          .new = pairing->new,
+                          .one_campaign = base->id == new->id,
+                          .earlier.store = store,
+                          .twins = twins_of(store, base)};
+    if (judge.one_campaign && goals[new->settings.goal.kind]->sequential) {
+        size_t planned = (size_t) new->settings.goal.challengers;
+        judge.challengers = planned > pairing->pairs.count ? planned : pairing->pairs.count;
     }
-    judge.terms =
-        (struct verdict_terms){judge.challengers ? SEQUENTIAL_ALPHA : COMPARE_ALPHA, threshold,
-                               figures_higher_is_better(settings, new->metric)};
+    judge.terms = (struct verdict_terms){judge.challengers ? SEQUENTIAL_ALPHA : COMPARE_ALPHA,
+                                         threshold, metric->better == BETTER_HIGHER};
 
-    json_object *reply = json_object_new_object();
-    put(reply, "base", campaign_view(base->campaign));
-    put(reply, "new", campaign_view(new->campaign));
-    put_text(reply, "metric", new->metric);
-    put_from(reply, "unit", traits);
-    put_from(reply, "better", traits);
-    put_number(reply, "threshold", threshold);
-    put_number(reply, "alpha", judge.terms.alpha);
-    put_bool(reply, "sequential", judge.challengers > 0);
-    add_comparisons(reply, &judge, pairs);
-    put(reply, "warnings", warnings_of(&judge));
-    AUTO_FREE char *finding = finding_of_comparison(reply);
-    put_text(reply, "finding", finding);
+    struct comparison_reply *reply = arena_new(arena, struct comparison_reply);
+    *reply = (struct comparison_reply){
+        .base = mark_of(base),
+        .new = mark_of(new),
+        .metric = metric->name,
+        .unit = metric->unit,
+        .better = metric->better,
+        .threshold = threshold,
+        .alpha = judge.terms.alpha,
+        .sequential = judge.challengers > 0,
+        .comparisons = compare_pairs(&judge, pairing->pairs, pairing->left_out)};
+    add_warnings(&judge, &reply->warnings);
+    comparison_conclude(arena, reply);
     lineage_clear(&judge.earlier);
     twins_clear(&judge.twins);
     return reply;

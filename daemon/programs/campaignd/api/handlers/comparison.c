@@ -3,8 +3,8 @@
 
 #include "api/answers/naming.h"
 #include "api/answers/verdicts.h"
+#include "campaign/table.h"
 #include "core/syntax/selector.h"
-#include "store/bridge.h" /* BRIDGE */
 
 #include <inttypes.h>
 #include <microhttpd.h>
@@ -52,56 +52,50 @@ static int choose(struct store *store, struct party *party, struct error *err)
 /* Its key, without the terms that the request itself tells apart: so gcc and clang pair up at each
  * number of ranks. */
 static char *match_key(struct store *store, const struct party *party, size_t position,
-                       json_object *ignored)
+                       struct named_text_list ignored)
 {
-    AUTO_JSON json_object *spec =
-        json_store_spec(store, party->readings->campaign->id, (int)position);
+    AUTO_ARENA struct arena arena = {0};
+    const struct spec *spec =
+        store_spec(store, &arena, party->readings->campaign->id, (int)position);
     AUTO_STRINGS struct strings names = {0};
-    if (!is_map(field(spec, "parameters")))
+    if (!spec)
         return xstrdup("");
-    json_object_object_foreach (field(spec, "parameters"), name, value) {
-        (void)value;
-        if (!field(ignored, name))
-            strings_add(&names, name);
-    }
-    return configuration_key_json(field(ignored, "variant") ? NULL : field_text(spec, "variant"),
-                                  &names, field(spec, "values"));
-}
-
-static json_object *selected_terms(const struct party *base, const struct party *new)
-{
-    json_object *terms = selector_parse_json(base->selector ? base->selector : "");
-    AUTO_JSON json_object *others = selector_parse_json(new->selector ? new->selector : "");
-    json_object_object_foreach (others, name, value)
-        put(terms, name, json_object_get(value));
-    return terms;
+    FOR_EACH (parameter, spec->parameters)
+        if (!FIND(ignored, parameter->name))
+            strings_add(&names, parameter->name);
+    return configuration_key(FIND(ignored, "variant") ? NULL : spec->variant, &names, spec->values);
 }
 
 /* Returns how many have a partner. */
-static size_t match(struct store *store, const struct party *base, const struct party *new,
+static size_t match(struct request *request, const struct party *base, const struct party *new,
                     struct pairs *pairs)
 {
-    AUTO_JSON json_object *ignored = selected_terms(base, new);
-    AUTO_JSON json_object *positions = json_object_new_object();
+    struct store *store = request->store;
+    struct arena *arena = &request->arena;
+    struct named_text_list ignored = selector_parse(arena, base->selector ? base->selector : "");
+    struct named_text_list others = selector_parse(arena, new->selector ? new->selector : "");
+    FOR_EACH (term, others)
+        *APPEND(arena, &ignored) = *term;
+    AUTO_TABLE struct counts positions = {0};
     AUTO_FREE bool *matched = xcalloc(base->readings->rows.count, sizeof *matched);
     for (size_t i = 0; i < base->readings->rows.count; i++) {
         AUTO_FREE char *key = is_chosen(base, i) ? match_key(store, base, i, ignored) : NULL;
-        if (key && !field(positions, key))
-            put_int(positions, key, (int64_t)i);
+        if (key && !TABLE_GET(positions, key))
+            *TABLE_PUT(&positions, key) = (long long)i;
     }
     size_t common = 0;
     for (size_t i = 0; i < new->readings->rows.count; i++) {
         AUTO_FREE char *key = is_chosen(new, i) ? match_key(store, new, i, ignored) : NULL;
-        int partner = key ? (int)field_int(positions, key, -1) : -1;
+        const long long *partner = TABLE_GET(positions, key);
         if (key)
-            pairs_add(pairs, partner, (int)i);
-        if (partner >= 0)
-            matched[partner] = true;
-        common += partner >= 0;
+            *APPEND(arena, pairs) = (struct pair){partner ? (int)*partner : -1, (int)i};
+        if (partner)
+            matched[*partner] = true;
+        common += partner != NULL;
     }
     for (size_t i = 0; i < base->readings->rows.count; i++)
         if (is_chosen(base, i) && !matched[i])
-            pairs_add(pairs, (int)i, -1);
+            *APPEND(arena, pairs) = (struct pair){(int)i, -1};
     return common;
 }
 
@@ -120,18 +114,18 @@ static void share_selector(struct party *to, const struct party *from)
         to->selector = from->selector;
 }
 
-static int pair_up(struct store *store, struct party *base, struct party *new, struct pairs *pairs,
-                   struct error *err)
+static int pair_up(struct request *request, struct party *base, struct party *new,
+                   struct pairs *pairs, struct error *err)
 {
     int64_t base_id = base->readings->campaign->id;
     int64_t new_id = new->readings->campaign->id;
     share_selector(base, new);
     share_selector(new, base);
-    if (choose(store, base, err) < 0 || choose(store, new, err) < 0)
+    if (choose(request->store, base, err) < 0 || choose(request->store, new, err) < 0)
         return -1;
     if ((base->selector || new->selector) && only_choice(base) >= 0 && only_choice(new) >= 0)
-        pairs_add(pairs, only_choice(base), only_choice(new));
-    else if (!match(store, base, new, pairs))
+        *APPEND(&request->arena, pairs) = (struct pair){only_choice(base), only_choice(new)};
+    else if (!match(request, base, new, pairs))
         return error_set(err, ERROR_INVALID,
                          "the two sides have no configuration in common; name one of each, as in "
                          "compare %" PRId64 ":%.200s %" PRId64 ":%.200s",
@@ -153,14 +147,19 @@ static int check_metric(const struct campaign *base, const struct campaign *new,
         return error_set(err, ERROR_INVALID, "%.900s; choose one that both have with --metric",
                          cause);
     }
-    json_object *before = field(field(base->settings_json, "metrics"), metric);
-    json_object *after = field(field(new->settings_json, "metrics"), metric);
-    if (metrics_agree(before, after))
+    if (metrics_agree(FIND(base->settings.metrics, metric), FIND(new->settings.metrics, metric)))
         return 0;
     return error_set(err, ERROR_INVALID,
                      "campaigns %" PRId64 " and %" PRId64 " give '%.200s' different units or "
                      "directions; choose another metric",
                      base->id, new->id, metric);
+}
+
+static int reply_verdicts(struct request *request, const struct pairing *pairing, double threshold)
+{
+    struct comparison_reply *reply =
+        verdicts_reply(request->store, &request->arena, pairing, threshold);
+    return reply_record(request, MHD_HTTP_OK, comparison_reply, reply);
 }
 
 static int compare_with(struct request *request, const char *name, struct party *new,
@@ -178,11 +177,10 @@ static int compare_with(struct request *request, const char *name, struct party 
     AUTO_READINGS struct readings readings = readings_load(request->store, &campaign, metric);
     __attribute__((cleanup(party_clear))) struct party base = {
         &readings, request_parameter(request, "base_configuration"), NULL};
-    AUTO_PAIRS struct pairs pairs = {0};
-    if (pair_up(request->store, &base, new, &pairs, err) < 0)
+    struct pairing pairing = {.base = &readings, .new = new->readings};
+    if (pair_up(request, &base, new, &pairing.pairs, err) < 0)
         return -1;
-    return reply_json(request, MHD_HTTP_OK,
-                      verdicts_reply(request->store, &readings, new->readings, &pairs, threshold));
+    return reply_verdicts(request, &pairing, threshold);
 }
 
 static int compare_as_planned(struct request *request, struct party *new, double threshold,
@@ -190,17 +188,15 @@ static int compare_as_planned(struct request *request, struct party *new, double
 {
     if (choose(request->store, new, err) < 0)
         return -1;
-    AUTO_PAIRS struct pairs pairs = pairs_planned(new->readings, new->chosen);
-    if (!pairs.count)
+    struct pairing pairing = pairing_planned(&request->arena, new->readings, new->chosen);
+    if (!pairing.pairs.count)
         return error_set(err, ERROR_INVALID,
                          "%s of campaign %" PRId64 " has a reference to be compared with; name a "
                          "base too, as in compare %.200s@previous %" PRId64
                          ", or submit with goal: compare",
                          new->selector ? "no such configuration" : "no configuration",
                          request->campaign.id, request->campaign.experiment, request->campaign.id);
-    return reply_json(
-        request, MHD_HTTP_OK,
-        verdicts_reply(request->store, new->readings, new->readings, &pairs, threshold));
+    return reply_verdicts(request, &pairing, threshold);
 }
 
 int get_comparison(struct request *request, struct error *err)

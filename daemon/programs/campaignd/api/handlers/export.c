@@ -9,7 +9,6 @@
 #include "api/http/download.h"
 #include "campaign/clock.h"
 #include "formats/export.h"
-#include "store/bridge.h" /* BRIDGE */
 
 #include <microhttpd.h>
 #include <stdlib.h>
@@ -39,10 +38,6 @@ struct exporting {
 static void exporting_free(void *state)
 {
     struct exporting *self = state;
-    json_object_put(self->sheet.heading);
-    json_object_put(self->sheet.warnings);
-    json_object_put(self->sheet.caveats);
-    points_clear(&self->sheet.points);
     summaries_clear(&self->summaries);
     free(self->chosen);
     free(self);
@@ -59,14 +54,13 @@ static void name_file(struct request *request, enum export_format format, bool o
 static void send_run(struct request *request, int64_t id)
 {
     struct exporting *self = request->state;
-    AUTO_ARENA struct arena scratch = {0}; /* BRIDGE */
+    AUTO_ARENA struct arena arena = {0};
     struct run run;
-    if (!store_run(request->store, &scratch, request->campaign.id, id, &run) ||
+    if (!store_run(request->store, &arena, request->campaign.id, id, &run) ||
         (self->chosen && !self->chosen[run.configuration]))
         return;
-    struct run_reply typed = run_reply_of(request, &scratch, &run);
-    AUTO_JSON json_object *row = record_encode(run_reply, &typed);
-    export_row(&self->sheet, &request->chunk, (size_t)run.configuration, row);
+    struct run_reply row = run_reply_of(request, &arena, &run);
+    export_run(&self->sheet, &request->chunk, (size_t)run.configuration, &row);
 }
 
 static void send_summary(struct request *request, size_t position)
@@ -74,9 +68,10 @@ static void send_summary(struct request *request, size_t position)
     struct exporting *self = request->state;
     if (self->chosen && !self->chosen[position])
         return;
-    AUTO_JSON json_object *row =
-        summaries_entry(&self->summaries, request, position, self->sheet.metric);
-    export_row(&self->sheet, &request->chunk, position, row);
+    AUTO_ARENA struct arena arena = {0};
+    struct configuration_result row =
+        summaries_entry(&self->summaries, request, &arena, position, self->sheet.metric);
+    export_summary(&self->sheet, &request->chunk, position, &row);
 }
 
 static int send_rows(struct request *request, struct error *err)
@@ -112,24 +107,21 @@ static int reply_definition(struct request *request, struct error *err)
     return 0;
 }
 
-/* An item of the sheet's `caveats`. */
-static json_object *caveats_at(struct request *request, size_t position)
+static void read_caveats(struct request *request, size_t position)
 {
     const struct exporting *self = request->state;
     const struct campaign *campaign = &request->campaign;
-    const char *metric =
-        self->sheet.metric ? self->sheet.metric : field_text(campaign->settings_json, "primary");
-    AUTO_ARENA struct arena row_arena = {0};
-    struct configuration_row row = {0};
+    AUTO_CONFIGURATION struct configuration_row row = {0};
     if ((self->chosen && !self->chosen[position]) ||
-        !store_configuration(request->store, &row_arena, campaign->id, (int)position, &row))
-        return NULL;
-    AUTO_READING struct reading reading = reading_load(request->store, campaign, &row, metric);
-    AUTO_JSON json_object *view =
-        reading_with_caveats(request->store, campaign, &row, &reading, metric);
-    put_text(view, "name", row.name);
-    put_bool(view, "given_up", row.state == PROGRESS_GIVEN_UP);
-    return list_length(field(view, "warnings")) ? json_object_get(view) : NULL;
+        !store_configuration(request->store, campaign->id, (int)position, &row))
+        return;
+    AUTO_READING struct reading reading =
+        reading_load(request->store, campaign, &row, export_metric(&self->sheet));
+    struct figure figure = figure_of(request->store, &request->arena, campaign, &row, &reading);
+    if (figure.warnings.count)
+        self->sheet.caveats[position] =
+            (struct export_caveats){arena_text(&request->arena, row.name), figure.failed,
+                                    row.state == PROGRESS_GIVEN_UP, figure.warnings};
 }
 
 /* The columns, and the references, are known only once all configurations have been seen. */
@@ -139,11 +131,14 @@ static int prepare(struct request *request, struct error *err)
     struct export_sheet *sheet = &self->sheet;
     double deadline = request_turn_end();
     while (self->points_read < sheet->points.count) {
-        AUTO_JSON json_object *spec =
-            json_store_spec(request->store, request->campaign.id, (int)self->points_read);
-        if (sheet->caveats)
-            list_add(sheet->caveats, caveats_at(request, self->points_read));
-        points_add(&sheet->points, self->points_read++, spec);
+        AUTO_ARENA struct arena arena = {0};
+        size_t position = self->points_read++;
+        const struct spec *spec =
+            store_spec(request->store, &arena, request->campaign.id, (int)position);
+        if (sheet->of_runs || sheet->format == EXPORT_YAML)
+            read_caveats(request, position);
+        if (spec)
+            points_add(&request->arena, &sheet->points, position, spec);
         if (clock_monotonic() > deadline)
             return request_yield(request, prepare);
     }
@@ -185,15 +180,18 @@ int get_export(struct request *request, struct error *err)
     request->free_state = exporting_free;
     self->summaries.lean = true;
     bool of_runs = format == EXPORT_EXTRAP || string_equals(rows, "runs");
+    size_t count = (size_t)store_workload(request->store, request->campaign.id).configurations;
     self->sheet = (struct export_sheet){
         .format = format,
         .of_runs = of_runs,
         .heading = summaries_heading(&request->campaign),
-        .warnings = campaign_caveats(request->store, &request->campaign),
-        .caveats = of_runs || format == EXPORT_YAML ? json_object_new_array() : NULL,
+        .warnings = campaign_caveats(request->store, &request->arena, &request->campaign),
+        .caveats = arena_zeroed(&request->arena, count, sizeof(struct export_caveats)),
         .metric = metric,
-        .points.count = (size_t)store_workload(request->store, request->campaign.id).configurations,
+        .points.count = count,
     };
+    /* Each handler reads the campaign afresh. */
+    record_keep(heading, &self->sheet.heading, &request->arena);
     return configurations_named(request, configuration, &self->chosen, err) < 0
                ? -1
                : request_defer(request, NULL, prepare);

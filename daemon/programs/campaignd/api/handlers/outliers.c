@@ -3,11 +3,11 @@
 
 #include "api/answers/naming.h"
 #include "api/answers/reading.h"
+#include "campaign/table.h"
 #include "campaign/units.h"
 #include "core/results/symptoms.h"
 #include "stats/order.h"
 #include "stats/outliers.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/exclusions.h"
 #include "store/slow_nodes.h"
@@ -18,113 +18,89 @@
 /* So many runs, evenly spaced, stand for the typical one. */
 enum { TYPICAL_RUNS = 31 };
 
-struct search {
-    struct request *request;
-    const char *metric;
-    json_object *slow_nodes; /* a set */
-    json_object *entries;
-    json_object *unjudged;
-};
-
-static double use_of(const struct json_run *run, enum usage usage)
+static struct run_usage usage_of(const struct run *run)
 {
-    return field_number(usage == USAGE_CPU_TIME ? run->metrics : run->details, usage_names[usage]);
+    int64_t switches = run->details.context_switches;
+    int64_t faults = run->details.page_faults;
+    return (struct run_usage){number_named(run->metrics, "time"),
+                              {[USAGE_CPU_TIME] = number_named(run->metrics, "cpu_time"),
+                               [USAGE_CONTEXT_SWITCHES] = switches < 0 ? NAN : (double)switches,
+                               [USAGE_PAGE_FAULTS] = faults < 0 ? NAN : (double)faults}};
 }
 
-static struct odd_run typical_run(struct request *request, const struct samples *samples)
+static struct run_usage typical_usage(struct request *request, const struct samples *samples)
 {
+    AUTO_ARENA struct arena arena = {0};
     double values[USAGE_COUNT + 1][TYPICAL_RUNS];
     size_t counts[USAGE_COUNT + 1] = {0};
     size_t taken = samples->count < TYPICAL_RUNS ? samples->count : TYPICAL_RUNS;
     for (size_t i = 0; i < taken; i++) {
-        AUTO_RUN struct json_run run = {0};
-        json_store_run(request->store, request->campaign.id,
-                       samples->runs[i * samples->count / taken], &run);
+        struct run run = BLANK(run);
+        store_run(request->store, &arena, request->campaign.id,
+                  samples->runs[i * samples->count / taken], &run);
+        struct run_usage usage = usage_of(&run);
         for (size_t j = 0; j <= USAGE_COUNT; j++) {
-            double value = j < USAGE_COUNT ? use_of(&run, j) : field_number(run.metrics, "time");
+            double value = j < USAGE_COUNT ? usage.used[j] : usage.time;
             if (!isnan(value))
                 values[j][counts[j]++] = value;
         }
     }
-    struct odd_run typical = {.typical_time =
-                                  order_median(values[USAGE_COUNT], counts[USAGE_COUNT])};
+    struct run_usage typical = {.time = order_median(values[USAGE_COUNT], counts[USAGE_COUNT])};
     for (size_t j = 0; j < USAGE_COUNT; j++)
-        typical.typical[j] = order_median(values[j], counts[j]);
+        typical.used[j] = order_median(values[j], counts[j]);
     return typical;
 }
 
-static void explain(const struct search *search, json_object *entry, const struct json_run *run,
-                    struct odd_run odd)
+/* Completes an outlier that has its run, configuration, value and median. */
+static void explain(struct request *request, struct outlier *outlier, struct odd_run odd,
+                    struct slow_node_list slow)
 {
-    json_object *nodes = field(run->details, "nodes");
-    for (size_t i = 0; i < list_length(nodes); i++)
-        if (list_text(nodes, i) && field(search->slow_nodes, list_text(nodes, i)))
-            odd.slow_node = list_text(nodes, i);
-    for (enum usage usage = 0; usage < USAGE_COUNT; usage++)
-        odd.used[usage] = use_of(run, usage);
-    odd.time = field_number(run->metrics, "time");
-    symptoms_explain(entry, &odd);
+    AUTO_ARENA struct arena arena = {0};
+    struct run run = BLANK(run);
+    store_run(request->store, &arena, request->campaign.id, outlier->run, &run);
+    outlier->repetition = run.repetition;
+    outlier->deviation = (outlier->value - outlier->median) / fabs(outlier->median);
+    outlier->job = run.job;
+    outlier->nodes = run.details.nodes;
+    outlier->started = run.started;
+    record_keep(outlier, outlier, &request->arena);
+    odd.own = usage_of(&run);
+    FOR_EACH (node, outlier->nodes)
+        if (FIND(slow, *node))
+            odd.slow_node = *node;
+    symptoms_explain(&request->arena, outlier, &odd);
 }
 
-static json_object *outlier_view(const struct json_run *run, const char *name, double value,
-                                 double median)
+static void add_outliers(struct request *request, struct outliers_reply *reply,
+                         const struct configuration_row *row)
 {
-    json_object *entry = json_object_new_object();
-    put_int(entry, "run", run->id);
-    put_text(entry, "configuration", name);
-    put_int(entry, "repetition", run->repetition);
-    put_number(entry, "value", value);
-    put_number(entry, "median", median);
-    put_number(entry, "deviation", (value - median) / fabs(median));
-    put_int(entry, "job", run->job);
-    put_from(entry, "nodes", run->details);
-    put_number(entry, "started", run->started);
-    return entry;
-}
-
-static void add_outliers(const struct search *search, const struct configuration_row *row)
-{
-    struct request *request = search->request;
     const struct campaign *campaign = &request->campaign;
     AUTO_SAMPLES struct samples samples =
-        counted_samples(request->store, campaign, row, search->metric);
+        counted_samples(request->store, campaign, row, reply->metric);
     if (samples.count < OUTLIERS_FEWEST)
-        list_add(search->unjudged, json_object_new_string(row->name));
+        *APPEND(&request->arena, &reply->unjudged) = row->name;
     AUTO_FREE enum outlier_mark *marks = xcalloc(samples.count, sizeof *marks);
     outliers_mark(samples.values, samples.count, samples.tick, marks);
     double median = order_median(samples.values, samples.count);
-    bool higher_is_better = figures_higher_is_better(campaign->settings_json, search->metric);
-    AUTO_JSON json_object *jobs_seen = json_object_new_object();
-    size_t before = list_length(search->entries);
+    bool higher_is_better =
+        FIND(campaign->settings.metrics, reply->metric)->better == BETTER_HIGHER;
+    AUTO_TABLE struct text_set jobs = {0};
+    size_t before = reply->outliers.count;
     struct odd_run odd = {0};
     for (size_t i = 0; i < samples.count; i++) {
-        bool first = false;
-        if (i == 0 || samples.jobs[i] != samples.jobs[i - 1]) {
-            struct label job = format_number(samples.jobs[i]);
-            first = !field(jobs_seen, job.text) && !(i == 0 && is_measured_afresh(row));
-            put_bool(jobs_seen, job.text, true);
-        }
-        AUTO_RUN struct json_run run = {0};
-        if (marks[i] != OUTLIER_FLAGGED ||
-            !json_store_run(request->store, campaign->id, samples.runs[i], &run))
+        odd.first = (i == 0 || samples.jobs[i] != samples.jobs[i - 1]) &&
+                    set_add(&jobs, format_number(samples.jobs[i]).text) &&
+                    !(i == 0 && is_measured_afresh(row));
+        if (marks[i] != OUTLIER_FLAGGED)
             continue;
-        if (list_length(search->entries) == before)
-            odd = typical_run(request, &samples);
-        odd.first = first;
+        if (reply->outliers.count == before)
+            odd.typical = typical_usage(request, &samples);
         odd.worse = (samples.values[i] < median) == higher_is_better;
-        explain(search,
-                list_add(search->entries, outlier_view(&run, row->name, samples.values[i], median)),
-                &run, odd);
+        struct outlier *outlier = APPEND(&request->arena, &reply->outliers);
+        *outlier = (struct outlier){samples.runs[i], row->name, .value = samples.values[i],
+                                    .median = median};
+        explain(request, outlier, odd, reply->slow_nodes);
     }
-}
-
-static void add_exclusions(struct request *request, const struct configuration_row *row,
-                           json_object *entries)
-{
-    AUTO_JSON json_object *own =
-        json_store_exclusions(request->store, request->campaign.id, row->position);
-    for (size_t i = 0; i < list_length(own); i++)
-        put_text(list_add(entries, json_object_get(list_item(own, i))), "configuration", row->name);
 }
 
 int get_outliers(struct request *request, struct error *err)
@@ -136,25 +112,22 @@ int get_outliers(struct request *request, struct error *err)
         configurations_named(request, request_parameter(request, "configuration"), &chosen, err) <
             0)
         return -1;
-    json_object *reply = json_object_new_object();
-    put_int(reply, "id", campaign->id);
-    put_text(reply, "metric", metric);
-    put_from(reply, "unit", field(field(campaign->settings_json, "metrics"), metric));
-    json_object *slow = put(reply, "slow_nodes", store_slow_nodes(request->store, campaign));
-    AUTO_JSON json_object *slow_names = json_object_new_object();
-    for (size_t i = 0; i < list_length(slow); i++)
-        put_bool(slow_names, field_text(list_item(slow, i), "node"), true);
-    struct search search = {request, metric, slow_names,
-                            put(reply, "outliers", json_object_new_array()), NULL};
-    search.unjudged = put(reply, "unjudged", json_object_new_array());
-    json_object *excluded = put(reply, "excluded", json_object_new_array());
+    struct arena *arena = &request->arena;
+    struct outliers_reply reply = {campaign->id, metric,
+                                   FIND(campaign->settings.metrics, metric)->unit,
+                                   .slow_nodes = store_slow_nodes(request->store, arena, campaign)};
     AUTO_CONFIGURATIONS struct configuration_rows rows =
         store_configurations(request->store, campaign->id);
-    for (size_t i = 0; i < rows.count; i++) {
-        if (chosen && !chosen[i])
+    FOR_EACH (row, rows) {
+        if (chosen && !chosen[row->position])
             continue;
-        add_outliers(&search, &rows.items[i]);
-        add_exclusions(request, &rows.items[i], excluded);
+        add_outliers(request, &reply, row);
+        struct exclusion_list own =
+            store_exclusions(request->store, arena, campaign->id, row->position);
+        FOR_EACH (exclusion, own) {
+            exclusion->configuration = row->name;
+            *APPEND(arena, &reply.excluded) = *exclusion;
+        }
     }
-    return reply_json(request, MHD_HTTP_OK, reply);
+    return reply_record(request, MHD_HTTP_OK, outliers_reply, &reply);
 }

@@ -5,7 +5,7 @@
 #include "api/http/download.h"
 #include "campaign/clock.h"
 #include "campaign/places.h"
-#include "store/bridge.h" /* BRIDGE */
+#include "model/export.h"
 #include "store/experiments.h"
 #include "store/profiles.h"
 #include "web/assets.h"
@@ -13,6 +13,7 @@
 #include <inttypes.h>
 #include <microhttpd.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { NONCE_DIGITS = 32 };
 
@@ -133,26 +134,17 @@ static int gather(struct request *request, struct error *err)
     return send_report(request, report->data.data);
 }
 
-static json_object *origin_view(struct request *request)
-{
-    AUTO_FREE char *host = host_name();
-    AUTO_JSON json_object *revisions =
-        json_store_revisions(request->store, request->campaign.experiment, false);
-    json_object *origin = json_object_new_object();
-    put_text(origin, "version", CAMPAIGN_VERSION);
-    put_text(origin, "host", host);
-    put_number(origin, "made", clock_now());
-    for (size_t i = 0; i < list_length(revisions); i++)
-        if (field_int(list_item(revisions, i), "revision", 0) == request->campaign.revision)
-            put(origin, "revision", json_object_get(list_item(revisions, i)));
-    return origin;
-}
-
 int get_report(struct request *request, struct error *err)
 {
     struct report *report = request->state = xcalloc(1, sizeof *report);
     request->free_state = report_free;
+    AUTO_FREE char *host = host_name();
+    struct report_origin origin = {
+        CAMPAIGN_VERSION, host, clock_now(),
+        store_revision_of(request->store, &request->arena, request->campaign.id)};
+    AUTO_FREE char *json = record_dump(report_origin, &origin);
     text_append(&report->data, "{\"origin\":");
-    append_json_line(&report->data, origin_view(request));
+    text_append_utf8(&report->data, json, strlen(json));
+    text_append_char(&report->data, '\n');
     return gather(request, err);
 }

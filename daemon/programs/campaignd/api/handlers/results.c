@@ -1,6 +1,5 @@
 /* results.c - serve a campaign's figures, computed from its samples once for each generation. */
 #include "api/routes.h"
-#include "model/codec.h"
 
 #include "api/answers/cache.h"
 #include "api/answers/caveats.h"
@@ -8,24 +7,57 @@
 #include "api/answers/status.h"
 #include "api/answers/summaries.h"
 #include "api/answers/verdicts.h"
-#include "core/results/advice.h"
+#include "core/goals/goal.h"
 #include "core/results/finding.h"
 #include "store/slow_nodes.h"
 
 #include <math.h>
+#include <microhttpd.h>
 
-static json_object *planned_comparison(struct request *request, const struct readings *primary,
-                                       const bool *chosen)
+struct results_writer {
+    struct request *request;
+    const char *metric;
+    const bool *chosen;
+    struct summaries *summaries;
+    struct overview overview;
+    struct results reply;
+};
+
+static bool next_entry(void *context, size_t position, struct arena *arena, void *item)
 {
-    if (!figures_are_duels(request->campaign.settings_json))
-        return NULL;
-    AUTO_PAIRS struct pairs pairs = pairs_planned(primary, chosen);
-    return pairs.count ? verdicts_reply(request->store, primary, primary, &pairs,
-                                        verdicts_threshold(&request->campaign))
-                       : NULL;
+    struct results_writer *self = context;
+    if (self->chosen && !self->chosen[position])
+        return false;
+    struct configuration_result *entry = item;
+    *entry = summaries_entry(self->summaries, self->request, arena, position, self->metric);
+    overview_add(&self->request->arena, &self->overview, entry, self->reply.heading.primary);
+    return true;
 }
 
-static json_object *results_view(struct request *request, struct error *err)
+/* The advice and the finding rest on all the entries, and so come after them. */
+static void conclude(void *context)
+{
+    struct results_writer *self = context;
+    struct results *reply = &self->reply;
+    struct arena *arena = &self->request->arena;
+    struct curves curves = advice_curves(arena, self->overview.all);
+    reply->advice =
+        advice_for(arena, curves, &self->request->campaign.settings, reply->efficiency_target);
+    reply->finding = arena_keep(arena, finding_of_results(reply, &self->overview, curves));
+}
+
+static struct comparison_reply *
+planned_comparison(struct request *request, const struct readings *primary, const bool *chosen)
+{
+    if (!goals[request->campaign.settings.goal.kind]->sequential)
+        return NULL;
+    struct pairing pairing = pairing_planned(&request->arena, primary, chosen);
+    return pairing.pairs.count ? verdicts_reply(request->store, &request->arena, &pairing,
+                                                verdicts_threshold(&request->campaign))
+                               : NULL;
+}
+
+static int reply_results(struct request *request, struct error *err)
 {
     const struct campaign *campaign = &request->campaign;
     const char *metric = request_parameter(request, "metric");
@@ -35,29 +67,22 @@ static json_object *results_view(struct request *request, struct error *err)
         request_fraction(request, "efficiency", &efficiency, err) < 0 ||
         configurations_named(request, request_parameter(request, "configuration"), &chosen, err) <
             0)
-        return NULL;
+        return -1;
     AUTO_SUMMARIES struct summaries summaries = {0};
     summaries_load(&summaries, request, INFINITY);
-    json_object *reply = summaries_heading(campaign);
-    json_object *entries = put(reply, "configurations", json_object_new_array());
-    for (size_t i = 0; i < summaries.loaded; i++)
-        if (!chosen || chosen[i])
-            list_add(entries, summaries_entry(&summaries, request, i, metric));
-    put_number(reply, "efficiency_target", efficiency);
-    put(reply, "advice", advice_for(entries, campaign->settings_json, efficiency));
-    put(reply, "comparison", planned_comparison(request, &summaries.primary, chosen));
-    put(reply, "warnings", json_object_new_array()); /* BRIDGE */
-    struct warning_list lasting = lasting_warnings(request, &request->arena, WHOLE_CAMPAIGN);
-    FOR_EACH (warning, lasting)
-        list_add(field(reply, "warnings"), record_encode(warning, warning));
-    warn_of_slow_nodes(field(reply, "warnings"),
-                       put(reply, "slow_nodes", store_slow_nodes(request->store, campaign)));
-    AUTO_FREE char *finding = finding_of_results(reply);
-    put_text(reply, "finding", finding);
-    return reply;
+    struct results_writer writer = {request, metric, chosen, .summaries = &summaries};
+    writer.reply =
+        (struct results){.heading = summaries_heading(campaign),
+                         .configurations = {summaries.loaded, next_entry, &writer, conclude},
+                         .efficiency_target = efficiency,
+                         .comparison = planned_comparison(request, &summaries.primary, chosen),
+                         .warnings = lasting_warnings(request, &request->arena, WHOLE_CAMPAIGN),
+                         .slow_nodes = store_slow_nodes(request->store, &request->arena, campaign)};
+    warn_of_slow_nodes(&request->arena, &writer.reply.warnings, writer.reply.slow_nodes);
+    return reply_record(request, MHD_HTTP_OK, results, &writer.reply);
 }
 
 int get_results(struct request *request, struct error *err)
 {
-    return reply_cached(request, "results", results_view, err);
+    return cache_reply(request, "results", reply_results, err);
 }

@@ -12,24 +12,40 @@ enum { SAMPLES_A_PAGE = 50000 };
 /* Finer deviations would only lengthen the reply. */
 static const double DEVIATION_STEPS = 1e6;
 
-static json_object *samples_view(const char *name, const struct reading *reading)
+struct samples_writer {
+    struct request *request;
+    const bool *chosen;
+    const struct configuration_rows *rows;
+    size_t first, served;
+    struct sample_page page;
+};
+
+static bool next_samples(void *context, size_t position, struct arena *arena, void *item)
 {
-    const struct samples *samples = &reading->samples;
-    double median = reading->side.median.value;
-    json_object *view = json_object_new_object();
-    put_text(view, "name", name);
-    json_object *runs = put(view, "runs", json_object_new_array());
-    json_object *repetitions = put(view, "repetitions", json_object_new_array());
-    json_object *values = put(view, "values", json_object_new_array());
-    json_object *deviations = put(view, "deviations", json_object_new_array());
+    struct samples_writer *self = context;
+    if (position < self->first || self->served >= SAMPLES_A_PAGE ||
+        (self->chosen && !self->chosen[position]))
+        return false;
+    struct request *request = self->request;
+    const struct configuration_row *row = &self->rows->items[position];
+    AUTO_READING struct reading reading =
+        reading_load(request->store, &request->campaign, row, self->page.metric);
+    const struct samples *samples = &reading.samples;
+    double median = reading.side.median.value;
+    struct configuration_samples *entry = item;
+    entry->name = row->name;
     for (size_t i = 0; i < samples->count; i++) {
         double deviation = (samples->values[i] - median) / fabs(median);
-        list_add(runs, json_object_new_int64(samples->runs[i]));
-        list_add(repetitions, json_object_new_int(samples->repetitions[i]));
-        list_add(values, json_number(samples->values[i]));
-        list_add(deviations, json_number(round(deviation * DEVIATION_STEPS) / DEVIATION_STEPS));
+        *APPEND(arena, &entry->runs) = samples->runs[i];
+        *APPEND(arena, &entry->repetitions) = samples->repetitions[i];
+        *APPEND(arena, &entry->values) = samples->values[i];
+        *APPEND(arena, &entry->deviations) = round(deviation * DEVIATION_STEPS) / DEVIATION_STEPS;
     }
-    return view;
+    self->served += samples->count;
+    self->page.next =
+        page_cursor(request, self->served >= SAMPLES_A_PAGE && position + 1 < self->rows->count,
+                    (int64_t)position + 1);
+    return true;
 }
 
 int get_samples(struct request *request, struct error *err)
@@ -43,23 +59,11 @@ int get_samples(struct request *request, struct error *err)
         configurations_named(request, request_parameter(request, "configuration"), &chosen, err) <
             0)
         return -1;
-    json_object *reply = json_object_new_object();
-    put_int(reply, "id", campaign->id);
-    put_int(reply, "generation", campaign->generation);
-    put_text(reply, "metric", metric);
-    put_from(reply, "unit", field(field(campaign->settings_json, "metrics"), metric));
-    json_object *entries = put(reply, "configurations", json_object_new_array());
     AUTO_CONFIGURATIONS struct configuration_rows rows =
         store_configurations(request->store, campaign->id);
-    size_t next = (size_t)cursor;
-    for (size_t served = 0; next < rows.count && served < SAMPLES_A_PAGE; next++) {
-        if (chosen && !chosen[next])
-            continue;
-        AUTO_READING struct reading reading =
-            reading_load(request->store, campaign, &rows.items[next], metric);
-        list_add(entries, samples_view(rows.items[next].name, &reading));
-        served += reading.samples.count;
-    }
-    put_cursor(reply, next < rows.count, (int64_t)next);
-    return reply_json(request, MHD_HTTP_OK, reply);
+    struct samples_writer writer = {request, chosen, &rows, .first = (size_t)cursor};
+    writer.page = (struct sample_page){
+        campaign->id, campaign->generation, metric, FIND(campaign->settings.metrics, metric)->unit,
+        .configurations = {rows.count, next_samples, .context = &writer}};
+    return reply_record(request, MHD_HTTP_OK, sample_page, &writer.page);
 }

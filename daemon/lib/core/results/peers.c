@@ -1,0 +1,152 @@
+#include "core/results/peers.h"
+
+#include "core/goals/goal.h"
+#include "stats/speedup.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static bool higher_is_better(const struct settings *settings)
+{
+    return primary_metric(settings)->better == BETTER_HIGHER;
+}
+
+/* What turns a speed-up into an efficiency. */
+static double efficiency_factor(const struct peer *self, const struct peer *reference,
+                                const struct settings *settings)
+{
+    bool should_grow = settings->scaling == SCALING_STRONG || primary_metric(settings)->total;
+    return should_grow ? reference->scale / self->scale : 1;
+}
+
+/* The lowest of these is the reference. Dividing every efficiency by that of the planned reference
+ * would change no order, so one without runs does not hold the others up. */
+static double claim_of(const struct peer *self, const struct settings *settings)
+{
+    enum reference_rule rule = settings->reference_rule;
+    double median = self->side->median.value;
+    double speed = higher_is_better(settings) ? median : 1 / median;
+    if (!(median > 0))
+        return NAN;
+    if (rule == REFERENCE_LOWEST_TIME || rule == REFERENCE_HIGHEST_TIME)
+        return (rule == REFERENCE_LOWEST_TIME ? 1 : -1) / speed;
+    return (rule == REFERENCE_LOWEST_EFFICIENCY ? 1 : -1) * speed *
+           efficiency_factor(self, self->reference, settings);
+}
+
+struct reference_choice {
+    const struct peer *chosen;
+    double claim;
+};
+
+static void choose_references(struct peer *all, size_t count, const struct settings *settings)
+{
+    AUTO_FREE struct reference_choice *choices = xcalloc(count, sizeof *choices);
+    for (size_t i = 0; i < count; i++) {
+        if (!all[i].reference)
+            continue;
+        struct reference_choice *choice = &choices[all[i].reference - all];
+        double claim = claim_of(&all[i], settings);
+        if (!isnan(claim) && (!choice->chosen || claim < choice->claim))
+            *choice = (struct reference_choice){&all[i], claim};
+    }
+    for (size_t i = 0; i < count; i++)
+        if (all[i].reference && choices[all[i].reference - all].chosen)
+            all[i].reference = choices[all[i].reference - all].chosen;
+}
+
+static void find_distant_rivals(struct peer *all, size_t count)
+{
+    AUTO_FREE int *groups = xcalloc(count, sizeof *groups);
+    AUTO_FREE bool *apart = xcalloc(count, sizeof *apart);
+    for (size_t i = 0; i < count; i++)
+        if (all[i].ranking >= 0)
+            groups[all[i].ranking] = all[i].group;
+    for (size_t i = 0; i < count; i++)
+        if (all[i].ranking >= 0)
+            apart[all[i].ranking] |= groups[all[i].ranking] != all[i].group;
+    for (size_t i = 0; i < count; i++)
+        all[i].has_distant_rival = all[i].ranking >= 0 && apart[all[i].ranking];
+}
+
+struct ranked_peer {
+    struct peer *peer;
+    double cost;
+};
+
+static int by_ranking_and_cost(const void *first, const void *second)
+{
+    const struct ranked_peer *a = first;
+    const struct ranked_peer *b = second;
+    int order = a->peer->ranking - b->peer->ranking;
+    return order ? order : (a->cost > b->cost) - (a->cost < b->cost);
+}
+
+void peers_relate(struct peer *all, size_t count, const struct settings *settings)
+{
+    if (settings->reference_rule != REFERENCE_PLANNED && !goals[settings->goal.kind]->sequential)
+        choose_references(all, count, settings);
+    find_distant_rivals(all, count);
+    AUTO_FREE struct ranked_peer *order = xcalloc(count, sizeof *order);
+    size_t entered = 0;
+    double sign = higher_is_better(settings) ? -1 : 1;
+    for (struct peer *peer = all; peer < all + count; peer++)
+        if (peer->ranking >= 0 && !isnan(peer->side->median.value))
+            order[entered++] =
+                (struct ranked_peer){peer, peer->won ? -INFINITY : sign * peer->side->median.value};
+    qsort(order, entered, sizeof *order, by_ranking_and_cost);
+    for (size_t i = 0, first = 0; i < entered; i++) {
+        if (order[i].peer->ranking != order[first].peer->ranking)
+            first = i;
+        bool tied = i > first && order[i].cost == order[i - 1].cost;
+        order[i].peer->rank = tied ? order[i - 1].peer->rank : (int)(i - first) + 1;
+    }
+}
+
+static void warn_of_allocations(struct arena *arena, struct configuration_result *entry,
+                                const char *figure, const struct side *side)
+{
+    add_warning(arena, &entry->warnings, "across-allocations",
+                "its %s compares runs from different allocations, and %s", figure,
+                side->spread ? "there is no interval until each side has six runs or more, from at "
+                               "least two allocations"
+                             : "the intervals do not cover what differs between those, such as "
+                               "nodes and network; set slurm.spread to 3, or slurm.pack to series");
+}
+
+static void add_scope(struct arena *arena, struct configuration_result *entry,
+                      const struct peer *self)
+{
+    const struct side *side = self->side;
+    const struct side *other =
+        self->reference && self->reference != self ? self->reference->side : NULL;
+    enum ratio_scope scope = other ? allocations_scope(side, other) : RATIO_SAME_ALLOCATIONS;
+    entry->speedup_scope = other && !isnan(entry->speedup.low) ? scope : RATIO_NO_SCOPE;
+    if (other && (side->median.value <= 0 || other->median.value <= 0))
+        add_warning(arena, &entry->warnings, "not-positive",
+                    "a speed-up needs medians above 0; choose another primary metric, or have the "
+                    "program print more digits");
+    else if (scope == RATIO_THESE_ALLOCATIONS && !isnan(entry->speedup.value))
+        warn_of_allocations(arena, entry, "speed-up", side);
+    else if (!self->reference && self->has_distant_rival && side->runs.n && !side->general)
+        warn_of_allocations(arena, entry, "rank", side);
+}
+
+void peer_describe(struct arena *arena, struct configuration_result *entry, const struct peer *self,
+                   const struct settings *settings)
+{
+    const struct peer *reference = self->reference;
+    entry->speedup = entry->efficiency = BLANK(estimate);
+    if (reference == self && self->side->median.value > 0)
+        entry->speedup = (struct estimate){1, 1, 1};
+    else if (reference)
+        entry->speedup = estimate_finite(higher_is_better(settings)
+                                             ? allocations_ratio(self->side, reference->side)
+                                             : allocations_ratio(reference->side, self->side));
+    if (reference && self->ranking < 0)
+        entry->efficiency = estimate_finite(
+            estimate_times(entry->speedup, efficiency_factor(self, reference, settings)));
+    entry->reference = reference ? reference->name : NULL;
+    entry->rank = self->rank;
+    add_scope(arena, entry, self);
+}

@@ -1,0 +1,158 @@
+/* results.h - one campaign's results, samples and outliers, as the API and the exports have them.
+ */
+#pragma once
+
+#include "model/comparison.h"
+#include "model/status.h"
+
+enum interval_scope {
+    IN_NO_ALLOCATION,
+    IN_ONE_ALLOCATION,
+    IN_SEVERAL_ALLOCATIONS,
+    INTERVAL_SCOPE_COUNT
+};
+ENUM_NAMES(interval_scope, INTERVAL_SCOPE_COUNT, NULL, "one-allocation", "several-allocations");
+
+enum race_standing { RACE_NONE, RACE_RACING, RACE_DROPPED, RACE_WON, RACE_STANDING_COUNT };
+ENUM_NAMES(race_standing, RACE_STANDING_COUNT, NULL, "racing", "dropped", "won");
+
+#define SCALE_POINT(F)                                                                             \
+    F(TEXT, name, REQUIRED)                                                                        \
+    F(INT64, scale, NULLABLE, .unset = -1)                                                         \
+    F(RECORD(estimate), speedup, NULLABLE)                                                         \
+    F(RECORD(estimate), efficiency, NULLABLE)                                                      \
+    F(NUMBER, core_hours, NULLABLE, "Of one run.")
+RECORD(scale_point, SCALE_POINT);
+
+#define CONFIGURATION_RESULT(F)                                                                    \
+    SCALE_POINT(F)                                                                                 \
+    F(TEXT, key, REQUIRED, "Stays the same when the sweep grows.")                                 \
+    F(TEXT, variant, NULLABLE)                                                                     \
+    F(MAP(parameter), parameters, REQUIRED)                                                        \
+    F(INT, nodes, REQUIRED)                                                                        \
+    F(INT, ranks, NULLABLE, "Those that ran. Null if they could not be counted.")                  \
+    F(INT, ranks_per_node, NULLABLE)                                                               \
+    F(INT, threads, REQUIRED)                                                                      \
+    F(INT, gpus_per_rank, REQUIRED)                                                                \
+    F(TEXT, description, NULLABLE)                                                                 \
+    F(INLINE(configuration_status), status, REQUIRED)                                              \
+    F(INT, jobs, REQUIRED)                                                                         \
+    F(ENUM(interval_scope), scope, NULLABLE, "What the intervals describe.")                       \
+    F(RECORD(allocations_summary), allocations, NULLABLE)                                          \
+    F(INT, series, REQUIRED)                                                                       \
+    F(INT, ranking, NULLABLE, "Configurations of equal scale share one, and have no efficiency.")  \
+    F(INT, rank, NULLABLE, "Its place in that, from 1.")                                           \
+    F(BOOL, starved, REQUIRED, "The budget ran out before it was done.")                           \
+    F(MAP(named_summary), metrics, REQUIRED)                                                       \
+    F(RECORD(precision), precision, REQUIRED)                                                      \
+    F(LIST(exclusion), excluded, REQUIRED)                                                         \
+    F(LIST(warning), warnings, REQUIRED)                                                           \
+    F(ENUM(race_standing), race, NULLABLE, "For the goal best.")                                   \
+    F(INT, raced, NULLABLE,                                                                        \
+      "The rounds that the winner raced. Its metrics leave those out once it has a fresh run.")    \
+    F(TEXT, reference, NULLABLE)                                                                   \
+    F(ENUM(ratio_scope), speedup_scope, NULLABLE,                                                  \
+      "Whether both sides ran in the same allocations; and if not, whether the interval holds "    \
+      "for any allocations or only for these. Null without an interval, and for a reference.")
+RECORD(configuration_result, CONFIGURATION_RESULT);
+
+#define PREDICTION(F)                                                                              \
+    F(INT64, scale, REQUIRED)                                                                      \
+    F(NUMBER, value, NULLABLE)                                                                     \
+    F(NUMBER, low, NULLABLE)                                                                       \
+    F(NUMBER, high, NULLABLE)                                                                      \
+    F(NUMBER, speedup, NULLABLE)                                                                   \
+    F(NUMBER, efficiency, NULLABLE)
+RECORD(prediction, PREDICTION, "The primary metric one doubling ahead.");
+
+#define ADVICE(F)                                                                                  \
+    F(INT, series, REQUIRED)                                                                       \
+    F(LIST(scale_point), scales, REQUIRED)                                                         \
+    F(INLINE(scaling_fit), fit, REQUIRED)                                                          \
+    F(BOOL, fits_well, REQUIRED, "The error is within 5%.")                                        \
+    F(POINTER(scale_point), largest_efficient, NULLABLE)                                           \
+    F(POINTER(scale_point), slows_after, NULLABLE)                                                 \
+    F(POINTER(prediction), estimate, NULLABLE, "Null if larger scales are slower.")
+RECORD(advice, ADVICE, "For a series of four scales or more.");
+
+#define HEADING(F)                                                                                 \
+    F(INLINE(campaign_mark), campaign, REQUIRED)                                                   \
+    F(NUMBER, confidence, REQUIRED)                                                                \
+    F(TEXT, description, NULLABLE)                                                                 \
+    F(TEXT, primary, REQUIRED)                                                                     \
+    F(ENUM(scaling_kind), scaling, REQUIRED)                                                       \
+    F(ENUM(scaling_over), over, REQUIRED, "What the scale counts.")                                \
+    F(ENUM(goal_kind), goal, NULLABLE)                                                             \
+    F(MAP(metric_traits), metrics, REQUIRED,                                                       \
+      "Built in are time, cpu_time and max_rss; and under a launcher, launch_time and "            \
+      "load_balance.")                                                                             \
+    F(POINTER(past_result), past_result, NULLABLE, "An imported run. It enters no figure.")
+RECORD(heading, HEADING);
+
+#define RESULTS(F)                                                                                 \
+    F(INLINE(heading), heading, REQUIRED)                                                          \
+    F(STREAM(configuration_result), configurations, REQUIRED, "In the order of the definition.")   \
+    F(NUMBER, efficiency_target, REQUIRED)                                                         \
+    F(LIST(advice), advice, REQUIRED)                                                              \
+    F(POINTER(comparison_reply), comparison, NULLABLE, "With the goal compare or a baseline.")     \
+    F(LIST(warning), warnings, REQUIRED)                                                           \
+    F(LIST(slow_node), slow_nodes, REQUIRED)                                                       \
+    F(TEXT, finding, REQUIRED, "The answer in a sentence, and in a second whatever most limits it.")
+RECORD(results, RESULTS);
+
+#define CONFIGURATION_SAMPLES(F)                                                                   \
+    F(TEXT, name, REQUIRED)                                                                        \
+    F(INTEGERS, runs, REQUIRED)                                                                    \
+    F(INTEGERS, repetitions, REQUIRED)                                                             \
+    F(NUMBERS, values, REQUIRED)                                                                   \
+    F(NUMBERS, deviations, REQUIRED, "From the median, as signed fractions of it.")
+RECORD(configuration_samples, CONFIGURATION_SAMPLES,
+       "The lists are in run order, and of equal length.");
+
+#define SAMPLE_PAGE(F)                                                                             \
+    F(INT64, id, REQUIRED)                                                                         \
+    F(INT64, generation, REQUIRED)                                                                 \
+    F(TEXT, metric, REQUIRED)                                                                      \
+    F(TEXT, unit, NULLABLE)                                                                        \
+    F(STREAM(configuration_samples), configurations, REQUIRED)                                     \
+    NEXT_PAGE(F)
+RECORD(sample_page, SAMPLE_PAGE);
+
+/* What a run used, beside its time. */
+enum usage { USAGE_CPU_TIME, USAGE_CONTEXT_SWITCHES, USAGE_PAGE_FAULTS, USAGE_COUNT };
+ENUM_NAMES(usage, USAGE_COUNT, "cpu_time", "context_switches", "page_faults");
+
+#define RESOURCE_USE(F)                                                                            \
+    F(NUMBER, value, NULLABLE)                                                                     \
+    F(NUMBER, typical, NULLABLE)                                                                   \
+    F(BOOL, differs, REQUIRED)
+RECORD(resource_use, RESOURCE_USE);
+
+#define NAMED_USE(F)                                                                               \
+    F(TEXT, name, REQUIRED)                                                                        \
+    F(RECORD(resource_use), use, REQUIRED)
+RECORD(named_use, NAMED_USE, .bare = true);
+
+#define OUTLIER(F)                                                                                 \
+    F(INT64, run, REQUIRED)                                                                        \
+    F(TEXT, configuration, REQUIRED)                                                               \
+    F(INT, repetition, REQUIRED)                                                                   \
+    F(NUMBER, value, REQUIRED)                                                                     \
+    F(NUMBER, median, REQUIRED)                                                                    \
+    F(NUMBER, deviation, NULLABLE, "From the median, as a signed fraction of it.")                 \
+    F(INT, job, REQUIRED)                                                                          \
+    F(TEXTS, nodes, NULLABLE)                                                                      \
+    F(NUMBER, started, NULLABLE)                                                                   \
+    F(MAP(named_use), usage, REQUIRED, .names = usage_names, .name_count = USAGE_COUNT)            \
+    F(TEXT, cause, NULLABLE, "What stands out.")
+RECORD(outlier, OUTLIER);
+
+#define OUTLIERS_REPLY(F)                                                                          \
+    F(INT64, id, REQUIRED)                                                                         \
+    F(TEXT, metric, REQUIRED)                                                                      \
+    F(TEXT, unit, NULLABLE)                                                                        \
+    F(LIST(slow_node), slow_nodes, REQUIRED)                                                       \
+    F(LIST(outlier), outliers, REQUIRED, .streamed = true)                                         \
+    F(TEXTS, unjudged, REQUIRED, "Configurations with too few runs to flag any.")                  \
+    F(LIST(exclusion), excluded, REQUIRED)
+RECORD(outliers_reply, OUTLIERS_REPLY);
