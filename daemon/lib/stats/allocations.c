@@ -1,11 +1,11 @@
 #include "stats/allocations.h"
 
 #include "campaign/memory.h"
-#include "stats/dependence.h"
+#include "stats/diagnostics.h"
 #include "stats/laws.h"
 #include "stats/order.h"
-#include "stats/speedup.h"
 #include "stats/stopping.h"
+#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "stats/family.h"
 
 #include "campaign/memory.h"
+#include "stats/laws.h"
 #include "stats/order.h"
-#include "stats/student.h"
 
 #include <math.h>
 

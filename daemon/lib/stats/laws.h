@@ -26,3 +26,11 @@ void u_law_free(struct u_law *law);
 double u_law_at_most(const struct u_law *law, double u);
 /* The largest k with 2 P(U < k) <= alpha. */
 size_t u_law_rank(const struct u_law *law, double alpha);
+
+/* The chance of a value further from 0 than t. The degrees of freedom need not be whole. */
+double student_p(double t, double degrees);
+/* The t at which that chance is `alpha`. */
+double student_reach(double alpha, double degrees);
+/* The same two for the normal law. */
+double normal_p(double z);
+double normal_reach(double alpha);

@@ -5,6 +5,8 @@
 
 #include "stats/compare.h"
 
+#include <stddef.h>
+
 /* The standard deviation between allocations, as a fraction, where nothing tells it. */
 #define ASSUMED_OFFSET 0.02
 
@@ -35,3 +37,8 @@ struct offset offset_of_steps(const double *steps, size_t count);
 /* Widens the comparison's interval, and sets its `offset_p`. */
 struct allowance offsets_allow(struct comparison *comparison, const struct level *a,
                                const struct level *b, struct offset history, double alpha);
+
+/* The least step that counts as a change, as a fraction: campaigns differ by more than runs do, so
+ * a significant step is not yet one. `ratios`, of each campaign to the one before, show what is
+ * usual. */
+double changes_limit(const double *ratios, size_t count);

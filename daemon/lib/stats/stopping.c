@@ -1,6 +1,6 @@
 #include "stats/stopping.h"
 
-#include "stats/dependence.h"
+#include "stats/diagnostics.h"
 #include "stats/rank.h"
 
 #include <math.h>

@@ -55,3 +55,79 @@ struct summary summarize(const double *values, size_t n, enum interval_kind kind
         .mad = order_mad(sorted, n),
     };
 }
+
+enum { MOST_CHOSEN_BINS = 40 };
+
+void shape_deciles(const double *sorted, size_t n, double deciles[DECILE_COUNT])
+{
+    for (size_t i = 0; i < DECILE_COUNT; i++)
+        deciles[i] = sorted[((i + 1) * n - 1) / DECILE_COUNT];
+}
+
+struct histogram shape_histogram(struct arena *arena, const double *sorted, size_t n,
+                                 size_t intervals)
+{
+    double range = sorted[n - 1] - sorted[0];
+    double parts =
+        intervals ? (double)intervals : fmin(ceil(2 * cbrt((double)n)), MOST_CHOSEN_BINS);
+    bool divisible = range > 0 && isfinite(range);
+    size_t bins = divisible ? (size_t)parts + (intervals > 0) : 1;
+    int64_t *counts = arena_zeroed(arena, bins, sizeof *counts);
+    for (size_t i = 0; i < n; i++) {
+        size_t bin = divisible ? (size_t)((sorted[i] - sorted[0]) / range * parts) : 0;
+        counts[bin < bins ? bin : bins - 1]++;
+    }
+    return (struct histogram){sorted[0], range / parts, {counts, bins, 0}};
+}
+
+void shape_farthest(const double *values, size_t n, size_t count, bool *marks)
+{
+    double median = order_median(values, n);
+    AUTO_FREE double *distances = xcalloc(n, sizeof *distances);
+    for (size_t i = 0; i < n; i++)
+        distances[i] = fabs(values[i] - median);
+    AUTO_FREE size_t *order = order_positions(distances, n);
+    for (size_t i = 0; i < n; i++)
+        marks[order[i]] = n - i <= count;
+}
+
+struct estimate estimate_ratio(struct estimate b, struct estimate a)
+{
+    struct estimate ratio = {NAN, NAN, NAN};
+    if (!(a.value > 0 && b.value > 0))
+        return ratio;
+    ratio.value = b.value / a.value;
+    if (!(a.low > 0 && a.high > 0 && b.low > 0 && b.high > 0))
+        return ratio;
+    /* The two medians err independently, so their distances on the log scale add in squares. */
+    ratio.low = ratio.value * exp(-hypot(log(b.value / b.low), log(a.high / a.value)));
+    ratio.high = ratio.value * exp(hypot(log(b.high / b.value), log(a.value / a.low)));
+    return ratio;
+}
+
+struct estimate estimate_times(struct estimate estimate, double factor)
+{
+    return (struct estimate){.value = estimate.value * factor,
+                             .low = (factor < 0 ? estimate.high : estimate.low) * factor,
+                             .high = (factor < 0 ? estimate.low : estimate.high) * factor};
+}
+
+struct estimate estimate_finite(struct estimate estimate)
+{
+    if (!isfinite(estimate.value))
+        return (struct estimate){NAN, NAN, NAN};
+    return (struct estimate){estimate.value, isfinite(estimate.low) ? estimate.low : NAN,
+                             isfinite(estimate.high) ? estimate.high : NAN};
+}
+
+double load_balance(double total, double longest, size_t ranks)
+{
+    return ranks > 0 && longest > 0 ? total / (double)ranks / longest : NAN;
+}
+
+struct estimate estimate_stretched(struct estimate estimate, double low, double high)
+{
+    if (isnan(estimate.low))
+        return estimate;
+    return (struct estimate){estimate.value, fmin(estimate.low, low), fmax(estimate.high, high)};
+}

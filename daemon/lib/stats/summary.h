@@ -4,8 +4,6 @@
 
 #include "model/figures.h"
 
-#include <stddef.h>
-
 #define STATS_CONFIDENCE 0.95
 
 /* One metric of one configuration. It owns nothing. */
@@ -29,5 +27,31 @@ struct summary {
 
 /* The interval reaches from the k-th smallest of n values to the k-th largest; 0 for none. */
 size_t interval_rank(size_t n, enum interval_kind kind);
-/* Takes the values as independent: see dependence.h for runs. */
+/* Takes the values as independent: see diagnostics.h for runs. */
 struct summary summarize(const double *values, size_t n, enum interval_kind kind);
+
+/* How the values are distributed. Each of these needs n > 0. */
+enum { DECILE_COUNT = 10 };
+
+/* For 10% to 100%: the smallest value with that share at or below it. */
+void shape_deciles(const double *sorted, size_t n, double deciles[DECILE_COUNT]);
+
+/* Divides the range into `intervals`, each closed on the left, and gives the maximum one more, as
+ * MAQAO ONE View does. With 0 the number suits n, and the last holds the maximum. Equal values
+ * give one bin of width 0. */
+struct histogram shape_histogram(struct arena *arena, const double *sorted, size_t n,
+                                 size_t intervals);
+
+/* Marks the `count` values that are farthest from the median, the later first on a tie. */
+void shape_farthest(const double *values, size_t n, size_t count, bool *marks);
+
+/* b over a. No value unless both are positive; no interval unless all four ends are too. */
+struct estimate estimate_ratio(struct estimate b, struct estimate a);
+struct estimate estimate_times(struct estimate estimate, double factor);
+/* What has overflowed is unknown, and so is the interval of an unknown value. */
+struct estimate estimate_finite(struct estimate estimate);
+/* Mean over maximum of the ranks' useful times. */
+double load_balance(double total, double longest, size_t ranks);
+/* The same value, with an interval that reaches `low` and `high` too; NAN asks for nothing. An
+ * estimate without an interval stays so. */
+struct estimate estimate_stretched(struct estimate estimate, double low, double high);

@@ -3,8 +3,8 @@
 #include "vectors.h"
 
 #include "stats/allocations.h"
-#include "stats/changes.h"
-#include "stats/speedup.h"
+#include "stats/offsets.h"
+#include "stats/summary.h"
 
 #include <stdio.h>
 

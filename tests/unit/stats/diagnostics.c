@@ -3,7 +3,6 @@
 #include "vectors.h"
 
 #include "stats/diagnostics.h"
-#include "stats/nodes.h"
 #include "stats/outliers.h"
 
 #include <stdio.h>

@@ -4,7 +4,6 @@
 
 #include "stats/family.h"
 #include "stats/laws.h"
-#include "stats/student.h"
 
 #include <stdlib.h>
 

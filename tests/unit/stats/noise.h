@@ -1,7 +1,7 @@
 /* noise.h - seeded run times, with a median of exactly 1, for the simulations. */
 #pragma once
 
-#include "stats/dependence.h"
+#include "stats/diagnostics.h"
 #include "stats/stopping.h"
 
 #include <math.h>

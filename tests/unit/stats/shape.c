@@ -2,7 +2,6 @@
 #include "vectors.h"
 
 #include "stats/order.h"
-#include "stats/shape.h"
 #include "stats/summary.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "noise.h"
 #include "vectors.h"
 
-#include "stats/speedup.h"
+#include "stats/summary.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "core/results/advice.h"
 
 #include "stats/scaling.h"
-#include "stats/speedup.h"
+#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,8 +5,8 @@
 #include "core/goals/goal.h"
 #include "stats/order.h"
 #include "stats/outliers.h"
-#include "stats/shape.h"
 #include "stats/stopping.h"
+#include "stats/summary.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 
 #include "core/results/changes.h"
 #include "model/notation.h"
-#include "stats/speedup.h"
 #include "stats/stopping.h"
+#include "stats/summary.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "core/results/peers.h"
 
 #include "core/goals/goal.h"
-#include "stats/speedup.h"
+#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "model/notation.h"
 #include "stats/family.h"
 #include "stats/sequential.h"
-#include "stats/speedup.h"
+#include "stats/summary.h"
 
 #include <math.h>
 

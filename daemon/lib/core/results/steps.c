@@ -1,6 +1,6 @@
 #include "core/results/steps.h"
 
-#include "stats/changes.h"
+#include "stats/offsets.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 #include "core/results/symptoms.h"
 
 #include "campaign/text.h"
-#include "stats/dependence.h"
 #include "stats/diagnostics.h"
 #include "stats/outliers.h"
 

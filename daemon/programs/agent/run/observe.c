@@ -2,7 +2,7 @@
 
 #include "agent/shells/programs.h"
 #include "campaign/process.h"
-#include "stats/speedup.h"
+#include "stats/summary.h"
 
 #include <math.h>
 #include <signal.h>
