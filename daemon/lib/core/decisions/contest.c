@@ -1,7 +1,6 @@
 #include "core/decisions/contest.h"
 
 #include "campaign/text.h"
-#include "core/results/figures.h"
 #include "stats/family.h"
 #include "stats/race.h"
 #include "stats/sequential.h"
@@ -10,7 +9,8 @@
 
 static bool higher_is_better(json_object *settings)
 {
-    return figures_higher_is_better(settings, field_text(settings, "primary"));
+    json_object *metric = field(field(settings, "metrics"), field_text(settings, "primary"));
+    return string_equals(field_text(metric, "better"), "higher");
 }
 
 struct contest contest_from_json(json_object *settings)

@@ -1,7 +1,6 @@
 #include "loop/avoid.h"
 
 #include "campaign/text.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/slow_nodes.h"
 
@@ -15,60 +14,52 @@ static bool is_spread(struct store *store, const struct job_row *job)
     return false;
 }
 
-json_object *avoid_list(struct store *store, const struct campaign *campaign,
+/* Without the empty ones. NULL if none is left. */
+static const char *joined(struct arena *arena, const char *first, const char *const *more,
+                          size_t count)
+{
+    struct text text = {0};
+    if (first && *first)
+        text_append(&text, first);
+    for (size_t i = 0; i < count; i++)
+        if (more[i])
+            text_printf(&text, "%s%s", text.length ? "," : "", more[i]);
+    return arena_keep(arena, text.data);
+}
+
+struct texts avoid_list(struct store *store, struct arena *arena, const struct campaign *campaign,
                         const struct job_row *job)
 {
-    json_object *unwanted = json_object_new_array();
-    AUTO_JSON json_object *slow = field_bool(campaign->settings_json, "avoid_slow_nodes")
-                                      ? store_slow_nodes(store, campaign)
-                                      : NULL;
-    for (size_t i = 0; i < list_length(slow); i++)
-        list_add(list_add(unwanted, json_object_new_array()),
-                 json_object_get(field(list_item(slow, i), "node")));
-    AUTO_JSON json_object *used = json_store_nodes_used(store, campaign->id, job->group);
-    if (!list_length(used) || !is_spread(store, job))
-        return unwanted;
-    for (size_t i = 0; i < list_length(used); i++)
-        list_add(unwanted, json_object_get(list_item(used, i)));
+    struct texts unwanted = {0};
+    struct slow_node_list slow = {0};
+    if (campaign->settings.avoid_slow_nodes)
+        slow = store_slow_nodes(store, arena, campaign);
+    FOR_EACH (node, slow)
+        *APPEND(arena, &unwanted) = node->node;
+    struct start_event_list used = store_starts(store, arena, campaign->id, job->group);
+    if (used.count && is_spread(store, job))
+        FOR_EACH (start, used)
+            *APPEND(arena, &unwanted) = joined(arena, NULL, start->nodes.items, start->nodes.count);
     return unwanted;
 }
 
-static void exclude(json_object *request, const char *own, json_object *unwanted, size_t count)
+void avoid_nodes(const struct scheduler *scheduler, struct job_row *job, struct texts unwanted)
 {
-    AUTO_STRINGS struct strings nodes = {0};
-    if (own)
-        strings_add(&nodes, own);
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < list_length(list_item(unwanted, i)); j++)
-            if (list_text(list_item(unwanted, i), j))
-                strings_add(&nodes, list_text(list_item(unwanted, i), j));
-    AUTO_FREE char *joined = strings_join(&nodes, ",");
-    put_text(request, "exclude", *joined ? joined : NULL);
-}
-
-void avoid_nodes(const struct scheduler *scheduler, json_object *request, json_object *unwanted)
-{
-    if (!list_length(unwanted))
-        return;
-    AUTO_FREE char *own = xstrdup(field_text(request, "exclude"));
-    put_bool(request, "working_nodes_only", true);
+    struct resource_request trial = job->request;
+    trial.working_nodes_only = true;
     /* Each trial is a question to the controller: all at first, and then by halves. */
     size_t fits = 0;
-    size_t too_many = list_length(unwanted) + 1;
+    size_t too_many = unwanted.count + 1;
     for (size_t count = too_many - 1; count > fits; count = (fits + too_many) / 2) {
         struct error err;
-        exclude(request, own, unwanted, count);
-        AUTO_ARENA struct arena arena = {0};
-        struct resource_request typed; /* BRIDGE */
-        record_decode(resource_request, &typed, request, &arena, &err);
-        typed.working_nodes_only = true;
-        if (!scheduler->planner->check || scheduler->planner->check(scheduler, &typed, &err) == 0)
+        trial.exclude = joined(&job->arena, job->request.exclude, unwanted.items, count);
+        if (!scheduler->planner->check || scheduler->planner->check(scheduler, &trial, &err) == 0)
             fits = count;
         else if (err.kind == ERROR_INVALID)
             too_many = count;
         else
             break;
     }
-    json_object_object_del(request, "working_nodes_only");
-    exclude(request, own, unwanted, fits);
+    if (fits)
+        job->request.exclude = joined(&job->arena, job->request.exclude, unwanted.items, fits);
 }

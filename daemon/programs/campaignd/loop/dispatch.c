@@ -86,7 +86,7 @@ static char *shortfall_of(struct store *store, const struct campaign *campaign,
         return xstrdup("the budget ran out before it could be measured afresh");
     samples_keep_after(&samples, row->rule.raced);
     struct side side = side_of(samples_measured(&samples),
-                               figures_sampling(campaign->settings_json /* BRIDGE */, row->rule));
+                               figures_sampling(campaign->settings.goal.kind, row->rule));
     allocations_free(&side.allocations);
     if (isnan(side.median.low) && !isnan(side.summary.median.low))
         return xformat(

@@ -14,7 +14,7 @@ struct handover {
     struct driver *driver;
     struct job_row job; /* its arena holds the rest */
     const char *name, *plan;
-    json_object *unwanted; /* nodes: see avoid.h; BRIDGE */
+    struct texts unwanted; /* nodes: see avoid.h */
     struct strings environment;
 
     bool unwritable;
@@ -26,7 +26,6 @@ struct handover {
 static void handover_free(struct handover *handover)
 {
     job_clear(&handover->job);
-    json_object_put(handover->unwanted); /* BRIDGE */
     strings_free(&handover->environment);
     free(handover);
 }
@@ -59,8 +58,7 @@ static void submit(void *data)
                            write_control(handover) < 0;
     if (handover->unwritable)
         return;
-    avoid_nodes(scheduler, handover->job.request_json, handover->unwanted);            /* BRIDGE */
-    handover->job.request.exclude = field_text(handover->job.request_json, "exclude"); /* BRIDGE */
+    avoid_nodes(scheduler, &handover->job, handover->unwanted);
     struct job_launch launch = {
         .key = handover->job.key,
         .name = handover->name,
@@ -121,7 +119,7 @@ static void submitted(void *data)
             accepted ? LOG_INFO : LOG_WARNING, "campaign %lld: job %d sent to %s: %s",
             (long long)driver->campaign, driver->job, driver->queue->scheduler->name,
             accepted ? handover->id : handover->error.message);
-        if (list_length(handover->unwanted)) /* BRIDGE */
+        if (handover->unwanted.count)
             record_request(driver->engine, &handover->job);
     }
     handover_free(handover);
@@ -138,7 +136,7 @@ static void prepare(struct handover *handover)
     inherit_environment(inheritance.environment, &handover->environment);
     handover->name = arena_format(&job->arena, "%s-%lld.%d", campaign.experiment,
                                   (long long)campaign.id, job->id);
-    handover->unwanted = avoid_list(engine->store, &campaign, job);
+    handover->unwanted = avoid_list(engine->store, &job->arena, &campaign, job);
     handover->plan = arena_keep(&job->arena, job_plan_text(engine, &campaign, job, &inheritance));
 }
 

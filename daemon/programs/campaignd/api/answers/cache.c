@@ -132,16 +132,3 @@ int cache_reply(struct request *request, const char *name, handler view, struct 
     cache_keep(cache, &request->campaign, key.data, &entry);
     return reply_entry(request, &entry);
 }
-
-/* BRIDGE */
-static campaign_view bridged;
-static int bridge(struct request *request, struct error *err)
-{
-    json_object *value = bridged(request, err);
-    return value ? reply_json(request, MHD_HTTP_OK, value) : -1;
-}
-int reply_cached(struct request *request, const char *name, campaign_view view, struct error *err)
-{
-    bridged = view;
-    return cache_reply(request, name, bridge, err);
-}

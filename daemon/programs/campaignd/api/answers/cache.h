@@ -18,7 +18,3 @@ void cache_keep(struct cache *cache, const struct campaign *campaign, const char
 /* Replies as `view` does, which must reply with a record or fail, and depend on nothing but the
  * request's campaign, path and query. */
 int cache_reply(struct request *request, const char *name, handler view, struct error *err);
-
-/* BRIDGE */
-typedef json_object *(*campaign_view)(struct request *request, struct error *err);
-int reply_cached(struct request *request, const char *name, campaign_view view, struct error *err);

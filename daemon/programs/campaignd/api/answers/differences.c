@@ -16,8 +16,8 @@ struct facts {
 
 static void facts_clear(struct facts *facts)
 {
-    FOR_EACH_VALUE(texts, facts->subjects)
-    table_free(texts);
+    FOR_EACH_VALUE (texts, facts->subjects)
+        table_free(texts);
     table_free(&facts->subjects);
     arena_free(&facts->arena);
 }

@@ -91,13 +91,6 @@ int metric_named(const struct campaign *campaign, const char **name, struct erro
                      *name, (long long)campaign->id, text_string(&known));
 }
 
-bool metrics_agree(json_object *traits, json_object *other)
-{
-    return traits && other &&
-           string_equals(field_text(traits, "unit"), field_text(other, "unit")) &&
-           string_equals(field_text(traits, "better"), field_text(other, "better"));
-}
-
 int run_named(struct request *request, const char *name, struct run *run, struct error *err)
 {
     int64_t id = 0;

@@ -17,8 +17,6 @@ int configurations_among(struct store *store, int64_t campaign, const char *name
 
 /* Checks that the campaign has this metric. NULL becomes its primary one. */
 int metric_named(const struct campaign *campaign, const char **name, struct error *err);
-/* Whether two campaigns mean the same by a metric's name. */
-bool metrics_agree(json_object *traits, json_object *other);
 
 /* Reads it into the request's arena. */
 int run_named(struct request *request, const char *name, struct run *run, struct error *err);

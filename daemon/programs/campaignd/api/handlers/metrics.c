@@ -93,21 +93,19 @@ enum source { OF_CAMPAIGN, OF_CONFIGURATION, OF_METRIC };
 static const struct family {
     const char *name, *help;
     enum source source;
-    const char *group, *key;
 } families[] = {
     {"campaignd_experiment_campaign", "The number of the campaign that the results are from.",
-     OF_CAMPAIGN, NULL, "id"},
+     OF_CAMPAIGN},
     {"campaignd_experiment_end_time_seconds", "When that campaign ended, in Unix time.",
-     OF_CAMPAIGN, NULL, "ended"},
-    {"campaignd_experiment_failed", "1 if that campaign failed.", OF_CAMPAIGN, NULL, "failed"},
+     OF_CAMPAIGN},
+    {"campaignd_experiment_failed", "1 if that campaign failed.", OF_CAMPAIGN},
     {"campaignd_experiment_omitted_configurations", "Those beyond the limit, which have no series.",
-     OF_CAMPAIGN, NULL, "omitted"},
-    {"campaignd_result_runs", "The runs behind the median.", OF_METRIC, NULL, "n"},
-    {"campaignd_result_median", "The primary metric's median.", OF_METRIC, NULL, "median"},
-    {"campaignd_result_median_low", "The low end of its 95% interval.", OF_METRIC, NULL, "low"},
-    {"campaignd_result_median_high", "The high end of its 95% interval.", OF_METRIC, NULL, "high"},
-    {"campaignd_result_speedup", "The speed-up over the reference.", OF_CONFIGURATION, "speedup",
-     "value"},
+     OF_CAMPAIGN},
+    {"campaignd_result_runs", "The runs behind the median.", OF_METRIC},
+    {"campaignd_result_median", "The primary metric's median.", OF_METRIC},
+    {"campaignd_result_median_low", "The low end of its 95% interval.", OF_METRIC},
+    {"campaignd_result_median_high", "The high end of its 95% interval.", OF_METRIC},
+    {"campaignd_result_speedup", "The speed-up over the reference.", OF_CONFIGURATION},
     {"campaignd_result_efficiency", "The parallel efficiency, as a fraction.", OF_CONFIGURATION,
      "efficiency", "value"},
     {"campaignd_result_efficiency_low", "The low end of its 95% interval.", OF_CONFIGURATION,
@@ -149,44 +147,43 @@ static void scrape_free(void *state)
     free(scrape);
 }
 
+/* `values` are in the order of the source's families. */
 static void add_samples(struct scrape *scrape, enum source source, const struct text *labels,
-                        json_object *values)
+                        const double *values)
 {
-    for (size_t i = 0; i < FAMILY_COUNT; i++) {
-        const struct family *family = &families[i];
-        if (family->source == source)
-            prometheus_sample(
-                &scrape->lines[i], family->name, labels->data,
-                field_number(family->group ? field(values, family->group) : values, family->key));
-    }
+    for (size_t i = 0; i < FAMILY_COUNT; i++)
+        if (families[i].source == source)
+            prometheus_sample(&scrape->lines[i], families[i].name, labels->data, *values++);
 }
 
 static void add_configuration(struct scrape *scrape, struct request *request)
 {
-    json_object *settings = request->campaign.settings_json;
-    const char *metric = field_text(settings, "primary");
-    AUTO_JSON json_object *entry =
-        summaries_entry(&scrape->summaries, request, scrape->position++, NULL);
+    const struct metric_traits *metric = primary_metric(&request->campaign.settings);
+    AUTO_ARENA struct arena arena = {0};
+    struct configuration_result entry =
+        summaries_entry(&scrape->summaries, request, &arena, scrape->position++, NULL);
     AUTO_TEXT struct text labels = {0};
     prometheus_label(&labels, "experiment", request->campaign.experiment);
-    prometheus_label(&labels, "configuration", field_text(entry, "name"));
-    add_samples(scrape, OF_CONFIGURATION, &labels, entry);
-    prometheus_label(&labels, "metric", metric);
-    prometheus_label(&labels, "unit",
-                     field_text(field(field(settings, "metrics"), metric), "unit"));
-    add_samples(scrape, OF_METRIC, &labels, field(field(entry, "metrics"), metric));
+    prometheus_label(&labels, "configuration", entry.name);
+    add_samples(scrape, OF_CONFIGURATION, &labels,
+                (double[]){entry.speedup.value, entry.efficiency.value, entry.efficiency.low,
+                           entry.efficiency.high});
+    prometheus_label(&labels, "metric", metric->name);
+    prometheus_label(&labels, "unit", metric->unit);
+    const struct metric_summary *summary = summary_in(&entry, metric->name);
+    if (summary)
+        add_samples(scrape, OF_METRIC, &labels,
+                    (double[]){summary->n, summary->median, summary->low, summary->high});
 }
 
 static void add_campaign(struct scrape *scrape, const struct campaign *campaign)
 {
-    AUTO_JSON json_object *values = json_object_new_object();
-    put_int(values, "id", campaign->id);
-    put_number(values, "ended", campaign->ended);
-    put_int(values, "failed", campaign->state == CAMPAIGN_FAILED);
-    put_int(values, "omitted", (int64_t)(scrape->summaries.loaded - scrape->position));
     AUTO_TEXT struct text labels = {0};
     prometheus_label(&labels, "experiment", campaign->experiment);
-    add_samples(scrape, OF_CAMPAIGN, &labels, values);
+    add_samples(scrape, OF_CAMPAIGN, &labels,
+                (double[]){(double)campaign->id, campaign->ended,
+                           campaign->state == CAMPAIGN_FAILED,
+                           (double)(scrape->summaries.loaded - scrape->position)});
 }
 
 /* Returns whether it is done, with each family's lines, and a NUL after them, in `block`. */

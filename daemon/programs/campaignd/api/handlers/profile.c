@@ -4,7 +4,7 @@
 #include "api/routes.h"
 
 #include "api/answers/naming.h"
-#include "api/answers/sizes.h"
+#include "api/answers/reading.h"
 #include "api/answers/status.h"
 #include "core/profile/compare.h"
 #include "core/profile/merge.h"
@@ -13,6 +13,7 @@
 #include "store/configurations.h"
 #include "store/profiles.h"
 
+#include <math.h>
 #include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
@@ -176,12 +177,9 @@ static size_t add_subject(struct request *request, int64_t campaign,
             return (size_t)(known - inquiry->subjects.items);
     AUTO_CAMPAIGN struct campaign owner = {0};
     store_campaign(request->store, campaign, &owner);
-    /* BRIDGE */
-    AUTO_JSON json_object *json = json_store_spec(request->store, campaign, row->position);
-    struct spec *spec = arena_new(&inquiry->arena, struct spec);
-    struct error ignored;
-    record_decode(spec, spec, json, &inquiry->arena, &ignored);
-    sizes_describe(json, request->store, &owner, row);
+    const struct spec *spec = store_spec(request->store, &inquiry->arena, campaign, row->position);
+    spec = spec ? spec : arena_new(&inquiry->arena, struct spec);
+    struct size_as_run size = size_as_run(request->store, &owner, row, spec);
     struct profile_subject subject = {row->position, .settings = spec->profile};
     subject.profile = BLANK(profile_functions);
     subject.profile.variant = spec->variant;
@@ -190,10 +188,10 @@ static size_t add_subject(struct request *request, int64_t campaign,
                                                    .key = spec->key,
                                                    .parameters = spec->parameters,
                                                    .nodes = spec->nodes,
-                                                   .ranks = field_number(json, "ranks"),
+                                                   .ranks = size.ranks,
                                                    .threads = spec->threads,
                                                    .series = row->series + 1,
-                                                   .scale = field_number(json, "scale")};
+                                                   .scale = round(size.scale)};
     *APPEND(&inquiry->arena, &inquiry->subjects) = subject;
     return inquiry->subjects.count - 1;
 }
