@@ -151,38 +151,26 @@ static void summary_cells(const struct export_sheet *sheet, struct cells *cells,
 
 /* ---- Cells for people ---- */
 
-/* Writes a figure, which the caller frees. */
-typedef char *figure_writer(double value, const char *unit);
+enum figure_kind { AS_QUANTITY, AS_FACTOR, AS_PERCENTAGE };
 
-static char *as_factor(double value, const char *unit)
+static char *readable(double value, enum figure_kind kind, const char *unit)
 {
-    (void)unit;
-    return xformat("%.2f", value);
-}
-
-static char *as_percentage(double value, const char *unit)
-{
-    (void)unit;
-    return xformat("%.1f%%", value * 100);
-}
-
-static char *as_quantity(double value, const char *unit)
-{
+    if (kind != AS_QUANTITY)
+        return kind == AS_FACTOR ? xformat("%.2f", value) : xformat("%.1f%%", value * 100);
     if (string_equals(unit, "s") && value >= 1) /* "3m 20s" would hide the interval */
         return xformat("%.*f s", value < 100 ? 3 : 1, value);
     return rough_quantity(value, unit);
 }
 
 static void add_figure(struct cells *cells, const char *title, struct estimate figure,
-                       figure_writer *write, const char *unit)
+                       enum figure_kind kind, const char *unit)
 {
-    struct arena *arena = &cells->arena;
-    const char *text = isnan(figure.value) ? "" : arena_keep(arena, write(figure.value, unit));
-    if (figure.low < figure.high)
-        text = arena_format(arena, "%s (%s to %s)", text,
-                            (char *)arena_keep(arena, write(figure.low, unit)),
-                            (char *)arena_keep(arena, write(figure.high, unit)));
-    add_text(cells, title, text);
+    AUTO_FREE char *value = readable(figure.value, kind, unit);
+    AUTO_FREE char *low = readable(figure.low, kind, unit);
+    AUTO_FREE char *high = readable(figure.high, kind, unit);
+    AUTO_FREE char *all =
+        figure.low < figure.high ? xformat("%s (%s to %s)", value, low, high) : NULL;
+    add_text(cells, title, isnan(figure.value) ? "" : all ? all : value);
 }
 
 /* "7", or "2 (3 failed; given up)". */
@@ -207,10 +195,10 @@ static void readable_cells(const struct export_sheet *sheet, struct cells *cells
     add_text(cells, "Configuration", entry->name);
     add_runs(cells, entry->status, summary.n);
     add_figure(cells, "Median", (struct estimate){summary.median, summary.low, summary.high},
-               as_quantity, metric->unit);
+               AS_QUANTITY, metric->unit);
     if (string_equals(metric->name, sheet->heading.primary)) {
-        add_figure(cells, "Speed-up", entry->speedup, as_factor, NULL);
-        add_figure(cells, "Efficiency", entry->efficiency, as_percentage, NULL);
+        add_figure(cells, "Speed-up", entry->speedup, AS_FACTOR, NULL);
+        add_figure(cells, "Efficiency", entry->efficiency, AS_PERCENTAGE, NULL);
     }
     add_words(cells, "Warnings", codes_of(&cells->arena, sheet, entry->warnings));
 }

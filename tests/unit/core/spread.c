@@ -3,6 +3,7 @@
 #include "stats/noise.h"
 #include "stats/vectors.h"
 
+#include "core/decisions/progress.h"
 #include "core/results/figures.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
-/* ruling.h - the verdict on a new configuration beside its base, from its values and its failures.
- * Comparisons and histories both come through here. */
+/* ruling.h - the verdict on a new configuration beside its base, from its values and its failures:
+ * for the pairs of a comparison, and for the steps of a history. */
 #pragma once
 
 #include "model/comparison.h"
@@ -23,3 +23,19 @@ void rulings_weigh(struct ruling *rulings, size_t count, size_t challengers,
 enum verdict ruling_verdict(const struct ruling *ruling, struct verdict_terms terms);
 struct contrast ruling_contrast(struct arena *arena, const struct ruling *ruling,
                                 struct verdict_terms terms);
+
+struct history_step {
+    struct history_point *point; /* of the later campaign */
+    int from, to;                /* the configuration's positions in the two */
+    struct level before, after;
+    bool one_host;
+    double threshold;
+    struct ruling ruling;
+};
+
+/* For one configuration's steps, in order: allows for the offsets between allocations, and gives
+ * each the threshold, which it learns from them if that is NAN. Returns the threshold. */
+double steps_prepare(struct history_step *steps, size_t count, double threshold);
+/* For those of all configurations, which it reorders: gives each point its contrast and change. */
+void steps_judge(struct arena *arena, struct history_step *steps, size_t count,
+                 bool higher_is_better);

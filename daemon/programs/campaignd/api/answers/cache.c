@@ -9,14 +9,15 @@
 /* Room for the results of some 4,000 configurations, in a daemon that stays under 20 MB. */
 enum { MOST_ENTRIES = 128, MOST_BYTES = 8 * 1024 * 1024 };
 
-struct entry {
+struct cache_entry {
     int64_t campaign, generation;
     char *key;
     struct text bytes;
+    struct etag etag; /* of a reply: hashing it anew would cost more than all the rest */
 };
 
 struct cache {
-    struct entry entries[MOST_ENTRIES]; /* the last used first */
+    struct cache_entry entries[MOST_ENTRIES]; /* the last used first */
     size_t count, bytes;
 };
 
@@ -27,7 +28,7 @@ struct cache *cache_create(void)
 
 static void drop(struct cache *cache, size_t index)
 {
-    struct entry *entry = &cache->entries[index];
+    struct cache_entry *entry = &cache->entries[index];
     cache->bytes -= entry->bytes.length;
     free(entry->key);
     text_free(&entry->bytes);
@@ -41,7 +42,7 @@ void cache_free(struct cache *cache)
     free(cache);
 }
 
-static void put_first(struct cache *cache, struct entry entry, size_t displaced)
+static void put_first(struct cache *cache, struct cache_entry entry, size_t displaced)
 {
     memmove(cache->entries + 1, cache->entries, displaced * sizeof entry);
     cache->entries[0] = entry;
@@ -50,7 +51,7 @@ static void put_first(struct cache *cache, struct entry entry, size_t displaced)
 const struct text *cache_find(struct cache *cache, const struct campaign *campaign, const char *key)
 {
     for (size_t i = 0; i < cache->count; i++) {
-        const struct entry *entry = &cache->entries[i];
+        const struct cache_entry *entry = &cache->entries[i];
         if (entry->campaign == campaign->id && entry->generation == campaign->generation &&
             string_equals(entry->key, key)) {
             put_first(cache, *entry, i);
@@ -71,7 +72,7 @@ void cache_keep(struct cache *cache, const struct campaign *campaign, const char
         return;
     while (cache->count == MOST_ENTRIES || cache->bytes + bytes->length > MOST_BYTES)
         drop(cache, cache->count - 1);
-    struct entry entry = {campaign->id, campaign->generation, xstrdup(key), {0}};
+    struct cache_entry entry = {campaign->id, campaign->generation, .key = xstrdup(key)};
     text_append_bytes(&entry.bytes, text_string(bytes), bytes->length);
     cache->bytes += bytes->length;
     put_first(cache, entry, cache->count++);
@@ -92,16 +93,6 @@ static http_verdict add_parameter(void *key, enum MHD_ValueKind kind, const char
     return MHD_YES;
 }
 
-/* An entry is the ETag, then the body: hashing it anew would cost more than all the rest. */
-static int reply_entry(struct request *request, const struct text *entry)
-{
-    struct etag etag;
-    memcpy(&etag, entry->data, sizeof etag);
-    struct text body = {0};
-    text_append_bytes(&body, entry->data + sizeof etag, entry->length - sizeof etag);
-    return reply_tagged(request, "application/json", &body, etag);
-}
-
 int cache_reply(struct request *request, const char *name, handler view, struct error *err)
 {
     if (request->inner_query)
@@ -113,22 +104,25 @@ int cache_reply(struct request *request, const char *name, handler view, struct 
         add_part(&key, request->arguments.items[i]);
     MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_parameter, &key);
     const struct text *found = cache_find(cache, &request->campaign, key.data);
-    if (found)
-        return reply_entry(request, found);
+    AUTO_TEXT struct text body = {0};
+    if (found) {
+        text_append_bytes(&body, found->data, found->length);
+        return reply_tagged(request, "application/json", &body, cache->entries->etag);
+    }
 
     request->keeps_reply = true;
     int outcome = view(request, err);
     request->keeps_reply = false;
     if (outcome < 0)
         return -1;
-    struct etag etag = etag_of(request->chunk.data, request->chunk.length);
-    AUTO_TEXT struct text entry = {0};
-    text_append_bytes(&entry, etag.text, sizeof etag);
-    text_append_bytes(&entry, request->chunk.data, request->chunk.length);
-    text_free(&request->chunk);
+    body = request->chunk;
+    request->chunk = (struct text){0};
     /* Only the commit tells whether the database has given all that was asked. */
     if (request_leave_store(request, err) < 0)
         return -1;
-    cache_keep(cache, &request->campaign, key.data, &entry);
-    return reply_entry(request, &entry);
+    struct etag etag = etag_of(body.data, body.length);
+    cache_keep(cache, &request->campaign, key.data, &body);
+    if (cache_find(cache, &request->campaign, key.data))
+        cache->entries->etag = etag;
+    return reply_tagged(request, "application/json", &body, etag);
 }

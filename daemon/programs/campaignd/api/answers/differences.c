@@ -128,9 +128,9 @@ static void gather(struct facts *facts, struct lineage *lineage, struct configur
 static bool read_identity(struct store *store, struct arena *arena, struct configuration_id id,
                           struct identity *identity)
 {
-    AUTO_CONFIGURATION struct configuration_row row = {0};
-    store_configuration(store, id.campaign, id.position, &row);
-    return row.identity && store_identity(store, id.campaign, row.identity, arena, identity);
+    struct configuration_row row;
+    return store_configuration(store, arena, id.campaign, id.position, &row) && row.identity &&
+           store_identity(store, id.campaign, row.identity, arena, identity);
 }
 
 static struct texts only_in(struct arena *arena, const char *what, const struct facts *facts,

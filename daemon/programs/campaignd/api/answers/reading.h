@@ -1,5 +1,5 @@
 /* reading.h - a configuration's samples, ready for statistics: without excluded runs, and by
- * allocation. */
+ * allocation. With them go the failures and warnings that weaken a figure, wherever it is shown. */
 #pragma once
 
 #include "core/results/figures.h"
@@ -51,3 +51,16 @@ struct readings readings_load(struct store *store, const struct campaign *campai
 void readings_clear(struct readings *readings);
 
 struct campaign_mark mark_of(const struct campaign *campaign);
+
+/* Without the runs that the cluster cut short or made fail. */
+struct outcomes outcomes_of(struct store *store, const struct campaign *campaign,
+                            const struct configuration_row *row);
+
+void warn_of_slow_nodes(struct arena *arena, struct warning_list *warnings,
+                        struct slow_node_list slow);
+/* The warnings that weaken every figure of the campaign. */
+struct warning_list campaign_caveats(struct store *store, struct arena *arena,
+                                     const struct campaign *campaign);
+/* With the warnings that weaken it, its failures first. */
+struct figure figure_of(struct store *store, struct arena *arena, const struct campaign *campaign,
+                        const struct configuration_row *row, const struct reading *reading);

@@ -1,9 +1,9 @@
 #include "api/answers/twins.h"
 
-#include "api/answers/caveats.h"
+#include "api/answers/reading.h"
 #include "campaign/text.h"
-#include "core/plan/baseline.h"
 #include "model/notation.h"
+#include "model/plan.h"
 #include "stats/order.h"
 #include "stats/reproduction.h"
 #include "store/rematches.h"

@@ -1,7 +1,7 @@
 #include "api/answers/verdicts.h"
 
-#include "api/answers/caveats.h"
 #include "api/answers/differences.h"
+#include "api/answers/reading.h"
 #include "api/answers/twins.h"
 #include "core/goals/goal.h"
 #include "core/results/changes.h"

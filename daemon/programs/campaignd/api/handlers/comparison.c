@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <microhttpd.h>
-#include <stdlib.h>
 
 /* One side of the request. */
 struct party {
@@ -16,11 +15,6 @@ struct party {
     const char *selector; /* or NULL */
     bool *chosen;         /* NULL for all */
 };
-
-static void party_clear(struct party *party)
-{
-    free(party->chosen);
-}
 
 /* A baseline's twin is another campaign's program, so it stands for this one only by its name. */
 static bool is_chosen(const struct party *party, size_t position)
@@ -43,10 +37,12 @@ static int only_choice(const struct party *party)
     return only;
 }
 
-static int choose(struct store *store, struct party *party, struct error *err)
+static int choose(struct request *request, struct party *party, struct error *err)
 {
-    return configurations_among(store, party->readings->campaign->id, party->selector,
-                                &party->chosen, err);
+    int outcome = configurations_among(request->store, party->readings->campaign->id,
+                                       party->selector, &party->chosen, err);
+    arena_keep(&request->arena, party->chosen);
+    return outcome;
 }
 
 /* Its key, without the terms that the request itself tells apart: so gcc and clang pair up at each
@@ -121,7 +117,7 @@ static int pair_up(struct request *request, struct party *base, struct party *ne
     int64_t new_id = new->readings->campaign->id;
     share_selector(base, new);
     share_selector(new, base);
-    if (choose(request->store, base, err) < 0 || choose(request->store, new, err) < 0)
+    if (choose(request, base, err) < 0 || choose(request, new, err) < 0)
         return -1;
     if ((base->selector || new->selector) && only_choice(base) >= 0 && only_choice(new) >= 0)
         *APPEND(&request->arena, pairs) = (struct pair){only_choice(base), only_choice(new)};
@@ -175,8 +171,7 @@ static int compare_with(struct request *request, const char *name, struct party 
     if (check_metric(&campaign, &request->campaign, metric, err) < 0)
         return -1;
     AUTO_READINGS struct readings readings = readings_load(request->store, &campaign, metric);
-    __attribute__((cleanup(party_clear))) struct party base = {
-        &readings, request_parameter(request, "base_configuration"), NULL};
+    struct party base = {&readings, request_parameter(request, "base_configuration"), NULL};
     struct pairing pairing = {.base = &readings, .new = new->readings};
     if (pair_up(request, &base, new, &pairing.pairs, err) < 0)
         return -1;
@@ -186,7 +181,7 @@ static int compare_with(struct request *request, const char *name, struct party 
 static int compare_as_planned(struct request *request, struct party *new, double threshold,
                               struct error *err)
 {
-    if (choose(request->store, new, err) < 0)
+    if (choose(request, new, err) < 0)
         return -1;
     struct pairing pairing = pairing_planned(&request->arena, new->readings, new->chosen);
     if (!pairing.pairs.count)
@@ -209,8 +204,7 @@ int get_comparison(struct request *request, struct error *err)
         return -1;
     AUTO_READINGS struct readings readings =
         readings_load(request->store, &request->campaign, metric);
-    __attribute__((cleanup(party_clear))) struct party new = {
-        &readings, request_parameter(request, "configuration"), NULL};
+    struct party new = {&readings, request_parameter(request, "configuration"), NULL};
     return base ? compare_with(request, base, &new, threshold, err)
                 : compare_as_planned(request, &new, threshold, err);
 }

@@ -1,8 +1,8 @@
 /* export.c - stream a campaign's summaries or runs, a few milliseconds' worth at a time. */
 #include "api/routes.h"
 
-#include "api/answers/caveats.h"
 #include "api/answers/naming.h"
+#include "api/answers/reading.h"
 #include "api/answers/replay.h"
 #include "api/answers/status.h"
 #include "api/answers/summaries.h"
@@ -107,13 +107,13 @@ static int reply_definition(struct request *request, struct error *err)
     return 0;
 }
 
-static void read_caveats(struct request *request, size_t position)
+static void read_caveats(struct request *request, struct arena *arena, size_t position)
 {
     const struct exporting *self = request->state;
     const struct campaign *campaign = &request->campaign;
-    AUTO_CONFIGURATION struct configuration_row row = {0};
+    struct configuration_row row;
     if ((self->chosen && !self->chosen[position]) ||
-        !store_configuration(request->store, campaign->id, (int)position, &row))
+        !store_configuration(request->store, arena, campaign->id, (int)position, &row))
         return;
     AUTO_READING struct reading reading =
         reading_load(request->store, campaign, &row, export_metric(&self->sheet));
@@ -136,7 +136,7 @@ static int prepare(struct request *request, struct error *err)
         const struct spec *spec =
             store_spec(request->store, &arena, request->campaign.id, (int)position);
         if (sheet->of_runs || sheet->format == EXPORT_YAML)
-            read_caveats(request, position);
+            read_caveats(request, &arena, position);
         if (spec)
             points_add(&request->arena, &sheet->points, position, spec);
         if (clock_monotonic() > deadline)

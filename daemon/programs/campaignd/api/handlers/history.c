@@ -1,12 +1,12 @@
 /* history.c - serve each configuration of an experiment over its campaigns, with its changes. */
 #include "api/routes.h"
 
-#include "api/answers/caveats.h"
 #include "api/answers/differences.h"
 #include "api/answers/lineage.h"
 #include "api/answers/naming.h"
+#include "api/answers/reading.h"
 #include "core/results/changes.h"
-#include "core/results/steps.h"
+#include "core/results/ruling.h"
 
 #include <math.h>
 #include <microhttpd.h>

@@ -106,12 +106,9 @@ static const struct family {
     {"campaignd_result_median_low", "The low end of its 95% interval.", OF_METRIC},
     {"campaignd_result_median_high", "The high end of its 95% interval.", OF_METRIC},
     {"campaignd_result_speedup", "The speed-up over the reference.", OF_CONFIGURATION},
-    {"campaignd_result_efficiency", "The parallel efficiency, as a fraction.", OF_CONFIGURATION,
-     "efficiency", "value"},
-    {"campaignd_result_efficiency_low", "The low end of its 95% interval.", OF_CONFIGURATION,
-     "efficiency", "low"},
-    {"campaignd_result_efficiency_high", "The high end of its 95% interval.", OF_CONFIGURATION,
-     "efficiency", "high"},
+    {"campaignd_result_efficiency", "The parallel efficiency, as a fraction.", OF_CONFIGURATION},
+    {"campaignd_result_efficiency_low", "The low end of its 95% interval.", OF_CONFIGURATION},
+    {"campaignd_result_efficiency_high", "The high end of its 95% interval.", OF_CONFIGURATION},
 };
 
 enum { FAMILY_COUNT = COUNT_OF(families) };

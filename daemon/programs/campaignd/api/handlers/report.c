@@ -41,9 +41,8 @@ struct report {
 
 static void inner_clear(struct request *inner)
 {
-    if (inner->state)
-        inner->free_state(inner->state);
-    text_free(&inner->chunk);
+    inner->campaign = (struct campaign){0}; /* it was lent */
+    request_clear(inner);
     *inner = (struct request){0};
 }
 

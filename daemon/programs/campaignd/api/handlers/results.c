@@ -2,8 +2,8 @@
 #include "api/routes.h"
 
 #include "api/answers/cache.h"
-#include "api/answers/caveats.h"
 #include "api/answers/naming.h"
+#include "api/answers/reading.h"
 #include "api/answers/status.h"
 #include "api/answers/summaries.h"
 #include "api/answers/verdicts.h"
