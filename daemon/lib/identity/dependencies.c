@@ -47,7 +47,7 @@ static const char *as_literal(const struct walk *walk, const char *text)
 /* ---- Texts ---- */
 
 /* Returns the text as it takes the detour. */
-static const char *follow_text(struct tour *tour, struct scope *scope, const char *source)
+static const char *follow_text(struct tour *tour, struct shell_scope *scope, const char *source)
 {
     struct walk *walk = &tour->walk;
     struct error ignored;
@@ -58,7 +58,7 @@ static const char *follow_text(struct tour *tour, struct scope *scope, const cha
     return changed ? as_literal(walk, changed) : source;
 }
 
-static struct command_source follow_command(struct tour *tour, struct scope *scope,
+static struct command_source follow_command(struct tour *tour, struct shell_scope *scope,
                                             struct command_source source)
 {
     if (!source.words.items)
@@ -80,20 +80,20 @@ static struct command_source follow_command(struct tour *tour, struct scope *sco
     return walk->detour ? edited : source;
 }
 
-static const char *follow_apart(struct tour *tour, const struct scope *outer, enum walk_part part,
-                                const char *source)
+static const char *follow_apart(struct tour *tour, const struct shell_scope *outer,
+                                enum walk_part part, const char *source)
 {
-    AUTO_SCOPE struct scope scope = scope_within(outer);
+    AUTO_SCOPE struct shell_scope scope = scope_within(outer);
     begin_part(&tour->walk, part);
     return follow_text(tour, &scope, source);
 }
 
 /* Before the job, what they set in `scope` stands in for the environment that they will leave. */
-static void follow_preparation(struct tour *tour, struct scope *scope)
+static void follow_preparation(struct tour *tour, struct shell_scope *scope)
 {
     struct walk *walk = &tour->walk;
     const struct detour *detour = walk->detour;
-    AUTO_SCOPE struct scope own = scope_within(scope);
+    AUTO_SCOPE struct shell_scope own = scope_within(scope);
     free(own.directory);
     own.directory = xstrdup(walk->launch->home);
     walk->detour = NULL;
@@ -108,7 +108,7 @@ static void follow_preparation(struct tour *tour, struct scope *scope)
             map_set(&scope->variables, KEY_OF(value), *value);
 }
 
-static void follow_variable(struct tour *tour, struct scope *scope, const char *assignment)
+static void follow_variable(struct tour *tour, struct shell_scope *scope, const char *assignment)
 {
     struct word word = {.value = (char *)assignment, .exact = true, .editable = true};
     walk_assignment(&tour->walk, scope, &word);
@@ -121,7 +121,7 @@ static void follow_variable(struct tour *tour, struct scope *scope, const char *
              as_literal(&tour->walk, value));
 }
 
-static void follow_environment(struct tour *tour, struct scope *scope)
+static void follow_environment(struct tour *tour, struct shell_scope *scope)
 {
     static const char *const inherited[] = {"LD_LIBRARY_PATH", "PYTHONPATH", "LD_PRELOAD"};
     const struct strings *variables = &tour->walk.launch->variables;
@@ -137,12 +137,12 @@ static void follow_environment(struct tour *tour, struct scope *scope)
     }
 }
 
-static void follow_line(struct tour *tour, const struct scope *outer)
+static void follow_line(struct tour *tour, const struct shell_scope *outer)
 {
     const struct spec *spec = tour->spec;
     struct walk *walk = &tour->walk;
     const struct staging *staging = &walk->launch->staging;
-    AUTO_SCOPE struct scope scope = scope_within(outer);
+    AUTO_SCOPE struct shell_scope scope = scope_within(outer);
     struct spec *edited = &walk->found->spec;
     edited->launcher.prefix = follow_text(tour, &scope, spec->launcher.prefix);
     edited->launcher.text = follow_text(tour, &scope, spec->launcher.text);
@@ -257,7 +257,7 @@ static void follow_declared(struct tour *tour)
         follow_fingerprint(walk, *named);
 }
 
-static void follow_observed(struct walk *walk, const struct scope *scope)
+static void follow_observed(struct walk *walk, const struct shell_scope *scope)
 {
     walk->observes = true;
     FOR_EACH (path, walk->finder->observed) {
@@ -270,7 +270,7 @@ static void follow_observed(struct walk *walk, const struct scope *scope)
 
 /* ---- Outputs ---- */
 
-static void note_outputs(struct tour *tour, const struct scope *scope)
+static void note_outputs(struct tour *tour, const struct shell_scope *scope)
 {
     FOR_EACH (metric, tour->spec->metrics) {
         struct error ignored;
@@ -330,7 +330,7 @@ void dependencies_of_run(struct finder *finder, const struct spec *spec,
     found->spec = *spec;
     if (detour)
         record_keep(spec, &found->spec, &found->arena);
-    AUTO_SCOPE struct scope scope = {.directory = path_tidy("/", launch->directory)};
+    AUTO_SCOPE struct shell_scope scope = {.directory = path_tidy("/", launch->directory)};
     follow_preparation(&tour, &scope);
     AUTO_TABLE struct text_set prepared = found->written;
     found->written = (struct text_set){0};
@@ -378,7 +378,7 @@ void dependencies_of_build(struct finder *finder, const struct spec *spec, char 
     AUTO_FREE char *home = spec_home(spec, &ignored);
     bool starts_at_home = home && !path_is_within(home, products);
     AUTO_FREE char *start = path_tidy("/", starts_at_home ? home : spec->base);
-    AUTO_SCOPE struct scope scope = {.directory = xstrdup(start)};
+    AUTO_SCOPE struct shell_scope scope = {.directory = xstrdup(start)};
     tour.walk.part = PART_BUILD;
     follow_text(&tour, &scope, spec->build.text);
     if (!spec->build.text) {

@@ -7,14 +7,14 @@
 enum walk_part { PART_PREPARATION, PART_BUILD, PART_HOOK, PART_CLEAN_UP, PART_COMMAND };
 
 struct walk;
-struct scope;
+struct shell_scope;
 
 /* Scripts start commands, and commands start scripts. So the walk is given its readers of texts. */
 struct readers {
     /* Returns the text with its replacements, or NULL if it has none. */
-    char *(*shell)(struct walk *walk, struct scope *scope, const char *text, bool editable);
+    char *(*shell)(struct walk *walk, struct shell_scope *scope, const char *text, bool editable);
     /* Any other language. `script` is NULL for text on a command line. */
-    void (*source)(struct walk *walk, const struct scope *scope, const char *interpreter,
+    void (*source)(struct walk *walk, const struct shell_scope *scope, const char *interpreter,
                    const char *script, const char *text);
 };
 
@@ -39,8 +39,8 @@ struct walk {
 };
 
 /* What a shell knows at one place in a text. */
-struct scope {
-    const struct scope *outer;
+struct shell_scope {
+    const struct shell_scope *outer;
     struct text_map variables; /* those set here */
     char *directory;
     bool lost;              /* the directory is only a guess */
@@ -49,10 +49,10 @@ struct scope {
 };
 
 #define AUTO_SCOPE __attribute__((cleanup(scope_clear)))
-struct scope scope_within(const struct scope *outer);
-void scope_clear(struct scope *scope);
+struct shell_scope scope_within(const struct shell_scope *outer);
+void scope_clear(struct shell_scope *scope);
 /* Lends it, or gives NULL. It may hold the marks below. */
-const char *scope_get(const struct walk *walk, const struct scope *scope, const char *name);
+const char *scope_get(const struct walk *walk, const struct shell_scope *scope, const char *name);
 
 /* In a value: a piece that only the run will know, and that the value is one of several. */
 #define MARK_UNKNOWN "\x01"
@@ -82,7 +82,7 @@ struct sighting {
 #define AUTO_SIGHTING __attribute__((cleanup(sighting_clear)))
 struct sighting walk_sight(const struct walk *walk, const char *directory, const char *name);
 /* The first hit along a search path. */
-struct sighting walk_search(const struct walk *walk, const struct scope *scope,
+struct sighting walk_search(const struct walk *walk, const struct shell_scope *scope,
                             const char *variable, const char *name);
 /* Has the run reach it through the mirror from now on. */
 void sighting_divert(const struct walk *walk, struct sighting *sighting);
@@ -99,8 +99,8 @@ struct dependency *walk_add(struct walk *walk, const struct sighting *sighting, 
                             bool guessed);
 /* Lends its entry, which starts as a copy of `fresh` if there is none. */
 struct dependency *dependencies_put(struct dependencies *found, struct dependency fresh);
-void walk_add_libraries(struct walk *walk, const struct scope *scope, const struct sighting *binary,
-                        bool guessed);
+void walk_add_libraries(struct walk *walk, const struct shell_scope *scope,
+                        const struct sighting *binary, bool guessed);
 /* Appends the files below a directory, as they were pinned if they were. Returns false, and
  * appends nothing, if there are more than `most`. */
 bool walk_list(const struct walk *walk, const char *directory, size_t most, struct strings *paths);
@@ -121,33 +121,33 @@ struct expansion {
 #define AUTO_EXPANSION __attribute__((cleanup(expansion_free)))
 
 /* `depth` counts the defaults around it, as in ${A:-${B:-x}}. */
-struct expansion expand_word(const struct walk *walk, const struct scope *scope, const char *start,
-                             const char *end, int depth);
+struct expansion expand_word(const struct walk *walk, const struct shell_scope *scope,
+                             const char *start, const char *end, int depth);
 void expansion_free(struct expansion *expansion);
 
 /* ---- walk_command.c ---- */
 
 /* One simple command, after its expansions. */
-void walk_command(struct walk *walk, struct scope *scope, struct word *words, size_t count);
+void walk_command(struct walk *walk, struct shell_scope *scope, struct word *words, size_t count);
 
 /* ---- walk_word.c ---- */
 
 bool word_is_assignment(const char *word);
-bool word_is_guess(const struct scope *scope, const struct word *word, size_t offset);
-struct sighting walk_sight_word(const struct walk *walk, const struct scope *scope,
+bool word_is_guess(const struct shell_scope *scope, const struct word *word, size_t offset);
+struct sighting walk_sight_word(const struct walk *walk, const struct shell_scope *scope,
                                 const char *name);
 /* What is unchanged moves too if it `loads` something that may have changed. Returns whether the
  * word now names the copy. */
 bool walk_divert(struct walk *walk, struct word *word, size_t offset, struct sighting *sighting,
                  bool loads);
 /* A word that is no program: it may still name one, or an input. */
-void walk_argument(struct walk *walk, const struct scope *scope, struct word *word, size_t offset,
-                   bool is_read);
+void walk_argument(struct walk *walk, const struct shell_scope *scope, struct word *word,
+                   size_t offset, bool is_read);
 /* NAME=VALUE, which the programs that follow get too. */
-void walk_assignment(struct walk *walk, struct scope *scope, struct word *word);
+void walk_assignment(struct walk *walk, struct shell_scope *scope, struct word *word);
 /* Takes a name, or NAME=VALUE. */
 bool is_search_variable(const char *name);
-void walk_output(struct walk *walk, const struct scope *scope, const char *name);
+void walk_output(struct walk *walk, const struct shell_scope *scope, const char *name);
 
 /* ---- walk_script.c ---- */
 
@@ -157,20 +157,20 @@ struct script_call {
     const char *interpreter; /* as the command names it, or NULL */
     char *const *arguments;
     bool guessed;
-    struct scope *sharing; /* the scope of the shell that sources it, or NULL */
+    struct shell_scope *sharing; /* the scope of the shell that sources it, or NULL */
 };
 
 /* With or without a version or a flavour: mpirun.mpich. */
 bool program_is_among(const char *program, const char *names);
 enum language language_of(const char *interpreter);
-void walk_script(struct walk *walk, const struct scope *outer, const struct sighting *script,
+void walk_script(struct walk *walk, const struct shell_scope *outer, const struct sighting *script,
                  struct script_call call);
 /* Adds a program, script or library with all that it leads to. */
-void walk_code(struct walk *walk, const struct scope *scope, const struct sighting *sighting,
+void walk_code(struct walk *walk, const struct shell_scope *scope, const struct sighting *sighting,
                bool guessed);
 
 /* ---- The readers: walk_shell.c and walk_source.c ---- */
 
-char *walk_shell(struct walk *walk, struct scope *scope, const char *text, bool editable);
-void walk_source(struct walk *walk, const struct scope *scope, const char *interpreter,
+char *walk_shell(struct walk *walk, struct shell_scope *scope, const char *text, bool editable);
+void walk_source(struct walk *walk, const struct shell_scope *scope, const char *interpreter,
                  const char *script, const char *text);

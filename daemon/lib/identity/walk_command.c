@@ -22,7 +22,7 @@
 
 struct reader {
     struct walk *walk;
-    struct scope *scope;
+    struct shell_scope *scope;
     struct word *words;
     size_t count, at;
     bool wants_program;
@@ -77,7 +77,7 @@ static bool read_for_interpreter(struct reader *reader)
         return true;
     reader->wants_script = false;
     if (language == LANGUAGE_SHELL && letter == 'c') {
-        AUTO_SCOPE struct scope scope = scope_within(reader->scope);
+        AUTO_SCOPE struct shell_scope scope = scope_within(reader->scope);
         word->replacement = walk->read.shell(walk, &scope, word->value, word->editable);
     } else if (language == LANGUAGE_PYTHON && (letter == 'c' || letter == 'm')) {
         AUTO_FREE char *text = xformat("%s%s", letter == 'm' ? "import " : "", word->value);
@@ -235,7 +235,7 @@ static void read_word(struct reader *reader)
 }
 
 /* Returns whether it was a command that starts no program of interest. */
-static bool read_plain_command(struct reader *reader, struct scope *shell)
+static bool read_plain_command(struct reader *reader, struct shell_scope *shell)
 {
     const char *name = word_at(reader, reader->at);
     if (strchr(name, '/'))
@@ -259,12 +259,12 @@ static bool read_plain_command(struct reader *reader, struct scope *shell)
     return program_is_among(name, READING_NOTHING " " WRITING_ALL);
 }
 
-void walk_command(struct walk *walk, struct scope *scope, struct word *words, size_t count)
+void walk_command(struct walk *walk, struct shell_scope *scope, struct word *words, size_t count)
 {
     size_t assignments = 0;
     while (assignments < count && word_is_assignment(words[assignments].value))
         assignments++;
-    AUTO_SCOPE struct scope own = scope_within(scope);
+    AUTO_SCOPE struct shell_scope own = scope_within(scope);
     for (size_t i = 0; i < assignments; i++)
         walk_assignment(walk, assignments == count ? scope : &own, &words[i]);
     struct reader reader = {walk, &own, words + assignments, count - assignments,

@@ -12,7 +12,7 @@ enum { LONGEST_VALUE = 64 * 1024, DEEPEST_DEFAULT = 4 };
 
 struct expander {
     const struct walk *walk;
-    const struct scope *scope;
+    const struct shell_scope *scope;
     const char *end;
     int depth;
     struct expansion result;
@@ -64,7 +64,7 @@ static void expand_command(struct expander *expander, const char *start, const c
 
 static const char *look_up(const struct expander *expander, const char *name)
 {
-    const struct scope *scope = expander->scope;
+    const struct shell_scope *scope = expander->scope;
     if (string_equals(name, "0") || string_equals(name, "BASH_SOURCE"))
         return scope->script;
     if (!isdigit((unsigned char)*name))
@@ -128,8 +128,8 @@ static const char *expand_dollar(struct expander *expander, const char *at)
     return start + (length ? length : *start != '\'' && *start != '"');
 }
 
-struct expansion expand_word(const struct walk *walk, const struct scope *scope, const char *start,
-                             const char *end, int depth)
+struct expansion expand_word(const struct walk *walk, const struct shell_scope *scope,
+                             const char *start, const char *end, int depth)
 {
     struct expander expander = {walk, scope, end, depth, .result = {.value = {0}}};
     struct text *value = &expander.result.value;

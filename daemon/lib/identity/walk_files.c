@@ -16,22 +16,22 @@ enum { LONGEST_SCRIPT = 1024 * 1024 };
 
 /* ---- Scopes ---- */
 
-struct scope scope_within(const struct scope *outer)
+struct shell_scope scope_within(const struct shell_scope *outer)
 {
-    struct scope scope = *outer;
+    struct shell_scope scope = *outer;
     scope.outer = outer;
     scope.variables = (struct text_map){0};
     scope.directory = xstrdup(outer->directory);
     return scope;
 }
 
-void scope_clear(struct scope *scope)
+void scope_clear(struct shell_scope *scope)
 {
     table_free(&scope->variables);
     free(scope->directory);
 }
 
-const char *scope_get(const struct walk *walk, const struct scope *scope, const char *name)
+const char *scope_get(const struct walk *walk, const struct shell_scope *scope, const char *name)
 {
     for (; scope; scope = scope->outer)
         if (map_get(scope->variables, name))
@@ -122,7 +122,7 @@ struct sighting walk_sight(const struct walk *walk, const char *directory, const
     return sighting;
 }
 
-struct sighting walk_search(const struct walk *walk, const struct scope *scope,
+struct sighting walk_search(const struct walk *walk, const struct shell_scope *scope,
                             const char *variable, const char *name)
 {
     const char *entries = scope_get(walk, scope, variable);
@@ -232,7 +232,8 @@ struct dependency *walk_add(struct walk *walk, const struct sighting *sighting, 
     found->is_indirect |= walk->part == PART_COMMAND && role == ROLE_SCRIPT;
     if ((role = role_in_part(walk, sighting, role)) == ROLE_COUNT)
         return NULL;
-    bool copied = sighting->kept && path_is_within(sighting->seen, walk->detour->root);
+    bool copied =
+        walk->detour && sighting->kept && path_is_within(sighting->seen, walk->detour->root);
     struct dependency *dependency = dependencies_put(
         found,
         (struct dependency){
@@ -246,7 +247,7 @@ struct dependency *walk_add(struct walk *walk, const struct sighting *sighting, 
     return dependency;
 }
 
-static const struct strings *libraries_of(const struct walk *walk, const struct scope *scope,
+static const struct strings *libraries_of(const struct walk *walk, const struct shell_scope *scope,
                                           const struct file *binary, const char *search)
 {
     /* A run's own directory is not there yet. */
@@ -261,8 +262,8 @@ static const struct strings *libraries_of(const struct walk *walk, const struct 
 }
 
 /* Where the program will look for them is only a guess. */
-static void add_plugins(struct walk *walk, const struct scope *scope, const struct sighting *binary,
-                        const char *search)
+static void add_plugins(struct walk *walk, const struct shell_scope *scope,
+                        const struct sighting *binary, const char *search)
 {
     const struct file *file = binary->file;
     struct strings *names;
@@ -286,8 +287,8 @@ static void add_plugins(struct walk *walk, const struct scope *scope, const stru
     }
 }
 
-void walk_add_libraries(struct walk *walk, const struct scope *scope, const struct sighting *binary,
-                        bool guessed)
+void walk_add_libraries(struct walk *walk, const struct shell_scope *scope,
+                        const struct sighting *binary, bool guessed)
 {
     const char *value = scope_get(walk, scope, "LD_LIBRARY_PATH");
     AUTO_TEXT struct text search = {0};

@@ -31,7 +31,7 @@ enum language language_of(const char *interpreter)
 }
 
 /* The interpreter that a script names, which it also adds. NULL if it names none. */
-static char *follow_first_line(struct walk *walk, const struct scope *scope,
+static char *follow_first_line(struct walk *walk, const struct shell_scope *scope,
                                const struct file *script, bool guessed)
 {
     FOR_EACH_PART (word, script->interpreter, " \t") {
@@ -65,7 +65,7 @@ static const char *submitted_text(const struct walk *walk, const struct sighting
     return walk_read(walk, copy ? file_find(files, copy) : script->file);
 }
 
-static void follow_shell_script(struct walk *walk, struct scope *scope,
+static void follow_shell_script(struct walk *walk, struct shell_scope *scope,
                                 const struct sighting *script)
 {
     const char *text = submitted_text(walk, script);
@@ -79,7 +79,7 @@ static void follow_shell_script(struct walk *walk, struct scope *scope,
 
 /* One text cannot suit calls from two directories, so it stays as submitted, and nothing is sure.
  */
-static bool was_followed(struct walk *walk, const struct scope *scope,
+static bool was_followed(struct walk *walk, const struct shell_scope *scope,
                          const struct sighting *script)
 {
     const char *earlier = map_get(walk->visited, script->path);
@@ -95,7 +95,7 @@ static bool was_followed(struct walk *walk, const struct scope *scope,
 }
 
 /* libtool's wrapper finds the real program in ways that are not worth following. */
-static void follow_libtool(struct walk *walk, const struct scope *scope,
+static void follow_libtool(struct walk *walk, const struct shell_scope *scope,
                            const struct sighting *script)
 {
     AUTO_FREE char *directory = path_directory(script->seen);
@@ -105,7 +105,7 @@ static void follow_libtool(struct walk *walk, const struct scope *scope,
         walk_code(walk, scope, &program, true);
 }
 
-void walk_script(struct walk *walk, const struct scope *outer, const struct sighting *script,
+void walk_script(struct walk *walk, const struct shell_scope *outer, const struct sighting *script,
                  struct script_call call)
 {
     if (script->file->system || walk->depth >= DEEPEST_SCRIPT || was_followed(walk, outer, script))
@@ -122,8 +122,8 @@ void walk_script(struct walk *walk, const struct scope *outer, const struct sigh
             : "";
     enum language language = call.sharing ? LANGUAGE_SHELL : language_of(interpreter);
     const char *text = submitted_text(walk, script);
-    AUTO_SCOPE struct scope own = scope_within(outer);
-    struct scope *scope = call.sharing ? call.sharing : &own;
+    AUTO_SCOPE struct shell_scope own = scope_within(outer);
+    struct shell_scope *scope = call.sharing ? call.sharing : &own;
     const char *outer_script = scope->script;
     scope->script = script->seen;
     own.arguments = call.arguments;
@@ -139,7 +139,7 @@ void walk_script(struct walk *walk, const struct scope *outer, const struct sigh
     scope->script = outer_script;
 }
 
-void walk_code(struct walk *walk, const struct scope *scope, const struct sighting *sighting,
+void walk_code(struct walk *walk, const struct shell_scope *scope, const struct sighting *sighting,
                bool guessed)
 {
     enum role role = walk_role(walk, sighting);

@@ -34,8 +34,8 @@ struct simple_command {
     size_t count;
 };
 
-static const char *walk_list_of_commands(struct shell *shell, struct scope *scope, const char *at,
-                                         char closer);
+static const char *walk_list_of_commands(struct shell *shell, struct shell_scope *scope,
+                                         const char *at, char closer);
 
 /* ---- Words ---- */
 
@@ -57,7 +57,7 @@ static void add_word(struct simple_command *command, struct token token, const c
                       .extensible = editable && token_is_assignment(token)};
 }
 
-static void add_matches(struct simple_command *command, const struct scope *scope,
+static void add_matches(struct simple_command *command, const struct shell_scope *scope,
                         struct token token, const char *pattern)
 {
     AUTO_FREE char *whole = path_join(scope->directory, pattern);
@@ -70,7 +70,7 @@ static void add_matches(struct simple_command *command, const struct scope *scop
     globfree(&matches);
 }
 
-static void take_word(struct shell *shell, const struct scope *scope, struct token token,
+static void take_word(struct shell *shell, const struct shell_scope *scope, struct token token,
                       struct simple_command *command)
 {
     AUTO_EXPANSION struct expansion expansion =
@@ -78,7 +78,7 @@ static void take_word(struct shell *shell, const struct scope *scope, struct tok
     for (size_t i = 0; i < expansion.command_count && shell->subshells < DEEPEST_SUBSHELL; i++) {
         /* Backticks quote in a way of their own, so their text is only read. */
         const char *start = expansion.commands[i];
-        AUTO_SCOPE struct scope inner = scope_within(scope);
+        AUTO_SCOPE struct shell_scope inner = scope_within(scope);
         AUTO_FREE char *text = start[-1] == '`' ? xstrndup(start, strcspn(start, "`")) : NULL;
         if (text)
             free(walk_shell(shell->walk, &inner, text, false));
@@ -129,7 +129,8 @@ static void finish(struct shell *shell, struct simple_command *command)
     *command = (struct simple_command){0};
 }
 
-static void take_redirection(struct shell *shell, const struct scope *scope, struct token token)
+static void take_redirection(struct shell *shell, const struct shell_scope *scope,
+                             struct token token)
 {
     const char *sign = token.start + strspn(token.start, "&0123456789");
     size_t length = strspn(sign, "<>|");
@@ -153,7 +154,8 @@ static bool is_conditional(const struct shell *shell)
 }
 
 /* The last directory is kept, which serves a single popd too. */
-static void change_directory(const struct shell *shell, struct scope *scope, struct word *target)
+static void change_directory(const struct shell *shell, struct shell_scope *scope,
+                             struct word *target)
 {
     struct walk *walk = shell->walk;
     bool returns = !target || string_equals(target->value, "-");
@@ -178,14 +180,15 @@ static void change_directory(const struct shell *shell, struct scope *scope, str
     scope->directory = directory;
 }
 
-static void doubt_variable(const struct shell *shell, struct scope *scope, const char *assignment)
+static void doubt_variable(const struct shell *shell, struct shell_scope *scope,
+                           const char *assignment)
 {
     AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
     AUTO_FREE char *doubted = xformat(MARK_DOUBT "%s", scope_get(shell->walk, scope, name));
     map_set(&scope->variables, name, doubted);
 }
 
-static void assign(struct shell *shell, struct scope *scope, struct word *words, size_t count)
+static void assign(struct shell *shell, struct shell_scope *scope, struct word *words, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (!strchr(words[i].value, '=') || *words[i].value == '-')
@@ -226,7 +229,7 @@ static size_t skip_keywords(struct shell *shell, const struct simple_command *co
     return at;
 }
 
-static void run_command(struct shell *shell, struct scope *scope,
+static void run_command(struct shell *shell, struct shell_scope *scope,
                         const struct simple_command *command)
 {
     size_t first = skip_keywords(shell, command);
@@ -254,8 +257,8 @@ static void run_command(struct shell *shell, struct scope *scope,
 }
 
 /* Returns what follows the separator. */
-static const char *end_command(struct shell *shell, struct scope *scope, struct token separator,
-                               struct simple_command *command)
+static const char *end_command(struct shell *shell, struct shell_scope *scope,
+                               struct token separator, struct simple_command *command)
 {
     bool tests = command->count && word_is_among(command->words[0].value, "[ [[ test");
     bool doubled = separator.kind == TOKEN_SEPARATOR && strchr("&|", *separator.start) &&
@@ -266,8 +269,8 @@ static const char *end_command(struct shell *shell, struct scope *scope, struct 
     return separator.end + doubled;
 }
 
-static const char *walk_list_of_commands(struct shell *shell, struct scope *scope, const char *at,
-                                         char closer)
+static const char *walk_list_of_commands(struct shell *shell, struct shell_scope *scope,
+                                         const char *at, char closer)
 {
     struct simple_command command = {0};
     struct token document = {TOKEN_END, NULL, NULL};
@@ -294,7 +297,7 @@ static const char *walk_list_of_commands(struct shell *shell, struct scope *scop
             document.start = NULL;
         } else if (token.kind == TOKEN_SEPARATOR && *token.start == '(' &&
                    shell->subshells < DEEPEST_SUBSHELL) {
-            AUTO_SCOPE struct scope inner = scope_within(scope);
+            AUTO_SCOPE struct shell_scope inner = scope_within(scope);
             at = walk_list_of_commands(shell, &inner, at, ')');
         }
     }
@@ -309,7 +312,7 @@ static int by_start(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-char *walk_shell(struct walk *walk, struct scope *scope, const char *text, bool editable)
+char *walk_shell(struct walk *walk, struct shell_scope *scope, const char *text, bool editable)
 {
     struct shell shell = {.walk = walk, .editable = editable};
     if (walk->nesting >= DEEPEST_SUBSHELL)

@@ -34,7 +34,7 @@ static void list_literals(const char *text, struct strings *literals)
     }
 }
 
-static void follow_name(struct walk *walk, const struct scope *scope, const char *script,
+static void follow_name(struct walk *walk, const struct shell_scope *scope, const char *script,
                         const char *name)
 {
     AUTO_FREE char *beside = script ? path_directory(script) : NULL;
@@ -57,7 +57,7 @@ static void follow_name(struct walk *walk, const struct scope *scope, const char
 }
 
 /* The files that the quoted texts name. */
-static void walk_literals(struct walk *walk, const struct scope *scope, const char *script,
+static void walk_literals(struct walk *walk, const struct shell_scope *scope, const char *script,
                           const char *text)
 {
     AUTO_STRINGS struct strings literals = {0};
@@ -79,7 +79,7 @@ LIST_OF(root_list, struct root);
 
 struct importer {
     struct walk *walk;
-    const struct scope *scope;
+    const struct shell_scope *scope;
     struct root_list roots;   /* sys.path, without what is installed */
     struct text_set asked;    /* the names of modules so far */
     struct strings elsewhere; /* those that no root has */
@@ -317,8 +317,8 @@ static void import_installed(struct importer *importer, const char *interpreter)
     }
 }
 
-static void follow_python(struct walk *walk, const struct scope *scope, const char *interpreter,
-                          const char *script, const char *text)
+static void follow_python(struct walk *walk, const struct shell_scope *scope,
+                          const char *interpreter, const char *script, const char *text)
 {
     struct importer importer = {.walk = walk, .scope = scope};
     const char *real = script ? file_find(walk->finder->files, script)->real : NULL;
@@ -343,7 +343,7 @@ static void follow_python(struct walk *walk, const struct scope *scope, const ch
 }
 
 /* Most configurations run the same script, whose imports may be thousands of lines to read. */
-static void walk_python(struct walk *walk, const struct scope *scope, const char *interpreter,
+static void walk_python(struct walk *walk, const struct shell_scope *scope, const char *interpreter,
                         const char *script, const char *text)
 {
     if (walk->part != PART_COMMAND && walk->part != PART_HOOK)
@@ -375,7 +375,7 @@ static void walk_python(struct walk *walk, const struct scope *scope, const char
     strings_add_all(&walk->found->directories, imports->directories.items);
 }
 
-void walk_source(struct walk *walk, const struct scope *scope, const char *interpreter,
+void walk_source(struct walk *walk, const struct shell_scope *scope, const char *interpreter,
                  const char *script, const char *text)
 {
     if (language_of(interpreter) == LANGUAGE_PYTHON)

@@ -37,7 +37,7 @@ bool walk_divert(struct walk *walk, struct word *word, size_t offset, struct sig
 }
 
 /* Where the start of a path is unknown, its end may still be found here or beside the script. */
-struct sighting walk_sight_word(const struct walk *walk, const struct scope *scope,
+struct sighting walk_sight_word(const struct walk *walk, const struct shell_scope *scope,
                                 const char *name)
 {
     const char *unknown = strrchr(name, *MARK_UNKNOWN);
@@ -53,7 +53,7 @@ struct sighting walk_sight_word(const struct walk *walk, const struct scope *sco
     return walk_sight(walk, directory, unknown + 2);
 }
 
-bool word_is_guess(const struct scope *scope, const struct word *word, size_t offset)
+bool word_is_guess(const struct shell_scope *scope, const struct word *word, size_t offset)
 {
     return !word->exact || (scope->lost && word->value[offset] != '/');
 }
@@ -66,7 +66,7 @@ static void note_directory(struct walk *walk, const struct sighting *sighting)
 }
 
 /* As a class path, or LD_PRELOAD. */
-static void walk_path_list(struct walk *walk, const struct scope *scope, const char *list)
+static void walk_path_list(struct walk *walk, const struct shell_scope *scope, const char *list)
 {
     FOR_EACH_PART (entry, strchr(list, ':') ? list : NULL, ":") {
         AUTO_SIGHTING struct sighting sighting = walk_sight_word(walk, scope, entry);
@@ -75,8 +75,8 @@ static void walk_path_list(struct walk *walk, const struct scope *scope, const c
     }
 }
 
-void walk_argument(struct walk *walk, const struct scope *scope, struct word *word, size_t offset,
-                   bool is_read)
+void walk_argument(struct walk *walk, const struct shell_scope *scope, struct word *word,
+                   size_t offset, bool is_read)
 {
     const char *name = word->value + offset;
     AUTO_SIGHTING struct sighting sighting = walk_sight_word(walk, scope, name);
@@ -106,7 +106,7 @@ void walk_argument(struct walk *walk, const struct scope *scope, struct word *wo
         walk_script(walk, scope, &sighting, (struct script_call){.guessed = guessed});
 }
 
-void walk_output(struct walk *walk, const struct scope *scope, const char *name)
+void walk_output(struct walk *walk, const struct shell_scope *scope, const char *name)
 {
     if (strchr(name, *MARK_UNKNOWN) || !*name)
         return;
@@ -120,7 +120,7 @@ void walk_output(struct walk *walk, const struct scope *scope, const char *name)
 }
 
 /* Entries that lead to copies become their images, so the order of the search stays. */
-static void divert_search_path(const struct walk *walk, const struct scope *scope,
+static void divert_search_path(const struct walk *walk, const struct shell_scope *scope,
                                struct word *word, size_t offset)
 {
     const char *root = walk->detour->root;
@@ -156,7 +156,7 @@ bool is_search_variable(const char *name)
     return string_is_listed(name, strcspn(name, "="), "LD_LIBRARY_PATH PYTHONPATH");
 }
 
-void walk_assignment(struct walk *walk, struct scope *scope, struct word *word)
+void walk_assignment(struct walk *walk, struct shell_scope *scope, struct word *word)
 {
     size_t offset = strcspn(word->value, "=") + 1;
     AUTO_FREE char *name = xstrndup(word->value, offset - 1);

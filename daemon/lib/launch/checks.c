@@ -43,7 +43,7 @@ static int explain_missing(const char *what, const char *name, const char *home,
                      path);
 }
 
-int check_found(const struct launch *launch, const struct command *part, struct error *err)
+int check_found(const struct launch *launch, const struct launch_command *part, struct error *err)
 {
     if (part->program || part->generated || !part->name)
         return 0;

@@ -16,7 +16,7 @@ static bool precedes_program(const char *word)
     return strchr(word, '=') || path_is_named(word, "time exec env then else do if {");
 }
 
-static void find_launcher(struct command *command, char *const *words)
+static void find_launcher(struct launch_command *command, char *const *words)
 {
     while (*words && precedes_program(*words))
         words++;
@@ -31,7 +31,7 @@ static void blank_comments(char *script)
             memset(at, ' ', strcspn(at, "\n"));
 }
 
-static void skim_script(struct command *command, const char *script)
+static void skim_script(struct launch_command *command, const char *script)
 {
     AUTO_FREE char *copy = xformat("%s", script);
     blank_comments(copy);
@@ -47,7 +47,7 @@ static void skim_script(struct command *command, const char *script)
 }
 
 static int parse_text(const char *source, const struct placeholders *placeholders,
-                      struct command *command, struct error *err)
+                      struct launch_command *command, struct error *err)
 {
     AUTO_FREE char *script = placeholder_expand(source, TEXT_SHELL, placeholders, err);
     if (!script)
@@ -69,7 +69,7 @@ static int parse_text(const char *source, const struct placeholders *placeholder
 }
 
 static int parse(struct command_source source, const struct placeholders *placeholders,
-                 struct command *command, struct error *err)
+                 struct launch_command *command, struct error *err)
 {
     if (source.text ? parse_text(source.text, placeholders, command, err)
                     : spec_texts(source.words, TEXT_PLAIN, placeholders, &command->argv, err))
@@ -85,9 +85,9 @@ static int parse(struct command_source source, const struct placeholders *placeh
 }
 
 int command_parse(struct command_source source, const struct placeholders *placeholders,
-                  struct command *command, struct error *err)
+                  struct launch_command *command, struct error *err)
 {
-    *command = (struct command){0};
+    *command = (struct launch_command){0};
     if (parse(source, placeholders, command, err) < 0)
         return -1;
     if (!command->argv.count)
@@ -96,13 +96,13 @@ int command_parse(struct command_source source, const struct placeholders *place
 }
 
 int command_parse_prefix(struct command_source source, const struct placeholders *placeholders,
-                         struct command *command, struct error *err)
+                         struct launch_command *command, struct error *err)
 {
-    *command = (struct command){.is_prefix = true};
+    *command = (struct launch_command){.is_prefix = true};
     return parse(source, placeholders, command, err);
 }
 
-void command_show(const struct command *command, bool alone, struct text *line)
+void command_show(const struct launch_command *command, bool alone, struct text *line)
 {
     if (!command->argv.count)
         return;
@@ -117,7 +117,7 @@ void command_show(const struct command *command, bool alone, struct text *line)
     text_append(line, joined);
 }
 
-void command_anchor(struct command *command, const char *directory)
+void command_anchor(struct launch_command *command, const char *directory)
 {
     char **item = &command->argv.items[command->compound ? SCRIPT_ARGUMENT : 0];
     AUTO_FREE char *relative = *item;
@@ -131,7 +131,7 @@ void command_anchor(struct command *command, const char *directory)
     *item = text_take(&script);
 }
 
-void command_free(struct command *command)
+void command_free(struct launch_command *command)
 {
     strings_free(&command->argv);
     strings_free(&command->words);
@@ -139,5 +139,5 @@ void command_free(struct command *command)
     free(command->launcher);
     free(command->program);
     free(command->place);
-    *command = (struct command){0};
+    *command = (struct launch_command){0};
 }

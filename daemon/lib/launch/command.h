@@ -5,7 +5,7 @@
 
 #define SHELL_PATH "/bin/bash"
 
-struct command {
+struct launch_command {
     struct strings argv; /* `bash -c TEXT` if it is compound */
     bool compound;       /* it has shell syntax */
     bool is_prefix;
@@ -22,13 +22,13 @@ struct command {
 
 /* On failure `command` still has to be freed. */
 int command_parse(struct command_source source, const struct placeholders *placeholders,
-                  struct command *command, struct error *err);
+                  struct launch_command *command, struct error *err);
 /* The same for words that go before another command, which is to be appended to `argv`. A source
  * that is unset or blank leaves `argv` empty. */
 int command_parse_prefix(struct command_source source, const struct placeholders *placeholders,
-                         struct command *command, struct error *err);
+                         struct launch_command *command, struct error *err);
 /* Appends it to a line for a shell. Shell syntax stands bare if `alone`, else within `bash -c`. */
-void command_show(const struct command *command, bool alone, struct text *line);
+void command_show(const struct launch_command *command, bool alone, struct text *line);
 /* Makes it look for its program, a relative path, below `directory` wherever it runs. */
-void command_anchor(struct command *command, const char *directory);
-void command_free(struct command *command);
+void command_anchor(struct launch_command *command, const char *directory);
+void command_free(struct launch_command *command);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Whether the user gave any of these options, with one dash or two. */
-static bool has_option(const struct layout *layout, const char *names)
+static bool has_option(const struct rank_layout *layout, const char *names)
 {
     for (char *const *word = layout->arguments; word && *word; word++) {
         size_t dashes = strspn(*word, "-");
@@ -18,7 +18,7 @@ static bool has_option(const struct layout *layout, const char *names)
 }
 
 /* Whether the user set any of these, in the environment or through -genv or --mca. */
-static bool has_setting(const struct layout *layout, const char *names)
+static bool has_setting(const struct rank_layout *layout, const char *names)
 {
     char *const *lists[] = {layout->arguments, layout->environment};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -44,13 +44,13 @@ static void add_count(struct strings *argv, const char *option, int count)
     strings_add_owned(argv, xformat("%d", count));
 }
 
-static bool can_bind(const struct layout *layout)
+static bool can_bind(const struct rank_layout *layout)
 {
     return !layout->oversubscribe && !layout->crowded;
 }
 
 /* Filling one node after the other would leave the last empty, as with 5 ranks on 4 nodes. */
-static bool needs_round_robin(const struct layout *layout)
+static bool needs_round_robin(const struct rank_layout *layout)
 {
     return layout->ranks_per_node && layout->ranks <= (layout->nodes - 1) * layout->ranks_per_node;
 }
@@ -60,13 +60,13 @@ static bool is_domain(enum domain level)
     return level == DOMAIN_NUMA || level == DOMAIN_SOCKET;
 }
 
-static bool deals_over_nodes(const struct layout *layout)
+static bool deals_over_nodes(const struct rank_layout *layout)
 {
     return layout->map_by == DOMAIN_NODE;
 }
 
 /* What each rank is confined to. A run that needs more than the cores cannot have whole ones. */
-static enum domain binding(const struct layout *layout)
+static enum domain binding(const struct rank_layout *layout)
 {
     if (layout->bind_to && layout->bind_to != DOMAIN_CORE)
         return layout->bind_to;
@@ -85,13 +85,13 @@ static bool is_per_thread(enum domain level)
 
 /* A mapping by object takes no count per node, and drops -npernode without a word. A hostfile's
  * slots are not ours to set, so there the count comes first. */
-static bool maps_by_object(const struct layout *layout)
+static bool maps_by_object(const struct rank_layout *layout)
 {
     return is_domain(layout->map_by) && !needs_round_robin(layout) &&
            !(layout->hostfile && layout->ranks_per_node);
 }
 
-static void map_open_mpi(const struct layout *layout, bool counts_cores, struct strings *argv)
+static void map_open_mpi(const struct rank_layout *layout, bool counts_cores, struct strings *argv)
 {
     struct text policy = {0};
     bool counted = layout->ranks_per_node && !has_option(layout, "np n c host H");
@@ -112,7 +112,7 @@ static void map_open_mpi(const struct layout *layout, bool counts_cores, struct 
         add_pair(argv, "--rank-by", "node");
 }
 
-static enum domain binding_open_mpi(const struct layout *layout, bool oversubscribes)
+static enum domain binding_open_mpi(const struct rank_layout *layout, bool oversubscribes)
 {
     if (layout->bind_to)
         return binding(layout);
@@ -122,7 +122,7 @@ static enum domain binding_open_mpi(const struct layout *layout, bool oversubscr
     return is_domain(layout->map_by) && !maps_by_object(layout) ? layout->map_by : binding(layout);
 }
 
-static void speak_open_mpi(const struct layout *layout, struct strings *argv)
+static void speak_open_mpi(const struct rank_layout *layout, struct strings *argv)
 {
     bool user_maps =
         has_option(layout, "map-by N npernode pernode npersocket ppr bynode byslot bycore "
@@ -160,7 +160,7 @@ static void speak_open_mpi(const struct layout *layout, struct strings *argv)
 
 /* ---- MPICH and Intel MPI, whose Hydra passes the whole environment on by itself ---- */
 
-static void place_hydra(const struct layout *layout, struct strings *argv)
+static void place_hydra(const struct rank_layout *layout, struct strings *argv)
 {
     /* One at a time goes round all of a hostfile's machines, which may be more than the run's. */
     bool in_turn = needs_round_robin(layout) ||
@@ -171,7 +171,7 @@ static void place_hydra(const struct layout *layout, struct strings *argv)
         add_pair(argv, "-f", layout->hostfile);
 }
 
-static void speak_mpich(const struct layout *layout, struct strings *argv)
+static void speak_mpich(const struct rank_layout *layout, struct strings *argv)
 {
     place_hydra(layout, argv);
     if (has_option(layout, "bind-to binding") ||
@@ -193,10 +193,10 @@ static void speak_mpich(const struct layout *layout, struct strings *argv)
 }
 
 /* What a key of `launcher` asks for goes before the environment, but not before `args`. */
-static void set_for_intel(const struct layout *layout, bool asked, const char *name,
+static void set_for_intel(const struct rank_layout *layout, bool asked, const char *name,
                           const char *value, struct strings *argv)
 {
-    struct layout own = {.arguments = layout->arguments};
+    struct rank_layout own = {.arguments = layout->arguments};
     if (has_setting(asked ? &own : layout, name))
         return;
     strings_add(argv, "-genv");
@@ -204,7 +204,7 @@ static void set_for_intel(const struct layout *layout, bool asked, const char *n
 }
 
 /* It accepts --map-by and ignores it: only its variables pin. */
-static void speak_intel(const struct layout *layout, struct strings *argv)
+static void speak_intel(const struct rank_layout *layout, struct strings *argv)
 {
     place_hydra(layout, argv);
     bool asked = layout->bind_to != DOMAIN_UNSAID;
@@ -228,7 +228,7 @@ static void speak_intel(const struct layout *layout, struct strings *argv)
                       is_domain(layout->map_by) ? "scatter" : "compact", argv);
 }
 
-void dialect_mpirun(enum mpi_family family, const struct layout *layout, struct strings *argv)
+void dialect_mpirun(enum mpi_family family, const struct rank_layout *layout, struct strings *argv)
 {
     if (!has_option(layout, family == MPI_OPEN_MPI ? "np n c" : "np n"))
         add_count(argv, "-np", layout->ranks);
@@ -245,7 +245,8 @@ void dialect_mpirun(enum mpi_family family, const struct layout *layout, struct 
 
 /* Within a job, an mpirun reads in the scheduler's variables that a node takes a rank for each CPU.
  * Intel MPI may then ignore -ppn, and Open MPI's mapping by object fills the first nodes. */
-void dialect_insist(enum mpi_family family, const struct layout *layout, struct strings *variables)
+void dialect_insist(enum mpi_family family, const struct rank_layout *layout,
+                    struct strings *variables)
 {
     static const char respect[] = "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT";
     const struct scheduler *scheduler = scheduler_around(layout->environment);
@@ -261,14 +262,14 @@ void dialect_insist(enum mpi_family family, const struct layout *layout, struct 
 /* ---- srun, which is told every size, since what a step inherits differs between releases ---- */
 
 /* srun deals out over sockets, which are the NUMA domains only where the site says so. */
-static const char *distribution(const struct layout *layout)
+static const char *distribution(const struct rank_layout *layout)
 {
     return deals_over_nodes(layout)    ? "cyclic"
            : is_domain(layout->map_by) ? "block:cyclic"
                                        : "block:block";
 }
 
-static void spread_srun(const struct layout *layout, struct strings *argv)
+static void spread_srun(const struct rank_layout *layout, struct strings *argv)
 {
     int per_node =
         has_option(layout, "N nodes n ntasks ntasks-per-node") ? 0 : layout->ranks_per_node;
@@ -284,7 +285,7 @@ static void spread_srun(const struct layout *layout, struct strings *argv)
         strings_add_owned(argv, xformat("--distribution=%s", distribution(layout)));
 }
 
-static void bind_srun(const struct layout *layout, struct strings *argv)
+static void bind_srun(const struct rank_layout *layout, struct strings *argv)
 {
     static const char *const names[DOMAIN_COUNT] = {[DOMAIN_NONE] = "none",
                                                     [DOMAIN_HWTHREAD] = "threads",
@@ -298,7 +299,7 @@ static void bind_srun(const struct layout *layout, struct strings *argv)
         strings_add_owned(argv, xformat("--gpus-per-task=%d", layout->gpus));
 }
 
-void dialect_srun(const char *plugin, const struct layout *layout, struct strings *argv)
+void dialect_srun(const char *plugin, const struct rank_layout *layout, struct strings *argv)
 {
     if (!has_option(layout, "N nodes"))
         add_count(argv, "-N", layout->nodes);

@@ -5,7 +5,7 @@
 #include "launch/mpi.h"
 #include "model/spec.h"
 
-struct layout {
+struct rank_layout {
     int nodes, ranks, threads;
     int ranks_per_node; /* 0 leaves it to the hostfile */
     int gpus;           /* per rank */
@@ -21,11 +21,12 @@ struct layout {
 };
 
 /* Both append what follows the launcher's name. */
-void dialect_mpirun(enum mpi_family family, const struct layout *layout, struct strings *argv);
+void dialect_mpirun(enum mpi_family family, const struct rank_layout *layout, struct strings *argv);
 /* `plugin` may be NULL. */
-void dialect_srun(const char *plugin, const struct layout *layout, struct strings *argv);
+void dialect_srun(const char *plugin, const struct rank_layout *layout, struct strings *argv);
 
 /* Sets the variables without which an mpirun would take its placement from the job's allocation. */
-void dialect_insist(enum mpi_family family, const struct layout *layout, struct strings *variables);
+void dialect_insist(enum mpi_family family, const struct rank_layout *layout,
+                    struct strings *variables);
 /* Whether NAME=VALUE is a job's request for GPUs, which srun would add to the step's. */
 bool dialect_srun_adds_gpus(const char *entry);

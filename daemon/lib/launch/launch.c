@@ -104,11 +104,11 @@ static void join_commands(struct launch *launch)
     strings_add_all(&launch->inner, launch->wrapper.argv.items);
     strings_add_all(&launch->inner, launch->command.argv.items);
 
-    const struct command *parts[] = {&launch->prefix, &launch->launcher, &launch->wrapper,
-                                     &launch->command, NULL};
+    const struct launch_command *parts[] = {&launch->prefix, &launch->launcher, &launch->wrapper,
+                                            &launch->command, NULL};
     struct text line = {0};
     for (size_t i = 0; parts[i]; i++) {
-        const struct command *part = parts[i];
+        const struct launch_command *part = parts[i];
         bool first = !line.length;
         if (first && part->argv.count)
             launch->first = part;

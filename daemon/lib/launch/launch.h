@@ -28,12 +28,12 @@ struct launch {
     int threads;              /* of each rank */
 
     /* The parts of the line, in order. All but the last may be empty. */
-    struct command prefix, launcher, wrapper, command;
-    const struct command *first; /* that is not */
-    struct strings outer;        /* the arguments of the first two, which run once */
-    struct strings inner;        /* those of the others, which each rank runs */
-    char *line;                  /* the whole, for people to read or to paste */
-    const char *own_launcher;    /* mpirun or the like in any part but the launcher; or NULL */
+    struct launch_command prefix, launcher, wrapper, command;
+    const struct launch_command *first; /* that is not */
+    struct strings outer;               /* the arguments of the first two, which run once */
+    struct strings inner;               /* those of the others, which each rank runs */
+    char *line;                         /* the whole, for people to read or to paste */
+    const char *own_launcher; /* mpirun or the like in any part but the launcher; or NULL */
 
     char *mpi_program;            /* the file that links an MPI, if any word of the command does */
     enum mpi_family mpi;          /* what that links, else what the launcher belongs to */
@@ -42,7 +42,7 @@ struct launch {
 
 #define AUTO_LAUNCH __attribute__((cleanup(launch_free)))
 
-/* Fails only on a wrong spec: what is missing on disk is left to checks.h. `launch` has
+/* Fails only on a wrong spec: what is missing on disk is left to the checks. `launch` has
  * to be freed either way. */
 int launch_compose(const struct spec *spec, const struct placeholders *placeholders,
                    const struct launch_site *site, struct launch *launch, struct error *err);
@@ -65,7 +65,7 @@ int parts_compose(const struct spec *spec, const struct placeholders *placeholde
 
 int check_directory(const char *directory, struct error *err);
 /* That the program of one part of the launch's line is there. */
-int check_found(const struct launch *launch, const struct command *part, struct error *err);
+int check_found(const struct launch *launch, const struct launch_command *part, struct error *err);
 /* That the mpirun can start the ranks of the MPI that the program links. */
 int check_same_mpi(const struct launch *launch, struct error *err);
 /* That the launcher is not given another launcher to start. */

@@ -70,7 +70,7 @@ static char *locate_word(const struct composer *composer, const char *word)
 }
 
 /* Also makes a relative path that is not staged work from the run's directory. */
-static void locate_command(const struct composer *composer, struct command *command)
+static void locate_command(const struct composer *composer, struct launch_command *command)
 {
     const struct launch *launch = composer->launch;
     const char *name = command->name;
@@ -140,11 +140,11 @@ static void list_exported(const struct composer *composer, struct strings *names
                 strings_add(names, *name);
 }
 
-static struct layout read_layout(const struct composer *composer)
+static struct rank_layout read_layout(const struct composer *composer)
 {
     const struct spec *spec = composer->spec;
     const struct launch *launch = composer->launch;
-    struct layout layout = {
+    struct rank_layout layout = {
         .nodes = spec->nodes,
         .ranks = spec->ranks,
         .ranks_per_node = spec->ranks_per_node,
@@ -173,7 +173,7 @@ static void name_launcher(struct launch *launch, const char *name)
     launch->launcher.program = program_find(name, search_path(launch), launch->home);
 }
 
-static void compose_mpirun(struct composer *composer, const struct layout *layout)
+static void compose_mpirun(struct composer *composer, const struct rank_layout *layout)
 {
     struct launch *launch = composer->launch;
     AUTO_FREE char *name =
@@ -186,7 +186,7 @@ static void compose_mpirun(struct composer *composer, const struct layout *layou
     dialect_insist(dialect, layout, &launch->additions);
 }
 
-static void compose_srun(struct composer *composer, const struct layout *layout)
+static void compose_srun(struct composer *composer, const struct rank_layout *layout)
 {
     struct launch *launch = composer->launch;
     name_launcher(launch, "srun");
@@ -210,7 +210,7 @@ static int compose_known_launcher(struct composer *composer, struct error *err)
                    err) < 0)
         return -1;
     list_exported(composer, &exported);
-    struct layout layout = read_layout(composer);
+    struct rank_layout layout = read_layout(composer);
     layout.arguments = arguments.items;
     layout.exported = exported.items;
     if (composer->launch->kind == LAUNCHER_SRUN)
@@ -221,7 +221,7 @@ static int compose_known_launcher(struct composer *composer, struct error *err)
 }
 
 static int compose_prefix(const struct composer *composer, struct command_source source,
-                          struct command *part, struct error *err)
+                          struct launch_command *part, struct error *err)
 {
     if (command_parse_prefix(source, composer->placeholders, part, err) < 0)
         return -1;

@@ -154,7 +154,7 @@ static int review_staging(const struct review *review, const struct staging *sta
 }
 
 static int review_part(const struct review *review, const struct launch *launch,
-                       const struct command *part, const char *key, const char *provider)
+                       const struct launch_command *part, const char *key, const char *provider)
 {
     if (comes_later(review, part->place))
         return 0;

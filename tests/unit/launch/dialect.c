@@ -18,7 +18,7 @@ static void mpirun_dialects(void **state)
     (void)state;
     const struct {
         enum mpi_family family;
-        struct layout layout;
+        struct rank_layout layout;
         const char *line;
     } cases[] = {
         {MPI_OPEN_MPI,
@@ -76,7 +76,7 @@ static void mapping_and_binding_in_each_dialect(void **state)
 {
     (void)state;
     const struct {
-        struct layout layout;
+        struct rank_layout layout;
         const char *open_mpi, *mpich, *intel, *srun;
     } cases[] = {
         {{SIZES(2, 4, 2, 3), .map_by = DOMAIN_NUMA},
@@ -134,7 +134,7 @@ static void srun_is_told_every_size(void **state)
     (void)state;
     const struct {
         const char *plugin;
-        struct layout layout;
+        struct rank_layout layout;
         const char *line;
     } cases[] = {
         {"pmix", {SIZES(2, 8, 4, 3)}, "-N 2 -n 8 --ntasks-per-node=4 -c 3 --mpi=pmix " SRUN_ALWAYS},

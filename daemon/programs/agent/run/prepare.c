@@ -35,7 +35,7 @@ static int check_products(const struct recipe *recipe, struct error *err)
 
 /* A shell may know it as a function, and a run's own directory is not there yet. */
 static int check_part(const struct job *job, const struct launch *launch,
-                      const struct command *part, struct error *err)
+                      const struct launch_command *part, struct error *err)
 {
     if (part->compound || path_is_within(part->place, job->plan.runs_directory))
         return 0;
