@@ -7,7 +7,6 @@ if(NOT SLURM_INCLUDE_DIR OR NOT SLURM_LIBRARY)
 endif()
 
 campaign_helper(campaign-slurm schedulers ${SLURM_LIBRARY} ${CMAKE_DL_LIBS})
-target_sources(campaign-slurm PRIVATE faults.c inventory.c jobs.c submit.c)
 target_include_directories(campaign-slurm SYSTEM PRIVATE ${SLURM_INCLUDE_DIR})
 set_target_properties(campaign-slurm PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 

@@ -74,38 +74,34 @@ static int admit(const struct scheduler *self, const struct resource_request *re
     return 0;
 }
 
+static bool take_inventory(const struct scheduler *self, const struct resource_request *request,
+                           struct arena *arena, struct slurm_reply *reply, struct error *err)
+{
+    struct slurm_call call = {CALL_INVENTORY, .reservations = request->reservation};
+    return ask(self, call, arena, reply, err) == FAULT_NONE;
+}
+
 static int survey(const struct scheduler *self, const struct resource_request *given,
                   struct arena *arena, struct site *site, struct error *err)
 {
     struct resource_request request = with_defaults(*given);
     AUTO_ARENA struct arena scratch = {0};
-    struct slurm_call call = {CALL_INVENTORY, .reservations = request.reservation};
     struct slurm_reply reply;
-    if (ask(self, call, &scratch, &reply, err) != FAULT_NONE ||
+    if (!take_inventory(self, &request, &scratch, &reply, err) ||
         survey_describe(&reply.inventory, &request, site, err) < 0)
         return -1;
     record_keep(site, site, arena);
     return 0;
 }
 
-enum prospect { PROSPECT_UNKNOWN, PROSPECT_FITS, PROSPECT_NEVER };
-
-static enum prospect prospect_of(const struct scheduler *self,
-                                 const struct resource_request *request, struct error *err)
-{
-    AUTO_ARENA struct arena arena = {0};
-    struct slurm_call call = {CALL_INVENTORY, .reservations = request->reservation};
-    struct slurm_reply reply;
-    if (ask(self, call, &arena, &reply, err) != FAULT_NONE)
-        return PROSPECT_UNKNOWN;
-    return survey_check(&reply.inventory, request, err) < 0 ? PROSPECT_NEVER : PROSPECT_FITS;
-}
-
 static int check(const struct scheduler *self, const struct resource_request *given,
                  struct error *err)
 {
     struct resource_request request = with_defaults(*given);
-    if (admit(self, &request, err) < 0 || prospect_of(self, &request, err) != PROSPECT_FITS)
+    AUTO_ARENA struct arena arena = {0};
+    struct slurm_reply reply;
+    if (admit(self, &request, err) < 0 || !take_inventory(self, &request, &arena, &reply, err) ||
+        survey_check(&reply.inventory, &request, err) < 0)
         return -1;
     enum fault fault = tell(self, (struct slurm_call){CALL_TEST, .request = &request}, err);
     return fault == FAULT_NONE || fault == FAULT_NOT_NOW || fault == FAULT_NO_NODES ? 0 : -1;
@@ -115,8 +111,11 @@ static int check(const struct scheduler *self, const struct resource_request *gi
 static bool can_never_run(const struct scheduler *self, const struct resource_request *request,
                           struct error *err)
 {
+    AUTO_ARENA struct arena arena = {0};
+    struct slurm_reply reply;
     struct error finding;
-    if (prospect_of(self, request, &finding) != PROSPECT_NEVER)
+    if (!take_inventory(self, request, &arena, &reply, &finding) ||
+        survey_check(&reply.inventory, request, &finding) == 0)
         return false;
     *err = finding;
     return true;
