@@ -120,24 +120,3 @@ int progress_quota(const struct progress *progress, struct rule rule, int jobs, 
     quota = (int)fmax(fmin(quota, rule.runs - reserved), counted + FEWEST_IN_ALLOCATION);
     return rule.raced + (rule.runs - quota < FEWEST_IN_ALLOCATION ? rule.runs : quota);
 }
-
-struct rule rule_from_json(json_object *object)
-{
-    double precision = field_number(object, "precision");
-    return (struct rule){.runs = (int)field_int(object, "runs", 0),
-                         .precision = precision > 0 ? precision : 0,
-                         .spread = (int)field_int(object, "spread", 0),
-                         .raced = (int)field_int(object, "raced", 0)};
-}
-
-json_object *rule_to_json(struct rule rule)
-{
-    json_object *object = json_object_new_object();
-    put_int(object, "runs", rule.runs);
-    put_number(object, "precision", rule.precision > 0 ? rule.precision : NAN);
-    if (rule.spread)
-        put_int(object, "spread", rule.spread);
-    if (rule.raced)
-        put_int(object, "raced", rule.raced);
-    return object;
-}

@@ -37,7 +37,3 @@ int rule_allocations(struct rule rule);
 
 /* The number of runs after which it leaves its next job, when `jobs` have given it some. */
 int progress_quota(const struct progress *progress, struct rule rule, int jobs, bool on_budget);
-
-/* BRIDGE */
-struct rule rule_from_json(json_object *object);
-json_object *rule_to_json(struct rule rule);

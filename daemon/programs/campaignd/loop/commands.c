@@ -82,12 +82,12 @@ static int retry(struct store *store, const struct campaign *campaign, const str
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     store_reopen_builds(store, campaign->id, false);
     store_drop_warnings(store, campaign->id, "profile-failed");
-    for (size_t i = 0; i < rows.count; i++) {
-        if (rows.items[i].state == PROGRESS_GIVEN_UP)
-            configuration_reopen(&rows.items[i]);
-        else if (!configuration_reopen_profiles(&rows.items[i]))
+    FOR_EACH (row, rows) {
+        if (row->state == PROGRESS_GIVEN_UP)
+            configuration_reopen(row);
+        else if (!configuration_reopen_profiles(row))
             continue;
-        save_configuration(store, campaign->id, &rows.items[i]);
+        save_configuration(store, campaign->id, row);
         any = true;
     }
     return any ? 0
@@ -109,12 +109,12 @@ static int raise_budget(struct store *store, struct campaign *campaign, double c
     store_save_settings(store, campaign);
     store_drop_warnings(store, campaign->id, "budget");
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
-    for (size_t i = 0; i < rows.count; i++) {
-        if (!rows.items[i].starved)
+    FOR_EACH (row, rows) {
+        if (!row->starved)
             continue;
-        configuration_reopen(&rows.items[i]);
-        judge_configuration(store, campaign, &rows.items[i]);
-        save_configuration(store, campaign->id, &rows.items[i]);
+        configuration_reopen(row);
+        judge_configuration(store, campaign, row);
+        save_configuration(store, campaign->id, row);
     }
     return 0;
 }
@@ -133,9 +133,9 @@ static int extend(struct store *store, struct campaign *campaign, const struct o
                          "its goal decides the number of runs until it is reached; extend it then");
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     bool any = false;
-    for (size_t i = 0; i < rows.count; i++) {
-        struct configuration_row *row = &rows.items[i];
-        if ((order->configurations && !order->configurations[i]) || row->state == PROGRESS_GIVEN_UP)
+    FOR_EACH (row, rows) {
+        if ((order->configurations && !order->configurations[row->position]) ||
+            row->state == PROGRESS_GIVEN_UP)
             continue;
         struct rule before = row->rule;
         row->rule = extension_apply(extension, before, &row->progress, row->state);
@@ -150,8 +150,8 @@ static int extend(struct store *store, struct campaign *campaign, const struct o
         any = true;
     }
     int64_t runs = 0;
-    for (size_t i = 0; i < rows.count; i++)
-        runs += rows.items[i].rule.runs;
+    FOR_EACH (row, rows)
+        runs += row->rule.runs;
     if (runs > MOST_RUNS)
         return error_set(err, ERROR_INVALID, "it would have more than the limit of %d runs",
                          MOST_RUNS);

@@ -16,8 +16,7 @@
 static struct demand demand_of(const struct configuration_rows *rows, bool on_budget)
 {
     struct demand demand = {0};
-    for (size_t i = 0; i < rows->count; i++) {
-        const struct configuration_row *row = &rows->items[i];
+    FOR_EACH (row, *rows) {
         int quota = progress_quota(&row->progress, row->rule, row->jobs, on_budget);
         bool ends_timings =
             row->state != PROGRESS_OPEN || quota == row->rule.raced + row->rule.runs;
@@ -101,8 +100,7 @@ static char *shortfall_of(struct store *store, const struct campaign *campaign,
 static void starve(struct store *store, const struct campaign *campaign)
 {
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
-    for (size_t i = 0; i < rows.count; i++) {
-        struct configuration_row *row = &rows.items[i];
+    FOR_EACH (row, rows) {
         if (!progress_needs_runs(row->state))
             continue;
         bool timed = row->state == PROGRESS_PROFILING;

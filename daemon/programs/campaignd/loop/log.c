@@ -23,10 +23,7 @@ static bool goes_to_journal(void)
 void log_line(int priority, const char *format, ...)
 {
     char message[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(message, format);
     /* Users' text must not start a line, or a priority, of its own. */
     for (char *at = message; *at; at++)
         if ((unsigned char)*at < ' ')

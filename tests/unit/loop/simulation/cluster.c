@@ -18,7 +18,7 @@ enum { MOST_JOBS = 512, MOST_LEASES = 8 };
 /* Within the daemon's grace period. */
 #define LONGEST_FILE_LAG 8.0
 
-struct lease {
+struct simulated_lease {
     int position;
     struct rule rule;
     struct progress progress;
@@ -42,9 +42,9 @@ static struct place {
     bool alive;
     int64_t campaign;
     int job;
-    struct lease leases[MOST_LEASES];
+    struct simulated_lease leases[MOST_LEASES];
     size_t lease_count, turn;
-    struct lease *running;
+    struct simulated_lease *running;
 } places[MOST_JOBS];
 static size_t place_count;
 static int last_id;
@@ -66,12 +66,6 @@ static void replace(char **slot, const char *text)
 {
     free(*slot);
     *slot = xstrdup(text);
-}
-
-static json_object *parse(const char *text)
-{
-    struct error err;
-    return json_parse(text, strcspn(text, "\n"), &err);
 }
 
 static bool disk_is_full(void)
@@ -129,7 +123,7 @@ static bool journal(struct place *place, char *line)
 
 static bool journal_run(struct place *place, const char *event, const char *rest)
 {
-    const struct lease *lease = place->running;
+    const struct simulated_lease *lease = place->running;
     return journal(place, xformat("{\"event\":\"%s\",\"at\":%.3f,\"configuration\":%d,\"kind\":"
                                   "\"timed\",\"repetition\":%d,\"attempt\":%d%s}\n",
                                   event, machine.now, lease->position, lease->progress.done + 1,
@@ -182,17 +176,20 @@ static bool shares_result_file(const struct place *place)
 
 static void begin_run(struct place *place)
 {
-    AUTO_JSON json_object *control = parse(place->control);
-    if (string_equals(field_text(control, "action"), "stop")) {
+    AUTO_ARENA struct arena arena = {0};
+    struct control control;
+    struct error err;
+    require(record_parse(control, &control, place->control, &arena, &err) == 0);
+    if (control.action == CONTROL_STOP) {
         end_job(place, "stopped", "COMPLETED");
         return;
     }
     for (size_t i = 0; i < place->lease_count && !place->running; i++) {
-        struct lease *lease = &place->leases[place->turn++ % place->lease_count];
-        json_object *rule =
-            field(field(control, "rules"), (char[]){(char)('0' + lease->position), 0});
-        if (rule)
-            lease->rule = rule_from_json(rule);
+        struct simulated_lease *lease = &place->leases[place->turn++ % place->lease_count];
+        const struct control_rule *entry =
+            FIND(control.rules, arena_format(&arena, "%d", lease->position));
+        if (entry)
+            lease->rule = entry->rule;
         if (progress_judge(&lease->progress, lease->rule, NULL, 0) == PROGRESS_OPEN)
             place->running = lease;
     }
@@ -248,19 +245,22 @@ static void step_agent(void *data)
 
 static void read_plan(struct place *place)
 {
-    AUTO_JSON json_object *header = parse(place->plan);
-    place->campaign = field_int(header, "campaign", 0);
-    place->job = (int)field_int(header, "job", 0);
-    for (const char *at = strchr(place->plan, '\n') + 1; *at; at = strchr(at, '\n') + 1) {
-        AUTO_JSON json_object *line = parse(at);
-        const char *from = field_text(field(field(field(line, "spec"), "metrics"), "m"), "from");
+    AUTO_ARENA struct arena arena = {0};
+    const char *rest = place->plan;
+    struct plan_header header;
+    struct error err;
+    require(record_parse(plan_header, &header, arena_keep(&arena, string_next_line(&rest)), &arena,
+                         &err) == 0);
+    place->campaign = header.campaign;
+    place->job = header.job;
+    while (*rest) {
+        struct lease_line line;
+        require(record_parse(lease_line, &line, arena_keep(&arena, string_next_line(&rest)), &arena,
+                             &err) == 0);
+        const char *from = line.spec->metrics.items->from;
         place->leases[place->lease_count++] =
-            (struct lease){.result_file = (char)(*from == '/' ? from[1] : 0),
-                           .position = (int)field_int(line, "configuration", 0),
-                           .rule = rule_from_json(field(line, "rule")),
-                           .progress = {.done = (int)field_int(line, "done", 0),
-                                        .attempt = (int)field_int(line, "attempt", 1),
-                                        .failures = (int)field_int(line, "failures", 0)}};
+            (struct simulated_lease){line.configuration, line.rule, line.earlier.progress,
+                                     (char)(*from == '/' ? from[1] : 0)};
     }
 }
 

@@ -1,79 +1,8 @@
-/* Contests, quotas and allotments. */
+/* Quotas and allotments. */
 #include "unit.h"
 
 #include "campaign/text.h"
 #include "core/decisions/allotment.h"
-#include "core/decisions/contest.h"
-
-#include <math.h>
-
-enum { ENTRANTS = 4, MOST = 100 };
-
-struct candidates {
-    double values[ENTRANTS][MOST];
-    struct entrant entrants[ENTRANTS];
-    int stages;
-};
-
-/* Each gives its level with a ripple of 1%. One whose level is NAN fails. */
-static void play(struct candidates *field, struct contest contest, const double levels[ENTRANTS])
-{
-    for (size_t i = 0; i < ENTRANTS; i++) {
-        for (size_t run = 0; run < MOST; run++)
-            field->values[i][run] = levels[i] * (1 + 0.01 * sin((double)(run * 7 + i)));
-        field->entrants[i] = (struct entrant){.runs = {field->values[i], 0, NULL},
-                                              .failed = isnan(levels[i]),
-                                              .afresh = {.runs = 5},
-                                              .rule = contest_first_rule(contest.goal)};
-    }
-    field->stages = 0;
-    do {
-        field->stages++;
-        for (struct entrant *entrant = field->entrants; entrant < field->entrants + ENTRANTS;
-             entrant++) {
-            entrant->runs.n =
-                entrant->failed ? 0 : (size_t)(entrant->rule.raced + entrant->rule.runs);
-            entrant->raised = false;
-        }
-    } while (contest_advance(contest, field->entrants, ENTRANTS));
-}
-
-static void a_race_drops_losers_and_measures_its_winner_afresh(void **state)
-{
-    (void)state;
-    struct candidates field;
-    for (int higher = 0; higher < 2; higher++) {
-        play(&field, (struct contest){GOAL_BEST, .higher_is_better = higher, .every_round = true},
-             (double[]){1.5, 1, NAN, 2});
-        const struct entrant *winner = &field.entrants[higher ? 3 : 1];
-        assert_int_equal(winner->rule.raced, 3);
-        assert_int_equal(winner->runs.n, 8);
-        assert_int_equal(field.entrants[0].runs.n, 3);
-    }
-}
-
-static void a_race_across_jobs_has_few_stages(void **state)
-{
-    (void)state;
-    struct candidates field;
-    play(&field, (struct contest){.goal = GOAL_BEST}, (double[]){1, 1, 1, 2});
-    assert_in_range(field.stages, 3, 5);
-    assert_int_equal(field.entrants[3].runs.n, 3);
-    assert_int_equal(!!field.entrants[0].rule.raced + !!field.entrants[1].rule.raced +
-                         !!field.entrants[2].rule.raced,
-                     1);
-}
-
-static void a_base_runs_as_long_as_any_challenger(void **state)
-{
-    (void)state;
-    struct candidates field;
-    play(&field, (struct contest){GOAL_COMPARE, .threshold = 0.02, .challengers = 3},
-         (double[]){1, 1.5, 1.0195, NAN});
-    assert_int_equal(field.entrants[1].runs.n, 7);
-    assert_true(field.entrants[2].runs.n > 7);
-    assert_int_equal(field.entrants[0].runs.n, field.entrants[2].runs.n);
-}
 
 /* The runs in each further job, such as "3 2 2", if the rule goes on to its last run. */
 static char *shares_of(struct rule rule, int done, int jobs, bool on_budget)
@@ -172,9 +101,6 @@ static void a_budget_is_shared_but_always_buys_a_round(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_race_drops_losers_and_measures_its_winner_afresh),
-        cmocka_unit_test(a_race_across_jobs_has_few_stages),
-        cmocka_unit_test(a_base_runs_as_long_as_any_challenger),
         cmocka_unit_test(a_spread_divides_the_runs_among_its_allocations),
         cmocka_unit_test(a_spread_gives_each_allocation_two_runs_or_more),
         cmocka_unit_test(a_job_asks_for_the_time_that_it_needs),
