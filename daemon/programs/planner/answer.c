@@ -60,12 +60,12 @@ static struct planned_runs count_runs(const struct plan *plan)
 
 static struct dry_job_list list_jobs(const struct plan *plan)
 {
-    struct dry_job_list jobs = {0};
-    for (size_t i = 0; i < plan->settings.requests.count; i++)
-        *APPEND(plan->arena, &jobs) =
-            (struct dry_job){(int)i + 1, .request = plan->settings.requests.items[i]};
+    struct dry_job_list jobs = {.count = plan->settings.requests.count};
+    jobs.items = arena_zeroed(plan->arena, jobs.count, sizeof *jobs.items);
     FOR_EACH (configuration, plan->configurations) {
         struct dry_job *job = &jobs.items[configuration->group];
+        job->id = configuration->group + 1;
+        job->request = plan->settings.requests.items[configuration->group];
         job->cores = configuration->cores;
         job->allocations = MAX(job->allocations, rule_allocations(configuration->rule));
         job->configurations++;

@@ -83,7 +83,7 @@ static void warn_of_waiting(struct plan *plan, const struct configuration *first
 
 struct first_use {
     const struct configuration *user;
-    size_t place; /* among all the files */
+    bool is_read; /* by any so far */
 };
 TABLE_OF(first_uses, struct first_use);
 
@@ -92,7 +92,6 @@ struct result_file_list sharing_list_files(struct plan *plan)
     AUTO_TABLE struct text_map known = {0};
     AUTO_TABLE struct text_map scripts = {0};
     AUTO_TABLE struct first_uses uses = {0};
-    struct result_file_list all = {0};
     FOR_EACH (configuration, plan->configurations) {
         struct spec *spec = &configuration->spec;
         AUTO_TABLE struct result_files files = files_of(plan, spec, &known, &scripts);
@@ -102,15 +101,17 @@ struct result_file_list sharing_list_files(struct plan *plan)
             struct result_file file = {arena_text(plan->arena, KEY_OF(is_read)), *is_read};
             *APPEND(plan->arena, &spec->result_files) = file;
             struct first_use *first = TABLE_PUT(&uses, file.path);
-            if (!first->user) {
-                *first = (struct first_use){configuration, all.count};
-                *APPEND(plan->arena, &all) = file;
-            } else if (result_files_clash(all.items[first->place].is_read, file.is_read)) {
+            if (!first->user)
+                first->user = configuration;
+            else if (result_files_clash(first->is_read, file.is_read))
                 warn_of_waiting(plan, first->user, configuration, file.path);
-            }
-            all.items[first->place].is_read |= file.is_read;
+            first->is_read |= file.is_read;
         }
     }
+    struct result_file_list all = {0};
+    FOR_EACH_VALUE (use, uses)
+        *APPEND(plan->arena, &all) =
+            (struct result_file){arena_text(plan->arena, KEY_OF(use)), use->is_read};
     plan->settings.result_files = (int64_t)all.count;
     return all;
 }

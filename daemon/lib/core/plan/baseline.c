@@ -3,8 +3,6 @@
 
 #include "campaign/units.h"
 
-TABLE_OF(spec_table, const struct spec *);
-
 static int refuse_change(const struct spec *spec, const char *key, const char *was, const char *is,
                          struct error *err)
 {
@@ -51,7 +49,7 @@ static struct spec twin_spec(struct arena *arena, const struct spec *old, const 
 }
 
 /* Their names are kept, so that a comparison can report them as missing. */
-static void note_left_out(struct plan *plan, const struct spec_table *unmatched, size_t twins)
+static void note_left_out(struct plan *plan, const struct counts *unmatched, size_t twins)
 {
     struct texts *names = &plan->settings.left_out;
     FOR_EACH (old, plan->baseline->specs)
@@ -66,21 +64,23 @@ static void note_left_out(struct plan *plan, const struct spec_table *unmatched,
 
 int baseline_add(struct plan *plan, struct error *err)
 {
-    AUTO_TABLE struct spec_table unmatched = {0};
-    FOR_EACH (old, plan->baseline->specs)
-        *TABLE_PUT(&unmatched, old->key) = &old->spec;
+    AUTO_TABLE struct counts unmatched = {0};
+    const struct keyed_spec *specs = plan->baseline->specs.items;
+    for (size_t i = 0; i < plan->baseline->specs.count; i++)
+        *TABLE_PUT(&unmatched, specs[i].key) = (long long)i;
     long long id = plan->settings.against = plan->baseline->id;
     struct configuration_list *all = &plan->configurations;
     size_t own = all->count;
     for (size_t i = 0; i < own; i++) {
-        const struct spec **old = TABLE_GET(unmatched, all->items[i].spec.key);
+        const long long *place = TABLE_GET(unmatched, all->items[i].spec.key);
+        const struct spec *old = place ? &specs[*place].spec : NULL;
         all->items[i].reference = old ? (int)all->count : -1;
         if (!old)
             continue;
-        if (check_alike(*old, &all->items[i].spec, err) < 0)
+        if (check_alike(old, &all->items[i].spec, err) < 0)
             return -1;
         struct configuration twin = all->items[i];
-        twin.spec = twin_spec(plan->arena, *old, &twin.spec);
+        twin.spec = twin_spec(plan->arena, old, &twin.spec);
         twin.series += (int)own;
         TABLE_REMOVE(&unmatched, all->items[i].spec.key);
         *APPEND(plan->arena, all) = twin;

@@ -34,7 +34,8 @@ static struct series_list gather(struct plan *plan, struct named_text_list selec
 {
     struct configuration *members = plan->configurations.items;
     AUTO_TABLE struct counts numbers = {0};
-    struct series_list all = {0};
+    struct series_list all = {
+        .items = arena_zeroed(plan->arena, plan->configurations.count, sizeof *all.items)};
     for (int i = 0; i < (int)plan->configurations.count; i++) {
         struct configuration *member = &members[i];
         const struct spec *spec = &member->spec;
@@ -42,7 +43,7 @@ static struct series_list gather(struct plan *plan, struct named_text_list selec
             configuration_key(spec->variant, &member->sweep->unscaled, spec->values);
         if (!TABLE_GET(numbers, key)) {
             *TABLE_PUT(&numbers, key) = (long long)all.count;
-            *APPEND(plan->arena, &all) =
+            all.items[all.count++] =
                 (struct series){.first = i, .one_scale = true, .smallest = -1, .named = -1};
         }
         member->series = (int)*TABLE_GET(numbers, key);

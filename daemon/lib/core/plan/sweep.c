@@ -19,7 +19,7 @@ struct axis {
 };
 LIST_OF(axis_list, struct axis); /* the first changes slowest */
 
-TABLE_OF(axis_table, struct axis *);
+TABLE_OF(axis_table, struct axis);
 
 /* Gives each zipped parameter its axis. */
 static int read_zip(const struct sweep *sweep, struct arena *arena, struct axis_table *zipped,
@@ -28,9 +28,11 @@ static int read_zip(const struct sweep *sweep, struct arena *arena, struct axis_
     json_object *parameters = sweep_node(sweep, "parameters");
     for (size_t i = 0; i < list_length(sweep_node(sweep, "zip")); i++) {
         json_object *group = list_item(sweep_node(sweep, "zip"), i);
-        struct axis *axis = arena_new(arena, struct axis);
-        for (size_t j = 0; j < list_length(group); j++) {
-            const char *name = *APPEND(arena, &axis->names) = parameter_name(list_text(group, j));
+        struct axis axis = {0};
+        for (size_t j = 0; j < list_length(group); j++)
+            *APPEND(arena, &axis.names) = parameter_name(list_text(group, j));
+        FOR_EACH (each, axis.names) {
+            const char *name = *each;
             size_t length = list_length(field(parameters, name));
             if (!field(parameters, name))
                 return document_fault(
@@ -40,12 +42,12 @@ static int read_zip(const struct sweep *sweep, struct arena *arena, struct axis_
                 return document_fault(
                     group, err,
                     "zip: '%s' stands twice; put all that advance together into one list", name);
-            if (j && length != axis->length)
+            if (each > axis.names.items && length != axis.length)
                 return document_fault(
                     field(parameters, name), err,
                     "zip: '%s' has %zu values but '%s' has %zu; zipped lists must be equally long",
-                    name, length, axis->names.items[0], axis->length);
-            axis->length = length;
+                    name, length, axis.names.items[0], axis.length);
+            axis.length = length;
             *TABLE_PUT(zipped, name) = axis;
         }
     }
@@ -67,7 +69,7 @@ static int read_axes(const struct sweep *sweep, struct arena *arena, struct axis
                 values, err, "parameters.%s has no values; give it some, such as [1, 2]", name);
         struct axis axis = {.length = list_length(values)};
         if (TABLE_GET(zipped, name))
-            axis = **TABLE_GET(zipped, name);
+            axis = *TABLE_GET(zipped, name);
         else
             *APPEND(arena, &axis.names) = name;
         if (set_add(&placed, axis.names.items[0]))
