@@ -3,6 +3,7 @@
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "campaign/process.h"
+#include "model/scheduler.h"
 
 /* Room for a few calls to a controller that is slow to answer. */
 enum { PLANNING_SECONDS = 90 };
@@ -32,9 +33,9 @@ static void run_planner(void *state)
     const char *lines = arena_keep(arena, process_answer(&call, err));
     if (!lines && err->kind == ERROR_UNAVAILABLE)
         error_set(err, ERROR_UNAVAILABLE,
-                  "planning took more than the limit of %d s; Slurm, or the file system that the "
+                  "planning took more than the limit of %d s; %s, or the file system that the "
                   "campaign is on, is not answering",
-                  PLANNING_SECONDS);
+                  PLANNING_SECONDS, scheduler_first(true)->title);
     if (!lines)
         return;
     AUTO_FREE char *answer = string_next_line(&lines);
