@@ -35,6 +35,9 @@ int confined_open(const char *root, const char *path, struct error *err);
 
 enum { SHA256_HEX_SIZE = 65 };
 int file_sha256(const char *path, char hex[SHA256_HEX_SIZE], struct error *err);
+void hash_text(const char *text, size_t length, char hex[SHA256_HEX_SIZE]);
+struct sha256_ctx;
+void hash_finish(struct sha256_ctx *hash, char hex[SHA256_HEX_SIZE]);
 
 /* By its mode. Not for threads. */
 bool others_can_write(const struct stat *status);

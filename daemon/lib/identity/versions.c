@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <fts.h>
 #include <math.h>
-#include <nettle/base16.h>
 #include <nettle/sha2.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,22 +29,6 @@
 static double seconds_of(struct timespec moment)
 {
     return (double)moment.tv_sec + (double)moment.tv_nsec / 1e9;
-}
-
-static void finish_hash(struct sha256_ctx *hash, char hex[SHA256_HEX_SIZE])
-{
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    sha256_digest(hash, sizeof digest, digest);
-    base16_encode_update(hex, sizeof digest, digest);
-    hex[SHA256_HEX_SIZE - 1] = '\0';
-}
-
-void hash_text(const char *text, size_t length, char hex[SHA256_HEX_SIZE])
-{
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    sha256_update(&hash, length, (const uint8_t *)text);
-    finish_hash(&hash, hex);
 }
 
 /* ---- Hashing ---- */
@@ -99,7 +82,7 @@ static bool hash_tree(struct file *file, enum depth depth, char hex[SHA256_HEX_S
     }
     if (walk)
         fts_close(walk);
-    finish_hash(&hash, hex);
+    hash_finish(&hash, hex);
     return readable;
 }
 
@@ -113,7 +96,7 @@ static bool hash_to_depth(struct file *file, enum depth depth, char hex[SHA256_H
     struct sha256_ctx hash;
     sha256_init(&hash);
     add_file(&hash, file->path, &file->status, depth);
-    finish_hash(&hash, hex);
+    hash_finish(&hash, hex);
     return true;
 }
 

@@ -70,4 +70,3 @@ bool file_has_version(struct file_table *table, struct file *file, const char *v
 
 /* For fts_open. */
 int entries_by_name(const FTSENT **a, const FTSENT **b);
-void hash_text(const char *text, size_t length, char hex[SHA256_HEX_SIZE]);

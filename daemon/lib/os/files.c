@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <nettle/base16.h>
 #include <nettle/sha2.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -82,6 +83,22 @@ int file_rename(const char *from, const char *to, struct error *err)
     return 0;
 }
 
+void hash_finish(struct sha256_ctx *hash, char hex[SHA256_HEX_SIZE])
+{
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    sha256_digest(hash, sizeof digest, digest);
+    base16_encode_update(hex, sizeof digest, digest);
+    hex[SHA256_HEX_SIZE - 1] = '\0';
+}
+
+void hash_text(const char *text, size_t length, char hex[SHA256_HEX_SIZE])
+{
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    sha256_update(&hash, length, (const uint8_t *)text);
+    hash_finish(&hash, hex);
+}
+
 int file_sha256(const char *path, char hex[SHA256_HEX_SIZE], struct error *err)
 {
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -94,10 +111,7 @@ int file_sha256(const char *path, char hex[SHA256_HEX_SIZE], struct error *err)
             return error_errno(err, "cannot read %s", path);
         sha256_update(&hash, chunk.length, (const uint8_t *)text_string(&chunk));
     } while (chunk.length);
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    sha256_digest(&hash, sizeof digest, digest);
-    for (size_t i = 0; i < sizeof digest; i++)
-        snprintf(hex + 2 * i, 3, "%02x", digest[i]);
+    hash_finish(&hash, hex);
     return 0;
 }
 

@@ -1,5 +1,4 @@
 #include "core/syntax/selector.h"
-#include "core/syntax/bridge.h" /* BRIDGE */
 
 static char *join_terms(const char *variant, const struct strings *names,
                         struct named_text_list values, const char *escaped)
@@ -63,30 +62,4 @@ bool selector_matches(struct named_text_list selector, struct named_text_list va
         if (!string_equals(text_named(values, term->name), term->value))
             return false;
     return true;
-}
-
-/* BRIDGE: from here on. */
-char *configuration_name_json(const char *variant, const struct strings *names, json_object *values)
-{
-    AUTO_ARENA struct arena arena = {0};
-    return configuration_name(variant, names, named_texts_of(&arena, values));
-}
-char *configuration_key_json(const char *variant, const struct strings *names, json_object *values)
-{
-    AUTO_ARENA struct arena arena = {0};
-    return configuration_key(variant, names, named_texts_of(&arena, values));
-}
-json_object *selector_parse_json(const char *text)
-{
-    AUTO_ARENA struct arena arena = {0};
-    json_object *map = json_object_new_object();
-    struct named_text_list terms = selector_parse(&arena, text);
-    FOR_EACH (term, terms)
-        put_text(map, term->name, term->value);
-    return map;
-}
-bool selector_matches_json(json_object *selector, json_object *values)
-{
-    AUTO_ARENA struct arena arena = {0};
-    return selector_matches(named_texts_of(&arena, selector), named_texts_of(&arena, values));
 }

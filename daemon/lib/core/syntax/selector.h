@@ -14,11 +14,3 @@ char *configuration_key(const char *variant, const struct strings *names,
 /* Reads such a name, or some of its terms, into a map. A bare word is the `variant`. */
 struct named_text_list selector_parse(struct arena *arena, const char *text);
 bool selector_matches(struct named_text_list selector, struct named_text_list values);
-
-/* BRIDGE: from here on. */
-#include "campaign/json.h"
-char *configuration_name_json(const char *variant, const struct strings *names,
-                              json_object *values);
-char *configuration_key_json(const char *variant, const struct strings *names, json_object *values);
-json_object *selector_parse_json(const char *text);
-bool selector_matches_json(json_object *selector, json_object *values);

@@ -54,8 +54,3 @@ json_object *json_store_inheritance(struct store *store, int64_t id);
 json_object *json_store_precedents(struct store *store, const char *experiment);
 json_object *json_store_baseline(struct store *store, int64_t campaign);
 json_object *json_store_nodes_used(struct store *store, int64_t campaign, int group);
-
-json_object *json_store_linked_hashes(struct store *store, int64_t campaign, int configuration);
-json_object *json_store_placements(struct store *store, int64_t campaign, int configuration);
-json_object *json_store_keys(struct store *store, int64_t campaign);
-json_object *json_store_identity(struct store *store, int64_t campaign, const char *id);
