@@ -21,12 +21,24 @@ RECORD(histogram, HISTOGRAM, "Equal values give one bin of width 0.");
     F(INTEGERS, left_out, REQUIRED, "Repetition numbers.")
 RECORD(trimmed_summary, TRIMMED_SUMMARY, "With the key trim.");
 
+enum diagnostic {
+    DIAGNOSTIC_DRIFT,
+    DIAGNOSTIC_DEPENDENCE,
+    DIAGNOSTIC_WARM_UP,
+    DIAGNOSTIC_TWO_MODES,
+    DIAGNOSTIC_OUTLIER_GROUP,
+    DIAGNOSTIC_COUNT
+};
+ENUM_NAMES(diagnostic, DIAGNOSTIC_COUNT, "drift", "dependence", "warm-up", "two-modes",
+           "outlier-group");
+#define ONE_DIAGNOSTIC(F) F(ENUM(diagnostic), value, REQUIRED)
+RECORD(one_diagnostic, ONE_DIAGNOSTIC, .bare = true);
+
 #define DISTRIBUTION(F)                                                                            \
     F(NUMBERS, deciles, REQUIRED, "For 10% to 100%.")                                              \
     F(RECORD(histogram), histogram, NULLABLE)                                                      \
     F(POINTER(trimmed_summary), trimmed, NULLABLE)                                                 \
-    F(TEXTS, diagnostics, REQUIRED,                                                                \
-      "Among drift, dependence, warm-up, two-modes and outlier-group. Each has a warning.")        \
+    F(LIST(one_diagnostic), diagnostics, REQUIRED, "Each has a warning of that code.")             \
     F(NUMBER, drift, NULLABLE, "The change over the runs, as a signed fraction.")                  \
     F(BOOL, reliable, REQUIRED,                                                                    \
       "False if the runs drift or depend on each other by more than the interval can allow for.")

@@ -3,7 +3,6 @@
 #include "campaign/memory.h"
 #include "stats/order.h"
 #include "stats/outliers.h"
-#include "stats/summary.h"
 
 #include <math.h>
 

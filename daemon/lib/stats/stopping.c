@@ -1,7 +1,6 @@
 #include "stats/stopping.h"
 
 #include "stats/diagnostics.h"
-#include "stats/rank.h"
 
 #include <math.h>
 

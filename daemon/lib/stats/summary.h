@@ -13,6 +13,17 @@ struct measurements {
     const int *jobs; /* the allocation of each value; only allocations.h needs them */
 };
 
+/* One metric of a configuration's successful timed runs that count, in run order. Profiled runs
+ * have only the metrics that no timed run has. */
+struct samples {
+    size_t count;
+    size_t excluded; /* beside those, by the user */
+    double *values;
+    int *repetitions, *jobs;
+    int64_t *runs;
+    double tick; /* the finest resolution among them */
+};
+
 enum interval_kind {
     INTERVAL_FIXED,      /* the number of runs was chosen in advance */
     INTERVAL_SEQUENTIAL, /* it was chosen by looking at the runs: see stopping.h */
@@ -55,3 +66,20 @@ double load_balance(double total, double longest, size_t ranks);
 /* The same value, with an interval that reaches `low` and `high` too; NAN asks for nothing. An
  * estimate without an interval stays so. */
 struct estimate estimate_stretched(struct estimate estimate, double low, double high);
+
+/* The median lies between the k-th smallest value and the k-th largest. A rank k of 0 means that
+ * there are too few values for an interval. */
+
+/* The largest k whose interval has STATS_CONFIDENCE, for an n that was chosen in advance. */
+size_t rank_fixed(size_t n);
+
+/* A number of runs at which an adaptive configuration may stop, and its k. With
+ * STATS_CONFIDENCE, the intervals of all the looks hold the median at once. */
+struct look {
+    size_t n;
+    size_t rank;
+};
+
+/* The last look at or before n, and the first after it. Zeros if there is none. */
+struct look look_passed(size_t n);
+struct look look_ahead(size_t n);

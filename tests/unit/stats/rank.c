@@ -2,8 +2,8 @@
  * of values below its median is binomial. */
 #include "vectors.h"
 
-#include "stats/rank.h"
 #include "stats/stopping.h"
+#include "stats/summary.h"
 
 #include <stdio.h>
 

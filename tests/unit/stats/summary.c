@@ -1,7 +1,6 @@
 /* The median, its interval and the descriptive figures. */
 #include "vectors.h"
 
-#include "stats/rank.h"
 #include "stats/summary.h"
 
 static void matches_the_vectors(void **state)

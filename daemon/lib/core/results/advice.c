@@ -1,7 +1,6 @@
 #include "core/results/advice.h"
 
 #include "stats/scaling.h"
-#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -6,7 +6,6 @@
 #include "stats/order.h"
 #include "stats/outliers.h"
 #include "stats/stopping.h"
-#include "stats/summary.h"
 
 #include <math.h>
 
@@ -27,9 +26,9 @@ struct sampling figures_sampling(enum goal_kind goal, struct rule rule)
     return (struct sampling){adaptive ? INTERVAL_SEQUENTIAL : INTERVAL_FIXED, rule.spread > 1};
 }
 
-struct metric_summary *figures_summary(struct arena *arena, const struct metric_runs *runs)
+struct metric_summary *figures_summary(struct arena *arena, const struct reading *reading)
 {
-    const struct side *side = runs->side;
+    const struct side *side = &reading->side;
     const struct summary *all = &side->summary;
     if (side->runs.n == 0)
         return NULL;
@@ -46,16 +45,16 @@ struct metric_summary *figures_summary(struct arena *arena, const struct metric_
                                        .q3 = all->q3};
     summary->distribution = BLANK(distribution);
     AUTO_FREE enum outlier_mark *marks = xcalloc(side->runs.n, sizeof *marks);
-    outliers_mark(side->runs.values, side->runs.n, runs->tick, marks);
+    outliers_mark(side->runs.values, side->runs.n, reading->samples.tick, marks);
     for (size_t i = 0; i < side->runs.n; i++)
         if (marks[i] == OUTLIER_FLAGGED)
-            *APPEND(arena, &summary->outliers) = runs->repetitions[i];
+            *APPEND(arena, &summary->outliers) = reading->samples.repetitions[i];
     return summary;
 }
 
-static struct trimmed_summary *trim(struct arena *arena, const struct metric_runs *runs, size_t by)
+static struct trimmed_summary *trim(struct arena *arena, const struct reading *reading, size_t by)
 {
-    struct measurements measured = runs->side->runs;
+    struct measurements measured = reading->side.runs;
     if (by == 0 || by >= measured.n)
         return NULL;
     AUTO_FREE bool *farthest = xcalloc(measured.n, sizeof *farthest);
@@ -65,7 +64,7 @@ static struct trimmed_summary *trim(struct arena *arena, const struct metric_run
     size_t count = 0;
     for (size_t i = 0; i < measured.n; i++)
         if (farthest[i])
-            *APPEND(arena, &left_out) = runs->repetitions[i];
+            *APPEND(arena, &left_out) = reading->samples.repetitions[i];
         else
             kept[count++] = measured.values[i];
     struct summary rest = summarize(kept, count, INTERVAL_FIXED);
@@ -80,24 +79,24 @@ static struct trimmed_summary *trim(struct arena *arena, const struct metric_run
 }
 
 void figures_shape(struct arena *arena, struct distribution *distribution,
-                   const struct metric_runs *runs, const struct settings *settings)
+                   const struct reading *reading, const struct settings *settings)
 {
-    size_t n = runs->side->runs.n;
-    AUTO_FREE double *sorted = order_sorted(runs->side->runs.values, n);
+    size_t n = reading->side.runs.n;
+    AUTO_FREE double *sorted = order_sorted(reading->side.runs.values, n);
     double *deciles = arena_zeroed(arena, DECILE_COUNT, sizeof *deciles);
     shape_deciles(sorted, n, deciles);
     distribution->deciles = (struct numbers){.items = deciles, .count = DECILE_COUNT};
     distribution->histogram = shape_histogram(arena, sorted, n, (size_t)settings->bins);
-    distribution->trimmed = trim(arena, runs, (size_t)settings->trim);
+    distribution->trimmed = trim(arena, reading, (size_t)settings->trim);
 }
 
 /* Judges the interval that the stopping rule saw, and warns if the reported one is wider. */
-static struct precision precision_of(struct arena *arena, const struct metric_runs *runs,
+static struct precision precision_of(struct arena *arena, const struct reading *reading,
                                      struct rule rule, struct warning_list *warnings)
 {
-    const struct side *side = runs->side;
-    double within = stopping_precision(side->summary.median, runs->tick);
-    double overall = stopping_precision(side->median, runs->tick);
+    const struct side *side = &reading->side;
+    double within = stopping_precision(side->summary.median, reading->samples.tick);
+    double overall = stopping_precision(side->median, reading->samples.tick);
     double achieved = side->spread ? overall : within;
     double wanted = rule.precision > 0 ? rule.precision : DEFAULT_PRECISION;
     if (!side->spread && overall > wanted && within <= wanted)
@@ -117,10 +116,10 @@ static struct precision precision_of(struct arena *arena, const struct metric_ru
 }
 
 void figures_certainty(struct arena *arena, struct configuration_result *entry,
-                       const struct metric_runs *runs, struct rule rule)
+                       const struct reading *reading, struct rule rule)
 {
-    const struct side *side = runs->side;
-    entry->precision = precision_of(arena, runs, rule, &entry->warnings);
+    const struct side *side = &reading->side;
+    entry->precision = precision_of(arena, reading, rule, &entry->warnings);
     entry->scope = side->allocations.count ? IN_ONE_ALLOCATION : IN_NO_ALLOCATION;
     if (side->allocations.count < 2)
         return;

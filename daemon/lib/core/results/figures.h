@@ -15,22 +15,21 @@ bool metrics_agree(const struct metric_traits *traits, const struct metric_trait
 /* How the number of runs was decided says which interval is valid. */
 struct sampling figures_sampling(enum goal_kind goal, struct rule rule);
 
-/* One metric of one configuration. */
-struct metric_runs {
+/* One metric of one configuration, ready for statistics. */
+struct reading {
     const struct metric_traits *metric;
-    const struct side *side;
-    const int *repetitions;
-    double tick;
+    struct samples samples;
+    struct side side;
 };
 
 /* NULL if there are no samples. It has no distribution yet. */
-struct metric_summary *figures_summary(struct arena *arena, const struct metric_runs *runs);
+struct metric_summary *figures_summary(struct arena *arena, const struct reading *reading);
 /* Gives the deciles, the histogram and the trimmed figures. symptoms.h gives the rest. */
 void figures_shape(struct arena *arena, struct distribution *distribution,
-                   const struct metric_runs *runs, const struct settings *settings);
+                   const struct reading *reading, const struct settings *settings);
 /* From the primary metric: `scope`, `allocations` and `precision`, and perhaps a warning. */
 void figures_certainty(struct arena *arena, struct configuration_result *entry,
-                       const struct metric_runs *runs, struct rule rule);
+                       const struct reading *reading, struct rule rule);
 
 /* NULL, and NAN, if the metric has no samples. */
 const struct metric_summary *summary_in(const struct configuration_result *entry,

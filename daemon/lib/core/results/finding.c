@@ -3,7 +3,6 @@
 #include "core/results/changes.h"
 #include "model/notation.h"
 #include "stats/stopping.h"
-#include "stats/summary.h"
 
 #include <math.h>
 

@@ -1,7 +1,6 @@
 #include "core/results/peers.h"
 
 #include "core/goals/goal.h"
-#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,9 +3,7 @@
 #include "campaign/text.h"
 #include "model/notation.h"
 #include "stats/family.h"
-#include "stats/offsets.h"
 #include "stats/sequential.h"
-#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

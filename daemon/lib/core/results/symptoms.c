@@ -39,50 +39,51 @@ static double *without_allocations(const struct side *side)
     return values;
 }
 
-struct distribution symptoms_check(struct arena *arena, const struct metric_runs *runs,
+struct distribution symptoms_check(struct arena *arena, const struct reading *reading,
                                    struct warning_list *warnings)
 {
-    struct measurements measured = runs->side->runs;
-    bool higher_is_better = runs->metric->better == BETTER_HIGHER;
-    AUTO_FREE double *levelled = without_allocations(runs->side);
+    struct measurements measured = reading->side.runs;
+    bool higher_is_better = reading->metric->better == BETTER_HIGHER;
+    AUTO_FREE double *levelled = without_allocations(&reading->side);
     double drift = diagnose_drift(levelled, measured.n);
     bool dependent = drift == 0 && diagnose_dependence(levelled, measured.n);
     struct distribution found = BLANK(distribution);
     found.drift = drift != 0 ? drift : NAN;
     /* Whatever the runs of an allocation have in common is part of what differs between those. */
-    found.reliable = (drift == 0 && !dependent) || runs->side->general ||
-                     !dependence_exceeds_range(measured.values, measured.n, runs->side->kind);
+    found.reliable = (drift == 0 && !dependent) || reading->side.general ||
+                     !dependence_exceeds_range(measured.values, measured.n, reading->side.kind);
 
-    size_t first = warnings->count;
+    const char *advice[DIAGNOSTIC_COUNT] = {0};
     if (drift != 0)
-        add_warning(
-            arena, warnings, "drift", "%s",
+        advice[DIAGNOSTIC_DRIFT] =
             (drift > 0) == higher_is_better
                 ? "its runs get better as they go on, which widens the interval; raise "
                   "warmup, or reset what they leave behind in before_each"
                 : "its runs get worse as they go on, which widens the interval; look for "
-                  "files that pile up or a machine that heats up, and try before_each or delay");
+                  "files that pile up or a machine that heats up, and try before_each or delay";
     if (dependent)
-        add_warning(arena, warnings, "dependence",
-                    "each run resembles the one before, which widens the interval; something else "
-                    "may load the machine, so use exclusive nodes, a delay or slurm.spread");
-    if (diagnose_warm_up(measured.values, measured.n, runs->tick, higher_is_better))
-        add_warning(
-            arena, warnings, "warm-up",
+        advice[DIAGNOSTIC_DEPENDENCE] =
+            "each run resembles the one before, which widens the interval; something else "
+            "may load the machine, so use exclusive nodes, a delay or slurm.spread";
+    if (diagnose_warm_up(measured.values, measured.n, reading->samples.tick, higher_is_better))
+        advice[DIAGNOSTIC_WARM_UP] =
             "its first run is much the worst, as with cold caches; raise warmup to leave such "
-            "runs untimed");
-    if (outliers_two_modes(measured.values, measured.n, runs->tick))
-        add_warning(
-            arena, warnings, "two-modes",
+            "runs untimed";
+    if (outliers_two_modes(measured.values, measured.n, reading->samples.tick))
+        advice[DIAGNOSTIC_TWO_MODES] =
             "the runs fall into two separate groups, and the median describes only one; look "
-            "for what differs between them, such as nodes or binding, with campaignctl runs");
-    else if (has_group(measured, runs->tick))
-        add_warning(
-            arena, warnings, "outlier-group",
+            "for what differs between them, such as nodes or binding, with campaignctl runs";
+    else if (has_group(measured, reading->samples.tick))
+        advice[DIAGNOSTIC_OUTLIER_GROUP] =
             "several runs lie far from the median, too many to be accidents; look for what they "
-            "have in common with campaignctl runs");
-    for (size_t i = first; i < warnings->count; i++)
-        *APPEND(arena, &found.diagnostics) = warnings->items[i].code;
+            "have in common with campaignctl runs";
+    for (enum diagnostic each = 0; each < DIAGNOSTIC_COUNT; each++) {
+        if (!advice[each])
+            continue;
+        APPEND(arena, &found.diagnostics)->value = each;
+        *APPEND(arena, warnings) =
+            (struct warning){diagnostic_names[each], .message = advice[each]};
+    }
     return found;
 }
 

@@ -4,7 +4,7 @@
 #include "core/results/figures.h"
 
 /* Gives `diagnostics`, `drift` and `reliable`, and a warning for each diagnostic. */
-struct distribution symptoms_check(struct arena *arena, const struct metric_runs *runs,
+struct distribution symptoms_check(struct arena *arena, const struct reading *reading,
                                    struct warning_list *warnings);
 
 struct run_usage {

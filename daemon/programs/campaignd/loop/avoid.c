@@ -2,7 +2,7 @@
 
 #include "campaign/text.h"
 #include "store/configurations.h"
-#include "store/slow_nodes.h"
+#include "store/provenance.h"
 
 static bool is_spread(struct store *store, const struct job_row *job)
 {

@@ -23,17 +23,6 @@ struct run_filter {
 int64_t store_next_run(struct store *store, int64_t campaign, const struct run_filter *filter,
                        int64_t after);
 
-/* One metric of a configuration's successful timed runs that count, in run order. Profiled runs
- * have only the metrics that no timed run has. */
-struct samples {
-    size_t count;
-    size_t excluded; /* beside those: see exclusions.h */
-    double *values;
-    int *repetitions, *jobs;
-    int64_t *runs;
-    double tick; /* the finest resolution among them */
-};
-
 #define AUTO_SAMPLES __attribute__((cleanup(samples_clear)))
 void samples_clear(struct samples *samples);
 struct samples store_samples(struct store *store, int64_t campaign, int configuration,

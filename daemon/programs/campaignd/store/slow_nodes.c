@@ -1,4 +1,5 @@
-#include "store/slow_nodes.h"
+/* slow_nodes.c - find the nodes that are slow: see provenance.h. */
+#include "store/provenance.h"
 
 #include "campaign/table.h"
 #include "campaign/text.h"
@@ -6,7 +7,6 @@
 #include "stats/order.h"
 #include "stats/outliers.h"
 #include "store/configurations.h"
-#include "store/provenance.h"
 #include "store/runs.h"
 
 #include <stdlib.h>

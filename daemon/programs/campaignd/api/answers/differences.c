@@ -1,4 +1,5 @@
-#include "api/answers/differences.h"
+/* differences.c - what sets two configurations apart: see lineage.h. */
+#include "api/answers/lineage.h"
 
 #include "campaign/files.h"
 #include "campaign/text.h"

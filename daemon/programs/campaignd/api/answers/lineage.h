@@ -47,3 +47,15 @@ bool is_one_host(const char *host, const char *other);
  * `reference` does. */
 struct offset lineage_offset(struct lineage *lineage, const char *key,
                              const struct campaign *reference, const char *metric);
+
+struct configuration_id {
+    int64_t campaign;
+    int position;
+};
+
+/* What differed between two configurations, apart from their results. Of the environment it knows
+ * only what their definitions set. The list is set even if empty; the lineage need not be loaded.
+ */
+struct difference_list differences_between(struct lineage *lineage, struct arena *arena,
+                                           struct configuration_id base,
+                                           struct configuration_id new);

@@ -6,8 +6,8 @@
 #include "model/scheduler.h"
 #include "store/exclusions.h"
 #include "store/mishaps.h"
+#include "store/provenance.h"
 #include "store/rank_counts.h"
-#include "store/slow_nodes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -66,12 +66,6 @@ void reading_clear(struct reading *reading)
 {
     samples_clear(&reading->samples);
     allocations_free(&reading->side.allocations);
-}
-
-struct metric_runs reading_runs(const struct reading *reading)
-{
-    return (struct metric_runs){reading->metric, &reading->side, reading->samples.repetitions,
-                                reading->samples.tick};
 }
 
 struct readings readings_load(struct store *store, const struct campaign *campaign,
@@ -166,9 +160,8 @@ struct figure figure_of(struct store *store, struct arena *arena, const struct c
     if (excluded)
         add_warning(arena, &caveats, "excluded", "you excluded %zu run%s", excluded,
                     excluded == 1 ? "" : "s");
-    struct metric_runs runs = reading_runs(reading);
     if (reading->samples.count)
-        symptoms_check(arena, &runs, &caveats);
+        symptoms_check(arena, reading, &caveats);
     struct estimate median = reading->side.median;
     return (struct figure){(int)reading->samples.count,
                            median.value,

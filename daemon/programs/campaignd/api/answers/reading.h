@@ -25,17 +25,10 @@ struct size_as_run {
 struct size_as_run size_as_run(struct store *store, const struct campaign *campaign,
                                const struct configuration_row *row, const struct spec *spec);
 
-struct reading {
-    const struct metric_traits *metric; /* lent by the campaign */
-    struct samples samples;
-    struct side side;
-};
-
 #define AUTO_READING __attribute__((cleanup(reading_clear)))
 struct reading reading_load(struct store *store, const struct campaign *campaign,
                             const struct configuration_row *row, const char *metric);
 void reading_clear(struct reading *reading);
-struct metric_runs reading_runs(const struct reading *reading);
 
 /* Every configuration of a campaign, in one metric. */
 struct readings {

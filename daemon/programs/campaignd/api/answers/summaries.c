@@ -66,16 +66,16 @@ static void add_metrics(struct request *request, struct arena *arena,
         AUTO_READING struct reading other = {0};
         if (!leads)
             other = reading_load(request->store, &request->campaign, row, metric->name);
-        struct metric_runs runs = reading_runs(leads ? primary : &other);
-        struct metric_summary *summary = figures_summary(arena, &runs);
+        const struct reading *reading = leads ? primary : &other;
+        struct metric_summary *summary = figures_summary(arena, reading);
         *APPEND(arena, &entry->metrics) = (struct named_summary){metric->name, summary};
         if (summary && (leads || string_equals(metric->name, detailed))) {
             summary->distribution =
-                symptoms_check(arena, &runs, leads ? &entry->warnings : &unheard);
-            figures_shape(arena, &summary->distribution, &runs, settings);
+                symptoms_check(arena, reading, leads ? &entry->warnings : &unheard);
+            figures_shape(arena, &summary->distribution, reading, settings);
         }
         if (leads)
-            figures_certainty(arena, entry, &runs, row->rule);
+            figures_certainty(arena, entry, reading, row->rule);
     }
 }
 

@@ -1,6 +1,5 @@
 #include "api/answers/twins.h"
 
-#include "api/answers/reading.h"
 #include "campaign/text.h"
 #include "model/notation.h"
 #include "model/plan.h"
@@ -19,11 +18,6 @@ struct twins twins_of(struct store *store, const struct campaign *campaign)
     if (campaign->settings.against && store_campaign(store, campaign->settings.against, &baseline))
         lineage_load(&twins.baseline, baseline.experiment, baseline.id + 1, USUAL_CAMPAIGNS);
     return twins;
-}
-
-void twins_clear(struct twins *twins)
-{
-    lineage_clear(&twins->baseline);
 }
 
 static struct clocks clocks_of(struct store *store, const struct campaign *campaign,
@@ -157,10 +151,11 @@ void twins_inherit_results(struct store *store, int64_t baseline)
         AUTO_CAMPAIGN struct campaign campaign = {0};
         if (!store_campaign(store, id, &campaign))
             continue;
-        AUTO_TWINS struct twins twins = twins_of(store, &campaign);
+        struct twins twins = twins_of(store, &campaign);
         AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, id);
         for (size_t i = 0; i < rows.count; i++)
             if (is_baseline_twin(&campaign, &rows.items[i]))
                 inherit(&twins, rows.items[i].position);
+        lineage_clear(&twins.baseline);
     }
 }

@@ -9,10 +9,8 @@ struct twins {
     struct lineage baseline;         /* it and its predecessors; none if it has been deleted */
 };
 
-#define AUTO_TWINS __attribute__((cleanup(twins_clear)))
-/* The campaign need not have any. */
+/* The campaign need not have any. The caller clears the baseline. */
 struct twins twins_of(struct store *store, const struct campaign *campaign);
-void twins_clear(struct twins *twins);
 
 /* What was found of one twin, in this metric and the primary one. */
 struct twin_check {

@@ -1,7 +1,5 @@
 #include "api/answers/verdicts.h"
 
-#include "api/answers/differences.h"
-#include "api/answers/reading.h"
 #include "api/answers/twins.h"
 #include "core/goals/goal.h"
 #include "core/results/changes.h"
@@ -286,6 +284,6 @@ struct comparison_reply *verdicts_reply(struct store *store, struct arena *arena
     add_warnings(&judge, &reply->warnings);
     comparison_conclude(arena, reply);
     lineage_clear(&judge.earlier);
-    twins_clear(&judge.twins);
+    lineage_clear(&judge.twins.baseline);
     return reply;
 }

@@ -1,5 +1,5 @@
 /* comparison.c - work out which configurations a request means to compare. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/answers/naming.h"
 #include "api/answers/verdicts.h"

@@ -1,5 +1,5 @@
 /* export.c - stream a campaign's summaries or runs, a few milliseconds' worth at a time. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/answers/naming.h"
 #include "api/answers/reading.h"

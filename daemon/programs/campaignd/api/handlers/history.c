@@ -1,7 +1,6 @@
 /* history.c - serve each configuration of an experiment over its campaigns, with its changes. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
-#include "api/answers/differences.h"
 #include "api/answers/lineage.h"
 #include "api/answers/naming.h"
 #include "api/answers/reading.h"

@@ -1,5 +1,5 @@
 /* outliers.c - serve the runs that are flagged, with what set each apart. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/answers/naming.h"
 #include "api/answers/reading.h"
@@ -10,7 +10,7 @@
 #include "stats/outliers.h"
 #include "store/configurations.h"
 #include "store/exclusions.h"
-#include "store/slow_nodes.h"
+#include "store/provenance.h"
 
 #include <math.h>
 #include <microhttpd.h>

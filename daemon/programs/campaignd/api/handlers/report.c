@@ -1,6 +1,6 @@
 /* report.c - one HTML file with a campaign's figures, and the web page's code to draw them.
  * Its data are the replies of the routes that the page calls, so the two cannot disagree. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/http/download.h"
 #include "campaign/clock.h"

@@ -1,5 +1,5 @@
 /* results.c - serve a campaign's figures, computed from its samples once for each generation. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/answers/cache.h"
 #include "api/answers/naming.h"
@@ -9,7 +9,7 @@
 #include "api/answers/verdicts.h"
 #include "core/goals/goal.h"
 #include "core/results/finding.h"
-#include "store/slow_nodes.h"
+#include "store/provenance.h"
 
 #include <math.h>
 #include <microhttpd.h>

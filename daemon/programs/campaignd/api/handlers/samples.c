@@ -1,5 +1,5 @@
 /* samples.c - serve one metric of every run that enters the figures, compactly, for charts. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/answers/naming.h"
 #include "api/answers/reading.h"
