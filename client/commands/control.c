@@ -122,12 +122,13 @@ static int extend(struct client *client, struct error *err)
     const struct arguments *arguments = &client->arguments;
     const char *precision = option_text(arguments, "precision");
     int ways = option_given(arguments, "by") + option_given(arguments, "repetitions") +
-               (precision || option_given(arguments, "max"));
+               (precision || option_given(arguments, "max")) + option_given(arguments, "set");
     const char *budget = option_text(arguments, "core-hours");
     if (ways > 1 || (!ways && !budget))
         return error_set(err, ERROR_INVALID,
                          "say how far to extend it, in one way: --by N, --repetitions N, or "
-                         "--precision 1%% and --max N; or raise the budget with --core-hours");
+                         "--precision 1%% and --max N, or --set NAME=VALUES; or raise the budget "
+                         "with --core-hours");
     AUTO_JSON json_object *body = json_object_new_object();
     double share = 0;
     if (precision && option_share(arguments, "precision", &share, err) < 0)
@@ -143,6 +144,8 @@ static int extend(struct client *client, struct error *err)
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (option_given(arguments, counts[i]))
             put_int(body, counts[i], option_count(arguments, counts[i]));
+    if (option_given(arguments, "set"))
+        put_from(body, "set", arguments->options);
     if (arguments->configuration)
         put_text(body, "configuration", arguments->configuration);
     return post_action(client, body, err);
@@ -153,6 +156,7 @@ static const struct command_option extend_options[] = {
     {"repetitions", "N", "this many runs of each in all"},
     {"precision", "PERCENT", "until half the interval is within this share of the median"},
     {"max", "N", "the most runs of each to spend on the precision"},
+    {"set", "NAME=VALUES", "further values of a parameter, such as ranks=8,16; may be repeated"},
     {"core-hours", "TOTAL", "raise the budget to this"},
     OPTION_WAIT,
     {0},
@@ -164,7 +168,7 @@ const struct command extend_command = {
     .first_operand = OPERAND_CONFIGURATION,
     .least_operands = 1,
     .most_operands = 1,
-    .summary = "Add runs to a campaign, even after it has ended",
+    .summary = "Add runs or configurations to a campaign, even after it has ended",
     .examples = "campaignctl extend 12 --by 10\n"
                 "campaignctl extend last:ranks=64 --precision 1% --max 100 --wait\n",
     .options = extend_options,

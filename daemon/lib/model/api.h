@@ -16,7 +16,8 @@ RECORD(problem, PROBLEM, "RFC 9457.");
 
 #define EXTEND_BODY(F)                                                                             \
     F(INLINE(extension), extension, REQUIRED)                                                      \
-    F(TEXT, configuration, OPTIONAL)
+    F(TEXT, configuration, OPTIONAL)                                                               \
+    F(TEXTS, set, OPTIONAL, "Further values of parameters, as NAME=VALUE,VALUE. It stands alone.")
 RECORD(extend_body, EXTEND_BODY);
 
 #define RETRY_BODY(F)                                                                              \

@@ -14,6 +14,11 @@ ENUM_NAMES(goal_kind, GOAL_KIND_COUNT, NULL, "compare", "best");
     F(BOOL, higher_is_better, OPTIONAL, "Of the primary metric; only in a job's plan.")
 RECORD(goal_terms, GOAL_TERMS);
 
+#define ADDITION(F)                                                                                \
+    F(TEXT, name, REQUIRED)                                                                        \
+    F(TEXT, value, REQUIRED)
+RECORD(addition, ADDITION, "A further value of a parameter, which grows the campaign.");
+
 #define STAGE_RULE(F)                                                                              \
     F(INLINE(rule), rule, REQUIRED)                                                                \
     F(INT, configuration, REQUIRED)

@@ -54,11 +54,6 @@ RECORD(baseline, BASELINE, "The campaign that --against names.");
     F(JSON, spec, REQUIRED, "As it is stored.")
 RECORD(grouped_spec, GROUPED_SPEC);
 
-#define ADDITION(F)                                                                                \
-    F(TEXT, name, REQUIRED)                                                                        \
-    F(TEXT, value, REQUIRED)
-RECORD(addition, ADDITION, "A further value of a parameter, which grows the campaign.");
-
 /* The answer is a planned_campaign, or a planner_failure, unless the question says otherwise. */
 #define PLANNER_QUESTION(F)                                                                        \
     F(INLINE(submission), submission, REQUIRED, "Its dry_run asks for a dry_run_answer.")          \

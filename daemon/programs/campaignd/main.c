@@ -135,6 +135,7 @@ static int open_state(struct service *service, struct error *err)
         .store = store_open(database, err),
         .work_directory = options->work_directory,
         .agent = service->agent,
+        .planner = service->planner,
     };
     return service->engine.store ? 0 : -1;
 }
@@ -155,7 +156,6 @@ static int start(struct service *service, struct error *err)
     watch_signals(service);
     heap_watch(&service->heap, service->engine.loop);
     service->server = (struct server){.engine = &service->engine,
-                                      .planner = service->planner,
                                       .state_directory = options->state_directory,
                                       .origins = &options->origins};
     if (api_start(&service->server, listener, err) < 0 ||

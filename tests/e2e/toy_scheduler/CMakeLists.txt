@@ -1,10 +1,1 @@
-# The same programs once more, from the same objects, with toy.c linked in.
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/toy)
-add_library(toy OBJECT toy.c)
-target_link_libraries(toy PRIVATE schedulers)
-foreach(program campaignd campaign-plan campaign-agent campaign-doctor campaignctl)
-  get_target_property(libraries ${program} LINK_LIBRARIES)
-  add_executable(toy-${program} $<TARGET_OBJECTS:${program}>)
-  target_link_libraries(toy-${program} PRIVATE toy ${libraries})
-  set_target_properties(toy-${program} PROPERTIES OUTPUT_NAME ${program})
-endforeach()
+programs_with(toy toy.c schedulers)

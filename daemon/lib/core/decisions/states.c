@@ -96,7 +96,7 @@ enum job_stop job_stop_for(enum campaign_state state, enum job_stop so_far)
 
 enum campaign_state campaign_state_for(enum campaign_state state, struct workload workload)
 {
-    if (state == CAMPAIGN_CANCELLED || workload.open || workload.active_jobs)
+    if (campaign_has_ended(state) || workload.open || workload.active_jobs)
         return state;
     return workload.given_up ? CAMPAIGN_FAILED : CAMPAIGN_DONE;
 }

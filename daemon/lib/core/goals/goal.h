@@ -21,7 +21,7 @@ struct next_stage {
     struct stage_rule_list rules; /* each asks for more runs */
     /* Further values of parameters, one entry for each. They make new configurations, which get
      * their series and references as if the campaign file had named them. */
-    struct named_text_list additions;
+    struct addition_list additions;
 };
 
 struct goal {

@@ -97,7 +97,7 @@ int goal_apply(struct plan *plan, const struct key_scope *campaign, struct error
 void goal_locate(struct plan *plan)
 {
     struct goal_terms *terms = &plan->settings.goal;
-    if (!terms->challengers)
+    if (!terms->challengers || goals[terms->kind]->adds)
         return;
     terms->in_job = true;
     FOR_EACH (member, plan->configurations) {

@@ -1,5 +1,6 @@
 #include "loop/commands.h"
 
+#include "core/goals/goal.h"
 #include "core/plan/plan.h"
 #include "loop/driver.h"
 #include "loop/identities.h"
@@ -20,10 +21,18 @@ static void add_details(struct store *store, int64_t id, const struct planned_ca
     store_add_pins(store, (struct pin_set){.campaign = id, .baseline = true}, plan->baseline_pins);
     if (plan->settings.against)
         store_inherit_installed(store, id, plan->settings.against);
-    FOR_EACH (tag, plan->tags)
-        store_set_tag(store, id, *tag, true);
     FOR_EACH (warning, plan->warnings)
         store_add_warning(store, id, WHOLE_CAMPAIGN, warning->code, warning->message);
+}
+
+static struct revision revision_of(const struct planned_campaign *plan, const char *file,
+                                   double now)
+{
+    return (struct revision){.created = now,
+                             .file = file,
+                             .directory = plan->directory,
+                             .definition = plan->definition,
+                             .files = plan->files};
 }
 
 char *commands_new_directory(const struct engine *engine)
@@ -51,16 +60,14 @@ int commands_submit(struct engine *engine, const struct new_campaign *submission
                                 .seed = strtoll(token, NULL, 16),
                                 .created = engine->platform->now(),
                                 .settings = plan->settings};
-    struct revision revision = {.created = campaign.created,
-                                .file = submission->file,
-                                .directory = plan->directory,
-                                .definition = plan->definition,
-                                .files = plan->files};
+    struct revision revision = revision_of(plan, submission->file, campaign.created);
     *id = store_add_campaign(store, &campaign, store_revision(store, plan->experiment, &revision),
                              submission->idempotency_key, &submission->inheritance);
     if (add_configurations(store, *id, 0, submission->configurations, err) < 0)
         return store_abort(store, err);
     add_details(store, *id, plan);
+    FOR_EACH (tag, plan->tags)
+        store_set_tag(store, *id, *tag, true);
     if (engine->platform->commit(store, err) < 0)
         return -1;
     engine->platform->log(LOG_INFO, "campaign %lld (%s): submitted", (long long)*id,
@@ -78,6 +85,7 @@ static int retry(struct store *store, const struct campaign *campaign, const str
                          "its jobs still measure the earlier files; pause it, or wait for its end");
     bool any = is_quiet && identities_renew(store, campaign, order->retaken, order->accept_changes);
     any = any || campaign->state == CAMPAIGN_CANCELLED ||
+          (campaign->state == CAMPAIGN_FAILED && goals[campaign->settings.goal.kind]->adds) ||
           (order->accept_changes && campaign->state == CAMPAIGN_PAUSED);
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     store_reopen_builds(store, campaign->id, false);
@@ -161,12 +169,39 @@ static int extend(struct store *store, struct campaign *campaign, const struct o
                            "runs or that precision, or is at its maximum; ask for more");
 }
 
+/* The first pin of a path stands, so the new runs measure the same files as the old. */
+static int grow(struct store *store, struct campaign *campaign, const struct planning *growth,
+                double now, struct error *err)
+{
+    const struct planned_campaign *plan = &growth->answer.campaign;
+    int existing = store_workload(store, campaign->id).configurations;
+    if (!growth->lines)
+        return error_set(err, growth->error.kind, "%s", growth->error.message);
+    if ((size_t)existing != growth->question.keys.count)
+        return error_set(err, ERROR_CONFLICT, "it has grown meanwhile; try again");
+    if (add_configurations(store, campaign->id, existing, growth->lines, err) < 0)
+        return -1;
+    if (store_workload(store, campaign->id).configurations == existing)
+        return error_set(err, ERROR_CONFLICT, "it has all of those values already");
+    struct revision revision = revision_of(plan, growth->question.submission.file, now);
+    store_set_revision(store, campaign->id, store_revision(store, campaign->experiment, &revision));
+    double budget = campaign->settings.budget;
+    campaign->settings = plan->settings;
+    campaign->settings.budget = budget;
+    store_save_settings(store, campaign);
+    add_details(store, campaign->id, plan);
+    return 0;
+}
+
 static int apply(struct store *store, struct campaign *campaign, const struct order *order,
                  double now, struct error *err)
 {
     enum campaign_state state = campaign->state;
+    if (order->is_goals && campaign_has_ended(state))
+        return error_set(err, ERROR_CONFLICT, "it has ended");
     if (campaign_obey(&state, order->command, err) < 0 ||
         (order->command == COMMAND_RETRY && retry(store, campaign, order, err) < 0) ||
+        (order->growth && grow(store, campaign, order->growth, now, err) < 0) ||
         (order->command == COMMAND_EXTEND && extend(store, campaign, order, err) < 0))
         return error_prefix(err, "campaign %lld", (long long)campaign->id);
     campaign_enter(campaign, state, NULL, now);
@@ -189,6 +224,8 @@ int commands_obey(struct engine *engine, int64_t id, const struct order *order, 
         return -1;
     engine->platform->log(LOG_INFO, "campaign %lld (%s): %s", (long long)id, campaign.experiment,
                           command_names[order->command]);
+    if (order->growth)
+        locks_outdate(&engine->locks, id);
     drivers_disturb(engine, &campaign);
     engine_advance(engine, id);
     return 0;

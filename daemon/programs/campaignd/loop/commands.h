@@ -2,8 +2,7 @@
 #pragma once
 
 #include "core/decisions/extension.h"
-#include "loop/engine.h"
-#include "model/plan.h"
+#include "loop/planning.h"
 
 struct new_campaign {
     const struct planned_campaign *plan;
@@ -22,10 +21,12 @@ int commands_submit(struct engine *engine, const struct new_campaign *submission
 
 struct order {
     enum command command;
-    struct extension extension;         /* for COMMAND_EXTEND */
-    const bool *configurations;         /* by position, those to extend; NULL for all */
+    struct extension extension;    /* for COMMAND_EXTEND */
+    const bool *configurations;    /* by position, those to extend; NULL for all */
+    const struct planning *growth; /* or, in place of those, the answer to planning_ask_growth */
     const struct retaken_pins *retaken; /* for COMMAND_RETRY, or NULL */
     bool accept_changes;
+    bool is_goals; /* and not a user's, so it must not take up a campaign that has been cancelled */
 };
 
 int commands_obey(struct engine *engine, int64_t id, const struct order *order, struct error *err);

@@ -27,11 +27,6 @@ static int plan_jobs(struct engine *engine, const struct campaign *campaign,
                      struct workload *workload)
 {
     struct store *store = engine->store;
-    *workload = store_workload(store, campaign->id);
-    bool between_stages = campaign->settings.goal.kind && !campaign_has_ended(campaign->state) &&
-                          !workload->open && !workload->active_jobs && !workload->starved;
-    if (between_stages && goals_open_next_stage(store, campaign))
-        *workload = store_workload(store, campaign->id);
     int max_jobs = campaign->settings.max_jobs ? campaign->settings.max_jobs : 1;
     if (!scheduler_allocates(campaign->scheduler))
         max_jobs = !engine_occupant(engine, campaign->scheduler);
@@ -62,9 +57,16 @@ static int advance(struct engine *engine, int64_t id, struct error *err)
     struct store *store = engine->store;
     AUTO_CAMPAIGN struct campaign campaign = {0};
     engine->platform->begin(store, STORE_DURABLE);
-    if (!store_campaign(store, id, &campaign) || !scheduler_find(campaign.scheduler))
+    if (!store_campaign(store, id, &campaign) || !scheduler_find(campaign.scheduler) ||
+        goals_are_growing(engine, id))
         return engine->platform->commit(store, err);
-    struct workload workload;
+    struct workload workload = store_workload(store, id);
+    bool between_stages = campaign.settings.goal.kind && !campaign_has_ended(campaign.state) &&
+                          !workload.open && !workload.active_jobs && !workload.starved;
+    if (between_stages && goals_open_next_stage(engine, &campaign))
+        workload = store_workload(store, id);
+    if (goals_are_growing(engine, id))
+        return engine->platform->commit(store, err);
     enum campaign_state before = campaign.state;
     int last_job = store_last_job(store, id);
     int planned = plan_jobs(engine, &campaign, &workload);

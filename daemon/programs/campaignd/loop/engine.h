@@ -23,8 +23,8 @@ struct engine {
     uv_loop_t *loop;
     struct store *store;
     const char *work_directory;
-    const char *agent;  /* the program, where it is installed */
-    const char *socket; /* the daemon's own, for what `notify` runs */
+    const char *agent, *planner; /* the programs, where they are installed */
+    const char *socket;          /* the daemon's own, for what `notify` runs */
 
     /* Called when a campaign has ended and its last job is gone. */
     void (*on_quiet)(void *listener, int64_t campaign);
@@ -36,8 +36,9 @@ struct engine {
     int driver_count;
     struct lane visits, launches, local_launches;
     struct locks locks;
-    char *fault; /* why jobs cannot be planned, until the next try */
-    void *retry; /* its timer */
+    struct text_set growing; /* the ids of campaigns whose goals wait for the planner */
+    char *fault;             /* why jobs cannot be planned, until the next try */
+    void *retry;             /* its timer */
     bool notifying, stopping;
 };
 

@@ -1,8 +1,12 @@
 #include "loop/goals.h"
 
+#include "campaign/units.h"
 #include "core/goals/goal.h"
+#include "loop/commands.h"
 #include "loop/updates.h"
 #include "store/runs.h"
+
+#include <stdlib.h>
 
 struct goal_terms goals_terms(const struct settings *settings)
 {
@@ -15,7 +19,7 @@ struct goal_terms goals_terms(const struct settings *settings)
 /* It points at the samples. */
 static struct candidate candidate_of(struct store *store, const struct campaign *campaign,
                                      const struct configuration_row *row,
-                                     const struct samples *samples)
+                                     const struct samples *samples, struct arena *arena)
 {
     struct candidate candidate = {
         .position = row->position,
@@ -24,12 +28,16 @@ static struct candidate candidate_of(struct store *store, const struct campaign 
         .reference = (size_t)(row->reference < 0 ? row->position : row->reference),
         .rule = row->rule,
     };
-    AUTO_ARENA struct arena arena = {0};
-    const struct spec *spec = goals[campaign->settings.goal.kind]->eliminates
-                                  ? store_spec(store, &arena, campaign->id, row->position)
-                                  : NULL;
+    const struct goal *goal = goals[campaign->settings.goal.kind];
+    AUTO_ARENA struct arena passing = {0};
+    const struct spec *spec =
+        goal->eliminates || goal->adds
+            ? store_spec(store, goal->adds ? arena : &passing, campaign->id, row->position)
+            : NULL;
     if (spec)
         candidate.afresh = spec->afresh;
+    if (spec && goal->adds)
+        candidate.values = spec->values;
     return candidate;
 }
 
@@ -42,7 +50,7 @@ static struct next_stage ask_goal(struct store *store, const struct campaign *ca
     for (size_t i = 0; i < rows.count; i++) {
         samples[i] =
             store_samples(store, campaign->id, rows.items[i].position, campaign->settings.primary);
-        candidates[i] = candidate_of(store, campaign, &rows.items[i], &samples[i]);
+        candidates[i] = candidate_of(store, campaign, &rows.items[i], &samples[i], arena);
     }
     struct next_stage stage = goals[terms.kind]->next(&terms, candidates, rows.count, arena);
     for (size_t i = 0; i < rows.count; i++)
@@ -50,8 +58,68 @@ static struct next_stage ask_goal(struct store *store, const struct campaign *ca
     return stage;
 }
 
-bool goals_open_next_stage(struct store *store, const struct campaign *campaign)
+/* A goal's additions, while the planner works on them. */
+struct growth {
+    struct engine *engine;
+    int64_t campaign;
+    struct planning *planning;
+    struct arena arena;
+};
+
+static void plan_growth(void *growth)
 {
+    planning_run(((struct growth *)growth)->planning);
+}
+
+/* Where even this cannot be stored, the goal is asked again. */
+static void end_growth(struct growth *growth)
+{
+    struct engine *engine = growth->engine;
+    struct order order = {COMMAND_EXTEND, .growth = growth->planning, .is_goals = true};
+    struct error err;
+    if (commands_obey(engine, growth->campaign, &order, &err) == 0)
+        return;
+    AUTO_FREE char *reason = xformat("its goal could not add configurations: %s", err.message);
+    AUTO_CAMPAIGN struct campaign campaign = {0};
+    engine->platform->begin(engine->store, STORE_DURABLE);
+    if (store_campaign(engine->store, growth->campaign, &campaign) &&
+        !campaign_has_ended(campaign.state)) {
+        campaign_enter(&campaign, CAMPAIGN_FAILED, reason, engine->platform->now());
+        store_save_campaign(engine->store, &campaign);
+    }
+    engine->platform->commit(engine->store, &err);
+    engine_advance(engine, growth->campaign);
+}
+
+static void take_growth(void *data)
+{
+    AUTO_FREE struct growth *growth = data;
+    TABLE_REMOVE(&growth->engine->growing, format_number((double)growth->campaign).text);
+    if (!growth->engine->stopping)
+        end_growth(growth);
+    arena_free(&growth->arena);
+}
+
+/* Nothing is stored until the planner has answered: after a crash the goal asks again. */
+static void start_growth(struct engine *engine, const struct campaign *campaign,
+                         struct addition_list additions)
+{
+    struct growth *growth = xcalloc(1, sizeof *growth);
+    *growth = (struct growth){engine, .campaign = campaign->id};
+    growth->planning = planning_create(engine, &growth->arena);
+    planning_ask_growth(growth->planning, engine->store, campaign, additions);
+    set_add(&engine->growing, format_number((double)campaign->id).text);
+    engine->platform->run(&engine->workers, plan_growth, take_growth, growth);
+}
+
+bool goals_are_growing(const struct engine *engine, int64_t campaign)
+{
+    return TABLE_GET(engine->growing, format_number((double)campaign).text);
+}
+
+bool goals_open_next_stage(struct engine *engine, const struct campaign *campaign)
+{
+    struct store *store = engine->store;
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     struct next_stage stage = ask_goal(store, campaign, rows, &rows.arena);
     bool goes_on = false;
@@ -62,5 +130,7 @@ bool goals_open_next_stage(struct store *store, const struct campaign *campaign)
         save_configuration(store, campaign->id, row);
         goes_on = goes_on || row->state == PROGRESS_OPEN;
     }
+    if (stage.additions.count)
+        start_growth(engine, campaign, stage.additions);
     return goes_on;
 }

@@ -21,6 +21,7 @@ struct file_lock {
 
 struct campaign_locks {
     struct group_files groups;
+    bool is_outdated;   /* the campaign has grown since */
     struct counts jobs; /* that hold or reserve files, each with its group */
 };
 
@@ -78,9 +79,11 @@ void locks_load(struct locks *locks, struct store *store, const struct campaign 
 {
     /* The planner's lists follow links. Without them, the specs themselves have to do. */
     int64_t listed = campaign->settings.result_files;
-    if (listed == 0 || holder_of(locks, campaign->id))
+    struct campaign_locks *holder = holder_of(locks, campaign->id);
+    if (listed == 0 || (holder && !holder->is_outdated))
         return;
-    struct campaign_locks *holder = TABLE_PUT(&locks->campaigns, key_of(campaign->id, NO_JOB).text);
+    holder = TABLE_PUT(&locks->campaigns, key_of(campaign->id, NO_JOB).text);
+    holder->is_outdated = false;
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
     FOR_EACH (row, rows) {
         AUTO_ARENA struct arena arena = {0};
@@ -97,6 +100,12 @@ void locks_load(struct locks *locks, struct store *store, const struct campaign 
         FOR_EACH_VALUE (is_read, found)
             result_files_add(files, KEY_OF(is_read), *is_read);
     }
+}
+
+void locks_outdate(struct locks *locks, int64_t campaign)
+{
+    if (holder_of(locks, campaign))
+        holder_of(locks, campaign)->is_outdated = true;
 }
 
 void locks_unload(struct locks *locks, int64_t campaign)

@@ -23,6 +23,8 @@ void locks_close(struct locks *locks);
 /* Within a transaction, before the calls below: reads the campaign's files, unless they are known.
  */
 void locks_load(struct locks *locks, struct store *store, const struct campaign *campaign);
+/* Has them read again, since it has gained configurations. */
+void locks_outdate(struct locks *locks, int64_t campaign);
 /* Forgets them, unless the campaign holds or reserves any. */
 void locks_unload(struct locks *locks, int64_t campaign);
 

@@ -63,6 +63,7 @@ void engine_close(struct engine *engine)
         driver_close(engine->drivers);
     queues_close(engine);
     locks_close(&engine->locks);
+    table_free(&engine->growing);
     free(engine->fault);
     engine->platform->timer_close(engine->retry);
 }

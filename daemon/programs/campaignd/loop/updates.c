@@ -2,22 +2,38 @@
 
 #include "campaign/text.h"
 #include "store/jobs.h"
+#include "store/rematches.h"
 #include "store/runs.h"
 
 #include <math.h>
 
-int add_configurations(struct store *store, int64_t campaign, int position, const char *lines,
+/* A parameter that now varies enters its name. What it runs stays the same. */
+static void move_configuration(struct store *store, int64_t campaign, int position,
+                               const struct planned_configuration *planned, struct arena *arena)
+{
+    struct spec *spec = store_spec(store, arena, campaign, position);
+    store_move_configuration(store, campaign, position, planned);
+    if (!spec || string_equals(spec->name, planned->name))
+        return;
+    spec->name = planned->name;
+    store_amend_spec(store, campaign, position, spec);
+}
+
+int add_configurations(struct store *store, int64_t campaign, int existing, const char *lines,
                        struct error *err)
 {
-    while (*lines) {
+    for (int position = 0; *lines; position++) {
         AUTO_ARENA struct arena arena = {0};
         AUTO_FREE char *entry = string_next_line(&lines);
         AUTO_FREE char *spec = string_next_line(&lines);
         struct planned_configuration planned;
         if (record_parse(planned_configuration, &planned, entry, &arena, err) < 0)
             return -1;
-        store_add_configuration(store, campaign, position++, &planned,
-                                progress_goal(&(struct progress){0}, planned.rule), spec);
+        if (position < existing)
+            move_configuration(store, campaign, position, &planned, &arena);
+        else
+            store_add_configuration(store, campaign, position, &planned,
+                                    progress_goal(&(struct progress){0}, planned.rule), spec);
     }
     return 0;
 }

@@ -6,8 +6,8 @@
 #include "store/campaigns.h"
 #include "store/configurations.h"
 
-/* Adds the planner's pairs of lines (see model/plan.h), the first at this position. */
-int add_configurations(struct store *store, int64_t campaign, int position, const char *lines,
+/* Takes the planner's pairs of lines (see model/plan.h), of which the first are `existing`. */
+int add_configurations(struct store *store, int64_t campaign, int existing, const char *lines,
                        struct error *err);
 
 /* Decides the row's state, and does not save it. */

@@ -11,7 +11,7 @@
 void store_add_builds(struct store *store, int64_t campaign, int count)
 {
     for (int id = 1; id <= count; id++)
-        execute(store, "INSERT INTO builds (campaign_id, id) VALUES (?, ?)",
+        execute(store, "INSERT OR IGNORE INTO builds (campaign_id, id) VALUES (?, ?)",
                 ARGUMENTS(INT(campaign), INT(id)));
 }
 

@@ -72,6 +72,12 @@ void store_save_settings(struct store *store, const struct campaign *campaign)
             ARGUMENTS(DUMPED(&arena, settings, &campaign->settings), INT(campaign->id)));
 }
 
+void store_set_revision(struct store *store, int64_t id, struct revision_key revision)
+{
+    execute(store, "UPDATE campaigns SET revision = ? WHERE id = ?",
+            ARGUMENTS(INT(revision.number), INT(id)));
+}
+
 int64_t store_next_notice(struct store *store)
 {
     return query_int(store,

@@ -45,6 +45,17 @@ void store_add_configuration(struct store *store, int64_t campaign, int position
             ARGUMENTS(INT(campaign), INT(position), TEXT(spec)));
 }
 
+void store_move_configuration(struct store *store, int64_t campaign, int position,
+                              const struct planned_configuration *planned)
+{
+    execute(store,
+            "UPDATE configurations SET name = ?, series = ?, scale = ?, reference = ?, ranking = ?,"
+            " cores = ? WHERE campaign_id = ? AND position = ?",
+            ARGUMENTS(TEXT(planned->name), INT(planned->series), REAL(planned->scale),
+                      INT(planned->reference), INT(planned->ranking), REAL(planned->cores),
+                      INT(campaign), INT(position)));
+}
+
 bool store_configuration(struct store *store, struct arena *arena, int64_t campaign, int position,
                          struct configuration_row *row)
 {

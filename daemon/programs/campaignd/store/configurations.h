@@ -20,6 +20,9 @@ void configuration_rows_clear(struct configuration_rows *rows);
 void store_add_configuration(struct store *store, int64_t campaign, int position,
                              const struct planned_configuration *planned, int goal,
                              const char *spec);
+/* Gives one that exists its name, series and reference in a campaign that has grown. */
+void store_move_configuration(struct store *store, int64_t campaign, int position,
+                              const struct planned_configuration *planned);
 bool store_configuration(struct store *store, struct arena *arena, int64_t campaign, int position,
                          struct configuration_row *row);
 struct configuration_rows store_configurations(struct store *store, int64_t campaign);

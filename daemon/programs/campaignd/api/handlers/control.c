@@ -3,7 +3,6 @@
 
 #include "api/answers/copies.h"
 #include "api/answers/naming.h"
-#include "api/answers/planning.h"
 #include "api/answers/status.h"
 #include "api/answers/twins.h"
 #include "campaign/files.h"
@@ -36,12 +35,44 @@ int post_command(struct request *request, struct error *err)
     return request_typed(request, NULL, NULL, err) < 0 ? -1 : obey(request, &order, err);
 }
 
+static int grow(struct request *request, struct error *err)
+{
+    return obey(request, &(struct order){COMMAND_EXTEND, .growth = request->state}, err);
+}
+
+static int plan_growth(struct request *request, struct texts settings, struct error *err)
+{
+    struct addition_list additions = {0};
+    FOR_EACH (setting, settings) {
+        char *values = arena_text(&request->arena, *setting);
+        const char *name = strsep(&values, "=");
+        if (!values || !*values)
+            return error_set(err, ERROR_INVALID, "set takes NAME=VALUE,..., not '%.200s'",
+                             *setting);
+        while (values)
+            *APPEND(&request->arena, &additions) = (struct addition){name, strsep(&values, ",")};
+    }
+    if (request->campaign.settings.goal.kind)
+        return error_set(err, ERROR_CONFLICT,
+                         "campaign %lld: its goal decides what runs; submit a new campaign",
+                         (long long)request->campaign.id);
+    request->state = planning_create(request->engine, &request->arena);
+    planning_ask_growth(request->state, request->store, &request->campaign, additions);
+    return request_defer_planning(request, planning_run, grow);
+}
+
 int post_extension(struct request *request, struct error *err)
 {
     struct extend_body body;
     AUTO_FREE bool *chosen = NULL;
-    if (request_body(request, extend_body, &body, err) < 0 ||
-        extension_check(&body.extension, err) < 0 ||
+    if (request_body(request, extend_body, &body, err) < 0)
+        return -1;
+    if (body.set.count && (body.configuration || field_is_set(extend_body_record()->fields, &body)))
+        return error_set(err, ERROR_INVALID,
+                         "set adds configurations, and takes nothing beside it");
+    if (body.set.count)
+        return plan_growth(request, body.set, err);
+    if (extension_check(&body.extension, err) < 0 ||
         configurations_named(request, body.configuration, &chosen, err) < 0)
         return -1;
     struct order order = {
@@ -63,37 +94,18 @@ static int retry(struct request *request, struct error *err)
     return obey(request, &order, err);
 }
 
-static void ask_for_pins(struct request *request, struct planner_question *question)
-{
-    struct store *store = request->store;
-    struct arena *arena = &request->arena;
-    int64_t id = request->campaign.id;
-    const struct revision *origin = store_revision_of(store, arena, id);
-    question->submission.file = origin ? origin->file : NULL;
-    question->submission.directory = origin ? origin->directory : NULL;
-    question->submission.environment = store_inheritance(store, arena, id).environment;
-    /* The request's campaign is not read again until the planner has answered. */
-    question->scheduler = request->campaign.scheduler;
-    question->requests = request->campaign.settings.requests;
-    question->pins = store_pins(store, (struct pin_set){.campaign = id}, arena);
-    AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, id);
-    FOR_EACH (row, rows)
-        *APPEND(arena, &question->specs) = (struct grouped_spec){
-            row->group, arena_keep(arena, store_spec_text(store, id, row->position))};
-}
-
 int post_retry(struct request *request, struct error *err)
 {
     struct retry_body body;
     if (request_body(request, retry_body, &body, err) < 0)
         return -1;
-    struct planning *planning = planning_begin(request);
+    struct planning *planning = request->state = planning_create(request->engine, &request->arena);
     planning->accept_changes = body.accept_changes;
     struct workload workload = store_workload(request->store, request->campaign.id);
     if (workload.active_jobs || !(workload.given_up || body.accept_changes))
         return retry(request, err);
-    ask_for_pins(request, &planning->question);
-    return planning_ask(planning, retaken_pins_record(), retry);
+    planning_ask_pins(planning, request->store, &request->campaign);
+    return request_defer_planning(request, planning_run, retry);
 }
 
 static int refuse_tags(struct error *err)

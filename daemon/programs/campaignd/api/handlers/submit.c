@@ -2,7 +2,6 @@
 #include "api/handlers/submit.h"
 
 #include "api/answers/naming.h"
-#include "api/answers/planning.h"
 #include "api/answers/status.h"
 #include "api/handlers/handlers.h"
 #include "core/plan/plan.h"
@@ -130,7 +129,7 @@ int submit(struct request *request, const struct submission *submission, bool im
     if (!!submission->source.data + !!submission->definition + !!submission->experiment != 1)
         return error_set(err, ERROR_INVALID,
                          "a submission needs exactly one of source, definition and experiment");
-    struct planning *planning = planning_begin(request);
+    struct planning *planning = request->state = planning_create(request->engine, &request->arena);
     struct planner_question *question = &planning->question;
     bool dry_run = import || submission->dry_run;
     question->submission = *submission;
@@ -151,7 +150,8 @@ int submit(struct request *request, const struct submission *submission, bool im
         dry_run ? arena_format(&request->arena, "%s/campaigns/NEW", request->engine->work_directory)
                 : arena_keep(&request->arena, commands_new_directory(request->engine));
     const struct record *expected = dry_run ? dry_run_answer_record() : planned_campaign_record();
-    return planning_ask(planning, import ? import_reply_record() : expected, reply_planned);
+    planning->expected = import ? import_reply_record() : expected;
+    return request_defer_planning(request, planning_run, reply_planned);
 }
 
 int post_submission(struct request *request, struct error *err)

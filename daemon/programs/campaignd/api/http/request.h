@@ -13,7 +13,6 @@ typedef int (*handler)(struct request *request, struct error *err);
 struct server {
     /* Set by the caller, in a zeroed server. */
     struct engine *engine;
-    const char *planner; /* the path of campaign-plan */
     const char *state_directory;
     const struct strings *origins; /* whose pages may call us, beside our own */
     /* Sets the request's next handler, or its reply. */
@@ -33,7 +32,6 @@ struct request {
     struct server *server;
     struct engine *engine;
     struct store *store;
-    const char *planner;
     struct MHD_Connection *connection;
 
     enum scope scope; /* the caller's */

@@ -82,7 +82,6 @@ static http_verdict on_request(void *context, struct MHD_Connection *connection,
         *request = (struct request){.server = server,
                                     .engine = server->engine,
                                     .store = server->engine->store,
-                                    .planner = server->planner,
                                     .port = port,
                                     .connection = connection};
         return admit(request, method, path);

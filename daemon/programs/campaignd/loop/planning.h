@@ -1,0 +1,33 @@
+/* planning.h - ask campaign-plan a question, beside the loop. */
+#pragma once
+
+#include "loop/engine.h"
+#include "model/plan.h"
+
+struct planning {
+    struct planner_question question;
+    const struct record *expected;
+    union {
+        struct planned_campaign campaign;
+        struct dry_run_answer dry_run;
+        struct import_reply import;
+        struct retaken_pins pins;
+    } answer;
+    const char *lines; /* those that follow the answer; NULL after a failure */
+    struct error error;
+    const char *planner;
+    struct arena *arena; /* holds all of it, and has no other user while the planner works */
+    bool accept_changes; /* of a retry */
+};
+
+/* With a blank question, which the caller fills. */
+struct planning *planning_create(const struct engine *engine, struct arena *arena);
+/* Blocks until the answer, a record of the `expected` kind, is there. */
+void planning_run(void *planning);
+
+/* Asks, within a transaction, for the campaign's plan with further values of its parameters. */
+void planning_ask_growth(struct planning *planning, struct store *store,
+                         const struct campaign *campaign, struct addition_list additions);
+/* Asks for the versions that the campaign's files have now. */
+void planning_ask_pins(struct planning *planning, struct store *store,
+                       const struct campaign *campaign);

@@ -1,0 +1,64 @@
+"""A campaign that gains configurations, while it runs or after its end."""
+
+from harness import lines, wait_until
+
+CAMPAIGN = {"name": "growing", "command": "./solve {{threads}} {{size}}", "oversubscribe": True, "warmup": 0,
+            "parameters": {"threads": [2, 4], "size": [80]}, "repetitions": 2,
+            "metrics": {"took": {"pattern": r"took (\d+)", "unit": "s"}}, "primary": "took"}
+SOLVE = 'echo $1x$2 >>runs; echo took $(($2 / $1))'
+
+
+def places(results):
+    return {entry["name"]: (entry["series"], entry["reference"], entry["speedup"]["value"], entry["runs"]["ok"])
+            for entry in results["configurations"]}
+
+
+def test_an_ended_campaign_becomes_what_the_whole_sweep_would_have_been(local):
+    local.script("solve", SOLVE)
+    local.complete(CAMPAIGN)
+    local.ctl("extend", "last", "--set", "threads=1,8", "--set", "size=160", "--wait")
+    assert sorted(lines(local.home / "runs")) == sorted(2 * [f"{t}x{s}" for t in (1, 2, 4, 8) for s in (80, 160)])
+    grown = places(local.results())
+    assert grown["threads=4,size=80"][1:] == ("threads=1,size=80", 4, 2)
+    assert len(local.get("/v1/campaigns/last/runs?configuration=threads=4,size=80")["runs"]) == 2
+    assert grown == places(local.complete(CAMPAIGN | {"parameters": {"threads": [2, 4, 1, 8], "size": [80, 160]}}))
+
+
+def test_a_running_campaign_grows_while_its_job_goes_on(local):
+    local.script("solve", f"{SOLVE}; until [[ -e go ]]; do sleep 0.01; done")
+    local.submit(CAMPAIGN)
+    wait_until(lambda: lines(local.home / "runs"), "a run to start")
+    local.ctl("extend", "last", "--set", "threads=8")
+    (local.home / "go").touch()
+    local.ctl("wait")
+    assert places(local.results()) == {f"threads={n}": (1, "threads=2", n / 2, 2) for n in (2, 4, 8)}
+    assert len(lines(local.home / "runs")) == 6
+
+
+def test_what_cannot_be_added_is_refused_and_changes_nothing(local):
+    local.script("solve", SOLVE)
+    before = local.complete(CAMPAIGN)
+    for arguments, status, message in [(["--set", "threads=4"], 5, "it has all of those values already"),
+                                       (["--set", "mesh=big"], 2, "'mesh' is not under parameters"),
+                                       (["--set", "threads=many"], 2, "threads"),
+                                       (["--set", "threads"], 2, "NAME=VALUE"),
+                                       (["--set", "threads=8", "--core-hours", "5"], 2, "nothing beside it")]:
+        assert message in local.ctl("extend", "last", *arguments, status=status).stderr
+    assert local.results() == before and local.status()["state"] == "done"
+
+
+def test_new_configurations_measure_the_program_that_the_old_did(local):
+    local.script("solve", SOLVE)
+    local.complete(CAMPAIGN)
+    local.script("solve", "echo took 1")
+    local.ctl("extend", "last", "--set", "threads=8", "--wait")
+    assert places(local.results())["threads=8"] == (1, "threads=2", 4, 2)
+
+
+def test_without_copies_they_do_not_run_a_changed_program(local):
+    local.script("solve", SOLVE)
+    local.complete(CAMPAIGN | {"freeze": False})
+    local.script("solve", "echo took 1")
+    local.ctl("extend", "last", "--set", "threads=8", "--wait", status=1)
+    added = local.results()["configurations"][-1]
+    assert added["runs"]["ok"] == 0 and "solve" in added["error"] and "changed" in added["error"]

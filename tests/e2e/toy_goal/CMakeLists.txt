@@ -1,0 +1,1 @@
+programs_with(toy-goal doubling.c core)
