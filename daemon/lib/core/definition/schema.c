@@ -1,6 +1,7 @@
 #include "core/definition/schema.h"
 
 #include "core/definition/sizes.h"
+#include "model/profile_settings.h"
 #include "model/scheduler.h"
 
 #include <assert.h>
@@ -144,15 +145,14 @@ static const struct schema libraries = {
     .type = SCHEMA_LIST, .item = &text, .example = "[libfftw3.so]"};
 
 static const struct schema filter_keys[] = {
-    {"type", "How functions are chosen.",
-     CHOICES("number", "coverage", "cumulated_coverage", "all"), .required = true,
-     .example = "number"},
+    {"type", "How functions are chosen.", .type = SCHEMA_CHOICE, .choices = filter_type_names + 1,
+     .required = true, .example = "number"},
     {"value", "Their number, or a percentage of the time.", .type = SCHEMA_POSITIVE},
     {0},
 };
 
 static const struct schema profile_keys[] = {
-    {"tool", "Which profiler.", CHOICES("perf", "vtune", "maqao", "itc", "custom", "none")},
+    {"tool", "Which profiler.", .type = SCHEMA_CHOICE, .choices = profile_tool_names + 1},
     {"fallback", "Whether perf, or else none, may stand in for a tool that is missing.",
      .type = SCHEMA_BOOLEAN},
     {"runs", "Profiled runs per configuration.", .type = SCHEMA_INTEGER, .min = 1, .max = 100},
@@ -165,7 +165,8 @@ static const struct schema profile_keys[] = {
      .example = "[page-faults]"},
     {"frequency", "perf's samples per second and thread; by default it suits the run's length.",
      .type = SCHEMA_INTEGER, .min = 1, .max = 100000},
-    {"call_graph", "How perf finds the callers.", CHOICES("fp", "dwarf", "lbr", "none")},
+    {"call_graph", "How perf finds the callers.", .type = SCHEMA_CHOICE,
+     .choices = call_graph_names + 1},
     {"start", "When sampling begins: a duration, or a percentage of the run.", .type = SCHEMA_TEXT},
     {"stop", "When it ends, in the same way.", .type = SCHEMA_TEXT},
     {"filter", "Which functions are listed.", .type = SCHEMA_RECORD, .members = filter_keys,

@@ -59,19 +59,18 @@ static int hottest_first(const void *first, const void *second)
 static struct profile_cost_list merge_costs(struct arena *arena, struct run_profile_list runs,
                                             size_t offset)
 {
-    AUTO_TABLE TABLE_OF(, struct run_cost *) groups = {0};
+    AUTO_TABLE TABLE_OF(, struct run_cost_list) groups = {0};
     for (size_t i = 0; i < runs.count; i++)
         FOR_EACH (cost, *(struct run_cost_list *)((char *)&runs.items[i] + offset)) {
             AUTO_FREE char *key = frame_key(&cost->code);
-            struct run_cost **group = TABLE_PUT(&groups, key);
-            if (!*group)
-                *group = arena_zeroed(arena, runs.count, sizeof **group);
-            (*group)[i] = *cost;
+            struct run_cost_list *group = TABLE_PUT(&groups, key);
+            if (!group->items)
+                group->items = arena_zeroed(arena, group->count = runs.count, sizeof *cost);
+            group->items[i] = *cost;
         }
     struct profile_cost_list merged = {0};
     FOR_EACH_KEY (key, groups)
-        *APPEND(arena, &merged) =
-            merge_cost((struct run_cost_list){*TABLE_GET(groups, key), .count = runs.count}, runs);
+        *APPEND(arena, &merged) = merge_cost(*TABLE_GET(groups, key), runs);
     if (merged.count)
         qsort(merged.items, merged.count, sizeof *merged.items, hottest_first);
     return merged;
