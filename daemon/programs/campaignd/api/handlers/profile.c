@@ -8,8 +8,6 @@
 #include "api/answers/status.h"
 #include "core/profile/compare.h"
 #include "core/profile/merge.h"
-#include "model/codec.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/configurations.h"
 #include "store/profiles.h"
 
