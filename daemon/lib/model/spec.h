@@ -127,7 +127,7 @@ RECORD(inherited_result, INHERITED_RESULT, .bare = true);
     F(TEXT, setup, OPTIONAL)                                                                       \
     F(TEXT, before_each, OPTIONAL)                                                                 \
     F(TEXT, after_each, OPTIONAL)                                                                  \
-    F(INT, warmup, OPTIONAL)                                                                       \
+    F(INT, warmup, OPTIONAL, .unset = -1)                                                          \
     F(POSITIVE, timeout, OPTIONAL)                                                                 \
     F(POSITIVE, delay, OPTIONAL)                                                                   \
     F(INT64, max_output, OPTIONAL, "In MiB; 0 for no limit.", .unset = -1)                         \

@@ -28,7 +28,7 @@ struct planned_campaign answer_for_storing(const struct plan *plan, const struct
                                             .group = configuration->group,
                                             .build = spec->build.id,
                                             .cores = configuration->cores,
-                                            .warmups = spec->warmup,
+                                            .warmups = spec->warmup < 0 ? 0 : spec->warmup,
                                             .series = configuration->series,
                                             .scale = configuration->scale,
                                             .reference = configuration->reference,
@@ -96,7 +96,7 @@ int answer_for_dry_run(const struct plan *plan, const struct intake *intake,
             .repetitions = configuration->rule,
             .afresh = spec->afresh,
             .profile = spec->profile,
-            .warmup = spec->warmup,
+            .warmup = spec->warmup < 0 ? 0 : spec->warmup,
             .job = configuration->group + 1};
         if (preview_describe(preview, spec, &scratch, &entry.launch, err) < 0)
             return -1;

@@ -42,7 +42,7 @@ static const char *command_text(struct arena *arena, const struct command_source
 
 static const char *count_text(struct arena *arena, int count)
 {
-    return count ? arena_format(arena, "%d", count) : NULL;
+    return count < 0 ? NULL : arena_format(arena, "%d", count);
 }
 
 static void note_definition(struct facts *facts, const struct spec *spec)
