@@ -132,7 +132,6 @@ void walk_command(struct walk *walk, struct shell_scope *scope, struct word *wor
 
 /* ---- walk_word.c ---- */
 
-bool word_is_assignment(const char *word);
 bool word_is_guess(const struct shell_scope *scope, const struct word *word, size_t offset);
 struct sighting walk_sight_word(const struct walk *walk, const struct shell_scope *scope,
                                 const char *name);

@@ -1,16 +1,10 @@
 /* walk_word.c - follow one word to the file that it names, and lead it to the copy. */
 #include "identity/walk.h"
 
-#include "core/syntax/tokens.h"
 #include "identity/mirror.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-bool word_is_assignment(const char *word)
-{
-    return token_is_assignment((struct token){TOKEN_WORD, word, word + strlen(word)});
-}
 
 static void replace(struct word *word, size_t offset, const char *path)
 {

@@ -86,6 +86,11 @@ bool token_is_assignment(struct token token)
            token.start[length] == '=';
 }
 
+bool word_is_assignment(const char *word)
+{
+    return token_is_assignment((struct token){TOKEN_WORD, word, word + strlen(word)});
+}
+
 const char *token_skip_document(struct token redirection, const char *body)
 {
     if (!string_starts(redirection.start, "<<") || redirection.start[2] == '<')

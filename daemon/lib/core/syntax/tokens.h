@@ -21,6 +21,7 @@ struct token {
 struct token token_next(const char *at);
 /* The caller frees it. */
 char *token_text(struct token token);
+bool word_is_assignment(const char *word);
 bool word_is_among(const char *word, const char *words);
 /* Also past escaped newlines. */
 const char *skip_blanks(const char *at);
