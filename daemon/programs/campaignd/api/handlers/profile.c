@@ -1,7 +1,7 @@
 /* profile.c - serve a campaign's profiles: see docs/openapi.json.
  * The loop only fetches their text, one configuration at a time. Parsing, merging and writing the
  * reply happen beside it. */
-#include "api/routes.h"
+#include "api/handlers/handlers.h"
 
 #include "api/answers/naming.h"
 #include "api/answers/reading.h"
