@@ -21,8 +21,7 @@
     F(NUMBER, started, NULLABLE)                                                                   \
     F(NUMBER, ended, NULLABLE)                                                                     \
     F(RECORD(settings), settings, REQUIRED)                                                        \
-    F(PLAIN(struct json_object *), settings_json, INTERNAL) /* BRIDGE */                           \
-    F(PLAIN(struct arena), arena, INTERNAL)                 /* holds all that it points at */
+    F(PLAIN(struct arena), arena, INTERNAL) /* holds all that it points at */
 RECORD(campaign, CAMPAIGN);
 
 #define INHERITANCE(F)                                                                             \
@@ -84,8 +83,5 @@ RECORD(configuration_row, CONFIGURATION_ROW);
     F(POINTER(start_event), start, NULLABLE)                                                       \
     F(POINTER(begin_event), begin, NULLABLE)                                                       \
     F(POINTER(end_event), end, NULLABLE)                                                           \
-    F(PLAIN(struct json_object *), request_json, INTERNAL) /* BRIDGE */                            \
-    F(PLAIN(struct json_object *), start_event, INTERNAL)  /* BRIDGE */                            \
-    F(PLAIN(struct json_object *), begin_event, INTERNAL)  /* BRIDGE */                            \
-    F(PLAIN(struct arena), arena, INTERNAL)                /* holds all that it points at */
+    F(PLAIN(struct arena), arena, INTERNAL) /* holds all that it points at */
 RECORD(job_row, JOB_ROW);

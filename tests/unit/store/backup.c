@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "campaign/files.h"
-#include "store/backup.h"
 #include "store/query.h"
+#include "store/store.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,6 @@
  * The agent and the daemon both feed every run through here, so they agree. */
 #pragma once
 
-#include "campaign/json.h" /* BRIDGE */
 #include "model/rule.h"
 
 /* A configuration is given up after this many failures in a row. */

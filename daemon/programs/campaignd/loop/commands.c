@@ -5,7 +5,6 @@
 #include "loop/driver.h"
 #include "loop/identities.h"
 #include "loop/updates.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/builds.h"
 #include "store/jobs.h"
 #include "store/pins.h"

@@ -1,6 +1,6 @@
 /* driver.h - gives a job's step function (core/decisions/lifecycle.h) a timer and its turns.
- * A driver does one thing at a time: it submits the job (launch.h), or pays its directory a
- * visit (visit.h). Meanwhile its queue (queue.h) asks the scheduler about it. */
+ * A driver does one thing at a time: it submits the job (launch.c), or pays its directory a
+ * visit (visit.c). Meanwhile its queue (queue.c) asks the scheduler about it. */
 #pragma once
 
 #include "core/decisions/lifecycle.h"
@@ -53,10 +53,17 @@ void drivers_disturb(struct engine *engine, const struct campaign *campaign);
 bool driver_begin(struct driver *driver, enum durability durability, struct job_row *job);
 bool driver_commit(struct driver *driver);
 
-/* When its lane admits it: starts the work, as in workers.h. `done` starts with driver_leave_lane.
+/* When its lane admits it: starts the work, as workers_run does. `done` starts with
+ * driver_leave_lane.
  */
 void driver_occupy_lane(struct driver *driver, void (*work)(void *data), void (*done)(void *data),
                         void *data);
 void driver_leave_lane(struct driver *driver);
 
+/* What the lanes begin. */
+void launch_begin(struct driver *driver);
+void visit_begin(struct driver *driver);
+
+void queues_open(struct engine *engine);
+void queues_close(struct engine *engine);
 void queue_ask_in(struct queue *queue, double seconds);

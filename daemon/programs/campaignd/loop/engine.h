@@ -50,3 +50,11 @@ void engine_retry(void *engine);
 
 /* The campaign whose job keeps others of this scheduler waiting, or 0. */
 int64_t engine_occupant(const struct engine *engine, const char *scheduler);
+
+/* A sentence on a fault of the storage or the scheduler that holds up this campaign, or for 0 any
+ * campaign; or NULL. The caller frees it. It comes from memory, as the database may be at fault. */
+char *trouble_describe(const struct engine *engine, int64_t campaign);
+
+/* Starts the next `notify` command that is due, unless one is under way. Call it outside any
+ * transaction. */
+void notify_next(struct engine *engine);

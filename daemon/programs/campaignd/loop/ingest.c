@@ -2,7 +2,6 @@
 
 #include "loop/identities.h"
 #include "loop/updates.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/builds.h"
 #include "store/profiles.h"
 #include "store/provenance.h"

@@ -4,7 +4,6 @@
 #include "campaign/jobfiles.h"
 #include "campaign/table.h"
 #include "loop/goals.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/builds.h"
 #include "store/configurations.h"
 #include "store/pins.h"

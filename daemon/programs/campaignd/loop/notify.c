@@ -1,4 +1,6 @@
-#include "loop/notify.h"
+/* notify.c - run the user's `notify` command for each campaign that has ended.
+ * A notice is marked as given only afterwards, so a crash repeats it rather than losing it. */
+#include "loop/engine.h"
 
 #include "campaign/places.h"
 #include "campaign/process.h"

@@ -4,9 +4,21 @@
 
 #include "campaign/text.h"
 #include "loop/log.h"
-#include "loop/workers.h"
 #include "model/job_files.h"
 #include "store/store.h"
+
+#include <uv.h>
+
+struct workers {
+    uv_loop_t *loop;
+    int busy;
+};
+
+/* Calls `work` in a new thread, and then `done` on the loop. Until then, nothing else may touch
+ * what `work` does. In a pool, a few calls stuck on one file system or controller would starve
+ * every other campaign. */
+void workers_run(struct workers *workers, void (*work)(void *data), void (*done)(void *data),
+                 void *data);
 
 struct platform {
     double (*now)(void);

@@ -1,4 +1,5 @@
-#include "loop/queue.h"
+/* queue.c - ask each scheduler about all its jobs at once, less often while nothing changes. */
+#include "loop/driver.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,7 @@
 #include "loop/startup.h"
 
-#include "loop/launch.h"
-#include "loop/notify.h"
-#include "loop/queue.h"
-#include "loop/visit.h"
+#include "loop/driver.h"
+#include "loop/engine.h"
 
 #include <stdlib.h>
 

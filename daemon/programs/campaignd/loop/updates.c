@@ -2,7 +2,6 @@
 
 #include "campaign/text.h"
 #include "store/jobs.h"
-#include "store/rematches.h"
 #include "store/runs.h"
 
 #include <math.h>

@@ -1,4 +1,6 @@
-#include "loop/visit.h"
+/* visit.c - one look at a submitted job's directory: write its control file and take its claim if
+ * the step function says so, read its journal, and store what is new. */
+#include "loop/driver.h"
 
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"

@@ -6,11 +6,10 @@
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "loop/log.h"
-#include "store/backup.h"
 #include "store/campaigns.h"
 #include "store/jobs.h"
+#include "store/store.h"
 #include "store/tokens.h"
-#include "store/upkeep.h"
 
 #include <errno.h>
 #include <fcntl.h>

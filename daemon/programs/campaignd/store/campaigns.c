@@ -1,6 +1,5 @@
 #include "store/campaigns.h"
 
-#include "model/codec.h" /* BRIDGE */
 #include "store/query.h"
 
 #include <limits.h>
@@ -8,7 +7,6 @@
 void campaign_clear(struct campaign *campaign)
 {
     arena_free(&campaign->arena);
-    json_object_put(campaign->settings_json); /* BRIDGE */
     *campaign = (struct campaign){0};
 }
 
@@ -32,16 +30,12 @@ int64_t store_add_campaign(struct store *store, const struct campaign *campaign,
 
 bool store_campaign(struct store *store, int64_t id, struct campaign *campaign)
 {
-    bool found = query_record(
+    return query_record(
         campaign, campaign, &campaign->arena, store,
         "SELECT c.id, name, revision, state, reason, scheduler, directory, seed, generation,"
         " created, started, ended, settings"
         " FROM campaigns c JOIN experiments e ON e.id = experiment_id WHERE c.id = ?",
         ARGUMENTS(INT(id)));
-    if (found)
-        campaign->settings_json = query_json(store, "SELECT settings FROM campaigns WHERE id = ?",
-                                             ARGUMENTS(INT(id))); /* BRIDGE */
-    return found;
 }
 
 void store_save_campaign(struct store *store, struct campaign *campaign)
@@ -207,4 +201,45 @@ struct warning_list store_warnings(struct store *store, struct arena *arena, int
     FOR_EACH (warning, warnings)
         warning->configuration = warning->configuration ? warning->configuration : null_text;
     return warnings;
+}
+
+int64_t store_next_rematch(struct store *store, int64_t baseline, int64_t after)
+{
+    /* SQLite may have been built without its JSON functions. */
+    AUTO_QUERY struct query query =
+        query_start(store,
+                    "SELECT id, settings FROM campaigns WHERE id > max(?1, ?2)"
+                    " AND instr(settings, '\"against\":' || ?1) ORDER BY id",
+                    ARGUMENTS(INT(baseline), INT(after)));
+    while (query_next(&query)) {
+        int64_t id = take_int64(&query);
+        AUTO_ARENA struct arena arena = {0};
+        struct settings settings;
+        if (take_parsed(settings, &settings, &query, &arena) && settings.against == baseline)
+            return id;
+    }
+    return 0;
+}
+
+int64_t store_next_ended_campaign(struct store *store, int64_t after, double ended_by)
+{
+    return query_int(store,
+                     "SELECT id FROM campaigns c WHERE id > ? AND ended <= ? AND NOT EXISTS"
+                     " (SELECT 1 FROM jobs WHERE campaign_id = c.id AND ended IS NULL)"
+                     " ORDER BY id LIMIT 1",
+                     ARGUMENTS(INT(after), REAL(ended_by)));
+}
+
+void store_set_pruned_job(struct store *store, int64_t campaign, int job)
+{
+    execute(store,
+            "UPDATE campaigns SET pruned_job = ?2, generation = generation + 1"
+            " WHERE id = ?1 AND pruned_job < ?2",
+            ARGUMENTS(INT(campaign), INT(job)));
+}
+
+int store_pruned_job(struct store *store, int64_t campaign)
+{
+    return (int)query_int(store, "SELECT pruned_job FROM campaigns WHERE id = ?",
+                          ARGUMENTS(INT(campaign)));
 }

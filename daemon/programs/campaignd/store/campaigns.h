@@ -1,7 +1,6 @@
 /* campaigns.h - campaigns, with their tags and warnings. */
 #pragma once
 
-#include "campaign/json.h" /* BRIDGE */
 #include "core/decisions/states.h"
 #include "model/stored.h"
 #include "store/experiments.h"
@@ -38,6 +37,8 @@ struct campaign_filter {
 /* The newest that matches, or 0. */
 int64_t store_find_campaign(struct store *store, const struct campaign_filter *filter);
 int64_t store_campaign_with_key(struct store *store, const char *idempotency_key);
+/* The first after `after` that was submitted --against this baseline, or 0. */
+int64_t store_next_rematch(struct store *store, int64_t baseline, int64_t after);
 /* The oldest queued or running campaign with an id above `after`, or 0. */
 int64_t store_next_going_campaign(struct store *store, int64_t after);
 
@@ -54,3 +55,9 @@ void store_drop_configuration_warnings(struct store *store, int64_t campaign, in
 /* Those of one position, of the WHOLE_CAMPAIGN, or all of them for EVERY_CONFIGURATION. */
 struct warning_list store_warnings(struct store *store, struct arena *arena, int64_t campaign,
                                    int configuration);
+
+/* The next campaign after `after` that ended by that moment and whose jobs are gone, or 0. */
+int64_t store_next_ended_campaign(struct store *store, int64_t after, double ended_by);
+/* The files of the campaign's jobs up to this one are pruned. */
+void store_set_pruned_job(struct store *store, int64_t campaign, int job);
+int store_pruned_job(struct store *store, int64_t campaign);

@@ -240,3 +240,10 @@ struct totals store_totals(struct store *store, int64_t campaign)
     }
     return totals;
 }
+
+void store_amend_spec(struct store *store, int64_t campaign, int position, const struct spec *spec)
+{
+    AUTO_ARENA struct arena arena = {0};
+    execute(store, "UPDATE specs SET spec = ? WHERE campaign_id = ? AND position = ?",
+            ARGUMENTS(DUMPED(&arena, spec, spec), INT(campaign), INT(position)));
+}

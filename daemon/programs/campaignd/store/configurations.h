@@ -38,6 +38,8 @@ char *store_configuration_name(struct store *store, int64_t campaign, int positi
 /* NULL if there is none. */
 struct spec *store_spec(struct store *store, struct arena *arena, int64_t campaign, int position);
 char *store_spec_text(struct store *store, int64_t campaign, int position);
+/* Replaces a twin's spec by one that holds more. */
+void store_amend_spec(struct store *store, int64_t campaign, int position, const struct spec *spec);
 
 /* The first group after `after` with an open configuration that no job has, or -1. While a job is
  * building, those that need an unfinished build wait. */

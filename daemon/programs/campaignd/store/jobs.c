@@ -3,7 +3,6 @@
 #include "campaign/text.h"
 #include "campaign/units.h"
 #include "core/decisions/allotment.h"
-#include "model/codec.h" /* BRIDGE */
 #include "store/query.h"
 
 #include <string.h>
@@ -11,9 +10,6 @@
 void job_clear(struct job_row *job)
 {
     arena_free(&job->arena);
-    json_object_put(job->request_json); /* BRIDGE */
-    json_object_put(job->start_event);  /* BRIDGE */
-    json_object_put(job->begin_event);  /* BRIDGE */
     *job = (struct job_row){0};
 }
 
@@ -52,17 +48,13 @@ void store_add_job(struct store *store, struct job_row *job)
 
 bool store_job(struct store *store, int64_t campaign, int id, struct job_row *job)
 {
-    bool found = query_record(
+    return query_record(
         job_row, job, &job->arena, store,
         "SELECT campaign_id, id, key, request_group, request, cores, allowance,"
         " created, state, reason, stop, scheduler_id, expected_start,"
         " started, ended, journal_offset, ok_runs, suspect, start_event, begin_event, end_event"
         " FROM jobs WHERE campaign_id = ? AND id = ?",
         ARGUMENTS(INT(campaign), INT(id)));
-    job->request_json = record_encode(resource_request, &job->request);            /* BRIDGE */
-    job->start_event = job->start ? record_encode(start_event, job->start) : NULL; /* BRIDGE */
-    job->begin_event = job->begin ? record_encode(begin_event, job->begin) : NULL; /* BRIDGE */
-    return found;
 }
 
 bool store_job_is_running(struct store *store, int64_t campaign, int id)
@@ -164,4 +156,13 @@ struct fingerprint_list store_fingerprints(struct store *store, struct arena *ar
 {
     return query_records(fingerprint, arena, store, "SELECT path, sha256" HASHES("fingerprint"),
                          ARGUMENTS(INT(campaign), INT(job)));
+}
+
+void store_reserve_job(struct store *store, int64_t campaign, int job, const char *reason,
+                       double now)
+{
+    execute(store,
+            "INSERT INTO jobs (campaign_id, id, key, request_group, request, cores, created, ended,"
+            " state, reason) VALUES (?1, ?2, '', 0, '{}', 0, ?3, ?3, 'cancelled', ?4)",
+            ARGUMENTS(INT(campaign), INT(job), REAL(now), TEXT(reason)));
 }

@@ -41,3 +41,7 @@ struct program_hash_list store_programs(struct store *store, struct arena *arena
                                         int job);
 struct fingerprint_list store_fingerprints(struct store *store, struct arena *arena,
                                            int64_t campaign, int job);
+
+/* Records an ended job that did nothing, so that no later one gets its number or a lower one. */
+void store_reserve_job(struct store *store, int64_t campaign, int job, const char *reason,
+                       double now);

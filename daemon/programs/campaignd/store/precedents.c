@@ -1,7 +1,6 @@
 #include "store/precedents.h"
 
 #include "campaign/table.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/pins.h"
 #include "store/query.h"
 

@@ -33,7 +33,7 @@ struct texts store_profiles(struct store *store, struct arena *arena, int64_t ca
                   INT(store_apart_until(store, campaign, configuration))));
     struct texts runs = {0};
     while (query_next(&query))
-        *APPEND(arena, &runs) = arena_keep(arena, take_text(&query));
+        *APPEND(arena, &runs) = arena_text(arena, lend_text(&query));
     return runs;
 }
 

@@ -91,43 +91,12 @@ const char *lend_text(struct query *query)
     return (const char *)sqlite3_column_text(query->statement, query->column++);
 }
 
-char *take_text(struct query *query)
-{
-    return xstrdup(lend_text(query));
-}
-
 static void refuse_contents(struct query *query, const char *text)
 {
     if (!query->store->failed)
         error_set(&query->store->failure, ERROR_SYSTEM, "the database holds a damaged %s: %.100s",
                   sqlite3_column_name(query->statement, query->column - 1), text ? text : "");
     query->store->failed = true;
-}
-
-json_object *take_json(struct query *query)
-{
-    const char *text = lend_text(query);
-    size_t length = (size_t)sqlite3_column_bytes(query->statement, query->column - 1);
-    struct error why;
-    json_object *value = text ? json_parse(text, length, &why) : NULL;
-    if (text && !value)
-        refuse_contents(query, why.message);
-    return value;
-}
-
-json_object *take_object(struct query *query, const char *const *keys)
-{
-    json_object *object = json_object_new_object();
-    for (; *keys; keys++) {
-        int type = sqlite3_column_type(query->statement, query->column);
-        if (type == SQLITE_INTEGER)
-            put_int(object, *keys, take_int64(query));
-        else if (type == SQLITE_FLOAT)
-            put_number(object, *keys, take_real(query));
-        else
-            put_text(object, *keys, lend_text(query));
-    }
-    return object;
 }
 
 int take_name(struct query *query, const char *const *names, size_t count)
@@ -251,11 +220,5 @@ int64_t query_int(struct store *store, const char *sql, const struct argument *a
 char *query_text(struct store *store, const char *sql, const struct argument *arguments)
 {
     AUTO_QUERY struct query query = query_start(store, sql, arguments);
-    return query_next(&query) ? take_text(&query) : NULL;
-}
-
-json_object *query_json(struct store *store, const char *sql, const struct argument *arguments)
-{
-    AUTO_QUERY struct query query = query_start(store, sql, arguments);
-    return query_next(&query) ? take_json(&query) : NULL;
+    return query_next(&query) ? xstrdup(lend_text(&query)) : NULL;
 }

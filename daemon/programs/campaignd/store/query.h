@@ -1,7 +1,6 @@
 /* query.h - prepared statements, for use within store/ alone. */
 #pragma once
 
-#include "campaign/json.h" /* BRIDGE */
 #include "model/record.h"
 #include "store/store.h"
 
@@ -15,7 +14,7 @@ struct statement {
 struct store {
     sqlite3 *database;
     int file;    /* the database's, for backups. Closing any descriptor of it drops its lock. */
-    bool frozen; /* see backup.h */
+    bool frozen; /* see store_freeze */
     struct statement *statements; /* found by the address of their SQL, which is a literal */
     size_t statement_count;
     enum durability durability;
@@ -33,8 +32,6 @@ struct migrations {
 };
 
 struct store *store_open_with(const char *path, struct migrations steps, struct error *err);
-/* Otherwise closing moves the write-ahead log into the database's file. */
-void keep_log_at_close(struct store *store, bool keep);
 
 struct argument {
     enum { ARGUMENT_END, ARGUMENT_INT, ARGUMENT_REAL, ARGUMENT_TEXT } type;
@@ -55,7 +52,6 @@ struct argument {
     {                                                                                              \
         .type = ARGUMENT_TEXT, .text = (value)                                                     \
     }
-#define JSON(value) TEXT((value) ? json_dump(value) : NULL) /* BRIDGE */
 /* A record as JSON, which is NULL for a null pointer. */
 #define DUMPED(arena, name, value) TEXT(dump_into(arena, TYPED(name, value)))
 const char *dump_into(struct arena *arena, const struct record *record, const void *value);
@@ -87,9 +83,6 @@ int64_t take_int64(struct query *query);
 double take_real(struct query *query);
 /* The text lasts until the next row. */
 const char *lend_text(struct query *query);
-char *take_text(struct query *query);                                   /* BRIDGE */
-json_object *take_json(struct query *query);                            /* BRIDGE */
-json_object *take_object(struct query *query, const char *const *keys); /* BRIDGE */
 /* The position of the column's text among `names`. */
 int take_name(struct query *query, const char *const *names, size_t count);
 /* A column of JSON. NULL gives a blank record, and false. */
@@ -121,8 +114,6 @@ void execute(struct store *store, const char *sql, const struct argument *argume
 /* The first column of the first row; 0 or NULL if there is none. */
 int64_t query_int(struct store *store, const char *sql, const struct argument *arguments);
 char *query_text(struct store *store, const char *sql, const struct argument *arguments);
-json_object *query_json(struct store *store, const char *sql,
-                        const struct argument *arguments); /* BRIDGE */
 
 void store_tell_watcher(struct store *store, int64_t campaign);
 /* Records the database's latest error as the transaction's failure. */

@@ -136,3 +136,38 @@ struct measurements samples_measured(const struct samples *samples)
 {
     return (struct measurements){samples->values, samples->count, samples->jobs};
 }
+
+int store_failures_of_lost_jobs(struct store *store, int64_t campaign, int configuration)
+{
+    AUTO_QUERY struct query query = query_start(
+        store,
+        "SELECT job, outcome = 'ok' FROM runs r INDEXED BY runs_by_configuration"
+        " CROSS JOIN jobs j ON j.campaign_id = r.campaign_id AND j.id = job AND state = 'failed'"
+        " WHERE r.campaign_id = ? AND configuration = ? AND kind != 'profiled'"
+        " AND outcome != 'interrupted' AND r.id > ? ORDER BY job, r.id DESC",
+        ARGUMENTS(INT(campaign), INT(configuration),
+                  INT(store_apart_until(store, campaign, configuration))));
+    int failures = 0;
+    int recovered_in = 0;
+    while (query_next(&query)) {
+        int job = take_int(&query);
+        recovered_in = take_int(&query) ? job : recovered_in;
+        failures += recovered_in != job;
+    }
+    return failures;
+}
+
+struct run_details *store_unplanned_ranks(struct store *store, struct arena *arena,
+                                          int64_t campaign, int configuration)
+{
+    AUTO_QUERY struct query query =
+        query_start(store,
+                    "SELECT details FROM runs WHERE campaign_id = ?1 AND id = ("
+                    " SELECT max(id) FROM runs INDEXED BY runs_by_configuration"
+                    " WHERE campaign_id = ?1 AND configuration = ?2 AND kind = 'timed'"
+                    " AND outcome = 'ok' AND id > ?3) AND instr(details, '\"planned_ranks\":')",
+                    ARGUMENTS(INT(campaign), INT(configuration),
+                              INT(store_apart_until(store, campaign, configuration))));
+    struct run_details *details = arena_new(arena, struct run_details);
+    return query_next(&query) && take_parsed(run_details, details, &query, arena) ? details : NULL;
+}

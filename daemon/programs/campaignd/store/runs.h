@@ -31,3 +31,12 @@ struct samples store_samples(struct store *store, int64_t campaign, int configur
 void samples_keep_after(struct samples *samples, int repetition);
 /* Lends them to stats/. */
 struct measurements samples_measured(const struct samples *samples);
+
+/* How many of a configuration's failed runs came at the end of a job that was then lost. A node
+ * that dies makes runs fail before anything says that it has. */
+int store_failures_of_lost_jobs(struct store *store, int64_t campaign, int configuration);
+
+/* The details of the configuration's last successful timed run, if they do not bear out the
+ * planned number; else NULL. */
+struct run_details *store_unplanned_ranks(struct store *store, struct arena *arena,
+                                          int64_t campaign, int configuration);

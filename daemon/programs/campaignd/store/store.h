@@ -37,3 +37,13 @@ int store_commit(struct store *store, struct error *err);
 /* Undoes the transaction, and returns -1. If the database failed, that replaces the message in
  * `err`, which would otherwise blame a symptom. */
 int store_abort(struct store *store, struct error *err);
+
+/* Keeps all changes in the write-ahead log, so that another thread can copy the database's file at
+ * any pace. Call it outside any transaction. Lends the file's descriptor, which must not be closed.
+ * Fails with ERROR_CONFLICT if it is frozen already. */
+int store_freeze(struct store *store, struct error *err);
+void store_thaw(struct store *store);
+
+/* Copies a database, with its write-ahead log unless `log` is negative, into one private file.
+ * That is checked and synced before it gets its name. Blocks; safe in any thread. */
+int database_copy(int file, int log, const char *path, struct error *err);

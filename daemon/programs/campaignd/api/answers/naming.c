@@ -3,8 +3,8 @@
 #include "campaign/clock.h"
 #include "campaign/units.h"
 #include "core/syntax/selector.h"
+#include "store/campaigns.h"
 #include "store/configurations.h"
-#include "store/upkeep.h"
 
 #include <math.h>
 #include <stdlib.h>

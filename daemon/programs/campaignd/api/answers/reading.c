@@ -5,9 +5,7 @@
 #include "model/notation.h"
 #include "model/scheduler.h"
 #include "store/exclusions.h"
-#include "store/mishaps.h"
 #include "store/provenance.h"
-#include "store/rank_counts.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "campaign/clock.h"
 #include "core/goals/goal.h"
-#include "loop/trouble.h"
+#include "loop/engine.h"
 #include "store/builds.h"
 #include "store/exclusions.h"
 #include "store/jobs.h"

@@ -5,7 +5,8 @@
 #include "model/plan.h"
 #include "stats/order.h"
 #include "stats/reproduction.h"
-#include "store/rematches.h"
+#include "store/campaigns.h"
+#include "store/configurations.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -4,7 +4,7 @@
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "loop/log.h"
-#include "store/backup.h"
+#include "store/store.h"
 
 #include <microhttpd.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "api/http/port.h"
 #include "api/http/server.h"
 #include "campaign/places.h"
-#include "loop/trouble.h"
+#include "loop/engine.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -7,7 +7,7 @@
 #include "api/answers/summaries.h"
 #include "campaign/clock.h"
 #include "formats/prometheus.h"
-#include "loop/trouble.h"
+#include "loop/engine.h"
 #include "store/tallies.h"
 
 #include <microhttpd.h>

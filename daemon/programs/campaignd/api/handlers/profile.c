@@ -320,8 +320,7 @@ int get_profile(struct request *request, struct error *err)
         .generation = campaign->generation,
         .view = view ? (enum profile_view)string_index(view, profile_view_names, VIEW_COUNT)
                      : VIEW_FUNCTIONS,
-        .scaling = (enum scaling_kind)string_index(field_text(campaign->settings_json, "scaling"),
-                                                   scaling_kind_names, SCALING_KIND_COUNT)};
+        .scaling = campaign->settings.scaling};
     inquiry->reply.warnings = lasting_warnings(request, &inquiry->arena, EVERY_CONFIGURATION);
     inquiry->unfiltered = functions != NULL;
     if (inquiry->reply.view == VIEW_DIFF && load_base(request, &other, err) < 0)

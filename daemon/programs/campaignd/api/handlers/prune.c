@@ -9,8 +9,8 @@
 #include "campaign/files.h"
 #include "campaign/tree.h"
 #include "loop/log.h"
+#include "store/campaigns.h"
 #include "store/jobs.h"
-#include "store/upkeep.h"
 
 #include <math.h>
 #include <microhttpd.h>

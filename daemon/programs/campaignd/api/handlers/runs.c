@@ -4,7 +4,6 @@
 #include "api/answers/naming.h"
 #include "api/answers/status.h"
 #include "campaign/clock.h"
-#include "store/bridge.h" /* BRIDGE */
 #include "store/exclusions.h"
 #include "store/pins.h"
 

@@ -3,6 +3,7 @@
  * it reads one state and a fault of the database becomes its reply. */
 #pragma once
 
+#include "campaign/json.h"
 #include "campaign/text.h"
 #include "loop/engine.h"
 #include "model/api.h"
