@@ -1,4 +1,4 @@
-/* profile.h - the tables of `profile`, from the replies that docs/openapi.json describes. */
+/* profile.h - the tables of `profile`, from the replies that openapi.json describes. */
 #pragma once
 
 #include "campaign/json.h"

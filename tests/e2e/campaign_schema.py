@@ -1,11 +1,11 @@
-"""The committed JSON Schema of campaign files."""
+"""The JSON Schema of campaign files, as the build has written it."""
 
 import json
 
 import jsonschema
 
-from harness import ROOT
+from harness import BIN
 
-FILE = ROOT / "docs" / "campaign.schema.json"
+FILE = BIN / "campaign.schema.json"
 SCHEMA = json.loads(FILE.read_text())
 VALIDATOR = jsonschema.Draft7Validator(SCHEMA)

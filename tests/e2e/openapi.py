@@ -1,4 +1,4 @@
-"""Holds requests and replies against docs/openapi.json. A field that it does not name is a fault."""
+"""Holds requests and replies against openapi.json. A field that it does not name is a fault."""
 
 import functools
 import json
@@ -7,9 +7,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import jsonschema
 
-from harness import ROOT, UnixConnection
+from harness import BIN, UnixConnection
 
-FILE = ROOT / "docs/openapi.json"
+FILE = BIN / "openapi.json"
 DESCRIPTION = json.loads(FILE.read_text())
 OPERATIONS = {(method.upper(), path): operation for path, methods in DESCRIPTION["paths"].items()
               for method, operation in methods.items()}
@@ -21,10 +21,8 @@ def resolve(node):
 
 def strict(node):
     """An OpenAPI 3.0 schema as a JSON Schema."""
+    (node,) = node.get("allOf", [node])
     schema = dict(resolve(node))
-    for part in map(resolve, schema.pop("allOf", [])):
-        schema |= {"type": "object", "properties": schema.get("properties", {}) | part["properties"],
-                   "required": schema.get("required", []) + part.get("required", [])}
     for key in {"items", "additionalProperties"} & schema.keys():
         schema[key] = strict(schema[key])
     for key in {"anyOf", "oneOf"} & schema.keys():
@@ -77,6 +75,6 @@ class CheckedClient:
         described = resolve(operation["responses"][str(status) if status < 400 else "default"])["content"][media]
         value = json.loads(content) if re.search(r"[/+]json$", media) else content.decode(errors="replace")
         wrong = faults(value, described["schema"])
-        assert not wrong, f"docs/openapi.json does not describe the reply to {url}: {wrong[:20]}"
+        assert not wrong, f"openapi.json does not describe the reply to {url}: {wrong[:20]}"
         self.seen.add((*route, str(status), media))
         return value

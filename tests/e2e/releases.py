@@ -3,7 +3,7 @@
 import json
 import re
 
-from harness import ROOT
+from harness import BIN, ROOT
 
 RELEASES = ROOT / "tests" / "releases"
 
@@ -41,5 +41,5 @@ def public_names(daemon, daemon_help):
                 names.add(f"{method.upper()} {path} {parameter['name']}")
     for name, schema in description["components"]["schemas"].items():
         names |= {f"field {name}.{key}" for key in keys_in(schema)}
-    names |= {f"key {key}" for key in keys_in(json.loads((ROOT / "docs/campaign.schema.json").read_text()))}
+    names |= {f"key {key}" for key in keys_in(json.loads((BIN / "campaign.schema.json").read_text()))}
     return names

@@ -54,7 +54,8 @@ RECORD(distribution, DISTRIBUTION);
     F(INTEGERS, outliers, REQUIRED, "Repetition numbers.")                                         \
     F(INLINE(distribution), distribution, OPTIONAL)
 RECORD(metric_summary, METRIC_SUMMARY,
-       "The optional fields are those of the primary metric, and of the one asked for.");
+       "One metric of a configuration. The optional fields are those of the primary metric, and of "
+       "the one asked for.");
 
 #define NAMED_SUMMARY(F)                                                                           \
     F(TEXT, name, REQUIRED)                                                                        \

@@ -27,8 +27,7 @@ RECORD(probe_body, SUBMITTER_TERMS);
     SUBMITTER_TERMS(F)                                                                             \
     F(BOOL, dry_run, OPTIONAL, "Reply with the plan, and store nothing.")                          \
     F(TEXT, program, OPTIONAL, "Takes the place of each command's first word.")                    \
-    F(TEXT, mode, OPTIONAL,                                                                        \
-      "Which experiment of a ONE View file: stability, scalability, weak, compare or profile.")    \
+    F(TEXT, mode, OPTIONAL, "Which experiment of a ONE View file.")                                \
     F(TEXTS, map_paths, OPTIONAL, "Prefixes of paths, as OLD=NEW.")                                \
     F(TEXT, current_directory, OPTIONAL,                                                           \
       "As directory, for another tool's file and map_paths. Each is the other's default.")         \

@@ -10,6 +10,7 @@
     F(INT64, campaign, REQUIRED)                                                                   \
     F(TEXT, name, REQUIRED)                                                                        \
     F(TEXT, key, REQUIRED)                                                                         \
+    F(TEXT, variant, OPTIONAL, "Left out where two profiles are compared.")                        \
     F(MAP(parameter), parameters, REQUIRED)                                                        \
     F(INT, nodes, REQUIRED)                                                                        \
     F(NUMBER, ranks, NULLABLE)                                                                     \
@@ -45,7 +46,6 @@ RECORD(profile_cost, PROFILE_COST,
 
 #define PROFILE_FUNCTIONS(F)                                                                       \
     F(INLINE(profile_outline), outline, REQUIRED)                                                  \
-    F(TEXT, variant, NULLABLE)                                                                     \
     F(NUMBER, samples, NULLABLE, "Of all ranks in a run; only for perf.")                          \
     F(NUMBER, lost_samples, NULLABLE)                                                              \
     F(RECORD(over_runs), elapsed, NULLABLE)                                                        \
@@ -114,7 +114,6 @@ RECORD(call_stack, CALL_STACK);
 
 #define PROFILE_STACKS(F)                                                                          \
     F(INLINE(profiled), of, REQUIRED)                                                              \
-    F(TEXT, variant, NULLABLE)                                                                     \
     F(LIST(stack_frame), frames, REQUIRED)                                                         \
     F(LIST(call_stack), stacks, REQUIRED, "Heaviest first.")
 RECORD(profile_stacks, PROFILE_STACKS);

@@ -25,11 +25,11 @@ void register_record(record_table *record)
     registered[registered_count++] = record;
 }
 
-const struct record *record_find(const char *name)
+record_table *record_find(const char *name)
 {
     for (size_t i = 0; i < registered_count; i++)
         if (string_equals(registered[i]()->name, name))
-            return registered[i]();
+            return registered[i];
     return NULL;
 }
 

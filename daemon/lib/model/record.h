@@ -73,7 +73,7 @@ struct field {
     size_t offset;
     enum field_kind kind;
     record_table *record;
-    const char *const *names;
+    const char *const *names; /* an enumeration's; or the keys of a map that always has the same */
     size_t name_count;
     const char *enumeration;
     enum presence presence;
@@ -101,7 +101,7 @@ static inline const char *field_key(const struct field *field)
 bool field_is_set(const struct field *row, const void *holder);
 
 /* By its name in C, or NULL. */
-const struct record *record_find(const char *name);
+record_table *record_find(const char *name);
 
 /* Each of these takes a record's name, and checks that `value` points at such a struct. */
 #define TYPED(name, value) name##_record(), _Generic(*(value), struct name : (value))

@@ -31,7 +31,7 @@ ENUM_NAMES(pack, PACK_COUNT, "size", "series");
 #define METRIC_TRAITS(F)                                                                           \
     F(TEXT, name, REQUIRED)                                                                        \
     F(TEXT, unit, NULLABLE)                                                                        \
-    F(ENUM(better), better, REQUIRED)                                                              \
+    F(ENUM(better), better, NULLABLE)                                                              \
     F(BOOL, total, REQUIRED, "It is a rate of the whole job, which should grow with it.")          \
     F(BOOL, built_in, REQUIRED)                                                                    \
     F(BOOL, profiled, OPTIONAL, "It is counted in the profiled runs.")
@@ -42,7 +42,7 @@ RECORD(metric_traits, METRIC_TRAITS);
     F(NUMBERS, rank_times, REQUIRED, "Each rank's seconds, from rank 0.")                          \
     F(NUMBER, time, NULLABLE, "The longest of them.")                                              \
     F(NUMBER, load_balance, NULLABLE, "Their mean over the longest.")
-RECORD(past_result, PAST_RESULT, "A run from another tool's records.");
+RECORD(past_result, PAST_RESULT, "A run from another tool's records. It enters no figure.");
 
 /* The planner fills each of these from the campaign file's key of the same name. */
 #define SETTINGS_KEYS(F)                                                                           \

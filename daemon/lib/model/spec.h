@@ -9,9 +9,9 @@
 
 #define PARAMETER(F)                                                                               \
     F(TEXT, name, REQUIRED)                                                                        \
-    F(NUMBER, number, OPTIONAL, "Only if it prints as it was typed.")                              \
-    F(TEXT, text, OPTIONAL, "Otherwise. The spec's `values` have the text of either.")
-RECORD(parameter, PARAMETER, .bare = true);
+    F(NUMBER, number, OPTIONAL)                                                                    \
+    F(TEXT, text, OPTIONAL) /* the spec's `values` have the text of either */
+RECORD(parameter, PARAMETER, "A number only if it prints as it was typed.", .bare = true);
 
 #define COMMAND_SOURCE(F)                                                                          \
     F(TEXTS, words, OPTIONAL)                                                                      \

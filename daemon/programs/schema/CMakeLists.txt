@@ -1,6 +1,17 @@
-add_executable(campaign-schema main.c)
+add_executable(campaign-schema main.c jsonschema.c openapi.c)
 target_link_libraries(campaign-schema PRIVATE formats schedulers)
-# The copy beside the programs is for `campaignctl init` in a build that is not installed.
-set(schema ${PROJECT_SOURCE_DIR}/docs/campaign.schema.json)
-configure_file(${schema} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/campaign.schema.json COPYONLY)
-install(FILES ${schema} DESTINATION ${CMAKE_INSTALL_DATADIR}/campaignd)
+
+# Written beside the programs, where tests and an uninstalled `campaignctl init` look for them.
+function(describe name)
+  set(output ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
+  add_custom_command(OUTPUT ${output}
+    COMMAND campaign-schema ${ARGN} > ${output}.new
+    COMMAND ${CMAKE_COMMAND} -E rename ${output}.new ${output}
+    DEPENDS campaign-schema ${ARGN} VERBATIM)
+  add_custom_target(write-${name} ALL DEPENDS ${output})
+  install(FILES ${output} DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
+endfunction()
+describe(campaign.schema.json)
+describe(openapi.json ${CMAKE_CURRENT_SOURCE_DIR}/openapi.yaml)
+install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/campaign.schema.json
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/campaignd)

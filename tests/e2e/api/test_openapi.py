@@ -6,8 +6,9 @@ import subprocess
 from pathlib import Path
 
 import jsonschema
+import pytest
 
-from harness import PATIENCE, ROOT, wait_until
+from harness import BIN, PATIENCE, ROOT, wait_until
 from openapi import DESCRIPTION, FILE, OPERATIONS, CheckedClient, faults, parameters
 from tcp import ROUTE_TABLE, routes
 
@@ -25,6 +26,20 @@ def test_the_description_is_valid_and_has_each_route_with_its_scope():
     assert {(method, path): scope.lower() for method, path, scope in routes(**braces)} == {
         route: operation["x-scope"] for route, operation in OPERATIONS.items()}
     assert len({operation["operationId"] for operation in OPERATIONS.values()}) == len(OPERATIONS)
+
+
+@pytest.mark.parametrize("right, wrong, complaint", [
+    ("GET /v1/health:", "GET /v1/wealth:", "must give GET /v1/health an operationId"),
+    ("operations:\n", "operations:\n  GET /v1/gone: {operationId: gone}\n", "GET /v1/gone, which routes.h lacks"),
+    ("Health: health", "Health: wealth", "names wealth"),
+    ("logs.outcome:", "logs.income:", "names logs.income"),
+    ("  revision.definition: Definition\n", "", "what definition holds"),
+])
+def test_the_build_fails_if_the_prose_and_the_code_disagree(tmp_path, right, wrong, complaint):
+    prose = tmp_path / "openapi.yaml"
+    prose.write_text((ROOT / "daemon/programs/schema/openapi.yaml").read_text().replace(right, wrong))
+    done = subprocess.run([BIN / "campaign-schema", prose], capture_output=True, text=True)
+    assert done.returncode != 0 and complaint in done.stderr
 
 
 def test_the_description_has_each_parameter_that_the_daemon_reads():

@@ -1,20 +1,16 @@
 """The JSON Schema for editors, held against the parser."""
 
 import re
-import subprocess
 
 import jsonschema
 import pytest
 import yaml
 
-from campaign_schema import FILE, SCHEMA, VALIDATOR
-from harness import BIN, ROOT
+from campaign_schema import SCHEMA, VALIDATOR
+from harness import ROOT
 
 
-def test_the_committed_file_is_the_generated_one():
-    generated = subprocess.run([BIN / "campaign-schema"], check=True, capture_output=True, text=True).stdout
-    if generated != FILE.read_text():
-        pytest.fail("the keys have changed; run: build/bin/campaign-schema > docs/campaign.schema.json")
+def test_the_schema_is_valid():
     jsonschema.Draft7Validator.check_schema(SCHEMA)
 
 

@@ -104,13 +104,14 @@ def test_the_man_pages_have_every_command_option_and_key(user):
         assert " ".join(line.split()) in page
 
     page = user.man("campaign-file")
-    for key, value in json.loads((ROOT / "docs/campaign.schema.json").read_text())["properties"].items():
+    for key, value in json.loads((user.prefix / "share/campaignd/campaign.schema.json").read_text())["properties"].items():
         assert f" {key}: " in page and value["description"].partition(" For example")[0] in page
     assert "metrics.NAME.take: last | first" in page and r"'Loop time of (\S+)'" in page
 
 
 def test_the_links_of_the_installed_manual_hold(user):
     manual = user.prefix / "share/doc/campaignd"
+    assert (manual / "docs/openapi.json").exists() and (manual / "docs/campaign.schema.json").exists()
     assert (manual / "docs/examples/heat/heat.c").exists() and not (manual / "docs/man").exists()
     targets = [page.parent / link for page in manual.rglob("*.md")
                for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())]

@@ -94,12 +94,19 @@ static struct profile_changes compare(struct profile_pair *profiles,
                                     list_changes(profiles, before->functions, after->functions)};
 }
 
+static struct profile_outline outline_of(const struct profile_functions *profile)
+{
+    struct profile_outline outline = profile->outline;
+    outline.of.variant = NULL;
+    return outline;
+}
+
 struct profile_diff *profile_difference(struct arena *arena, const struct profile_functions *before,
                                         const struct profile_functions *after)
 {
     struct profile_diff *diff = arena_new(arena, struct profile_diff);
     *diff =
-        (struct profile_diff){after->outline, before->outline,
+        (struct profile_diff){outline_of(after), outline_of(before),
                               compare(&(struct profile_pair){.arena = arena}, before, after, 1)};
     return diff;
 }
@@ -119,7 +126,7 @@ struct profile_scaling *profile_loss(struct arena *arena, const struct profile_f
     double after = profiles.total.after.median;
     struct profile_scaling *loss = arena_new(arena, struct profile_scaling);
     *loss = (struct profile_scaling){
-        scaled->outline, reference->outline, changes, profile_round(before / after),
+        outline_of(scaled), outline_of(reference), changes, profile_round(before / after),
         change_of(work * core_seconds(reference) - before, core_seconds(scaled) - after)};
     return loss;
 }

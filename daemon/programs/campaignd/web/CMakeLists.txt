@@ -36,6 +36,13 @@ embed(web_chart_script ${chart_js})
 embed(web_common_script common/*.js figures/*.js)
 embed(web_page_script page/*.js)
 embed(web_report_script report/*.js)
-embed(web_openapi ${PROJECT_SOURCE_DIR}/docs/openapi.json)
 file(GENERATE OUTPUT assets.inc CONTENT "${strings}")
 target_include_directories(web PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# The API's description does not exist until the build has written it.
+set(openapi ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/openapi.json)
+add_custom_command(OUTPUT openapi.inc
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${openapi} -DOUTPUT=openapi.inc
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS write-openapi.json ${openapi} embed.cmake VERBATIM)
+target_sources(web PRIVATE openapi.inc)

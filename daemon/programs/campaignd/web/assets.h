@@ -6,5 +6,5 @@ extern const char web_index[], web_icon[], web_style[];
 extern const char web_chart_script[];
 /* The page and a report each need the common script first. */
 extern const char web_common_script[], web_page_script[], web_report_script[];
-/* docs/openapi.json */
+/* The API's description, which campaign-schema writes. */
 extern const char web_openapi[];

@@ -1,4 +1,4 @@
-/* verdicts.h - the reply that compares pairs of configurations: see docs/openapi.json. */
+/* verdicts.h - the reply that compares pairs of configurations: see model/comparison.h. */
 #pragma once
 
 #include "api/answers/reading.h"

@@ -1,4 +1,4 @@
-/* profile.c - serve a campaign's profiles: see docs/openapi.json.
+/* profile.c - serve a campaign's profiles: see model/profile_replies.h.
  * The loop only fetches their text, one configuration at a time. Parsing, merging and writing the
  * reply happen beside it. */
 #include "api/handlers/handlers.h"
@@ -67,8 +67,7 @@ static void merge_subject(void *state)
             if (parse_record(run_stacks_record(), APPEND(scratch, &runs), *json, scratch,
                              &ignored) < 0)
                 runs.count--;
-        subject->stacks = (struct profile_stacks){subject->profile.outline.of,
-                                                  .variant = subject->profile.variant};
+        subject->stacks = (struct profile_stacks){.of = subject->profile.outline.of};
         profile_merge_stacks(scratch, runs, &subject->stacks);
         record_keep(profile_stacks, &subject->stacks, &inquiry->arena);
     } else {
@@ -180,16 +179,17 @@ static size_t add_subject(struct request *request, int64_t campaign,
     struct size_as_run size = size_as_run(request->store, &owner, row, spec);
     struct profile_subject subject = {row->position, .settings = spec->profile};
     subject.profile = BLANK(profile_functions);
-    subject.profile.variant = spec->variant;
-    subject.profile.outline.of = (struct profiled){.campaign = campaign,
-                                                   .name = spec->name,
-                                                   .key = spec->key,
-                                                   .parameters = spec->parameters,
-                                                   .nodes = spec->nodes,
-                                                   .ranks = size.ranks,
-                                                   .threads = spec->threads,
-                                                   .series = row->series + 1,
-                                                   .scale = round(size.scale)};
+    subject.profile.outline.of =
+        (struct profiled){.campaign = campaign,
+                          .name = spec->name,
+                          .key = spec->key,
+                          .variant = spec->variant ? spec->variant : null_text,
+                          .parameters = spec->parameters,
+                          .nodes = spec->nodes,
+                          .ranks = size.ranks,
+                          .threads = spec->threads,
+                          .series = row->series + 1,
+                          .scale = round(size.scale)};
     *APPEND(&inquiry->arena, &inquiry->subjects) = subject;
     return inquiry->subjects.count - 1;
 }

@@ -83,24 +83,12 @@ int reply_content(struct request *request, unsigned status, const char *type, st
 }
 
 /* Programs print, and files are named, in any encoding; JSON must be UTF-8. */
-void append_json_line(struct text *text, json_object *value)
-{
-    const char *dump = json_dump(value);
-    text_append_utf8(text, dump, strlen(dump));
-    text_append_char(text, '\n');
-    json_object_put(value);
-}
-
-int reply_json(struct request *request, unsigned status, json_object *value)
-{
-    struct text bytes = {0};
-    append_json_line(&bytes, value);
-    return reply_content(request, status, "application/json", &bytes);
-}
-
 void append_record_line(struct text *text, const struct record *record, const void *value)
 {
-    append_json_line(text, encode_record(record, value));
+    AUTO_JSON json_object *json = encode_record(record, value);
+    const char *dump = json_dump(json);
+    text_append_utf8(text, dump, strlen(dump));
+    text_append_char(text, '\n');
 }
 
 int reply_typed(struct request *request, unsigned status, const struct record *record,
@@ -236,29 +224,29 @@ static json_object *parse_body(const struct text *body, struct error *err)
     return NULL;
 }
 
-json_object *request_object(struct request *request, const char *const *keys, struct error *err)
+int request_typed(struct request *request, const struct record *record, void *value,
+                  struct error *err)
 {
-    if (request->body.length == 0)
-        return json_object_new_object();
-    AUTO_JSON json_object *body = parse_body(&request->body, err);
+    AUTO_JSON json_object *body =
+        request->body.length ? parse_body(&request->body, err) : json_object_new_object();
     if (!is_map(body)) {
         if (body)
             error_set(err, ERROR_INVALID, "not a JSON object");
-        error_prefix(err, "the request's body");
-        return NULL;
+        return error_prefix(err, "the request's body");
     }
     AUTO_STRINGS struct strings known = {0};
-    strings_add_all(&known, (char *const *)keys);
-    json_object_object_foreach (body, key, value) {
-        (void)value;
+    if (record)
+        record_keys(record, &known);
+    json_object_object_foreach (body, key, member) {
+        (void)member;
         if (!strings_contain(&known, key)) {
             AUTO_FREE char *names = strings_join(&known, ", ");
-            error_set(err, ERROR_INVALID, "the request has the unknown field '%.100s'; it takes %s",
-                      key, known.count ? names : "none");
-            return NULL;
+            return error_set(err, ERROR_INVALID,
+                             "the request has the unknown field '%.100s'; it takes %s", key,
+                             known.count ? names : "none");
         }
     }
-    return json_object_get(body);
+    return record ? decode_record(record, value, body, true, &request->arena, err) : 0;
 }
 
 int request_page(struct request *request, struct page *page, struct error *err)
@@ -267,18 +255,6 @@ int request_page(struct request *request, struct page *page, struct error *err)
     return request_integer(request, "limit", 1, LARGEST_PAGE, &page->limit, err) < 0
                ? -1
                : request_integer(request, "cursor", 0, INT32_MAX, &page->cursor, err);
-}
-
-int request_typed(struct request *request, const struct record *record, void *value,
-                  struct error *err)
-{
-    AUTO_STRINGS struct strings keys = {0};
-    if (record)
-        record_keys(record, &keys);
-    AUTO_JSON json_object *body = request_object(request, (const char *const *)keys.items, err);
-    if (!body)
-        return -1;
-    return record ? decode_record(record, value, body, true, &request->arena, err) : 0;
 }
 
 const char *page_cursor(struct request *request, bool more, int64_t last)
@@ -294,9 +270,4 @@ bool page_add(struct page *page, int64_t id)
     }
     *APPEND(&page->request->arena, &page->ids) = page->cursor = id;
     return true;
-}
-
-void put_cursor(json_object *page, bool more, int64_t last)
-{
-    put_text(page, "next", more ? format_number((double)last).text : NULL);
 }

@@ -84,12 +84,9 @@ int reply_typed(struct request *request, unsigned status, const struct record *r
 
 /* Appends one line of JSON, in valid UTF-8. */
 void append_record_line(struct text *text, const struct record *record, const void *value);
-/* BRIDGE */
-void append_json_line(struct text *text, json_object *value);
 
 /* Each takes over the reply's contents, and returns 0. A GET's 200 has an ETag, and becomes a 304
  * if the caller has that already. */
-int reply_json(struct request *request, unsigned status, json_object *value); /* BRIDGE */
 int reply_bytes(struct request *request, struct text *bytes);
 int reply_content(struct request *request, unsigned status, const char *type, struct text *bytes);
 int reply_tagged(struct request *request, const char *type, struct text *bytes, struct etag etag);
@@ -141,8 +138,6 @@ int request_choice(struct request *request, const char *name, const char *const 
 /* Without a record, the body must have no fields. */
 int request_typed(struct request *request, const struct record *record, void *value,
                   struct error *err);
-/* BRIDGE: The body as an object that has no key but these, which end with NULL. No body is {}. */
-json_object *request_object(struct request *request, const char *const *keys, struct error *err);
 
 enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000 };
 
@@ -162,5 +157,3 @@ bool page_add(struct page *page, int64_t id);
     ((struct item_stream){.count = (page)->ids.count, .fill = (filler), .context = (page)})
 /* The `next` of a page whose last entry has this id: NULL if no more follow. */
 const char *page_cursor(struct request *request, bool more, int64_t last);
-/* BRIDGE */
-void put_cursor(json_object *page, bool more, int64_t last);

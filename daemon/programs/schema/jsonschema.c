@@ -1,6 +1,6 @@
 /* jsonschema.c - says in JSON Schema what core/definition/normalize.c and core/definition/resolve.c
  * accept. Each key is "any of" the forms that it may take. */
-#include "formats/jsonschema.h"
+#include "schema/schemas.h"
 
 #include "campaign/text.h"
 #include "core/definition/schema.h"
@@ -48,8 +48,7 @@ struct setting {
 
 static json_object *describe(const struct schema *schema, struct setting at, bool may_be_blank);
 
-/* JSON with ' for ". */
-static json_object *literal(const char *quoted)
+json_object *json_literal(const char *quoted)
 {
     AUTO_FREE char *text = xformat("%s", quoted);
     for (char *quote = text; (quote = strchr(quote, '\''));)
@@ -95,7 +94,7 @@ static json_object *describe_member(const struct schema *member, struct setting 
 static json_object *record_form(const struct schema *schema, struct setting at)
 {
     bool is_variant = at.in_variant && schema->members == campaign_schema.members;
-    json_object *form = literal("{'type': 'object', 'additionalProperties': false}");
+    json_object *form = json_literal("{'type': 'object', 'additionalProperties': false}");
     json_object *properties = put(form, "properties", json_object_new_object());
     for (const struct schema *member = schema->members; member->name; member++) {
         if (at.in_variant && member->campaign_wide)
@@ -113,20 +112,20 @@ static json_object *record_form(const struct schema *schema, struct setting at)
 
 static json_object *table_form(const struct schema *schema, struct setting at)
 {
-    json_object *form = literal("{'type': 'object', 'additionalProperties': false}");
+    json_object *form = json_literal("{'type': 'object', 'additionalProperties': false}");
     put(put(form, "patternProperties", json_object_new_object()), name_patterns[schema->names],
         describe(schema->item, at, schema->item->may_be_empty));
     if (schema->names != NAMES_VALUES)
         return form;
     json_object *offered = put(form, "properties", json_object_new_object());
     for (size_t i = 0; i < SIZE_COUNT; i++)
-        put(offered, size_names[i], literal("{'description': 'Also sizes the job.'}"));
+        put(offered, size_names[i], json_literal("{'description': 'Also sizes the job.'}"));
     return form;
 }
 
 static json_object *list_form(const struct schema *schema, struct setting at)
 {
-    json_object *form = literal("{'type': 'array'}");
+    json_object *form = json_literal("{'type': 'array'}");
     put(form, "items", describe(schema->item, at, true));
     return form;
 }
@@ -142,7 +141,7 @@ static json_object *choice_form(const struct schema *schema)
 
 static json_object *integer_form(const struct schema *schema)
 {
-    json_object *form = literal("{'type': ['integer', 'string'], 'pattern': '^[0-9]+$'}");
+    json_object *form = json_literal("{'type': ['integer', 'string'], 'pattern': '^[0-9]+$'}");
     put_int(form, "minimum", schema->min);
     put_int(form, "maximum", schema->max);
     return form;
@@ -213,13 +212,13 @@ static json_object *describe(const struct schema *schema, struct setting at, boo
 json_object *jsonschema_of_campaign(void)
 {
     json_object *root =
-        literal("{'$schema': 'http://json-schema.org/draft-07/schema#',"
-                " 'title': 'Campaign file', '$comment': 'Written by campaign-schema.'}");
+        json_literal("{'$schema': 'http://json-schema.org/draft-07/schema#',"
+                     " 'title': 'Campaign file', '$comment': 'Written by campaign-schema.'}");
     AUTO_JSON json_object *record = record_form(&campaign_schema, (struct setting){0});
     json_object_object_foreach (record, key, value)
         put(root, key, json_object_get(value));
-    put(root, "anyOf", literal(command_sources));
-    put(put(root, "definitions", literal(definitions)), "variant",
+    put(root, "anyOf", json_literal(command_sources));
+    put(put(root, "definitions", json_literal(definitions)), "variant",
         describe(schema_member(&campaign_schema, "variants")->item,
                  (struct setting){.in_variant = true}, false));
     return root;

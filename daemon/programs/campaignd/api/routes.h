@@ -1,2 +1,0 @@
-/* BRIDGE */
-#include "api/handlers/handlers.h"
