@@ -41,9 +41,9 @@ static struct warning_list warnings_beside_rows(struct arena *arena,
     FOR_EACH (warning, sheet->warnings)
         *APPEND(arena, &all) = (struct warning){warning->code, warning->message, null_text};
     for (size_t i = 0; i < sheet->points.count; i++)
-        FOR_EACH (warning, sheet->caveats[i].warnings)
+        FOR_EACH (warning, sheet->figures[i].figure.warnings)
             *APPEND(arena, &all) =
-                (struct warning){warning->code, warning->message, sheet->caveats[i].name};
+                (struct warning){warning->code, warning->message, sheet->figures[i].name};
     return all;
 }
 
@@ -107,7 +107,7 @@ static void run_cells(const struct export_sheet *sheet, struct cells *cells, siz
     add_text(cells, "error", run->error);
     add_words(cells, "hosts", run->nodes);
     add_words(cells, "configuration_warnings",
-              codes_of(&cells->arena, sheet, sheet->caveats[position].warnings));
+              codes_of(&cells->arena, sheet, sheet->figures[position].figure.warnings));
     add_point(cells, &sheet->points, position);
     FOR_EACH (metric, sheet->heading.metrics)
         if (wants(sheet, metric->name))
@@ -260,8 +260,8 @@ static struct texts names_given_up(struct arena *arena, const struct export_shee
 {
     struct texts names = {.items = arena_new(arena, const char *)};
     for (size_t i = 0; i < sheet->points.count; i++)
-        if (sheet->caveats[i].given_up)
-            *APPEND(arena, &names) = sheet->caveats[i].name;
+        if (FIND(sheet->figures[i].figure.warnings, "given-up"))
+            *APPEND(arena, &names) = sheet->figures[i].name;
     return names;
 }
 
@@ -284,8 +284,8 @@ static void write_extrap_line(struct export_sheet *sheet, struct text *out, size
         else
             line.callpath = arena_format(&arena, "%s %s=%s", line.callpath, column->name, text);
     }
-    line.failed_runs = sheet->caveats[position].failed;
-    line.warnings = codes_of(&arena, sheet, sheet->caveats[position].warnings);
+    line.failed_runs = sheet->figures[position].figure.failed;
+    line.warnings = codes_of(&arena, sheet, sheet->figures[position].figure.warnings);
     if (!sheet->rows++)
         line.given_up = names_given_up(&arena, sheet);
     write_json(out, "", record_dump(extrap_sample, &line));

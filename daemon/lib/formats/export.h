@@ -15,21 +15,13 @@ enum export_format {
     EXPORT_FORMAT_COUNT
 };
 
-/* What weakens one configuration's figure, where the rows are not configurations. */
-struct export_caveats {
-    const char *name;
-    int failed;
-    bool given_up;
-    struct warning_list warnings;
-};
-
 struct export_sheet {
     enum export_format format;
     bool of_runs;
     struct heading heading;
-    struct warning_list warnings;   /* that weaken all the campaign's figures */
-    struct export_caveats *caveats; /* by position; zeros for one that has no warning */
-    const char *metric;             /* the one that was asked for, or NULL */
+    struct warning_list warnings; /* that weaken all the campaign's figures */
+    struct named_figure *figures; /* by position, where rows are not configurations; or zeros */
+    const char *metric;           /* the one that was asked for, or NULL */
     struct points points;
     size_t rows; /* so far, in JSON or for Extra-P */
 };

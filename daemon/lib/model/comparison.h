@@ -26,10 +26,10 @@ RECORD(campaign_mark, CAMPAIGN_MARK, "The campaign that figures are of, as it st
     F(LIST(warning), warnings, REQUIRED, "Those that weaken this figure.")
 RECORD(figure, FIGURE);
 
-#define COMPARED_SIDE(F)                                                                           \
+#define NAMED_FIGURE(F)                                                                            \
     F(TEXT, name, REQUIRED)                                                                        \
     F(INLINE(figure), figure, REQUIRED)
-RECORD(compared_side, COMPARED_SIDE, "Null in a pair that lacks this side.");
+RECORD(named_figure, NAMED_FIGURE, "Null in a pair that lacks this side.");
 
 #define DIFFERENCE(F)                                                                              \
     F(TEXT, what, REQUIRED,                                                                        \
@@ -55,8 +55,8 @@ RECORD(written_map, WRITTEN_MAP, .bare = true);
 RECORD(contrast, CONTRAST);
 
 #define COMPARED_PAIR(F)                                                                           \
-    F(POINTER(compared_side), base, NULLABLE)                                                      \
-    F(POINTER(compared_side), new, NULLABLE)                                                       \
+    F(POINTER(named_figure), base, NULLABLE)                                                       \
+    F(POINTER(named_figure), new, NULLABLE)                                                        \
     F(ENUM(verdict), verdict, REQUIRED)                                                            \
     F(INLINE(contrast), contrast, REQUIRED)                                                        \
     F(NUMBER, p, NULLABLE, "Of the ranks of this pair alone.")                                     \

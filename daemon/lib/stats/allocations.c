@@ -5,7 +5,6 @@
 #include "stats/laws.h"
 #include "stats/order.h"
 #include "stats/stopping.h"
-#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,7 @@
-/* compare.h - whether one sample lies above another, and by how much. */
+/* compare.h - whether one sample lies above another, and by how much: alone, or among many. */
 #pragma once
 
 #include "stats/summary.h"
-
-#include <stdbool.h>
 
 #define COMPARE_ALPHA 0.05
 #define COMPARE_THRESHOLD 0.02
@@ -30,7 +28,7 @@ struct comparison {
     double p;                   /* of the ranks, two-sided */
     struct gap gap;
     double offset_p;   /* that allocations alone differ so much: see offsets.h. 0 if shared. */
-    double adjusted_p; /* the one that decides: see family.h */
+    double adjusted_p; /* the one that decides: see family_adjust */
 };
 
 /* The interval has the confidence 1 - alpha. All is NAN unless both have values. The cost is that
@@ -51,3 +49,22 @@ struct verdict_terms {
 
 /* What b is, beside a. */
 enum verdict compare_verdict(struct estimate change, double adjusted_p, struct verdict_terms terms);
+
+/* A family of comparisons may together err only as often as one.
+ * Ranks cannot tell a doubling from a narrow lead: with 7 runs a side, p never falls below 0.0006,
+ * which no correction for 86 pairs survives. So a change that its ranks show may also prove itself
+ * by its size, through Student's test. */
+
+/* The standard deviation of runs, as a fraction, that is assumed where they are too few to tell. */
+#define ASSUMED_NOISE 0.1
+
+/* The median noise of the comparisons; 0 if none has any. A pair counts as no quieter: seven runs
+ * from one of two modes look quiet, and among hundreds of pairs some are such. */
+double family_noise(const struct comparison *all, size_t count);
+
+/* Sets each `adjusted_p`, by Holm's method. If that proves no change in one direction, though more
+ * pairs lean that way than chance explains, those get Benjamini and Hochberg's instead. */
+void family_adjust(struct comparison *all, size_t count, struct verdict_terms terms);
+/* The adjusted p of one among `count` whose order is not known, so that each pays in full. */
+double family_adjust_alone(const struct comparison *comparison, size_t count, double noise,
+                           double alpha);

@@ -4,7 +4,6 @@
 #include "stats/allocations.h"
 #include "stats/laws.h"
 #include "stats/order.h"
-#include "stats/summary.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "stats/reproduction.h"
 
-#include "stats/family.h"
+#include "stats/compare.h"
 
 #include <math.h>
 

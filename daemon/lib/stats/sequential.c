@@ -1,7 +1,7 @@
 #include "stats/sequential.h"
 
 #include "campaign/memory.h"
-#include "stats/family.h"
+#include "stats/compare.h"
 
 #include <math.h>
 

@@ -62,7 +62,7 @@ schemas:
   Outliers: outliers_reply
   Comparison: comparison_reply
   ComparedCampaign: campaign_mark
-  ComparedConfiguration: compared_side
+  ComparedConfiguration: named_figure
   Difference: difference
   Offset: allowance
   History: history

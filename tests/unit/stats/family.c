@@ -2,7 +2,7 @@
 #include "sources.h"
 #include "vectors.h"
 
-#include "stats/family.h"
+#include "stats/compare.h"
 #include "stats/laws.h"
 
 #include <stdlib.h>

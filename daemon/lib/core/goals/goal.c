@@ -1,6 +1,6 @@
 #include "core/goals/goal.h"
 
-#include "stats/family.h"
+#include "stats/compare.h"
 #include "stats/race.h"
 #include "stats/sequential.h"
 

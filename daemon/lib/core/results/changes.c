@@ -50,7 +50,7 @@ static void add_change(struct text *text, const struct contrast *contrast, enum 
 }
 
 /* "gcc", "campaign 7" or "gcc of campaign 7". */
-static void add_side(struct text *text, const struct compared_side *side, int64_t campaign,
+static void add_side(struct text *text, const struct named_figure *side, int64_t campaign,
                      bool apart)
 {
     bool named = side && (!apart || !string_equals(side->name, "default"));

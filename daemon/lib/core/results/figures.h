@@ -1,5 +1,5 @@
-/* figures.h - what one metric's samples say of a configuration, with the warnings that belong
- * beside them. */
+/* figures.h - what one metric's samples say of a configuration; and what weakens those figures,
+ * with what to do about it. */
 #pragma once
 
 #include "model/results.h"
@@ -24,7 +24,7 @@ struct reading {
 
 /* NULL if there are no samples. It has no distribution yet. */
 struct metric_summary *figures_summary(struct arena *arena, const struct reading *reading);
-/* Gives the deciles, the histogram and the trimmed figures. symptoms.h gives the rest. */
+/* Gives the deciles, the histogram and the trimmed figures. symptoms_check gives the rest. */
 void figures_shape(struct arena *arena, struct distribution *distribution,
                    const struct reading *reading, const struct settings *settings);
 /* From the primary metric: `scope`, `allocations` and `precision`, and perhaps a warning. */
@@ -38,3 +38,20 @@ double median_in(const struct configuration_result *entry, const char *metric);
 /* Warns if wall time leads the campaign though much of it is not the program's work. */
 void figures_check_start_up(struct arena *arena, struct configuration_result *entry,
                             const struct settings *settings);
+
+/* Gives `diagnostics`, `drift` and `reliable`, and a warning for each diagnostic. */
+struct distribution symptoms_check(struct arena *arena, const struct reading *reading,
+                                   struct warning_list *warnings);
+
+/* The wall time follows the uses. */
+enum { USAGE_TIME = USAGE_COUNT };
+
+struct odd_run {
+    double used[USAGE_TIME + 1], typical[USAGE_TIME + 1]; /* NAN if not known */
+    bool worse;                                           /* than the median, rather than better */
+    bool first;                                           /* of its configuration in its job */
+    const char *slow_node;                                /* that it ran on, or NULL */
+};
+
+/* Gives an outlier its `usage` and `cause`. */
+void symptoms_explain(struct arena *arena, struct outlier *outlier, const struct odd_run *run);

@@ -2,7 +2,7 @@
 
 #include "campaign/text.h"
 #include "model/notation.h"
-#include "stats/family.h"
+#include "stats/compare.h"
 #include "stats/sequential.h"
 
 #include <math.h>

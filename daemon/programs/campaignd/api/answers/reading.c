@@ -1,7 +1,6 @@
 #include "api/answers/reading.h"
 
 #include "campaign/text.h"
-#include "core/results/symptoms.h"
 #include "model/notation.h"
 #include "model/scheduler.h"
 #include "store/exclusions.h"

@@ -3,7 +3,6 @@
 #include "api/answers/status.h"
 #include "campaign/clock.h"
 #include "core/goals/goal.h"
-#include "core/results/symptoms.h"
 #include "store/exclusions.h"
 
 #include <inttypes.h>

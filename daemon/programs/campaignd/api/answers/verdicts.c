@@ -136,13 +136,13 @@ static struct ruling gather(struct judge *judge, struct pair pair)
     return ruling;
 }
 
-static struct compared_side *side_at(const struct judge *judge, const struct readings *readings,
-                                     int position)
+static struct named_figure *side_at(const struct judge *judge, const struct readings *readings,
+                                    int position)
 {
     if (position < 0)
         return NULL;
     const struct configuration_row *row = &readings->rows.items[position];
-    struct compared_side *side = arena_new(judge->arena, struct compared_side);
+    struct named_figure *side = arena_new(judge->arena, struct named_figure);
     side->name = row->name;
     side->figure =
         figure_of(judge->store, judge->arena, readings->campaign, row, &readings->items[position]);
@@ -181,8 +181,8 @@ static struct compared_pair_list compare_pairs(struct judge *judge, struct pairs
         struct pair nothing = {-1, -1};
         struct ruling ruling = gather(judge, nothing);
         struct compared_pair entry = describe(judge, nothing, &ruling);
-        entry.base = arena_new(judge->arena, struct compared_side);
-        *entry.base = (struct compared_side){*name, BLANK(figure)};
+        entry.base = arena_new(judge->arena, struct named_figure);
+        *entry.base = (struct named_figure){*name, BLANK(figure)};
         *APPEND(judge->arena, &entries) = entry;
     }
     return entries;

@@ -2,7 +2,6 @@
 #include "api/handlers/handlers.h"
 
 #include "api/answers/naming.h"
-#include "api/answers/reading.h"
 #include "api/answers/replay.h"
 #include "api/answers/status.h"
 #include "api/answers/summaries.h"
@@ -107,7 +106,7 @@ static int reply_definition(struct request *request, struct error *err)
     return 0;
 }
 
-static void read_caveats(struct request *request, struct arena *arena, size_t position)
+static void read_figure(struct request *request, struct arena *arena, size_t position)
 {
     const struct exporting *self = request->state;
     const struct campaign *campaign = &request->campaign;
@@ -117,11 +116,9 @@ static void read_caveats(struct request *request, struct arena *arena, size_t po
         return;
     AUTO_READING struct reading reading =
         reading_load(request->store, campaign, &row, export_metric(&self->sheet));
-    struct figure figure = figure_of(request->store, &request->arena, campaign, &row, &reading);
-    if (figure.warnings.count)
-        self->sheet.caveats[position] =
-            (struct export_caveats){arena_text(&request->arena, row.name), figure.failed,
-                                    row.state == PROGRESS_GIVEN_UP, figure.warnings};
+    self->sheet.figures[position] =
+        (struct named_figure){arena_text(&request->arena, row.name),
+                              figure_of(request->store, &request->arena, campaign, &row, &reading)};
 }
 
 /* The columns, and the references, are known only once all configurations have been seen. */
@@ -136,7 +133,7 @@ static int prepare(struct request *request, struct error *err)
         const struct spec *spec =
             store_spec(request->store, &arena, request->campaign.id, (int)position);
         if (sheet->of_runs || sheet->format == EXPORT_YAML)
-            read_caveats(request, &arena, position);
+            read_figure(request, &arena, position);
         if (spec)
             points_add(&request->arena, &sheet->points, position, spec);
         if (clock_monotonic() > deadline)
@@ -186,7 +183,7 @@ int get_export(struct request *request, struct error *err)
         .of_runs = of_runs,
         .heading = summaries_heading(&request->campaign),
         .warnings = campaign_caveats(request->store, &request->arena, &request->campaign),
-        .caveats = arena_zeroed(&request->arena, count, sizeof(struct export_caveats)),
+        .figures = arena_zeroed(&request->arena, count, sizeof(struct named_figure)),
         .metric = metric,
         .points.count = count,
     };

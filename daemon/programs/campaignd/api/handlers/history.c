@@ -3,7 +3,6 @@
 
 #include "api/answers/lineage.h"
 #include "api/answers/naming.h"
-#include "api/answers/reading.h"
 #include "core/results/changes.h"
 #include "core/results/ruling.h"
 

@@ -5,10 +5,8 @@
 #include "api/answers/reading.h"
 #include "campaign/table.h"
 #include "campaign/units.h"
-#include "core/results/symptoms.h"
 #include "stats/order.h"
 #include "stats/outliers.h"
-#include "store/configurations.h"
 #include "store/exclusions.h"
 #include "store/provenance.h"
 
@@ -18,37 +16,30 @@
 /* So many runs, evenly spaced, stand for the typical one. */
 enum { TYPICAL_RUNS = 31 };
 
-static struct run_usage usage_of(const struct run *run)
+static double use_of(const struct run *run, int usage)
 {
-    int64_t switches = run->details.context_switches;
-    int64_t faults = run->details.page_faults;
-    return (struct run_usage){number_named(run->metrics, "time"),
-                              {[USAGE_CPU_TIME] = number_named(run->metrics, "cpu_time"),
-                               [USAGE_CONTEXT_SWITCHES] = switches < 0 ? NAN : (double)switches,
-                               [USAGE_PAGE_FAULTS] = faults < 0 ? NAN : (double)faults}};
+    if (usage == USAGE_CPU_TIME || usage == USAGE_TIME)
+        return number_named(run->metrics, usage == USAGE_TIME ? "time" : "cpu_time");
+    int64_t count =
+        usage == USAGE_PAGE_FAULTS ? run->details.page_faults : run->details.context_switches;
+    return count < 0 ? NAN : (double)count;
 }
 
-static struct run_usage typical_usage(struct request *request, const struct samples *samples)
+static void find_typical(struct request *request, const struct samples *samples, double *typical)
 {
     AUTO_ARENA struct arena arena = {0};
-    double values[USAGE_COUNT + 1][TYPICAL_RUNS];
-    size_t counts[USAGE_COUNT + 1] = {0};
+    struct numbers known[USAGE_TIME + 1] = {0};
     size_t taken = samples->count < TYPICAL_RUNS ? samples->count : TYPICAL_RUNS;
     for (size_t i = 0; i < taken; i++) {
         struct run run = BLANK(run);
         store_run(request->store, &arena, request->campaign.id,
                   samples->runs[i * samples->count / taken], &run);
-        struct run_usage usage = usage_of(&run);
-        for (size_t j = 0; j <= USAGE_COUNT; j++) {
-            double value = j < USAGE_COUNT ? usage.used[j] : usage.time;
-            if (!isnan(value))
-                values[j][counts[j]++] = value;
-        }
+        for (int usage = 0; usage <= USAGE_TIME; usage++)
+            if (!isnan(use_of(&run, usage)))
+                *APPEND(&arena, &known[usage]) = use_of(&run, usage);
     }
-    struct run_usage typical = {.time = order_median(values[USAGE_COUNT], counts[USAGE_COUNT])};
-    for (size_t j = 0; j < USAGE_COUNT; j++)
-        typical.used[j] = order_median(values[j], counts[j]);
-    return typical;
+    for (int usage = 0; usage <= USAGE_TIME; usage++)
+        typical[usage] = order_median(known[usage].items, known[usage].count);
 }
 
 /* Completes an outlier that has its run, configuration, value and median. */
@@ -64,7 +55,8 @@ static void explain(struct request *request, struct outlier *outlier, struct odd
     outlier->nodes = run.details.nodes;
     outlier->started = run.started;
     record_keep(outlier, outlier, &request->arena);
-    odd.own = usage_of(&run);
+    for (int usage = 0; usage <= USAGE_TIME; usage++)
+        odd.used[usage] = use_of(&run, usage);
     FOR_EACH (node, outlier->nodes)
         if (FIND(slow, *node))
             odd.slow_node = *node;
@@ -94,7 +86,7 @@ static void add_outliers(struct request *request, struct outliers_reply *reply,
         if (marks[i] != OUTLIER_FLAGGED)
             continue;
         if (reply->outliers.count == before)
-            odd.typical = typical_usage(request, &samples);
+            find_typical(request, &samples, odd.typical);
         odd.worse = (samples.values[i] < median) == higher_is_better;
         struct outlier *outlier = APPEND(&request->arena, &reply->outliers);
         *outlier = (struct outlier){samples.runs[i], row->name, .value = samples.values[i],
