@@ -10,26 +10,11 @@
 /* A larger directory counts as one input, and no copy is kept of it. */
 enum { MOST_FILES_STAGED = 1000 };
 
-/* One walk over a spec. What takes the detour is written to the walk's `found->spec`. */
-struct tour {
-    struct walk walk;
-    const struct spec *spec;
-    const struct placeholders *placeholders;
-};
+static const struct readers readers = {walk_shell, walk_source};
 
 struct placeholders placeholders_of_any_run(const struct spec *spec)
 {
     return spec_placeholders(spec, "{{repetition}}", "/{{run_dir}}");
-}
-
-static struct walk begin_walk(struct finder *finder, char *const *environment,
-                              struct dependencies *found)
-{
-    *found = (struct dependencies){0};
-    return (struct walk){.read = {walk_shell, walk_source},
-                         .finder = finder,
-                         .found = found,
-                         .environment = environment};
 }
 
 /* A script counts in another way for each part that runs it. */
@@ -47,26 +32,24 @@ static const char *as_literal(const struct walk *walk, const char *text)
 /* ---- Texts ---- */
 
 /* Returns the text as it takes the detour. */
-static const char *follow_text(struct tour *tour, struct shell_scope *scope, const char *source)
+static const char *follow_text(struct walk *walk, struct shell_scope *scope, const char *source)
 {
-    struct walk *walk = &tour->walk;
     struct error ignored;
     bool editable = walk->detour && walk->part != PART_CLEAN_UP;
     AUTO_FREE char *text =
-        source ? placeholder_expand(source, TEXT_SHELL, tour->placeholders, &ignored) : NULL;
+        source ? placeholder_expand(source, TEXT_SHELL, walk->placeholders, &ignored) : NULL;
     AUTO_FREE char *changed = text ? walk_shell(walk, scope, text, editable) : NULL;
     return changed ? as_literal(walk, changed) : source;
 }
 
-static struct command_source follow_command(struct tour *tour, struct shell_scope *scope,
+static struct command_source follow_command(struct walk *walk, struct shell_scope *scope,
                                             struct command_source source)
 {
     if (!source.words.items)
-        return (struct command_source){.text = follow_text(tour, scope, source.text)};
-    struct walk *walk = &tour->walk;
+        return (struct command_source){.text = follow_text(walk, scope, source.text)};
     AUTO_STRINGS struct strings texts = {0};
     struct error ignored;
-    spec_texts(source.words, TEXT_PLAIN, tour->placeholders, &texts, &ignored);
+    spec_texts(source.words, TEXT_PLAIN, walk->placeholders, &texts, &ignored);
     AUTO_FREE struct word *words = xcalloc(texts.count, sizeof *words);
     for (size_t i = 0; i < texts.count; i++)
         words[i] = (struct word){.value = texts.items[i], .exact = true, .editable = true};
@@ -80,18 +63,17 @@ static struct command_source follow_command(struct tour *tour, struct shell_scop
     return walk->detour ? edited : source;
 }
 
-static const char *follow_apart(struct tour *tour, const struct shell_scope *outer,
+static const char *follow_apart(struct walk *walk, const struct shell_scope *outer,
                                 enum walk_part part, const char *source)
 {
     AUTO_SCOPE struct shell_scope scope = scope_within(outer);
-    begin_part(&tour->walk, part);
-    return follow_text(tour, &scope, source);
+    begin_part(walk, part);
+    return follow_text(walk, &scope, source);
 }
 
 /* Before the job, what they set in `scope` stands in for the environment that they will leave. */
-static void follow_preparation(struct tour *tour, struct shell_scope *scope)
+static void follow_preparation(struct walk *walk, struct shell_scope *scope)
 {
-    struct walk *walk = &tour->walk;
     const struct detour *detour = walk->detour;
     AUTO_SCOPE struct shell_scope own = scope_within(scope);
     free(own.directory);
@@ -100,56 +82,55 @@ static void follow_preparation(struct tour *tour, struct shell_scope *scope)
     walk->part = PART_PREPARATION;
     if (walk->finder->job_script)
         free(walk_shell(walk, &own, walk->finder->job_script, false));
-    follow_text(tour, &own, tour->spec->setup);
+    follow_text(walk, &own, walk->spec->setup);
     walk->detour = detour;
-    walk->found->compiles |= tour->spec->build.text != NULL;
+    walk->found->compiles |= walk->spec->build.text != NULL;
     FOR_EACH_VALUE (value, own.variables)
-        if (walk->finder->before_job && !text_named(tour->spec->environment, KEY_OF(value)))
+        if (walk->finder->before_job && !text_named(walk->spec->environment, KEY_OF(value)))
             map_set(&scope->variables, KEY_OF(value), *value);
 }
 
-static void follow_variable(struct tour *tour, struct shell_scope *scope, const char *assignment)
+static void follow_variable(struct walk *walk, struct shell_scope *scope, const char *assignment)
 {
     struct word word = {.value = (char *)assignment, .exact = true, .editable = true};
-    walk_assignment(&tour->walk, scope, &word);
+    walk_assignment(walk, scope, &word);
     if (!word.replacement)
         return;
     char *value = strchr(word.replacement, '=');
     *value++ = '\0';
-    struct dependencies *found = tour->walk.found;
+    struct dependencies *found = walk->found;
     set_text(&found->arena, &found->spec.environment, arena_keep(&found->arena, word.replacement),
-             as_literal(&tour->walk, value));
+             as_literal(walk, value));
 }
 
-static void follow_environment(struct tour *tour, struct shell_scope *scope)
+static void follow_environment(struct walk *walk, struct shell_scope *scope)
 {
     static const char *const inherited[] = {"LD_LIBRARY_PATH", "PYTHONPATH", "LD_PRELOAD"};
-    const struct strings *variables = &tour->walk.launch->variables;
+    const struct strings *variables = &walk->launch->variables;
     for (size_t i = 0; i < variables->count; i++)
-        follow_variable(tour, scope, variables->items[i]);
+        follow_variable(walk, scope, variables->items[i]);
     for (size_t i = 0; i < COUNT_OF(inherited); i++) {
-        const char *value = scope_get(&tour->walk, scope, inherited[i]);
+        const char *value = scope_get(walk, scope, inherited[i]);
         if (environment_get(variables->items, inherited[i]) ||
-            !(tour->walk.detour || (value && string_equals(inherited[i], "LD_PRELOAD"))))
+            !(walk->detour || (value && string_equals(inherited[i], "LD_PRELOAD"))))
             continue;
         AUTO_FREE char *assignment = xformat("%s=%s", inherited[i], value ? value : "");
-        follow_variable(tour, scope, assignment);
+        follow_variable(walk, scope, assignment);
     }
 }
 
-static void follow_line(struct tour *tour, const struct shell_scope *outer)
+static void follow_line(struct walk *walk, const struct shell_scope *outer)
 {
-    const struct spec *spec = tour->spec;
-    struct walk *walk = &tour->walk;
+    const struct spec *spec = walk->spec;
     const struct staging *staging = &walk->launch->staging;
     AUTO_SCOPE struct shell_scope scope = scope_within(outer);
     struct spec *edited = &walk->found->spec;
-    edited->launcher.prefix = follow_text(tour, &scope, spec->launcher.prefix);
-    edited->launcher.text = follow_text(tour, &scope, spec->launcher.text);
-    edited->wrapper = follow_command(tour, &scope, spec->wrapper);
+    edited->launcher.prefix = follow_text(walk, &scope, spec->launcher.prefix);
+    edited->launcher.text = follow_text(walk, &scope, spec->launcher.text);
+    edited->wrapper = follow_command(walk, &scope, spec->wrapper);
     walk->found->program = NULL;
     walk->freezes_program = spec->freeze.program == SAID_YES;
-    edited->command = follow_command(tour, &scope, spec->command);
+    edited->command = follow_command(walk, &scope, spec->command);
     walk->freezes_program = false;
     for (size_t i = 0; i < staging->texts.count; i++)
         if (string_starts(staging->texts.items[i], "#!"))
@@ -222,19 +203,18 @@ static void follow_fingerprint(struct walk *walk, const char *path)
         add_path(walk, paths.items[i], ROLE_FINGERPRINT, false);
 }
 
-static void follow_declared(struct tour *tour)
+static void follow_declared(struct walk *walk)
 {
-    struct walk *walk = &tour->walk;
     const struct launch *launch = walk->launch;
     struct texts copies = follow_staged(walk, &launch->staging.copies, ROLE_INPUT);
     struct texts links = follow_staged(walk, &launch->staging.links, ROLE_ARGUMENT);
-    if (walk->detour && tour->spec->stage) {
+    if (walk->detour && walk->spec->stage) {
         walk->found->spec.stage->copy = copies;
         walk->found->spec.stage->link = links;
     }
     if (launch->hostfile)
         add_path(walk, launch->hostfile, ROLE_INPUT, false);
-    FOR_EACH (named, tour->spec->script_inputs) {
+    FOR_EACH (named, walk->spec->script_inputs) {
         struct dependency *dependency = add_path(walk, *named, ROLE_INPUT, false);
         /* The job script has read the original by now. */
         if (!dependency)
@@ -242,7 +222,7 @@ static void follow_declared(struct tour *tour)
         dependency->is_prepared = true;
         dependency->copied = dependency->guessed = false;
     }
-    FOR_EACH (named, tour->spec->freeze.paths) {
+    FOR_EACH (named, walk->spec->freeze.paths) {
         AUTO_STRINGS struct strings paths = {0};
         bool whole = list_files(walk, *named, MOST_FILES_FROZEN, &paths);
         for (size_t j = 0; j < paths.count; j++) {
@@ -253,7 +233,7 @@ static void follow_declared(struct tour *tour)
                 dependency->partial = true;
         }
     }
-    FOR_EACH (named, tour->spec->fingerprint)
+    FOR_EACH (named, walk->spec->fingerprint)
         follow_fingerprint(walk, *named);
 }
 
@@ -270,15 +250,15 @@ static void follow_observed(struct walk *walk, const struct shell_scope *scope)
 
 /* ---- Outputs ---- */
 
-static void note_outputs(struct tour *tour, const struct shell_scope *scope)
+static void note_outputs(struct walk *walk, const struct shell_scope *scope)
 {
-    FOR_EACH (metric, tour->spec->metrics) {
+    FOR_EACH (metric, walk->spec->metrics) {
         struct error ignored;
         AUTO_FREE char *path = metric->from ? placeholder_expand(metric->from, TEXT_PLAIN,
-                                                                 tour->placeholders, &ignored)
+                                                                 walk->placeholders, &ignored)
                                             : NULL;
         if (path)
-            walk_output(&tour->walk, scope, path);
+            walk_output(walk, scope, path);
     }
 }
 
@@ -321,17 +301,16 @@ void dependencies_of_run(struct finder *finder, const struct spec *spec,
                          const struct placeholders *placeholders, const struct launch *launch,
                          const struct detour *detour, struct dependencies *found)
 {
-    struct tour tour = {begin_walk(finder, launch->environment, found), spec, placeholders};
-    struct walk *walk = &tour.walk;
-    walk->launch = launch;
     AUTO_FREE char *run_directory = path_tidy("/", placeholders->run_dir);
-    walk->run_directory = run_directory;
+    struct walk *walk = &(struct walk){
+        readers, finder, spec, placeholders, found, launch->environment, .launch = launch};
     walk->detour = detour;
-    found->spec = *spec;
+    walk->run_directory = run_directory;
+    *found = (struct dependencies){.spec = *spec};
     if (detour)
         record_keep(spec, &found->spec, &found->arena);
     AUTO_SCOPE struct shell_scope scope = {.directory = path_tidy("/", launch->directory)};
-    follow_preparation(&tour, &scope);
+    follow_preparation(walk, &scope);
     AUTO_TABLE struct text_set prepared = found->written;
     found->written = (struct text_set){0};
     walk->prepared = prepared;
@@ -341,13 +320,13 @@ void dependencies_of_run(struct finder *finder, const struct spec *spec,
         found->spec.directory = as_literal(walk, scope.directory);
     }
     begin_part(walk, PART_COMMAND);
-    follow_environment(&tour, &scope);
-    follow_line(&tour, &scope);
-    note_outputs(&tour, &scope);
-    follow_declared(&tour);
+    follow_environment(walk, &scope);
+    follow_line(walk, &scope);
+    note_outputs(walk, &scope);
+    follow_declared(walk);
     follow_observed(walk, &scope);
-    found->spec.before_each = follow_apart(&tour, &scope, PART_HOOK, spec->before_each);
-    follow_apart(&tour, &scope, PART_CLEAN_UP, spec->after_each);
+    found->spec.before_each = follow_apart(walk, &scope, PART_HOOK, spec->before_each);
+    follow_apart(walk, &scope, PART_CLEAN_UP, spec->after_each);
     mark_outputs(spec, found, prepared);
     if (found->compiles_each_run)
         mark_products(finder, spec, found);
@@ -372,32 +351,33 @@ void dependencies_of_build(struct finder *finder, const struct spec *spec, char 
                            struct dependencies *found)
 {
     struct placeholders placeholders = placeholders_of_any_run(spec);
-    struct tour tour = {begin_walk(finder, environment, found), spec, &placeholders};
+    struct walk *walk = &(struct walk){
+        readers, finder, spec, &placeholders, found, environment, .part = PART_BUILD};
+    *found = (struct dependencies){0};
     struct error ignored;
     const char *products = spec_build_directory(spec);
     AUTO_FREE char *home = spec_home(spec, &ignored);
     bool starts_at_home = home && !path_is_within(home, products);
     AUTO_FREE char *start = path_tidy("/", starts_at_home ? home : spec->base);
     AUTO_SCOPE struct shell_scope scope = {.directory = xstrdup(start)};
-    tour.walk.part = PART_BUILD;
-    follow_text(&tour, &scope, spec->build.text);
+    follow_text(walk, &scope, spec->build.text);
     if (!spec->build.text) {
-        follow_text(&tour, &scope, spec->setup);
-        follow_text(&tour, &scope, spec->before_each);
-        follow_command(&tour, &scope, spec->command);
+        follow_text(walk, &scope, spec->setup);
+        follow_text(walk, &scope, spec->before_each);
+        follow_command(walk, &scope, spec->command);
     }
     strings_add(&found->directories, start);
     FOR_EACH_VALUE (source, found->files) {
         strings_add_owned(&found->directories, path_directory(source->path));
         /* A build that checks out its own commit does not read the one that was submitted. */
-        if (tour.walk.changes_checkout)
+        if (walk->changes_checkout)
             source->role = ROLE_OUTPUT;
     }
-    for (size_t i = 0; i < found->directories.count && !tour.walk.changes_checkout; i++)
+    for (size_t i = 0; i < found->directories.count && !walk->changes_checkout; i++)
         if (!path_is_within(found->directories.items[i], products))
-            add_work_tree(&tour.walk, found->directories.items[i]);
+            add_work_tree(walk, found->directories.items[i]);
     FOR_EACH (named, spec->outputs)
-        walk_output(&tour.walk, &scope, *named);
+        walk_output(walk, &scope, *named);
     mark_outputs(spec, found, (struct text_set){0});
-    table_free(&tour.walk.visited);
+    table_free(&walk->visited);
 }

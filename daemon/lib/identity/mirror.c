@@ -124,10 +124,9 @@ char *mirror_straighten(const char *root, const char *path)
     }
     /* Likewise the link from where a baseline's checkout once was. */
     AUTO_FREE char *whole = text_take(&straight);
-    AUTO_FREE char *folder = strchr(whole, '/') ? parent_of(whole) : NULL;
     AUTO_FREE char *moved = xformat("%s/" MOVED_LINK, root);
     char from[PATH_MAX] = "";
-    if (folder && readlink(moved, from, sizeof from - 1) > 0 && path_is_within(whole, from)) {
+    if (readlink(moved, from, sizeof from - 1) > 0 && path_is_within(whole, from)) {
         AUTO_FREE char *to = realpath(from, NULL);
         return xformat("%s%s", to ? to : from, whole + strlen(from));
     }

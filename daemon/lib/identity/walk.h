@@ -1,6 +1,7 @@
 /* walk.h - what the parts of dependencies.h share while they follow one run. */
 #pragma once
 
+#include "core/syntax/tokens.h"
 #include "identity/dependencies.h"
 
 /* Whose text is being followed. */
@@ -21,9 +22,11 @@ struct readers {
 struct walk {
     struct readers read;
     struct finder *finder;
+    const struct spec *spec;
+    const struct placeholders *placeholders;
     struct dependencies *found;
-    const struct detour *detour;
     char *const *environment;
+    const struct detour *detour;
     const struct launch *launch; /* NULL for a build */
     const char *run_directory;
     enum walk_part part;
@@ -57,8 +60,11 @@ const char *scope_get(const struct walk *walk, const struct shell_scope *scope, 
 /* In a value: a piece that only the run will know, and that the value is one of several. */
 #define MARK_UNKNOWN "\x01"
 #define MARK_DOUBT "\x02"
+/* A copy without the doubts. The caller frees it. */
+char *without_doubt(const char *value);
 
 struct word {
+    struct token token; /* if it is from shell text */
     char *value;
     bool exact;        /* it is surely that value */
     bool editable;     /* and we are able to replace it */

@@ -2,7 +2,6 @@
 #include "identity/walk.h"
 
 #include "core/syntax/launcher_line.h"
-#include "core/syntax/tokens.h"
 
 #include <ctype.h>
 #include <stdlib.h>

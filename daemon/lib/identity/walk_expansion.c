@@ -1,8 +1,6 @@
 /* walk_expansion.c - the value of a shell's word, as far as that is known without running it. */
 #include "identity/walk.h"
 
-#include "core/syntax/tokens.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

@@ -39,6 +39,14 @@ const char *scope_get(const struct walk *walk, const struct shell_scope *scope, 
     return environment_get(walk->environment, name);
 }
 
+char *without_doubt(const char *value)
+{
+    struct text sure = {0};
+    FOR_EACH_PART (part, value, MARK_DOUBT)
+        text_append(&sure, part);
+    return text_take(&sure);
+}
+
 /* ---- The finder's memory ---- */
 
 bool finder_recall(struct finder *finder, struct strings **answer, const char *question, ...)
@@ -291,17 +299,14 @@ void walk_add_libraries(struct walk *walk, const struct shell_scope *scope,
                         const struct sighting *binary, bool guessed)
 {
     const char *value = scope_get(walk, scope, "LD_LIBRARY_PATH");
-    AUTO_TEXT struct text search = {0};
-    for (const char *at = value ? value : ""; *at; at++)
-        if (*at != *MARK_DOUBT)
-            text_append_char(&search, *at);
+    AUTO_FREE char *search = without_doubt(value);
     /* The file that really runs says where its libraries are. */
     const struct file *file = file_find(walk->finder->files, binary->seen);
     if (file->kind != FILE_BINARY || walk->part < PART_HOOK || walk->part == PART_CLEAN_UP ||
-        (file->system && !search.length && (walk->finder->before_job || walk->part == PART_HOOK)))
+        (file->system && !*search && (walk->finder->before_job || walk->part == PART_HOOK)))
         return;
     guessed |= value && strpbrk(value, MARK_UNKNOWN MARK_DOUBT);
-    const struct strings *libraries = libraries_of(walk, scope, file, text_string(&search));
+    const struct strings *libraries = libraries_of(walk, scope, file, search);
     FOR_EACH (path, *libraries) {
         if (string_starts(*path, "linux-"))
             continue;
@@ -317,9 +322,9 @@ void walk_add_libraries(struct walk *walk, const struct shell_scope *scope,
                 arena_keep(&walk->found->arena, path_directory(library.path));
         }
         if (dependency)
-            add_plugins(walk, scope, &library, text_string(&search));
+            add_plugins(walk, scope, &library, search);
     }
-    add_plugins(walk, scope, binary, text_string(&search));
+    add_plugins(walk, scope, binary, search);
 }
 
 static void list_directory(const struct pins *pins, const char *directory, size_t most,

@@ -1,8 +1,6 @@
 /* walk_script.c - follow a script, in the language of its interpreter. */
 #include "identity/walk.h"
 
-#include "core/syntax/tokens.h"
-
 #include <string.h>
 
 /* Scripts that start scripts. */

@@ -2,7 +2,6 @@
  * Every branch counts as taken. What a branch sets is a guess from then on, and a guess is never
  * replaced. */
 #include "core/syntax/shell.h"
-#include "core/syntax/tokens.h"
 #include "identity/walk.h"
 
 #include <glob.h>
@@ -17,20 +16,19 @@ struct edit {
     const char *start, *end;
     char *text;
 };
+LIST_OF(edit_list, struct edit);
 
 struct shell {
     struct walk *walk;
     bool editable;
-    struct edit *edits;
-    size_t edit_count;
-    int branches; /* the loops, conditions and functions around this place */
+    struct edit_list edits; /* in the arena of what is found */
+    int branches;           /* the loops, conditions and functions around this place */
     int subshells;
     bool after_test; /* this command runs only if the last one says so */
 };
 
 struct simple_command {
     struct word *words;
-    struct token *tokens; /* of each word */
     size_t count;
 };
 
@@ -42,16 +40,11 @@ static const char *walk_list_of_commands(struct shell *shell, struct shell_scope
 static void add_word(struct simple_command *command, struct token token, const char *marked,
                      bool editable)
 {
-    struct text value = {0};
-    for (const char *at = marked; *at; at++)
-        if (*at != *MARK_DOUBT)
-            text_append_char(&value, *at);
     bool exact = !strpbrk(marked, MARK_UNKNOWN MARK_DOUBT);
     command->words = xgrow(command->words, command->count, sizeof *command->words);
-    command->tokens = xgrow(command->tokens, command->count, sizeof *command->tokens);
-    command->tokens[command->count] = token;
     command->words[command->count++] =
-        (struct word){.value = text_take(&value),
+        (struct word){.token = token,
+                      .value = without_doubt(marked),
                       .exact = exact,
                       .editable = exact && editable,
                       .extensible = editable && token_is_assignment(token)};
@@ -105,15 +98,15 @@ static void add_edit(struct shell *shell, const char *start, const char *end, co
 {
     struct text text = {0};
     shell_quote(&text, value);
-    shell->edits = xgrow(shell->edits, shell->edit_count, sizeof *shell->edits);
-    shell->edits[shell->edit_count++] = (struct edit){start, end, text_take(&text)};
+    struct arena *arena = &shell->walk->found->arena;
+    *APPEND(arena, &shell->edits) = (struct edit){start, end, arena_keep(arena, text_take(&text))};
 }
 
 static void finish(struct shell *shell, struct simple_command *command)
 {
     for (size_t i = 0; i < command->count; i++) {
         struct word *word = &command->words[i];
-        struct token token = command->tokens[i];
+        struct token token = word->token;
         /* The name of an assignment must stay outside the quotes. */
         size_t name = token_is_assignment(token) ? strcspn(word->value, "=") + 1 : 0;
         if (word->replacement)
@@ -125,7 +118,6 @@ static void finish(struct shell *shell, struct simple_command *command)
         free(word->replacement);
     }
     free(command->words);
-    free(command->tokens);
     *command = (struct simple_command){0};
 }
 
@@ -241,8 +233,7 @@ static void run_command(struct shell *shell, struct shell_scope *scope,
     if (word_is_among(name, "cd pushd popd")) {
         change_directory(shell, scope, count > 1 || *name != 'p' ? &words[count - 1] : NULL);
     } else if (word_is_among(name, "export local declare readonly") ||
-               (token_is_assignment(command->tokens[first]) &&
-                token_is_assignment(command->tokens[command->count - 1]) && count == 1)) {
+               (count == 1 && token_is_assignment(words->token))) {
         assign(shell, scope, words, count);
     } else if (word_is_among(name, "for read")) {
         for (size_t i = 1; i < count; i++)
@@ -320,19 +311,16 @@ char *walk_shell(struct walk *walk, struct shell_scope *scope, const char *text,
     walk->nesting++;
     walk_list_of_commands(&shell, scope, text, '\0');
     walk->nesting--;
-    if (!shell.edit_count)
+    if (!shell.edits.count)
         return NULL;
-    qsort(shell.edits, shell.edit_count, sizeof *shell.edits, by_start);
+    qsort(shell.edits.items, shell.edits.count, sizeof *shell.edits.items, by_start);
     struct text edited = {0};
-    for (size_t i = 0; i < shell.edit_count; i++) {
-        if (shell.edits[i].start >= text) {
-            text_append_bytes(&edited, text, (size_t)(shell.edits[i].start - text));
-            text_append(&edited, shell.edits[i].text);
-            text = shell.edits[i].end;
-        }
-        free(shell.edits[i].text);
+    FOR_EACH (edit, shell.edits) {
+        if (edit->start < text)
+            continue;
+        text_printf(&edited, "%.*s%s", (int)(edit->start - text), text, edit->text);
+        text = edit->end;
     }
-    free(shell.edits);
     text_append(&edited, text);
     return text_take(&edited);
 }

@@ -3,7 +3,6 @@
 #include "identity/walk.h"
 
 #include "campaign/process.h"
-#include "core/syntax/tokens.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -68,38 +68,24 @@ static int parse_text(const char *source, const struct placeholders *placeholder
     return 0;
 }
 
-static int parse(struct command_source source, const struct placeholders *placeholders,
-                 struct launch_command *command, struct error *err)
+int command_parse(struct command_source source, const struct placeholders *placeholders,
+                  bool is_prefix, struct launch_command *command, struct error *err)
 {
+    *command = (struct launch_command){.is_prefix = is_prefix};
     if (source.text ? parse_text(source.text, placeholders, command, err)
                     : spec_texts(source.words, TEXT_PLAIN, placeholders, &command->argv, err))
         return -1;
     if (command->argv.count && !*command->argv.items[0])
         strings_free(&command->argv);
-    if (command->argv.count && !command->compound) {
+    if (!command->argv.count)
+        return is_prefix ? 0
+                         : error_set(err, ERROR_INVALID, "the command is empty; name a program");
+    if (!command->compound) {
         command->name = xstrdup(command->argv.items[0]);
         strings_add_all(&command->words, command->argv.items);
         find_launcher(command, command->argv.items);
     }
     return 0;
-}
-
-int command_parse(struct command_source source, const struct placeholders *placeholders,
-                  struct launch_command *command, struct error *err)
-{
-    *command = (struct launch_command){0};
-    if (parse(source, placeholders, command, err) < 0)
-        return -1;
-    if (!command->argv.count)
-        return error_set(err, ERROR_INVALID, "the command is empty; name a program");
-    return 0;
-}
-
-int command_parse_prefix(struct command_source source, const struct placeholders *placeholders,
-                         struct launch_command *command, struct error *err)
-{
-    *command = (struct launch_command){.is_prefix = true};
-    return parse(source, placeholders, command, err);
 }
 
 void command_show(const struct launch_command *command, bool alone, struct text *line)

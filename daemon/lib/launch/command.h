@@ -20,13 +20,10 @@ struct launch_command {
     bool generated; /* a template makes it, for each run */
 };
 
-/* On failure `command` still has to be freed. */
+/* A prefix goes before another command, which is to be appended to `argv`; if it is unset or blank,
+ * `argv` stays empty. On failure `command` still has to be freed. */
 int command_parse(struct command_source source, const struct placeholders *placeholders,
-                  struct launch_command *command, struct error *err);
-/* The same for words that go before another command, which is to be appended to `argv`. A source
- * that is unset or blank leaves `argv` empty. */
-int command_parse_prefix(struct command_source source, const struct placeholders *placeholders,
-                         struct launch_command *command, struct error *err);
+                  bool is_prefix, struct launch_command *command, struct error *err);
 /* Appends it to a line for a shell. Shell syntax stands bare if `alone`, else within `bash -c`. */
 void command_show(const struct launch_command *command, bool alone, struct text *line);
 /* Makes it look for its program, a relative path, below `directory` wherever it runs. */

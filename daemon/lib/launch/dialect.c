@@ -32,17 +32,8 @@ static bool has_setting(const struct rank_layout *layout, const char *names)
     return false;
 }
 
-static void add_pair(struct strings *argv, const char *option, const char *value)
-{
-    strings_add(argv, option);
-    strings_add(argv, value);
-}
-
-static void add_count(struct strings *argv, const char *option, int count)
-{
-    strings_add(argv, option);
-    strings_add_owned(argv, xformat("%d", count));
-}
+#define add_word(argv, ...) strings_add_owned(argv, xformat(__VA_ARGS__))
+#define add_value(argv, option, ...) (strings_add(argv, option), add_word(argv, __VA_ARGS__))
 
 static bool can_bind(const struct rank_layout *layout)
 {
@@ -93,23 +84,20 @@ static bool maps_by_object(const struct rank_layout *layout)
 
 static void map_open_mpi(const struct rank_layout *layout, bool counts_cores, struct strings *argv)
 {
-    struct text policy = {0};
     bool counted = layout->ranks_per_node && !has_option(layout, "np n c host H");
+    AUTO_FREE char *cores = counts_cores ? xformat(":PE=%d", layout->threads) : xstrdup("");
+    /* Release 5 binds to nothing wider than it maps by. */
+    enum domain object = layout->bind_to == DOMAIN_SOCKET ? DOMAIN_SOCKET : layout->map_by;
     if (needs_round_robin(layout) || (deals_over_nodes(layout) && !counted))
-        text_append(&policy, "node");
-    else if (maps_by_object(layout)) /* Release 5 binds to nothing wider than it maps by. */
-        text_append(&policy,
-                    layout->bind_to == DOMAIN_SOCKET ? "socket" : domain_names[layout->map_by]);
+        add_value(argv, "--map-by", "node%s", cores);
+    else if (maps_by_object(layout))
+        add_value(argv, "--map-by", "%s%s", domain_names[object], cores);
     else if (counted)
-        text_printf(&policy, "ppr:%d:node", layout->ranks_per_node);
+        add_value(argv, "--map-by", "ppr:%d:node%s", layout->ranks_per_node, cores);
     else
-        text_append(&policy, "slot");
-    if (counts_cores)
-        text_printf(&policy, ":PE=%d", layout->threads);
-    strings_add(argv, "--map-by");
-    strings_add_owned(argv, text_take(&policy));
+        add_value(argv, "--map-by", "slot%s", cores);
     if (deals_over_nodes(layout) && counted && !has_option(layout, "rank-by"))
-        add_pair(argv, "--rank-by", "node");
+        add_value(argv, "--rank-by", "node");
 }
 
 static enum domain binding_open_mpi(const struct rank_layout *layout, bool oversubscribes)
@@ -137,7 +125,7 @@ static void speak_open_mpi(const struct rank_layout *layout, struct strings *arg
     enum domain level = user_binds ? DOMAIN_UNSAID : binding_open_mpi(layout, oversubscribes);
 
     if (layout->hostfile && !has_option(layout, "hostfile machinefile"))
-        add_pair(argv, "--hostfile", layout->hostfile);
+        add_value(argv, "--hostfile", "%s", layout->hostfile);
     if (!user_maps)
         map_open_mpi(layout, is_per_thread(level) && !oversubscribes, argv);
     if ((layout->smt == SMT_USE || level == DOMAIN_HWTHREAD) &&
@@ -148,14 +136,13 @@ static void speak_open_mpi(const struct rank_layout *layout, struct strings *arg
     /* Under the user's own mapping, binding to a core could put all threads on that one. */
     if (level && !(user_maps && is_per_thread(level) && !layout->bind_to)) {
         bool overloads = oversubscribes && level != DOMAIN_NONE;
-        strings_add(argv, "--bind-to");
-        strings_add_owned(
-            argv, xformat("%s%s", domain_names[level], overloads ? ":overload-allowed" : ""));
+        add_value(argv, "--bind-to", "%s%s", domain_names[level],
+                  overloads ? ":overload-allowed" : "");
     }
     /* Open MPI refuses -x beside a list of variables. */
     if (!has_setting(layout, "mca_base_env_list"))
         for (char *const *name = layout->exported; name && *name; name++)
-            add_pair(argv, "-x", *name);
+            add_value(argv, "-x", "%s", *name);
 }
 
 /* ---- MPICH and Intel MPI, whose Hydra passes the whole environment on by itself ---- */
@@ -166,9 +153,9 @@ static void place_hydra(const struct rank_layout *layout, struct strings *argv)
     bool in_turn = needs_round_robin(layout) ||
                    (deals_over_nodes(layout) && !(layout->hostfile && layout->ranks_per_node));
     if ((in_turn || layout->ranks_per_node) && !has_option(layout, "ppn perhost grr rr"))
-        add_count(argv, "-ppn", in_turn ? 1 : layout->ranks_per_node);
+        add_value(argv, "-ppn", "%d", in_turn ? 1 : layout->ranks_per_node);
     if (layout->hostfile && !has_option(layout, "f hostfile machinefile machine hosts"))
-        add_pair(argv, "-f", layout->hostfile);
+        add_value(argv, "-f", "%s", layout->hostfile);
 }
 
 static void speak_mpich(const struct rank_layout *layout, struct strings *argv)
@@ -184,12 +171,10 @@ static void speak_mpich(const struct rank_layout *layout, struct strings *argv)
                                 : xstrdup(domain_names[level]));
     if (!layout->map_by || level == DOMAIN_NONE || has_option(layout, "map-by"))
         return;
-    if (is_domain(layout->map_by)) {
-        add_pair(argv, "-map-by", domain_names[layout->map_by]);
-    } else if (is_domain(level) && !deals_over_nodes(layout)) {
-        strings_add(argv, "-map-by");
-        strings_add_owned(argv, xformat("core:%d", layout->threads));
-    }
+    if (is_domain(layout->map_by))
+        add_value(argv, "-map-by", "%s", domain_names[layout->map_by]);
+    else if (is_domain(level) && !deals_over_nodes(layout))
+        add_value(argv, "-map-by", "core:%d", layout->threads);
 }
 
 /* What a key of `launcher` asks for goes before the environment, but not before `args`. */
@@ -200,7 +185,7 @@ static void set_for_intel(const struct rank_layout *layout, bool asked, const ch
     if (has_setting(asked ? &own : layout, name))
         return;
     strings_add(argv, "-genv");
-    add_pair(argv, name, value);
+    add_value(argv, name, "%s", value);
 }
 
 /* It accepts --map-by and ignores it: only its variables pin. */
@@ -231,7 +216,7 @@ static void speak_intel(const struct rank_layout *layout, struct strings *argv)
 void dialect_mpirun(enum mpi_family family, const struct rank_layout *layout, struct strings *argv)
 {
     if (!has_option(layout, family == MPI_OPEN_MPI ? "np n c" : "np n"))
-        add_count(argv, "-np", layout->ranks);
+        add_value(argv, "-np", "%d", layout->ranks);
     if (family == MPI_OPEN_MPI)
         speak_open_mpi(layout, argv);
     else if (family == MPI_MPICH)
@@ -239,7 +224,7 @@ void dialect_mpirun(enum mpi_family family, const struct rank_layout *layout, st
     else if (family == MPI_INTEL)
         speak_intel(layout, argv);
     else if (layout->hostfile && !has_option(layout, "f hostfile machinefile"))
-        add_pair(argv, "-machinefile", layout->hostfile);
+        add_value(argv, "-machinefile", "%s", layout->hostfile);
     strings_add_all(argv, layout->arguments);
 }
 
@@ -276,13 +261,13 @@ static void spread_srun(const struct rank_layout *layout, struct strings *argv)
     /* srun ignores --ntasks-per-node unless the ranks fill every node. */
     bool fills = layout->ranks == layout->nodes * per_node;
     if (fills)
-        strings_add_owned(argv, xformat("--ntasks-per-node=%d", per_node));
+        add_word(argv, "--ntasks-per-node=%d", per_node);
     if (has_option(layout, "m distribution"))
         return;
     if (per_node && !fills && !deals_over_nodes(layout))
-        strings_add_owned(argv, xformat("--distribution=plane=%d", per_node));
+        add_word(argv, "--distribution=plane=%d", per_node);
     else if (layout->map_by)
-        strings_add_owned(argv, xformat("--distribution=%s", distribution(layout)));
+        add_word(argv, "--distribution=%s", distribution(layout));
 }
 
 static void bind_srun(const struct rank_layout *layout, struct strings *argv)
@@ -293,30 +278,30 @@ static void bind_srun(const struct rank_layout *layout, struct strings *argv)
                                                     [DOMAIN_NUMA] = "ldoms",
                                                     [DOMAIN_SOCKET] = "sockets"};
     if (names[layout->bind_to] && !has_option(layout, "cpu-bind cpu_bind hint"))
-        strings_add_owned(argv, xformat("--cpu-bind=%s", names[layout->bind_to]));
+        add_word(argv, "--cpu-bind=%s", names[layout->bind_to]);
     if (layout->gpus && !has_option(layout, "G gpus gpus-per-task gpus-per-node gpus-per-socket "
                                             "ntasks-per-gpu tres-per-task"))
-        strings_add_owned(argv, xformat("--gpus-per-task=%d", layout->gpus));
+        add_word(argv, "--gpus-per-task=%d", layout->gpus);
 }
 
 void dialect_srun(const char *plugin, const struct rank_layout *layout, struct strings *argv)
 {
     if (!has_option(layout, "N nodes"))
-        add_count(argv, "-N", layout->nodes);
+        add_value(argv, "-N", "%d", layout->nodes);
     if (!has_option(layout, "n ntasks"))
-        add_count(argv, "-n", layout->ranks);
+        add_value(argv, "-n", "%d", layout->ranks);
     spread_srun(layout, argv);
     if (!has_option(layout, "c cpus-per-task"))
-        add_count(argv, "-c", layout->threads);
+        add_value(argv, "-c", "%d", layout->threads);
     bind_srun(layout, argv);
     if (layout->smt == SMT_AVOID && !has_option(layout, "threads-per-core hint"))
         strings_add(argv, "--threads-per-core=1");
     if (layout->oversubscribe && !has_option(layout, "O overcommit"))
         strings_add(argv, "--overcommit");
     if (layout->hostfile && !has_option(layout, "w nodelist"))
-        strings_add_owned(argv, xformat("--nodelist=%s", layout->hostfile));
+        add_word(argv, "--nodelist=%s", layout->hostfile);
     if (plugin && !has_option(layout, "mpi") && !has_setting(layout, "SLURM_MPI_TYPE"))
-        strings_add_owned(argv, xformat("--mpi=%s", plugin));
+        add_word(argv, "--mpi=%s", plugin);
     if (!has_option(layout, "export"))
         strings_add(argv, "--export=ALL");
     if (!has_option(layout, "K kill-on-bad-exit"))

@@ -9,20 +9,6 @@
 /* A script's OMP_NUM_THREADS beyond this is no thread count. */
 enum { MOST_SCRIPT_THREADS = 8192 };
 
-static int resolve_paths(const struct spec *spec, const struct placeholders *placeholders,
-                         struct launch *launch, struct error *err)
-{
-    if (!(launch->home = spec_path(spec, spec->directory, placeholders, err)) ||
-        (spec->hostfile &&
-         !(launch->hostfile = spec_path(spec, spec->hostfile, placeholders, err))) ||
-        staging_read(spec, placeholders, &launch->staging, err) < 0)
-        return -1;
-    bool moves = spec->stage && placeholders->run_dir;
-    launch->directory =
-        moves ? path_join(placeholders->run_dir, launch->staging.start) : xstrdup(launch->home);
-    return 0;
-}
-
 /* ---- The environment ---- */
 
 static bool is_unset(const struct spec *spec, const char *entry)
@@ -31,19 +17,6 @@ static bool is_unset(const struct spec *spec, const char *entry)
         if (string_starts(entry, *name) && entry[strlen(*name)] == '=')
             return true;
     return false;
-}
-
-static int read_variables(const struct spec *spec, const struct placeholders *placeholders,
-                          struct launch *launch, struct error *err)
-{
-    AUTO_STRINGS struct strings all = {0};
-    if (spec_variables(spec, placeholders, &all, err) < 0)
-        return -1;
-    for (size_t i = 0; i < all.count; i++)
-        if (!is_unset(spec, all.items[i]))
-            strings_add(&launch->variables, all.items[i]);
-    environment_set(&launch->additions, "PWD", launch->directory);
-    return 0;
 }
 
 static bool is_replaced(const char *entry, const struct strings *replacements)
@@ -123,9 +96,20 @@ int launch_compose(const struct spec *spec, const struct placeholders *placehold
                    const struct launch_site *site, struct launch *launch, struct error *err)
 {
     *launch = (struct launch){.kind = spec->launcher.kind};
-    if (resolve_paths(spec, placeholders, launch, err) < 0 ||
-        read_variables(spec, placeholders, launch, err) < 0)
+    AUTO_STRINGS struct strings variables = {0};
+    if (!(launch->home = spec_path(spec, spec->directory, placeholders, err)) ||
+        (spec->hostfile &&
+         !(launch->hostfile = spec_path(spec, spec->hostfile, placeholders, err))) ||
+        staging_read(spec, placeholders, &launch->staging, err) < 0 ||
+        spec_variables(spec, placeholders, &variables, err) < 0)
         return -1;
+    bool moves = spec->stage && placeholders->run_dir;
+    launch->directory =
+        moves ? path_join(placeholders->run_dir, launch->staging.start) : xstrdup(launch->home);
+    FOR_EACH (variable, variables)
+        if (!is_unset(spec, *variable))
+            strings_add(&launch->variables, *variable);
+    environment_set(&launch->additions, "PWD", launch->directory);
     merge_environment(spec, site->environment, launch);
     launch->threads = count_threads(spec, launch);
     size_t additions = launch->additions.count;

@@ -46,11 +46,14 @@ static char *staged_origin(const struct launch *launch, const char *word)
     return xstrdup(origin);
 }
 
-/* A wide sweep would otherwise send a shared file system the same questions thousands of times. */
-static char *find_once(const struct composer *composer, const char *name)
+/* The executable file, or NULL. Of what is staged it gives the original. A wide sweep would send a
+ * shared file system the same questions thousands of times, so the answers are kept. */
+static char *locate_word(const struct composer *composer, const char *word)
 {
     const struct launch *launch = composer->launch;
     struct text_map *known = composer->site->programs;
+    AUTO_FREE char *origin = staged_origin(launch, word);
+    const char *name = origin ? origin : word;
     const char *path = search_path(launch);
     if (!known)
         return program_find(name, path, launch->home);
@@ -60,13 +63,6 @@ static char *find_once(const struct composer *composer, const char *name)
         map_set(known, key, program);
     }
     return xstrdup(map_get(*known, key));
-}
-
-/* The executable file, or NULL. Of what is staged it gives the original. */
-static char *locate_word(const struct composer *composer, const char *word)
-{
-    AUTO_FREE char *origin = staged_origin(composer->launch, word);
-    return find_once(composer, origin ? origin : word);
 }
 
 /* Also makes a relative path that is not staged work from the run's directory. */
@@ -220,10 +216,11 @@ static int compose_known_launcher(struct composer *composer, struct error *err)
     return 0;
 }
 
-static int compose_prefix(const struct composer *composer, struct command_source source,
-                          struct launch_command *part, struct error *err)
+static int compose_part(const struct composer *composer, struct command_source source,
+                        struct launch_command *part, struct error *err)
 {
-    if (command_parse_prefix(source, composer->placeholders, part, err) < 0)
+    bool is_prefix = part != &composer->launch->command;
+    if (command_parse(source, composer->placeholders, is_prefix, part, err) < 0)
         return -1;
     locate_command(composer, part);
     return 0;
@@ -236,15 +233,13 @@ int parts_compose(const struct spec *spec, const struct placeholders *placeholde
         .spec = spec, .placeholders = placeholders, .site = site, .launch = launch};
     struct command_source prefix = {.text = spec->launcher.prefix};
     struct command_source launcher = {.text = spec->launcher.text};
-    if (compose_prefix(&composer, prefix, &launch->prefix, err) < 0 ||
-        compose_prefix(&composer, spec->wrapper, &launch->wrapper, err) < 0 ||
-        command_parse(spec->command, placeholders, &launch->command, err) < 0)
+    if (compose_part(&composer, prefix, &launch->prefix, err) < 0 ||
+        compose_part(&composer, spec->wrapper, &launch->wrapper, err) < 0 ||
+        compose_part(&composer, spec->command, &launch->command, err) < 0)
         return -1;
-    locate_command(&composer, &launch->command);
     if (launch->kind == LAUNCHER_NONE)
         return 0;
     find_mpi(&composer);
-    return launch->kind == LAUNCHER_TEXT
-               ? compose_prefix(&composer, launcher, &launch->launcher, err)
-               : compose_known_launcher(&composer, err);
+    return launch->kind == LAUNCHER_TEXT ? compose_part(&composer, launcher, &launch->launcher, err)
+                                         : compose_known_launcher(&composer, err);
 }

@@ -33,8 +33,6 @@ struct preview *preview_create(bool on_cluster, char *const *environment)
 
 void preview_destroy(struct preview *preview)
 {
-    if (!preview)
-        return;
     launch_free(&preview->launch);
     mpi_cache_clear(&preview->mpi);
     table_free(&preview->programs);
@@ -50,25 +48,6 @@ static int compose(struct preview *preview, const struct spec *spec, struct erro
     int outcome = launch_compose(spec, &placeholders, &preview->site, &preview->launch, err);
     preview->composed = outcome == 0 ? spec : NULL;
     return outcome;
-}
-
-static int check_hostfile(const char *path, struct error *err)
-{
-    if (!path || access(path, R_OK) == 0)
-        return 0;
-    error_errno(err, "cannot read %s", path);
-    err->kind = ERROR_INVALID;
-    return -1;
-}
-
-static int check_source(const char *path, struct error *err)
-{
-    if (access(path, F_OK) == 0)
-        return 0;
-    return error_set(err, ERROR_INVALID,
-                     "%s is to be staged but does not exist; create it, or correct the path, which "
-                     "starts at the campaign file",
-                     path);
 }
 
 struct review {
@@ -140,10 +119,16 @@ static int review_directory(const struct review *review, const char *home)
 static int review_staging(const struct review *review, const struct staging *staging)
 {
     const char *provider = early_provider(review->spec);
-    for (char **source = staging->sources.items; source && *source; source++)
-        if (!comes_later(review, *source) &&
-            weigh(review, check_source(*source, review->err), "stage", provider) < 0)
+    FOR_EACH (source, staging->sources) {
+        if (comes_later(review, *source) || access(*source, F_OK) == 0)
+            continue;
+        error_set(review->err, ERROR_INVALID,
+                  "%s is to be staged but does not exist; create it, or correct the path, which "
+                  "starts at the campaign file",
+                  *source);
+        if (weigh(review, -1, "stage", provider) < 0)
             return -1;
+    }
     AUTO_FREE char *start = staging_origin(staging, staging->start);
     if (!start || comes_later(review, start) || access(start, X_OK) == 0)
         return 0;
@@ -177,6 +162,15 @@ static int review_line(const struct review *review, const struct launch *launch)
     return review_part(review, launch, &launch->launcher, "launcher", early);
 }
 
+static int review_hostfile(const struct review *review, const char *path)
+{
+    if (!path || comes_later(review, path) || access(path, R_OK) == 0)
+        return 0;
+    error_errno(review->err, "cannot read %s", path);
+    review->err->kind = ERROR_INVALID;
+    return weigh(review, -1, "hostfile", late_provider(review->spec));
+}
+
 int preview_check(struct preview *preview, const struct spec *spec, struct arena *arena,
                   struct warning_list *warnings, const char **key, struct error *err)
 {
@@ -187,10 +181,7 @@ int preview_check(struct preview *preview, const struct spec *spec, struct arena
     if (weigh(&review, staging_read(spec, &placeholders, &staging, err), "stage", NULL) < 0 ||
         weigh(&review, compose(preview, spec, err), "command", NULL) < 0 ||
         review_directory(&review, launch->home) < 0 || review_staging(&review, &staging) < 0 ||
-        review_line(&review, launch) < 0 ||
-        (!comes_later(&review, launch->hostfile) &&
-         weigh(&review, check_hostfile(launch->hostfile, err), "hostfile", late_provider(spec)) <
-             0))
+        review_line(&review, launch) < 0 || review_hostfile(&review, launch->hostfile) < 0)
         return -1;
     if (!early_provider(spec) && check_same_mpi(launch, err) < 0)
         warn_once(&review, "other-mpi", err->message);
