@@ -176,14 +176,12 @@ RECORD(dry_run, DRY_RUN, "What a submission would run.");
     F(MAP(result_file), result_files, REQUIRED, "Other campaigns may use them.")
 RECORD(dry_run_answer, DRY_RUN_ANSWER);
 
-/* A configuration as an earlier campaign of the experiment ran it. */
-struct precedent {
-    const char *key;
-    int64_t campaign;
-    double seconds; /* of one run */
-    double runs;    /* if those reached an adaptive rule's end; else NAN */
-};
-LIST_OF(precedent_list, struct precedent);
+#define PRECEDENT(F)                                                                               \
+    F(TEXT, key, REQUIRED)                                                                         \
+    F(INT64, campaign, REQUIRED)                                                                   \
+    F(NUMBER, seconds, REQUIRED, "Of one run.")                                                    \
+    F(NUMBER, runs, NULLABLE, "If those reached an adaptive rule's end.")
+RECORD(precedent, PRECEDENT, "A configuration as an earlier campaign of the experiment ran it.");
 
 enum import_format { FORMAT_CAMPAIGN, FORMAT_ONEVIEW, FORMAT_VTUNE, FORMAT_ITC, FORMAT_COUNT };
 ENUM_NAMES(import_format, FORMAT_COUNT, "campaign", "oneview", "vtune", "itc");

@@ -43,7 +43,7 @@ RECORD(inheritance, INHERITANCE, "What jobs get of their submitter. Never to be 
     F(INT, warmups, REQUIRED)                                                                      \
     F(NUMBER, cores, REQUIRED)                                                                     \
     F(BOOL, starved, REQUIRED)                                                                     \
-    F(INT, goal, REQUIRED)                                                                         \
+    F(INT, expected, REQUIRED, "The runs that it will have at least: the column `goal`.")          \
     F(ENUM(progress_state), state, REQUIRED)                                                       \
     F(INT, job, REQUIRED)                                                                          \
     F(INLINE(progress), progress, REQUIRED)                                                        \
@@ -85,3 +85,12 @@ RECORD(configuration_row, CONFIGURATION_ROW);
     F(POINTER(end_event), end, NULLABLE)                                                           \
     F(PLAIN(struct arena), arena, INTERNAL) /* holds all that it points at */
 RECORD(job_row, JOB_ROW);
+
+#define WORKLOAD(F)                                                                                \
+    F(INT, configurations, REQUIRED)                                                               \
+    F(INT, open, REQUIRED)                                                                         \
+    F(INT, given_up, REQUIRED)                                                                     \
+    F(INT, waiting, REQUIRED, "Open, and without a job.")                                          \
+    F(INT, starved, REQUIRED, "Ended by the budget.")                                              \
+    F(INT, active_jobs, REQUIRED)
+RECORD(workload, WORKLOAD, "What a campaign has left to do.");

@@ -49,9 +49,10 @@ struct planned_campaign answer_for_storing(const struct plan *plan, const struct
 static struct planned_runs count_runs(const struct plan *plan)
 {
     struct rule afresh = plan->configurations.items[0].spec.afresh;
-    struct planned_runs runs = {progress_goal(&(struct progress){0}, afresh), .max = afresh.runs};
+    struct planned_runs runs = {progress_expected(&(struct progress){0}, afresh),
+                                .max = afresh.runs};
     FOR_EACH (configuration, plan->configurations) {
-        runs.min += progress_goal(&(struct progress){0}, configuration->rule);
+        runs.min += progress_expected(&(struct progress){0}, configuration->rule);
         runs.max += goal_most_runs(goals[plan->settings.goal.kind], configuration->rule.runs);
         runs.profiled += profiled_runs(&configuration->spec);
     }

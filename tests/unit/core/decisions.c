@@ -1,7 +1,7 @@
 /* The pure decisions of the job loop. */
 #include "unit.h"
 
-#include "core/decisions/extension.h"
+#include "core/decisions/configuration.h"
 #include "core/decisions/settle.h"
 #include "core/plan/inherit.h"
 
@@ -24,14 +24,15 @@ static void three_failures_in_a_row_give_up(void **state)
     assert_int_equal(progress_judge(&progress, rule, NULL, 0), PROGRESS_GIVEN_UP);
 }
 
-static void the_goal_is_the_next_look(void **state)
+static void the_next_look_is_expected(void **state)
 {
     (void)state;
     struct rule adaptive = {.runs = 25, .precision = 0.02};
-    assert_int_equal(progress_goal(&(struct progress){.done = 0}, adaptive), 7);
-    assert_int_equal(progress_goal(&(struct progress){.done = 7}, adaptive), 11);
-    assert_int_equal(progress_goal(&(struct progress){.done = 21}, adaptive), 25);
-    assert_int_equal(progress_goal(&(struct progress){.done = 0}, (struct rule){.runs = 25}), 25);
+    assert_int_equal(progress_expected(&(struct progress){.done = 0}, adaptive), 7);
+    assert_int_equal(progress_expected(&(struct progress){.done = 7}, adaptive), 11);
+    assert_int_equal(progress_expected(&(struct progress){.done = 21}, adaptive), 25);
+    assert_int_equal(progress_expected(&(struct progress){.done = 0}, (struct rule){.runs = 25}),
+                     25);
 }
 
 static void the_end_of_a_job_is_judged(void **state)
@@ -153,7 +154,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(three_failures_in_a_row_give_up),
-        cmocka_unit_test(the_goal_is_the_next_look),
+        cmocka_unit_test(the_next_look_is_expected),
         cmocka_unit_test(the_end_of_a_job_is_judged),
         cmocka_unit_test(a_campaign_ends_with_its_last_job),
         cmocka_unit_test(commands_move_only_where_they_may),

@@ -8,7 +8,7 @@
 #include "stats/summary.h"
 
 /* The runs that it will have at least. */
-int configuration_goal(const struct configuration_row *row);
+int configuration_expected(const struct configuration_row *row);
 
 /* Decides its state. `runs` and `tick` are of the primary metric, and needed only by a rule with a
  * precision. Under a spread, the precision counts only while no job has the configuration. */
@@ -33,3 +33,9 @@ const char *configuration_settle(struct configuration_row *row, const struct job
 void configuration_reopen(struct configuration_row *row);
 /* Takes up profiled runs that were given up. Returns whether there were any. */
 bool configuration_reopen_profiles(struct configuration_row *row);
+
+/* Checks what was decoded, and makes 0 of what is not given. */
+int extension_check(struct extension *extension, struct error *err);
+/* The rule after the extension. It never takes away runs that a configuration has. */
+struct rule extension_apply(struct extension extension, struct rule rule,
+                            const struct progress *progress, enum progress_state state);

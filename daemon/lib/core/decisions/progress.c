@@ -85,7 +85,7 @@ static int allocation_end(struct rule rule, int counted)
     return end;
 }
 
-int progress_goal(const struct progress *progress, struct rule rule)
+int progress_expected(const struct progress *progress, struct rule rule)
 {
     int counted = progress->done - rule.raced;
     int look = 0;

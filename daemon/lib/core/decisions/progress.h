@@ -29,7 +29,7 @@ bool progress_needs_runs(enum progress_state state);
 bool progress_has_timings(enum progress_state state);
 
 /* The number of runs that it will have at the very least, if it is open. */
-int progress_goal(const struct progress *progress, struct rule rule);
+int progress_expected(const struct progress *progress, struct rule rule);
 
 /* The allocations that it takes at the least. Too few runs are not spread. */
 int rule_allocations(struct rule rule);

@@ -6,58 +6,32 @@
 
 const char *const command_names[COMMAND_COUNT] = {"cancel", "pause", "resume", "retry", "extend"};
 
-struct transition {
-    enum campaign_state next;
-    const char *refusal;
+/* A command's outcome in each state, unless it is refused there. */
+#define TO(a, b, c, d, e, f)                                                                       \
+    {                                                                                              \
+        CAMPAIGN_##a, CAMPAIGN_##b, CAMPAIGN_##c, CAMPAIGN_##d, CAMPAIGN_##e, CAMPAIGN_##f         \
+    }
+/* clang-format off */
+static const enum campaign_state transitions[COMMAND_COUNT][CAMPAIGN_STATE_COUNT] = {
+    /* From                queued     running    paused     done    failed  cancelled */
+    [COMMAND_CANCEL] = TO(CANCELLED, CANCELLED, CANCELLED, DONE,   FAILED, CANCELLED),
+    [COMMAND_PAUSE]  = TO(PAUSED,    PAUSED,    PAUSED,    DONE,   FAILED, CANCELLED),
+    [COMMAND_RESUME] = TO(QUEUED,    RUNNING,   QUEUED,    DONE,   FAILED, CANCELLED),
+    [COMMAND_RETRY]  = TO(QUEUED,    RUNNING,   PAUSED,    QUEUED, QUEUED, QUEUED),
+    [COMMAND_EXTEND] = TO(QUEUED,    RUNNING,   PAUSED,    QUEUED, QUEUED, QUEUED),
 };
+/* clang-format on */
 
-static const struct transition transitions[COMMAND_COUNT][CAMPAIGN_STATE_COUNT] =
-    {
-        [COMMAND_CANCEL] =
-            {
-                [CAMPAIGN_QUEUED] = {.next = CAMPAIGN_CANCELLED},
-                [CAMPAIGN_RUNNING] = {.next = CAMPAIGN_CANCELLED},
-                [CAMPAIGN_PAUSED] = {.next = CAMPAIGN_CANCELLED},
-                [CAMPAIGN_DONE] = {.refusal = "there is nothing to cancel"},
-                [CAMPAIGN_FAILED] = {.refusal = "there is nothing to cancel"},
-                [CAMPAIGN_CANCELLED] = {.next = CAMPAIGN_CANCELLED},
-            },
-        [COMMAND_PAUSE] =
-            {
-                [CAMPAIGN_QUEUED] = {.next = CAMPAIGN_PAUSED},
-                [CAMPAIGN_RUNNING] = {.next = CAMPAIGN_PAUSED},
-                [CAMPAIGN_PAUSED] = {.next = CAMPAIGN_PAUSED},
-                [CAMPAIGN_DONE] = {.refusal = "there is nothing to pause"},
-                [CAMPAIGN_FAILED] = {.refusal = "there is nothing to pause"},
-                [CAMPAIGN_CANCELLED] = {.refusal = "there is nothing to pause"},
-            },
-        [COMMAND_RESUME] =
-            {
-                [CAMPAIGN_QUEUED] = {.next = CAMPAIGN_QUEUED},
-                [CAMPAIGN_RUNNING] = {.next = CAMPAIGN_RUNNING},
-                [CAMPAIGN_PAUSED] = {.next = CAMPAIGN_QUEUED},
-                [CAMPAIGN_DONE] = {.refusal = "use extend for more runs"},
-                [CAMPAIGN_FAILED] = {.refusal = "use retry to take it up again"},
-                [CAMPAIGN_CANCELLED] = {.refusal = "use retry to take it up again"},
-            },
-        [COMMAND_RETRY] =
-            {
-                [CAMPAIGN_QUEUED] = {.next = CAMPAIGN_QUEUED},
-                [CAMPAIGN_RUNNING] = {.next = CAMPAIGN_RUNNING},
-                [CAMPAIGN_PAUSED] = {.next = CAMPAIGN_PAUSED},
-                [CAMPAIGN_DONE] = {.next = CAMPAIGN_QUEUED}, /* for failed profiles */
-                [CAMPAIGN_FAILED] = {.next = CAMPAIGN_QUEUED},
-                [CAMPAIGN_CANCELLED] = {.next = CAMPAIGN_QUEUED},
-            },
-        [COMMAND_EXTEND] =
-            {
-                [CAMPAIGN_QUEUED] = {.next = CAMPAIGN_QUEUED},
-                [CAMPAIGN_RUNNING] = {.next = CAMPAIGN_RUNNING},
-                [CAMPAIGN_PAUSED] = {.next = CAMPAIGN_PAUSED},
-                [CAMPAIGN_DONE] = {.next = CAMPAIGN_QUEUED},
-                [CAMPAIGN_FAILED] = {.next = CAMPAIGN_QUEUED},
-                [CAMPAIGN_CANCELLED] = {.next = CAMPAIGN_QUEUED},
-            },
+/* Even a campaign that is done may be retried, for its failed profiles. */
+static const char *const refusals[COMMAND_COUNT][CAMPAIGN_STATE_COUNT] = {
+    [COMMAND_CANCEL][CAMPAIGN_DONE] = "there is nothing to cancel",
+    [COMMAND_CANCEL][CAMPAIGN_FAILED] = "there is nothing to cancel",
+    [COMMAND_PAUSE][CAMPAIGN_DONE] = "there is nothing to pause",
+    [COMMAND_PAUSE][CAMPAIGN_FAILED] = "there is nothing to pause",
+    [COMMAND_PAUSE][CAMPAIGN_CANCELLED] = "there is nothing to pause",
+    [COMMAND_RESUME][CAMPAIGN_DONE] = "use extend for more runs",
+    [COMMAND_RESUME][CAMPAIGN_FAILED] = "use retry to take it up again",
+    [COMMAND_RESUME][CAMPAIGN_CANCELLED] = "use retry to take it up again",
 };
 
 bool campaign_has_ended(enum campaign_state state)
@@ -77,12 +51,11 @@ void campaign_enter(struct campaign *campaign, enum campaign_state state, const 
 
 int campaign_obey(enum campaign_state *state, enum command command, struct error *err)
 {
-    const struct transition *transition = &transitions[command][*state];
-    if (transition->refusal)
+    if (refusals[command][*state])
         return error_set(err, ERROR_CONFLICT, "it %s %s, so %s",
                          *state == CAMPAIGN_FAILED ? "has" : "is", campaign_state_names[*state],
-                         transition->refusal);
-    *state = transition->next;
+                         refusals[command][*state]);
+    *state = transitions[command][*state];
     return 0;
 }
 

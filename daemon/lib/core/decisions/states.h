@@ -25,15 +25,6 @@ int campaign_obey(enum campaign_state *state, enum command command, struct error
 /* What a job is asked once its campaign is in this state. */
 enum job_stop job_stop_for(enum campaign_state state, enum job_stop so_far);
 
-struct workload {
-    int configurations;
-    int open;
-    int given_up;
-    int waiting; /* open, and without a job */
-    int starved; /* ended by the budget */
-    int active_jobs;
-};
-
 /* The state that the work left implies. */
 enum campaign_state campaign_state_for(enum campaign_state state, struct workload workload);
 /* Enters that state, and says why unless all went well. */

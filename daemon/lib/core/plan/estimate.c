@@ -49,13 +49,13 @@ void estimate_add(struct arena *arena, struct dry_run *plan, const char *lines,
             continue;
         struct rule rule = entry.repetitions;
         double runs =
-            fmin(fmax(precedent->runs, progress_goal(&(struct progress){0}, rule)), rule.runs);
+            fmin(fmax(precedent->runs, progress_expected(&(struct progress){0}, rule)), rule.runs);
         double each = precedent->seconds * plan->jobs.items[entry.job - 1].cores / 3600;
         cost.core_hours += with_untimed(&entry, runs) * each;
         cost.max_core_hours +=
             with_untimed(&entry, goal_most_runs(goals[plan->goal], rule.runs)) * each;
         least_afresh =
-            fmin(least_afresh, progress_goal(&(struct progress){0}, entry.afresh) * each);
+            fmin(least_afresh, progress_expected(&(struct progress){0}, entry.afresh) * each);
         most_afresh = fmax(most_afresh, entry.afresh.runs * each);
         cost.campaign = MAX(cost.campaign, precedent->campaign);
         cost.configurations++;

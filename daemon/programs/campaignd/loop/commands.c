@@ -229,3 +229,21 @@ int commands_obey(struct engine *engine, int64_t id, const struct order *order, 
     engine_advance(engine, id);
     return 0;
 }
+
+/* Where even this cannot be stored, the goal is asked again. */
+void commands_grow(struct engine *engine, int64_t id, const struct planning *growth)
+{
+    struct order order = {COMMAND_EXTEND, .growth = growth, .is_goals = true};
+    struct error err;
+    if (commands_obey(engine, id, &order, &err) == 0)
+        return;
+    AUTO_FREE char *reason = xformat("its goal could not add configurations: %s", err.message);
+    AUTO_CAMPAIGN struct campaign campaign = {0};
+    engine->platform->begin(engine->store, STORE_DURABLE);
+    if (store_campaign(engine->store, id, &campaign) && !campaign_has_ended(campaign.state)) {
+        campaign_enter(&campaign, CAMPAIGN_FAILED, reason, engine->platform->now());
+        store_save_campaign(engine->store, &campaign);
+    }
+    engine->platform->commit(engine->store, &err);
+    engine_advance(engine, id);
+}

@@ -1,7 +1,7 @@
 /* commands.h - what users do to campaigns. Each is one durable transaction of its own. */
 #pragma once
 
-#include "core/decisions/extension.h"
+#include "core/decisions/configuration.h"
 #include "loop/planning.h"
 
 struct new_campaign {
@@ -30,3 +30,6 @@ struct order {
 };
 
 int commands_obey(struct engine *engine, int64_t id, const struct order *order, struct error *err);
+
+/* Adds the configurations that the campaign's goal has asked for, or else fails the campaign. */
+void commands_grow(struct engine *engine, int64_t id, const struct planning *growth);

@@ -1,9 +1,9 @@
-#include "loop/dispatch.h"
+/* dispatch.c - decide a campaign's next jobs, within a transaction. */
+#include "loop/engine.h"
 
 #include "campaign/text.h"
 #include "core/decisions/allotment.h"
 #include "core/results/figures.h"
-#include "loop/platform.h"
 #include "loop/updates.h"
 #include "stats/allocations.h"
 #include "stats/stopping.h"

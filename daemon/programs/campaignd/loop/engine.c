@@ -1,7 +1,6 @@
 #include "loop/engine.h"
 
 #include "campaign/units.h"
-#include "loop/dispatch.h"
 #include "loop/driver.h"
 #include "loop/goals.h"
 #include "store/configurations.h"
@@ -108,38 +107,24 @@ static int advance_all(struct engine *engine, struct error *err)
     return 0;
 }
 
-static int advance_one(struct engine *engine, int64_t id, struct error *err)
-{
-    if (advance(engine, id, err) < 0)
-        return -1;
-    return engine->locks.freed ? advance_all(engine, err) : 0;
-}
-
-void engine_retry(void *data)
-{
-    struct engine *engine = data;
-    AUTO_FREE char *fault = engine->fault;
-    engine->fault = NULL;
-    struct error err;
-    if (engine->stopping)
-        return;
-    if (advance_all(engine, &err) == 0) {
-        engine->platform->log(LOG_INFO, "jobs can be planned again");
-        return;
-    }
-    engine->fault = xstrdup(err.message);
-    engine->platform->timer_start(engine->retry, RETRY_SECONDS);
-}
-
 void engine_advance(struct engine *engine, int64_t campaign)
 {
     struct error err;
-    if (engine->stopping ||
-        (campaign ? advance_one(engine, campaign, &err) : advance_all(engine, &err)) == 0)
+    if (engine->stopping)
         return;
-    if (engine->fault)
+    int outcome = campaign ? advance(engine, campaign, &err) : 0;
+    if (outcome == 0 && (!campaign || engine->locks.freed))
+        outcome = advance_all(engine, &err);
+    if (outcome == 0 && !campaign && engine->fault) {
+        engine->platform->log(LOG_INFO, "jobs can be planned again");
+        free(engine->fault);
+        engine->fault = NULL;
+    }
+    if (outcome == 0)
         return;
-    engine->platform->log(LOG_ERR, "cannot plan jobs, and will try again: %s", err.message);
+    if (!engine->fault)
+        engine->platform->log(LOG_ERR, "cannot plan jobs, and will try again: %s", err.message);
+    free(engine->fault);
     engine->fault = xstrdup(err.message);
     engine->platform->timer_start(engine->retry, RETRY_SECONDS);
 }

@@ -9,6 +9,7 @@
 #include <sys/queue.h>
 
 struct driver;
+struct planning;
 
 /* A bound on the drivers that do one kind of thing at once. Without it, a thousand jobs would mean
  * a thousand threads, and as many calls to the scheduler. */
@@ -37,16 +38,15 @@ struct engine {
     struct lane visits, launches, local_launches;
     struct locks locks;
     struct text_set growing; /* the ids of campaigns whose goals wait for the planner */
-    char *fault;             /* why jobs cannot be planned, until the next try */
-    void *retry;             /* its timer */
+    void (*on_growth)(struct engine *engine, int64_t campaign, const struct planning *answer);
+    char *fault; /* why jobs cannot be planned, until the next try */
+    void *retry; /* its timer */
     bool notifying, stopping;
 };
 
 /* Acts on whatever the database now says of the campaign; for 0, of every queued and running
  * one, oldest first. Call it outside any transaction. */
 void engine_advance(struct engine *engine, int64_t campaign);
-/* For the timer that tries again if that fails. */
-void engine_retry(void *engine);
 
 /* The campaign whose job keeps others of this scheduler waiting, or 0. */
 int64_t engine_occupant(const struct engine *engine, const char *scheduler);
@@ -58,3 +58,9 @@ char *trouble_describe(const struct engine *engine, int64_t campaign);
 /* Starts the next `notify` command that is due, unless one is under way. Call it outside any
  * transaction. */
 void notify_next(struct engine *engine);
+
+/* Within a transaction, records up to `room` jobs with their leases and locks, and returns their
+ * number. If the budget reaches to none, and none is running that could leave some over, it ends
+ * what is still open. */
+int dispatch_jobs(struct store *store, struct locks *locks, const struct campaign *campaign,
+                  struct workload workload, int room, double now);

@@ -2,7 +2,7 @@
 
 #include "campaign/units.h"
 #include "core/goals/goal.h"
-#include "loop/commands.h"
+#include "loop/planning.h"
 #include "loop/updates.h"
 #include "store/runs.h"
 
@@ -71,32 +71,12 @@ static void plan_growth(void *growth)
     planning_run(((struct growth *)growth)->planning);
 }
 
-/* Where even this cannot be stored, the goal is asked again. */
-static void end_growth(struct growth *growth)
-{
-    struct engine *engine = growth->engine;
-    struct order order = {COMMAND_EXTEND, .growth = growth->planning, .is_goals = true};
-    struct error err;
-    if (commands_obey(engine, growth->campaign, &order, &err) == 0)
-        return;
-    AUTO_FREE char *reason = xformat("its goal could not add configurations: %s", err.message);
-    AUTO_CAMPAIGN struct campaign campaign = {0};
-    engine->platform->begin(engine->store, STORE_DURABLE);
-    if (store_campaign(engine->store, growth->campaign, &campaign) &&
-        !campaign_has_ended(campaign.state)) {
-        campaign_enter(&campaign, CAMPAIGN_FAILED, reason, engine->platform->now());
-        store_save_campaign(engine->store, &campaign);
-    }
-    engine->platform->commit(engine->store, &err);
-    engine_advance(engine, growth->campaign);
-}
-
 static void take_growth(void *data)
 {
     AUTO_FREE struct growth *growth = data;
     TABLE_REMOVE(&growth->engine->growing, format_number((double)growth->campaign).text);
     if (!growth->engine->stopping)
-        end_growth(growth);
+        growth->engine->on_growth(growth->engine, growth->campaign, growth->planning);
     arena_free(&growth->arena);
 }
 

@@ -135,8 +135,8 @@ static void on_run(const struct ingest *ingest, struct run_event event)
     configuration_count_run(&row, &event);
     if (run->kind == RUN_PROFILED)
         keep_profile(ingest, &row, &event);
-    /* Only at its goal, or by failing, can an open configuration end. */
-    if (row.state == PROGRESS_OPEN && (row.progress.done >= row.goal || row.progress.failures))
+    /* An open configuration can end only with its expected runs, or by failing. */
+    if (row.state == PROGRESS_OPEN && (row.progress.done >= row.expected || row.progress.failures))
         judge_configuration(ingest->store, ingest->campaign, &row);
     save_configuration(ingest->store, job->campaign, &row);
     job->suspect = run->outcome == RUN_INTERRUPTED ? row.position : -1;

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct handover {
+struct job_submission {
     struct driver *driver;
     struct job_row job; /* its arena holds the rest */
     const char *name, *plan;
@@ -27,55 +27,56 @@ struct handover {
     struct error error;
 };
 
-static void handover_free(struct handover *handover)
+static void submission_free(struct job_submission *submission)
 {
-    job_clear(&handover->job);
-    strings_free(&handover->environment);
-    free(handover);
+    job_clear(&submission->job);
+    strings_free(&submission->environment);
+    free(submission);
 }
 
 /* ---- Beside the loop ---- */
 
-static int write_file(struct handover *handover, const char *name, const char *text)
+static int write_file(struct job_submission *submission, const char *name, const char *text)
 {
-    AUTO_FREE char *path = path_join(handover->driver->directory, name);
-    return handover->driver->engine->platform->file_replace(path, text, strlen(text), 0600,
-                                                            &handover->error);
+    AUTO_FREE char *path = path_join(submission->driver->directory, name);
+    return submission->driver->engine->platform->file_replace(path, text, strlen(text), 0600,
+                                                              &submission->error);
 }
 
-static int write_control(struct handover *handover)
+static int write_control(struct job_submission *submission)
 {
-    return write_file(handover, JOB_CONTROL, "{\"action\":\"run\"}");
+    return write_file(submission, JOB_CONTROL, "{\"action\":\"run\"}");
 }
 
 static void submit(void *data)
 {
-    struct handover *handover = data;
-    const struct engine *engine = handover->driver->engine;
-    const struct scheduler *scheduler = handover->driver->queue->scheduler;
-    const char *directory = handover->driver->directory;
-    struct error *err = &handover->error;
+    struct job_submission *submission = data;
+    const struct engine *engine = submission->driver->engine;
+    const struct scheduler *scheduler = submission->driver->queue->scheduler;
+    const char *directory = submission->driver->directory;
+    struct error *err = &submission->error;
     AUTO_FREE char *agent =
         engine->platform->copy_agent(engine->agent, engine->work_directory, err);
-    handover->unwritable = !agent || engine->platform->directory_create(directory, err) < 0 ||
-                           write_file(handover, JOB_PLAN, handover->plan) < 0 ||
-                           write_control(handover) < 0;
-    if (handover->unwritable)
+    submission->unwritable = !agent || engine->platform->directory_create(directory, err) < 0 ||
+                             write_file(submission, JOB_PLAN, submission->plan) < 0 ||
+                             write_control(submission) < 0;
+    if (submission->unwritable)
         return;
-    avoid_nodes(scheduler, &handover->job, handover->unwanted);
+    avoid_nodes(scheduler, &submission->job, submission->unwanted);
     struct job_launch launch = {
-        .key = handover->job.key,
-        .name = handover->name,
+        .key = submission->job.key,
+        .name = submission->name,
         .directory = directory,
         .agent = agent,
-        .request = &handover->job.request,
-        .environment = handover->environment.count ? handover->environment.items : (char *[]){NULL},
+        .request = &submission->job.request,
+        .environment =
+            submission->environment.count ? submission->environment.items : (char *[]){NULL},
     };
-    handover->outcome = scheduler->daemon->submit(scheduler, &launch, handover->id, err);
+    submission->outcome = scheduler->daemon->submit(scheduler, &launch, submission->id, err);
     /* A scheduler writes files too, and the disk may have had just enough room for ours. */
-    handover->unwritable =
-        (handover->outcome == SUBMIT_REFUSED || handover->outcome == SUBMIT_LATER) &&
-        write_control(handover) < 0;
+    submission->unwritable =
+        (submission->outcome == SUBMIT_REFUSED || submission->outcome == SUBMIT_LATER) &&
+        write_control(submission) < 0;
 }
 
 /* ---- On the loop ---- */
@@ -107,14 +108,14 @@ static void record_request(const struct engine *engine, const struct job_row *se
 
 static void submitted(void *data)
 {
-    struct handover *handover = data;
-    struct driver *driver = handover->driver;
-    bool accepted = handover->outcome == SUBMIT_ACCEPTED;
+    struct job_submission *submission = data;
+    struct driver *driver = submission->driver;
+    bool accepted = submission->outcome == SUBMIT_ACCEPTED;
     driver_leave_lane(driver);
     struct job_effects effects = driver_feed(
-        driver,
-        (struct job_event){EVENT_SUBMISSION, .error = handover->error.message,
-                           .submission = {handover->unwritable, handover->outcome, handover->id}});
+        driver, (struct job_event){
+                    EVENT_SUBMISSION, .error = submission->error.message,
+                    .submission = {submission->unwritable, submission->outcome, submission->id}});
     if (effects.actions & DO_SETTLE) {
         settle(driver, effects.facts);
     } else if (!job_is_unsubmitted(&driver->life)) {
@@ -122,46 +123,46 @@ static void submitted(void *data)
         driver->engine->platform->log(
             accepted ? LOG_INFO : LOG_WARNING, "campaign %lld: job %d sent to %s: %s",
             (long long)driver->campaign, driver->job, driver->queue->scheduler->name,
-            accepted ? handover->id : handover->error.message);
-        if (handover->unwanted.count)
-            record_request(driver->engine, &handover->job);
+            accepted ? submission->id : submission->error.message);
+        if (submission->unwanted.count)
+            record_request(driver->engine, &submission->job);
     }
-    handover_free(handover);
+    submission_free(submission);
 }
 
-static void prepare(struct handover *handover)
+static void prepare(struct job_submission *submission)
 {
-    const struct engine *engine = handover->driver->engine;
-    struct job_row *job = &handover->job;
+    const struct engine *engine = submission->driver->engine;
+    struct job_row *job = &submission->job;
     AUTO_CAMPAIGN struct campaign campaign = {0};
     if (!store_campaign(engine->store, job->campaign, &campaign))
         return;
     struct inheritance inheritance = store_inheritance(engine->store, &campaign.arena, campaign.id);
-    inherit_environment(inheritance.environment, &handover->environment);
-    handover->name = arena_format(&job->arena, "%s-%lld.%d", campaign.experiment,
-                                  (long long)campaign.id, job->id);
-    handover->unwanted = avoid_list(engine->store, &job->arena, &campaign, job);
-    handover->plan = arena_keep(&job->arena, job_plan_text(engine, &campaign, job, &inheritance));
+    inherit_environment(inheritance.environment, &submission->environment);
+    submission->name = arena_format(&job->arena, "%s-%lld.%d", campaign.experiment,
+                                    (long long)campaign.id, job->id);
+    submission->unwanted = avoid_list(engine->store, &job->arena, &campaign, job);
+    submission->plan = arena_keep(&job->arena, job_plan_text(engine, &campaign, job, &inheritance));
 }
 
 void launch_begin(struct driver *driver)
 {
-    struct handover *handover = xcalloc(1, sizeof *handover);
-    handover->driver = driver;
-    if (!driver_begin(driver, STORE_RECOVERABLE, &handover->job)) {
-        handover_free(handover);
+    struct job_submission *submission = xcalloc(1, sizeof *submission);
+    submission->driver = driver;
+    if (!driver_begin(driver, STORE_RECOVERABLE, &submission->job)) {
+        submission_free(submission);
         return;
     }
     struct job_effects effects =
-        driver_feed(driver, (struct job_event){EVENT_LAUNCH, .job = &handover->job});
+        driver_feed(driver, (struct job_event){EVENT_LAUNCH, .job = &submission->job});
     if (effects.actions & DO_SUBMIT)
-        prepare(handover);
+        prepare(submission);
     bool committed = driver_commit(driver);
-    if (committed && handover->plan) {
-        driver_occupy_lane(driver, submit, submitted, handover);
+    if (committed && submission->plan) {
+        driver_occupy_lane(driver, submit, submitted, submission);
         return;
     }
     if (committed && effects.actions & DO_SETTLE)
         settle(driver, effects.facts);
-    handover_free(handover);
+    submission_free(submission);
 }

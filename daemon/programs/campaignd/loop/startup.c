@@ -1,5 +1,6 @@
 #include "loop/startup.h"
 
+#include "loop/commands.h"
 #include "loop/driver.h"
 #include "loop/engine.h"
 
@@ -35,10 +36,16 @@ static int adopt_jobs(struct engine *engine, struct error *err)
     return engine->platform->commit(store, err);
 }
 
+static void retry(void *engine)
+{
+    engine_advance(engine, 0);
+}
+
 int engine_start(struct engine *engine, struct error *err)
 {
     engine->workers.loop = engine->loop;
-    engine->retry = engine->platform->timer_open(engine->loop, engine_retry, engine);
+    engine->retry = engine->platform->timer_open(engine->loop, retry, engine);
+    engine->on_growth = commands_grow;
     queues_open(engine);
     lane_open(&engine->visits, VISITS_AT_ONCE, visit_begin);
     lane_open(&engine->launches, LAUNCHES_AT_ONCE, launch_begin);

@@ -32,7 +32,7 @@ int add_configurations(struct store *store, int64_t campaign, int existing, cons
             move_configuration(store, campaign, position, &planned, &arena);
         else
             store_add_configuration(store, campaign, position, &planned,
-                                    progress_goal(&(struct progress){0}, planned.rule), spec);
+                                    progress_expected(&(struct progress){0}, planned.rule), spec);
     }
     return 0;
 }
@@ -48,7 +48,7 @@ void judge_configuration(struct store *store, const struct campaign *campaign,
 
 void save_configuration(struct store *store, int64_t campaign, struct configuration_row *row)
 {
-    row->goal = configuration_goal(row);
+    row->expected = configuration_expected(row);
     store_save_configuration(store, campaign, row);
 }
 

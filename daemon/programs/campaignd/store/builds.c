@@ -36,13 +36,6 @@ struct build_row_list store_builds(struct store *store, struct arena *arena, int
                          ARGUMENTS(INT(campaign)));
 }
 
-bool store_has_builder(struct store *store, int64_t campaign)
-{
-    return query_int(store,
-                     "SELECT 1 FROM builds WHERE campaign_id = ? AND job > 0 AND " UNFINISHED,
-                     ARGUMENTS(INT(campaign)));
-}
-
 void store_lease_builds(struct store *store, int64_t campaign, int job)
 {
     execute(store,

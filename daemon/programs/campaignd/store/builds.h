@@ -12,8 +12,6 @@ bool store_build(struct store *store, struct arena *arena, int64_t campaign, int
 void store_save_build(struct store *store, int64_t campaign, const struct build_row *build);
 struct build_row_list store_builds(struct store *store, struct arena *arena, int64_t campaign);
 
-/* Whether some job has builds that it has not finished. */
-bool store_has_builder(struct store *store, int64_t campaign);
 /* Gives the job the unfinished builds of the configurations that it has. */
 void store_lease_builds(struct store *store, int64_t campaign, int job);
 /* Takes back those that it left unfinished, and returns the number of the others. */

@@ -94,11 +94,9 @@ void store_delete_campaign(struct store *store, int64_t id)
 
 struct inheritance store_inheritance(struct store *store, struct arena *arena, int64_t id)
 {
-    AUTO_QUERY struct query query = query_start(
-        store, "SELECT inheritance FROM inheritances WHERE campaign_id = ?", ARGUMENTS(INT(id)));
     struct inheritance inheritance = BLANK(inheritance);
-    if (query_next(&query))
-        take_parsed(inheritance, &inheritance, &query, arena);
+    query_record(inheritance, &inheritance, arena, store,
+                 "SELECT inheritance FROM inheritances WHERE campaign_id = ?", ARGUMENTS(INT(id)));
     return inheritance;
 }
 

@@ -1,6 +1,5 @@
 #include "store/configurations.h"
 
-#include "store/builds.h"
 #include "store/query.h"
 
 #include <math.h>
@@ -28,7 +27,7 @@ static struct configuration_rows select_rows(struct store *store, const char *sq
 }
 
 void store_add_configuration(struct store *store, int64_t campaign, int position,
-                             const struct planned_configuration *planned, int goal,
+                             const struct planned_configuration *planned, int expected,
                              const char *spec)
 {
     execute(store,
@@ -40,7 +39,7 @@ void store_add_configuration(struct store *store, int64_t campaign, int position
                       REAL(planned->scale), INT(planned->reference), INT(planned->ranking),
                       INT(planned->rule.runs), REAL(planned->rule.precision),
                       INT(planned->rule.spread), INT(planned->warmups), REAL(planned->cores),
-                      INT(goal), INT(planned->profiles)));
+                      INT(expected), INT(planned->profiles)));
     execute(store, "INSERT INTO specs VALUES (?, ?, ?)",
             ARGUMENTS(INT(campaign), INT(position), TEXT(spec)));
 }
@@ -94,7 +93,7 @@ void store_save_configuration(struct store *store, int64_t campaign,
         " identity = ?, apart_until = ?, changed = ?"
         " WHERE campaign_id = ? AND position = ?",
         ARGUMENTS(INT(row->rule.runs), REAL(row->rule.precision), INT(row->rule.raced),
-                  INT(row->starved), INT(row->rule.spread), INT(row->goal),
+                  INT(row->starved), INT(row->rule.spread), INT(row->expected),
                   TEXT(progress_state_names[row->state]), INT(row->job), INT(progress->done),
                   INT(progress->attempt), INT(progress->failures), REAL(progress->longest),
                   INT(row->lost_jobs), INT(row->goes_first), INT(row->failed_runs), REAL(row->busy),
@@ -122,10 +121,7 @@ static const char select_spec[] = "SELECT spec FROM specs WHERE campaign_id = ? 
 
 struct spec *store_spec(struct store *store, struct arena *arena, int64_t campaign, int position)
 {
-    AUTO_QUERY struct query query =
-        query_start(store, select_spec, ARGUMENTS(INT(campaign), INT(position)));
-    struct spec *spec = arena_new(arena, struct spec);
-    return query_next(&query) && take_parsed(spec, spec, &query, arena) ? spec : NULL;
+    return query_pointer(spec, arena, store, select_spec, ARGUMENTS(INT(campaign), INT(position)));
 }
 
 char *store_spec_text(struct store *store, int64_t campaign, int position)
@@ -143,8 +139,11 @@ int store_waiting_group(struct store *store, int64_t campaign, int after)
         " WHERE c.campaign_id = ? AND c.job = 0 AND " NEEDS_RUNS
         " AND request_group > ? GROUP BY request_group"
         " HAVING min(state IS NULL OR state = 'done') ORDER BY request_group";
-    return (int)query_int(store, store_has_builder(store, campaign) ? built : any,
-                          ARGUMENTS(INT(campaign), INT(after))) -
+    bool is_building = query_int(store,
+                                 "SELECT 1 FROM builds WHERE campaign_id = ? AND job > 0 AND state "
+                                 "IN ('waiting', 'building')",
+                                 ARGUMENTS(INT(campaign)));
+    return (int)query_int(store, is_building ? built : any, ARGUMENTS(INT(campaign), INT(after))) -
            1;
 }
 
@@ -190,22 +189,13 @@ bool store_common_rule(struct store *store, int64_t campaign, struct rule *rule)
 
 struct workload store_workload(struct store *store, int64_t campaign)
 {
-    AUTO_QUERY struct query query =
-        query_start(store,
-                    "SELECT count(*), sum(" NEEDS_RUNS
-                    "), sum(standing = 'given-up'), sum(" NEEDS_RUNS " AND job = 0), sum(starved),"
-                    " (SELECT count(*) FROM jobs WHERE campaign_id = ?1 AND ended IS NULL)"
-                    " FROM configurations WHERE campaign_id = ?1",
-                    ARGUMENTS(INT(campaign)));
     struct workload workload = {0};
-    if (query_next(&query)) {
-        workload.configurations = take_int(&query);
-        workload.open = take_int(&query);
-        workload.given_up = take_int(&query);
-        workload.waiting = take_int(&query);
-        workload.starved = take_int(&query);
-        workload.active_jobs = take_int(&query);
-    }
+    query_record(workload, &workload, NULL, store,
+                 "SELECT count(*), sum(" NEEDS_RUNS "), sum(standing = 'given-up'), sum(" NEEDS_RUNS
+                 " AND job = 0), sum(starved),"
+                 " (SELECT count(*) FROM jobs WHERE campaign_id = ?1 AND ended IS NULL)"
+                 " FROM configurations WHERE campaign_id = ?1",
+                 ARGUMENTS(INT(campaign)));
     return workload;
 }
 

@@ -16,9 +16,9 @@ struct configuration_rows {
 #define AUTO_CONFIGURATIONS __attribute__((cleanup(configuration_rows_clear)))
 void configuration_rows_clear(struct configuration_rows *rows);
 
-/* `goal` is the number of runs that it will have at least. */
+/* `expected` is the number of runs that it will have at least. */
 void store_add_configuration(struct store *store, int64_t campaign, int position,
-                             const struct planned_configuration *planned, int goal,
+                             const struct planned_configuration *planned, int expected,
                              const char *spec);
 /* Gives one that exists its name, series and reference in a campaign that has grown. */
 void store_move_configuration(struct store *store, int64_t campaign, int position,

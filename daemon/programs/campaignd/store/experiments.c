@@ -60,11 +60,10 @@ struct revision_list store_revisions(struct store *store, struct arena *arena, c
 
 struct revision *store_revision_of(struct store *store, struct arena *arena, int64_t campaign)
 {
-    struct revision_list found =
-        query_records(revision, arena, store,
-                      SELECT_REVISIONS
-                      " FROM campaigns c JOIN revisions r"
-                      " ON r.experiment_id = c.experiment_id AND number = revision WHERE c.id = ?",
-                      ARGUMENTS(INT(campaign)));
-    return found.count ? found.items : NULL;
+    return query_pointer(
+        revision, arena, store,
+        SELECT_REVISIONS
+        " FROM campaigns c JOIN revisions r"
+        " ON r.experiment_id = c.experiment_id AND number = revision WHERE c.id = ?",
+        ARGUMENTS(INT(campaign)));
 }

@@ -118,15 +118,11 @@ struct spending store_spending(struct store *store, int64_t campaign, double now
 struct start_event_list store_starts(struct store *store, struct arena *arena, int64_t campaign,
                                      int group)
 {
-    AUTO_QUERY struct query query =
-        query_start(store,
-                    "SELECT start_event FROM jobs WHERE campaign_id = ? AND request_group = ? AND "
-                    "ok_runs > 0 ORDER BY id DESC",
-                    ARGUMENTS(INT(campaign), INT(group)));
-    struct start_event_list starts = {0};
-    while (query_next(&query))
-        take_parsed(start_event, APPEND(arena, &starts), &query, arena);
-    return starts;
+    return query_records(
+        start_event, arena, store,
+        "SELECT start_event FROM jobs WHERE campaign_id = ? AND request_group = ? AND "
+        "ok_runs > 0 ORDER BY id DESC",
+        ARGUMENTS(INT(campaign), INT(group)));
 }
 
 void store_add_hash(struct store *store, const struct job_row *job, const char *role,
@@ -143,12 +139,8 @@ void store_add_hash(struct store *store, const struct job_row *job, const char *
 struct program_hash_list store_programs(struct store *store, struct arena *arena, int64_t campaign,
                                         int job)
 {
-    AUTO_QUERY struct query query = query_start(store, "SELECT description" HASHES("program"),
-                                                ARGUMENTS(INT(campaign), INT(job)));
-    struct program_hash_list programs = {.items = arena_new(arena, struct program_hash)};
-    while (query_next(&query))
-        take_parsed(program_hash, APPEND(arena, &programs), &query, arena);
-    return programs;
+    return query_records(program_hash, arena, store, "SELECT description" HASHES("program"),
+                         ARGUMENTS(INT(campaign), INT(job)));
 }
 
 struct fingerprint_list store_fingerprints(struct store *store, struct arena *arena,

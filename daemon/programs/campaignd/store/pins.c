@@ -120,11 +120,10 @@ void store_add_identity(struct store *store, int64_t campaign, const char *id,
 bool store_identity(struct store *store, int64_t campaign, const char *id, struct arena *arena,
                     struct identity *identity)
 {
-    AUTO_QUERY struct query query =
-        query_start(store, "SELECT description FROM identities WHERE campaign_id = ? AND id = ?",
-                    ARGUMENTS(INT(campaign), TEXT(id)));
     *identity = BLANK(identity);
-    return query_next(&query) && take_parsed(identity, identity, &query, arena);
+    return query_record(identity, identity, arena, store,
+                        "SELECT description FROM identities WHERE campaign_id = ? AND id = ?",
+                        ARGUMENTS(INT(campaign), TEXT(id)));
 }
 
 char *store_identity_conflict(struct store *store, int64_t campaign, const char *id)

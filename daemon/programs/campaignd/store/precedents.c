@@ -9,23 +9,13 @@ enum { RECENT_CAMPAIGNS = 10 };
 struct precedent_list store_precedents(struct store *store, struct arena *arena,
                                        const char *experiment)
 {
-    AUTO_QUERY struct query query =
-        query_start(store,
-                    "SELECT key, campaign_id, busy / done, CASE WHEN standing = 'done' AND "
-                    "rule_precision > 0 AND NOT starved THEN done - rule_raced END"
-                    " FROM configurations WHERE done > 0 AND campaign_id IN (SELECT c.id FROM "
-                    "campaigns c JOIN experiments e ON e.id = experiment_id"
-                    "  WHERE name = ? ORDER BY c.id DESC LIMIT ?) ORDER BY campaign_id",
-                    ARGUMENTS(TEXT(experiment), INT(RECENT_CAMPAIGNS)));
-    struct precedent_list precedents = {0};
-    while (query_next(&query)) {
-        struct precedent *precedent = APPEND(arena, &precedents);
-        precedent->key = arena_text(arena, lend_text(&query));
-        precedent->campaign = take_int64(&query);
-        precedent->seconds = take_real(&query);
-        precedent->runs = take_real(&query);
-    }
-    return precedents;
+    return query_records(precedent, arena, store,
+                         "SELECT key, campaign_id, busy / done, CASE WHEN standing = 'done' AND "
+                         "rule_precision > 0 AND NOT starved THEN done - rule_raced END"
+                         " FROM configurations WHERE done > 0 AND campaign_id IN (SELECT c.id FROM "
+                         "campaigns c JOIN experiments e ON e.id = experiment_id"
+                         "  WHERE name = ? ORDER BY c.id DESC LIMIT ?) ORDER BY campaign_id",
+                         ARGUMENTS(TEXT(experiment), INT(RECENT_CAMPAIGNS)));
 }
 
 static struct texts observed_code(struct store *store, struct arena *arena, int64_t campaign,

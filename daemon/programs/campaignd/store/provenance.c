@@ -21,17 +21,10 @@ void store_unlink_hashes(struct store *store, int64_t campaign, int configuratio
 struct linked_hash_list store_linked_hashes(struct store *store, int64_t campaign,
                                             int configuration, struct arena *arena)
 {
-    AUTO_QUERY struct query query =
-        query_start(store,
-                    "SELECT description FROM configuration_hashes"
-                    " WHERE campaign_id = ? AND configuration IN (-1, ?)",
-                    ARGUMENTS(INT(campaign), INT(configuration)));
-    struct linked_hash_list hashes = {0};
-    while (query_next(&query)) {
-        struct linked_hash *hash = APPEND(arena, &hashes);
-        take_parsed(linked_hash, hash, &query, arena);
-    }
-    return hashes;
+    return query_records(linked_hash, arena, store,
+                         "SELECT description FROM configuration_hashes"
+                         " WHERE campaign_id = ? AND configuration IN (-1, ?)",
+                         ARGUMENTS(INT(campaign), INT(configuration)));
 }
 
 struct job_placement_list store_placements(struct store *store, int64_t campaign, int configuration,

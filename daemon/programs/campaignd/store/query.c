@@ -159,6 +159,10 @@ static void take_field(const struct field *field, void *place, struct query *que
 void take_columns(const struct record *record, void *value, struct query *query,
                   struct arena *arena)
 {
+    if (record->count > 1 && sqlite3_column_count(query->statement) == 1) {
+        parse_column(record, value, query, arena);
+        return;
+    }
     blank_record(record, value);
     for (const struct field *field = record->fields; field < record->fields + record->count;
          field++) {
@@ -183,6 +187,12 @@ bool select_record(const struct record *record, void *value, struct arena *arena
         take_columns(record, value, &query, arena);
     query_finish(&query);
     return found && !query.store->failed;
+}
+
+void *select_pointer(const struct record *record, struct arena *arena, struct query query)
+{
+    void *value = arena_zeroed(arena, 1, record->size);
+    return select_record(record, value, arena, query) ? value : NULL;
 }
 
 void *select_records(const struct record *record, void *list, struct arena *arena,

@@ -40,29 +40,15 @@ struct argument {
     const char *text; /* must outlive the query */
 };
 
-#define INT(value)                                                                                 \
-    {                                                                                              \
-        .type = ARGUMENT_INT, .integer = (value)                                                   \
-    }
-#define REAL(value)                                                                                \
-    {                                                                                              \
-        .type = ARGUMENT_REAL, .real = (value)                                                     \
-    }
-#define TEXT(value)                                                                                \
-    {                                                                                              \
-        .type = ARGUMENT_TEXT, .text = (value)                                                     \
-    }
+/* clang-format off */
+#define INT(value) {.type = ARGUMENT_INT, .integer = (value)}
+#define REAL(value) {.type = ARGUMENT_REAL, .real = (value)}
+#define TEXT(value) {.type = ARGUMENT_TEXT, .text = (value)}
+#define ARGUMENTS(...) (const struct argument[]){__VA_ARGS__, {.type = ARGUMENT_END}}
+/* clang-format on */
 /* A record as JSON, which is NULL for a null pointer. */
 #define DUMPED(arena, name, value) TEXT(dump_into(arena, TYPED(name, value)))
 const char *dump_into(struct arena *arena, const struct record *record, const void *value);
-#define ARGUMENTS(...)                                                                             \
-    (const struct argument[])                                                                      \
-    {                                                                                              \
-        __VA_ARGS__,                                                                               \
-        {                                                                                          \
-            .type = ARGUMENT_END                                                                   \
-        }                                                                                          \
-    }
 
 struct query {
     struct store *store;
@@ -91,7 +77,7 @@ bool parse_column(const struct record *record, void *value, struct query *query,
                   struct arena *arena);
 
 /* Takes one column for each field that is not PLAIN, or INLINE's fields in turn. Records and maps
- * are columns of JSON. */
+ * are columns of JSON, and so is the only column of a query for several fields. */
 #define take_record(name, value, query, arena) take_columns(TYPED(name, value), query, arena)
 void take_columns(const struct record *record, void *value, struct query *query,
                   struct arena *arena);
@@ -100,6 +86,10 @@ void take_columns(const struct record *record, void *value, struct query *query,
     select_record(TYPED(name, value), arena, query_start(store, __VA_ARGS__))
 bool select_record(const struct record *record, void *value, struct arena *arena,
                    struct query query);
+/* The same, as a new struct or NULL. */
+#define query_pointer(name, arena, store, ...)                                                     \
+    ((struct name *)select_pointer(name##_record(), arena, query_start(store, __VA_ARGS__)))
+void *select_pointer(const struct record *record, struct arena *arena, struct query query);
 /* All its rows, as a NAME_list that is set even if it is empty. */
 #define query_records(name, arena, store, ...)                                                     \
     (*(struct name##_list *)select_records(name##_record(), &(struct name##_list){0}, arena,       \

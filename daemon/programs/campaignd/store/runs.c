@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 int64_t store_last_run(struct store *store, int64_t campaign)
 {
@@ -117,19 +116,21 @@ struct samples store_samples(struct store *store, int64_t campaign, int configur
     return samples;
 }
 
+static void move_sample(struct samples *samples, size_t to, size_t from)
+{
+    samples->values[to] = samples->values[from];
+    samples->repetitions[to] = samples->repetitions[from];
+    samples->jobs[to] = samples->jobs[from];
+    samples->runs[to] = samples->runs[from];
+}
+
 void samples_keep_after(struct samples *samples, int repetition)
 {
-    size_t first = 0;
-    while (first < samples->count && samples->repetitions[first] <= repetition)
-        first++;
-    if (!first)
-        return;
-    size_t kept = samples->count -= first;
-    memmove(samples->values, samples->values + first, kept * sizeof *samples->values);
-    memmove(samples->repetitions, samples->repetitions + first,
-            kept * sizeof *samples->repetitions);
-    memmove(samples->jobs, samples->jobs + first, kept * sizeof *samples->jobs);
-    memmove(samples->runs, samples->runs + first, kept * sizeof *samples->runs);
+    size_t kept = 0;
+    for (size_t i = 0; i < samples->count; i++)
+        if (kept || samples->repetitions[i] > repetition)
+            move_sample(samples, kept++, i);
+    samples->count = kept;
 }
 
 struct measurements samples_measured(const struct samples *samples)
@@ -160,14 +161,70 @@ int store_failures_of_lost_jobs(struct store *store, int64_t campaign, int confi
 struct run_details *store_unplanned_ranks(struct store *store, struct arena *arena,
                                           int64_t campaign, int configuration)
 {
-    AUTO_QUERY struct query query =
-        query_start(store,
-                    "SELECT details FROM runs WHERE campaign_id = ?1 AND id = ("
-                    " SELECT max(id) FROM runs INDEXED BY runs_by_configuration"
-                    " WHERE campaign_id = ?1 AND configuration = ?2 AND kind = 'timed'"
-                    " AND outcome = 'ok' AND id > ?3) AND instr(details, '\"planned_ranks\":')",
-                    ARGUMENTS(INT(campaign), INT(configuration),
-                              INT(store_apart_until(store, campaign, configuration))));
-    struct run_details *details = arena_new(arena, struct run_details);
-    return query_next(&query) && take_parsed(run_details, details, &query, arena) ? details : NULL;
+    return query_pointer(
+        run_details, arena, store,
+        "SELECT details FROM runs WHERE campaign_id = ?1 AND id = ("
+        " SELECT max(id) FROM runs INDEXED BY runs_by_configuration"
+        " WHERE campaign_id = ?1 AND configuration = ?2 AND kind = 'timed'"
+        " AND outcome = 'ok' AND id > ?3) AND instr(details, '\"planned_ranks\":')",
+        ARGUMENTS(INT(campaign), INT(configuration),
+                  INT(store_apart_until(store, campaign, configuration))));
+}
+
+/* ---- Exclusions ---- */
+
+void store_exclude_run(struct store *store, int64_t campaign, const struct run *run,
+                       const char *reason, double now)
+{
+    execute(
+        store, "INSERT OR REPLACE INTO exclusions VALUES (?, ?, ?, ?, ?, NULL)",
+        ARGUMENTS(INT(campaign), INT(run->configuration), INT(run->id), TEXT(reason), REAL(now)));
+}
+
+void store_include_run(struct store *store, int64_t campaign, const struct run *run, double now)
+{
+    execute(store,
+            "UPDATE exclusions SET lifted = ?"
+            " WHERE campaign_id = ? AND configuration = ? AND run_id = ? AND lifted IS NULL",
+            ARGUMENTS(REAL(now), INT(campaign), INT(run->configuration), INT(run->id)));
+}
+
+struct run_exclusion *store_exclusion(struct store *store, struct arena *arena, int64_t campaign,
+                                      const struct run *run)
+{
+    return query_pointer(run_exclusion, arena, store,
+                         "SELECT reason, at, lifted FROM exclusions"
+                         " WHERE campaign_id = ? AND configuration = ? AND run_id = ?",
+                         ARGUMENTS(INT(campaign), INT(run->configuration), INT(run->id)));
+}
+
+struct exclusion_list store_exclusions(struct store *store, struct arena *arena, int64_t campaign,
+                                       int configuration)
+{
+    return query_records(
+        exclusion, arena, store,
+        "SELECT run_id, repetition, reason, at, NULL FROM exclusions e"
+        " CROSS JOIN runs r ON r.campaign_id = e.campaign_id AND id = run_id"
+        " WHERE e.campaign_id = ? AND e.configuration = ? AND lifted IS NULL AND run_id > ?"
+        " ORDER BY run_id",
+        ARGUMENTS(INT(campaign), INT(configuration),
+                  INT(store_apart_until(store, campaign, configuration))));
+}
+
+struct samples store_included_samples(struct store *store, int64_t campaign, int configuration,
+                                      const char *metric)
+{
+    struct samples samples = store_samples(store, campaign, configuration, metric);
+    AUTO_ARENA struct arena arena = {0};
+    struct exclusion_list exclusions = store_exclusions(store, &arena, campaign, configuration);
+    size_t kept = 0;
+    for (size_t i = 0, next = 0; i < samples.count; i++) {
+        while (next < exclusions.count && exclusions.items[next].run < samples.runs[i])
+            next++;
+        if (next == exclusions.count || exclusions.items[next].run != samples.runs[i])
+            move_sample(&samples, kept++, i);
+    }
+    samples.excluded = samples.count - kept;
+    samples.count = kept;
+    return samples;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/decisions/progress.h"
+#include "model/rows.h"
 #include "model/run.h"
 #include "stats/summary.h"
 #include "store/store.h"
@@ -40,3 +41,20 @@ int store_failures_of_lost_jobs(struct store *store, int64_t campaign, int confi
  * planned number; else NULL. */
 struct run_details *store_unplanned_ranks(struct store *store, struct arena *arena,
                                           int64_t campaign, int configuration);
+
+/* The user may leave runs out of the figures. Progress and stopping still count them, so that
+ * excluding slow runs can never end a campaign early. */
+void store_exclude_run(struct store *store, int64_t campaign, const struct run *run,
+                       const char *reason, double now);
+void store_include_run(struct store *store, int64_t campaign, const struct run *run, double now);
+
+/* NULL if the run was never excluded. */
+struct run_exclusion *store_exclusion(struct store *store, struct arena *arena, int64_t campaign,
+                                      const struct run *run);
+/* Those of a configuration that are in force, by run. They do not name it. */
+struct exclusion_list store_exclusions(struct store *store, struct arena *arena, int64_t campaign,
+                                       int configuration);
+
+/* As store_samples, without the excluded runs. */
+struct samples store_included_samples(struct store *store, int64_t campaign, int configuration,
+                                      const char *metric);

@@ -3,8 +3,8 @@
 #include "campaign/text.h"
 #include "model/notation.h"
 #include "model/scheduler.h"
-#include "store/exclusions.h"
 #include "store/provenance.h"
+#include "store/runs.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,9 +4,9 @@
 #include "core/goals/goal.h"
 #include "loop/engine.h"
 #include "store/builds.h"
-#include "store/exclusions.h"
 #include "store/jobs.h"
 #include "store/profiles.h"
+#include "store/runs.h"
 
 #include <math.h>
 #include <microhttpd.h>
@@ -235,7 +235,7 @@ static bool fill_entry(void *context, size_t index, struct arena *arena, void *e
     *(struct status_entry *)entry = (struct status_entry){
         .name = row->name,
         .status = configuration_status(entries->request, row),
-        .expected = row->goal,
+        .expected = row->expected,
         .output = row->error_output,
         .failed_run = row->failed_run,
         .failed_build = unbuilt ? row->build : 0,

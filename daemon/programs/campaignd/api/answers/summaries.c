@@ -3,7 +3,7 @@
 #include "api/answers/status.h"
 #include "campaign/clock.h"
 #include "core/goals/goal.h"
-#include "store/exclusions.h"
+#include "store/runs.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -7,8 +7,8 @@
 #include "campaign/units.h"
 #include "stats/order.h"
 #include "stats/outliers.h"
-#include "store/exclusions.h"
 #include "store/provenance.h"
+#include "store/runs.h"
 
 #include <math.h>
 #include <microhttpd.h>

@@ -4,8 +4,8 @@
 #include "api/answers/naming.h"
 #include "api/answers/status.h"
 #include "campaign/clock.h"
-#include "store/exclusions.h"
 #include "store/pins.h"
+#include "store/runs.h"
 
 #include <microhttpd.h>
 #include <string.h>
