@@ -16,23 +16,6 @@
 
 const char null_text[] = "";
 
-static record_table *registered[512];
-static size_t registered_count;
-
-void register_record(record_table *record)
-{
-    assert(registered_count < COUNT_OF(registered));
-    registered[registered_count++] = record;
-}
-
-record_table *record_find(const char *name)
-{
-    for (size_t i = 0; i < registered_count; i++)
-        if (string_equals(registered[i]()->name, name))
-            return registered[i];
-    return NULL;
-}
-
 /* A list is read and written whole, since its own type is not struct any_list. */
 static struct any_list list_at(const void *place)
 {

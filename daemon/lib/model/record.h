@@ -122,7 +122,6 @@ char *dump_record(const struct record *record, const void *value) __attribute__(
 int parse_record(const struct record *record, void *value, const char *text, struct arena *arena,
                  struct error *err);
 void keep_record(const struct record *record, void *value, struct arena *arena);
-void register_record(record_table *record);
 
 /* clang-format off */
 /* Each kind: its type in C, and its part of struct field. */
@@ -165,13 +164,13 @@ void register_record(record_table *record);
                                              __VA_ARGS__}; \
         return &record; \
     }
+#define RECORD_ENTRY(x) /* see catalogue.c */
 #ifndef MODEL_TABLES
-#define RECORD(x, ROWS, ...) RECORD_STRUCT(x, ROWS); LIST_OF(x##_list, struct x)
+#define RECORD(x, ROWS, ...) RECORD_STRUCT(x, ROWS); RECORD_ENTRY(x) LIST_OF(x##_list, struct x)
 /* How JSON and the database spell `enum x`, in its order: x_names. NULL is no name. */
 #define ENUM_NAMES(x, count, ...) extern const char *const x##_names[count]
 #else
 #define RECORD(x, ROWS, ...) RECORD_STRUCT(x, ROWS); RECORD_TABLE(x, ROWS, __VA_ARGS__) \
-    __attribute__((constructor)) static void register_##x(void) { register_record(x##_record); } \
     LIST_OF(x##_list, struct x)
 #define ENUM_NAMES(x, count, ...) const char *const x##_names[count] = {__VA_ARGS__}; \
     _Static_assert(COUNT_OF(((const char *[]){__VA_ARGS__})) == (count), "a name for each " #x)

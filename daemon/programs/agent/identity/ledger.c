@@ -35,26 +35,6 @@ void ledgers_remove_mirrors(struct ledgers *ledgers)
     mirror_remove(ledgers->baseline.mirror, &ledgers->baseline.pins);
 }
 
-static void close_ledger(struct ledger *ledger)
-{
-    finder_forget(&ledger->finder);
-    table_free(&ledger->news);
-    pins_free(&ledger->pins);
-}
-
-void ledgers_close(struct ledgers *ledgers)
-{
-    if (!ledgers->own.mirror)
-        return;
-    observer_close(&ledgers->observer);
-    close_ledger(&ledgers->own);
-    close_ledger(&ledgers->baseline);
-    file_table_clear(&ledgers->files);
-    table_free(&ledgers->identities);
-    table_free(&ledgers->announced);
-    arena_free(&ledgers->arena);
-}
-
 int ledgers_check_place(struct ledgers *ledgers, const char **changed, struct error *err)
 {
     struct ledger *own = &ledgers->own;

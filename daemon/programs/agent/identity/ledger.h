@@ -34,7 +34,6 @@ struct ledgers {
 void ledgers_open(struct ledgers *ledgers, const struct plan_header *header,
                   const char *job_directory, const char *cluster);
 void ledgers_remove_mirrors(struct ledgers *ledgers);
-void ledgers_close(struct ledgers *ledgers);
 
 /* Fails if the campaign has run somewhere else. `*changed` then gets the path of that pin. */
 int ledgers_check_place(struct ledgers *ledgers, const char **changed, struct error *err);

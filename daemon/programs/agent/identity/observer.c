@@ -62,12 +62,6 @@ void observer_end(struct observer *observer, struct text_set *opened)
     table_free(&observer->paths);
 }
 
-void observer_close(struct observer *observer)
-{
-    close_variable(&observer->fd);
-    table_free(&observer->paths);
-}
-
 /* What is installed there is found through its interpreter. */
 static bool is_skipped(const char *name)
 {

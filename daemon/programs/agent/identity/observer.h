@@ -16,7 +16,6 @@ void observer_begin(struct observer *observer);
 bool observer_add(struct observer *observer, const char *path);
 /* Adds those that have been opened since observer_begin. */
 void observer_end(struct observer *observer, struct text_set *opened);
-void observer_close(struct observer *observer);
 
 /* Lends the user's programs, scripts and libraries below a directory, the nearest first. */
 const struct strings *observer_candidates(struct finder *finder, const char *directory);

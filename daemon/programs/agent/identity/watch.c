@@ -30,17 +30,6 @@ static void forget_plan(struct watch *watch)
     watch->detour = (struct detour){0};
 }
 
-void watch_destroy(struct watch *watch)
-{
-    if (!watch)
-        return;
-    forget_plan(watch);
-    table_free(&watch->opened);
-    table_free(&watch->opened_before);
-    arena_free(&watch->arena);
-    free(watch);
-}
-
 void watch_obstruct(struct watch *watch, const char *path, const char *why)
 {
     watch->changed = path;

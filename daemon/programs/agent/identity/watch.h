@@ -62,7 +62,6 @@ struct watch {
 
 /* `identity` is the id that its earlier runs had, or NULL. */
 struct watch *watch_create(struct ledgers *ledgers, const struct spec *spec, const char *identity);
-void watch_destroy(struct watch *watch);
 
 /* Finds the files, and chooses between the originals and the copies. `site` is as for the runs.
  * If the configuration has to end it fails, and sets `changed`. */

@@ -11,6 +11,13 @@
 /* Seconds. Each look is a round trip to a file server, which very short runs would feel. */
 #define CONTROL_INTERVAL 0.02
 
+/* Not in the job's arena, which would keep every smaller list too. */
+static void add_sample(struct numbers *samples, double value)
+{
+    samples->items = xgrow(samples->items, samples->count, sizeof value);
+    samples->items[samples->count++] = value;
+}
+
 static void update_state(struct lease *lease)
 {
     lease->state = progress_judge(&lease->progress, lease->rule, lease->samples.items, lease->tick);
@@ -37,12 +44,11 @@ bool lease_is_open(const struct lease *lease)
            (lease->progress.done < lease->quota || lease->state == PROGRESS_PROFILING);
 }
 
-void lease_record(struct leases *leases, struct lease *lease, const struct run *run, double elapsed,
-                  const char *primary)
+void lease_record(struct lease *lease, const struct run *run, double elapsed, const char *primary)
 {
     if (run->kind == RUN_TIMED && run->outcome == RUN_OK) {
         double tick = fmax(number_named(run->ticks, primary), 0);
-        *APPEND(leases->arena, &lease->samples) = number_named(run->metrics, primary);
+        add_sample(&lease->samples, number_named(run->metrics, primary));
         lease->tick = lease->progress.done ? fmin(lease->tick, tick) : tick;
     }
     lease->warmups_done += run->kind == RUN_WARM_UP && run->outcome != RUN_INTERRUPTED;
@@ -88,7 +94,7 @@ static void add_lease(struct leases *leases, const struct lease_line *line, int6
     lease->progress.profiles = profiled_runs(spec);
     leases->in_script |= spec->in_script;
     for (size_t i = 0; (int)i < lease->progress.done; i++)
-        *APPEND(leases->arena, &lease->samples) = i < samples.count ? samples.items[i] : NAN;
+        add_sample(&lease->samples, i < samples.count ? samples.items[i] : NAN);
     update_state(lease);
 }
 
@@ -145,14 +151,6 @@ struct lease *leases_find(const struct leases *leases, int position)
     return leases->items ? bsearch(&position, leases->items, leases->count, sizeof *leases->items,
                                    compare_positions)
                          : NULL;
-}
-
-void leases_free(struct leases *leases)
-{
-    if (leases->plan)
-        fclose(leases->plan);
-    free(leases->items);
-    free(leases->control);
 }
 
 /* ---- The control file ---- */

@@ -56,8 +56,6 @@ struct leases {
 
 int leases_load(struct leases *leases, const char *directory, struct plan_header *header,
                 struct error *err);
-/* Leaves each lease's recipe and watch to its owner. */
-void leases_free(struct leases *leases);
 /* NULL if the job lacks that configuration. */
 struct lease *leases_find(const struct leases *leases, int position);
 
@@ -70,5 +68,4 @@ const struct spec *lease_spec(struct leases *leases, const struct lease *lease, 
 void lease_set_rule(struct lease *lease, struct rule rule);
 bool lease_is_open(const struct lease *lease);
 void lease_give_up_profile(struct lease *lease);
-void lease_record(struct leases *leases, struct lease *lease, const struct run *run, double elapsed,
-                  const char *primary);
+void lease_record(struct lease *lease, const struct run *run, double elapsed, const char *primary);

@@ -54,6 +54,14 @@ static int fill(struct recipe *recipe, const struct watch *watch, const struct l
     return 0;
 }
 
+static void recipe_destroy(struct recipe *recipe)
+{
+    launch_free(&recipe->launch);
+    criteria_free(&recipe->criteria);
+    arena_free(&recipe->arena);
+    free(recipe);
+}
+
 struct launch_site recipe_site(struct job *job, const struct lease *lease)
 {
     return (struct launch_site){.environment = lease->setup->environment,
@@ -98,14 +106,4 @@ void recipe_drop(struct job *job, struct lease *lease)
     if (lease->recipe && !lease->recipe->users)
         recipe_destroy(lease->recipe);
     lease->recipe = NULL;
-}
-
-void recipe_destroy(struct recipe *recipe)
-{
-    if (!recipe)
-        return;
-    launch_free(&recipe->launch);
-    criteria_free(&recipe->criteria);
-    arena_free(&recipe->arena);
-    free(recipe);
 }

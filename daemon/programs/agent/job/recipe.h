@@ -25,4 +25,3 @@ struct recipe *recipe_obtain(struct job *job, struct lease *lease, int repetitio
 void recipe_release(struct lease *lease, struct recipe *recipe);
 /* Has the next one made anew. A run that is using the kept one still has to release it. */
 void recipe_drop(struct job *job, struct lease *lease);
-void recipe_destroy(struct recipe *recipe);

@@ -14,11 +14,7 @@
 
 int journal_open(struct journal *journal, const char *directory, struct error *err)
 {
-    *journal = (struct journal){.events.fd = -1,
-                                .output.fd = -1,
-                                .errors.fd = -1,
-                                .messages.fd = -1,
-                                .synced = clock_monotonic()};
+    *journal = (struct journal){.synced = clock_monotonic()};
     if (log_open(&journal->messages, directory, JOB_LOG, err) < 0)
         return -1;
     dup2(journal->messages.fd, STDOUT_FILENO);
@@ -27,14 +23,6 @@ int journal_open(struct journal *journal, const char *directory, struct error *e
         log_open(&journal->errors, directory, JOB_STDERR, err) < 0)
         return -1;
     return log_open(&journal->events, directory, JOB_JOURNAL, err);
-}
-
-void journal_close(struct journal *journal)
-{
-    close_variable(&journal->events.fd);
-    close_variable(&journal->output.fd);
-    close_variable(&journal->errors.fd);
-    close_variable(&journal->messages.fd);
 }
 
 static void keep_failure(struct journal *journal, const struct error *err)

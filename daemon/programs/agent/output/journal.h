@@ -17,7 +17,6 @@ struct journal {
 
 /* Also makes job.log this process's standard output and error. */
 int journal_open(struct journal *journal, const char *directory, struct error *err);
-void journal_close(struct journal *journal);
 
 /* Takes an event's name and its members, less `event` and `at`, and returns its moment:
  *     journal_write(journal, building, .build = 3); */

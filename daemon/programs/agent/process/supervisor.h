@@ -50,7 +50,7 @@ bool ending_is_at_limit(const struct ending *ending);
 
 /* Makes this process a subreaper, and takes over its signals. */
 int supervisor_open(struct supervisor *supervisor, struct error *err);
-/* Kills all that we have started, keepers included. The owner frees the two lists. */
+/* Kills all that we have started, keepers included. */
 int supervisor_close(struct supervisor *supervisor, struct error *err);
 
 void supervisor_run(struct supervisor *supervisor, const struct task *task, struct ending *ending);

@@ -109,7 +109,7 @@ static void record_end(struct active_run *run, double elapsed)
     journal_write(&job->journal, run, .run = *record, .elapsed = elapsed,
                   .output = run->failure_output, .profile = ok ? run->profile : NULL,
                   .stacks = ok ? run->stacks : NULL);
-    lease_record(&job->leases, run->lease, record, elapsed, run->recipe->spec->primary);
+    lease_record(run->lease, record, elapsed, run->recipe->spec->primary);
 }
 
 static void carry_out(struct active_run *run, double since)

@@ -1,7 +1,5 @@
 #include "agent/work/work.h"
 
-#include "agent/identity/watch.h"
-#include "agent/job/recipe.h"
 #include "agent/process/detach.h"
 #include "agent/ranks/cpus.h"
 #include "agent/ranks/rank.h"
@@ -99,9 +97,8 @@ static int read_plan(struct job *job, double started, struct error *err)
     if (!scheduler_allocates(job->plan.scheduler)) {
         job->scheduler = NULL;
         job->scheduler_id = NULL;
+        job->allocation = (struct job_allocation){0};
     }
-    if (job->scheduler)
-        job->allocation = job->scheduler->agent->allocation(&job->arena);
     if (!job->plan.runs_directory)
         return error_set(err, ERROR_INVALID, "the job's " JOB_PLAN " has no runs_directory");
     /* A script's own `ulimit` and `umask` stand. */
@@ -141,7 +138,6 @@ static void record_end(struct job *job, enum end_reason reason)
     journal_sync(&job->journal);
     if (job->journal.failed)
         job_fail(job, &job->journal.failure);
-    journal_close(&job->journal);
 }
 
 static void work(struct job *job, double started)
@@ -149,6 +145,8 @@ static void work(struct job *job, double started)
     job->node = arena_keep(&job->arena, rank_node_name());
     job->cpu_mask = arena_keep(&job->arena, cpus_allowed());
     job->cpu_count = cpus_count(job->cpu_mask);
+    if (job->scheduler)
+        job->allocation = job->scheduler->agent->allocation(&job->arena);
     struct error err;
     if (read_plan(job, started, &err) < 0)
         job_fail(job, &err);
@@ -158,30 +156,14 @@ static void work(struct job *job, double started)
     record_end(job, reason ? reason : rounds_run(job, !built && !job->plan.shortened));
 }
 
-static void job_free(struct job *job)
-{
-    FOR_EACH (lease, job->leases) {
-        recipe_destroy(lease->recipe);
-        watch_destroy(lease->watch);
-    }
-    ledgers_close(&job->ledgers);
-    leases_free(&job->leases);
-    free(job->supervisor.keepers.items);
-    free(job->supervisor.inherited.items);
-    table_free(&job->ranks.offsets);
-    table_free(&job->ranks.stand_ins);
-    table_free(&job->profilers);
-    mpi_cache_clear(&job->mpi);
-    arena_free(&job->arena);
-}
-
 int work_main(const char *directory, bool detach)
 {
     double started = clock_monotonic();
-    struct job job = {.limits = limits_current(),
-                      .leases.arena = &job.arena,
-                      .scheduler = detach ? NULL : scheduler_around(environ),
-                      .scheduler_id = detach ? NULL : scheduler_variable(environ, VARIABLE_JOB)};
+    static struct job job; /* lasts as long as the process, and so is never freed */
+    job = (struct job){.limits = limits_current(),
+                       .leases.arena = &job.arena,
+                       .scheduler = detach ? NULL : scheduler_around(environ),
+                       .scheduler_id = detach ? NULL : scheduler_variable(environ, VARIABLE_JOB)};
     umask(077);
     struct error err;
     int owned = take_over(&job, directory, detach, &err);
@@ -194,7 +176,5 @@ int work_main(const char *directory, bool detach)
     if (job.trouble)
         fprintf(stderr, "campaign-agent: %s\n", job.trouble);
     /* Under `set -e`, a failure would keep the script from its last lines. */
-    int status = job.failed && !job.leases.in_script;
-    job_free(&job);
-    return status;
+    return job.failed && !job.leases.in_script;
 }
