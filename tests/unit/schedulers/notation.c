@@ -16,6 +16,8 @@ static void host_lists(void **state)
         {"n1,login n1", "n1 login"},
         {"n[08-10,7]", "n08 n09 n10 n7"},
         {"r[1-2]n[9-10]x,z", "r1n9x r1n10x r2n9x r2n10x z"},
+        {"a[1-2]b[3-4]c[5,6]", "a1b3c5 a1b3c6 a2b3c5 a2b3c6 a1b4c5 a1b4c6 a2b4c5 a2b4c6"},
+        {"n[1234567890-1234567891]", "n1234567890 n1234567891"},
         {"n[2-1]", NULL},
         {"n[1-", NULL},
         {"n[]", NULL},

@@ -9,62 +9,46 @@
 
 /* ---- Lists of hosts ---- */
 
-enum { MOST_NAMES = 256 * 1024, LONGEST_NAME = 255, MOST_DIGITS = 9 };
+enum { MOST_NAMES = 256 * 1024, LONGEST_NAME = 255, MOST_DIGITS = 18 };
 
-struct host_expansion {
-    struct text_set *set;
-    struct text name;
-    int count;
-};
-
-static bool read_number(const char **at, long *number)
+static bool read_number(const char **at, long long *number)
 {
     size_t digits = strspn(*at, "0123456789");
-    *number = strtol(*at, NULL, 10);
+    *number = strtoll(*at, NULL, 10);
     *at += digits;
     return digits > 0 && digits <= MOST_DIGITS;
 }
 
-static bool expand_name(struct host_expansion *expansion, const char *at, const char *end);
-
-/* `at` is just within a bracket, and `rest` just after it. */
-static bool expand_ranges(struct host_expansion *expansion, const char *at, const char *rest,
-                          const char *end)
+/* Fills in one bracket, and leaves the others to the next depth. In Slurm's order the last bracket
+ * changes fastest, then the first, the second and so on. */
+static bool expand_name(const char *name, int depth, struct text_set *names, int *count)
 {
-    size_t stem = expansion->name.length;
-    for (; at < rest; at++) {
-        const char *start = at;
-        long first = 0;
-        if (!read_number(&at, &first))
+    const char *last = strrchr(name, '[');
+    if (!last) {
+        set_add(names, name);
+        return ++*count <= MOST_NAMES && strlen(name) <= LONGEST_NAME && !strchr(name, ']');
+    }
+    const char *earlier = memrchr(name, '[', (size_t)(last - name));
+    const char *opener = earlier ? earlier : last;
+    const char *closer = strchr(opener, ']');
+    for (const char *at = opener; closer && at < closer;) {
+        const char *start = ++at;
+        long long from = 0;
+        if (depth == LONGEST_NAME || !read_number(&at, &from))
             return false;
         int width = (int)(at - start);
-        long last = first;
-        if (*at == '-' && (at++, !read_number(&at, &last)))
+        long long to = from;
+        if ((*at == '-' && (at++, !read_number(&at, &to))) || to < from ||
+            to - from >= MOST_NAMES || (*at != ',' && *at != ']'))
             return false;
-        if (last < first || last - first >= MOST_NAMES || (*at != ',' && *at != ']'))
-            return false;
-        for (long number = first; number <= last; number++) {
-            text_truncate(&expansion->name, stem);
-            text_printf(&expansion->name, "%0*ld", width, number);
-            if (!expand_name(expansion, rest, end))
+        for (long long number = from; number <= to; number++) {
+            AUTO_FREE char *next =
+                xformat("%.*s%0*lld%s", (int)(opener - name), name, width, number, closer + 1);
+            if (!expand_name(next, depth + 1, names, count))
                 return false;
         }
     }
-    return true;
-}
-
-static bool expand_name(struct host_expansion *expansion, const char *at, const char *end)
-{
-    while (at < end && *at != '[' && *at != ']')
-        text_append_char(&expansion->name, *at++);
-    if (expansion->name.length > LONGEST_NAME)
-        return false;
-    if (at == end) {
-        set_add(expansion->set, text_string(&expansion->name));
-        return ++expansion->count <= MOST_NAMES;
-    }
-    const char *closer = memchr(at, ']', (size_t)(end - at));
-    return *at == '[' && closer && expand_ranges(expansion, at + 1, closer + 1, end);
+    return closer;
 }
 
 static const char *end_of_name(const char *at)
@@ -76,16 +60,14 @@ static const char *end_of_name(const char *at)
 
 bool hostlist_expand(const char *list, struct text_set *names)
 {
-    struct host_expansion expansion = {.set = names};
-    bool valid = true;
-    for (const char *at = list; valid && at && *at;) {
-        const char *end = end_of_name(at);
-        text_truncate(&expansion.name, 0);
-        valid = at == end || expand_name(&expansion, at, end);
-        at = end + (*end != '\0');
+    int count = 0;
+    for (const char *at = list; at && *at; at += *at != '\0') {
+        AUTO_FREE char *name = xstrndup(at, (size_t)(end_of_name(at) - at));
+        if (*name && !expand_name(name, 0, names, &count))
+            return false;
+        at += strlen(name);
     }
-    text_free(&expansion.name);
-    return valid;
+    return true;
 }
 
 /* ---- Constraints ---- */
