@@ -46,6 +46,19 @@ bool others_can_write(const struct stat *status);
 int directory_create(const char *path, struct error *err);
 /* Appends the names in it. A missing directory has none. */
 int directory_list(const char *path, struct strings *names, struct error *err);
+
+struct keep {
+    const struct strings *patterns; /* globs; a directory that matches is kept whole */
+    const char *start;              /* a subdirectory from which they count as well, or "" */
+    bool *matched;                  /* one for each pattern, set if it names anything */
+};
+
+/* Removes all but what `keep` names. Without it the directory itself goes too, and need not exist.
+ * Read-only directories are no obstacle. It removes what it can even if it fails. No link is
+ * followed. */
+int tree_prune(const char *directory, const struct keep *keep, struct error *err);
+/* The sizes of the plain files that can be reached. */
+int64_t tree_bytes(const char *directory);
 /* With all that it holds, following no link. A missing directory is no error. */
 int directory_remove(const char *path, struct error *err);
 

@@ -1,5 +1,3 @@
-#include "campaign/tree.h"
-
 #include "campaign/files.h"
 
 #include <errno.h>

@@ -2,7 +2,6 @@
 #include "agent/run/active_run.h"
 
 #include "campaign/files.h"
-#include "campaign/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>

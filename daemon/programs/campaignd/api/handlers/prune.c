@@ -7,7 +7,6 @@
 #include "api/answers/naming.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
-#include "campaign/tree.h"
 #include "loop/log.h"
 #include "store/campaigns.h"
 #include "store/jobs.h"
