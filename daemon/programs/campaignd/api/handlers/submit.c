@@ -99,7 +99,7 @@ int settle_environment(struct arena *arena, struct named_text_list *environment,
     size_t kept = 0;
     FOR_EACH (variable, *environment) {
         if (!variable->value)
-            return error_set(err, ERROR_INVALID, "environment.%.100s must be a string",
+            return error_set(err, ERROR_INVALID, "environment.%.100s must be a JSON string",
                              variable->name);
         /* The environment is stored, and a token never is. */
         if (!string_equals(variable->name, "CAMPAIGN_TOKEN"))
@@ -125,7 +125,7 @@ int submit(struct request *request, const struct submission *submission, bool im
            struct error *err)
 {
     if (submission->definition && *submission->definition != '{')
-        return error_set(err, ERROR_INVALID, "definition must be an object");
+        return error_set(err, ERROR_INVALID, "definition must be a JSON object");
     if (!!submission->source.data + !!submission->definition + !!submission->experiment != 1)
         return error_set(err, ERROR_INVALID,
                          "a submission needs exactly one of source, definition and experiment");
