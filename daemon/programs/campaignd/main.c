@@ -6,16 +6,13 @@
 #include "loop/log.h"
 #include "loop/startup.h"
 #include "service/heap.h"
-#include "service/listener.h"
-#include "service/lock.h"
 #include "service/options.h"
-#include "service/restore.h"
+#include "service/state.h"
 #include "service/supervisor.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { EXIT_USAGE = 2 };
@@ -27,7 +24,6 @@ static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 struct service {
     struct options options;
-    char *agent, *planner, *socket;
     int lock;
     bool owns_socket;
     struct engine engine;
@@ -93,40 +89,16 @@ static void watch_signals(struct service *service)
     }
 }
 
-/* Whoever can write there can have programs run as this user. */
-static int open_directory(const char *path, struct error *err)
-{
-    struct stat status;
-    if (directory_create(path, err) < 0)
-        return -1;
-    if (stat(path, &status) < 0)
-        return error_errno(err, "cannot use %s", path);
-    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid())
-        return error_set(err, ERROR_INVALID, "%s is not a directory of yours; choose another",
-                         path);
-    if (others_can_write(&status))
-        return error_set(
-            err, ERROR_INVALID,
-            "others can write to %s; run chmod go-w on it, or choose a directory below it", path);
-    return 0;
-}
-
-static int lock_state(struct service *service, struct error *err)
-{
-    if (open_directory(service->options.state_directory, err) == 0)
-        service->lock = lock_take(service->options.state_directory, err);
-    return service->lock < 0 ? -1 : 0;
-}
-
 static int open_state(struct service *service, struct error *err)
 {
     const struct options *options = &service->options;
-    service->agent = helper_path("campaign-agent");
-    service->planner = helper_path("campaign-plan");
-    if (!service->agent || !service->planner)
+    const char *agent = arena_keep(&service->options.arena, helper_path("campaign-agent"));
+    const char *planner = arena_keep(&service->options.arena, helper_path("campaign-plan"));
+    if (!agent || !planner)
         return error_set(err, ERROR_SYSTEM, "%s is missing; install campaignd again",
-                         service->agent ? "campaign-plan" : "campaign-agent");
-    if (lock_state(service, err) < 0 || open_directory(options->work_directory, err) < 0)
+                         agent ? "campaign-plan" : "campaign-agent");
+    service->lock = lock_take(options->state_directory, err);
+    if (service->lock < 0 || directory_claim(options->work_directory, err) < 0)
         return -1;
     AUTO_FREE char *database = path_join(options->state_directory, STORE_FILE);
     service->engine = (struct engine){
@@ -134,8 +106,8 @@ static int open_state(struct service *service, struct error *err)
         .loop = uv_default_loop(),
         .store = store_open(database, err),
         .work_directory = options->work_directory,
-        .agent = service->agent,
-        .planner = service->planner,
+        .agent = agent,
+        .planner = planner,
     };
     return service->engine.store ? 0 : -1;
 }
@@ -147,12 +119,12 @@ static int start(struct service *service, struct error *err)
     if ((options->detach && supervisor_detach(err) < 0) || open_state(service, err) < 0)
         return -1;
     if (listener < 0) {
-        listener = listener_open(options->socket, err);
+        listener = unix_listen(options->socket, err);
         service->owns_socket = listener >= 0;
     }
     if (listener < 0)
         return -1;
-    service->engine.socket = service->socket = listener_path(listener);
+    service->engine.socket = arena_keep(&service->options.arena, unix_path(listener));
     watch_signals(service);
     heap_watch(&service->heap, service->engine.loop);
     service->server = (struct server){.engine = &service->engine,
@@ -182,8 +154,8 @@ static int serve(struct service *service, struct error *err)
 static int restore(struct service *service, struct error *err)
 {
     const struct options *options = &service->options;
-    if (lock_state(service, err) < 0 ||
-        restore_backup(options->backup, options->state_directory, err) < 0)
+    service->lock = lock_take(options->state_directory, err);
+    if (service->lock < 0 || restore_backup(options->backup, options->state_directory, err) < 0)
         return error_prefix(err, "cannot restore %s", options->backup);
     return 0;
 }
@@ -202,9 +174,7 @@ int main(int argc, char **argv)
         status = EXIT_FAILURE;
     }
     release(&service);
-    options_free(&service.options);
-    free(service.agent);
-    free(service.socket);
-    free(service.planner);
+    strings_free(&service.options.origins);
+    arena_free(&service.options.arena);
     return status;
 }

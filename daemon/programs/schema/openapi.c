@@ -115,16 +115,6 @@ static json_object *record_schema(struct describer *self, const struct record *r
     return schema;
 }
 
-static json_object *enumeration(const char *const *names, size_t count)
-{
-    json_object *schema = of_type("string");
-    json_object *values = put(schema, "enum", json_object_new_array());
-    for (size_t i = 0; i < count; i++)
-        if (names[i])
-            list_add(values, json_object_new_string(names[i]));
-    return schema;
-}
-
 static json_object *type_schema(struct describer *self, const struct field *row);
 
 static json_object *type_in_full(struct describer *self, const struct field *row)
@@ -144,7 +134,12 @@ static json_object *type_in_full(struct describer *self, const struct field *row
     case KIND_BYTES:
         return of_type("string");
     case KIND_ENUM:
-        return enumeration(row->names, row->name_count);
+        schema = of_type("string");
+        put(schema, "enum", json_object_new_array());
+        for (size_t i = 0; i < row->name_count; i++)
+            if (row->names[i])
+                list_add(field(schema, "enum"), json_object_new_string(row->names[i]));
+        return schema;
     case KIND_RECORD:
     case KIND_POINTER:
     case KIND_INLINE:
@@ -350,8 +345,10 @@ json_object *openapi_describe(json_object *prose)
             put_text(published, type_name(&self, &row), name);
         }
     }
-    json_object_object_foreach (field(prose, "fields"), member, refined)
-        (void)refined, row_named(&self, member);
+    json_object_object_foreach (field(prose, "fields"), member, refined) {
+        (void)refined;
+        row_named(&self, member); /* to see that it exists */
+    }
 
     json_object *root = json_literal(
         "{'openapi': '3.0.3', 'info': {}, 'security': [{'token': []}], 'paths': {},"
@@ -360,18 +357,19 @@ json_object *openapi_describe(json_object *prose)
 #define ADD_OPERATION(method, path, handle, scope)                                                 \
     add_operation(&self, field(root, "paths"), #method, path, #scope);
     ROUTES(ADD_OPERATION)
-    json_object_object_foreach (field(prose, "operations"), route, left)
-        (void)left, errx(1, "openapi.yaml describes %s, which routes.h lacks", route);
+    json_object_object_foreach (field(prose, "operations"), route, left) {
+        (void)left;
+        errx(1, "openapi.yaml describes %s, which routes.h lacks", route);
+    }
 
     json_object *components = field(root, "components");
     put(components, "parameters", each(&self, field(prose, "parameters"), parameter));
     put(components, "responses", each(&self, field(prose, "responses"), response));
     json_object *schemas =
         put(components, "schemas", each(&self, field(prose, "schemas"), published_schema));
-    size_t count = 0;
-    while (schedulers[count])
-        count++;
-    put(schemas, "Scheduler", enumeration(scheduler_names + 1, count));
+    json_object *choices = put(field(schemas, "Scheduler"), "enum", json_object_new_array());
+    FOR_EACH_SCHEDULER (scheduler)
+        list_add(choices, json_object_new_string((*scheduler)->name));
     /* OpenAPI 3.0 cannot say this of a reference. */
     FOR_EACH (nullable, self.nullable)
         put_bool(field(schemas, *nullable), "nullable", true);

@@ -39,12 +39,12 @@ static const char usage[] =
     "  campaignd --detach\n"
     "  campaignd --detach --work-dir /scratch/$USER/campaignd\n";
 
-static void set_path(char **path, const char *directory, const char *value)
+static const char *path_at(struct options *options, const char *directory, const char *value)
 {
-    free(*path);
     const char *home = getenv("HOME");
-    *path = home && string_starts(value, "~/") ? path_join(home, value + 2)
-                                               : path_join(directory, value);
+    bool at_home = home && string_starts(value, "~/");
+    return arena_keep(&options->arena,
+                      at_home ? path_join(home, value + 2) : path_join(directory, value));
 }
 
 /* Both an option and a key of the configuration file. */
@@ -95,14 +95,13 @@ static int add_origin(struct options *options, const char *text, struct error *e
 static int set(struct options *options, enum setting setting, const char *directory,
                const char *value, struct error *err)
 {
-    char **paths[] = {&options->state_directory, &options->work_directory, &options->socket,
-                      &options->tcp.certificate, &options->tcp.key};
+    const char **paths[] = {&options->state_directory, &options->work_directory, &options->socket,
+                            &options->tcp.certificate, &options->tcp.key};
     if (!*value)
         return error_set(err, ERROR_INVALID, "%s needs a value", keys[setting]);
     switch (setting) {
     case LISTEN:
-        free(options->tcp.address);
-        options->tcp.address = xstrdup(value);
+        options->tcp.address = arena_text(&options->arena, value);
         return tcp_check_address(value, err);
     case ALLOW_PLAIN:
         options->tcp.allow_plain = strcasecmp(value, "true") == 0;
@@ -112,7 +111,7 @@ static int set(struct options *options, enum setting setting, const char *direct
     case ALLOW_ORIGIN:
         return add_origin(options, value, err);
     default:
-        set_path(paths[setting], directory, value);
+        *paths[setting] = path_at(options, directory, value);
         return 0;
     }
 }
@@ -148,7 +147,7 @@ static int read_config(struct options *options, unsigned given, const char *path
     return 0;
 }
 
-static int read_arguments(struct options *options, unsigned *given, char **config, int argc,
+static int read_arguments(struct options *options, unsigned *given, const char **config, int argc,
                           char **argv, struct error *err)
 {
     AUTO_FREE char *here = get_current_dir_name();
@@ -165,9 +164,9 @@ static int read_arguments(struct options *options, unsigned *given, char **confi
         if (option == 'd')
             options->detach = true;
         else if (option == 'r')
-            set_path(&options->backup, here, optarg);
+            options->backup = path_at(options, here, optarg);
         else if (option == 'c')
-            set_path(config, here, optarg);
+            *config = path_at(options, here, optarg);
         else if (set(options, option, here, option == ALLOW_PLAIN ? "true" : optarg, err) < 0)
             return -1;
         else
@@ -192,7 +191,7 @@ static int check_tcp(const struct options *options, struct error *err)
 int options_read(struct options *options, int argc, char **argv, struct error *err)
 {
     *options = (struct options){0};
-    AUTO_FREE char *config = NULL;
+    const char *config = NULL;
     unsigned given = 0;
     int outcome = read_arguments(options, &given, &config, argc, argv, err);
     if (outcome != 0)
@@ -202,24 +201,12 @@ int options_read(struct options *options, int argc, char **argv, struct error *e
         check_tcp(options, err) < 0)
         return -1;
     /* The socket stays where campaignctl looks for it, wherever the state is. */
-    AUTO_FREE char *usual_state = default_state_directory();
+    const char *usual_state = arena_keep(&options->arena, default_state_directory());
     if (!options->socket)
-        options->socket = default_socket(usual_state);
+        options->socket = arena_keep(&options->arena, default_socket(usual_state));
     if (!options->state_directory)
-        options->state_directory = xstrdup(usual_state);
+        options->state_directory = usual_state;
     if (!options->work_directory)
-        options->work_directory = path_join(options->state_directory, "work");
+        options->work_directory = path_at(options, options->state_directory, "work");
     return 0;
-}
-
-void options_free(struct options *options)
-{
-    free(options->state_directory);
-    free(options->work_directory);
-    free(options->socket);
-    free(options->backup);
-    free(options->tcp.address);
-    free(options->tcp.certificate);
-    free(options->tcp.key);
-    strings_free(&options->origins);
 }

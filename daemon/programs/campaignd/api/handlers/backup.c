@@ -7,32 +7,24 @@
 #include "store/store.h"
 
 #include <microhttpd.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 struct backup {
     struct store *frozen; /* NULL once it is thawed */
     int file;
-    char *path;
+    struct arena *arena; /* the request's, which waits meanwhile */
+    const char *path;
     int64_t size;
     int outcome;
     struct error error;
 };
 
-static void thaw(struct backup *backup)
+static void thaw(void *state)
 {
+    struct backup *backup = state;
     if (backup->frozen)
         store_thaw(backup->frozen);
     backup->frozen = NULL;
-}
-
-static void backup_free(void *state)
-{
-    struct backup *backup = state;
-    thaw(backup);
-    free(backup->path);
-    free(backup);
 }
 
 static int choose_file(struct backup *backup, struct error *err)
@@ -42,9 +34,8 @@ static int choose_file(struct backup *backup, struct error *err)
         return -1;
     if (stat(backup->path, &status) == 0 && S_ISDIR(status.st_mode)) {
         AUTO_FREE char *stamp = clock_stamp();
-        AUTO_FREE char *folder = backup->path;
-        backup->path =
-            xformat("%s%scampaignd-%s.db", folder, *path_basename(folder) ? "/" : "", stamp);
+        backup->path = arena_format(backup->arena, "%s%scampaignd-%s.db", backup->path,
+                                    *path_basename(backup->path) ? "/" : "", stamp);
     }
     if (lstat(backup->path, &status) < 0)
         return 0;
@@ -87,11 +78,10 @@ int post_backup(struct request *request, struct error *err)
     int file = request_leave_store(request, err) < 0 ? -1 : store_freeze(request->store, err);
     if (file < 0)
         return -1;
-    struct backup *backup = request->state = xcalloc(1, sizeof *backup);
-    request->free_state = backup_free;
-    *backup = (struct backup){
-        .frozen = request->store,
-        .file = file,
-        .path = path_join(request->server->state_directory, body.path ? body.path : "backups/")};
+    char *path = path_join(request->server->state_directory, body.path ? body.path : "backups/");
+    struct backup *backup = request->state = arena_new(&request->arena, struct backup);
+    *backup = (struct backup){request->store, file, &request->arena,
+                              .path = arena_keep(&request->arena, path)};
+    request->free_state = thaw;
     return request_defer(request, write_backup, reply_backup);
 }

@@ -6,16 +6,48 @@
 #include "api/answers/feed.h"
 #include "api/answers/summaries.h"
 #include "campaign/clock.h"
-#include "formats/prometheus.h"
+#include "campaign/units.h"
 #include "loop/engine.h"
 #include "store/tallies.h"
 
+#include <math.h>
 #include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 enum { MOST_EXPERIMENTS = 20, MOST_CONFIGURATIONS = 100 };
+
+/* ---- Prometheus's text format, version 0.0.4 ---- */
+
+/* Comes before a name's samples. One that ends in _total is a counter, and any other a gauge. */
+static void prometheus_describe(struct text *out, const char *name, const char *help)
+{
+    text_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name,
+                string_equals(strrchr(name, '_'), "_total") ? "counter" : "gauge");
+}
+
+/* Adds to a list of labels. The value may be any bytes, or NULL for none. */
+static void prometheus_label(struct text *labels, const char *name, const char *value)
+{
+    AUTO_TEXT struct text plain = {0};
+    text_append_visible(&plain, value ? value : "", value ? strlen(value) : 0);
+    text_printf(labels, "%s%s=\"", labels->length ? "," : "", name);
+    for (const char *at = text_string(&plain); *at; at++) {
+        if (strchr("\\\"", *at))
+            text_append_char(labels, '\\');
+        text_append_char(labels, *at);
+    }
+    text_append_char(labels, '"');
+}
+
+/* Writes nothing for a value that is not finite. */
+static void prometheus_sample(struct text *out, const char *name, const char *labels, double value)
+{
+    if (isfinite(value))
+        text_printf(out, *labels ? "%s{%s} %s\n" : "%s%s %s\n", name, labels,
+                    format_number(value).text);
+}
 
 /* ---- The daemon ---- */
 

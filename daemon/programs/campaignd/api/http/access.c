@@ -1,11 +1,34 @@
 #include "api/http/access.h"
 
-#include "api/http/bearer.h"
 #include "api/http/port.h"
+#include "campaign/clock.h"
+#include "campaign/files.h"
+#include "store/tokens.h"
 
 #include <microhttpd.h>
+#include <nettle/memops.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+static enum scope bearer_scope(const struct request *request, const char *token)
+{
+    if (!string_starts(token, TOKEN_PREFIX))
+        return SCOPE_PUBLIC;
+    char *end = NULL;
+    int64_t id = strtoll(token + strlen(TOKEN_PREFIX), &end, 10);
+    if (id < 1 || *end != '_')
+        return SCOPE_PUBLIC;
+    char given[SHA256_HEX_SIZE];
+    hash_text(end + 1, strlen(end + 1), given);
+    AUTO_ARENA struct arena arena = {0};
+    struct token_time time = {clock_now(), request->server->started};
+    struct token_row_list live = store_tokens(request->store, &arena, id, time);
+    const char *known = live.count ? live.items[0].sha256 : NULL;
+    if (!known || strlen(known) != sizeof given - 1 || !memeql_sec(known, given, sizeof given))
+        return SCOPE_PUBLIC;
+    return live.items[0].scope == TOKEN_WRITE ? SCOPE_WRITE : SCOPE_READ;
+}
 
 /* Returns -1 if the database cannot tell. */
 static int scope_of_token(struct request *request, struct error *err)

@@ -3,6 +3,10 @@
 
 #include "api/http/request.h"
 
+/* A token is campaign_ID_SECRET. The id finds its row, so no search depends on the secret, of which
+ * only the SHA-256 is stored. */
+#define TOKEN_PREFIX "campaign_"
+
 /* Sets the request's scope from its user or its token. Replies if the request is a preflight, or
  * comes from an origin that is not allowed. */
 void access_identify(struct request *request, const char *method);

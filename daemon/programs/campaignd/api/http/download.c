@@ -3,14 +3,13 @@
 #include "campaign/files.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 enum { PIECE_BYTES = 1024 * 1024 };
 
 struct download {
-    char *root, *path;
+    const char *root, *path;
     int fd;
     int64_t left;
     struct text piece;
@@ -22,10 +21,7 @@ static void download_free(void *state)
 {
     struct download *download = state;
     close_variable(&download->fd);
-    free(download->root);
-    free(download->path);
     text_free(&download->piece);
-    free(download);
 }
 
 static void open_file(void *state)
@@ -91,12 +87,10 @@ static int send_headers(struct request *request, struct error *err)
 
 int reply_download(struct request *request, const char *path)
 {
-    struct download *download = xcalloc(1, sizeof *download);
-    *download = (struct download){
-        .root = xstrdup(request->campaign.directory), .path = xstrdup(path), .fd = -1};
-    if (request->state)
-        request->free_state(request->state);
-    request->state = download;
+    struct arena *arena = &request->arena;
+    struct download *download = request->state = arena_new(arena, struct download);
+    *download = (struct download){arena_text(arena, request->campaign.directory),
+                                  arena_text(arena, path), .fd = -1};
     request->free_state = download_free;
     return request_defer(request, open_file, send_headers);
 }

@@ -4,7 +4,7 @@
 #include "api/http/request.h"
 
 /* `path` is as for confined_open in the directory of the request's campaign. A browser saves the
- * reply under the file's name, and never shows it. Frees and replaces the request's state. */
+ * reply under the file's name, and never shows it. It takes the request's state. */
 int reply_download(struct request *request, const char *path);
 /* After any reply: has a browser save it, under the harmless characters of this name. */
 void reply_as_attachment(struct request *request, const char *file);

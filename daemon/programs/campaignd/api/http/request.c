@@ -1,12 +1,12 @@
 #include "api/http/request.h"
 
 #include "campaign/clock.h"
+#include "campaign/files.h"
 #include "campaign/units.h"
 #include "model/codec.h"
 
 #include <microhttpd.h>
-#include <nettle/base16.h>
-#include <nettle/sha2.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,14 +15,10 @@ enum { MOST_BODY_VALUES = 250000, MOST_BODY_OBJECTS = 50000 };
 
 struct etag etag_of(const char *bytes, size_t length)
 {
-    struct sha256_ctx hash;
-    uint8_t digest[ETAG_DIGITS / 2];
-    sha256_init(&hash);
-    sha256_update(&hash, length, (const uint8_t *)bytes);
-    sha256_digest(&hash, sizeof digest, digest);
-    struct etag etag = {"\""};
-    base16_encode_update(etag.text + 1, sizeof digest, digest);
-    etag.text[ETAG_DIGITS + 1] = '"';
+    char hash[SHA256_HEX_SIZE];
+    hash_text(bytes, length, hash);
+    struct etag etag;
+    snprintf(etag.text, sizeof etag.text, "\"%.*s\"", ETAG_DIGITS, hash);
     return etag;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/http/request.h"
-#include "api/http/tcp.h"
+#include "api/http/sockets.h"
 
 /* Takes over a listening Unix socket. */
 int server_start(struct server *server, int listener, struct error *err);

@@ -1,11 +1,11 @@
-/* A backup is older than the work directory, and than any revoking of a token. Both are put right
- * in a copy, which then takes the database's place. */
-#include "service/restore.h"
+#include "service/state.h"
 
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
+#include "campaign/places.h"
 #include "loop/log.h"
+#include "model/api.h"
 #include "store/campaigns.h"
 #include "store/jobs.h"
 #include "store/store.h"
@@ -14,7 +14,87 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* Whoever can write there can have programs run as this user. */
+int directory_claim(const char *path, struct error *err)
+{
+    struct stat status;
+    if (directory_create(path, err) < 0)
+        return -1;
+    if (stat(path, &status) < 0)
+        return error_errno(err, "cannot use %s", path);
+    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid())
+        return error_set(err, ERROR_INVALID, "%s is not a directory of yours; choose another",
+                         path);
+    if (others_can_write(&status))
+        return error_set(
+            err, ERROR_INVALID,
+            "others can write to %s; run chmod go-w on it, or choose a directory below it", path);
+    return 0;
+}
+
+/* ---- The lock ---- */
+
+/* Some cluster file systems lock per node, or not at all. So the file also names its holder
+ * until that stops in good order, and a holder on another host is taken to be alive. */
+static int check_holder(int fd, const char *path, const char *host, struct error *err)
+{
+    bool held = flock(fd, LOCK_EX | LOCK_NB) < 0;
+    if (held && errno != EWOULDBLOCK)
+        return error_errno(err, "choose a --state-dir on a file system with locks: cannot lock %s",
+                           path);
+    AUTO_TEXT struct text contents = {0};
+    read_all(fd, 4096, &contents);
+    AUTO_ARENA struct arena arena = {0};
+    struct lock_holder holder;
+    record_parse(lock_holder, &holder, text_string(&contents), &arena, err);
+    const char *other = holder.host;
+    if (held)
+        return error_set(err, ERROR_CONFLICT,
+                         "campaignd is already running on %s as process %d, and holds %s",
+                         other ? other : "this host", holder.pid, path);
+    if (other && !string_equals(other, host))
+        return error_set(err, ERROR_CONFLICT,
+                         "campaignd was started on %s as process %d, and has not stopped; use it "
+                         "there, or remove %s if it is gone",
+                         other, holder.pid, path);
+    return 0;
+}
+
+static int write_holder(int fd, const char *path, const char *host, struct error *err)
+{
+    struct lock_holder holder = {host, getpid()};
+    AUTO_FREE char *record = record_dump(lock_holder, &holder);
+    if (ftruncate(fd, 0) < 0 || lseek(fd, 0, SEEK_SET) < 0 ||
+        write_all(fd, record, strlen(record)) < 0 || fsync(fd) < 0)
+        return error_errno(err, "cannot write %s", path);
+    return 0;
+}
+
+int lock_take(const char *state_directory, struct error *err)
+{
+    if (directory_claim(state_directory, err) < 0)
+        return -1;
+    AUTO_FREE char *path = path_join(state_directory, "lock");
+    AUTO_FREE char *host = host_name();
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return error_errno(err, "cannot open %s", path);
+    if (check_holder(fd, path, host, err) < 0 || write_holder(fd, path, host, err) < 0)
+        close_variable(&fd);
+    return fd;
+}
+
+void lock_release(int fd)
+{
+    if (fd >= 0 && ftruncate(fd, 0) == 0)
+        close(fd);
+}
+
+/* ---- Restoring ---- */
 
 static int stop_job(const char *directory, struct error *err)
 {
@@ -89,6 +169,8 @@ static int set_aside(const char *database, const char *aside, struct error *err)
     return 0;
 }
 
+/* A backup is older than the work directory, and than any revoking of a token. Both are put right
+ * in a copy, which then takes the database's place. */
 int restore_backup(const char *backup, const char *state_directory, struct error *err)
 {
     AUTO_FREE char *database = path_join(state_directory, STORE_FILE);
