@@ -4,10 +4,9 @@
 #include "fuzz.h"
 
 #include "core/definition/schema.h"
-#include "formats/common/encoding.h"
+#include "formats/common/input.h"
 #include "formats/import.h"
 #include "formats/yaml.h"
-#include "formats/yaml_writer.h"
 
 typedef json_object *(*fuzz_reader)(const struct import *import, struct error *err);
 

@@ -11,11 +11,9 @@ enum { MOST_SLOTS = 1000 * 1000 };
 int hostfile_read(const char *text, struct site *site, struct error *err)
 {
     AUTO_TABLE struct counts slots = {0};
-    AUTO_FREE char *copy = xstrdup(text);
     int64_t largest = 0;
     bool sized = false;
-    for (char *rest = copy; rest;) {
-        char *line = strsep(&rest, "\n");
+    FOR_EACH_PART (line, text, "\n") {
         line[strcspn(line, "#\r")] = '\0';
         line += strspn(line, " \t");
         size_t length = strcspn(line, " \t:");

@@ -2,7 +2,6 @@
 
 #include "core/definition/document.h"
 #include "core/definition/schema.h"
-#include "formats/common/encoding.h"
 #include "formats/intel/intel.h"
 #include "formats/oneview/oneview.h"
 #include "formats/yaml.h"
@@ -57,31 +56,26 @@ static json_object *read_campaign(const struct import *import, struct error *err
     json_object *definition = document ? schema_normalize(document, err) : NULL;
     const char *odd_space = strstr(import->bytes, ":\xc2\xa0");
     if (!definition && odd_space)
-        error_set(err, ERROR_INVALID,
-                  "%s:%d: a no-break space follows the colon; type a plain space", import->file,
-                  line_number(import->bytes, odd_space));
+        refuse_line(err, import->file, line_number(import->bytes, odd_space),
+                    "a no-break space follows the colon; type a plain space");
     else if (!definition && string_starts(import->bytes, "#!") && !has_command_line(import->bytes))
-        error_set(err, ERROR_INVALID,
-                  "%s:1: this is a script, not a campaign file. To measure the program in a job "
-                  "script, submit a file with the line slurm: {script: %s}",
-                  import->file, import->file);
+        refuse_line(err, import->file, 1,
+                    "this is a script, not a campaign file. To measure the program in a job "
+                    "script, submit a file with the line slurm: {script: %s}",
+                    import->file);
     else if (!definition && !has_campaign_key(import->bytes))
-        error_set(err, ERROR_INVALID,
-                  "%s:%d: the file is of no known format, or cut short; %s. A campaign file needs "
-                  "a line such as command: ./app",
-                  import->file,
-                  line_number(import->bytes, import->bytes + strspn(import->bytes, " \t\n")),
-                  IMPORT_FORMATS);
+        refuse_line(err, import->file,
+                    line_number(import->bytes, import->bytes + strspn(import->bytes, " \t\n")),
+                    "the file is of no known format, or cut short; " IMPORT_FORMATS
+                    ". A campaign file needs a line such as command: ./app");
     return definition;
 }
 
 json_object *import_read(const struct import *import, enum import_format *format, struct error *err)
 {
     if (!import->bytes[strspn(import->bytes, " \t\n")]) {
-        error_set(
-            err, ERROR_INVALID,
-            "%s:1: command is missing, as the file is empty; add a line such as: command: ./app",
-            import->file);
+        refuse_line(err, import->file, 1,
+                    "command is missing, as the file is empty; add a line such as: command: ./app");
         return NULL;
     }
     const struct format_reader *reader = NULL;

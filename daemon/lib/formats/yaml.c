@@ -18,6 +18,7 @@ struct yaml_reader {
     bool has_lines;
     json_object *anchors;
     size_t nodes, text_bytes;
+    struct error *err;
 };
 
 static char *place_at(const struct yaml_reader *reader, size_t line)
@@ -26,11 +27,10 @@ static char *place_at(const struct yaml_reader *reader, size_t line)
                              : xstrdup(reader->origin);
 }
 
-static int refuse(const struct yaml_reader *reader, size_t line, const char *message,
-                  struct error *err)
+static int refuse(const struct yaml_reader *reader, size_t line, const char *message)
 {
     AUTO_FREE char *place = place_at(reader, line);
-    return error_set(err, ERROR_INVALID, "%s: %s", place, message);
+    return error_set(reader->err, ERROR_INVALID, "%s: %s", place, message);
 }
 
 static const char *remedy_for(const char *problem)
@@ -57,66 +57,64 @@ static const char *remedy_for(const char *problem)
     return "check the indentation, and quote values that start with a quote, { or [";
 }
 
-static int refuse_syntax(const struct yaml_reader *reader, struct error *err)
+static int refuse_syntax(const struct yaml_reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
     const char *problem = parser->problem ? parser->problem : "it cannot be read";
     size_t line = parser->problem_mark.line;
     if (parser->error == YAML_READER_ERROR)
-        for (size_t i = 0; i < parser->problem_offset; i++)
-            line += reader->bytes[i] == '\n';
+        line += (size_t)line_number(reader->bytes, reader->bytes + parser->problem_offset) - 1;
     AUTO_TEXT struct text message = {0};
     text_append(&message, problem);
     if (parser->context && reader->has_lines && parser->context_mark.line != line &&
         !strstr(parser->context, "block"))
         text_printf(&message, " for what starts on line %zu", parser->context_mark.line + 1);
     text_printf(&message, "; %s", remedy_for(problem));
-    return refuse(reader, line, message.data, err);
+    return refuse(reader, line, message.data);
 }
 
-static int advance(struct yaml_reader *reader, struct error *err)
+static int advance(struct yaml_reader *reader)
 {
     yaml_event_delete(&reader->event);
-    return yaml_parser_parse(&reader->parser, &reader->event) ? 0 : refuse_syntax(reader, err);
+    return yaml_parser_parse(&reader->parser, &reader->event) ? 0 : refuse_syntax(reader);
 }
 
-static int refuse_here(const struct yaml_reader *reader, const char *message, struct error *err)
+static int refuse_here(const struct yaml_reader *reader, const char *message)
 {
-    return refuse(reader, reader->event.start_mark.line, message, err);
+    return refuse(reader, reader->event.start_mark.line, message);
 }
 
 /* Counts a node, and all that it holds, against the limits. */
-static int admit(struct yaml_reader *reader, json_object *node, int depth, struct error *err)
+static int admit(struct yaml_reader *reader, json_object *node, int depth)
 {
     reader->text_bytes += strlen(document_text(node));
     if (depth > DEEPEST_NESTING)
-        return refuse_here(reader, "it is nested more than 16 deep; no key needs that", err);
+        return refuse_here(reader, "it is nested more than 16 deep; no key needs that");
     if (++reader->nodes > MOST_NODES || reader->text_bytes > MOST_TEXT_BYTES)
         return refuse_here(reader,
                            "with its aliases written out, it has more than 250000 values or 16 "
-                           "MiB; split the campaign",
-                           err);
+                           "MiB; split the campaign");
     for (size_t i = 0; i < list_length(node); i++)
-        if (admit(reader, list_item(node, i), depth + 1, err) < 0)
+        if (admit(reader, list_item(node, i), depth + 1) < 0)
             return -1;
     if (!is_map(node))
         return 0;
     json_object_object_foreach (node, key, member) {
         reader->text_bytes += strlen(key);
-        if (admit(reader, member, depth + 1, err) < 0)
+        if (admit(reader, member, depth + 1) < 0)
             return -1;
     }
     return 0;
 }
 
-static json_object *read_node(struct yaml_reader *reader, int depth, struct error *err);
+static json_object *read_node(struct yaml_reader *reader, int depth);
 
-static int read_items(struct yaml_reader *reader, json_object *list, int depth, struct error *err)
+static int read_items(struct yaml_reader *reader, json_object *list, int depth)
 {
-    while (advance(reader, err) == 0) {
+    while (advance(reader) == 0) {
         if (reader->event.type == YAML_SEQUENCE_END_EVENT)
             return 0;
-        if (!list_add(list, read_node(reader, depth + 1, err)))
+        if (!list_add(list, read_node(reader, depth + 1)))
             return -1;
     }
     return -1;
@@ -139,22 +137,22 @@ static int merge_defaults(json_object *map, struct error *err)
     return 0;
 }
 
-static int read_members(struct yaml_reader *reader, json_object *map, int depth, struct error *err)
+static int read_members(struct yaml_reader *reader, json_object *map, int depth)
 {
-    while (advance(reader, err) == 0) {
+    while (advance(reader) == 0) {
         if (reader->event.type == YAML_MAPPING_END_EVENT)
-            return merge_defaults(map, err);
+            return merge_defaults(map, reader->err);
         if (reader->event.type != YAML_SCALAR_EVENT)
             return refuse_here(
-                reader, "a value that starts with {{ must be in quotes, as in \"{{ranks}}\"", err);
-        AUTO_JSON json_object *key = read_node(reader, depth + 1, err);
+                reader, "a value that starts with {{ must be in quotes, as in \"{{ranks}}\"");
+        AUTO_JSON json_object *key = read_node(reader, depth + 1);
         if (!key)
             return -1;
         if (field(map, document_text(key)))
-            return document_fault(key, err, "'%.200s' is given twice, first at %s; remove one",
-                                  document_text(key),
-                                  document_place(field(map, document_text(key))));
-        json_object *member = advance(reader, err) < 0 ? NULL : read_node(reader, depth + 1, err);
+            return document_fault(
+                key, reader->err, "'%.200s' is given twice, first at %s; remove one",
+                document_text(key), document_place(field(map, document_text(key))));
+        json_object *member = advance(reader) < 0 ? NULL : read_node(reader, depth + 1);
         if (!member)
             return -1;
         /* A message about a value is best found by the line of its key. */
@@ -163,32 +161,29 @@ static int read_members(struct yaml_reader *reader, json_object *map, int depth,
     return -1;
 }
 
-static json_object *read_alias(struct yaml_reader *reader, int depth, struct error *err)
+static json_object *read_alias(struct yaml_reader *reader, int depth)
 {
     json_object *original = field(reader->anchors, (const char *)reader->event.data.alias.anchor);
     if (!original)
         refuse_here(
             reader,
-            "a value that starts with * is an alias, and this one has no anchor; put it in quotes",
-            err);
-    return original && admit(reader, original, depth, err) == 0 ? document_copy(original) : NULL;
+            "a value that starts with * is an alias, and this one has no anchor; put it in quotes");
+    return original && admit(reader, original, depth) == 0 ? document_copy(original) : NULL;
 }
 
-static json_object *read_node(struct yaml_reader *reader, int depth, struct error *err)
+static json_object *read_node(struct yaml_reader *reader, int depth)
 {
     const yaml_event_t *event = &reader->event;
     if (event->type == YAML_ALIAS_EVENT)
-        return read_alias(reader, depth, err);
+        return read_alias(reader, depth);
     AUTO_JSON json_object *node = NULL;
     const yaml_char_t *anchor_name = NULL;
     if (event->type == YAML_SCALAR_EVENT) {
         const char *text = (const char *)event->data.scalar.value;
         const char *tag = (const char *)event->data.scalar.tag;
         if (strlen(text) != event->data.scalar.length || (tag && *tag == '!')) {
-            refuse_here(reader,
-                        tag ? "a value that starts with ! must be in quotes"
-                            : "a value cannot hold a NUL character; remove it",
-                        err);
+            refuse_here(reader, tag ? "a value that starts with ! must be in quotes"
+                                    : "a value cannot hold a NUL character; remove it");
             return NULL;
         }
         node = json_object_new_string(text);
@@ -203,9 +198,8 @@ static json_object *read_node(struct yaml_reader *reader, int depth, struct erro
     AUTO_FREE char *anchor = xstrdup((const char *)anchor_name);
     AUTO_FREE char *place = place_at(reader, event->start_mark.line);
     document_placed(node, place);
-    if (admit(reader, node, depth, err) < 0 ||
-        (is_list(node) && read_items(reader, node, depth, err) < 0) ||
-        (is_map(node) && read_members(reader, node, depth, err) < 0))
+    if (admit(reader, node, depth) < 0 || (is_list(node) && read_items(reader, node, depth) < 0) ||
+        (is_map(node) && read_members(reader, node, depth) < 0))
         return NULL;
     if (anchor)
         put(reader->anchors, anchor, json_object_get(node));
@@ -213,23 +207,23 @@ static json_object *read_node(struct yaml_reader *reader, int depth, struct erro
 }
 
 /* The one document that is not empty, or else an empty map. */
-static json_object *read_stream(struct yaml_reader *reader, struct error *err)
+static json_object *read_stream(struct yaml_reader *reader)
 {
     AUTO_JSON json_object *root = NULL;
-    while (advance(reader, err) == 0) {
+    while (advance(reader) == 0) {
         if (reader->event.type == YAML_STREAM_END_EVENT) {
             AUTO_FREE char *start = place_at(reader, 0);
             return root ? json_object_get(root) : document_placed(json_object_new_object(), start);
         }
         if (reader->event.type != YAML_DOCUMENT_START_EVENT)
             continue;
-        AUTO_JSON json_object *node = advance(reader, err) < 0 ? NULL : read_node(reader, 0, err);
+        AUTO_JSON json_object *node = advance(reader) < 0 ? NULL : read_node(reader, 0);
         if (!node)
             return NULL;
         if (is_text(node) && !*document_text(node))
             continue;
         if (root) {
-            document_fault(node, err,
+            document_fault(node, reader->err,
                            "a second document starts here; put it into a file of its own");
             return NULL;
         }
@@ -243,10 +237,10 @@ static json_object *read_document(const char *bytes, size_t length, const char *
 {
     AUTO_JSON json_object *anchors = json_object_new_object();
     struct yaml_reader reader = {
-        .bytes = bytes, .origin = origin, .has_lines = has_lines, .anchors = anchors};
+        .bytes = bytes, .origin = origin, .has_lines = has_lines, .anchors = anchors, .err = err};
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)bytes, length);
-    json_object *root = read_stream(&reader, err);
+    json_object *root = read_stream(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
     return root;

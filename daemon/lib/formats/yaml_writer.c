@@ -1,8 +1,10 @@
-#include "formats/yaml_writer.h"
+/* yaml_writer.c - write YAML that people like to read, and that reads back exactly. */
+#include "formats/yaml.h"
 
 #include "campaign/text.h"
 #include "campaign/units.h"
 #include "core/definition/document.h"
+#include "core/definition/schema.h"
 
 #include <string.h>
 #include <yaml.h>
@@ -10,23 +12,10 @@
 /* What fits between brackets on a line of 100 columns, after a key. */
 enum { LONGEST_FLOW = 72 };
 
-struct writer {
-    yaml_emitter_t emitter;
-    bool failed;
-};
-
 static int collect(void *output, unsigned char *bytes, size_t length)
 {
     text_append_bytes(output, (const char *)bytes, length);
     return 1;
-}
-
-static void emit(struct writer *writer, int initialized, yaml_event_t *event)
-{
-    if (initialized && writer->failed)
-        yaml_event_delete(event);
-    else if (!initialized || !yaml_emitter_emit(&writer->emitter, event))
-        writer->failed = true;
 }
 
 /* The emitter falls back on quotes wherever the style that it is asked for would not do. */
@@ -42,12 +31,9 @@ static yaml_scalar_style_t style_of(const char *text)
     return YAML_PLAIN_SCALAR_STYLE;
 }
 
-static void write_scalar(struct writer *writer, const char *text, yaml_scalar_style_t style)
+static int add_scalar(yaml_document_t *yaml, const char *text)
 {
-    yaml_event_t event;
-    emit(writer,
-         yaml_scalar_event_initialize(&event, NULL, NULL, (yaml_char_t *)text, -1, 1, 1, style),
-         &event);
+    return yaml_document_add_scalar(yaml, NULL, (yaml_char_t *)text, -1, style_of(text));
 }
 
 static bool suits_one_line(json_object *node)
@@ -67,30 +53,31 @@ static bool suits_one_line(json_object *node)
     return strlen(line) <= LONGEST_FLOW && !strstr(line, "\\n");
 }
 
-static void write_node(struct writer *writer, json_object *node, bool outermost)
+/* Returns the node's number, or 0 if some text is not UTF-8. */
+static int add_node(yaml_document_t *yaml, json_object *node, bool outermost)
 {
-    yaml_event_t event;
+    if (!is_list(node) && !is_map(node))
+        return add_scalar(yaml, is_text(node) ? document_text(node) : json_dump(node));
+    bool flows = !outermost && suits_one_line(node);
     if (is_list(node)) {
-        yaml_sequence_style_t style =
-            suits_one_line(node) ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE;
-        emit(writer, yaml_sequence_start_event_initialize(&event, NULL, NULL, 1, style), &event);
-        for (size_t i = 0; i < list_length(node); i++)
-            write_node(writer, list_item(node, i), false);
-        emit(writer, yaml_sequence_end_event_initialize(&event), &event);
-    } else if (is_map(node)) {
-        yaml_mapping_style_t style =
-            !outermost && suits_one_line(node) ? YAML_FLOW_MAPPING_STYLE : YAML_BLOCK_MAPPING_STYLE;
-        emit(writer, yaml_mapping_start_event_initialize(&event, NULL, NULL, 1, style), &event);
-        json_object_object_foreach (node, key, member) {
-            write_scalar(writer, key, style_of(key));
-            write_node(writer, member, false);
+        int list = yaml_document_add_sequence(
+            yaml, NULL, flows ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE);
+        for (size_t i = 0; i < list_length(node); i++) {
+            int item = add_node(yaml, list_item(node, i), false);
+            if (!item || !yaml_document_append_sequence_item(yaml, list, item))
+                return 0;
         }
-        emit(writer, yaml_mapping_end_event_initialize(&event), &event);
-    } else if (is_text(node)) {
-        write_scalar(writer, document_text(node), style_of(document_text(node)));
-    } else {
-        write_scalar(writer, json_dump(node), YAML_PLAIN_SCALAR_STYLE);
+        return list;
     }
+    int map = yaml_document_add_mapping(yaml, NULL,
+                                        flows ? YAML_FLOW_MAPPING_STYLE : YAML_BLOCK_MAPPING_STYLE);
+    json_object_object_foreach (node, key, member) {
+        int name = add_scalar(yaml, key);
+        int value = add_node(yaml, member, false);
+        if (!name || !value || !yaml_document_append_mapping_pair(yaml, map, name, value))
+            return 0;
+    }
+    return map;
 }
 
 /* The emitter would let through the marks that reorder text on a terminal. */
@@ -99,27 +86,6 @@ static bool shows_as_it_is(const char *text)
     AUTO_TEXT struct text visible = {0};
     text_append_visible(&visible, text, strlen(text));
     return string_equals(text_string(&visible), text);
-}
-
-static char *write_document(json_object *root, struct error *err)
-{
-    AUTO_TEXT struct text output = {0};
-    struct writer writer = {0};
-    yaml_emitter_initialize(&writer.emitter);
-    yaml_emitter_set_output(&writer.emitter, collect, &output);
-    yaml_emitter_set_unicode(&writer.emitter, shows_as_it_is(json_dump(root)));
-    yaml_emitter_set_width(&writer.emitter, -1);
-    yaml_event_t event;
-    emit(&writer, yaml_stream_start_event_initialize(&event, YAML_UTF8_ENCODING), &event);
-    emit(&writer, yaml_document_start_event_initialize(&event, NULL, NULL, NULL, 1), &event);
-    write_node(&writer, root, true);
-    emit(&writer, yaml_document_end_event_initialize(&event, 1), &event);
-    emit(&writer, yaml_stream_end_event_initialize(&event), &event);
-    yaml_emitter_delete(&writer.emitter);
-    if (!writer.failed)
-        return text_take(&output);
-    error_set(err, ERROR_INVALID, "a name or value is not UTF-8, so YAML cannot hold it");
-    return NULL;
 }
 
 /* ---- The shortest form of a definition ---- */
@@ -179,5 +145,19 @@ static json_object *shorten(const struct schema *schema, json_object *node)
 char *yaml_write_definition(json_object *definition, struct error *err)
 {
     AUTO_JSON json_object *shortest = shorten(&campaign_schema, definition);
-    return write_document(shortest, err);
+    AUTO_TEXT struct text output = {0};
+    yaml_document_t yaml;
+    yaml_document_initialize(&yaml, NULL, NULL, NULL, 1, 1);
+    yaml_emitter_t emitter;
+    yaml_emitter_initialize(&emitter);
+    yaml_emitter_set_output(&emitter, collect, &output);
+    yaml_emitter_set_unicode(&emitter, shows_as_it_is(json_dump(shortest)));
+    yaml_emitter_set_width(&emitter, -1);
+    bool written = add_node(&yaml, shortest, true) && yaml_emitter_dump(&emitter, &yaml) &&
+                   yaml_emitter_close(&emitter);
+    yaml_emitter_delete(&emitter);
+    yaml_document_delete(&yaml);
+    if (!written)
+        error_set(err, ERROR_INVALID, "a name or value is not UTF-8, so YAML cannot hold it");
+    return written ? text_take(&output) : NULL;
 }

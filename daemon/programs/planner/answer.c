@@ -4,7 +4,7 @@
 #include "core/definition/definition.h"
 #include "core/goals/goal.h"
 #include "core/profile/settings.h"
-#include "formats/yaml_writer.h"
+#include "formats/yaml.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -5,7 +5,7 @@
 #include "core/definition/document.h"
 #include "core/definition/schema.h"
 #include "core/syntax/shell.h"
-#include "formats/common/encoding.h"
+#include "formats/common/input.h"
 #include "formats/import.h"
 #include "formats/oneview/oneview.h"
 #include "formats/yaml.h"
@@ -66,7 +66,8 @@ static int add_path_map(struct import *import, const char *map, const char *home
 static bool has_path(const char *text, const char *prefix, int length)
 {
     AUTO_FREE char *map = xformat("%.*s=elsewhere", length, prefix);
-    AUTO_FREE char *mapped = import_map_paths(&(struct import){.path_maps = {&map, 1, 0}}, text);
+    AUTO_FREE char *mapped =
+        import_map_paths(&(struct import){.path_maps = {&map, 1, 0}}, text, false);
     return !string_equals(mapped, text);
 }
 

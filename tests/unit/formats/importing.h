@@ -3,9 +3,9 @@
 
 #include "unit.h"
 
-#include "formats/common/encoding.h"
+#include "formats/common/input.h"
 #include "formats/import.h"
-#include "formats/yaml_writer.h"
+#include "formats/yaml.h"
 
 #include <string.h>
 

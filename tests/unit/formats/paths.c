@@ -21,7 +21,7 @@ static void prefixes_change_at_path_boundaries_only(void **state)
         {"C:\\My Work\\bin\\app.exe a\\b", "/work/bin/app.exe a\\b"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        AUTO_FREE char *mapped = import_map_paths(&import, cases[i][0]);
+        AUTO_FREE char *mapped = import_map_paths(&import, cases[i][0], false);
         assert_string_equal(mapped, cases[i][1]);
     }
 }
@@ -30,7 +30,7 @@ static void the_root_is_a_prefix_of_every_absolute_path(void **state)
 {
     (void)state;
     const struct import import = {.path_maps = {(char *[]){"/=/mnt"}, 1, 0}};
-    AUTO_FREE char *mapped = import_map_paths(&import, "/bin/app a/b");
+    AUTO_FREE char *mapped = import_map_paths(&import, "/bin/app a/b", false);
     assert_string_equal(mapped, "/mnt/bin/app a/b");
 }
 

@@ -1,8 +1,8 @@
 /* input.h - what every reader gets: the text, the user's options, and the paths to rewrite. */
 #pragma once
 
-#include "campaign/json.h"
-#include "campaign/text.h"
+#include "core/definition/document.h"
+#include "core/definition/schema.h"
 #include "model/plan.h"
 
 enum import_mode {
@@ -43,9 +43,29 @@ struct import {
 /* Whether a list of KEY=VALUE has this key. */
 bool import_sets(json_object *overrides, const char *key);
 
-/* A copy of a path, or of a command's text, with the path maps applied. The caller frees it. */
-char *import_map_paths(const struct import *import, const char *text);
-/* The same for text that a shell will read, where a new prefix may need quotes. */
-char *import_map_script(const struct import *import, const char *script);
-/* Applies the path maps throughout a normalised definition. */
+/* An ERROR_INVALID that starts with "FILE:LINE". Evaluates to -1. */
+#define refuse_line(err, file, line, ...)                                                          \
+    (error_record(err, ERROR_INVALID, __VA_ARGS__),                                                \
+     error_prefix(err, "%s:%zu", file, (size_t)(line)))
+
+/* Appends the bytes as UTF-8 with LF line ends, and with no byte order mark and no NUL. They may
+ * be UTF-8, UTF-16 with its mark or, with an entry in `warnings`, Latin-1. */
+int encoding_decode(const char *bytes, size_t length, const char *file, json_object *warnings,
+                    struct text *decoded, struct error *err);
+
+/* Drops the ``` that ends a text copied from Markdown. The one that opens it passes for a title. */
+void encoding_drop_fence(struct text *text);
+
+/* The start of the next line, or the end of the text. */
+const char *line_after(const char *at);
+
+/* Lends the map under `key`, which is added if it is not there. */
+json_object *document_within(json_object *map, const char *key, const char *place);
+/* Sets a text, or appends it to a list, and lends it. `path` is a key, or PARENT.KEY. */
+json_object *document_set(json_object *map, const char *path, const char *place, const char *text);
+json_object *document_add(json_object *map, const char *path, const char *place, const char *text);
+
+/* A copy with the path maps applied, which the caller frees. For a shell, it may need quotes. */
+char *import_map_paths(const struct import *import, const char *text, bool for_shell);
+/* Applies them throughout a normalised definition. */
 void import_map_definition(const struct import *import, json_object *definition);

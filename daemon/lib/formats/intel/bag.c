@@ -1,10 +1,6 @@
 #include "formats/intel/bag.h"
 
-#include "core/definition/document.h"
-#include "formats/common/encoding.h"
-
 #include <expat.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The definition of an analysis, with its style sheets, is a third as deep. */
@@ -12,28 +8,25 @@ enum { DEEPEST_NESTING = 64 };
 
 struct bag_builder {
     XML_Parser parser;
+    struct arena *arena;
     struct bag *root, *open;
     int depth;
     const char *refusal;
     size_t end; /* the offset after the outermost element, once that has closed */
 };
 
-void bag_release(struct bag **address)
+static void append_text(struct bag_builder *builder, struct bag *bag, const char *bytes,
+                        size_t length)
 {
-    for (struct bag *bag = *address, *next = NULL; bag; bag = next) {
-        next = bag->next;
-        bag_release(&bag->first);
-        free(bag->name);
-        text_free(&bag->text);
-        free(bag);
-    }
+    for (size_t i = 0; i < length; i++)
+        *APPEND(builder->arena, &bag->text) = bytes[i];
 }
 
 static struct bag *add_child(struct bag_builder *builder, const char *name)
 {
-    struct bag *bag = xcalloc(1, sizeof *bag);
+    struct bag *bag = arena_new(builder->arena, struct bag);
     const char *colon = strchr(name, ':');
-    bag->name = xstrdup(colon ? colon + 1 : name);
+    bag->name = arena_text(builder->arena, colon ? colon + 1 : name);
     bag->line = XML_GetCurrentLineNumber(builder->parser);
     bag->parent = builder->open;
     if (!bag->parent)
@@ -54,7 +47,8 @@ static void open_element(void *context, const char *name, const char **attribute
     builder->open = add_child(builder, name);
     for (; *attributes; attributes += 2)
         if (!string_equals(attributes[0], "type") && !string_starts(attributes[0], "xmlns"))
-            text_append(&add_child(builder, attributes[0])->text, attributes[1]);
+            append_text(builder, add_child(builder, attributes[0]), attributes[1],
+                        strlen(attributes[1]));
     if (++builder->depth > DEEPEST_NESTING)
         refuse(builder, "it is nested more than 64 deep, which no file of VTune's is");
 }
@@ -73,7 +67,7 @@ static void close_element(void *context, const char *name)
 
 static void add_text(void *context, const char *bytes, int length)
 {
-    text_append_bytes(&((struct bag_builder *)context)->open->text, bytes, (size_t)length);
+    append_text(context, ((struct bag_builder *)context)->open, bytes, (size_t)length);
 }
 
 /* Entities could name files, or grow without bounds. */
@@ -84,11 +78,11 @@ static void refuse_doctype(void *context, const char *name, const char *system, 
     refuse(context, "it has a DOCTYPE, which no file of VTune's has");
 }
 
-static struct bag *parse(const struct text *source, const char *file, json_object *warnings,
+static struct bag *parse(struct draft *draft, const struct text *source, const char *file,
                          struct error *err)
 {
     /* The namespace-aware parser would refuse the prefix `pointer`, which VTune never declares. */
-    struct bag_builder builder = {.parser = XML_ParserCreate("UTF-8")};
+    struct bag_builder builder = {XML_ParserCreate("UTF-8"), .arena = draft->arena};
     XML_SetUserData(builder.parser, &builder);
     XML_SetElementHandler(builder.parser, open_element, close_element);
     XML_SetCharacterDataHandler(builder.parser, add_text);
@@ -102,16 +96,16 @@ static struct bag *parse(const struct text *source, const char *file, json_objec
         const char *rest = source->data + builder.end;
         rest += strspn(rest, " \t\n|");
         if (*rest)
-            warning_add(warnings, "ignored", "%s:%d: the text after the XML is ignored", file,
+            warning_add(draft->import->warnings, "ignored",
+                        "%s:%d: the text after the XML is ignored", file,
                         line_number(source->data, rest));
         return builder.root;
     }
-    bag_release(&builder.root);
     if (fault == XML_ERROR_NO_ELEMENTS || fault == XML_ERROR_UNCLOSED_TOKEN)
-        error_set(err, ERROR_INVALID, "%s:%zu: the file is cut short; copy all of it", file, line);
+        refuse_line(err, file, line, "the file is cut short; copy all of it");
     else
-        error_set(err, ERROR_INVALID, "%s:%zu: the XML cannot be read: %s", file, line,
-                  builder.refusal ? builder.refusal : XML_ErrorString(fault));
+        refuse_line(err, file, line, "the XML cannot be read: %s",
+                    builder.refusal ? builder.refusal : XML_ErrorString(fault));
     return NULL;
 }
 
@@ -160,13 +154,13 @@ static bool escape_arguments(const struct text *source, struct text *mended)
     return true;
 }
 
-struct bag *bag_parse(const char *text, const char *file, json_object *warnings, struct error *err)
+struct bag *bag_parse(struct draft *draft, const char *text, const char *file, struct error *err)
 {
     const char *start = bag_start(text);
     start = start ? start : text;
     if (text + strspn(text, " \t\n") < start)
-        warning_add(warnings, "title", "%s:%d: the text above the XML is ignored", file,
-                    line_number(text, start));
+        warning_add(draft->import->warnings, "title", "%s:%d: the text above the XML is ignored",
+                    file, line_number(text, start));
     /* The declaration must come first, so it goes as well; lines keep their numbers. */
     if (string_starts(start, "<?xml") && strstr(start, "?>"))
         start = strstr(start, "?>") + 2;
@@ -179,9 +173,9 @@ struct bag *bag_parse(const char *text, const char *file, json_object *warnings,
         if (strchr("\n", at[2 + strspn(at + 2, " \t")]))
             at[1] = ' ';
 
-    struct bag *root = parse(&source, file, warnings, err);
+    struct bag *root = parse(draft, &source, file, err);
     AUTO_TEXT struct text mended = {0};
-    return root || !escape_arguments(&source, &mended) ? root : parse(&mended, file, warnings, err);
+    return root || !escape_arguments(&source, &mended) ? root : parse(draft, &mended, file, err);
 }
 
 const struct bag *bag_at(const struct bag *bag, const char *path)
@@ -199,7 +193,7 @@ const struct bag *bag_at(const struct bag *bag, const char *path)
 const char *bag_text(const struct bag *bag, const char *path)
 {
     bag = bag_at(bag, path);
-    return bag ? text_string(&bag->text) : NULL;
+    return !bag ? NULL : bag->text.count ? bag->text.items : "";
 }
 
 const struct bag *bag_search(const struct bag *bag, const char *name)

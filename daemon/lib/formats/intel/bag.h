@@ -3,24 +3,21 @@
  * <a int:b="1"/> and <a><b type="s32_t">1</b></a> both have a child b with the text 1. */
 #pragma once
 
-#include "campaign/json.h"
-#include "campaign/text.h"
+#include "formats/intel/draft.h"
 
 struct bag {
-    char *name;
-    struct text text;
+    const char *name;
+    LIST_OF(, char) text;
     size_t line;
     struct bag *first, *last, *next, *parent;
 };
 
-#define AUTO_BAG __attribute__((cleanup(bag_release)))
-void bag_release(struct bag **address);
-
 /* Where the XML starts, below whatever a title or a web page has put above it; or NULL. */
 const char *bag_start(const char *text);
 
-/* The outermost element, or NULL. Mends a copy from a web page, with an entry in `warnings`. */
-struct bag *bag_parse(const char *text, const char *file, json_object *warnings, struct error *err);
+/* The outermost element, in the draft's arena; or NULL. Mends a copy from a web page, with a
+ * warning. */
+struct bag *bag_parse(struct draft *draft, const char *text, const char *file, struct error *err);
 
 /* These accept NULL, and give it for what is not there. A path has slashes between its names. */
 const struct bag *bag_at(const struct bag *bag, const char *path);

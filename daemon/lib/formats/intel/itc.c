@@ -1,11 +1,10 @@
 /* itc.c - the Trace Collector's files, which have a directive on each line. */
 #include "formats/intel/intel.h"
 
-#include "formats/common/encoding.h"
+#include "core/syntax/tokens.h"
 #include "formats/intel/itc_run.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -27,13 +26,11 @@ enum itc_directive_kind {
 struct itc_directive {
     char *name; /* in capitals and with hyphens; NULL for a comment or a blank line */
     enum itc_directive_kind kind;
-    char *rest;           /* what follows the name, as written */
-    struct strings words; /* the same, split and without quotes */
-    const char *fault;    /* what it should have been, or NULL */
-    char *unset;          /* NAME, if the line is "# NAME was not set explicitly." */
+    char *rest;               /* what follows the name, as written */
+    struct split_words words; /* the same, split and without quotes */
+    const char *fault;        /* what it should have been, or NULL */
+    char *unset;              /* NAME, if the line is "# NAME was not set explicitly." */
 };
-
-#define AUTO_DIRECTIVE __attribute__((cleanup(itc_directive_free)))
 
 static const char *const names[] = {
     [DIRECTIVE_UNKNOWN] = "",
@@ -67,18 +64,18 @@ static const char *const names[] = {
 static enum itc_directive_kind itc_directive_kind_of(const char *name)
 {
     for (size_t kind = 0; kind < COUNT_OF(names); kind++)
-        if (string_is_listed(name, strlen(name), names[kind]))
+        if (word_is_among(name, names[kind]))
             return (enum itc_directive_kind)kind;
     return DIRECTIVE_UNKNOWN;
 }
 
 /* The known name that this is most likely a misspelling of, or NULL. */
-static char *itc_directive_nearest(const char *name)
+static const char *itc_directive_nearest(struct arena *arena, const char *name)
 {
-    AUTO_STRINGS struct strings known = {0};
+    struct split_words known = {0};
     for (size_t kind = 0; kind < COUNT_OF(names); kind++)
-        words_split(names[kind], &known);
-    return xstrdup(strings_nearest(&known, name));
+        words_split(arena, names[kind], &known);
+    return strings_nearest(&(struct strings){known.items, .count = known.count}, name);
 }
 
 static char *canonical_name(const char *word, size_t length)
@@ -91,11 +88,8 @@ static char *canonical_name(const char *word, size_t length)
 
 static bool is_switch(const char *word)
 {
-    static const char *const values[] = {"on", "off", "true", "false", "yes", "no", "0", "1"};
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        if (strcasecmp(word, values[i]) == 0)
-            return true;
-    return false;
+    AUTO_FREE char *name = canonical_name(word, strlen(word));
+    return word_is_among(name, "ON OFF TRUE FALSE YES NO 0 1");
 }
 
 static bool is_amount(const char *word)
@@ -128,35 +122,27 @@ static const char *fault_of(const struct itc_directive *directive)
     }
 }
 
-static struct itc_directive itc_directive_parse(const char *line)
+static struct itc_directive itc_directive_parse(struct arena *arena, const char *line)
 {
     struct itc_directive directive = {0};
     line += strspn(line, " \t");
     size_t length = strcspn(line, "\n");
     while (length && strchr(" \t", line[length - 1]))
         length--;
-    AUTO_FREE char *text = xstrndup(line, length);
+    char *text = arena_keep(arena, xstrndup(line, length));
     if (*text == '#' && strcasestr(text, " was not set explicitly")) {
         const char *name = text + strspn(text, "# \t");
-        directive.unset = canonical_name(name, strcspn(name, " \t"));
+        directive.unset = arena_keep(arena, canonical_name(name, strcspn(name, " \t")));
     }
     if (!*text || *text == '#')
         return directive;
     length = strcspn(text, " \t");
-    directive.name = canonical_name(text, length);
+    directive.name = arena_keep(arena, canonical_name(text, length));
     directive.kind = itc_directive_kind_of(directive.name);
-    directive.rest = xstrdup(text + length + strspn(text + length, " \t"));
-    bool closed = words_split(directive.rest, &directive.words);
+    directive.rest = text + length + strspn(text + length, " \t");
+    bool closed = words_split(arena, directive.rest, &directive.words);
     directive.fault = closed || !directive.kind ? fault_of(&directive) : "a closing quote";
     return directive;
-}
-
-static void itc_directive_free(struct itc_directive *directive)
-{
-    free(directive->name);
-    free(directive->rest);
-    free(directive->unset);
-    strings_free(&directive->words);
 }
 
 /* ---- The file ---- */
@@ -168,7 +154,7 @@ struct itc_file {
     bool begun;    /* whatever title there is lies behind */
     bool protocol; /* the collector wrote the file */
     size_t defaults, unknowns;
-    struct strings default_filters; /* these matter only before a filter of the user's */
+    struct texts filters; /* default ones wait here, as they matter only before one of the user's */
 };
 
 /* "Cluster run of May" is a title, though CLUSTER is a directive. */
@@ -188,7 +174,8 @@ bool itc_recognizes(const struct import *import)
     size_t evident = 0;
     size_t others = 0;
     for (const char *line = import->bytes; *line; line = line_after(line)) {
-        AUTO_DIRECTIVE struct itc_directive directive = itc_directive_parse(line);
+        AUTO_ARENA struct arena arena = {0};
+        struct itc_directive directive = itc_directive_parse(&arena, line);
         if (directive.unset && itc_directive_kind_of(directive.unset))
             return true;
         if (is_evident(&directive, line))
@@ -199,32 +186,23 @@ bool itc_recognizes(const struct import *import)
     return evident && others <= 2 * evident;
 }
 
-static char *written_out(const struct itc_directive *directive)
+static const char *written_out(struct itc_file *itc, const struct itc_directive *directive)
 {
-    return xformat("%s%s%s", directive->name, *directive->rest ? " " : "", directive->rest);
-}
-
-static void keep(struct itc_file *itc, const struct itc_directive *directive)
-{
-    AUTO_FREE char *line = written_out(directive);
-    draft_add(&itc->draft, "profile.directives", line);
+    return arena_format(itc->draft.arena, "%s%s%s", directive->name, *directive->rest ? " " : "",
+                        directive->rest);
 }
 
 /* The comment on one kind of filter may stand above another kind. */
 static void read_filter(struct itc_file *itc, const struct itc_directive *directive)
 {
     static const char *const defaults[] = {"\"*\" ON", "\"*:*\" ON", "\"SYSTEM:*\" OFF"};
-    struct strings *waiting = &itc->default_filters;
+    *APPEND(itc->draft.arena, &itc->filters) = written_out(itc, directive);
     if (itc->unset && itc_directive_kind_of(itc->unset) == DIRECTIVE_FILTER &&
-        string_index(directive->rest, defaults, COUNT_OF(defaults)) >= 0) {
-        strings_add_owned(waiting, written_out(directive));
+        string_index(directive->rest, defaults, COUNT_OF(defaults)) >= 0)
         return;
-    }
-    for (size_t i = 0; i < waiting->count; i++)
-        draft_add(&itc->draft, "profile.directives", waiting->items[i]);
-    strings_free(waiting);
-    keep(itc, directive);
-    free(itc->unset);
+    FOR_EACH (filter, itc->filters)
+        draft_add(&itc->draft, "profile.directives", *filter);
+    itc->filters.count = 0;
     itc->unset = NULL;
 }
 
@@ -233,7 +211,6 @@ static void read_option(struct itc_file *itc, const struct itc_directive *direct
     struct draft *draft = &itc->draft;
     bool is_default = string_equals(itc->unset, directive->name) &&
                       directive->kind != DIRECTIVE_LIST && directive->kind != DIRECTIVE_RANKS;
-    free(itc->unset);
     itc->unset = NULL;
     if (string_equals(directive->name, "PROGNAME")) {
         itc->protocol |= is_default;
@@ -250,7 +227,7 @@ static void read_option(struct itc_file *itc, const struct itc_directive *direct
     } else if (directive->kind == DIRECTIVE_OBSOLETE) {
         draft_warn(draft, "ignored", "%s is ignored: only Vampirtrace knew it", directive->name);
     } else {
-        keep(itc, directive);
+        draft_add(&itc->draft, "profile.directives", written_out(itc, directive));
     }
 }
 
@@ -262,41 +239,40 @@ static void read_unknown(struct itc_file *itc, const struct itc_directive *direc
     const char *name = directive->name;
     bool shaped = !directive->kind && isalpha((unsigned char)*name) &&
                   !name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-")];
-    AUTO_FREE char *nearest =
-        shaped && itc->unknowns++ < MOST_SUGGESTIONS ? itc_directive_nearest(name) : NULL;
+    const char *nearest = shaped && itc->unknowns++ < MOST_SUGGESTIONS
+                              ? itc_directive_nearest(itc->draft.arena, name)
+                              : NULL;
     if (!shaped || !(itc->begun || (nearest && strchr(nearest, '-')))) {
         line += strspn(line, " \t");
         draft_warn(&itc->draft, itc->begun ? "ignored" : "title",
                    "'%.*s' is no directive, and is ignored", (int)strcspn(line, "\n"), line);
         return;
     }
-    keep(itc, directive);
+    draft_add(&itc->draft, "profile.directives", written_out(itc, directive));
     if (nearest)
         draft_warn(&itc->draft, "unknown", "%s is not known; did you mean %s?", name, nearest);
     else
         draft_warn(&itc->draft, "unknown", "%s is not known, and is passed on as it is", name);
 }
 
-static int read_line(struct itc_file *itc, const char *line, struct error *err)
+static int read_line(struct itc_file *itc, const char *line)
 {
-    AUTO_DIRECTIVE struct itc_directive directive = itc_directive_parse(line);
+    struct itc_directive directive = itc_directive_parse(itc->draft.arena, line);
     bool unfinished = !*strchrnul(line, '\n');
-    if (directive.unset) {
-        free(itc->unset);
-        itc->unset = xstrdup(directive.unset);
-    }
+    if (directive.unset)
+        itc->unset = directive.unset;
     itc->begun |= directive.unset || is_evident(&directive, line) ||
                   (directive.kind && string_starts(line, directive.name));
     if (!directive.name)
         return 0;
     if (itc->begun && directive.fault)
-        return draft_refuse(&itc->draft, err, "%s%s needs %s",
+        return draft_refuse(&itc->draft, "%s%s needs %s",
                             unfinished ? "the file is cut short: " : "", directive.name,
                             directive.fault);
     if (!directive.kind && !directive.words.count && unfinished && itc->begun)
-        return draft_refuse(&itc->draft, err, "the file is cut short after '%s'", directive.name);
+        return draft_refuse(&itc->draft, "the file is cut short after '%s'", directive.name);
     if (directive.kind == DIRECTIVE_INFO && itc->begun)
-        return traced_run_note(&itc->run, &itc->draft, &directive.words, unfinished, err);
+        return traced_run_note(&itc->run, &itc->draft, directive.words, unfinished);
     if (!itc->begun || (!directive.kind && !string_equals(itc->unset, directive.name)))
         read_unknown(itc, &directive, line);
     else if (directive.kind == DIRECTIVE_FILTER)
@@ -306,24 +282,24 @@ static int read_line(struct itc_file *itc, const char *line, struct error *err)
     return 0;
 }
 
-static int read_lines(struct itc_file *itc, struct error *err)
+static int read_lines(struct itc_file *itc)
 {
     struct draft *draft = &itc->draft;
     for (const char *line = draft->import->bytes; *line; line = line_after(line)) {
         draft->line++;
-        if (read_line(itc, line, err) < 0)
+        if (read_line(itc, line) < 0)
             return -1;
     }
     bool ends_early =
         itc->protocol || ((itc->defaults || itc->unset) && !field(draft->document, "profile") &&
                           !field(draft->document, "command"));
     if (!itc->run.ranks && ends_early)
-        return draft_refuse(draft, err,
+        return draft_refuse(draft,
                             "the protocol is cut short: it ends before INFO NUMPROCS; to use it as "
                             "a configuration, remove its comments");
     if (itc->run.ranks && !itc->run.hosts.entries && itc->protocol)
-        return draft_refuse(draft, err, "the protocol is cut short: it has no INFO CLUSTERDEF");
-    if (traced_run_finish(&itc->run, draft, err) < 0)
+        return draft_refuse(draft, "the protocol is cut short: it has no INFO CLUSTERDEF");
+    if (traced_run_finish(&itc->run, draft) < 0)
         return -1;
     draft_set_profiler(draft, "itc");
     const char *file = draft->import->file;
@@ -345,10 +321,10 @@ static int read_lines(struct itc_file *itc, struct error *err)
 json_object *itc_read(const struct import *import, struct error *err)
 {
     AUTO_JSON json_object *document = json_object_new_object();
-    struct itc_file itc = {.draft = {import, document, 0}};
-    int status = read_lines(&itc, err);
-    traced_run_free(&itc.run);
-    free(itc.unset);
-    strings_free(&itc.default_filters);
+    AUTO_ARENA struct arena arena = {0};
+    struct itc_file itc = {.draft = {import, document, &arena, err, 0}};
+    int status = read_lines(&itc);
+    table_free(&itc.run.hosts);
+    table_free(&itc.run.times);
     return status < 0 ? NULL : json_object_get(document);
 }

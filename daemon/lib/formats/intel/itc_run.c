@@ -7,17 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-void traced_run_free(struct traced_run *run)
-{
-    table_free(&run->hosts);
-    table_free(&run->times);
-    strings_free(&run->host_names);
-}
-
-static struct label as_text(int64_t rank)
-{
-    return format_number((double)rank);
-}
+#define AS_TEXT(count) format_number((double)(count)).text
 
 /* The rank with which `word` starts, as in "3" or "3:2298". */
 static bool read_rank(const char *word, int64_t *rank)
@@ -28,10 +18,9 @@ static bool read_rank(const char *word, int64_t *rank)
 
 static bool note_node(struct traced_run *run, char *const *words)
 {
-    char *host = xstrdup(*words);
-    strings_add_owned(&run->host_names, host);
+    const char *host = *words;
     for (int64_t rank = 0; *++words && read_rank(*words, &rank);)
-        *TABLE_PUT(&run->hosts, as_text(rank).text) = host;
+        *TABLE_PUT(&run->hosts, AS_TEXT(rank)) = host;
     return !*words;
 }
 
@@ -45,41 +34,41 @@ static bool note_time(struct traced_run *run, const char *word, bool unfinished)
     if (!read_rank(word, &rank) || !colon || !parse_real(colon + 1, &seconds) || seconds < 0 ||
         (unfinished && (!exponent || strlen(exponent) < strlen("e+00"))))
         return false;
-    *TABLE_PUT(&run->times, as_text(rank).text) = seconds;
+    *TABLE_PUT(&run->times, AS_TEXT(rank)) = seconds;
     return true;
 }
 
-int traced_run_note(struct traced_run *run, struct draft *draft, const struct strings *words,
-                    bool unfinished, struct error *err)
+int traced_run_note(struct traced_run *run, struct draft *draft, struct split_words words,
+                    bool unfinished)
 {
-    const char *kind = words->items[0];
-    char *const *values = words->items + 1;
+    const char *kind = words.items[0];
+    char *const *values = words.items + 1;
     bool fine = true;
     if (strcasecmp(kind, "NUMPROCS") == 0)
         fine = *values && parse_integer(*values, &run->ranks) && run->ranks > 0 &&
                run->ranks <= LARGEST_SIZE;
     else if (strcasecmp(kind, "CLUSTERDEF") == 0)
-        fine = words->count > 2 && note_node(run, values);
+        fine = words.count > 2 && note_node(run, values);
     else if (strcasecmp(kind, "TIMING") == 0)
         fine = *values && note_time(run, *values, unfinished);
     else if (strcasecmp(kind, "PROCESS") == 0)
-        fine = words->count > 2;
+        fine = words.count > 2;
     else if (strcasecmp(kind, "BINMODE") != 0 && unfinished && !*values)
         fine = false;
     else if (strcasecmp(kind, "BINMODE") != 0)
         draft_warn(draft, "ignored", "INFO %s is not known, and is ignored", kind);
-    return fine ? 0 : draft_refuse(draft, err, "INFO %s is cut short or damaged", kind);
+    return fine ? 0 : draft_refuse(draft, "INFO %s is cut short or damaged", kind);
 }
 
 static int check_coverage(const struct traced_run *run, struct lh_table *map, const char *kind,
-                          struct draft *draft, struct error *err)
+                          struct draft *draft)
 {
     for (int64_t rank = 0; map && rank < run->ranks; rank++)
-        if (!table_get(map, as_text(rank).text))
-            return draft_refuse(draft, err, "the file is cut short: INFO %s lacks rank %s of %s",
-                                kind, as_text(rank).text, as_text(run->ranks).text);
+        if (!table_get(map, AS_TEXT(rank)))
+            return draft_refuse(draft, "the file is cut short: INFO %s lacks rank %s of %s", kind,
+                                AS_TEXT(rank), AS_TEXT(run->ranks));
     if ((int64_t)table_count(map) > run->ranks)
-        return draft_refuse(draft, err, "INFO %s has more ranks than INFO NUMPROCS", kind);
+        return draft_refuse(draft, "INFO %s has more ranks than INFO NUMPROCS", kind);
     return 0;
 }
 
@@ -90,14 +79,14 @@ static void set_nodes(const struct traced_run *run, struct draft *draft)
     int64_t changes = 0;
     const char *previous = NULL;
     for (int64_t rank = 0; rank < run->ranks; rank++) {
-        const char *host = *TABLE_GET(run->hosts, as_text(rank).text);
+        const char *host = *TABLE_GET(run->hosts, AS_TEXT(rank));
         int64_t load = ++*TABLE_PUT(&loads, host);
         most = load > most ? load : most;
         changes += !string_equals(host, previous);
         previous = host;
     }
     int64_t nodes = (int64_t)TABLE_COUNT(loads);
-    draft_set(draft, "parameters.nodes", as_text(nodes).text);
+    draft_set(draft, "parameters.nodes", AS_TEXT(nodes));
     if (changes == run->ranks && nodes < run->ranks)
         draft_set(draft, "launcher.map_by", "node");
     else if (changes > nodes)
@@ -107,37 +96,37 @@ static void set_nodes(const struct traced_run *run, struct draft *draft)
         draft_warn(
             draft, "placement",
             "the ranks were spread unevenly, with up to %s on a node; runs spread them evenly",
-            as_text(most).text);
+            AS_TEXT(most));
 }
 
 static void set_past_result(const struct traced_run *run, struct draft *draft)
 {
     for (int64_t rank = 0; rank < run->ranks; rank++) {
-        if (!(*TABLE_GET(run->times, as_text(rank).text) > 0)) {
+        if (!(*TABLE_GET(run->times, AS_TEXT(rank)) > 0)) {
             draft_warn(draft, "unrecorded",
                        "INFO TIMING gives no time for rank %s, so there is no past result",
-                       as_text(rank).text);
+                       AS_TEXT(rank));
             return;
         }
     }
     draft_set(draft, "past_result.source", path_basename(draft->import->file));
     for (int64_t rank = 0; rank < run->ranks; rank++)
         draft_add(draft, "past_result.rank_times",
-                  format_number(*TABLE_GET(run->times, as_text(rank).text)).text);
+                  format_number(*TABLE_GET(run->times, AS_TEXT(rank))).text);
 }
 
-int traced_run_finish(const struct traced_run *run, struct draft *draft, struct error *err)
+int traced_run_finish(const struct traced_run *run, struct draft *draft)
 {
     if (!run->ranks && (run->hosts.entries || run->times.entries))
-        return draft_refuse(draft, err, "the protocol has ranks, but no INFO NUMPROCS");
+        return draft_refuse(draft, "the protocol has ranks, but no INFO NUMPROCS");
     if (!run->ranks)
         return 0;
-    if (check_coverage(run, run->hosts.entries, "CLUSTERDEF", draft, err) < 0 ||
-        check_coverage(run, run->times.entries, "TIMING", draft, err) < 0)
+    if (check_coverage(run, run->hosts.entries, "CLUSTERDEF", draft) < 0 ||
+        check_coverage(run, run->times.entries, "TIMING", draft) < 0)
         return -1;
     if (run->hosts.entries)
         set_nodes(run, draft);
-    draft_set(draft, "parameters.ranks", as_text(run->ranks).text);
+    draft_set(draft, "parameters.ranks", AS_TEXT(run->ranks));
     if (run->times.entries)
         set_past_result(run, draft);
     else

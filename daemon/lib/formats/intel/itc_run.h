@@ -9,13 +9,10 @@ struct traced_run {
     int64_t ranks;
     TABLE_OF(, const char *) hosts;
     TABLE_OF(, double) times;
-    struct strings host_names;
 };
 
-void traced_run_free(struct traced_run *run);
-
-/* `words` follow INFO. `unfinished` is whether the file ends within the line. */
-int traced_run_note(struct traced_run *run, struct draft *draft, const struct strings *words,
-                    bool unfinished, struct error *err);
+/* `words` follow INFO, and are kept. `unfinished` is whether the file ends within the line. */
+int traced_run_note(struct traced_run *run, struct draft *draft, struct split_words words,
+                    bool unfinished);
 /* Sets the sizes and the past result, or fails if the lines do not cover every rank. */
-int traced_run_finish(const struct traced_run *run, struct draft *draft, struct error *err);
+int traced_run_finish(const struct traced_run *run, struct draft *draft);

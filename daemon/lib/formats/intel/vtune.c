@@ -6,6 +6,7 @@
 #include "core/definition/definition.h"
 #include "core/syntax/launcher_line.h"
 #include "core/syntax/shell.h"
+#include "core/syntax/tokens.h"
 #include "formats/intel/vtune_profile.h"
 
 #include <string.h>
@@ -15,17 +16,8 @@
 /* Otherwise the launcher's name is only an argument of some other program. */
 static bool starts_launcher(const struct launcher_line *line)
 {
-    static const char *const prefixes[] = {"env", "nice", "numactl", "stdbuf", "taskset", "time"};
     return !line->before.count ||
-           string_index(path_basename(line->before.items[0]), prefixes, COUNT_OF(prefixes)) >= 0;
-}
-
-static bool has_one_program(char *const *words)
-{
-    for (char *const *word = words; *word; word++)
-        if (string_equals(*word, ":"))
-            return false;
-    return *words;
+           path_is_named(line->before.items[0], "env nice numactl stdbuf taskset time");
 }
 
 static void set_sizes(struct draft *draft, const struct launcher_line *line)
@@ -57,11 +49,11 @@ static void set_other_options(struct draft *draft, const struct launcher_line *l
         const char *name = mpirun && *word == '-' ? word + strspn(word, "-") : "";
         if (string_equals(name, "oversubscribe")) {
             draft_set(draft, "oversubscribe", "true");
-        } else if (string_equals(name, "wdir") || string_equals(name, "wd")) {
+        } else if (word_is_among(name, "wdir wd")) {
             const char *start = field_text(draft->document, "directory");
             const char *given = line->args.items[++i];
-            AUTO_FREE char *directory = start && given ? path_join(start, given) : xstrdup(given);
-            draft_set(draft, "directory", directory);
+            draft_set(draft, "directory",
+                      start && given ? arena_keep(draft->arena, path_join(start, given)) : given);
         } else if (string_equals(name, "trace")) {
             draft_warn(draft, "ignored", "-trace is ignored; for traces, use --set profile=itc");
         } else {
@@ -84,11 +76,10 @@ static void set_launcher(struct draft *draft, const struct launcher_line *line, 
     draft_set(draft, "hostfile", line->hostfile);
     AUTO_FREE char *prefix = shell_join(line->before.items);
     draft_set(draft, "launcher.prefix", *prefix ? prefix : NULL);
-    for (size_t i = 0; i < line->variables.count; i++) {
-        const char *variable = line->variables.items[i];
-        size_t length = strcspn(variable, "=");
-        AUTO_FREE char *path = xformat("environment.%.*s", (int)length, variable);
-        draft_set(draft, path, variable + length + 1);
+    FOR_EACH (variable, line->variables) {
+        char *value = arena_format(draft->arena, "environment.%s", *variable);
+        const char *path = strsep(&value, "=");
+        draft_set(draft, path, value);
     }
     set_sizes(draft, line);
     set_other_options(draft, line);
@@ -98,18 +89,19 @@ static void set_launcher(struct draft *draft, const struct launcher_line *line, 
 }
 
 /* `arguments` is VTune's one string. Sets the command, the launcher and the sizes. */
-static int read_command(struct draft *draft, const char *program, const char *arguments,
-                        struct error *err)
+static int read_command(struct draft *draft, const char *program, const char *arguments)
 {
-    AUTO_STRINGS struct strings words = {0};
-    strings_add(&words, program);
-    if (!words_split(arguments, &words))
-        return draft_refuse(draft, err, "a quote in launch_app.app_parameters is never closed");
+    struct split_words words = {0};
+    *APPEND(draft->arena, &words) = (char *)program;
+    if (!words_split(draft->arena, arguments, &words))
+        return draft_refuse(draft, "a quote in launch_app.app_parameters is never closed");
     AUTO_LAUNCHER_LINE struct launcher_line line = {0};
-    if (!launcher_line_read(words.items, &line) || !starts_launcher(&line)) {
+    bool launched = launcher_line_read(words.items, &line) && starts_launcher(&line);
+    struct split_words rest = {words.items + line.program, .count = words.count - line.program};
+    if (!launched) {
         draft_set_command(draft, words.items);
-    } else if (has_one_program(words.items + line.program)) {
-        draft_set_command(draft, words.items + line.program);
+    } else if (rest.count && !FIND(rest, ":")) {
+        draft_set_command(draft, rest.items);
         set_launcher(draft, &line, words.items[line.before.count]);
     } else {
         draft_set_command(draft, words.items);
@@ -131,8 +123,7 @@ static const char *by_product(const char *text)
 {
     if (string_starts(text, "-") && strstr(text, "\n--data-limit-mb="))
         return "holds the options of VTune's internal collector";
-    const char *end = strchrnul(text, '\n');
-    AUTO_FREE char *header = xstrndup(text, (size_t)(end - text));
+    AUTO_FREE char *header = xstrndup(text, strcspn(text, "\n"));
     bool is_report = string_starts(header, "Hierarchy Level") || strstr(header, ",CPU Time") ||
                      strstr(header, "\tCPU Time") || strstr(header, "Hardware Event Count:");
     return is_report && !strstr(header, ": ") && !strpbrk(header, "#={|") ? "is a report of VTune"
@@ -147,16 +138,16 @@ bool vtune_recognizes(const struct import *import)
     return start && (strstr(start, "<bag") || strstr(start, "<root"));
 }
 
-static int refuse_other_kinds(struct draft *draft, const struct bag *workload, struct error *err)
+static int refuse_other_kinds(struct draft *draft, const struct bag *workload)
 {
     const char *target = bag_text(workload, "targetName");
     const struct bag *context = bag_at(workload, "context");
     if (string_equals(target, "attach"))
-        return draft_refuse(draft, err,
+        return draft_refuse(draft,
                             "this VTune workload attaches to a running process, so it has no "
                             "command to run; import one that launches the program");
     if (string_equals(target, "system"))
-        return draft_refuse(draft, err,
+        return draft_refuse(draft,
                             "this VTune workload profiles the whole system, so it has no command "
                             "to run; import one that launches the program");
     const char *tool = bag_setting(context, "appdebug")             ? "Inspector"
@@ -164,7 +155,7 @@ static int refuse_other_kinds(struct draft *draft, const struct bag *workload, s
                        : bag_setting(context, "mrte_mode")          ? "Inspector"
                                                                     : NULL;
     if (tool)
-        return draft_refuse(draft, err,
+        return draft_refuse(draft,
                             "this file is Intel %s's, not VTune's, and its analyses cannot be run "
                             "here; to time its program, use campaignctl run -- PROGRAM",
                             tool);
@@ -173,48 +164,43 @@ static int refuse_other_kinds(struct draft *draft, const struct bag *workload, s
 
 static void warn_of_unknown_fields(struct draft *draft, const struct bag *workload)
 {
-    static const char *const known[] = {"targetName", "context", "search_directories",
-                                        "result_directory.path", "launch_app.app_to_launch",
-                                        "launch_app.app_parameters", "launch_app.working_folder",
-                                        "launch_app.start_paused",
-                                        /* The state of VTune's and Visual Studio's windows */
-                                        "use_app_dir_as_work_dir", "launch.userappworkdir",
-                                        "vsBuildConfiguration", "vsTargetPLatform"};
+    static const char known[] =
+        "targetName context search_directories result_directory.path launch_app.app_to_launch "
+        "launch_app.app_parameters launch_app.working_folder launch_app.start_paused "
+        /* The state of VTune's and Visual Studio's windows */
+        "use_app_dir_as_work_dir launch.userappworkdir vsBuildConfiguration vsTargetPLatform";
     for (const struct bag *item = workload->first; item; item = item->next)
-        if (string_index(item->name, known, COUNT_OF(known)) < 0 &&
-            (item->text.length || item->first))
+        if (!word_is_among(item->name, known) && (item->text.count || item->first))
             draft_warn(draft, "ignored", "the field %s is not known, and is ignored", item->name);
 }
 
 static void warn_of_what_is_unrecorded(struct draft *draft, const struct bag *workload)
 {
     const char *result = bag_text(workload, "result_directory.path");
-    if (!field(draft->document, "directory") && result && *result == '/') {
-        AUTO_FREE char *parent = xstrndup(result, (size_t)(path_basename(result) - result));
+    if (!field(draft->document, "directory") && result && *result == '/')
         draft_warn(draft, "unrecorded",
                    "the file does not say where the program ran, so runs start in the current "
-                   "directory; its result went to %s",
-                   parent);
-    }
-    if (!field(field(draft->document, "parameters"), "threads") &&
-        !field(field(draft->document, "environment"), "OMP_NUM_THREADS"))
+                   "directory; its result went to %.*s",
+                   (int)(path_basename(result) - result), result);
+    if (!document_at(draft->document, "parameters.threads") &&
+        !document_at(draft->document, "environment.OMP_NUM_THREADS"))
         draft_warn(draft, "unrecorded",
                    "VTune does not record the environment; for more than one thread, use --set "
                    "threads=N");
 }
 
-static int read_workload(struct draft *draft, const struct bag *workload, struct error *err)
+static int read_workload(struct draft *draft, const struct bag *workload)
 {
     draft->line = workload->line;
-    if (refuse_other_kinds(draft, workload, err) < 0)
+    if (refuse_other_kinds(draft, workload) < 0)
         return -1;
     const char *program = bag_text(workload, "launch_app.app_to_launch");
     const char *arguments = bag_text(workload, "launch_app.app_parameters");
     const char *directory = bag_text(workload, "launch_app.working_folder");
     if (!program || !*program)
-        return draft_refuse(draft, err, "this VTune workload names no program to launch");
+        return draft_refuse(draft, "this VTune workload names no program to launch");
     draft_set(draft, "directory", directory && *directory ? directory : NULL);
-    if (read_command(draft, program, arguments ? arguments : "", err) < 0)
+    if (read_command(draft, program, arguments ? arguments : "") < 0)
         return -1;
     draft_set_profiler(draft, "vtune");
     vtune_read_options(draft, workload);
@@ -236,7 +222,7 @@ static void warn_of_other_workloads(struct draft *draft, const struct bag *workl
     }
 }
 
-static int read_project(struct draft *draft, const struct bag *root, struct error *err)
+static int read_project(struct draft *draft, const struct bag *root)
 {
     const struct bag *settings = bag_at(root, "All_Configurations-All_Platforms");
     const struct bag *workloads = bag_at(settings, "target_settings/workloads");
@@ -246,8 +232,8 @@ static int read_project(struct draft *draft, const struct bag *root, struct erro
     const struct bag *workload =
         bag_at(bag_at(bag_at(workloads, connection), kind ? kind : "launch"), "workload");
     if (!workload)
-        return draft_refuse(draft, err, "this VTune project has no workload for %s", connection);
-    if (read_workload(draft, workload, err) < 0)
+        return draft_refuse(draft, "this VTune project has no workload for %s", connection);
+    if (read_workload(draft, workload) < 0)
         return -1;
     if (!string_equals(connection, "localhost"))
         draft_warn(draft, "ignored", "the project's connection, %s, is ignored", connection);
@@ -266,9 +252,9 @@ static char *result_around(const char *file)
     return string_equals(file, WORKLOAD_FILE) ? xstrdup(".") : NULL;
 }
 
-static int read_collection(struct draft *draft, const struct bag *workload, struct error *err)
+static int read_collection(struct draft *draft, const struct bag *workload)
 {
-    if (read_workload(draft, workload, err) < 0)
+    if (read_workload(draft, workload) < 0)
         return -1;
     const struct import *import = draft->import;
     AUTO_FREE char *result = result_around(import->file);
@@ -288,28 +274,28 @@ static int read_collection(struct draft *draft, const struct bag *workload, stru
 
 json_object *vtune_read(const struct import *import, struct error *err)
 {
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_JSON json_object *document = json_object_new_object();
+    struct draft draft = {import, document, &arena, err, 1};
     const char *what = by_product(import->bytes);
-    if (what) {
-        error_set(err, ERROR_INVALID,
-                  "%s:1: this file %s, and describes no experiment; name the result's directory "
-                  "or its " WORKLOAD_FILE,
-                  import->file, what);
-        return NULL;
-    }
-    AUTO_BAG struct bag *root = bag_parse(import->bytes, import->file, import->warnings, err);
+    if (what)
+        draft_refuse(&draft,
+                     "this file %s, and describes no experiment; name the result's directory or "
+                     "its " WORKLOAD_FILE,
+                     what);
+    const struct bag *root = what ? NULL : bag_parse(&draft, import->bytes, import->file, err);
     if (!root)
         return NULL;
-    AUTO_JSON json_object *document = json_object_new_object();
-    struct draft draft = {import, document, root->line};
+    draft.line = root->line;
     const struct bag *workload = bag_at(root, "workload/workload");
     int status = 0;
     if (workload)
-        status = read_collection(&draft, workload, err);
+        status = read_collection(&draft, workload);
     else if (bag_search(root, "target_settings"))
-        status = read_project(&draft, root, err);
+        status = read_project(&draft, root);
     else
-        status = draft_refuse(&draft, err,
-                              "this XML has no workload; if it is part of a VTune result, name "
-                              "the result's directory or its " WORKLOAD_FILE);
+        status =
+            draft_refuse(&draft, "this XML has no workload; if it is part of a VTune result, name "
+                                 "the result's directory or its " WORKLOAD_FILE);
     return status < 0 ? NULL : json_object_get(document);
 }

@@ -2,8 +2,8 @@
 
 #include "campaign/files.h"
 #include "campaign/table.h"
+#include "core/syntax/tokens.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* ---- A collection's settings ---- */
@@ -40,40 +40,32 @@ static bool is_on(const char *value)
     return string_equals(value, "true") || string_equals(value, "1");
 }
 
-/* What changes the meaning of other settings. */
-struct circumstances {
-    bool ring;
-    bool old; /* a release without modes of finalization, whose usual data limit was 500 */
-};
-
 /* Whether a setting says nothing, or nothing that its option would. */
-static bool is_moot(struct circumstances given, const char *id, const char *value)
+static bool is_moot(const struct bag *context, const char *id, const char *value)
 {
+    if (!word_is_among(id, "targetRingBuffer dataLimit"))
+        /* A profiled run gets -trace-mpi wherever it needs that. */
+        return word_is_among(id, "traceMpi enableRing targetType");
+    bool ring = is_on(bag_setting(context, "enableRing"));
     if (string_equals(id, "targetRingBuffer"))
-        return !given.ring;
-    if (string_equals(id, "dataLimit"))
-        return given.ring || (given.old && string_equals(value, "500"));
-    /* A profiled run gets -trace-mpi wherever it needs that. */
-    return string_equals(id, "traceMpi") || string_equals(id, "enableRing") ||
-           string_equals(id, "targetType");
+        return !ring;
+    /* In releases without modes of finalization, the usual data limit was 500. */
+    return ring || (!bag_setting(context, "finalizationMode") && string_equals(value, "500"));
 }
 
 static void read_setting(struct draft *draft, const char *id, const char *value)
 {
-    const struct vtune_option *option = &(const struct vtune_option){id, "", NULL};
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (string_equals(options[i].id, id))
-            option = &options[i];
-    bool flag = string_equals(option->usual, "true") || string_equals(option->usual, "false");
+    const struct vtune_option *option = find_named(options, COUNT_OF(options), sizeof *options, id);
+    option = option ? option : &(const struct vtune_option){id, "", NULL};
+    bool flag = word_is_among(option->usual, "true false");
     if (!*value ||
         (flag ? is_on(value) == is_on(option->usual) : string_equals(value, option->usual)))
         return;
-    if (!option->spelling) {
+    if (option->spelling)
+        draft_add(draft, "profile.args",
+                  arena_format(draft->arena, "%s%s", option->spelling, flag ? "" : value));
+    else
         draft_warn(draft, "ignored", "%s is ignored: no option of vtune is known for it", id);
-        return;
-    }
-    AUTO_FREE char *word = xformat("%s%s", option->spelling, flag ? "" : value);
-    draft_add(draft, "profile.args", word);
 }
 
 /* An item is KIND:FLAGS=DIRECTORY. */
@@ -96,8 +88,6 @@ void vtune_read_options(struct draft *draft, const struct bag *workload)
         draft_add(draft, "profile.args", "-start-paused");
     read_search_directories(draft, bag_at(workload, "search_directories"));
     const struct bag *context = bag_at(workload, "context");
-    struct circumstances given = {is_on(bag_setting(context, "enableRing")),
-                                  !bag_setting(context, "finalizationMode")};
     AUTO_TABLE struct text_set seen = {0};
     for (const struct bag *item = context ? context->first : NULL; item; item = item->next) {
         const char *id = bag_text(item, "id");
@@ -105,7 +95,7 @@ void vtune_read_options(struct draft *draft, const struct bag *workload)
         draft->line = item->line;
         if (id && !set_add(&seen, id))
             draft_warn(draft, "ignored", "%s is given again, and only the first counts", id);
-        else if (id && value && !is_moot(given, id, value))
+        else if (id && value && !is_moot(context, id, value))
             read_setting(draft, id, value);
     }
     draft->line = workload->line;
@@ -195,10 +185,10 @@ static const struct knob *find_knob(const char *analysis, const char *id)
     return NULL;
 }
 
-/* Leaves the ids of the other settings that have a value in `others`. */
-static void set_analysis(struct draft *draft, const char *analysis, const struct bag *values,
-                         struct strings *others)
+/* Returns the ids of the other settings that have a value, or NULL. */
+static const char *set_analysis(struct draft *draft, const char *analysis, const struct bag *values)
 {
+    AUTO_STRINGS struct strings others = {0};
     draft_set(draft, "profile.analysis", analysis ? analysis : "hotspots");
     for (const struct bag *item = values ? values->first : NULL; item; item = item->next) {
         const char *id = bag_text(item, "id");
@@ -207,13 +197,14 @@ static void set_analysis(struct draft *draft, const char *analysis, const struct
             continue;
         const struct knob *knob = find_knob(analysis, id);
         if (!knob) {
-            strings_add(others, id);
+            strings_add(&others, id);
         } else if (!string_equals(value, knob->usual)) {
-            AUTO_FREE char *assignment = xformat("%s=%s", knob->name, value);
             draft_add(draft, "profile.args", "-knob");
-            draft_add(draft, "profile.args", assignment);
+            draft_add(draft, "profile.args",
+                      arena_format(draft->arena, "%s=%s", knob->name, value));
         }
     }
+    return others.count ? arena_keep(draft->arena, strings_join(&others, ", ")) : NULL;
 }
 
 static void warn_of_search_directories(struct draft *draft, const struct bag *settings)
@@ -235,67 +226,58 @@ void vtune_read_project_analysis(struct draft *draft, const struct bag *settings
     draft->line = start ? start->line : settings ? settings->line : draft->line;
 
     const char *analysis = defined_in(selected);
-    AUTO_STRINGS struct strings others = {0};
-    set_analysis(draft, analysis, bag_at(start, "knob_values"), &others);
+    const char *others = set_analysis(draft, analysis, bag_at(start, "knob_values"));
     if (!analysis)
         draft_warn(draft, "analysis",
                    "the project's analysis (%s) is not known, so it is hotspots; choose another "
                    "with --set profile.analysis=TYPE",
                    selected ? last_part(selected) : "none");
-    AUTO_FREE char *names = strings_join(&others, ", ");
-    if (others.count)
-        draft_warn(draft, "ignored", "these knobs of the analysis are ignored: %s", names);
+    if (others)
+        draft_warn(draft, "ignored", "these knobs of the analysis are ignored: %s", others);
 }
 
 /* NULL if it is not there, and then with a warning if it is damaged. */
 static struct bag *read_member(struct draft *draft, const char *result, const char *name)
 {
+    if (!result)
+        return NULL;
     const struct import *import = draft->import;
     AUTO_FREE char *path = xformat("%s/%s", result, name);
     AUTO_TEXT struct text contents = {0};
     struct error err;
     struct bag *bag = NULL;
     if (import->read_file(import->context, path, &contents, &err) == 0)
-        bag = bag_parse(text_string(&contents), path, import->warnings, &err);
+        bag = bag_parse(draft, text_string(&contents), path, &err);
     if (!bag && err.kind != ERROR_NOT_FOUND)
         warning_add(import->warnings, "ignored", "%s; the result is read without it", err.message);
     return bag;
 }
 
-static char *recorded_analysis(struct draft *draft, const char *result)
+static const char *recorded_analysis(struct draft *draft, const char *result)
 {
-    AUTO_BAG struct bag *definition = read_member(draft, result, "config/analysis_type.cfg");
-    const char *alias = bag_text(bag_search(definition, "internal"), "alias");
-    if (alias && *alias)
-        return xstrdup(alias);
-    static const char *const endings[] = {"vtune", "amplxe"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        AUTO_FREE char *name = xformat("%s.%s", path_basename(result), endings[i]);
-        AUTO_BAG struct bag *summary = read_member(draft, result, name);
-        const char *analysis = abbreviated(bag_text(summary, "rdmgr/variables/at"));
-        if (analysis)
-            return xstrdup(analysis);
+    const struct bag *definition = read_member(draft, result, "config/analysis_type.cfg");
+    const char *analysis = bag_text(bag_search(definition, "internal"), "alias");
+    FOR_EACH_PART (ending, "vtune amplxe", " ") {
+        AUTO_FREE char *name = xformat("%s.%s", path_basename(result), ending);
+        if (!analysis || !*analysis)
+            analysis =
+                abbreviated(bag_text(read_member(draft, result, name), "rdmgr/variables/at"));
     }
-    return xstrdup(named_in(result));
+    return analysis ? analysis : named_in(result);
 }
 
 void vtune_read_result_analysis(struct draft *draft, const struct bag *workload, const char *result)
 {
-    AUTO_FREE char *recorded = result ? recorded_analysis(draft, result) : NULL;
-    const char *analysis =
-        recorded ? recorded : named_in(bag_text(workload, "result_directory.path"));
-    AUTO_BAG struct bag *values =
-        result ? read_member(draft, result, "config/context_values.cfg") : NULL;
-    AUTO_BAG struct bag *search =
-        result ? read_member(draft, result, "config/search_dir.cfg") : NULL;
-    warn_of_search_directories(draft, search);
-    AUTO_STRINGS struct strings others = {0};
-    set_analysis(draft, analysis, values, &others);
+    const char *analysis = result ? recorded_analysis(draft, result) : NULL;
+    analysis = analysis ? analysis : named_in(bag_text(workload, "result_directory.path"));
+    const struct bag *values = read_member(draft, result, "config/context_values.cfg");
+    warn_of_search_directories(draft, read_member(draft, result, "config/search_dir.cfg"));
+    const char *others = set_analysis(draft, analysis, values);
     if (!analysis)
         draft_warn(draft, "analysis",
                    "a workload does not name its analysis, so it is hotspots; import the whole "
                    "result directory, or use --set profile.analysis=TYPE");
-    else if (others.count)
+    else if (others)
         draft_warn(draft, "ignored",
                    "of config/context_values.cfg, only the usual knobs of %s carry over; add "
                    "others to profile.args",

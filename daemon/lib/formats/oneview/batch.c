@@ -2,9 +2,7 @@
 #include "formats/oneview/translation.h"
 
 #include "campaign/files.h"
-#include "core/definition/document.h"
 #include "core/definition/placeholder.h"
-#include "core/definition/schema.h"
 #include "core/definition/sizes.h"
 #include "core/plan/launch_line.h"
 #include "core/syntax/shell.h"
@@ -23,37 +21,35 @@ struct oneview_job {
 
 static struct oneview_job find_job(struct oneview_run *run)
 {
-    struct translation *translation = run->translation;
-    json_object *scripts = setting_map(translation, run->settings, "scripts");
-    json_object *files = setting_list(translation, scripts, "files");
-    const char *command = setting_text(translation, scripts, "command");
+    json_object *scripts = member_map(run, run->settings, "scripts");
+    json_object *files = member_list(run, scripts, "files");
+    const char *command = member_text(run, scripts, "command");
     struct oneview_job job = {.command = field(scripts, "command")};
     for (size_t i = 0; i < list_length(files); i++) {
         json_object *file = list_item(files, i);
-        const char *path = setting_text(translation, file, "path");
-        AUTO_FREE char *tag = xformat("<%s>", setting_text(translation, file, "tag"));
-        if (!job.path && *path && (!*command || strstr(command, tag)))
-            job = (struct oneview_job){field(file, "path"), job.command,
-                                       setting_text(translation, file, "tag")};
+        const char *path = member_text(run, file, "path");
+        const char *tag = member_text(run, file, "tag");
+        if (!job.path && *path && (!*command || strstr(command, run_format(run, "<%s>", tag))))
+            job = (struct oneview_job){field(file, "path"), job.command, tag};
         else
-            translation_warn(translation, file, "unused-script", path,
-                             "scripts.files: only the script that scripts.command submits is "
-                             "filled in, so '%.200s' is ignored",
-                             path);
+            run_warn(run, file, "unused-script", path,
+                     "scripts.files: only the script that scripts.command submits is "
+                     "filled in, so '%.200s' is ignored",
+                     path);
     }
-    bool has_old = *setting_text(translation, run->settings, "batch_script");
+    bool has_old = *setting_text(run, "batch_script");
     if (job.path && has_old)
-        translation_warn(translation, field(run->settings, "batch_script"), "unused-script", "",
-                         "batch_script is ignored, as scripts replaces it");
+        run_warn(run, setting(run, "batch_script"), "unused-script", "",
+                 "batch_script is ignored, as scripts replaces it");
     if (job.path)
         return job;
-    if (*setting_text(translation, run->settings, "batch_command") || !*command)
-        job.command = field(run->settings, "batch_command");
+    if (*setting_text(run, "batch_command") || !*command)
+        job.command = setting(run, "batch_command");
     if (!has_old && !setting_is_empty(job.command))
-        translation_warn(translation, job.command, "unused-script", "command",
-                         "'%.200s' has no job script to submit, so it is ignored",
-                         document_text(job.command));
-    return (struct oneview_job){has_old ? field(run->settings, "batch_script") : NULL, job.command,
+        run_warn(run, job.command, "unused-script", "command",
+                 "'%.200s' has no job script to submit, so it is ignored",
+                 document_text(job.command));
+    return (struct oneview_job){has_old ? setting(run, "batch_script") : NULL, job.command,
                                 "batch_script"};
 }
 
@@ -61,50 +57,48 @@ static struct oneview_job find_job(struct oneview_run *run)
 static const char *translate_submission(struct oneview_run *run, struct oneview_job job)
 {
     put_text(run->tags, job.tag, SCRIPT_WORD);
-    AUTO_FREE char *line = run_text(run, job.command, document_text(job.command), true);
+    const char *line = run_text(run, job.command, document_text(job.command), true);
     json_object_object_del(run->tags, job.tag);
     AUTO_STRINGS struct strings words = {0};
     bool plain = shell_split(line, &words);
     if (plain && !words.count)
         return "";
-    const char *first = words.count ? words.items[0] : "";
-    const char *program = path_basename(first);
+    const char *program = words.count ? path_basename(words.items[0]) : "";
     bool is_sbatch = string_equals(program, "sbatch");
-    static const char *const shells[] = {"bash", "sh", SCRIPT_WORD};
-    if (!is_sbatch && string_index(program, shells, COUNT_OF(shells)) < 0) {
-        translation_warn(run->translation, job.command, "unused-script", "scheduler",
-                         "'%.200s' is neither sbatch nor bash, so its job script is left out; put "
-                         "what it prepares under setup",
-                         document_text(job.command));
+    if (!word_is_among(program, "sbatch bash sh " SCRIPT_WORD)) {
+        run_warn(run, job.command, "unused-script", "scheduler",
+                 "'%.200s' is neither sbatch nor bash, so its job script is left out; put "
+                 "what it prepares under setup",
+                 document_text(job.command));
         return NULL;
     }
     size_t at = string_equals(program, SCRIPT_WORD) ? 0 : 1;
     for (; is_sbatch && at < words.count && !strstr(words.items[at], SCRIPT_WORD); at++) {
         /* The daemon follows the job itself. */
-        if (!string_equals(words.items[at], "--wait") && !string_equals(words.items[at], "-W"))
-            list_add(list_within(map_within(run->document, "slurm", job.command), "options",
-                                 job.command),
-                     placed_like(job.command, words.items[at]));
+        if (!word_is_among(words.items[at], "--wait -W"))
+            run_add(run, "slurm.options", job.command, words.items[at]);
     }
     if (!plain || at + 1 < words.count)
-        translation_warn(run->translation, job.command, "submission-command", "",
-                         "of '%.200s', only sbatch's plain options carry over; the script gets no "
-                         "arguments",
-                         document_text(job.command));
+        run_warn(run, job.command, "submission-command", "",
+                 "of '%.200s', only sbatch's plain options carry over; the script gets no "
+                 "arguments",
+                 document_text(job.command));
     return is_sbatch ? "slurm" : "local";
 }
 
 static json_object *script_variables(struct oneview_run *run)
 {
     json_object *merged = json_object_new_object();
-    json_object *scripts = setting_map(run->translation, run->settings, "scripts");
-    json_object *tables[] = {setting_map(run->translation, scripts, "variables"),
-                             setting_map(run->translation, run->settings, "script_variables")};
+    json_object *scripts = member_map(run, run->settings, "scripts");
+    json_object *tables[] = {member_map(run, scripts, "variables"),
+                             member_map(run, run->settings, "script_variables")};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         if (!tables[i])
             continue;
         json_object_object_foreach (tables[i], name, value)
-            put(merged, name, placed_like(value, setting_text(run->translation, tables[i], name)));
+            put(merged, name,
+                document_placed(json_object_new_string(member_text(run, tables[i], name)),
+                                document_place(value)));
     }
     return merged;
 }
@@ -112,75 +106,69 @@ static json_object *script_variables(struct oneview_run *run)
 static void read_script(struct oneview_run *run, json_object *origin)
 {
     const struct import *import = run->translation->import;
-    AUTO_FREE char *path = import_map_paths(import, document_text(origin));
+    AUTO_FREE char *path = import_map_paths(import, document_text(origin), false);
     AUTO_TEXT struct text script = {0};
     struct error err = {.message = "no file can be read here"};
     if (!import->read_file || import->read_file(import->context, path, &script, &err) < 0) {
-        translation_warn(run->translation, origin, "missing-script", path,
-                         "the job script is missing: %.400s; import the file where it is, or use "
-                         "--map-path, so that its tags are filled in",
-                         err.message);
-        AUTO_FREE char *escaped = placeholder_escape(path);
-        put(map_within(run->document, "slurm", origin), "script", placed_like(origin, escaped));
-    } else if (translation_admit(run->translation, origin, script.length)) {
+        run_warn(run, origin, "missing-script", path,
+                 "the job script is missing: %.400s; import the file where it is, or use "
+                 "--map-path, so that its tags are filled in",
+                 err.message);
+        run_set(run, "slurm.script", origin, run_keep(run, placeholder_escape(path)));
+    } else if (run_admit(run, origin, script.length)) {
         text_append(&script, script.length && script.data[script.length - 1] == '\n' ? "" : "\n");
-        run->script = placed_like(origin, script.data);
+        run->script =
+            list_add(run->translation->documents,
+                     document_placed(json_object_new_string(script.data), document_place(origin)));
     }
 }
 
 /* The script as a campaign's text, with {{command}} for <run_command>. NULL on failure. */
-static char *fill_script(struct oneview_run *run, struct launch_line *line)
+static const char *fill_script(struct oneview_run *run, struct launch_line *line)
 {
-    json_object *origin = field(run->settings, "mpi_command");
-    AUTO_FREE char *launcher = run_text(run, origin, document_text(origin), true);
-    put_text(run->tags, "mpi_command", launcher);
+    json_object *origin = setting(run, "mpi_command");
+    put_text(run->tags, "mpi_command", run_text(run, origin, document_text(origin), true));
     put_text(run->tags, "run_command", "{{command}}");
-    AUTO_FREE char *script = run_text(run, run->script, document_text(run->script), true);
+    const char *script = run_text(run, run->script, document_text(run->script), true);
     json_object_object_del(run->tags, "mpi_command");
     json_object_object_del(run->tags, "run_command");
     struct error err;
     if (strstr(script, "{{command}}") &&
         launch_line_find(script, "the job script", NULL, line, &err) < 0)
-        translation_refuse(run->translation, run->script, "%s", err.message);
+        run_refuse(run, run->script, "%s", err.message);
     else if (!line->start || line->marker < 0)
-        translation_refuse(run->translation, run->script,
-                           "the job script never starts the program; end it with a line such as: "
-                           "<mpi_command> <run_command>");
-    if (run->translation->failed)
-        return NULL;
-    char *filled = script;
-    script = NULL;
-    return filled;
+        run_refuse(run, run->script,
+                   "the job script never starts the program; end it with a line such as: "
+                   "<mpi_command> <run_command>");
+    return run->translation->failed ? NULL : script;
 }
 
-static char *join_words(const struct strings *words, size_t from, size_t to)
+static char *join_words(struct oneview_run *run, struct strings words, size_t from, size_t to)
 {
-    struct text line = {0};
-    for (size_t i = from; i < to; i++)
-        text_printf(&line, "%s%s", i > from ? " " : "", words->items[i]);
-    return text_take(&line);
+    struct strings part = {from < to ? words.items + from : NULL,
+                           .count = from < to ? to - from : 0};
+    return run_keep(run, strings_join(&part, " "));
 }
 
-char *batch_launcher(struct oneview_run *run)
+const char *batch_launcher(struct oneview_run *run)
 {
-    json_object *origin = field(run->settings, "mpi_command");
-    const char *launcher = setting_text(run->translation, run->settings, "mpi_command");
+    json_object *origin = setting(run, "mpi_command");
+    const char *launcher = setting_text(run, "mpi_command");
     if (!run->script)
         return run_text(run, origin, launcher, true);
     if (*launcher && !strstr(document_text(run->script), "<mpi_command>"))
-        translation_warn(
-            run->translation, origin, "unused-launcher", "",
-            "the job script has no <mpi_command>, so mpi_command is ignored, as in ONE View");
+        run_warn(run, origin, "unused-launcher", "",
+                 "the job script has no <mpi_command>, so mpi_command is ignored, as in ONE View");
     AUTO_LAUNCH_LINE struct launch_line line = {0};
-    AUTO_FREE char *script = fill_script(run, &line);
-    return join_words(&line.words, 0, script ? (size_t)line.marker : 0);
+    const char *script = fill_script(run, &line);
+    return join_words(run, line.words, 0, script ? (size_t)line.marker : 0);
 }
 
 void batch_begin(struct oneview_run *run)
 {
     AUTO_JSON json_object *variables = script_variables(run);
     json_object_object_foreach (variables, name, value) {
-        AUTO_FREE char *text = run_text(run, value, document_text(value), false);
+        const char *text = run_text(run, value, document_text(value), false);
         if (!field(run->tags, name))
             put_text(run->tags, name, text);
     }
@@ -192,42 +180,37 @@ void batch_begin(struct oneview_run *run)
     if (!*scheduler)
         scheduler =
             !run->script || strstr(document_text(run->script), "#SBATCH") ? "slurm" : "local";
-    put(run->document, "scheduler", placed_like(job.path, scheduler));
+    run_set(run, "scheduler", job.path, scheduler);
 }
 
 static bool can_be_parameter(const char *name)
 {
-    static const char *const reserved[] = {"variant", "repetition", "run_dir", "build_dir", "gpus"};
-    bool fine = isalpha((unsigned char)*name) && !size_name(name) &&
-                !schema_member(&campaign_schema, name) &&
-                string_index(name, reserved, COUNT_OF(reserved)) < 0;
-    for (; *name; name++)
-        fine = fine && (isalnum((unsigned char)*name) || *name == '_');
-    return fine;
+    return isalpha((unsigned char)*name) && !name[strspn(name, NAME_BYTES)] && !size_name(name) &&
+           !schema_member(&campaign_schema, name) &&
+           !word_is_among(name, "variant repetition run_dir build_dir gpus");
 }
 
 /* Variables become parameters, so that --set can sweep them and variants share one script. */
 static void translate_variables(struct oneview_run *run)
 {
     AUTO_JSON json_object *variables = script_variables(run);
-    AUTO_FREE char *users = xformat("%s %s %s %s", document_text(run->script),
-                                    json_dump(field(run->settings, "batch_command")),
-                                    json_dump(field(field(run->settings, "scripts"), "command")),
-                                    json_dump(field(run->settings, "mpi_command")));
+    AUTO_FREE char *users =
+        xformat("%s %s %s %s", document_text(run->script), json_dump(setting(run, "batch_command")),
+                json_dump(document_at(run->settings, "scripts.command")),
+                json_dump(setting(run, "mpi_command")));
     json_object_object_foreach (variables, name, value) {
         AUTO_FREE char *tag = xformat("<%s>", name);
         const char *text = field_text(run->tags, name);
-        if (!translation_admit(run->translation, value, strlen(users) / 64))
+        if (!run_admit(run, value, strlen(users) / 64))
             return;
         if (!strstr(users, tag))
-            translation_warn(run->translation, value, "unused-variable", name,
-                             "no job script has %.100s, so that variable is ignored", tag);
+            run_warn(run, value, "unused-variable", name,
+                     "no job script has %.100s, so that variable is ignored", tag);
         if (!strstr(document_text(run->script), tag) || !can_be_parameter(name) || !text ||
             strstr(text, "{{") || string_starts(name, "number_"))
             continue;
-        put(map_within(run->document, "parameters", value), name, placed_like(value, text));
-        AUTO_FREE char *placeholder = xformat("{{%s:raw}}", name);
-        put_text(run->tags, name, placeholder);
+        run_set(run, run_format(run, "parameters.%s", name), value, text);
+        put_text(run->tags, name, run_format(run, "{{%s:raw}}", name));
     }
 }
 
@@ -241,7 +224,7 @@ static void append_mentions(struct oneview_run *run, struct text *script, const 
         if (length != 11)
             text_append_bytes(script, at, length);
         else if (!document_uses(field(run->document, "command"), "run_dir") &&
-                 translation_admit(run->translation, run->script, strlen(command)))
+                 run_admit(run, run->script, strlen(command)))
             text_append(script, command);
         at += length;
     }
@@ -251,13 +234,13 @@ void batch_finish(struct oneview_run *run)
 {
     translate_variables(run);
     AUTO_LAUNCH_LINE struct launch_line line = {0};
-    AUTO_FREE char *filled = run->script ? fill_script(run, &line) : NULL;
+    const char *filled = run->script ? fill_script(run, &line) : NULL;
     if (!filled || !line.end)
         return;
     AUTO_TEXT struct text script = {0};
     append_mentions(run, &script, filled, line.start);
     /* The script's own variables reach a launcher only if that stays on its line. */
-    AUTO_FREE char *launcher = join_words(&line.words, 0, (size_t)line.marker);
+    const char *launcher = join_words(run, line.words, 0, (size_t)line.marker);
     if (strchr(launcher, '$')) {
         text_printf(&script, "%s ", launcher);
         json_object_object_del(run->document, "launcher");
@@ -268,17 +251,15 @@ void batch_finish(struct oneview_run *run)
         if (token.kind == TOKEN_REDIRECTION && *token.start != '<')
             text_printf(&script, " %.*s", (int)(token.end - token.start), token.start);
     append_mentions(run, &script, line.end, line.end + strlen(line.end));
-    put(map_within(run->document, "slurm", run->script), "script",
-        placed_like(run->script, script.data));
+    run_set(run, "slurm.script", run->script, script.data);
 
     json_object *origin = field(run->document, "command");
-    AUTO_FREE char *arguments = join_words(&line.words, (size_t)line.marker + 1, line.words.count);
+    const char *arguments = join_words(run, line.words, (size_t)line.marker + 1, line.words.count);
     AUTO_FREE char *command =
         xformat("%s%s%s%s%s", document_text(origin), *arguments ? " " : "", arguments,
                 line.input ? " " : "", line.input ? line.input : "");
     if (strchr(command, '$'))
-        translation_warn(
-            run->translation, origin, "script-variable", "",
-            "the command sees only those of the job script's variables that it exports");
-    put(run->document, "command", placed_like(origin, command));
+        run_warn(run, origin, "script-variable", "",
+                 "the command sees only those of the job script's variables that it exports");
+    run_set(run, "command", origin, command);
 }

@@ -3,6 +3,10 @@
 
 #include "formats/common/input.h"
 
+enum source_form { FORM_NONE, FORM_LUA, FORM_JSON, FORM_MARKDOWN, FORM_TABBED, FORM_HTML };
+
+/* For JSON and HTML, `start` is where the settings begin. */
+enum source_form oneview_form(const char *text, const char **start);
 /* By content. A damaged file is claimed too, so that the message can name its line. */
 bool oneview_recognizes(const struct import *import);
 

@@ -3,7 +3,7 @@
 
 #include "campaign/files.h"
 #include "campaign/units.h"
-#include "core/definition/document.h"
+#include "core/syntax/tokens.h"
 #include "formats/oneview/keys.h"
 
 #include <ctype.h>
@@ -35,10 +35,8 @@ static void write_key(struct text *lua, const char *key)
     static const char keywords[] =
         "and break do else elseif end false for function goto if in local nil "
         "not or repeat return then true until while";
-    bool is_name =
-        *key && !isdigit((unsigned char)*key) && !string_is_listed(key, strlen(key), keywords);
-    for (const char *at = key; *at; at++)
-        is_name = is_name && (isalnum((unsigned char)*at) || *at == '_');
+    bool is_name = *key && !key[strspn(key, NAME_BYTES)] && !isdigit((unsigned char)*key) &&
+                   !word_is_among(key, keywords);
     text_append(lua, is_name ? "" : "[");
     if (is_name || is_number(key))
         text_append(lua, key);
@@ -51,7 +49,7 @@ static void write_key(struct text *lua, const char *key)
 static void write_lua(struct text *lua, json_object *node)
 {
     const char *text = document_text(node);
-    if (is_number(text) || string_equals(text, "true") || string_equals(text, "false")) {
+    if (is_number(text) || word_is_among(text, "true false")) {
         text_append(lua, text);
         return;
     }
@@ -84,31 +82,24 @@ static json_object *profile_of(struct oneview_run *run)
     return field(run->document, "profile");
 }
 
-static json_object *plain_text(struct oneview_run *run, json_object *origin, const char *text)
-{
-    AUTO_FREE char *escaped = run_text(run, origin, text, false);
-    return placed_like(origin, escaped);
-}
-
 static bool translate_moment(struct oneview_run *run, const char *key, json_object *node)
 {
-    const char *unit = setting_text(run->translation, node, "unit");
-    const char *value = setting_text(run->translation, node, "value");
+    const char *unit = member_text(run, node, "unit");
+    const char *value = member_text(run, node, "value");
     double amount = 0;
     if (string_equals(unit, "none"))
         return true;
-    if ((!string_equals(unit, "s") && !string_equals(unit, "p")) || !parse_real(value, &amount))
+    if (!word_is_among(unit, "s p") || !parse_real(value, &amount))
         return false;
-    AUTO_FREE char *text = xformat("%s%s", value, *unit == 's' ? "s" : "%");
     if (amount > 0)
-        put(profile_of(run), key + strlen("profile_"), placed_like(node, text));
+        set_like(profile_of(run), key + strlen("profile_"), node,
+                 run_format(run, "%s%s", value, *unit == 's' ? "s" : "%"));
     return true;
 }
 
 static bool translate_filter(struct oneview_run *run, const char *key, json_object *node)
 {
-    int type = string_index(setting_text(run->translation, node, "type"), filter_type_names,
-                            FILTER_ALL + 1);
+    int type = string_index(member_text(run, node, "type"), filter_type_names, FILTER_ALL + 1);
     double value = 0;
     if (type < 0 ||
         (type != FILTER_ALL && !(parse_real(field_text(node, "value"), &value) && value > 0)))
@@ -134,28 +125,24 @@ static bool translate_threshold(struct oneview_run *run, const char *key, json_o
     /* 0 was the default for threads until 2025. */
     if (amount <= 0 || (amount >= 100 && !in_seconds))
         return of_threads && amount == 0;
-    AUTO_FREE char *threshold = xformat("%s%s", number, in_seconds ? "s" : "%");
-    put(profile_of(run), of_threads ? "thread_threshold" : "function_threshold",
-        placed_like(node, threshold));
+    run_set(run, of_threads ? "profile.thread_threshold" : "profile.function_threshold", node,
+            run_format(run, "%s%s", number, in_seconds ? "s" : "%"));
     return true;
 }
 
-static bool add_texts(struct oneview_run *run, json_object *map, const char *key, json_object *node)
+/* Adds a text, or a list of them, to the list at `path` within the profile. */
+static bool add_texts(struct oneview_run *run, const char *path, json_object *node)
 {
     for (size_t i = 0; i < (is_list(node) ? list_length(node) : 1); i++) {
         json_object *item = is_list(node) ? list_item(node, i) : node;
         if (!is_text(item))
             return false;
         if (*document_text(item))
-            list_add(list_within(map, key, node), plain_text(run, item, document_text(item)));
+            document_placed(document_add(profile_of(run), path, document_place(node),
+                                         run_text(run, item, document_text(item), false)),
+                            document_place(item));
     }
     return true;
-}
-
-static bool translate_libraries(struct oneview_run *run, const char *key, json_object *node)
-{
-    (void)key;
-    return add_texts(run, profile_of(run), "libraries", node);
 }
 
 static bool add_category(struct oneview_run *run, const char *label, json_object *libraries)
@@ -164,8 +151,9 @@ static bool add_category(struct oneview_run *run, const char *label, json_object
     for (char *at = name; *at; at++)
         if ((unsigned char)*at < 0x80 && !isalnum((unsigned char)*at) && !strchr(".-+/", *at))
             *at = '_';
-    return *name &&
-           add_texts(run, map_within(profile_of(run), "categories", libraries), name, libraries);
+    if (*name)
+        map_within(profile_of(run), "categories", libraries);
+    return *name && add_texts(run, run_format(run, "categories.%s", name), libraries);
 }
 
 /* A library belongs to one category, so those that a group names get none of their own. */
@@ -180,18 +168,18 @@ static void add_remaining_libraries(struct oneview_run *run)
                 put_bool(grouped, path_basename(list_text(members, i)), true);
         }
     }
-    json_object *libraries = field(run->settings, "external_libraries");
+    json_object *libraries = setting(run, "external_libraries");
     for (size_t i = 0; i < list_length(libraries); i++) {
         json_object *library = list_item(libraries, i);
-        AUTO_JSON json_object *name = placed_like(library, path_basename(document_text(library)));
+        AUTO_JSON json_object *name = document_placed(
+            json_object_new_string(path_basename(document_text(library))), document_place(library));
         if (!field(grouped, document_text(name)))
             add_category(run, document_text(name), name);
     }
 }
 
-static bool translate_categories(struct oneview_run *run, const char *key, json_object *node)
+static bool translate_categories(struct oneview_run *run, json_object *node)
 {
-    (void)key;
     bool understood = is_list(node);
     bool all_libraries = false;
     for (size_t i = 0; i < list_length(node); i++) {
@@ -211,55 +199,53 @@ static bool translate_categories(struct oneview_run *run, const char *key, json_
     return understood;
 }
 
-static bool translate_counters(struct oneview_run *run, const char *key, json_object *node)
+static bool translate_counters(struct oneview_run *run, json_object *node)
 {
-    (void)key;
     bool understood = is_list(node);
     for (size_t i = 0; i < list_length(node); i++) {
         json_object *entry = list_item(node, i);
-        AUTO_FREE char *names = xstrdup(document_text(field(entry, "names")));
+        const char *names = document_text(field(entry, "names"));
         understood &= *names && !string_equals(field_text(entry, "sudo_mode"), "true");
-        char *rest = NULL;
-        for (char *name = strtok_r(names, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest))
-            list_add(list_within(profile_of(run), "events", node), plain_text(run, entry, name));
+        FOR_EACH_PART (name, names, ", ")
+            if (*name)
+                document_placed(
+                    run_add(run, "profile.events", node, run_text(run, entry, name, false)),
+                    document_place(entry));
     }
     return understood;
 }
 
-static const struct {
-    const char *key;
-    bool (*translate)(struct oneview_run *run, const char *key, json_object *node);
-} served[] = {
-    {"profile_start", translate_moment},
-    {"profile_stop", translate_moment},
-    {"filter", translate_filter},
-    {"object_coverage_threshold", translate_threshold},
-    {"thread_filter_threshold", translate_threshold},
-    {"external_libraries", translate_libraries},
-    {"custom_categories", translate_categories},
-    {"additional_hwc", translate_counters},
-};
+static bool translate_key(struct oneview_run *run, const char *key, json_object *node)
+{
+    if (word_is_among(key, "profile_start profile_stop"))
+        return translate_moment(run, key, node);
+    if (word_is_among(key, "object_coverage_threshold thread_filter_threshold"))
+        return translate_threshold(run, key, node);
+    if (string_equals(key, "filter"))
+        return translate_filter(run, key, node);
+    if (string_equals(key, "external_libraries"))
+        return add_texts(run, "libraries", node);
+    if (string_equals(key, "custom_categories"))
+        return translate_categories(run, node);
+    return string_equals(key, "additional_hwc") && translate_counters(run, node);
+}
 
 void profiler_translate(struct oneview_run *run)
 {
-    json_object *profile = map_within(run->document, "profile", run->settings);
-    put(profile, "tool", placed_like(profile, "maqao"));
-    put(profile, "fallback", placed_like(profile, "true"));
+    run_set(run, "profile.tool", run->settings, "maqao");
+    run_set(run, "profile.fallback", run->settings, "true");
     AUTO_JSON json_object *kept =
-        document_placed(json_object_new_object(), document_place(profile));
+        document_placed(json_object_new_object(), document_place(run->settings));
     json_object_object_foreach (run->settings, name, node) {
         const struct oneview_key *key = oneview_key_find(name, true);
         if (key->role != KEY_OF_PROFILER || setting_is_empty(node))
             continue;
         AUTO_TEXT struct text lua = {0};
         write_lua(&lua, node);
-        bool done = string_equals(lua.data, key->usual);
-        for (size_t i = 0; i < COUNT_OF(served) && !done; i++)
-            done = string_equals(name, served[i].key) && served[i].translate(run, name, node);
-        AUTO_FREE char *mapped = import_map_paths(run->translation->import, lua.data);
-        if (!done)
-            put(kept, name, placed_like(node, mapped));
+        if (!string_equals(lua.data, key->usual) && !translate_key(run, name, node))
+            set_like(kept, name, node,
+                     run_keep(run, import_map_paths(run->translation->import, lua.data, false)));
     }
     if (json_object_object_length(kept))
-        put(profile, "maqao", json_object_get(kept));
+        put(profile_of(run), "maqao", json_object_get(kept));
 }

@@ -2,7 +2,7 @@
 #include "formats/oneview/source.h"
 
 #include "campaign/units.h"
-#include "core/definition/document.h"
+#include "core/syntax/tokens.h"
 
 #include <string.h>
 #include <strings.h>
@@ -60,13 +60,11 @@ static json_object *read_word(struct json_reader *reader)
     size_t length = strcspn(reader->at, " \t\n,:[]{}\"");
     AUTO_FREE char *word = xstrndup(reader->at, length);
     double number = 0;
-    AUTO_FREE char *text = parse_real(word, &number)     ? xformat("%.14g", number)
-                           : string_equals(word, "null") ? xstrdup("nil")
-                           : string_equals(word, "true") || string_equals(word, "false")
-                               ? xstrdup(word)
-                               : NULL;
-    if (!text)
+    bool is_number = parse_real(word, &number);
+    if (!is_number && !word_is_among(word, "null true false"))
         return expected(reader, "a value");
+    AUTO_FREE char *text =
+        is_number ? xformat("%.14g", number) : xstrdup(*word == 'n' ? "nil" : word);
     size_t line = line_of(reader);
     reader->at += length;
     return source_text(reader->source, line, text, strlen(text));

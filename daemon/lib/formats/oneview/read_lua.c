@@ -1,6 +1,7 @@
 /* read_lua.c - run a ONE View file in confinement. Its global variables are the settings. */
 #include "formats/oneview/source.h"
 
+#include "core/syntax/tokens.h"
 #include "formats/oneview/keys.h"
 #include "formats/oneview/luajit.h"
 
@@ -137,15 +138,11 @@ static enum confined_ending run(struct execution *execution)
 
 static bool looks_like_code(const char *line)
 {
-    static const char *const keywords[] = {"local", "function", "for",   "while",
-                                           "if",    "do",       "repeat"};
-    size_t length = 0;
-    while (isalnum((unsigned char)line[length]) || line[length] == '_' || line[length] == '.')
-        length++;
+    size_t length = strspn(line, NAME_BYTES ".");
     AUTO_FREE char *word = xstrndup(line, length);
     char next = line[length + strspn(line + length, " \t")];
     return (string_starts(line, "--") && line[2] == '[') ||
-           string_index(word, keywords, COUNT_OF(keywords)) >= 0 ||
+           word_is_among(word, "local function for while if do repeat") ||
            (islower((unsigned char)*word) && oneview_key_known(word)) ||
            (length && (next == '=' || line[length] == '(' || line[length] == '['));
 }

@@ -1,106 +1,81 @@
 /* read_table.c - the cells of a report's table, in each form that it is copied in. */
-#include "formats/oneview/table.h"
+#include "formats/oneview/source.h"
 
+#include "campaign/units.h"
+#include "core/syntax/tokens.h"
+
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
+/* Lends the new row, until the next is added. */
+static struct grid_row *add_row(struct source *source, struct grid *table, const char *at)
+{
+    struct grid_row *row = APPEND(source->arena, table);
+    row->line = source_line(source, at);
+    return row;
+}
+
 /* ---- HTML, alone or within its page ---- */
 
-struct html_reader {
-    struct grid table;
-    struct grid_row *row; /* the open one, or NULL */
-    struct text cell;
-    bool in_cell;
-};
-
-static bool is_tag(const char *at, const char *name)
+/* In lower case, as "td" or "/td"; "" where none starts. */
+static struct label tag_at(const char *at)
 {
-    size_t length = strlen(name);
-    return *at == '<' && strncasecmp(at + 1, name, length) == 0 &&
-           strchr(" \t\n/>", at[1 + length]);
+    struct label tag = {""};
+    for (size_t i = 1;
+         *at == '<' && i < sizeof tag.text && !strchr(i > 1 ? " \t\n/>" : " \t\n>", at[i]); i++)
+        tag.text[i - 1] = (char)tolower((unsigned char)at[i]);
+    return tag;
 }
 
 /* Anything else in angle brackets is a placeholder that nobody escaped. */
-static bool is_markup(const char *at)
-{
-    static const char *const names[] = {"table", "thead",  "tbody", "tr",  "td",   "th",
-                                        "br",    "i",      "b",     "em",  "span", "a",
-                                        "p",     "strong", "div",   "code"};
-    for (size_t i = 0; *at == '<' && i < COUNT_OF(names); i++) {
-        size_t length = strlen(names[i]);
-        const char *name = at + 1 + (at[1] == '/');
-        if (strncasecmp(name, names[i], length) == 0 && strchr(" \t\n/>", name[length]))
-            return true;
-    }
-    return false;
-}
-
-static void close_cell(struct html_reader *reader)
-{
-    if (reader->in_cell)
-        grid_add_cell(reader->row, text_string(&reader->cell));
-    text_truncate(&reader->cell, 0);
-    reader->in_cell = false;
-}
-
-static void take_tag(struct html_reader *reader, struct source *source, const char *at)
-{
-    bool opens_cell = is_tag(at, "td") || is_tag(at, "th");
-    if (opens_cell || is_tag(at, "/td") || is_tag(at, "/th") || is_tag(at, "tr") ||
-        is_tag(at, "/tr"))
-        close_cell(reader);
-    if (is_tag(at, "tr") || is_tag(at, "/tr"))
-        reader->row = NULL;
-    if (is_tag(at, "br"))
-        text_append_char(&reader->cell, ' ');
-    if (!reader->row && (opens_cell || is_tag(at, "tr"))) {
-        reader->row = grid_add_row(&reader->table, source_line(source, at));
-        reader->row->is_header = true;
-    }
-    if (reader->row && is_tag(at, "td"))
-        reader->row->is_header = false;
-    reader->in_cell = reader->in_cell || opens_cell;
-}
+#define MARKUP "table thead tbody tr td th br i b em span a p strong div code"
 
 /* Reports leave out </table>, so only an open row or tag shows that the file is cut short. */
-static json_object *read_table(struct html_reader *reader, struct source *source, const char *at)
-{
-    for (; *at && !is_tag(at, "/table") && !(reader->table.count && is_tag(at, "table")); at++) {
-        if (is_markup(at)) {
-            const char *close = strchr(at, '>');
-            if (!close)
-                return source_refuse(source, source_line(source, at),
-                                     "the file is cut short within a tag");
-            take_tag(reader, source, at);
-            at = close;
-        } else if (reader->in_cell) {
-            text_append_char(&reader->cell, *at);
-        }
-    }
-    if (!*at && reader->row)
-        return source_refuse(source, source_line(source, at),
-                             "the file is cut short: the last row has no </tr>");
-    close_cell(reader);
-    return grid_columns(source, &reader->table);
-}
-
 json_object *source_read_html(struct source *source, const char *start)
 {
-    struct html_reader reader = {0};
-    json_object *columns = read_table(&reader, source, start);
-    grid_free(&reader.table);
-    text_free(&reader.cell);
-    return columns;
+    struct grid table = {0};
+    struct grid_row *row = NULL;      /* the open one */
+    AUTO_TEXT struct text cell = {0}; /* has data while one is open */
+    const char *at = start;
+    for (; *at; at++) {
+        struct label tag = tag_at(at);
+        if (!word_is_among(tag.text + (*tag.text == '/'), MARKUP)) {
+            if (cell.data)
+                text_append_char(&cell, *at);
+            continue;
+        }
+        bool ends = word_is_among(tag.text, table.count ? "table /table" : "/table");
+        if (cell.data && (ends || word_is_among(tag.text, "td th tr /td /th /tr"))) {
+            grid_add_cell(source, row, cell.data);
+            text_free(&cell);
+        }
+        if (ends)
+            return grid_columns(source, &table);
+        if (!strchr(at, '>'))
+            return source_refuse(source, source_line(source, at),
+                                 "the file is cut short within a tag");
+        if (word_is_among(tag.text, "tr /tr"))
+            row = NULL;
+        if (!row && word_is_among(tag.text, "tr td th")) {
+            row = add_row(source, &table, at);
+            row->is_header = true;
+        }
+        if (row && string_equals(tag.text, "td"))
+            row->is_header = false;
+        /* Blanks at the start of a cell are dropped. */
+        if (word_is_among(tag.text, cell.data ? "br" : "td th"))
+            text_append_char(&cell, ' ');
+        at = strchr(at, '>');
+    }
+    return row ? source_refuse(source, source_line(source, at),
+                               "the file is cut short: the last row has no </tr>")
+               : grid_columns(source, &table);
 }
 
 /* ---- Rows of | key | value |, which escape nothing ---- */
 
 #define BLANKS " \t\xc2\xa0"
-
-struct markdown_reader {
-    struct source *source;
-    const char *escaped; /* what a backslash may stand before */
-};
 
 /* The end of a row's text, without the blanks there. */
 static const char *trimmed_end(const char *start, const char *end)
@@ -131,30 +106,31 @@ static size_t line_break_length(const char *at)
     return length && at[length] == '>' ? length + 1 : 0;
 }
 
-/* With `most` cells, the last one takes any further | as text. */
-static void split_row(const struct markdown_reader *reader, const char *at, const char *end,
+/* With `most` cells, the last one takes any further | as text. `escaped` is what a backslash may
+ * stand before. */
+static void split_row(struct source *source, const char *escaped, const char *at, const char *end,
                       size_t most, struct grid_row *row)
 {
     AUTO_TEXT struct text cell = {0};
     for (at++; at < end; at++) {
         size_t line_break = line_break_length(at);
         if (at + 1 == end || (*at == '|' && row->cells.count + 1 < most)) {
-            grid_add_cell(row, text_string(&cell));
+            grid_add_cell(source, row, text_string(&cell));
             text_truncate(&cell, 0);
         } else if (line_break) {
             text_append_char(&cell, ' ');
             at += line_break - 1;
         } else if (row->cells.count || (*at != '*' && *at != '`')) {
-            at += *at == '\\' && at + 2 < end && strchr(reader->escaped, at[1]);
+            at += *at == '\\' && at + 2 < end && strchr(escaped, at[1]);
             text_append_char(&cell, *at);
         }
     }
 }
 
-static int read_rows(const struct markdown_reader *reader, size_t most_cells, bool warns,
-                     struct grid *table)
+static int read_rows(struct source *source, size_t most_cells, bool warns, struct grid *table)
 {
-    struct source *source = reader->source;
+    /* A converter that escapes anything but | shows it in the keys. */
+    const char *escaped = strstr(source->text.data, "run\\_command") ? "|\\_*<>[]{}#`~-.!()" : "|";
     for (const char *at = source->text.data; *(at += strspn(at, BLANKS "\n"));) {
         const char *end = *at == '|' ? row_end(at) : at + strcspn(at, "\n");
         if (!end) {
@@ -166,9 +142,9 @@ static int read_rows(const struct markdown_reader *reader, size_t most_cells, bo
             if (warns)
                 source_skip_prose(source, at);
         } else if (at + strspn(at, "|-: \t") < end) {
-            split_row(reader, at, end, most_cells, grid_add_row(table, source_line(source, at)));
+            split_row(source, escaped, at, end, most_cells, add_row(source, table, at));
         } else if (table->count == 1 && memchr(at, '-', (size_t)(end - at))) {
-            table->rows[0].is_header = true;
+            table->items[0].is_header = true;
         }
         at = end;
     }
@@ -177,17 +153,14 @@ static int read_rows(const struct markdown_reader *reader, size_t most_cells, bo
 
 json_object *source_read_markdown(struct source *source)
 {
-    /* A converter that escapes anything but | shows it in the keys. */
-    bool escapes_all = strstr(source->text.data, "run\\_command");
-    struct markdown_reader reader = {source, escapes_all ? "|\\_*<>[]{}#`~-.!()" : "|"};
-    AUTO_GRID struct grid table = {0};
-    if (read_rows(&reader, SIZE_MAX, true, &table) < 0)
+    struct grid table = {0};
+    if (read_rows(source, SIZE_MAX, true, &table) < 0)
         return NULL;
     if (grid_width(&table) > 2)
         return grid_columns(source, &table);
     /* With one value to a row, a | within it can only be a shell's. */
-    AUTO_GRID struct grid pairs = {0};
-    read_rows(&reader, 2, false, &pairs);
+    struct grid pairs = {0};
+    read_rows(source, 2, false, &pairs);
     return grid_columns(source, &pairs);
 }
 
@@ -213,7 +186,8 @@ static const char *tabbed_row_end(const char *at)
     }
 }
 
-static void split_tabbed_row(const char *at, const char *end, struct grid_row *row)
+static void split_tabbed_row(struct source *source, const char *at, const char *end,
+                             struct grid_row *row)
 {
     AUTO_TEXT struct text text = {0};
     for (; at < end; at += strcspn(at, "\n") + 1) {
@@ -223,13 +197,13 @@ static void split_tabbed_row(const char *at, const char *end, struct grid_row *r
         text_printf(&text, "%.*s ", (int)length, at);
     }
     for (char *rest = text.data; rest;)
-        grid_add_cell(row, strsep(&rest, "\t"));
+        grid_add_cell(source, row, strsep(&rest, "\t"));
 }
 
 json_object *source_read_tabbed(struct source *source)
 {
     enum { MOST_CELLS = 1000000 };
-    AUTO_GRID struct grid table = {0};
+    struct grid table = {0};
     size_t width = 2;
     for (const char *at = source->text.data, *end; *(at += strspn(at, " \n")); at = end) {
         end = tabbed_row_end(at);
@@ -237,15 +211,15 @@ json_object *source_read_tabbed(struct source *source)
             source_skip_prose(source, at);
             continue;
         }
-        struct grid_row *row = grid_add_row(&table, source_line(source, at));
-        split_tabbed_row(at, end, row);
+        struct grid_row *row = add_row(source, &table, at);
+        split_tabbed_row(source, at, end, row);
         width = row->cells.count > width ? row->cells.count : width;
         if (width * table.count > MOST_CELLS)
             return source_refuse(source, row->line, "the table has more than %d cells", MOST_CELLS);
     }
     /* Editors drop the tabs of empty cells at the end of a row. */
-    for (size_t i = 0; i < table.count; i++)
-        while (table.rows[i].cells.count < width)
-            grid_add_cell(&table.rows[i], "");
+    FOR_EACH (row, table)
+        while (row->cells.count < width)
+            grid_add_cell(source, row, "");
     return grid_columns(source, &table);
 }

@@ -1,11 +1,69 @@
 /* runs.c - give keys today's names, and variants what they inherit from the base run. */
 #include "formats/oneview/translation.h"
 
-#include "core/definition/document.h"
+#include "core/syntax/tokens.h"
 #include "formats/oneview/keys.h"
 
-#include <stdlib.h>
+#include <assert.h>
+#include <ctype.h>
 #include <string.h>
+
+/* ---- environment_variables, envv_NAME and unset_envv ---- */
+
+/* No value removes the variable. */
+static void set_variable(struct oneview_run *run, json_object *origin, const char *name,
+                         json_object *value)
+{
+    if (!*name || name[strspn(name, NAME_BYTES)] || isdigit((unsigned char)*name)) {
+        run_refuse(run, origin, "'%.100s' cannot name a variable; use letters, digits and _", name);
+    } else if (value && !is_text(value)) {
+        run_refuse(run, origin, "the variable %.100s takes one value", name);
+    } else {
+        json_object_object_del(value ? run->unset : run->variables, name);
+        put(value ? run->variables : run->unset, name, json_object_get(value ? value : origin));
+    }
+}
+
+static void gather_entry(struct oneview_run *run, json_object *entry, json_object *own)
+{
+    const char *name = field_text(entry, "name");
+    if (!name || json_object_object_length(entry) > (field(entry, "value") ? 2 : 1)) {
+        run_refuse(run, entry,
+                   "each entry of environment_variables has a name and a value, and "
+                   "nothing else");
+        return;
+    }
+    set_variable(run, entry, name, field(entry, "value"));
+    put_from(map_within(own, name, entry), "value", entry);
+}
+
+/* Applies one table's variables over those that the run has inherited. */
+static void environment_gather(struct oneview_run *run, json_object *unset, json_object *variables,
+                               json_object *shorthands)
+{
+    for (size_t i = 0; i < list_length(unset); i++)
+        set_variable(run, unset, document_text(list_item(unset, i)), NULL);
+    if (!is_list(unset) && !setting_is_empty(unset))
+        set_variable(run, unset, document_text(unset), NULL);
+
+    AUTO_JSON json_object *own = json_object_new_object();
+    for (size_t i = 0; i < list_length(variables); i++)
+        gather_entry(run, list_item(variables, i), own);
+    if (field(variables, "name") || *document_text(variables)) {
+        gather_entry(run, variables, own);
+    } else if (is_map(variables)) {
+        json_object_object_foreach (variables, name, value)
+            set_variable(run, value, name, value);
+    }
+    json_object_object_foreach (shorthands, name, value) {
+        if (field(own, name) && !json_object_equal(field(field(own, name), "value"), value))
+            run_warn(run, value, "repeated-key", name,
+                     "%.100s is in environment_variables too; envv_%.100s counts", name, name);
+        set_variable(run, value, name, value);
+    }
+}
+
+/* ---- Runs ---- */
 
 static void inherit(json_object *target, json_object *source)
 {
@@ -24,121 +82,101 @@ static json_object *trimmed(json_object *node)
     return document_placed(json_object_new_string_len(text, (int)length), document_place(node));
 }
 
-static void warn_unknown(struct translation *translation, const char *name, json_object *value)
+static void warn_unknown(const struct oneview_run *run, const char *name, json_object *value)
 {
-    if (!translation_would_warn(translation, "unknown-key", name))
+    if (!run_would_warn(run, "unknown-key", name))
         return;
     const char *nearest = oneview_key_nearest(name);
     bool is_variable =
         !nearest && *name && !name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
-    AUTO_FREE char *hint = nearest ? xformat("; did you mean %s?", nearest)
-                           : is_variable
-                               ? xformat("; did you mean " VARIABLE_PREFIX "%.100s?", name)
-                               : xstrdup("");
-    translation_warn(translation, value, "unknown-key", name,
-                     "%.100s is no key of ONE View, so it is ignored%s", name, hint);
+    if (is_variable)
+        nearest = run_format(run, VARIABLE_PREFIX "%.100s", name);
+    run_warn(run, value, "unknown-key", name, "%.100s is no key of ONE View, so it is ignored%s",
+             name, nearest ? run_format(run, "; did you mean %s?", nearest) : "");
 }
 
-static void note_bookkeeping(struct translation *translation, const char *name)
+static void note_bookkeeping(const struct oneview_run *run, const char *name)
 {
     enum { MOST_NAMED = 40 };
-    struct strings *names = &translation->bookkeeping;
-    if (names->count < MOST_NAMED && !strings_contain(names, name))
-        strings_add(names, name);
+    struct texts *names = &run->translation->bookkeeping;
+    if (names->count < MOST_NAMED && !FIND(*names, name))
+        *APPEND(run->translation->arena, names) = name;
 }
 
-/* Returns the table's own settings. Its variables go straight into the run. */
-static json_object *read_own(struct oneview_run *run, json_object *table, bool in_variant)
+/* Adds the table's own settings to `own`. Its variables go straight into the run. */
+static void read_own(struct oneview_run *run, json_object *table, bool in_variant, json_object *own)
 {
-    struct translation *translation = run->translation;
-    json_object *own = json_object_new_object();
     AUTO_JSON json_object *shorthands = json_object_new_object();
     json_object_object_foreach (table, name, value) {
         const struct oneview_key *key = oneview_key_find(name, in_variant);
         if (key ? key->role == KEY_OF_BOOKKEEPING : *name == '_' || *name == '#') {
-            note_bookkeeping(translation, name);
+            note_bookkeeping(run, name);
         } else if (!key && oneview_key_known(name)) {
             put(shorthands, name + strlen(VARIABLE_PREFIX), json_object_get(value));
         } else if (!key) {
-            warn_unknown(translation, name, value);
+            warn_unknown(run, name, value);
         } else if (in_variant && key->role == KEY_OF_CAMPAIGN) {
-            translation_warn(translation, value, "campaign-key", name,
-                             "%s holds for the whole experiment, so a variant's is ignored", name);
+            run_warn(run, value, "campaign-key", name,
+                     "%s holds for the whole experiment, so a variant's is ignored", name);
         } else {
             AUTO_JSON json_object *earlier = json_object_get(field(own, key->name));
             if (!json_object_equal(put(own, key->name, trimmed(value)), earlier) && earlier)
-                translation_warn(translation, value, "repeated-key", key->name,
-                                 "%s is given twice, under two names; this one counts", key->name);
+                run_warn(run, value, "repeated-key", key->name,
+                         "%s is given twice, under two names; this one counts", key->name);
         }
     }
     environment_gather(run, field(own, "unset_envv"), field(own, "environment_variables"),
                        shorthands);
-    return own;
 }
 
 static struct oneview_run new_run(struct translation *translation, json_object *table)
 {
-    return (struct oneview_run){
-        .translation = translation,
-        .settings = document_placed(json_object_new_object(), document_place(table)),
-        .variables = json_object_new_object(),
-        .unset = json_object_new_object(),
-        .tags = json_object_new_object(),
-        .document = document_placed(json_object_new_object(), document_place(table)),
-    };
-}
-
-static struct oneview_run whole_run(struct translation *translation, json_object *table)
-{
-    struct oneview_run run = new_run(translation, table);
-    AUTO_JSON json_object *own = read_own(&run, table, false);
-    inherit(run.settings, own);
+    struct oneview_run run = {.translation = translation};
+    json_object **maps[] = {&run.settings, &run.variables, &run.unset, &run.tags, &run.document};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        *maps[i] = list_add(translation->documents,
+                            document_placed(json_object_new_object(), document_place(table)));
     return run;
 }
 
 /* ONE View's templates say that a variant starts these from 1, not from the base run's. */
 static void reset_counts(struct oneview_run *run, json_object *own)
 {
-    static const char *const counts[] = {"number_processes", "number_nodes",
-                                         "number_processes_per_node", "omp_num_threads"};
-    for (size_t i = 0; i < COUNT_OF(counts); i++) {
-        int inherited = setting_count(run->translation, run->settings, counts[i], 1, 0);
-        if (!inherited || field(own, counts[i]))
+    FOR_EACH_PART (key, "number_processes number_nodes number_processes_per_node omp_num_threads",
+                   " ") {
+        int inherited = setting_count(run, key, 1, 0);
+        if (!inherited || field(own, key))
             continue;
-        bool is_threads = string_equals(counts[i], "omp_num_threads");
-        if (is_threads && field(run->variables, "OMP_NUM_THREADS")) {
-            json_object_object_del(run->settings, counts[i]);
-            continue;
-        }
-        if (inherited > 1)
-            translation_warn(run->translation, run->settings, "count-not-inherited", counts[i],
-                             "a variant without %s gets 1, as in ONE View, and not the base run's "
-                             "%d; give it one",
-                             counts[i], inherited);
-        if (is_threads)
-            put(run->settings, counts[i], placed_like(run->settings, "1"));
+        bool is_threads = string_equals(key, "omp_num_threads");
+        bool overruled = is_threads && field(run->variables, "OMP_NUM_THREADS");
+        if (inherited > 1 && !overruled)
+            run_warn(run, run->settings, "count-not-inherited", key,
+                     "a variant without %s gets 1, as in ONE View, and not the base run's %d; give "
+                     "it one",
+                     key, inherited);
+        if (is_threads && !overruled)
+            set_like(run->settings, key, run->settings, "1");
         else
-            json_object_object_del(run->settings, counts[i]);
+            json_object_object_del(run->settings, key);
     }
 }
 
 static struct oneview_run variant_of(const struct oneview_run *base, json_object *entry)
 {
-    struct translation *translation = base->translation;
-    struct oneview_run run = new_run(translation, entry);
+    struct oneview_run run = new_run(base->translation, entry);
     inherit(run.settings, base->settings);
     inherit(run.variables, base->variables);
     inherit(run.unset, base->unset);
     json_object_object_del(run.settings, "comments");
     json_object_object_del(run.settings, "base_run_name");
     if (!is_map(entry) && !(is_list(entry) && !list_length(entry)))
-        translation_refuse(translation, entry,
-                           "each entry of multiruns_params must be a table of settings");
-    AUTO_JSON json_object *own =
-        is_map(entry) ? read_own(&run, entry, true) : json_object_new_object();
+        run_refuse(base, entry, "each entry of multiruns_params must be a table of settings");
+    AUTO_JSON json_object *own = json_object_new_object();
+    if (is_map(entry))
+        read_own(&run, entry, true, own);
     reset_counts(&run, own);
-    json_object *inherited = setting_map(translation, base->settings, "script_variables");
-    json_object *given = setting_map(translation, own, "script_variables");
+    json_object *inherited = member_map(base, base->settings, "script_variables");
+    json_object *given = member_map(base, own, "script_variables");
     inherit(run.settings, own);
     if (inherited) {
         json_object_object_del(run.settings, "script_variables");
@@ -158,34 +196,27 @@ static size_t inherited_size(const struct oneview_run *base)
     return size;
 }
 
-struct oneview_run *runs_gather(struct translation *translation, json_object *columns,
-                                size_t *count)
+struct oneview_runs runs_gather(struct translation *translation, json_object *columns)
 {
-    struct oneview_run *runs = NULL;
-    for (*count = 0; *count < list_length(columns); ++*count) {
-        runs = xgrow(runs, *count, sizeof *runs);
-        runs[*count] = whole_run(translation, list_item(columns, *count));
+    struct oneview_runs runs = {0};
+    for (size_t i = 0; i < list_length(columns); i++) {
+        struct oneview_run *run = APPEND(translation->arena, &runs);
+        *run = new_run(translation, list_item(columns, i));
+        read_own(run, list_item(columns, i), false, run->settings);
     }
-    if (!runs)
-        return NULL;
+    assert(runs.items);
+    const struct oneview_run base = *runs.items;
     /* A report's further columns are its variants, resolved. */
-    json_object *entries = setting_list(translation, runs[0].settings, "multiruns_params");
-    size_t size = inherited_size(&runs[0]);
-    for (; *count <= list_length(entries) && translation_admit(translation, entries, size);
-         ++*count) {
-        runs = xgrow(runs, *count, sizeof *runs);
-        runs[*count] = variant_of(&runs[0], list_item(entries, *count - 1));
-    }
+    json_object *entries = member_list(&base, base.settings, "multiruns_params");
+    size_t size = inherited_size(&base);
+    for (size_t i = runs.count - 1; i < list_length(entries) && run_admit(&base, entries, size);
+         i++)
+        *APPEND(translation->arena, &runs) = variant_of(&base, list_item(entries, i));
+    struct texts names = translation->bookkeeping;
+    AUTO_FREE char *internal =
+        strings_join(&(struct strings){(char **)names.items, .count = names.count}, ", ");
+    if (*internal)
+        run_warn(&base, NULL, "bookkeeping", "",
+                 "ONE View's internal values set nothing, and are left out: %s", internal);
     return runs;
-}
-
-void runs_free(struct oneview_run *runs, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        json_object *owned[] = {runs[i].settings, runs[i].variables, runs[i].unset,
-                                runs[i].tags,     runs[i].script,    runs[i].document};
-        for (size_t j = 0; j < COUNT_OF(owned); j++)
-            json_object_put(owned[j]);
-    }
-    free(runs);
 }

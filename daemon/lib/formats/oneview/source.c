@@ -1,24 +1,11 @@
 #include "formats/oneview/source.h"
 
 #include "campaign/units.h"
-#include "core/definition/document.h"
 
 #include <string.h>
 
 /* A few lines of Lua can name one table a billion times. */
 enum { MOST_NODES = 100000, MOST_MIB = 4, MOST_WARNINGS = 50 };
-
-struct source source_open(const struct import *import, struct error *err)
-{
-    struct source source = {.import = import, .err = err};
-    text_append_bytes(&source.text, import->bytes, import->length);
-    return source;
-}
-
-void source_free(struct source *source)
-{
-    text_free(&source->text);
-}
 
 size_t source_line(struct source *source, const char *at)
 {
@@ -34,9 +21,9 @@ size_t source_line(struct source *source, const char *at)
 
 json_object *source_refuse(const struct source *source, size_t line, const char *format, ...)
 {
-    char message[sizeof source->err->message];
-    FORMAT_INTO(message, format);
-    error_set(source->err, ERROR_INVALID, "%s:%zu: %s", source->import->file, line, message);
+    FORMAT_INTO(source->err->message, format);
+    source->err->kind = ERROR_INVALID;
+    error_prefix(source->err, "%s:%zu", source->import->file, line);
     return NULL;
 }
 

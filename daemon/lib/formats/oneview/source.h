@@ -8,21 +8,15 @@
 
 enum { SETTINGS_DEEPEST = 16 };
 
-enum source_form { FORM_NONE, FORM_LUA, FORM_JSON, FORM_MARKDOWN, FORM_TABBED, FORM_HTML };
-
 struct source {
     const struct import *import;
-    struct text text; /* a copy, in which a title may be blanked */
+    struct arena *arena; /* for a table's cells */
+    struct text text;    /* a copy, in which a title may be blanked */
     size_t nodes, bytes;
     size_t counted, lines; /* how far source_line has come */
     size_t warnings;
     struct error *err;
 };
-
-#define AUTO_SOURCE __attribute__((cleanup(source_free)))
-
-struct source source_open(const struct import *import, struct error *err);
-void source_free(struct source *source);
 
 /* The line of a position in the text, in time that grows with the distance from the last one. */
 size_t source_line(struct source *source, const char *at);
@@ -43,12 +37,23 @@ int source_put(struct source *source, size_t line, json_object *map, const char 
 /* Takes over a map, and gives a list in its place if the keys are 1 to N. */
 json_object *source_numbered(json_object *map);
 
-/* For JSON and HTML, `start` is where the settings begin. */
-enum source_form source_recognize(const struct source *source, const char **start);
-
 json_object *source_read_lua(struct source *source);
 json_object *source_read_json(struct source *source, const char *start);
-/* These give a list of settings, one for each column of values. */
+/* A report's table, as the texts of its cells. */
+struct grid_row {
+    size_t line;
+    bool is_header;
+    struct texts cells;
+};
+LIST_OF(grid, struct grid_row);
+
+/* Decodes entities, and drops the blanks at both ends. */
+void grid_add_cell(struct source *source, struct grid_row *row, const char *text);
+/* How many cells most rows have. */
+size_t grid_width(const struct grid *table);
+json_object *grid_columns(struct source *source, const struct grid *table);
+
+/* These, like grid_columns, give a list of settings, one for each column of values. */
 json_object *source_read_markdown(struct source *source);
 json_object *source_read_tabbed(struct source *source);
 json_object *source_read_html(struct source *source, const char *start);

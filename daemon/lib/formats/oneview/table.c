@@ -1,26 +1,12 @@
-#include "formats/oneview/table.h"
+/* table.c - the settings in a report's table, from the texts of its cells. */
+#include "formats/oneview/source.h"
 
-#include "core/definition/document.h"
 #include "formats/oneview/keys.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_CELLS = 1000 };
-
-struct grid_row *grid_add_row(struct grid *table, size_t line)
-{
-    table->rows = xgrow(table->rows, table->count, sizeof *table->rows);
-    table->rows[table->count].line = line;
-    return &table->rows[table->count++];
-}
-
-void grid_free(struct grid *table)
-{
-    for (size_t i = 0; i < table->count; i++)
-        strings_free(&table->rows[i].cells);
-    free(table->rows);
-}
 
 static void append_code_point(struct text *text, unsigned long point)
 {
@@ -57,24 +43,24 @@ static size_t decode(const char *at, struct text *text)
     return 1;
 }
 
-void grid_add_cell(struct grid_row *row, const char *text)
+void grid_add_cell(struct source *source, struct grid_row *row, const char *text)
 {
     AUTO_TEXT struct text cell = {0};
     while (*text)
         text += decode(text, &cell);
     while (cell.length && cell.data[cell.length - 1] == ' ')
         text_truncate(&cell, cell.length - 1);
-    strings_add(&row->cells, text_string(&cell) + strspn(text_string(&cell), " "));
+    *APPEND(source->arena, &row->cells) =
+        arena_text(source->arena, text_string(&cell) + strspn(text_string(&cell), " "));
 }
 
 size_t grid_width(const struct grid *table)
 {
     size_t rows_with[MOST_CELLS + 1] = {0};
-    for (size_t i = 0; i < table->count; i++) {
-        const struct strings *cells = &table->rows[i].cells;
-        if (cells->count && cells->count <= MOST_CELLS && oneview_key_known(cells->items[0]))
-            rows_with[cells->count]++;
-    }
+    FOR_EACH (row, *table)
+        if (row->cells.count && row->cells.count <= MOST_CELLS &&
+            oneview_key_known(row->cells.items[0]))
+            rows_with[row->cells.count]++;
     size_t width = 2;
     for (size_t count = 3; count <= MOST_CELLS; count++)
         width = rows_with[count] > rows_with[width] ? count : width;
@@ -165,7 +151,7 @@ static bool is_header(const struct grid_row *row)
 /* A spreadsheet or a stray | leaves columns with no value at all, which stand for no run. */
 static bool is_blank_column(const struct grid *table, size_t column)
 {
-    for (const struct grid_row *row = table->rows; row && row < table->rows + table->count; row++)
+    FOR_EACH (row, *table)
         if (column < row->cells.count && *row->cells.items[column] && !is_header(row))
             return false;
     return true;
@@ -203,11 +189,11 @@ json_object *grid_columns(struct source *source, const struct grid *table)
 {
     if (table->count && is_blank_column(table, 0))
         return source_refuse(
-            source, table->rows[0].line,
+            source, table->items[0].line,
             "the table's first column is empty; remove it, so that each row starts with its key");
     AUTO_JSON json_object *columns = json_object_new_array();
     AUTO_JSON json_object *by_position = json_object_new_array();
-    size_t first_line = table->count ? table->rows[0].line : 1;
+    size_t first_line = table->count ? table->items[0].line : 1;
     size_t width = grid_width(table);
     for (size_t i = 1; i < width; i++) {
         json_object *column = NULL;
@@ -215,7 +201,7 @@ json_object *grid_columns(struct source *source, const struct grid *table)
             column = list_add(columns, source_node(source, first_line, json_object_new_object()));
         list_add(by_position, json_object_get(column));
     }
-    for (const struct grid_row *row = table->rows; row && row < table->rows + table->count; row++) {
+    FOR_EACH (row, *table) {
         if (is_header(row))
             continue;
         if (row->cells.count == 1 && !oneview_key_known(row->cells.items[0]))
@@ -225,12 +211,10 @@ json_object *grid_columns(struct source *source, const struct grid *table)
             return NULL;
     }
     /* Every report has these rows, in any order, so a table cut between rows may still parse. */
-    static const char *const always[] = {"run_command", "mpi_command", "run_directory",
-                                         "environment_variables"};
-    for (size_t i = 0; i < COUNT_OF(always); i++)
-        if (table->count && !field(list_item(columns, 0), always[i]))
-            source_warn(source, table->rows[table->count - 1].line, "missing-row",
+    FOR_EACH_PART (key, "run_command mpi_command run_directory environment_variables", " ")
+        if (table->count && !field(list_item(columns, 0), key))
+            source_warn(source, table->items[table->count - 1].line, "missing-row",
                         "the table has no row for %s, as every report does; it may be cut short",
-                        always[i]);
+                        key);
     return json_object_get(columns);
 }

@@ -1,7 +1,6 @@
 #include "formats/oneview/translation.h"
 
 #include "campaign/units.h"
-#include "core/definition/document.h"
 #include "core/definition/placeholder.h"
 #include "core/syntax/shell.h"
 
@@ -10,8 +9,9 @@
 
 enum { MOST_WARNINGS = 200, MOST_WRITTEN_MIB = 16, LARGEST_COUNT = 1000000000, LONGEST_TAG = 64 };
 
-void translation_refuse(struct translation *translation, json_object *node, const char *format, ...)
+void run_refuse(const struct oneview_run *run, json_object *node, const char *format, ...)
 {
+    struct translation *translation = run->translation;
     if (translation->failed)
         return;
     char message[sizeof translation->err->message];
@@ -20,40 +20,38 @@ void translation_refuse(struct translation *translation, json_object *node, cons
     translation->failed = true;
 }
 
-bool translation_would_warn(const struct translation *translation, const char *code,
-                            const char *topic)
+bool run_would_warn(const struct oneview_run *run, const char *code, const char *topic)
 {
     AUTO_FREE char *key = xformat("%s %s", code, topic);
-    return !translation->failed && !TABLE_GET(translation->noted, key);
+    return !run->translation->failed && !TABLE_GET(run->translation->noted, key);
 }
 
-void translation_warn(struct translation *translation, json_object *node, const char *code,
-                      const char *topic, const char *format, ...)
+void run_warn(const struct oneview_run *run, json_object *node, const char *code, const char *topic,
+              const char *format, ...)
 {
-    if (!translation_would_warn(translation, code, topic))
+    if (!run_would_warn(run, code, topic))
         return;
     char message[900];
     FORMAT_INTO(message, format);
-    AUTO_FREE char *key = xformat("%s %s", code, topic);
-    set_add(&translation->noted, key);
-    if (TABLE_COUNT(translation->noted) > MOST_WARNINGS)
-        translation_refuse(translation, node, "more than %d settings are not understood; %s",
-                           MOST_WARNINGS, message);
+    const struct import *import = run->translation->import;
+    set_add(&run->translation->noted, run_format(run, "%s %s", code, topic));
+    if (TABLE_COUNT(run->translation->noted) > MOST_WARNINGS)
+        run_refuse(run, node, "more than %d settings are not understood; %s", MOST_WARNINGS,
+                   message);
     else
-        warning_add(translation->import->warnings, code, "%s: %s",
-                    *document_place(node) ? document_place(node) : translation->import->file,
-                    message);
+        warning_add(import->warnings, code, "%s: %s",
+                    *document_place(node) ? document_place(node) : import->file, message);
 }
 
-bool translation_admit(struct translation *translation, json_object *node, size_t bytes)
+bool run_admit(const struct oneview_run *run, json_object *node, size_t bytes)
 {
-    translation->written += bytes;
-    if (translation->written > (size_t)MOST_WRITTEN_MIB << 20)
-        translation_refuse(translation, node,
-                           "written out for each run, the settings are more than %d MiB; split "
-                           "the campaign",
-                           MOST_WRITTEN_MIB);
-    return !translation->failed;
+    run->translation->written += bytes;
+    if (run->translation->written > (size_t)MOST_WRITTEN_MIB << 20)
+        run_refuse(run, node,
+                   "written out for each run, the settings are more than %d MiB; split "
+                   "the campaign",
+                   MOST_WRITTEN_MIB);
+    return !run->translation->failed;
 }
 
 bool setting_is_empty(json_object *node)
@@ -61,64 +59,60 @@ bool setting_is_empty(json_object *node)
     return !is_map(node) && !list_length(node) && !*document_text(node);
 }
 
-static json_object *setting_as(struct translation *translation, json_object *map, const char *key,
+static json_object *setting_as(const struct oneview_run *run, json_object *map, const char *key,
                                bool (*has_type)(json_object *), const char *wanted)
 {
     json_object *node = field(map, key);
     if (setting_is_empty(node))
         return NULL;
     if (!has_type(node))
-        translation_refuse(translation, node, "%s must be %s", key, wanted);
+        run_refuse(run, node, "%s must be %s", key, wanted);
     return has_type(node) ? node : NULL;
 }
 
-const char *setting_text(struct translation *translation, json_object *map, const char *key)
+const char *member_text(const struct oneview_run *run, json_object *map, const char *key)
 {
-    return document_text(setting_as(translation, map, key, is_text, "one value, not a table"));
+    return document_text(setting_as(run, map, key, is_text, "one value, not a table"));
 }
 
-json_object *setting_list(struct translation *translation, json_object *map, const char *key)
+json_object *member_list(const struct oneview_run *run, json_object *map, const char *key)
 {
-    return setting_as(translation, map, key, is_list, "a list, with no names and no gaps");
+    return setting_as(run, map, key, is_list, "a list, with no names and no gaps");
 }
 
-json_object *setting_map(struct translation *translation, json_object *map, const char *key)
+json_object *member_map(const struct oneview_run *run, json_object *map, const char *key)
 {
-    return setting_as(translation, map, key, is_map, "a table of names and values");
+    return setting_as(run, map, key, is_map, "a table of names and values");
 }
 
-int setting_count(struct translation *translation, json_object *map, const char *key, int least,
-                  int fallback)
+json_object *origin_of(const struct oneview_run *run, const char *key)
 {
-    const char *text = setting_text(translation, map, key);
+    return setting(run, key) ? setting(run, key) : run->settings;
+}
+
+void setting_refuse(const struct oneview_run *run, const char *key, const char *remedy)
+{
+    run_refuse(run, setting(run, key), "%s: '%.100s' will not do; use %s", key,
+               setting_text(run, key), remedy);
+}
+
+int setting_count(const struct oneview_run *run, const char *key, int least, int fallback)
+{
+    const char *text = setting_text(run, key);
     double number = 0;
     if (parse_real(text, &number) && number == floor(number) && number >= least &&
         number <= LARGEST_COUNT)
         return (int)number;
     if (*text)
-        translation_refuse(translation, field(map, key),
-                           "%s: '%.100s' will not do; use a whole number from %d", key, text,
-                           least);
+        setting_refuse(run, key, run_format(run, "a whole number from %d", least));
     return fallback;
 }
 
-json_object *placed_like(json_object *origin, const char *text)
+void run_remove(struct oneview_run *run, const char *map, const char *key)
 {
-    return document_placed(json_object_new_string(text), document_place(origin));
-}
-
-json_object *map_within(json_object *map, const char *key, json_object *origin)
-{
-    return field(map, key)
-               ? field(map, key)
-               : put(map, key, document_placed(json_object_new_object(), document_place(origin)));
-}
-
-json_object *list_within(json_object *map, const char *key, json_object *origin)
-{
-    return field(map, key)
-               ? field(map, key)
-               : put(map, key, document_placed(json_object_new_array(), document_place(origin)));
+    json_object_object_del(document_at(run->document, map), key);
+    if (!json_object_object_length(document_at(run->document, map)))
+        json_object_object_del(run->document, map);
 }
 
 /* A path is a list of two: as it is, and as a word for the shell. */
@@ -151,8 +145,7 @@ static void append_plain(const struct oneview_run *run, struct text *result, con
 {
     /* What follows a tag continues its path, and starts none that could be mapped. */
     AUTO_FREE char *piece = xformat("%s%.*s", after_tag ? "x" : "", (int)(end - start), start);
-    AUTO_FREE char *mapped =
-        (for_shell ? import_map_script : import_map_paths)(run->translation->import, piece);
+    AUTO_FREE char *mapped = import_map_paths(run->translation->import, piece, for_shell);
     AUTO_FREE char *escaped = placeholder_escape(mapped + (after_tag && *mapped));
     text_append(result, escaped);
 }
@@ -164,7 +157,7 @@ char *run_text(struct oneview_run *run, json_object *origin, const char *text, b
     for (const char *at = text; (at = strchr(at, '<')); at++) {
         bool in_quotes = at > text && (at[-1] == '"' || at[-1] == '\'');
         const char *value = find_tag(run, at, for_shell && !in_quotes);
-        if (!value || !translation_admit(run->translation, origin, strlen(value)))
+        if (!value || !run_admit(run, origin, strlen(value)))
             continue;
         append_plain(run, &result, plain, at, plain > text, for_shell);
         text_append(&result, value);
@@ -172,5 +165,5 @@ char *run_text(struct oneview_run *run, json_object *origin, const char *text, b
         plain = at + 1;
     }
     append_plain(run, &result, plain, plain + strlen(plain), plain > text, for_shell);
-    return text_take(&result);
+    return run_keep(run, text_take(&result));
 }

@@ -8,8 +8,11 @@
 
 struct translation {
     const struct import *import;
-    struct text_set noted; /* the topics that have had their warning */
-    struct strings bookkeeping;
+    struct arena *arena;
+    json_object *documents; /* a list that owns those of the runs */
+    struct arena scratch;   /* for texts; freed after each run */
+    struct text_set noted;  /* the topics that have had their warning */
+    struct texts bookkeeping;
     size_t written; /* bytes of text, over all runs */
     bool failed;
     struct error *err;
@@ -24,54 +27,60 @@ struct oneview_run {
     json_object *script;    /* the job script's text, placed where the settings name it; or NULL */
     json_object *document;
 };
+LIST_OF(oneview_runs, struct oneview_run);
 
 /* ---- translation.c ---- */
 
-void translation_refuse(struct translation *translation, json_object *node, const char *format, ...)
+void run_refuse(const struct oneview_run *run, json_object *node, const char *format, ...)
     PRINTF_LIKE(3);
 /* A sweep repeats its mistakes, so only the first warning with this code and topic is shown. */
-void translation_warn(struct translation *translation, json_object *node, const char *code,
-                      const char *topic, const char *format, ...) PRINTF_LIKE(5);
+void run_warn(const struct oneview_run *run, json_object *node, const char *code, const char *topic,
+              const char *format, ...) PRINTF_LIKE(5);
 /* Whether the next warning on this topic would be shown. */
-bool translation_would_warn(const struct translation *translation, const char *code,
-                            const char *topic);
+bool run_would_warn(const struct oneview_run *run, const char *code, const char *topic);
 /* Counts what a run adds to the campaign, and refuses at the limit. */
-bool translation_admit(struct translation *translation, json_object *node, size_t bytes);
+bool run_admit(const struct oneview_run *run, json_object *node, size_t bytes);
+
+#define setting(run, key) field((run)->settings, key)
+/* The setting, or else what a missing one is blamed on. */
+json_object *origin_of(const struct oneview_run *run, const char *key);
+void setting_refuse(const struct oneview_run *run, const char *key, const char *remedy);
 
 /* Getters lend. They refuse a value of another type, and take an empty one for absent. */
-const char *setting_text(struct translation *translation, json_object *map, const char *key);
-json_object *setting_list(struct translation *translation, json_object *map, const char *key);
-json_object *setting_map(struct translation *translation, json_object *map, const char *key);
-int setting_count(struct translation *translation, json_object *map, const char *key, int least,
-                  int fallback);
+const char *member_text(const struct oneview_run *run, json_object *map, const char *key);
+json_object *member_list(const struct oneview_run *run, json_object *map, const char *key);
+json_object *member_map(const struct oneview_run *run, json_object *map, const char *key);
+#define setting_text(run, key) member_text(run, (run)->settings, key)
+int setting_count(const struct oneview_run *run, const char *key, int least, int fallback);
 bool setting_is_empty(json_object *node);
 
-/* A text that is placed where `origin` is. */
-json_object *placed_like(json_object *origin, const char *text);
-/* Lends the map or list under `key`, which is added if it is not there. */
-json_object *map_within(json_object *map, const char *key, json_object *origin);
-json_object *list_within(json_object *map, const char *key, json_object *origin);
+/* As document_set and document_add, with the place of `origin`. */
+#define set_like(map, path, origin, text) document_set(map, path, document_place(origin), text)
+#define run_set(run, path, origin, text) set_like((run)->document, path, origin, text)
+#define run_add(run, path, origin, text)                                                           \
+    document_add((run)->document, path, document_place(origin), text)
+#define map_within(map, key, origin) document_within(map, key, document_place(origin))
 
-/* Text of the file as a campaign's text: paths mapped, braces escaped and known tags replaced.
- * The caller frees it. */
+/* Removes a key from one of the document's maps, and that map if it is then empty. */
+void run_remove(struct oneview_run *run, const char *map, const char *key);
+
+/* All texts that are made here last until the run is translated. */
+#define run_keep(run, text) ((char *)arena_keep(&(run)->translation->scratch, text))
+#define run_format(run, ...) run_keep(run, xformat(__VA_ARGS__))
+/* Text of the file as a campaign's text: paths mapped, braces escaped and known tags replaced. */
 char *run_text(struct oneview_run *run, json_object *origin, const char *text, bool for_shell);
 /* Makes a tag stand for a path, whose braces are escaped already. */
 void run_tag_path(struct oneview_run *run, const char *tag, const char *path);
 
 /* ---- runs.c ---- */
 
-/* The base run and then its variants, from the settings of each column. */
-struct oneview_run *runs_gather(struct translation *translation, json_object *columns,
-                                size_t *count);
-void runs_free(struct oneview_run *runs, size_t count);
+/* The base run and then its variants, from the settings of one column or more. */
+struct oneview_runs runs_gather(struct translation *translation, json_object *columns);
 
 /* ---- The steps that fill a run's document, in their order ---- */
 
-/* Applies one table's variables over those that the run has inherited. */
-void environment_gather(struct oneview_run *run, json_object *unset, json_object *variables,
-                        json_object *shorthands);
-void environment_translate(struct oneview_run *run);
 void program_translate(struct oneview_run *run);
+void environment_translate(struct oneview_run *run);
 /* Reads the job script, and how it is submitted. */
 void batch_begin(struct oneview_run *run);
 /* Makes the count tags stand for the numbers in the settings. */
@@ -79,13 +88,11 @@ void counts_tag(struct oneview_run *run);
 /* Sizes, launcher and command. Count tags stand for numbers before this step, and placeholders
  * after it. */
 void launcher_translate(struct oneview_run *run);
-/* The launcher's text, from the job script or from mpi_command, with the tags as they now stand.
- * The caller frees it. */
-char *batch_launcher(struct oneview_run *run);
+/* The launcher's text, from the job script or from mpi_command, with the tags as they now stand. */
+const char *batch_launcher(struct oneview_run *run);
 void batch_finish(struct oneview_run *run);
 void profiler_translate(struct oneview_run *run);
 
 /* ---- campaign.c ---- */
 
-json_object *campaign_assemble(struct translation *translation, struct oneview_run *runs,
-                               size_t count);
+json_object *campaign_assemble(struct oneview_runs runs);

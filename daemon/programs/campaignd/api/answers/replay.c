@@ -2,7 +2,7 @@
 
 #include "campaign/units.h"
 #include "core/definition/definition.h"
-#include "formats/yaml_writer.h"
+#include "formats/yaml.h"
 #include "store/configurations.h"
 
 #include <math.h>
