@@ -1,35 +1,11 @@
 /* main.c - campaignctl: runs one command, and turns its outcome into a message and an exit
  * status. See docs/commands.md. */
-#include "campaign/places.h"
 #include "commands/commands.h"
 #include "common/interrupt.h"
 #include "completion/completion.h"
 
 #include <locale.h>
 #include <signal.h>
-#include <stdlib.h>
-
-static const char *option_or_variable(const struct client *client, const char *option,
-                                      const char *variable)
-{
-    const char *given = option_text(&client->arguments, option);
-    const char *value = getenv(variable);
-    return given ? given : value && *value ? value : NULL;
-}
-
-static void open_api(struct client *client)
-{
-    const char *socket = option_text(&client->arguments, "socket");
-    AUTO_FREE char *state_directory = default_state_directory();
-    AUTO_FREE char *usual = default_socket(state_directory);
-    api_open(&client->api,
-             (struct endpoint){
-                 .socket = socket ? socket : usual,
-                 .url = socket ? NULL : option_or_variable(client, "url", "CAMPAIGN_URL"),
-                 .token = getenv("CAMPAIGN_TOKEN"),
-                 .ca_file = option_or_variable(client, "ca-file", "CAMPAIGN_CA_FILE"),
-             });
-}
 
 static int run(struct client *client, struct error *err)
 {
@@ -49,7 +25,7 @@ static int run(struct client *client, struct error *err)
     if (options_exclude(&client->arguments, "socket", "url", err) < 0)
         return -1;
     client->json = option_given(&client->arguments, "json");
-    open_api(client);
+    client_open_api(client);
     return command->run(client, err);
 }
 
@@ -117,7 +93,7 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_DFL);
     struct client client = {.out = page_for(stdout), .messages = page_for(stderr)};
     if (argc > 1 && string_equals(argv[1], "--complete")) {
-        completion_print(&client, argv + 2, open_api);
+        completion_print(&client, argv + 2);
         return finish(&client, EXIT_OK);
     }
     struct error err = {0};

@@ -1,28 +1,20 @@
 /* artifacts.c - `artifacts`: list and fetch the files that profilers wrote. */
 #include "campaign/files.h"
 #include "commands/commands.h"
-#include "display/table.h"
-#include "views/words.h"
 
-#include <string.h>
 #include <unistd.h>
 
 static void list(struct page *page, json_object *files)
 {
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "Run", ALIGN_RIGHT);
-    table_column(&table, "Configuration", ALIGN_LEFT);
-    table_column(&table, "Size", ALIGN_RIGHT);
-    table_column(&table, "Name", ALIGN_LEFT);
-    for (size_t i = 0; i < list_length(files); i++) {
-        json_object *file = list_item(files, i);
-        AUTO_FREE char *size = format_quantity(field_number(file, "size"), "B");
-        table_integer(&table, STYLE_PLAIN, field_int(file, "run", 0));
-        table_text(&table, text_of(file, "configuration"));
-        table_text(&table, size);
-        table_text(&table, text_of(file, "name"));
+    AUTO_GRID struct grid grid = {0};
+    for (EACH_ITEM(file, files)) {
+        grid_integer(&grid, "Run", STYLE_PLAIN, field_int(file, "run", 0));
+        grid_text(&grid, "Configuration", text_of(file, "configuration"));
+        grid_take(&grid, "Size", ALIGN_RIGHT, format_quantity(field_number(file, "size"), "B"));
+        grid_text(&grid, "Name", text_of(file, "name"));
+        grid_end_row(&grid);
     }
-    table_print(&table, page);
+    grid_print(&grid, page);
 }
 
 static int fetch(struct client *client, const char *run, const char *name, FILE *sink,
@@ -31,7 +23,7 @@ static int fetch(struct client *client, const char *run, const char *name, FILE 
     AUTO_TEXT struct text path = campaign_path(client, "artifacts");
     path_add_segment(&path, run);
     path_add_query(&path, "name", name);
-    return api_download(&client->api, path.data, sink, err);
+    return api_send(&client->api, (struct call){.path = path.data, .sink = sink}, err);
 }
 
 static int save(struct client *client, json_object *file, const char *directory, struct error *err)
@@ -95,21 +87,15 @@ static int artifacts(struct client *client, struct error *err)
     return EXIT_OK;
 }
 
-static const struct command_option artifacts_options[] = {
-    {"output", "DIRECTORY", "download them, into a folder for each run"},
-    OPTION_CURSOR,
-    {0},
-};
-
 const struct command artifacts_command = {
     .name = "artifacts",
     .operands = "[ID[:CONFIGURATION] [RUN [NAME]]]",
     .first_operand = OPERAND_CONFIGURATION,
-    .most_operands = 3,
     .summary = "List or download the files that profilers wrote",
     .examples = "campaignctl artifacts\n"
                 "campaignctl artifacts 12:ranks=8 --output raw\n"
                 "campaignctl artifacts 12 45 rank-0.data > perf.data\n",
-    .options = artifacts_options,
+    .options = OPTIONS({"output", "DIRECTORY", "download them, into a folder for each run"},
+                       OPTION_CURSOR),
     .run = artifacts,
 };

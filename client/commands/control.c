@@ -1,17 +1,6 @@
 /* control.c - `cancel`, `pause`, `resume`, `retry` and `extend`: steering a campaign. None has a
  * default ID, so that a slip cannot hit the wrong one. */
 #include "common/follow.h"
-#include "views/progress.h"
-#include "views/words.h"
-
-#include <string.h>
-
-#define OPTION_WAIT                                                                                \
-    {                                                                                              \
-        "wait", NULL, "show progress, and the results at the end"                                  \
-    }
-
-static const struct command_option wait_options[] = {OPTION_WAIT, {0}};
 
 static void describe_outcome(struct page *page, json_object *status)
 {
@@ -36,8 +25,7 @@ static void describe_outcome(struct page *page, json_object *status)
 static int post_action(struct client *client, json_object *body, struct error *err)
 {
     AUTO_TEXT struct text path = campaign_path(client, client->arguments.command->name);
-    AUTO_JSON json_object *status =
-        api_call(&client->api, (struct request){"POST", path.data, body, NULL}, err);
+    AUTO_JSON json_object *status = api_post(&client->api, path.data, body, err);
     if (!status)
         return -1;
     if (option_given(&client->arguments, "wait"))
@@ -49,15 +37,15 @@ static int post_action(struct client *client, json_object *body, struct error *e
 
 static int act(struct client *client, struct error *err)
 {
-    return post_action(client, NULL, err);
+    AUTO_JSON json_object *body = json_object_new_object();
+    options_put(&client->arguments, "accept-changes", body);
+    return post_action(client, body, err);
 }
 
 const struct command cancel_command = {
     .name = "cancel",
     .operands = "ID",
     .first_operand = OPERAND_CAMPAIGN,
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Stop a campaign now, and keep what it has measured",
     .examples = "campaignctl cancel 12\n"
                 "campaignctl cancel last\n",
@@ -68,8 +56,6 @@ const struct command pause_command = {
     .name = "pause",
     .operands = "ID",
     .first_operand = OPERAND_CAMPAIGN,
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Finish the runs in progress, then give up the allocations",
     .details = "Pending jobs are withdrawn. Nothing more runs until you resume it.\n",
     .examples = "campaignctl pause 12\n",
@@ -80,45 +66,28 @@ const struct command resume_command = {
     .name = "resume",
     .operands = "ID",
     .first_operand = OPERAND_CAMPAIGN,
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Go on with a paused campaign",
     .examples = "campaignctl resume 12 --wait\n",
-    .options = wait_options,
+    .options = OPTIONS(OPTION_WAIT),
     .run = act,
-};
-
-static int retry(struct client *client, struct error *err)
-{
-    AUTO_JSON json_object *body = json_object_new_object();
-    if (option_given(&client->arguments, "accept-changes"))
-        put_bool(body, "accept_changes", true);
-    return post_action(client, body, err);
-}
-
-static const struct command_option retry_options[] = {
-    {"accept-changes", NULL, "go on with the files as they are now, and count afresh"},
-    OPTION_WAIT,
-    {0},
 };
 
 const struct command retry_command = {
     .name = "retry",
     .operands = "ID",
     .first_operand = OPERAND_CAMPAIGN,
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Run what a failed or cancelled campaign still lacks",
     .details = "Successful runs are kept. To change the definition, submit it again instead.\n",
     .examples = "campaignctl retry last --wait\n"
                 "campaignctl retry 12 --accept-changes\n",
-    .options = retry_options,
-    .run = retry,
+    .options =
+        OPTIONS({"accept-changes", NULL, "go on with the files as they are now, and count afresh"},
+                OPTION_WAIT),
+    .run = act,
 };
 
 static int extend(struct client *client, struct error *err)
 {
-    static const char *const counts[] = {"by", "repetitions", "max"};
     const struct arguments *arguments = &client->arguments;
     const char *precision = option_text(arguments, "precision");
     int ways = option_given(arguments, "by") + option_given(arguments, "repetitions") +
@@ -141,36 +110,28 @@ static int extend(struct client *client, struct error *err)
                          budget);
     if (budget)
         put_number(body, "core_hours", core_hours);
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        if (option_given(arguments, counts[i]))
-            put_int(body, counts[i], option_count(arguments, counts[i]));
+    options_put(arguments, "by repetitions max", body);
     if (option_given(arguments, "set"))
-        put_from(body, "set", arguments->options);
+        option_values(arguments, "set", put(body, "set", json_object_new_array()));
     if (arguments->configuration)
         put_text(body, "configuration", arguments->configuration);
     return post_action(client, body, err);
 }
 
-static const struct command_option extend_options[] = {
-    {"by", "N", "this many more runs of each configuration"},
-    {"repetitions", "N", "this many runs of each in all"},
-    {"precision", "PERCENT", "until half the interval is within this share of the median"},
-    {"max", "N", "the most runs of each to spend on the precision"},
-    {"set", "NAME=VALUES", "further values of a parameter, such as ranks=8,16; may be repeated"},
-    {"core-hours", "TOTAL", "raise the budget to this"},
-    OPTION_WAIT,
-    {0},
-};
-
 const struct command extend_command = {
     .name = "extend",
     .operands = "ID[:CONFIGURATION]",
     .first_operand = OPERAND_CONFIGURATION,
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Add runs or configurations to a campaign, even after it has ended",
     .examples = "campaignctl extend 12 --by 10\n"
                 "campaignctl extend last:ranks=64 --precision 1% --max 100 --wait\n",
-    .options = extend_options,
+    .options = OPTIONS(
+        {"by", "N", "this many more runs of each configuration"},
+        {"repetitions", "N", "this many runs of each in all"},
+        {"precision", "PERCENT", "until half the interval is within this share of the median"},
+        {"max", "N", "the most runs of each to spend on the precision"},
+        {"set", "NAME=VALUES",
+         "further values of a parameter, such as ranks=8,16; may be repeated"},
+        {"core-hours", "TOTAL", "raise the budget to this"}, OPTION_WAIT),
     .run = extend,
 };

@@ -1,7 +1,5 @@
 /* doctor.c - `doctor`: show the daemon's findings, and see its probe through. */
-#include "common/follow.h"
 #include "common/submission.h"
-#include "views/words.h"
 
 static void show_checks(struct client *client, json_object *reply)
 {
@@ -30,8 +28,7 @@ static int exit_status_of(json_object *reply)
 /* One that has failed stays, for its logs. */
 static int probe(struct client *client, json_object *body, struct error *err)
 {
-    AUTO_JSON json_object *queued =
-        api_call(&client->api, (struct request){"POST", "/v1/doctor/probes", body, NULL}, err);
+    AUTO_JSON json_object *queued = api_post(&client->api, "/v1/doctor/probes", body, err);
     AUTO_JSON json_object *ended = queued ? follow_campaign(client, queued, FOLLOW_BAR, err) : NULL;
     AUTO_FREE char *path = xformat("/v1/doctor/probes/%" PRId64, field_int(ended, "id", 0));
     AUTO_JSON json_object *verdict = ended ? api_get(&client->api, path, err) : NULL;
@@ -41,8 +38,7 @@ static int probe(struct client *client, json_object *body, struct error *err)
     show_checks(client, verdict);
     AUTO_TEXT struct text campaign = campaign_path(client, NULL);
     if (field_bool(verdict, "healthy") &&
-        api_send(&client->api, (struct request){.method = "DELETE", .path = campaign.data}, err) <
-            0)
+        api_send(&client->api, (struct call){.method = "DELETE", .path = campaign.data}, err) < 0)
         page_prose(&client->messages, STYLE_WARN, "Its campaign is left: %s", err->message);
     return exit_status_of(verdict);
 }
@@ -59,8 +55,7 @@ static int doctor(struct client *client, struct error *err)
     AUTO_JSON json_object *body = json_object_new_object();
     put_from(body, "environment", submission);
     client->api.patient = true;
-    AUTO_JSON json_object *reply =
-        api_call(&client->api, (struct request){"POST", "/v1/doctor", body, NULL}, err);
+    AUTO_JSON json_object *reply = api_post(&client->api, "/v1/doctor", body, err);
     if (!reply)
         return -1;
     client_prints_json(client);
@@ -71,12 +66,6 @@ static int doctor(struct client *client, struct error *err)
                                                   : exit_status_of(reply);
 }
 
-static const struct command_option options[] = {
-    {"probe", NULL, "also run one job of one core, to try a compute node"},
-    {"set", "KEY=VALUE", "a key of that job, such as slurm.account; may be repeated"},
-    {0},
-};
-
 const struct command doctor_command = {
     .name = "doctor",
     .operands = "",
@@ -84,6 +73,8 @@ const struct command doctor_command = {
     .details = "Programs are looked for in your environment. The exit status is 5 after a fault.\n",
     .examples = "campaignctl doctor\n"
                 "campaignctl doctor --probe --set slurm.account=abc\n",
-    .options = options,
+    .options =
+        OPTIONS({"probe", NULL, "also run one job of one core, to try a compute node"},
+                {"set", "KEY=VALUE", "a key of that job, such as slurm.account; may be repeated"}),
     .run = doctor,
 };

@@ -1,6 +1,5 @@
 /* exclusions.c - `exclude` and `include`: the user's own word on whether a run counts. */
 #include "commands/commands.h"
-#include "views/words.h"
 
 static int decide(struct client *client, json_object *body, struct error *err)
 {
@@ -10,8 +9,7 @@ static int decide(struct client *client, json_object *body, struct error *err)
     AUTO_TEXT struct text path = campaign_path(client, "runs");
     path_add_segment(&path, operand(&client->arguments, 1));
     path_add_segment(&path, client->arguments.command->name);
-    AUTO_JSON json_object *run =
-        api_call(&client->api, (struct request){"POST", path.data, body, NULL}, err);
+    AUTO_JSON json_object *run = api_post(&client->api, path.data, body, err);
     if (!run)
         return -1;
     if (client_prints_json(client))
@@ -39,21 +37,14 @@ static int exclude(struct client *client, struct error *err)
     return decide(client, body, err);
 }
 
-static const struct command_option exclude_options[] = {
-    {"reason", "TEXT", "why the run does not describe the program"},
-    {0},
-};
-
 const struct command exclude_command = {
     .name = "exclude",
     .operands = "ID RUN",
     .first_operand = OPERAND_CAMPAIGN,
-    .least_operands = 2,
-    .most_operands = 2,
     .summary = "Leave a run out of the figures, with a reason",
     .details = "The run is kept, and results say that it was excluded. No run takes its place.\n",
     .examples = "campaignctl exclude 12 57 --reason 'the file server was down'\n",
-    .options = exclude_options,
+    .options = OPTIONS({"reason", "TEXT", "why the run does not describe the program"}),
     .run = exclude,
 };
 
@@ -66,8 +57,6 @@ const struct command include_command = {
     .name = "include",
     .operands = "ID RUN",
     .first_operand = OPERAND_CAMPAIGN,
-    .least_operands = 2,
-    .most_operands = 2,
     .summary = "Let an excluded run count again",
     .examples = "campaignctl include 12 57\n",
     .run = include,

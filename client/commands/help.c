@@ -98,7 +98,6 @@ static int help(struct client *client, struct error *err)
 const struct command help_command = {
     .name = "help",
     .operands = "[COMMAND]",
-    .most_operands = 1,
     .summary = "Show a command's options and examples",
     .examples = "campaignctl help extend\n",
     .run = help,

@@ -11,7 +11,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 #include <yaml.h>
 
@@ -172,7 +171,6 @@ static int init(struct client *client, struct error *err)
 const struct command init_command = {
     .name = "init",
     .operands = "[FILE] [-- PROGRAM [ARGUMENT]...]",
-    .most_operands = ANY_NUMBER,
     .summary = "Write a short, commented campaign file to start from",
     .details =
         "FILE is campaign.yaml unless given, or - for standard output. It is never overwritten.\n"

@@ -1,9 +1,5 @@
 /* logs.c - `logs`: a run's output to read, or one of its streams byte for byte. */
 #include "commands/commands.h"
-#include "views/runs.h"
-#include "views/words.h"
-
-#include <string.h>
 
 static void write_bytes(struct client *client, const char *bytes, size_t length)
 {
@@ -22,7 +18,7 @@ static int copy_run_stream(struct client *client, int64_t run, const char *strea
     do {
         AUTO_TEXT struct text path = campaign_path(client, "runs");
         text_printf(&path, "/%" PRId64 "/%s?offset=%zu", run, stream, offset);
-        if (api_send(&client->api, (struct request){.path = path.data}, err) < 0)
+        if (api_send(&client->api, (struct call){.path = path.data}, err) < 0)
             return -1;
         write_bytes(client, text_string(piece), piece->length);
         offset += piece->length;
@@ -55,10 +51,9 @@ static int check_choice(const struct arguments *arguments, struct error *err)
     if (run && option_given(arguments, "build"))
         return error_set(err, ERROR_INVALID, "name either a run or a build, not both");
     if (options_exclude(arguments, "job", "build", err) < 0 ||
-        options_exclude(arguments, "stdout", "stderr", err) < 0 ||
-        options_exclude(arguments, "json", "stdout", err) < 0)
+        options_exclude(arguments, "stdout", "stderr", err) < 0)
         return -1;
-    return options_exclude(arguments, "json", "stderr", err);
+    return options_exclude(arguments, "json", "stdout stderr", err);
 }
 
 static int logs(struct client *client, struct error *err)
@@ -70,9 +65,7 @@ static int logs(struct client *client, struct error *err)
         return -1;
     AUTO_TEXT struct text path = campaign_path(client, "logs");
     path_add_query(&path, "run", operand(arguments, 1));
-    path_add_query(&path, "job", option_text(arguments, "job"));
-    path_add_query(&path, "build", option_text(arguments, "build"));
-    AUTO_JSON json_object *reply = api_get(&client->api, path.data, err);
+    AUTO_JSON json_object *reply = client_get(client, &path, "job build", err);
     if (!reply)
         return -1;
     if (option_given(arguments, "stdout"))
@@ -84,19 +77,10 @@ static int logs(struct client *client, struct error *err)
     return EXIT_OK;
 }
 
-static const struct command_option options[] = {
-    {"job", "N", "show a job's own log instead"},
-    {"build", "N", "show a build's log instead; status lists the builds"},
-    {"stdout", NULL, "copy the run's whole standard output, and nothing else"},
-    {"stderr", NULL, "the same for its error output"},
-    {0},
-};
-
 const struct command logs_command = {
     .name = "logs",
     .operands = "[ID [RUN]]",
     .first_operand = OPERAND_CAMPAIGN,
-    .most_operands = 2,
     .summary = "Show the output of a run, or the log of a job or a build",
     .details = "Without RUN: the run in progress, else the latest failure of a failed\n"
                "configuration, else the latest run.\n",
@@ -104,6 +88,9 @@ const struct command logs_command = {
                 "campaignctl logs 12 345 --stdout > run.out\n"
                 "campaignctl logs 12 --job 3\n"
                 "campaignctl logs 12 --build 2\n",
-    .options = options,
+    .options = OPTIONS({"job", "N", "show a job's own log instead"},
+                       {"build", "N", "show a build's log instead; status lists the builds"},
+                       {"stdout", NULL, "copy the run's whole standard output, and nothing else"},
+                       {"stderr", NULL, "the same for its error output"}),
     .run = logs,
 };

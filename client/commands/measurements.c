@@ -1,22 +1,9 @@
 /* measurements.c - `results`, `runs` and `outliers`: what a campaign has measured. */
 #include "commands/commands.h"
-#include "views/results.h"
-#include "views/runs.h"
-#include "views/words.h"
-
-static struct text filtered_path(const struct client *client, const char *below)
-{
-    struct text path = campaign_path(client, below);
-    path_add_query(&path, "configuration", client->arguments.configuration);
-    return path;
-}
 
 static void add_metric_names(struct strings *names, json_object *reply)
 {
-    json_object *metrics = field(reply, "metrics");
-    if (!is_map(metrics))
-        return;
-    json_object_object_foreach (metrics, name, description) {
+    json_object_object_foreach (map_of(reply, "metrics"), name, description) {
         (void)description;
         if (!strings_contain(names, name))
             strings_add(names, name);
@@ -39,11 +26,8 @@ static int results(struct client *client, struct error *err)
     struct results_choice choice = {.metric = option_text(&client->arguments, "metric"),
                                     .every_metric = option_given(&client->arguments, "all"),
                                     .distributions = option_given(&client->arguments, "histogram")};
-    AUTO_TEXT struct text path = filtered_path(client, "results");
-    path_add_query(&path, "metric", choice.metric);
-    if (path_add_share(&path, client, "efficiency", err) < 0)
-        return -1;
-    AUTO_JSON json_object *reply = api_get(&client->api, path.data, err);
+    AUTO_TEXT struct text path = campaign_path(client, "results");
+    AUTO_JSON json_object *reply = client_get(client, &path, "metric efficiency", err);
     if (!reply)
         return -1;
     if (!client_prints_json(client))
@@ -51,25 +35,20 @@ static int results(struct client *client, struct error *err)
     return EXIT_OK;
 }
 
-static const struct command_option results_options[] = {
-    {"metric", "NAME", "show this metric instead of the primary one"},
-    {"all", NULL, "show every metric"},
-    {"histogram", NULL, "add the primary metric's deciles and histogram"},
-    {"efficiency", "PERCENT", "name the largest scale that keeps this; 70% by default"},
-    {0},
-};
-
 const struct command results_command = {
     .name = "results",
     .operands = "[ID[:CONFIGURATION]]",
     .first_operand = OPERAND_CONFIGURATION,
-    .most_operands = 1,
     .summary = "Show medians, speed-up and efficiency, with their intervals",
     .details = "A campaign that is still running shows what it has so far.\n",
     .examples = "campaignctl results\n"
                 "campaignctl results lj-melt@previous --metric max_rss\n"
                 "campaignctl results 12:gcc,ranks=8 --all\n",
-    .options = results_options,
+    .options = OPTIONS(
+        {"metric", "NAME", "show this metric instead of the primary one"},
+        {"all", NULL, "show every metric"},
+        {"histogram", NULL, "add the primary metric's deciles and histogram"},
+        {"efficiency", "PERCENT", "name the largest scale that keeps this; 70% by default"}),
     .run = results,
 };
 
@@ -88,9 +67,8 @@ static int runs(struct client *client, struct error *err)
     AUTO_JSON json_object *status = campaign_resolve(client, err);
     if (!status)
         return -1;
-    AUTO_TEXT struct text path = filtered_path(client, "runs");
-    path_add_query(&path, "kind", option_text(&client->arguments, "kind"));
-    path_add_query(&path, "outcome", option_text(&client->arguments, "outcome"));
+    AUTO_TEXT struct text path = campaign_path(client, "runs");
+    path_add_choices(&path, client, "kind outcome", err);
     AUTO_JSON json_object *reply = client_fetch_list(client, path.data, "runs", INT64_MAX, err);
     if (!reply || check_metric(reply, option_text(&client->arguments, "metric"), err) < 0)
         return -1;
@@ -99,54 +77,34 @@ static int runs(struct client *client, struct error *err)
     return EXIT_OK;
 }
 
-static const struct command_option runs_options[] = {
-    {"kind", "KIND", "only warm-up, timed or profiled runs"},
-    {"outcome", "OUTCOME", "only ok, failed, timeout or interrupted runs"},
-    {"metric", "NAME", "show this metric instead of the primary one"},
-    {"all", NULL, "show every metric"},
-    OPTION_LIMIT,
-    OPTION_CURSOR,
-    {0},
-};
-
 const struct command runs_command = {
     .name = "runs",
     .operands = "[ID[:CONFIGURATION]]",
     .first_operand = OPERAND_CONFIGURATION,
-    .most_operands = 1,
     .summary = "List single runs, oldest first",
     .examples = "campaignctl runs last:ranks=2 --all\n"
                 "campaignctl runs 12 --outcome failed\n",
-    .options = runs_options,
+    .options = OPTIONS({"kind", "KIND", "only warm-up, timed or profiled runs"},
+                       {"outcome", "OUTCOME", "only ok, failed, timeout or interrupted runs"},
+                       {"metric", "NAME", "show this metric instead of the primary one"},
+                       {"all", NULL, "show every metric"}, OPTION_LIMIT, OPTION_CURSOR),
     .run = runs,
 };
 
 static int outliers(struct client *client, struct error *err)
 {
-    AUTO_TEXT struct text path = filtered_path(client, "outliers");
-    path_add_query(&path, "metric", option_text(&client->arguments, "metric"));
-    AUTO_JSON json_object *reply = api_get(&client->api, path.data, err);
-    if (!reply)
-        return -1;
-    if (!client_prints_json(client))
-        view_outliers(&client->out, reply);
-    return EXIT_OK;
+    AUTO_TEXT struct text path = campaign_path(client, "outliers");
+    return client_show(client, client_get(client, &path, "metric", err), view_outliers);
 }
-
-static const struct command_option outliers_options[] = {
-    {"metric", "NAME", "judge by this metric instead of the primary one"},
-    {0},
-};
 
 const struct command outliers_command = {
     .name = "outliers",
     .operands = "[ID[:CONFIGURATION]]",
     .first_operand = OPERAND_CONFIGURATION,
-    .most_operands = 1,
     .summary = "List runs that lie far from their median, and what set them apart",
     .details = "They are flagged, never dropped: the results include them.\n",
     .examples = "campaignctl outliers\n"
                 "campaignctl outliers 12:nodes=4 --metric max_rss\n",
-    .options = outliers_options,
+    .options = OPTIONS({"metric", "NAME", "judge by this metric instead of the primary one"}),
     .run = outliers,
 };

@@ -1,11 +1,7 @@
 /* profile.c - `profile`: where the time goes, what stops scaling, and what has changed. */
-#include "views/profile.h"
 #include "commands/commands.h"
-#include "views/remarks.h"
-#include "views/words.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { USUAL_FUNCTIONS = 15, USUAL_CONFIGURATIONS = 32 };
 /* Of all the time. A short run has many functions of one or two samples. */
@@ -25,12 +21,10 @@ static int check_usage(const struct arguments *arguments, struct error *err)
     if (arguments->configuration && count > 1 + (size_t)option_given(arguments, "diff"))
         return error_set(err, ERROR_INVALID, "the configuration is named twice; leave out ':%s'",
                          arguments->configuration);
-    return options_exclude(arguments, "scaling", "diff", err) < 0 ||
-                   options_exclude(arguments, "scaling", "format", err) < 0 ||
-                   options_exclude(arguments, "diff", "format", err) < 0 ||
-                   options_exclude(arguments, "json", "format", err) < 0
-               ? -1
-               : 0;
+    if (options_exclude(arguments, "scaling", "diff format", err) < 0 ||
+        options_exclude(arguments, "diff", "format", err) < 0)
+        return -1;
+    return options_exclude(arguments, "json", "format", err);
 }
 
 /* "ID A B" names two configurations of one campaign, and so does "A B" if they are plainly such. */
@@ -72,7 +66,7 @@ static struct text view_path(struct client *client, const char *view)
 static int print_folded(struct client *client, struct error *err)
 {
     AUTO_TEXT struct text path = view_path(client, "folded");
-    if (api_send(&client->api, (struct request){.path = path.data}, err) < 0)
+    if (api_send(&client->api, (struct call){.path = path.data}, err) < 0)
         return -1;
     if (!client->api.reply.length)
         return error_set(err, ERROR_NOT_FOUND, "there are no stacks; see campaignctl profile %s",
@@ -84,9 +78,8 @@ static int print_folded(struct client *client, struct error *err)
 static int explain_emptiness(json_object *reply, struct error *err)
 {
     const char *view = text_of(reply, "view");
-    json_object *warnings = field(reply, "warnings");
-    for (size_t i = 0; i < list_length(warnings); i++)
-        if (string_equals(field_text(list_item(warnings, i), "code"), "no-functions"))
+    for (EACH_ITEM(warning, field(reply, "warnings")))
+        if (string_equals(field_text(warning, "code"), "no-functions"))
             return error_set(err, ERROR_NOT_FOUND, "there is nothing to compare");
     return error_set(
         err, ERROR_NOT_FOUND, "%s%s",
@@ -146,24 +139,10 @@ static int profile(struct client *client, struct error *err)
     return client_prints_json(client) ? EXIT_OK : show(client, reply, err);
 }
 
-static const struct command_option profile_options[] = {
-    {"scaling", NULL, "show each function's share of the lost efficiency"},
-    {"diff", NULL, "show what changed from A to B"},
-    {"format", "folded", "print call stacks for a flame-graph tool"},
-    {"top", "N", "show this many functions, instead of up to 15 that matter"},
-    {"all", NULL, "show every function, whatever the definition's filter"},
-    {"ranks", NULL, "also show each rank"},
-    {"modules", NULL, "also show each program and library"},
-    OPTION_LIMIT,
-    OPTION_CURSOR,
-    {0},
-};
-
 const struct command profile_command = {
     .name = "profile",
     .operands = "[ID [CONFIGURATION]] | [ID] --diff A B",
     .first_operand = OPERAND_CONFIGURATION,
-    .most_operands = 3,
     .summary = "Show where the time goes, and which code stops scaling",
     .details =
         "The campaign needs `profile` in its file, or --profile when it is submitted.\n"
@@ -173,6 +152,13 @@ const struct command profile_command = {
                 "campaignctl profile --diff lj-melt@previous lj-melt\n"
                 "campaignctl profile 12 --diff gcc aocc\n"
                 "campaignctl profile 12:ranks=8 --format folded | flamegraph.pl > flames.svg\n",
-    .options = profile_options,
+    .options = OPTIONS({"scaling", NULL, "show each function's share of the lost efficiency"},
+                       {"diff", NULL, "show what changed from A to B"},
+                       {"format", "folded", "print call stacks for a flame-graph tool"},
+                       {"top", "N", "show this many functions, instead of up to 15 that matter"},
+                       {"all", NULL, "show every function, whatever the definition's filter"},
+                       {"ranks", NULL, "also show each rank"},
+                       {"modules", NULL, "also show each program and library"}, OPTION_LIMIT,
+                       OPTION_CURSOR),
     .run = profile,
 };

@@ -1,9 +1,6 @@
 /* progress.c - `status`, `watch` and `wait`: how a campaign is getting on. */
-#include "views/progress.h"
 #include "campaign/clock.h"
 #include "common/follow.h"
-#include "views/status.h"
-#include "views/words.h"
 
 static int status(struct client *client, struct error *err)
 {
@@ -15,20 +12,14 @@ static int status(struct client *client, struct error *err)
     return EXIT_OK;
 }
 
-static const struct command_option status_options[] = {
-    {"all", NULL, "list every configuration and build, however many there are"},
-    {0},
-};
-
 const struct command status_command = {
     .name = "status",
     .operands = "[ID]",
     .first_operand = OPERAND_CAMPAIGN,
-    .most_operands = 1,
     .summary = "Show progress, why jobs are pending, and what has failed",
     .examples = "campaignctl status\n"
                 "campaignctl status lj-melt --all\n",
-    .options = status_options,
+    .options = OPTIONS({"all", NULL, "list every configuration and build, however many there are"}),
     .run = status,
 };
 
@@ -55,7 +46,6 @@ const struct command watch_command = {
     .name = "watch",
     .operands = "[ID]",
     .first_operand = OPERAND_CAMPAIGN,
-    .most_operands = 1,
     .summary = "Show jobs and configurations live, until the campaign ends",
     .details = "Exits with 1 if it failed or was cancelled. Ctrl-C leaves it running.\n",
     .examples = "campaignctl watch\n"
@@ -79,7 +69,6 @@ const struct command wait_command = {
     .name = "wait",
     .operands = "[ID]",
     .first_operand = OPERAND_CAMPAIGN,
-    .most_operands = 1,
     .summary = "Wait for the campaign to end, with a progress bar",
     .details = "Exits with 1 if it failed or was cancelled. Ctrl-C leaves it running.\n",
     .examples = "campaignctl wait 12 && campaignctl results 12\n",

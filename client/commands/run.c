@@ -1,9 +1,6 @@
 /* run.c - `run`: a definition made from options. The program's words go as a list, which no
  * shell sees. */
-#include "campaign/units.h"
 #include "common/submission.h"
-
-#include <string.h>
 
 static const struct size_option {
     const char *option;
@@ -18,9 +15,7 @@ static const struct size_option {
 static int parse_counts(json_object *values, const char *option, const char *list,
                         struct error *err)
 {
-    AUTO_FREE char *copy = xstrdup(list);
-    for (char *rest = copy; rest;) {
-        const char *item = strsep(&rest, ",");
+    FOR_EACH_PART (item, list, ",") {
         int64_t count = 0;
         if (parse_integer(item, &count) && count > 0)
             list_add(values, json_object_new_int64(count));
@@ -36,27 +31,23 @@ static int parse_counts(json_object *values, const char *option, const char *lis
 
 static int add_sizes(json_object *definition, const struct arguments *arguments, struct error *err)
 {
-    AUTO_JSON json_object *parameters = json_object_new_object();
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         const char *list = option_text(arguments, sizes[i].option);
+        json_object *parameters = list ? ensure_map(definition, "parameters") : NULL;
         if (list && parse_counts(put(parameters, sizes[i].parameter, json_object_new_array()),
                                  sizes[i].option, list, err) < 0)
             return -1;
     }
-    if (json_object_object_length(parameters))
-        put(definition, "parameters", json_object_get(parameters));
     return 0;
 }
 
 static int define(json_object *definition, const struct arguments *arguments, struct error *err)
 {
-    if (option_given(arguments, "name"))
-        put_text(definition, "name", option_text(arguments, "name"));
+    options_put(arguments, "name", definition);
     json_object *command = put(definition, "command", json_object_new_array());
     for (size_t i = 0; i < arguments->operands.count; i++)
         list_add(command, json_object_new_string(operand(arguments, i)));
-    if (option_given(arguments, "repetitions"))
-        put_int(definition, "repetitions", option_count(arguments, "repetitions"));
+    options_put(arguments, "repetitions", definition);
     return add_sizes(definition, arguments, err);
 }
 
@@ -70,26 +61,10 @@ static int run(struct client *client, struct error *err)
     return reply ? submission_report(client, reply, SUBMIT_FOR_RESULTS, err) : -1;
 }
 
-static const struct command_option options[] = {
-    {"ranks", "LIST", "numbers of MPI ranks, such as 1,2,4"},
-    {"threads", "LIST", "numbers of threads a rank, or auto"},
-    {"nodes", "LIST", "numbers of nodes"},
-    {"ranks-per-node", "LIST", "numbers of ranks on each node"},
-    {"repetitions", "N", "a fixed number of runs, instead of as many as are needed"},
-    {"name", "NAME", "the experiment's name"},
-    OPTION_SET,
-    OPTION_PROFILE,
-    OPTION_AGAINST,
-    OPTION_DRY_RUN,
-    {0},
-};
-
 const struct command run_command = {
     .name = "run",
     .operands = "-- PROGRAM [ARGUMENT]...",
     .first_operand = OPERAND_PROGRAM,
-    .least_operands = 1,
-    .most_operands = ANY_NUMBER,
     .summary = "Measure a program without a file: submit, wait and print the results",
     .details = "Every combination of the lists is measured. No shell sees the arguments, but\n"
                "placeholders such as {{ranks}} are filled in.\n",
@@ -97,6 +72,13 @@ const struct command run_command = {
         "campaignctl run --ranks 1,2,4 -- lmp -in in.lj\n"
         "campaignctl run --threads 1,2,4,8 --repetitions 11 -- ./stream\n"
         "campaignctl run --nodes 1,2 --ranks-per-node 64 --set slurm.account=abc -- ./app\n",
-    .options = options,
+    .options =
+        OPTIONS({"ranks", "LIST", "numbers of MPI ranks, such as 1,2,4"},
+                {"threads", "LIST", "numbers of threads a rank, or auto"},
+                {"nodes", "LIST", "numbers of nodes"},
+                {"ranks-per-node", "LIST", "numbers of ranks on each node"},
+                {"repetitions", "N", "a fixed number of runs, instead of as many as are needed"},
+                {"name", "NAME", "the experiment's name"}, OPTION_SET, OPTION_PROFILE,
+                OPTION_AGAINST, OPTION_DRY_RUN),
     .run = run,
 };

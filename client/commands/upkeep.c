@@ -1,17 +1,9 @@
-/* upkeep.c - `backup` and `prune`. The daemon does both, on its own machine. */
+/* upkeep.c - `backup`, `prune`, `tag` and `delete`: keeping what is stored in order. The daemon
+ * does it all, on its own machine. */
 #include "campaign/files.h"
 #include "commands/commands.h"
-#include "display/table.h"
-#include "views/words.h"
 
 #include <unistd.h>
-
-static json_object *post_patiently(struct client *client, const char *path, json_object *body,
-                                   struct error *err)
-{
-    client->api.patient = true;
-    return api_call(&client->api, (struct request){"POST", path, body, NULL}, err);
-}
 
 static int backup(struct client *client, struct error *err)
 {
@@ -22,7 +14,8 @@ static int backup(struct client *client, struct error *err)
     AUTO_FREE char *path = place ? path_join(here, place) : NULL;
     AUTO_JSON json_object *body = json_object_new_object();
     put_text(body, "path", path);
-    AUTO_JSON json_object *reply = post_patiently(client, "/v1/backups", body, err);
+    client->api.patient = true;
+    AUTO_JSON json_object *reply = api_post(&client->api, "/v1/backups", body, err);
     if (!reply)
         return -1;
     if (client_prints_json(client))
@@ -38,7 +31,6 @@ static int backup(struct client *client, struct error *err)
 const struct command backup_command = {
     .name = "backup",
     .operands = "[FILE|DIRECTORY]",
-    .most_operands = 1,
     .summary = "Copy the database, while the daemon goes on",
     .details = "In a directory the file is named after the time. The default is backups/ in the\n"
                "state directory. To go back to one, stop the daemon and run campaignd --restore.\n",
@@ -49,26 +41,20 @@ const struct command backup_command = {
 
 static void show_pruned(struct page *page, json_object *reply)
 {
-    json_object *campaigns = field(reply, "campaigns");
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "id", ALIGN_RIGHT);
-    table_column(&table, "experiment", ALIGN_LEFT);
-    table_column(&table, "ended", ALIGN_LEFT);
-    table_column(&table, "size", ALIGN_RIGHT);
-    for (size_t i = 0; i < list_length(campaigns); i++) {
-        json_object *campaign = list_item(campaigns, i);
-        AUTO_FREE char *size = format_quantity(field_number(campaign, "size"), "B");
-        table_integer(&table, STYLE_PLAIN, field_int(campaign, "id", 0));
-        table_text(&table, text_of(campaign, "experiment"));
-        table_text(&table, format_moment(field_number(campaign, "ended")).text);
-        table_text(&table, size);
+    AUTO_GRID struct grid grid = {0};
+    for (EACH_ITEM(campaign, field(reply, "campaigns"))) {
+        grid_integer(&grid, "id", STYLE_PLAIN, field_int(campaign, "id", 0));
+        grid_text(&grid, "experiment", text_of(campaign, "experiment"));
+        grid_text(&grid, "ended", moment_of(campaign, "ended").text);
+        grid_take(&grid, "size", ALIGN_RIGHT, format_quantity(field_number(campaign, "size"), "B"));
+        grid_end_row(&grid);
     }
-    table_print(&table, page);
+    grid_print(&grid, page);
     double copies = (double)field_int(reply, "copies", 0);
     AUTO_FREE char *logs = format_quantity(field_number(reply, "size") - copies, "B");
     AUTO_FREE char *size = format_quantity(copies, "B");
     AUTO_FREE char *more = copies > 0 ? xformat(", and %s of copies", size) : xstrdup("");
-    if (list_length(campaigns) || copies > 0)
+    if (grid.rows || copies > 0)
         page_line(page, STYLE_PLAIN, "%s %s of logs and artifacts%s. The results stay.",
                   field_bool(reply, "dry_run") ? "This would prune" : "Pruned", logs, more);
     else
@@ -89,16 +75,16 @@ static int prune(struct client *client, struct error *err)
         put_text(body, "campaign", campaign);
     else
         put_number(body, "older_than", seconds);
-    put_bool(body, "dry_run", option_given(&client->arguments, "dry-run"));
-    put_bool(body, "copies", option_given(&client->arguments, "copies"));
-    AUTO_JSON json_object *reply = post_patiently(client, "/v1/prune", body, err);
+    options_put(&client->arguments, "dry-run copies", body);
+    client->api.patient = true;
+    AUTO_JSON json_object *reply = api_post(&client->api, "/v1/prune", body, err);
     if (!reply)
         return -1;
     if (!client_prints_json(client))
         show_pruned(&client->out, reply);
     int status = EXIT_OK;
-    for (size_t i = 0; i < list_length(field(reply, "campaigns")); i++) {
-        const char *fault = field_text(list_item(field(reply, "campaigns"), i), "error");
+    for (EACH_ITEM(pruned, field(reply, "campaigns"))) {
+        const char *fault = field_text(pruned, "error");
         if (!fault)
             continue;
         page_prose(&client->messages, STYLE_BAD, "Some files are left: %s", fault);
@@ -107,21 +93,67 @@ static int prune(struct client *client, struct error *err)
     return status;
 }
 
-static const struct command_option prune_options[] = {
-    {"older-than", "DURATION", "all campaigns that ended at least that long ago, such as 90d"},
-    {"copies", NULL, "also the copies of their programs, which --against needs"},
-    {"dry-run", NULL, "show what would go, and remove nothing"},
-    {0},
-};
-
 const struct command prune_command = {
     .name = "prune",
     .operands = "[ID]",
-    .most_operands = 1,
     .summary = "Remove the logs and artifacts of ended campaigns, and keep their results",
     .details = "The runs' own directories go too, with what stage.keep kept. Builds stay.\n",
     .examples = "campaignctl prune --older-than 90d --dry-run\n"
                 "campaignctl prune 12\n",
-    .options = prune_options,
+    .options = OPTIONS(
+        {"older-than", "DURATION", "all campaigns that ended at least that long ago, such as 90d"},
+        {"copies", NULL, "also the copies of their programs, which --against needs"},
+        {"dry-run", NULL, "show what would go, and remove nothing"}),
     .run = prune,
+};
+
+static void view_tags(struct page *page, json_object *status)
+{
+    AUTO_FREE char *all = join_some(field(status, "tags"), SIZE_MAX);
+    add_campaign_name(page, status);
+    page_line(page, STYLE_PLAIN, "%s%s", *all ? " is tagged " : " has no tags", all);
+}
+
+static int tag(struct client *client, struct error *err)
+{
+    const struct arguments *arguments = &client->arguments;
+    AUTO_JSON json_object *body = json_object_new_object();
+    json_object *tags =
+        put(body, option_given(arguments, "remove") ? "remove" : "add", json_object_new_array());
+    for (size_t i = 1; i < arguments->operands.count; i++)
+        list_add(tags, json_object_new_string(operand(arguments, i)));
+    AUTO_TEXT struct text path = campaign_path(client, "tags");
+    return client_show(client, api_post(&client->api, path.data, body, err), view_tags);
+}
+
+const struct command tag_command = {
+    .name = "tag",
+    .operands = "ID TAG...",
+    .first_operand = OPERAND_CAMPAIGN,
+    .summary = "Tag a campaign, so that NAME@TAG names it",
+    .examples = "campaignctl tag last baseline\n"
+                "campaignctl tag 12 --remove baseline\n",
+    .options = OPTIONS({"remove", NULL, "remove the tags instead"}),
+    .run = tag,
+};
+
+static void view_deleted(struct page *page, json_object *reply)
+{
+    page_line(page, STYLE_PLAIN, "Campaign %" PRId64 " is deleted.", field_int(reply, "id", 0));
+}
+
+static int delete_campaign(struct client *client, struct error *err)
+{
+    AUTO_TEXT struct text path = campaign_path(client, NULL);
+    struct call call = {.method = "DELETE", .path = path.data};
+    return client_show(client, api_call(&client->api, call, err), view_deleted);
+}
+
+const struct command delete_command = {
+    .name = "delete",
+    .operands = "ID",
+    .first_operand = OPERAND_CAMPAIGN,
+    .summary = "Remove an ended campaign for good, with its runs and files",
+    .examples = "campaignctl delete 12\n",
+    .run = delete_campaign,
 };

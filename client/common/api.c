@@ -6,7 +6,6 @@
 
 #include <curl/curl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -55,19 +54,19 @@ static int stop_if_interrupted(void *unused, curl_off_t to_receive, curl_off_t r
     return interrupted();
 }
 
-void api_open(struct api *api, struct endpoint endpoint)
+void api_open(struct api *api, const char *socket, const char *url, const char *token)
 {
-    *api = (struct api){.remote = endpoint.url, .ca_file = xstrdup(endpoint.ca_file)};
-    if (!endpoint.url) {
-        api->address = xstrdup(endpoint.socket);
+    api->remote = url;
+    if (!url) {
+        api->address = xstrdup(socket);
         return;
     }
-    size_t length = strlen(endpoint.url);
-    while (length && endpoint.url[length - 1] == '/')
+    size_t length = strlen(url);
+    while (length && url[length - 1] == '/')
         length--;
-    api->address = xstrndup(endpoint.url, length);
+    api->address = xstrndup(url, length);
     /* A token that was pasted or read from a file may bring white space. */
-    const char *token = endpoint.token ? endpoint.token + strspn(endpoint.token, BLANKS) : "";
+    token = token ? token + strspn(token, BLANKS) : "";
     api->token = xstrndup(token, strcspn(token, BLANKS));
 }
 
@@ -79,7 +78,6 @@ void api_close(struct api *api)
     }
     free(api->address);
     free(api->token);
-    free(api->ca_file);
     text_free(&api->reply);
 }
 
@@ -108,27 +106,27 @@ static CURL *fresh_handle(struct api *api)
     return curl;
 }
 
-static CURLcode transfer(const struct api *api, struct request request)
+static CURLcode transfer(const struct api *api, struct call call)
 {
     CURL *curl = api->curl;
     AUTO_FREE char *url =
-        xformat("%s%s", api->remote ? api->address : "http://localhost", request.path);
+        xformat("%s%s", api->remote ? api->address : "http://localhost", call.path);
     /* Without this, libcurl waits for leave to send a large body. */
     struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
     if (api->remote) {
         AUTO_FREE char *header = xformat("Authorization: Bearer %s", api->token);
         headers = curl_slist_append(headers, header);
     }
-    if (request.idempotency_key) {
-        AUTO_FREE char *header = xformat("Idempotency-Key: %s", request.idempotency_key);
+    if (call.idempotency_key) {
+        AUTO_FREE char *header = xformat("Idempotency-Key: %s", call.idempotency_key);
         headers = curl_slist_append(headers, header);
     }
-    if (string_equals(request.method, "POST")) {
+    if (string_equals(call.method, "POST")) {
         headers = curl_slist_append(headers, "Content-Type: application/json");
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body ? json_dump(request.body) : "{}");
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call.body ? json_dump(call.body) : "{}");
     }
     curl_easy_setopt(curl, CURLOPT_URL, url);
-    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call.method);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     CURLcode code = curl_easy_perform(curl);
     curl_slist_free_all(headers);
@@ -214,7 +212,7 @@ static int check_url(const struct api *api, struct error *err)
     return 0;
 }
 
-static int exchange(struct api *api, struct request request, FILE *sink, struct error *err)
+int api_send(struct api *api, struct call call, struct error *err)
 {
     text_truncate(&api->reply, 0);
     api->status = 0;
@@ -222,11 +220,11 @@ static int exchange(struct api *api, struct request request, FILE *sink, struct 
     if ((api->remote ? check_url(api, err) : check_socket(api->address, err)) < 0)
         return -1;
     CURL *curl = fresh_handle(api);
-    struct download download = {api, sink};
-    if (sink)
+    struct download download = {api, call.sink};
+    if (call.sink)
         prepare_download(curl, &download);
-    CURLcode code = transfer(api, request);
-    if (sink && ferror(sink))
+    CURLcode code = transfer(api, call);
+    if (call.sink && ferror(call.sink))
         return error_errno(err, "cannot write the download");
     if (code != CURLE_OK)
         return explain_silence(api, code, err);
@@ -234,19 +232,9 @@ static int exchange(struct api *api, struct request request, FILE *sink, struct 
     return api->status / 100 == 2 ? 0 : explain_refusal(api, err);
 }
 
-int api_send(struct api *api, struct request request, struct error *err)
+json_object *api_call(struct api *api, struct call call, struct error *err)
 {
-    return exchange(api, request, NULL, err);
-}
-
-int api_download(struct api *api, const char *path, FILE *sink, struct error *err)
-{
-    return exchange(api, (struct request){.path = path}, sink, err);
-}
-
-json_object *api_call(struct api *api, struct request request, struct error *err)
-{
-    if (api_send(api, request, err) < 0)
+    if (api_send(api, call, err) < 0)
         return NULL;
     json_object *reply = json_parse(api->reply.data, api->reply.length, err);
     if (!reply) {
@@ -258,7 +246,21 @@ json_object *api_call(struct api *api, struct request request, struct error *err
 
 json_object *api_get(struct api *api, const char *path, struct error *err)
 {
-    return api_call(api, (struct request){.path = path}, err);
+    return api_call(api, (struct call){.path = path}, err);
+}
+
+json_object *api_post(struct api *api, const char *path, json_object *body, struct error *err)
+{
+    return api_call(api, (struct call){.method = "POST", .path = path, .body = body}, err);
+}
+
+struct text path_of(const char *start, const char *segment)
+{
+    struct text path = {0};
+    text_append(&path, start);
+    if (segment)
+        path_add_segment(&path, segment);
+    return path;
 }
 
 static void append_escaped(struct text *path, const char *text)

@@ -5,9 +5,7 @@
 #include "campaign/units.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* Adds the names that it passes over to `others`. */
 const struct command_option global_options[] = {
     {"json", NULL, "print the API's reply, and nothing else"},
     {"socket", "PATH", "the daemon's socket, instead of $CAMPAIGN_SOCKET or the default"},
@@ -35,6 +33,7 @@ const struct command *command_find(const struct command *const *commands, const 
     return NULL;
 }
 
+/* Adds the names that it passes over to `others`. */
 static const struct command_option *find_among(const struct command_option *options,
                                                const char *typed, struct strings *others)
 {
@@ -46,8 +45,9 @@ static const struct command_option *find_among(const struct command_option *opti
     return NULL;
 }
 
-const struct command_option *option_find(const struct command *command, const char *typed,
-                                         struct error *err)
+/* Looks up "--NAME" among the global options and those of `command`, which may be NULL. */
+static const struct command_option *option_find(const struct command *command, const char *typed,
+                                                struct error *err)
 {
     AUTO_STRINGS struct strings names = {0};
     const struct command_option *option = find_among(global_options, typed, &names);
@@ -63,6 +63,14 @@ const struct command_option *option_find(const struct command *command, const ch
     else
         error_record(err, ERROR_INVALID, "unknown option '%s' for %s", typed, command->name);
     return NULL;
+}
+
+const char *option_form(const struct command *command, const char *word)
+{
+    struct error ignored;
+    AUTO_FREE char *typed = xstrndup(word, strcspn(word, "="));
+    const struct command_option *option = option_find(command, typed, &ignored);
+    return option ? option->value : NULL;
 }
 
 static int check_value(const struct command_option *option, const char *value, struct error *err)
@@ -94,10 +102,7 @@ static int take_option(struct arguments *arguments, char *const *words, struct e
     const char *value = equals ? equals + 1 : takes_next ? words[1] : NULL;
     if (check_value(option, value, err) < 0)
         return -1;
-    json_object *values = field(arguments->options, option->name);
-    if (!values)
-        values = put(arguments->options, option->name, json_object_new_array());
-    list_add(values, json_object_new_string(value ? value : ""));
+    strings_add(lists_put(&arguments->options, option->name), value ? value : "");
     return 1 + takes_next;
 }
 
@@ -135,14 +140,30 @@ int arguments_name_campaign(struct arguments *arguments, const char *name, struc
     return 0;
 }
 
+/* Counts the operands in a usage line: those from the first bracket on may be left out, and "..."
+ * allows any number. Of forms with a "|" between them, the last is the longest. */
+static size_t count_operands(const char *usage, size_t *least)
+{
+    size_t most = 0;
+    bool optional = false;
+    FOR_EACH_PART (word, usage, " ") {
+        optional |= *word == '[';
+        if (*word && *word != '-')
+            most = *word == '|' ? 0 : most + 1;
+        *least = optional ? *least : most;
+    }
+    return strstr(usage, "...") ? SIZE_MAX : most;
+}
+
 static int check_operands(struct arguments *arguments, struct error *err)
 {
     const struct command *command = arguments->command;
-    if (arguments->operands.count < command->least_operands)
+    size_t least = 0;
+    size_t most = count_operands(command->operands, &least);
+    if (arguments->operands.count < least)
         return error_set(err, ERROR_INVALID, "%s needs %s", command->name, command->operands);
-    if (arguments->operands.count > command->most_operands)
-        return error_set(err, ERROR_INVALID, "unexpected argument '%s'",
-                         operand(arguments, command->most_operands));
+    if (arguments->operands.count > most)
+        return error_set(err, ERROR_INVALID, "unexpected argument '%s'", operand(arguments, most));
     bool takes_campaign = command->first_operand == OPERAND_CAMPAIGN ||
                           command->first_operand == OPERAND_CONFIGURATION;
     const char *name = arguments->operands.count ? operand(arguments, 0) : "last";
@@ -152,7 +173,7 @@ static int check_operands(struct arguments *arguments, struct error *err)
 int arguments_parse(struct arguments *arguments, const struct command *const *commands,
                     char *const *words, struct error *err)
 {
-    *arguments = (struct arguments){.commands = commands, .options = json_object_new_object()};
+    *arguments = (struct arguments){.commands = commands};
     while (*words && !(arguments->command && string_equals(*words, "--"))) {
         int taken = take_word(arguments, words, err);
         if (taken < 0)
@@ -169,7 +190,7 @@ int arguments_parse(struct arguments *arguments, const struct command *const *co
 
 void arguments_free(struct arguments *arguments)
 {
-    json_object_put(arguments->options);
+    table_free(&arguments->options);
     strings_free(&arguments->operands);
     free(arguments->campaign);
     free(arguments->configuration);
@@ -177,13 +198,13 @@ void arguments_free(struct arguments *arguments)
 
 bool option_given(const struct arguments *arguments, const char *name)
 {
-    return field(arguments->options, name) != NULL;
+    return TABLE_GET(arguments->options, name) != NULL;
 }
 
 const char *option_text(const struct arguments *arguments, const char *name)
 {
-    json_object *values = field(arguments->options, name);
-    return values ? list_text(values, list_length(values) - 1) : NULL;
+    const struct strings *values = TABLE_GET(arguments->options, name);
+    return values ? values->items[values->count - 1] : NULL;
 }
 
 int64_t option_count(const struct arguments *arguments, const char *name)
@@ -208,11 +229,39 @@ int option_share(const struct arguments *arguments, const char *name, double *sh
     return 0;
 }
 
-int options_exclude(const struct arguments *arguments, const char *one, const char *other,
+void options_put(const struct arguments *arguments, const char *names, json_object *body)
+{
+    FOR_EACH_PART (name, names, " ") {
+        const char *text = option_text(arguments, name);
+        if (!text)
+            continue;
+        AUTO_FREE char *typed = xformat("--%s", name);
+        const char *form = option_form(arguments->command, typed);
+        for (char *dash = name; (dash = strchr(dash, '-'));)
+            *dash = '_';
+        if (!form)
+            put_bool(body, name, true);
+        else if (string_equals(form, "N"))
+            put_int(body, name, option_count(arguments, typed + 2));
+        else
+            put_text(body, name, text);
+    }
+}
+
+json_object *option_values(const struct arguments *arguments, const char *name, json_object *list)
+{
+    const struct strings *values = TABLE_GET(arguments->options, name);
+    for (size_t i = 0; values && i < values->count; i++)
+        list_add(list, json_object_new_string(values->items[i]));
+    return list;
+}
+
+int options_exclude(const struct arguments *arguments, const char *one, const char *others,
                     struct error *err)
 {
-    if (option_given(arguments, one) && option_given(arguments, other))
-        return error_set(err, ERROR_INVALID, "use either --%s or --%s, not both", one, other);
+    FOR_EACH_PART (other, others, " ")
+        if (option_given(arguments, one) && option_given(arguments, other))
+            return error_set(err, ERROR_INVALID, "use either --%s or --%s, not both", one, other);
     return 0;
 }
 

@@ -3,7 +3,7 @@
 
 #include "common/api.h"
 #include "common/arguments.h"
-#include "display/page.h"
+#include "views/views.h"
 
 struct client {
     struct arguments arguments;
@@ -13,14 +13,24 @@ struct client {
     struct page messages; /* standard error; written after it */
 };
 
+/* Finds the daemon from the options and the environment. */
+void client_open_api(struct client *client);
 /* With --json, prints the latest reply as it came and returns true. */
 bool client_prints_json(struct client *client);
+/* Takes over the latest reply, which is NULL after a failure, and prints it as JSON or through the
+ * view. Returns the exit status, or -1. */
+int client_show(struct client *client, json_object *reply,
+                void (*view)(struct page *page, json_object *reply));
 
 /* The path of the campaign on the command line, then of `below` unless that is NULL. */
 struct text campaign_path(const struct client *client, const char *below);
-/* Adds the option of this name, if it was given, as a query parameter that is a fraction. */
-int path_add_share(struct text *path, const struct client *client, const char *name,
-                   struct error *err);
+/* Adds the configuration on the command line, and the options in `names`, which blanks separate,
+ * as query parameters. Only a PERCENT, which goes as a fraction, can fail. */
+int path_add_choices(struct text *path, const struct client *client, const char *names,
+                     struct error *err);
+/* Adds those, and fetches the path. NULL on failure. */
+json_object *client_get(struct client *client, struct text *path, const char *names,
+                        struct error *err);
 /* Fetches its status, and from then on calls it by its number, since a name such as `last` may
  * come to mean another campaign between two requests. NULL on failure. */
 json_object *campaign_resolve(struct client *client, struct error *err);

@@ -5,10 +5,6 @@
 #include "campaign/clock.h"
 #include "common/interrupt.h"
 #include "display/live.h"
-#include "views/progress.h"
-#include "views/results.h"
-#include "views/status.h"
-#include "views/words.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -150,12 +146,12 @@ static bool outputs_meet(void)
 
 static void drop_warnings(json_object *results, json_object *warned)
 {
-    AUTO_JSON json_object *said = json_object_new_object();
-    for (size_t i = 0; i < list_length(warned); i++)
-        put_bool(said, text_of(list_item(warned, i), "message"), true);
+    AUTO_TABLE struct text_set said = {0};
+    for (EACH_ITEM(warning, warned))
+        set_add(&said, text_of(warning, "message"));
     json_object *warnings = field(results, "warnings");
     for (size_t i = list_length(warnings); i-- > 0;)
-        if (field(said, text_of(list_item(warnings, i), "message")))
+        if (TABLE_GET(said, text_of(list_item(warnings, i), "message")))
             json_object_array_del_idx(warnings, i, 1);
 }
 

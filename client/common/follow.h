@@ -3,6 +3,11 @@
 
 #include "common/client.h"
 
+#define OPTION_WAIT                                                                                \
+    {                                                                                              \
+        "wait", NULL, "show progress, and the results at the end"                                  \
+    }
+
 enum follow_display { FOLLOW_BAR, FOLLOW_EVERYTHING };
 
 /* Starts from a status that is the latest reply, and returns the final one, which then is.

@@ -2,14 +2,9 @@
  * never makes a second campaign. */
 #include "common/submission.h"
 
-#include "common/follow.h"
 #include "common/interrupt.h"
-#include "views/plan.h"
-#include "views/remarks.h"
-#include "views/words.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -29,25 +24,17 @@ int submission_set_directory(json_object *body, const char *directory, struct er
     return 0;
 }
 
-/* A tool that the user names has no stand-in, even in an imported file. */
-static void add_profiler(json_object *body, const char *tool)
-{
-    AUTO_FREE char *choice = xformat("profile.tool=%s", tool);
-    json_object *given = field(body, "set");
-    json_object *overrides = json_object_new_array();
-    list_add(overrides, json_object_new_string(choice));
-    list_add(overrides, json_object_new_string("profile.fallback=false"));
-    for (size_t i = 0; i < list_length(given); i++)
-        list_add(overrides, json_object_get(list_item(given, i)));
-    put(body, "set", overrides);
-}
-
 void submission_complete(const struct arguments *arguments, json_object *body)
 {
-    if (option_given(arguments, "set"))
-        put_from(body, "set", arguments->options);
-    if (option_given(arguments, "profile"))
-        add_profiler(body, option_text(arguments, "profile"));
+    AUTO_JSON json_object *overrides = json_object_new_array();
+    if (option_given(arguments, "profile")) {
+        AUTO_FREE char *choice = xformat("profile.tool=%s", option_text(arguments, "profile"));
+        list_add(overrides, json_object_new_string(choice));
+        /* A tool that the user names has no stand-in, even in an imported file. */
+        list_add(overrides, json_object_new_string("profile.fallback=false"));
+    }
+    if (list_length(option_values(arguments, "set", overrides)))
+        put(body, "set", json_object_get(overrides));
     json_object *environment = put(body, "environment", json_object_new_object());
     for (char **entry = environ; *entry; entry++) {
         const char *equals = strchr(*entry, '=');
@@ -64,26 +51,16 @@ void submission_complete(const struct arguments *arguments, json_object *body)
         put_int(body, "stack_limit", stack.rlim_cur > INT64_MAX ? -1 : (int64_t)stack.rlim_cur);
 }
 
-static char *random_key(struct error *err)
+static json_object *send_with_retries(struct client *client, struct call call, struct error *err)
 {
-    uint64_t bits[2];
-    if (getentropy(bits, sizeof bits) == 0)
-        return xformat("%016" PRIx64 "%016" PRIx64, bits[0], bits[1]);
-    error_record_errno(err, "cannot make a key for the submission");
-    return NULL;
-}
-
-static json_object *send_with_retries(struct client *client, struct request request,
-                                      struct error *err)
-{
-    json_object *reply = api_call(&client->api, request, err);
+    json_object *reply = api_call(&client->api, call, err);
     if (!client->api.broke_off)
         return reply;
     for (int retry = 0; retry < RETRIES && !client->api.status && !interrupted(); retry++) {
         interruptible_sleep(RETRY_PAUSE_MS);
-        reply = api_call(&client->api, request, err);
+        reply = api_call(&client->api, call, err);
     }
-    if (!client->api.status && !field_bool(request.body, "dry_run"))
+    if (!client->api.status && !field_bool(call.body, "dry_run"))
         page_prose(&client->messages, STYLE_WARN,
                    "The campaign may have been submitted: see campaignctl list before you try "
                    "again.");
@@ -92,16 +69,16 @@ static json_object *send_with_retries(struct client *client, struct request requ
 
 json_object *submission_send(struct client *client, json_object *body, struct error *err)
 {
-    AUTO_FREE char *key = random_key(err);
-    if (!key)
+    uint64_t bits[2];
+    if (getentropy(bits, sizeof bits) < 0) {
+        error_record_errno(err, "cannot make a key for the submission");
         return NULL;
-    if (option_given(&client->arguments, "dry-run"))
-        put_bool(body, "dry_run", true);
-    if (option_given(&client->arguments, "against"))
-        put_text(body, "against", option_text(&client->arguments, "against"));
+    }
+    AUTO_FREE char *key = xformat("%016" PRIx64 "%016" PRIx64, bits[0], bits[1]);
+    options_put(&client->arguments, "dry-run against", body);
     submission_complete(&client->arguments, body);
     interrupt_defer();
-    return send_with_retries(client, (struct request){"POST", "/v1/campaigns", body, key}, err);
+    return send_with_retries(client, (struct call){"POST", "/v1/campaigns", body, key, NULL}, err);
 }
 
 static void announce(struct page *page, json_object *status)

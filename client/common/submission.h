@@ -1,7 +1,7 @@
 /* submission.h - sending a campaign, along with the surroundings that its jobs inherit. */
 #pragma once
 
-#include "common/client.h"
+#include "common/follow.h"
 
 /* The options that submission_send reads. */
 #define OPTION_SET                                                                                 \

@@ -3,11 +3,9 @@
 #include "completion/completion.h"
 
 #include "core/definition/schema.h"
-#include "views/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* A daemon that hangs must not take the user's shell with it. */
@@ -45,16 +43,15 @@ static void offer_experiments(const struct completion *completion)
 {
     AUTO_JSON json_object *reply = ask(completion, "/v1/experiments?limit=1000");
     json_object *experiments = field(reply, "experiments");
-    for (size_t i = 0; i < list_length(experiments); i++)
-        offer(completion, text_of(list_item(experiments, i), "name"), "experiment");
+    for (EACH_ITEM(experiment, experiments))
+        offer(completion, text_of(experiment, "name"), "experiment");
 }
 
 static void offer_numbers(const struct completion *completion)
 {
     AUTO_JSON json_object *reply = ask(completion, "/v1/campaigns?limit=50");
     json_object *campaigns = field(reply, "campaigns");
-    for (size_t i = 0; i < list_length(campaigns); i++) {
-        json_object *campaign = list_item(campaigns, i);
+    for (EACH_ITEM(campaign, campaigns)) {
         AUTO_FREE char *number = xformat("%" PRId64, field_int(campaign, "id", 0));
         AUTO_FREE char *description =
             xformat("%s, %s", text_of(campaign, "experiment"), text_of(campaign, "state"));
@@ -65,13 +62,12 @@ static void offer_numbers(const struct completion *completion)
 static void offer_tags(const struct completion *completion, const char *experiment)
 {
     offer_joined(completion, experiment, '@', "previous", "the one before the latest");
-    AUTO_TEXT struct text path = {0};
-    text_append(&path, "/v1/campaigns?limit=200");
+    AUTO_TEXT struct text path = path_of("/v1/campaigns?limit=200", NULL);
     path_add_query(&path, "experiment", experiment);
     AUTO_JSON json_object *reply = ask(completion, path.data);
     json_object *campaigns = field(reply, "campaigns");
-    for (size_t i = 0; i < list_length(campaigns); i++) {
-        json_object *tags = field(list_item(campaigns, i), "tags");
+    for (EACH_ITEM(campaign, campaigns)) {
+        json_object *tags = field(campaign, "tags");
         for (size_t j = 0; j < list_length(tags); j++)
             offer_joined(completion, experiment, '@', list_text(tags, j), "tag");
     }
@@ -79,13 +75,10 @@ static void offer_tags(const struct completion *completion, const char *experime
 
 static void offer_configurations(const struct completion *completion, const char *campaign)
 {
-    AUTO_TEXT struct text path = {0};
-    text_append(&path, "/v1/campaigns");
-    path_add_segment(&path, campaign);
+    AUTO_TEXT struct text path = path_of("/v1/campaigns", campaign);
     AUTO_JSON json_object *status = ask(completion, path.data);
-    json_object *configurations = field(status, "configurations");
-    for (size_t i = 0; i < list_length(configurations); i++)
-        offer_joined(completion, campaign, ':', text_of(list_item(configurations, i), "name"), "");
+    for (EACH_ITEM(configuration, field(status, "configurations")))
+        offer_joined(completion, campaign, ':', text_of(configuration, "name"), "");
 }
 
 static void offer_campaigns(const struct completion *completion)
@@ -170,15 +163,6 @@ static void offer_options(const struct completion *completion, const struct comm
         offer_joined(completion, "-", '-', option->name, option->help);
 }
 
-/* What help calls the value of the option in this word, or NULL. */
-static const char *value_form(const struct command *command, const char *word)
-{
-    struct error ignored;
-    AUTO_FREE char *name = xstrndup(word, strcspn(word, "="));
-    const struct command_option *option = option_find(command, name, &ignored);
-    return option ? option->value : NULL;
-}
-
 static void offer_operand(const struct completion *completion)
 {
     const struct arguments *arguments = &completion->client->arguments;
@@ -193,8 +177,7 @@ static void offer_operand(const struct completion *completion)
     offer_form(completion, position < forms.count ? forms.items[position] : "");
 }
 
-void completion_print(struct client *client, char *const *words,
-                      void (*open_api)(struct client *client))
+void completion_print(struct client *client, char *const *words)
 {
     AUTO_STRINGS struct strings finished = {0};
     for (; words[0] && words[1]; words++)
@@ -206,7 +189,7 @@ void completion_print(struct client *client, char *const *words,
     arguments_parse(&client->arguments, commands,
                     finished.count ? finished.items : (char *[]){NULL}, &ignored);
     const struct command *command = client->arguments.command;
-    open_api(client);
+    client_open_api(client);
     alarm(DEADLINE_SECONDS);
 
     struct completion completion = {client, typed, ""};
@@ -214,16 +197,16 @@ void completion_print(struct client *client, char *const *words,
         bool first =
             command && strstr(command->operands, "PROGRAM") && string_equals(previous, "--");
         offer_form(&completion, first ? "PROGRAM" : "FILE");
-    } else if (strchr(typed, '=') && value_form(command, typed)) {
+    } else if (strchr(typed, '=') && option_form(command, typed)) {
         AUTO_FREE char *lead = xstrndup(typed, strcspn(typed, "=") + 1);
         offer_form(&(struct completion){client, typed + strlen(lead), lead},
-                   value_form(command, typed));
+                   option_form(command, typed));
     } else if (*typed == '-') {
         offer_form(&completion, "");
         offer_options(&completion, command ? command->options : NULL);
         offer_options(&completion, global_options);
-    } else if (!strchr(previous, '=') && value_form(command, previous))
-        offer_form(&completion, value_form(command, previous));
+    } else if (!strchr(previous, '=') && option_form(command, previous))
+        offer_form(&completion, option_form(command, previous));
     else
         offer_operand(&completion);
     alarm(0);

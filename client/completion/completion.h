@@ -8,6 +8,5 @@
 #include "commands/commands.h"
 
 /* `words` follow the program's name; the last is the unfinished one, and may be empty.
- * `open_api` is called before the daemon is asked for names. No failure is reported. */
-void completion_print(struct client *client, char *const *words,
-                      void (*open_api)(struct client *client));
+ * No failure is reported. */
+void completion_print(struct client *client, char *const *words);

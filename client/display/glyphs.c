@@ -3,8 +3,6 @@
 
 #include <locale.h>
 #include <math.h>
-#include <stdint.h>
-#include <string.h>
 #include <wchar.h>
 
 static size_t character_width(uint32_t character)

@@ -4,7 +4,6 @@
 
 #include "display/glyphs.h"
 
-#include <string.h>
 #include <unistd.h>
 
 /* A job in the background would draw over what the user is typing. */

@@ -4,9 +4,7 @@
 #include "display/glyphs.h"
 
 #include <langinfo.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 

@@ -6,13 +6,10 @@
  *   @table FILE HEADING                 by the first table below that heading of a Markdown page
  */
 #include "campaign/files.h"
-#include "campaign/text.h"
 #include "commands/commands.h"
 #include "core/definition/schema.h"
 #include "manual/roff.h"
 
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 /* The keys of a campaign file, from the schema that checks them. */
@@ -96,11 +93,6 @@ static void print_members(const struct schema *record, const char *parent)
     }
 }
 
-static void print_campaign_keys(void)
-{
-    print_members(&campaign_schema, "");
-}
-
 /* Commands and options, as the programs' own help has them. */
 
 static void print_options(const struct command_option *option)
@@ -110,11 +102,6 @@ static void print_options(const struct command_option *option)
         roff_item(name, option->value);
         roff_lines(option->help);
     }
-}
-
-static void print_global_options(void)
-{
-    print_options(global_options);
 }
 
 static void print_commands(void)
@@ -201,9 +188,9 @@ static int print_part(char *line, struct error *err)
     if (string_equals(part, "@commands"))
         print_commands();
     else if (string_equals(part, "@global-options"))
-        print_global_options();
+        print_options(global_options);
     else if (string_equals(part, "@keys"))
-        print_campaign_keys();
+        print_members(&campaign_schema, "");
     else if (string_equals(part, "@daemon-options") && strstr(text_string(&source), "\n  --"))
         print_daemon_options(source.data);
     else

@@ -2,9 +2,6 @@
 
 #include "campaign/text.h"
 
-#include <stdio.h>
-#include <string.h>
-
 /* Otherwise these are typeset, and an example cannot be pasted into a shell. */
 static const char *const escapes[] = {
     ['\\'] = "\\e",  ['-'] = "\\-",   ['\''] = "\\(aq", ['"'] = "\\(dq",

@@ -1,17 +1,6 @@
-#include "views/advice.h"
-
-#include "campaign/units.h"
-#include "display/table.h"
-#include "views/words.h"
-
-#include <math.h>
+#include "views/parts.h"
 
 enum { SERIES_SHOWN = 4 };
-
-static const char *primary_unit(json_object *results)
-{
-    return field_text(field(field(results, "metrics"), text_of(results, "primary")), "unit");
-}
 
 static void add_fit(struct page *page, json_object *advice)
 {
@@ -48,7 +37,8 @@ static void add_outlook(struct page *page, json_object *results, json_object *ad
         return;
     }
     struct estimate value = estimate_in(estimate, "value");
-    struct notation notation = notation_for(&value, 1, primary_unit(results));
+    struct notation notation =
+        notation_for(&value, 1, unit_of(results, text_of(results, "primary")));
     AUTO_FREE char *middle = notation_value(notation, value.value);
     AUTO_FREE char *range = notation_interval(notation, value);
     page_prose(page, STYLE_PLAIN,
@@ -86,47 +76,39 @@ void view_advice(struct page *page, json_object *results)
                   list_length(all) - SERIES_SHOWN);
 }
 
-static void add_allocations(struct table *table, json_object *allocations, const char *unit)
+static void add_allocations(struct grid *grid, json_object *configuration, const char *unit)
 {
-    json_object *each = field(allocations, "each");
+    json_object *allocations = field(configuration, "allocations");
     struct estimate range = {NAN, NAN, NAN};
-    for (size_t i = 0; i < list_length(each); i++) {
-        range.value = field_number(list_item(each, i), "median");
+    for (EACH_ITEM(allocation, field(allocations, "each"))) {
+        range.value = field_number(allocation, "median");
         range.low = fmin(range.low, range.value);
         range.high = fmax(range.high, range.value);
     }
     struct notation notation = notation_for(&range, 1, unit);
-    AUTO_FREE char *lowest = notation_value(notation, range.low);
-    AUTO_FREE char *highest = notation_value(notation, range.high);
-    table_integer(table, STYLE_PLAIN, (int64_t)list_length(each));
-    table_text(table, lowest);
-    table_text(table, highest);
-    table_cell(table, STYLE_PLAIN, "%.1f%%", 100 * field_number(allocations, "variation"));
-    table_text(table, field_bool(allocations, "widened") ? "widened" : "holds it already");
+    grid_text(grid, "configuration", text_of(configuration, "name"));
+    grid_integer(grid, "allocations", STYLE_PLAIN,
+                 (int64_t)list_length(field(allocations, "each")));
+    grid_value(grid, "lowest median", notation, range.low);
+    grid_value(grid, "highest", notation, range.high);
+    grid_figure(grid, "variation", STYLE_PLAIN, "%.1f%%",
+                100 * field_number(allocations, "variation"));
+    grid_text(grid, "interval",
+              field_bool(allocations, "widened") ? "widened" : "holds it already");
+    grid_end_row(grid);
 }
 
 void view_allocations(struct page *page, json_object *results)
 {
-    json_object *configurations = field(results, "configurations");
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "configuration", ALIGN_LEFT);
-    table_column(&table, "allocations", ALIGN_RIGHT);
-    table_column(&table, "lowest median", ALIGN_RIGHT);
-    table_column(&table, "highest", ALIGN_RIGHT);
-    table_column(&table, "variation", ALIGN_RIGHT);
-    table_column(&table, "interval", ALIGN_LEFT);
-    for (size_t i = 0; i < list_length(configurations); i++) {
-        json_object *configuration = list_item(configurations, i);
-        if (!field(field(configuration, "allocations"), "variation"))
-            continue;
-        table_text(&table, text_of(configuration, "name"));
-        add_allocations(&table, field(configuration, "allocations"), primary_unit(results));
-    }
-    if (!table.cell_count)
+    AUTO_GRID struct grid grid = {0};
+    for (EACH_ITEM(configuration, field(results, "configurations")))
+        if (field(field(configuration, "allocations"), "variation"))
+            add_allocations(&grid, configuration, unit_of(results, text_of(results, "primary")));
+    if (!grid.rows)
         return;
     page_gap(page);
     page_add(page, STYLE_STRONG, "%s", text_of(results, "primary"));
     page_line(page, STYLE_PLAIN, " between allocations");
     page_gap(page);
-    table_print(&table, page);
+    grid_print(&grid, page);
 }

@@ -1,14 +1,8 @@
 /* metric_table.c - rows come series by series, and a column keeps one unit and one number of
  * decimals, so that it can be read downwards. Notes that do not fit go below the table. */
-#include "views/metric_table.h"
+#include "views/parts.h"
 
 #include "display/glyphs.h"
-#include "display/table.h"
-#include "views/remarks.h"
-#include "views/words.h"
-
-#include <math.h>
-#include <string.h>
 
 /* The fewest runs that have an interval: see docs/statistics.md. */
 enum { FIXED_MINIMUM = 6, ADAPTIVE_MINIMUM = 7 };
@@ -21,6 +15,7 @@ struct ratio_column {
 };
 
 struct layout {
+    json_object *results;
     const char *metric;
     bool primary;
     bool shows_scale; /* as a name such as run_1 does not */
@@ -30,19 +25,23 @@ struct layout {
     bool unicode;
     struct ratio_column speedups;
     struct ratio_column efficiencies;
-    json_object *references; /* lent: true for the name of each */
+    struct text_set references; /* lent */
 };
-
-static json_object *summary_of(json_object *configuration, const char *metric)
-{
-    return field(field(configuration, "metrics"), metric);
-}
 
 bool is_compared(json_object *configuration)
 {
     return field(configuration, "speedup") &&
            !string_equals(field_text(configuration, "name"),
                           field_text(configuration, "reference"));
+}
+
+struct text_set references_of(json_object *results)
+{
+    struct text_set references = {0};
+    for (EACH_ITEM(configuration, field(results, "configurations")))
+        if (is_compared(configuration) && field_text(configuration, "reference"))
+            set_add(&references, text_of(configuration, "reference"));
+    return references;
 }
 
 static struct ratio_column plan_ratios(json_object *configurations, const char *key, bool percent)
@@ -77,32 +76,27 @@ static double largest_of(const struct estimate *medians, size_t count)
 
 static bool names_hide_scale(json_object *configurations)
 {
-    for (size_t i = 0; i < list_length(configurations); i++) {
-        json_object *configuration = list_item(configurations, i);
+    for (EACH_ITEM(configuration, configurations))
         if (is_compared(configuration) && field(configuration, "efficiency") &&
             !strchr(text_of(configuration, "name"), '='))
             return true;
-    }
     return false;
 }
 
-static struct layout plan_layout(json_object *results, const char *metric, json_object *references)
+static struct layout plan_layout(json_object *results, const char *metric,
+                                 struct text_set references)
 {
     json_object *configurations = field(results, "configurations");
-    const char *unit = field_text(field(field(results, "metrics"), metric), "unit");
     size_t count = list_length(configurations);
     AUTO_FREE struct estimate *medians = xcalloc(count, sizeof *medians);
-    for (size_t i = 0; i < count; i++) {
-        json_object *configuration = list_item(configurations, i);
-        medians[i] = estimate_in(summary_of(configuration, metric), "median");
-        if (is_compared(configuration))
-            put_bool(references, text_of(configuration, "reference"), true);
-    }
+    for (size_t i = 0; i < count; i++)
+        medians[i] = estimate_in(metric_of(list_item(configurations, i), metric), "median");
     return (struct layout){
+        .results = results,
         .metric = metric,
         .primary = string_equals(metric, field_text(results, "primary")),
         .shows_scale = names_hide_scale(configurations),
-        .medians = notation_for(medians, count, unit),
+        .medians = notation_for(medians, count, unit_of(results, metric)),
         .largest = largest_of(medians, count),
         .speedups = plan_ratios(configurations, "speedup", false),
         .efficiencies = plan_ratios(configurations, "efficiency", true),
@@ -110,61 +104,29 @@ static struct layout plan_layout(json_object *results, const char *metric, json_
     };
 }
 
-static void add_columns(struct table *table, json_object *results, bool primary)
-{
-    AUTO_FREE char *interval =
-        xformat("%s interval", format_percent(field_number(results, "confidence")).text);
-    table_column(table, "configuration", ALIGN_LEFT);
-    table_column(table, text_of(results, "over"), ALIGN_RIGHT);
-    table_column(table, "runs", ALIGN_RIGHT);
-    table_column(table, "median", ALIGN_RIGHT);
-    table_column(table, interval, ALIGN_RIGHT);
-    table_column(table, "", ALIGN_LEFT);
-    if (primary) {
-        table_column(table, "speed-up", ALIGN_LEFT);
-        table_column(table, "efficiency", ALIGN_LEFT);
-        table_column(table, "rank", ALIGN_RIGHT);
-    } else {
-        table_column(table, "min", ALIGN_RIGHT);
-        table_column(table, "max", ALIGN_RIGHT);
-    }
-    table_column(table, "notes", ALIGN_LEFT);
-}
-
-static void add_value(struct table *table, struct notation notation, double value)
-{
-    AUTO_FREE char *text = notation_value(notation, value);
-    table_text(table, text);
-}
-
-static void add_interval(struct table *table, struct notation notation, struct estimate estimate)
-{
-    AUTO_FREE char *text = notation_interval(notation, estimate);
-    table_text(table, text);
-}
-
-static void add_ratio(struct table *table, const struct ratio_column *column, json_object *ratio)
+/* NULL if there is none. The caller frees it. */
+static char *describe_ratio(const struct ratio_column *column, json_object *ratio)
 {
     struct estimate estimate = estimate_in(ratio, "value");
-    AUTO_FREE char *interval = notation_interval(column->notation, estimate);
     if (isnan(estimate.value))
-        table_text(table, NULL);
-    else
-        table_cell(table, STYLE_PLAIN, "%*s%s%s%s", column->width,
+        return NULL;
+    AUTO_FREE char *interval = notation_interval(column->notation, estimate);
+    return xformat("%*s%s%s%s", column->width,
                    notation_digits(column->notation, estimate.value).text, column->suffix,
                    *interval ? " " : "", interval);
 }
 
-static void add_scaling(struct table *table, const struct layout *layout,
-                        json_object *configuration)
+static void add_scaling(struct grid *grid, const struct layout *layout, json_object *configuration)
 {
     json_object *compared = is_compared(configuration) ? configuration : NULL;
-    if (!compared && field_bool(layout->references, text_of(configuration, "name")))
-        table_cell(table, STYLE_FAINT, "reference");
+    if (!compared && TABLE_GET(layout->references, text_of(configuration, "name")))
+        grid_words(grid, "speed-up", STYLE_FAINT, "reference");
     else
-        add_ratio(table, &layout->speedups, field(compared, "speedup"));
-    add_ratio(table, &layout->efficiencies, field(compared, "efficiency"));
-    table_integer(table, STYLE_PLAIN, field_int(configuration, "rank", 0));
+        grid_take(grid, "speed-up", ALIGN_LEFT,
+                  describe_ratio(&layout->speedups, field(compared, "speedup")));
+    grid_take(grid, "efficiency", ALIGN_LEFT,
+              describe_ratio(&layout->efficiencies, field(compared, "efficiency")));
+    grid_integer(grid, "rank", STYLE_PLAIN, field_int(configuration, "rank", 0));
 }
 
 static void note_precision(struct strings *notes, json_object *configuration, json_object *summary,
@@ -205,7 +167,7 @@ static void note_ending(struct strings *notes, json_object *configuration)
 static void collect_notes(struct strings *notes, const struct layout *layout,
                           json_object *configuration)
 {
-    json_object *summary = summary_of(configuration, layout->metric);
+    json_object *summary = metric_of(configuration, layout->metric);
     int64_t failed = field_int(field(configuration, "runs"), "failed", 0);
     size_t outliers = list_length(field(summary, "outliers"));
     if (layout->primary && failed)
@@ -223,97 +185,88 @@ static void collect_notes(struct strings *notes, const struct layout *layout,
     note_precision(notes, configuration, summary, layout->primary);
 }
 
-static void add_notes(struct table *table, const struct layout *layout, json_object *configuration,
+static void add_notes(struct grid *grid, const struct layout *layout, json_object *configuration,
                       json_object *remarks)
 {
     AUTO_STRINGS struct strings notes = {0};
     collect_notes(&notes, layout, configuration);
     AUTO_FREE char *joined = strings_join(&notes, "; ");
-    table_cell(table, has_state(configuration, "failed") ? STYLE_BAD : STYLE_WARN, "%s", joined);
+    grid_words(grid, "notes", has_state(configuration, "failed") ? STYLE_BAD : STYLE_WARN, "%s",
+               joined);
     for (size_t i = 0; i < notes.count; i++)
         remarks_add(remarks, notes.items[i], text_of(configuration, "name"));
 }
 
-static void add_figures(struct table *table, const struct layout *layout,
-                        json_object *configuration)
+static void add_figures(struct grid *grid, const struct layout *layout, json_object *configuration)
 {
-    json_object *summary = summary_of(configuration, layout->metric);
+    json_object *summary = metric_of(configuration, layout->metric);
     struct estimate median = estimate_in(summary, "median");
     struct notation notation = notation_in(layout->medians, median);
-    table_text(table, text_of(configuration, "name"));
-    table_integer(table, STYLE_PLAIN,
-                  layout->shows_scale ? field_int(configuration, "scale", 0) : 0);
-    table_cell(table, STYLE_PLAIN, "%" PRId64, field_int(summary, "n", 0));
-    add_value(table, notation, median.value);
-    add_interval(table, notation, median);
+    AUTO_FREE char *interval =
+        xformat("%s interval", format_percent(field_number(layout->results, "confidence")).text);
     AUTO_FREE char *bar =
         glyphs_bar(median.value / layout->largest, layout->bar_width, layout->unicode);
-    table_cell(table, STYLE_BUSY, "%s", bar);
+    grid_text(grid, "configuration", text_of(configuration, "name"));
+    grid_integer(grid, text_of(layout->results, "over"), STYLE_PLAIN,
+                 layout->shows_scale ? field_int(configuration, "scale", 0) : 0);
+    grid_figure(grid, "runs", STYLE_PLAIN, "%" PRId64, field_int(summary, "n", 0));
+    grid_value(grid, "median", notation, median.value);
+    grid_take(grid, interval, ALIGN_RIGHT, notation_interval(notation, median));
+    grid_words(grid, "", STYLE_BUSY, "%s", bar);
     if (layout->primary) {
-        add_scaling(table, layout, configuration);
+        add_scaling(grid, layout, configuration);
     } else {
-        add_value(table, notation, field_number(summary, "min"));
-        add_value(table, notation, field_number(summary, "max"));
+        grid_value(grid, "min", notation, field_number(summary, "min"));
+        grid_value(grid, "max", notation, field_number(summary, "max"));
     }
 }
 
-/* A list of lists, in the order in which each series first appears. */
-static json_object *group_by_series(json_object *configurations)
+/* Series come in the order in which each first appears. */
+static struct grid lay_out(const struct layout *layout, json_object *remarks)
 {
-    json_object *groups = json_object_new_array();
-    AUTO_JSON json_object *by_number = json_object_new_object();
-    for (size_t i = 0; i < list_length(configurations); i++) {
-        json_object *configuration = list_item(configurations, i);
+    json_object *configurations = field(layout->results, "configurations");
+    AUTO_JSON json_object *all = json_object_new_object();
+    for (EACH_ITEM(configuration, configurations)) {
         struct label number = format_number(field_number(configuration, "series"));
-        json_object *group = field(by_number, number.text);
-        if (!group)
-            group = put(by_number, number.text,
-                        json_object_get(list_add(groups, json_object_new_array())));
-        list_add(group, json_object_get(configuration));
+        if (!field(all, number.text))
+            put(all, number.text, json_object_new_array());
+        list_add(field(all, number.text), json_object_get(configuration));
     }
-    return groups;
-}
-
-static struct table lay_out(json_object *results, const struct layout *layout, json_object *remarks)
-{
-    size_t count = list_length(field(results, "configurations"));
-    AUTO_JSON json_object *groups = group_by_series(field(results, "configurations"));
-    struct table table = {0};
-    add_columns(&table, results, layout->primary);
-    for (size_t g = 0; g < list_length(groups); g++) {
-        json_object *group = list_item(groups, g);
-        if (g && list_length(groups) < count)
-            table_gap(&table);
-        for (size_t i = 0; i < list_length(group); i++) {
-            add_figures(&table, layout, list_item(group, i));
-            add_notes(&table, layout, list_item(group, i), remarks);
+    struct grid grid = {0};
+    json_object_object_foreach (all, number, series) {
+        (void)number;
+        if (grid.rows && (size_t)json_object_object_length(all) < list_length(configurations))
+            grid_gap(&grid);
+        for (EACH_ITEM(configuration, series)) {
+            add_figures(&grid, layout, configuration);
+            add_notes(&grid, layout, configuration, remarks);
+            grid_end_row(&grid);
         }
     }
-    return table;
+    return grid;
 }
 
 void view_metric_table(struct page *page, json_object *results, const char *metric)
 {
     size_t count = list_length(field(results, "configurations"));
-    AUTO_JSON json_object *references = json_object_new_object();
+    AUTO_TABLE struct text_set references = references_of(results);
     AUTO_JSON json_object *remarks = json_object_new_object();
     struct layout layout = plan_layout(results, metric, references);
-    AUTO_TABLE struct table table = lay_out(results, &layout, remarks);
-    bool notes_fit = table_width(&table) <= page_room(page) || !json_object_object_length(remarks);
+    AUTO_GRID struct grid grid = lay_out(&layout, remarks);
+    bool notes_fit = grid_width(&grid) <= page_room(page) || !json_object_object_length(remarks);
     if (!notes_fit)
-        table_hide_last_column(&table);
+        grid_hide_last_column(&grid);
     /* Bars get the room that a terminal has left. */
-    size_t used = table_width(&table) + COLUMN_GAP;
+    size_t used = grid_width(&grid) + COLUMN_GAP;
     if (used + SHORTEST_BAR <= page->columns) {
-        AUTO_JSON json_object *repeated = json_object_new_object();
         layout.bar_width = page->columns - used < LONGEST_BAR ? page->columns - used : LONGEST_BAR;
         layout.unicode = page->unicode;
-        table_release(&table);
-        table = lay_out(results, &layout, repeated);
+        grid_free(&grid);
+        grid = lay_out(&layout, remarks);
     }
     if (!notes_fit)
-        table_hide_last_column(&table);
-    table_print(&table, page);
+        grid_hide_last_column(&grid);
+    grid_print(&grid, page);
     if (!notes_fit) {
         page_gap(page);
         remarks_print(page, remarks, "note", count);

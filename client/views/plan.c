@@ -1,13 +1,5 @@
 /* plan.c - the reply to a dry run: jobs, run counts, generated texts and every command. */
-#include "views/plan.h"
-
-#include "display/table.h"
-#include "views/asides.h"
-#include "views/remarks.h"
-#include "views/words.h"
-
-#include <math.h>
-#include <string.h>
+#include "views/parts.h"
 
 /* Each version of a text is shown once, and one that is much like the first only
  * by the lines that differ, which are those that a reader wants to check. */
@@ -77,8 +69,7 @@ static void add_versions(struct page *page, const char *title, json_object *vers
 static void add_scripts(struct page *page, json_object *jobs)
 {
     AUTO_JSON json_object *versions = json_object_new_object();
-    for (size_t i = 0; i < list_length(jobs); i++) {
-        json_object *job = list_item(jobs, i);
+    for (EACH_ITEM(job, jobs)) {
         const char *script = field_text(field(job, "request"), "script");
         AUTO_FREE char *name = xformat("job %" PRId64, field_int(job, "id", 0));
         if (script)
@@ -92,24 +83,10 @@ static void add_scripts(struct page *page, json_object *jobs)
 static void add_builds(struct page *page, json_object *configurations)
 {
     AUTO_JSON json_object *versions = json_object_new_object();
-    for (size_t i = 0; i < list_length(configurations); i++) {
-        json_object *configuration = list_item(configurations, i);
+    for (EACH_ITEM(configuration, configurations))
         if (field_text(configuration, "build"))
             remarks_add(versions, text_of(configuration, "build"), text_of(configuration, "name"));
-    }
     add_versions(page, "Build", versions, list_length(configurations));
-}
-
-static void collect_templates(json_object *files, json_object *configuration)
-{
-    json_object *templates = field(configuration, "templates");
-    if (!is_map(templates))
-        return;
-    json_object_object_foreach (templates, name, text) {
-        json_object *versions = ensure_map(files, name);
-        if (text)
-            remarks_add(versions, json_object_get_string(text), text_of(configuration, "name"));
-    }
 }
 
 static void view_generated(struct page *page, json_object *plan)
@@ -118,8 +95,13 @@ static void view_generated(struct page *page, json_object *plan)
     AUTO_JSON json_object *files = json_object_new_object();
     add_scripts(page, field(plan, "jobs"));
     add_builds(page, configurations);
-    for (size_t i = 0; i < list_length(configurations); i++)
-        collect_templates(files, list_item(configurations, i));
+    for (EACH_ITEM(configuration, configurations)) {
+        json_object_object_foreach (map_of(configuration, "templates"), name, text) {
+            json_object *versions = ensure_map(files, name);
+            if (text)
+                remarks_add(versions, json_object_get_string(text), text_of(configuration, "name"));
+        }
+    }
     json_object_object_foreach (files, name, versions)
         add_versions(page, name, versions, list_length(configurations));
 }
@@ -129,8 +111,8 @@ static void add_heading(struct page *page, json_object *plan)
     json_object *runs = field(plan, "runs");
     json_object *requests = field(plan, "jobs");
     int64_t jobs = 0;
-    for (size_t i = 0; i < list_length(requests); i++)
-        jobs += field_int(list_item(requests, i), "allocations", 1);
+    for (EACH_ITEM(request, requests))
+        jobs += field_int(request, "allocations", 1);
     page_add(page, STYLE_STRONG, "Plan for %s", text_of(plan, "experiment"));
     page_line(page, STYLE_PLAIN, ": %s, %s in %s%s",
               counted((int64_t)list_length(field(plan, "configurations")), "configuration").text,
@@ -141,7 +123,7 @@ static void add_heading(struct page *page, json_object *plan)
                   counted(field_int(runs, "profiled", 0), "profiled run").text);
     page_line(page, STYLE_PLAIN, "scheduler: %s, primary metric: %s, scaling: %s",
               text_of(plan, "scheduler"), text_of(plan, "primary"), text_of(plan, "scaling"));
-    view_description(page, plan);
+    page_block(page, "  ", text_of(plan, "description"));
 }
 
 static void add_estimate(struct page *page, json_object *plan)
@@ -196,87 +178,69 @@ static bool asks_for_nothing(const char *key, json_object *value)
 }
 
 /* Whatever terms there are, so that a new one shows without a change here. */
-static char *describe_request(json_object *request)
+static char *describe_request(json_object *job)
 {
     AUTO_STRINGS struct strings described = {0};
-    if (is_map(request)) {
-        json_object_object_foreach (request, key, value) {
-            if (!asks_for_nothing(key, value))
-                strings_add_owned(&described, describe_term(key, value));
-        }
-    }
+    json_object_object_foreach (map_of(job, "request"), key, value)
+        if (!asks_for_nothing(key, value))
+            strings_add_owned(&described, describe_term(key, value));
     return strings_join(&described, ", ");
 }
 
-static char *describe_environment(json_object *environment)
+static char *describe_environment(json_object *configuration)
 {
     AUTO_STRINGS struct strings assignments = {0};
-    if (is_map(environment)) {
-        json_object_object_foreach (environment, name, value) {
-            if (value)
-                strings_add_owned(&assignments,
-                                  xformat("%s=%s", name, json_object_get_string(value)));
-        }
-    }
+    json_object_object_foreach (map_of(configuration, "environment"), name, value)
+        if (value)
+            strings_add_owned(&assignments, xformat("%s=%s", name, json_object_get_string(value)));
     return strings_join(&assignments, " ");
 }
 
 static void add_jobs(struct page *page, json_object *jobs)
 {
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "job", ALIGN_RIGHT);
-    table_column(&table, "configurations", ALIGN_RIGHT);
-    table_column(&table, "allocations", ALIGN_RIGHT);
-    table_column(&table, "request", ALIGN_LEFT);
-    for (size_t i = 0; i < list_length(jobs); i++) {
-        json_object *job = list_item(jobs, i);
-        AUTO_FREE char *request = describe_request(field(job, "request"));
+    AUTO_GRID struct grid grid = {0};
+    for (EACH_ITEM(job, jobs)) {
         int64_t allocations = field_int(job, "allocations", 1);
-        table_integer(&table, STYLE_PLAIN, field_int(job, "id", 0));
-        table_integer(&table, STYLE_PLAIN, field_int(job, "configurations", 0));
-        table_integer(&table, STYLE_PLAIN, allocations > 1 ? allocations : 0);
-        table_text(&table, request);
+        grid_integer(&grid, "job", STYLE_PLAIN, field_int(job, "id", 0));
+        grid_integer(&grid, "configurations", STYLE_PLAIN, field_int(job, "configurations", 0));
+        grid_integer(&grid, "allocations", STYLE_PLAIN, allocations > 1 ? allocations : 0);
+        grid_take(&grid, "request", ALIGN_LEFT, describe_request(job));
+        grid_end_row(&grid);
     }
     page_gap(page);
-    table_print(&table, page);
+    grid_print(&grid, page);
 }
 
-static void add_repetitions(struct table *table, json_object *repetitions, const char *goal)
+static char *describe_repetitions(json_object *configuration, const char *goal)
 {
-    double precision = field_number(repetitions, "precision");
-    int64_t runs = field_int(repetitions, "runs", 0);
+    double precision = field_number(field(configuration, "repetitions"), "precision");
+    int64_t runs = field_int(field(configuration, "repetitions"), "runs", 0);
     if (goal)
-        table_cell(table, STYLE_PLAIN, "%" PRId64 ", then as the %s needs", runs,
-                   string_equals(goal, "best") ? "race" : "verdict");
-    else if (precision > 0)
-        table_cell(table, STYLE_PLAIN, "until %s, at most %" PRId64, format_percent(precision).text,
-                   runs);
-    else
-        table_integer(table, STYLE_PLAIN, runs);
+        return xformat("%" PRId64 ", then as the %s needs", runs,
+                       string_equals(goal, "best") ? "race" : "verdict");
+    if (precision > 0)
+        return xformat("until %s, at most %" PRId64, format_percent(precision).text, runs);
+    return runs > 0 ? xformat("%" PRId64, runs) : NULL;
 }
 
 static void add_configurations(struct page *page, json_object *configurations, const char *goal)
 {
     static const char *const counts[] = {"job", "nodes", "ranks", "threads", "gpus_per_rank"};
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "configuration", ALIGN_LEFT);
-    for (size_t c = 0; c < COUNT_OF(counts); c++)
-        table_column(&table, counts[c], ALIGN_RIGHT);
-    table_column(&table, "runs", ALIGN_LEFT);
-    for (size_t i = 0; i < list_length(configurations); i++) {
-        json_object *configuration = list_item(configurations, i);
-        table_text(&table, text_of(configuration, "name"));
+    AUTO_GRID struct grid grid = {0};
+    for (EACH_ITEM(configuration, configurations)) {
+        grid_text(&grid, "configuration", text_of(configuration, "name"));
         for (size_t c = 0; c < COUNT_OF(counts); c++)
-            table_integer(&table, STYLE_PLAIN, field_int(configuration, counts[c], 0));
-        add_repetitions(&table, field(configuration, "repetitions"), goal);
+            grid_integer(&grid, counts[c], STYLE_PLAIN, field_int(configuration, counts[c], 0));
+        grid_take(&grid, "runs", ALIGN_LEFT, describe_repetitions(configuration, goal));
+        grid_end_row(&grid);
     }
     page_gap(page);
-    table_print(&table, page);
+    grid_print(&grid, page);
 }
 
 static void add_command(struct page *page, json_object *configuration)
 {
-    AUTO_FREE char *environment = describe_environment(field(configuration, "environment"));
+    AUTO_FREE char *environment = describe_environment(configuration);
     const char *directory = text_of(configuration, "directory");
     page_gap(page);
     page_add(page, STYLE_STRONG, "%s", text_of(configuration, "name"));
@@ -297,8 +261,8 @@ void view_plan(struct page *page, json_object *plan)
     view_configuration_descriptions(page, plan);
     view_past_result(page, plan);
     view_generated(page, plan);
-    for (size_t i = 0; i < list_length(configurations); i++)
-        add_command(page, list_item(configurations, i));
+    for (EACH_ITEM(configuration, configurations))
+        add_command(page, configuration);
     page_gap(page);
     add_estimate(page, plan);
     page_line(page, STYLE_FAINT, "This was a dry run: nothing was submitted.");

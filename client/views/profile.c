@@ -1,10 +1,4 @@
-#include "views/profile.h"
-
-#include "display/table.h"
-#include "views/words.h"
-
-#include <math.h>
-#include <string.h>
+#include "views/views.h"
 
 enum { LONGEST_NAME = 60, RANKS_SHOWN_CATEGORIES = 6 };
 /* Categories are few, so all are shown that would not print as 0.0%. */
@@ -27,51 +21,39 @@ static struct notation seconds_notation(double total)
     return notation;
 }
 
-static void seconds_cell(struct table *table, struct notation notation, double seconds)
-{
-    AUTO_FREE char *text = notation_value(notation, seconds);
-    table_text(table, text);
-}
-
-static void range_cell(struct table *table, struct notation notation, json_object *range,
-                       bool shown)
+static void range_cell(struct grid *grid, const char *title, struct notation notation,
+                       json_object *range)
 {
     AUTO_FREE char *text = notation_interval(
         notation, (struct estimate){0, field_number(range, "min"), field_number(range, "max")});
-    table_cell(table, STYLE_FAINT, "%s", shown ? text : "");
+    grid_figure(grid, title, STYLE_FAINT, "%s", text);
 }
 
-static void share_cell(struct table *table, double share)
+static void share_cell(struct grid *grid, const char *title, double share)
 {
-    table_cell(table, STYLE_STRONG, isnan(share) ? "" : "%.1f%%", 100 * share);
-}
-
-static void add_name_columns(struct table *table, const char *title)
-{
-    table_column(table, title, ALIGN_LEFT);
-    table_column(table, "Category", ALIGN_LEFT);
-    table_column(table, "Module", ALIGN_LEFT);
+    grid_figure(grid, title, STYLE_STRONG, isnan(share) ? "" : "%.1f%%", 100 * share);
 }
 
 /* Templates make names of any length; --json has them whole. */
-static void add_name_cells(struct table *table, json_object *entry)
+static void end_with_name(struct grid *grid, const char *title, json_object *entry)
 {
     const char *name = text_of(entry, "name");
     int length = (int)strnlen(name, LONGEST_NAME + 1);
     if (length > LONGEST_NAME)
         for (length = LONGEST_NAME - 3; (name[length] & 0xc0) == 0x80;)
             length--;
-    table_cell(table, STYLE_PLAIN, "%.*s%s", length, name, name[length] ? "..." : "");
-    table_cell(table, STYLE_FAINT, "%s", text_of(entry, "category"));
-    table_cell(table, STYLE_FAINT, "%s", text_of(entry, "module"));
+    grid_words(grid, title, STYLE_PLAIN, "%.*s%s", length, name, name[length] ? "..." : "");
+    grid_words(grid, "Category", STYLE_FAINT, "%s", text_of(entry, "category"));
+    grid_words(grid, "Module", STYLE_FAINT, "%s", text_of(entry, "module"));
+    grid_end_row(grid);
 }
 
-static void print_table(struct page *page, struct table *table)
+static void print_table(struct page *page, struct grid *grid)
 {
-    if (table_width(table) > page_room(page))
-        table_hide_last_column(table);
+    if (grid_width(grid) > page_room(page))
+        grid_hide_last_column(grid);
     page_gap(page);
-    table_print(table, page);
+    grid_print(grid, page);
 }
 
 static void add_title(struct page *page, json_object *entry)
@@ -87,68 +69,56 @@ static void add_breakdown(struct page *page, json_object *profile, const char *k
 {
     struct notation notation = seconds_notation(median_of(profile, "seconds"));
     struct notation percent = {.unit = "", .divisor = 0.01, .decimals = 1};
+    bool repeated = field_int(profile, "runs", 0) > 1;
     bool several_ranks = list_length(field(profile, "by_rank")) > 1;
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "Share", ALIGN_RIGHT);
-    table_column(&table, "Over runs", ALIGN_RIGHT);
-    table_column(&table, "Per rank", ALIGN_RIGHT);
-    table_column(&table, "Over ranks", ALIGN_RIGHT);
-    add_name_columns(&table, title);
+    AUTO_GRID struct grid grid = {0};
     json_object *list = field(profile, key);
     for (size_t i = 0; i < list_length(list) && i < choice.functions; i++) {
         json_object *entry = list_item(list, i);
         if (median_of(entry, "share") < choice.least_share)
             continue;
-        share_cell(&table, median_of(entry, "share"));
-        range_cell(&table, percent, field(entry, "share"), field_int(profile, "runs", 0) > 1);
-        seconds_cell(&table, notation, median_of(entry, "seconds"));
-        range_cell(&table, notation, field(entry, "over_ranks"), several_ranks);
-        add_name_cells(&table, entry);
+        share_cell(&grid, "Share", median_of(entry, "share"));
+        range_cell(&grid, "Over runs", percent, repeated ? field(entry, "share") : NULL);
+        grid_value(&grid, "Per rank", notation, median_of(entry, "seconds"));
+        range_cell(&grid, "Over ranks", notation,
+                   several_ranks ? field(entry, "over_ranks") : NULL);
+        end_with_name(&grid, title, entry);
     }
-    print_table(page, &table);
+    print_table(page, &grid);
 }
 
 static void add_ranks(struct page *page, json_object *profile)
 {
     json_object *categories = field(profile, "categories");
-    json_object *ranks = field(profile, "by_rank");
     struct notation notation = seconds_notation(median_of(profile, "elapsed"));
     size_t shown = (size_t)fmin((double)list_length(categories), RANKS_SHOWN_CATEGORIES);
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "Rank", ALIGN_RIGHT);
-    table_column(&table, "Host", ALIGN_LEFT);
-    table_column(&table, "Elapsed", ALIGN_RIGHT);
-    table_column(&table, "CPU", ALIGN_RIGHT);
-    for (size_t i = 0; i < shown; i++)
-        table_column(&table, text_of(list_item(categories, i), "name"), ALIGN_RIGHT);
-    for (size_t i = 0; i < list_length(ranks); i++) {
-        json_object *rank = list_item(ranks, i);
-        table_text(&table, field(rank, "rank") ? json_dump(field(rank, "rank")) : NULL);
-        table_text(&table, field_text(rank, "host"));
-        seconds_cell(&table, notation, field_number(rank, "elapsed"));
-        seconds_cell(&table, notation, shown ? field_number(rank, "seconds") : NAN);
-        for (size_t j = 0; j < shown; j++)
-            seconds_cell(
-                &table, notation,
-                field_number(field(rank, "categories"), text_of(list_item(categories, j), "name")));
+    AUTO_GRID struct grid grid = {0};
+    for (EACH_ITEM(rank, field(profile, "by_rank"))) {
+        json_object *number = field(rank, "rank");
+        grid_figure(&grid, "Rank", STYLE_PLAIN, "%s", number ? json_dump(number) : "");
+        grid_text(&grid, "Host", field_text(rank, "host"));
+        grid_value(&grid, "Elapsed", notation, field_number(rank, "elapsed"));
+        grid_value(&grid, "CPU", notation, shown ? field_number(rank, "seconds") : NAN);
+        for (size_t i = 0; i < shown; i++) {
+            const char *name = text_of(list_item(categories, i), "name");
+            grid_value(&grid, name, notation, field_number(field(rank, "categories"), name));
+        }
+        grid_end_row(&grid);
     }
-    print_table(page, &table);
+    print_table(page, &grid);
 }
 
 static void add_summary(struct page *page, json_object *summary)
 {
-    if (!is_map(summary))
-        return;
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "Summary", ALIGN_LEFT);
-    table_column(&table, "Value", ALIGN_RIGHT);
+    AUTO_GRID struct grid grid = {0};
     json_object_object_foreach (summary, name, value) {
         if (string_starts(name, "Collection and Platform Info"))
             continue;
-        table_text(&table, name);
-        table_cell(&table, STYLE_PLAIN, "%.4g", json_object_get_double(value));
+        grid_text(&grid, "Summary", name);
+        grid_figure(&grid, "Value", STYLE_PLAIN, "%.4g", json_object_get_double(value));
+        grid_end_row(&grid);
     }
-    print_table(page, &table);
+    print_table(page, &grid);
 }
 
 static void add_profile(struct page *page, json_object *profile, struct profile_choice choice)
@@ -170,7 +140,8 @@ static void add_profile(struct page *page, json_object *profile, struct profile_
     add_breakdown(page, profile, "functions", "Function", choice);
     if (choice.ranks || !sampled)
         add_ranks(page, profile);
-    add_summary(page, field(profile, "summary"));
+    if (is_map(field(profile, "summary")))
+        add_summary(page, field(profile, "summary"));
 }
 
 static void add_kernel_note(struct page *page, json_object *entries)
@@ -188,8 +159,8 @@ void view_profile(struct page *page, json_object *reply, struct profile_choice c
     json_object *entries = field(reply, "configurations");
     add_campaign_name(page, reply);
     page_line(page, STYLE_PLAIN, ": where the time goes");
-    for (size_t i = 0; i < list_length(entries); i++)
-        add_profile(page, list_item(entries, i), choice);
+    for (EACH_ITEM(entry, entries))
+        add_profile(page, entry, choice);
     add_kernel_note(page, entries);
     page_gap(page);
     add_hint(page, "For the tool's own files", "artifacts", reply);
@@ -206,13 +177,7 @@ static void add_changes(struct page *page, json_object *comparison, const char *
     json_object *reference = field(comparison, "reference");
     bool repeated = field_int(comparison, "runs", 0) > 1 &&
                     field_int(reference ? reference : field(comparison, "base"), "runs", 0) > 1;
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "Of the loss", ALIGN_RIGHT);
-    table_column(&table, reference ? "Ideal" : "Before", ALIGN_RIGHT);
-    table_column(&table, reference ? "Actual" : "After", ALIGN_RIGHT);
-    table_column(&table, reference ? "Lost" : "Change", ALIGN_RIGHT);
-    table_column(&table, "Over runs", ALIGN_RIGHT);
-    add_name_columns(&table, title);
+    AUTO_GRID struct grid grid = {0};
     json_object *list = field(comparison, key);
     for (size_t i = 0; i < list_length(list) && i < choice.functions; i++) {
         json_object *entry = list_item(list, i);
@@ -220,19 +185,17 @@ static void add_changes(struct page *page, json_object *comparison, const char *
         if ((reference ? change : fabs(change)) < choice.least_share * whole)
             continue;
         bool clear = repeated && field_number(entry, "min") * field_number(entry, "max") > 0;
+        enum style style = change > 0 ? STYLE_BAD : STYLE_GOOD;
         AUTO_FREE char *figure = notation_value(notation, change);
-        share_cell(&table, field_number(entry, "share"));
-        seconds_cell(&table, notation, field_number(entry, "before"));
-        seconds_cell(&table, notation, field_number(entry, "after"));
-        table_cell(&table,
-                   !clear       ? STYLE_PLAIN
-                   : change > 0 ? STYLE_BAD
-                                : STYLE_GOOD,
-                   "%s%s", change > 0 ? "+" : "", figure);
-        range_cell(&table, notation, entry, repeated);
-        add_name_cells(&table, entry);
+        share_cell(&grid, "Of the loss", field_number(entry, "share"));
+        grid_value(&grid, reference ? "Ideal" : "Before", notation, field_number(entry, "before"));
+        grid_value(&grid, reference ? "Actual" : "After", notation, field_number(entry, "after"));
+        grid_figure(&grid, reference ? "Lost" : "Change", clear ? style : STYLE_PLAIN, "%s%s",
+                    change > 0 ? "+" : "", figure);
+        range_cell(&grid, "Over runs", notation, repeated ? entry : NULL);
+        end_with_name(&grid, title, entry);
     }
-    print_table(page, &table);
+    print_table(page, &grid);
 }
 
 static bool is_partial(json_object *profile)
@@ -268,10 +231,9 @@ static void add_comparison(struct page *page, json_object *comparison, struct pr
 
 static double timed_efficiency(json_object *results, json_object *entry)
 {
-    json_object *all = field(results, "configurations");
-    for (size_t i = 0; i < list_length(all); i++)
-        if (string_equals(field_text(list_item(all, i), "key"), field_text(entry, "key")))
-            return field_number(field(list_item(all, i), "efficiency"), "value");
+    for (EACH_ITEM(each, field(results, "configurations")))
+        if (string_equals(field_text(each, "key"), field_text(entry, "key")))
+            return field_number(field(each, "efficiency"), "value");
     return NAN;
 }
 
@@ -292,11 +254,9 @@ static void add_unsampled(struct page *page, json_object *entry)
 void view_profile_scaling(struct page *page, json_object *reply, json_object *results,
                           struct profile_choice choice)
 {
-    json_object *entries = field(reply, "configurations");
     add_campaign_name(page, reply);
     page_line(page, STYLE_PLAIN, ": where %s scaling loses time", text_of(reply, "scaling"));
-    for (size_t i = 0; i < list_length(entries); i++) {
-        json_object *entry = list_item(entries, i);
+    for (EACH_ITEM(entry, field(reply, "configurations"))) {
         double efficiency = timed_efficiency(results, entry);
         page_gap(page);
         add_title(page, entry);
@@ -317,9 +277,7 @@ static void add_side(struct page *page, json_object *side)
 
 void view_profile_diff(struct page *page, json_object *reply, struct profile_choice choice)
 {
-    json_object *entries = field(reply, "configurations");
-    for (size_t i = 0; i < list_length(entries); i++) {
-        json_object *entry = list_item(entries, i);
+    for (EACH_ITEM(entry, field(reply, "configurations"))) {
         page_gap(page);
         page_add(page, STYLE_PLAIN, "From ");
         add_side(page, field(entry, "base"));

@@ -1,9 +1,5 @@
 /* progress.c - the bar, and the plain lines that stand for it. */
-#include "views/progress.h"
-
-#include "views/words.h"
-
-#include <math.h>
+#include "views/views.h"
 
 enum {
     WIDEST_BAR = 30,
@@ -25,8 +21,7 @@ int progress_percent(json_object *status)
 static json_object *job_in_the_way(json_object *jobs)
 {
     json_object *pending = NULL;
-    for (size_t i = 0; i < list_length(jobs); i++) {
-        json_object *job = list_item(jobs, i);
+    for (EACH_ITEM(job, jobs)) {
         if (has_state(job, "running"))
             return NULL;
         if (!pending && field_text(job, "reason"))
@@ -48,7 +43,7 @@ char *progress_obstacle(json_object *status)
     if (job && !why.length)
         text_printf(&why, "job %" PRId64 " is %s: %s", field_int(job, "id", 0),
                     text_of(job, "state"), text_of(job, "reason"));
-    struct label start = format_moment(field_number(job, "expected_start"));
+    struct label start = moment_of(job, "expected_start");
     if (*start.text)
         text_printf(&why, "; expected to start %s", start.text);
     return text_take(&why);

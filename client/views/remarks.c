@@ -1,9 +1,5 @@
 /* remarks.c - warnings and failures, merged so that a sweep of hundreds stays readable. */
-#include "views/remarks.h"
-
-#include "views/words.h"
-
-#include <string.h>
+#include "views/parts.h"
 
 enum { NAMES_SHOWN = 4, ALIKE_SHOWN = 4, CAUSES_SHOWN = 5, OUTPUT_LINES_SHOWN = 12 };
 
@@ -36,46 +32,39 @@ static char *wording_of(const char *message)
     return text_take(&wording);
 }
 
-/* From each wording to the list of its messages. */
-static json_object *group_by_wording(json_object *remarks)
+void remarks_print(struct page *page, json_object *remarks, const char *label, size_t total)
 {
-    json_object *groups = json_object_new_object();
+    AUTO_TABLE struct string_lists by_wording = {0};
     json_object_object_foreach (remarks, message, names) {
         (void)names;
         AUTO_FREE char *wording = wording_of(message);
-        if (!field(groups, wording))
-            put(groups, wording, json_object_new_array());
-        list_add(field(groups, wording), json_object_new_string(message));
+        strings_add(lists_put(&by_wording, wording), message);
     }
-    return groups;
-}
-
-void remarks_print(struct page *page, json_object *remarks, const char *label, size_t total)
-{
-    AUTO_JSON json_object *groups = group_by_wording(remarks);
-    json_object_object_foreach (groups, wording, messages) {
-        (void)wording;
-        size_t count = list_length(messages);
-        size_t shown = count > ALIKE_SHOWN + 1 ? ALIKE_SHOWN : count;
+    FOR_EACH_VALUE (alike, by_wording) {
+        size_t shown = alike->count > ALIKE_SHOWN + 1 ? ALIKE_SHOWN : alike->count;
         for (size_t i = 0; i < shown; i++) {
-            const char *message = list_text(messages, i);
-            AUTO_FREE char *who = remarks_names(field(remarks, message), total);
+            AUTO_FREE char *who = remarks_names(field(remarks, alike->items[i]), total);
             page_add(page, STYLE_WARN, "%s: ", label);
-            page_prose(page, STYLE_PLAIN, "%s%s%s", who, *who ? ": " : "", message);
+            page_prose(page, STYLE_PLAIN, "%s%s%s", who, *who ? ": " : "", alike->items[i]);
         }
-        if (shown < count)
+        if (shown < alike->count)
             page_line(page, STYLE_FAINT, "  ... and %zu more like these, with other figures",
-                      count - shown);
+                      alike->count - shown);
     }
 }
 
-static void collect_warnings(json_object *remarks, json_object *owner, const char *name)
+void remarks_warn(struct page *page, json_object *remarks, size_t total)
 {
-    json_object *warnings = field(owner, "warnings");
-    for (size_t i = 0; i < list_length(warnings); i++) {
-        json_object *warning = list_item(warnings, i);
-        remarks_add(remarks, text_of(warning, "message"),
-                    name ? name : field_text(warning, "configuration"));
+    if (json_object_object_length(remarks))
+        page_gap(page);
+    remarks_print(page, remarks, "warning", total);
+}
+
+void note_warnings(json_object *remarks, json_object *owner, const char *prefix, const char *name)
+{
+    for (EACH_ITEM(warning, field(owner, "warnings"))) {
+        AUTO_FREE char *message = xformat("%s%s", prefix, text_of(warning, "message"));
+        remarks_add(remarks, message, name);
     }
 }
 
@@ -83,14 +72,11 @@ void view_warnings(struct page *page, json_object *reply)
 {
     AUTO_JSON json_object *remarks = json_object_new_object();
     json_object *configurations = field(reply, "configurations");
-    collect_warnings(remarks, reply, NULL);
-    for (size_t i = 0; i < list_length(configurations); i++) {
-        json_object *configuration = list_item(configurations, i);
-        collect_warnings(remarks, configuration, text_of(configuration, "name"));
-    }
-    if (json_object_object_length(remarks))
-        page_gap(page);
-    remarks_print(page, remarks, "warning", list_length(configurations));
+    for (EACH_ITEM(warning, field(reply, "warnings")))
+        remarks_add(remarks, text_of(warning, "message"), field_text(warning, "configuration"));
+    for (EACH_ITEM(configuration, configurations))
+        note_warnings(remarks, configuration, "", text_of(configuration, "name"));
+    remarks_warn(page, remarks, list_length(configurations));
 }
 
 static const char *last_lines(const char *text, size_t count)
@@ -124,36 +110,30 @@ static void print_failure(struct page *page, json_object *reply, json_object *ex
                   text_of(example, "name"), field_int(reply, "id", 0), run);
 }
 
-/* Adds to `causes` those that were given up, or the others; each with an example and names. */
-static void collect_failures(json_object *causes, json_object *configurations, bool given_up)
+/* Prints the first causes among those that were given up, or among the others, each with the
+ * first configuration that has it as the example. Returns `count` with all of them added. */
+static int print_failures(struct page *page, json_object *reply, bool given_up, int count)
 {
-    for (size_t i = 0; i < list_length(configurations); i++) {
-        json_object *configuration = list_item(configurations, i);
+    AUTO_JSON json_object *causes = json_object_new_object();
+    AUTO_JSON json_object *examples = json_object_new_array();
+    for (EACH_ITEM(configuration, field(reply, "configurations"))) {
         const char *error = field_text(configuration, "error");
         if (!error || has_state(configuration, "failed") != given_up)
             continue;
-        AUTO_FREE char *key = xformat("%d %s", given_up, error);
-        json_object *cause = field(causes, key);
-        if (!cause) {
-            cause = put(causes, key, json_object_new_object());
-            put(cause, "example", json_object_get(configuration));
-            put(cause, "names", json_object_new_object());
-        }
-        put(field(cause, "names"), text_of(configuration, "name"), NULL);
+        if (!field(causes, error))
+            list_add(examples, json_object_get(configuration));
+        remarks_add(causes, error, text_of(configuration, "name"));
     }
+    for (EACH_ITEM(example, examples))
+        if (count++ < CAUSES_SHOWN)
+            print_failure(page, reply, example, field(causes, text_of(example, "error")));
+    return count;
 }
 
 void view_failures(struct page *page, json_object *reply)
 {
-    AUTO_JSON json_object *causes = json_object_new_object();
-    collect_failures(causes, field(reply, "configurations"), true);
-    collect_failures(causes, field(reply, "configurations"), false);
-    int count = 0;
-    json_object_object_foreach (causes, key, cause) {
-        (void)key;
-        if (count++ < CAUSES_SHOWN)
-            print_failure(page, reply, field(cause, "example"), field(cause, "names"));
-    }
+    int count = print_failures(page, reply, true, 0);
+    count = print_failures(page, reply, false, count);
     if (count > CAUSES_SHOWN) {
         page_gap(page);
         AUTO_FREE char *more = xformat("For %s", counted(count - CAUSES_SHOWN, "more cause").text);

@@ -1,17 +1,8 @@
 /* results.c - the heading, a table for each chosen metric, and what a reader must know to trust
  * them: the reference, failures, warnings and the scope of the intervals. */
-#include "views/results.h"
+#include "views/parts.h"
 
 #include "display/glyphs.h"
-#include "display/table.h"
-#include "views/advice.h"
-#include "views/asides.h"
-#include "views/comparison.h"
-#include "views/metric_table.h"
-#include "views/remarks.h"
-#include "views/words.h"
-
-#include <math.h>
 
 /* Deciles and a histogram, which show the two modes that a median hides. */
 
@@ -20,9 +11,8 @@ enum { LONGEST_BAR = 40 };
 static void add_deciles(struct page *page, json_object *deciles, struct notation notation)
 {
     AUTO_STRINGS struct strings digits = {0};
-    for (size_t i = 0; i < list_length(deciles); i++)
-        strings_add(&digits,
-                    notation_digits(notation, json_object_get_double(list_item(deciles, i))).text);
+    for (EACH_ITEM(decile, deciles))
+        strings_add(&digits, notation_digits(notation, json_object_get_double(decile)).text);
     AUTO_FREE char *joined = strings_join(&digits, " ");
     page_prose(page, STYLE_PLAIN, "deciles, 10%% to 100%%: %s%s%s", joined,
                *notation.unit ? " " : "", notation.unit);
@@ -32,33 +22,28 @@ static void add_histogram(struct page *page, json_object *histogram, struct nota
 {
     json_object *counts = field(histogram, "counts");
     double most = 1;
-    for (size_t i = 0; i < list_length(counts); i++)
-        most = fmax(most, json_object_get_double(list_item(counts, i)));
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "from", ALIGN_RIGHT);
-    table_column(&table, "runs", ALIGN_RIGHT);
-    table_column(&table, "", ALIGN_LEFT);
+    for (EACH_ITEM(count, counts))
+        most = fmax(most, json_object_get_double(count));
+    AUTO_GRID struct grid grid = {0};
     for (size_t i = 0; i < list_length(counts); i++) {
         int count = json_object_get_int(list_item(counts, i));
-        AUTO_FREE char *from =
-            notation_value(notation, field_number(histogram, "from") +
-                                         (double)i * field_number(histogram, "width"));
-        table_text(&table, from);
-        table_integer(&table, STYLE_PLAIN, count);
+        double from =
+            field_number(histogram, "from") + (double)i * field_number(histogram, "width");
         AUTO_FREE char *bar = glyphs_bar(count / most, LONGEST_BAR, page->unicode);
-        table_cell(&table, STYLE_BUSY, "%s", bar);
+        grid_value(&grid, "from", notation, from);
+        grid_integer(&grid, "runs", STYLE_PLAIN, count);
+        grid_words(&grid, "", STYLE_BUSY, "%s", bar);
+        grid_end_row(&grid);
     }
-    table_print(&table, page);
+    grid_print(&grid, page);
 }
 
 static void view_distributions(struct page *page, json_object *results)
 {
     const char *metric = text_of(results, "primary");
-    const char *unit = field_text(field(field(results, "metrics"), metric), "unit");
-    json_object *configurations = field(results, "configurations");
-    for (size_t i = 0; i < list_length(configurations); i++) {
-        json_object *configuration = list_item(configurations, i);
-        json_object *summary = field(field(configuration, "metrics"), metric);
+    const char *unit = unit_of(results, metric);
+    for (EACH_ITEM(configuration, field(results, "configurations"))) {
+        json_object *summary = metric_of(configuration, metric);
         json_object *histogram = field(summary, "histogram");
         if (!histogram)
             continue;
@@ -82,12 +67,12 @@ static void add_heading(struct page *page, json_object *results)
     page_add(page, STYLE_PLAIN, ": ");
     page_add(page, state_style(state), "%s", state);
     page_line(page, STYLE_PLAIN, "%s", has_ended(results) ? "" : "; results so far");
-    view_description(page, results);
+    page_block(page, "  ", text_of(results, "description"));
 }
 
 static void add_metric(struct page *page, json_object *results, const char *metric)
 {
-    const char *better = field_text(field(field(results, "metrics"), metric), "better");
+    const char *better = field_text(metric_of(results, metric), "better");
     bool primary = string_equals(metric, field_text(results, "primary"));
     page_add(page, STYLE_STRONG, "%s", metric);
     page_add(page, STYLE_PLAIN, "%s: median with %s confidence", primary ? " (primary metric)" : "",
@@ -101,18 +86,15 @@ static void add_metric(struct page *page, json_object *results, const char *metr
 
 static bool was_measured(json_object *configurations, const char *metric)
 {
-    for (size_t i = 0; i < list_length(configurations); i++)
-        if (field(field(list_item(configurations, i), "metrics"), metric))
+    for (EACH_ITEM(configuration, configurations))
+        if (metric_of(configuration, metric))
             return true;
     return false;
 }
 
 static void add_other_metrics(struct page *page, json_object *results, const char *shown)
 {
-    json_object *metrics = field(results, "metrics");
-    if (!is_map(metrics))
-        return;
-    json_object_object_foreach (metrics, metric, description) {
+    json_object_object_foreach (map_of(results, "metrics"), metric, description) {
         (void)description;
         if (string_equals(metric, shown) || !was_measured(field(results, "configurations"), metric))
             continue;
@@ -123,22 +105,15 @@ static void add_other_metrics(struct page *page, json_object *results, const cha
 
 static void add_references(struct page *page, json_object *results)
 {
-    json_object *configurations = field(results, "configurations");
-    AUTO_JSON json_object *seen = json_object_new_object();
+    AUTO_TABLE struct text_set references = references_of(results);
     AUTO_JSON json_object *names = json_object_new_array();
-    bool has_efficiency = false;
-    for (size_t i = 0; i < list_length(configurations); i++) {
-        json_object *configuration = list_item(configurations, i);
-        const char *reference = field_text(configuration, "reference");
-        if (!reference || !is_compared(configuration))
-            continue;
-        has_efficiency |= field(configuration, "efficiency") != NULL;
-        if (!field_bool(seen, reference))
-            list_add(names, json_object_new_string(reference));
-        put_bool(seen, reference, true);
-    }
+    FOR_EACH_KEY (name, references)
+        list_add(names, json_object_new_string(name));
     if (!list_length(names))
         return;
+    bool has_efficiency = false;
+    for (EACH_ITEM(configuration, field(results, "configurations")))
+        has_efficiency |= is_compared(configuration) && field(configuration, "efficiency");
     AUTO_FREE char *joined = join_some(names, REFERENCES_SHOWN);
     AUTO_FREE char *scaling = xformat("; efficiency is for %s scaling over %s",
                                       text_of(results, "scaling"), text_of(results, "over"));
@@ -152,18 +127,16 @@ static size_t intervals_with_scope(json_object *configurations, const char *metr
                                    const char *scope)
 {
     size_t count = 0;
-    for (size_t i = 0; i < list_length(configurations); i++) {
-        json_object *configuration = list_item(configurations, i);
+    for (EACH_ITEM(configuration, configurations))
         count += string_equals(field_text(configuration, "scope"), scope) &&
-                 !isnan(field_number(field(field(configuration, "metrics"), metric), "low"));
-    }
+                 !isnan(field_number(metric_of(configuration, metric), "low"));
     return count;
 }
 
 static bool has_speedup_scope(json_object *configurations, const char *scope)
 {
-    for (size_t i = 0; i < list_length(configurations); i++)
-        if (string_equals(field_text(list_item(configurations, i), "speedup_scope"), scope))
+    for (EACH_ITEM(configuration, configurations))
+        if (string_equals(field_text(configuration, "speedup_scope"), scope))
             return true;
     return false;
 }

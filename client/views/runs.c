@@ -1,143 +1,109 @@
 /* runs.c - tables of runs and of outliers, and a run's output made safe to show. */
-#include "views/runs.h"
+#include "views/views.h"
 
-#include "display/table.h"
 #include "stats/outliers.h"
-#include "views/words.h"
 
-#include <math.h>
+enum { NODES_SHOWN = 2, UNJUDGED_SHOWN = 4 };
 
-enum { NODES_SHOWN = 2 };
-
-struct metric_column {
-    const char *name;
-    struct notation notation;
-};
-
-enum { UNJUDGED_SHOWN = 4 };
-
-static struct metric_column plan_column(json_object *reply, const char *metric)
+static struct notation plan_column(json_object *reply, const char *metric)
 {
     json_object *runs = field(reply, "runs");
-    const char *unit = field_text(field(field(reply, "metrics"), metric), "unit");
     size_t count = list_length(runs);
     AUTO_FREE struct estimate *values = xcalloc(count, sizeof *values);
     for (size_t i = 0; i < count; i++) {
         double value = field_number(field(list_item(runs, i), "metrics"), metric);
         values[i] = (struct estimate){value, NAN, NAN};
     }
-    return (struct metric_column){metric, notation_for_runs(values, count, unit)};
+    return notation_for_runs(values, count, unit_of(reply, metric));
 }
 
-static void add_place(struct table *table, json_object *run)
+static void add_place(struct grid *grid, json_object *run)
 {
-    AUTO_FREE char *nodes = join_some(field(run, "nodes"), NODES_SHOWN);
-    table_integer(table, STYLE_PLAIN, field_int(run, "job", 0));
-    table_text(table, nodes);
+    grid_integer(grid, "job", STYLE_PLAIN, field_int(run, "job", 0));
+    grid_list(grid, "nodes", field(run, "nodes"), NODES_SHOWN);
 }
 
-static void add_repetition(struct table *table, json_object *run)
+static void add_repetition(struct grid *grid, json_object *run)
 {
     int64_t repetition = field_int(run, "repetition", 0);
     int64_t attempt = field_int(run, "attempt", 1);
     if (!string_equals(field_text(run, "kind"), "timed"))
-        table_cell(table, STYLE_FAINT, "%s", text_of(run, "kind"));
+        grid_figure(grid, "repetition", STYLE_FAINT, "%s", text_of(run, "kind"));
     else if (attempt > 1)
-        table_cell(table, STYLE_PLAIN, "%" PRId64 ", try %" PRId64, repetition, attempt);
+        grid_figure(grid, "repetition", STYLE_PLAIN, "%" PRId64 ", try %" PRId64, repetition,
+                    attempt);
     else
-        table_integer(table, STYLE_PLAIN, repetition);
+        grid_integer(grid, "repetition", STYLE_PLAIN, repetition);
 }
 
-static void add_run(struct table *table, json_object *run, const struct metric_column *columns,
-                    size_t count)
+static void add_run(struct grid *grid, json_object *run, const struct strings *metrics,
+                    const struct notation *columns)
 {
     const char *outcome = text_of(run, "outcome");
-    table_integer(table, STYLE_PLAIN, field_int(run, "id", 0));
-    table_text(table, text_of(run, "configuration"));
-    add_repetition(table, run);
     bool excluded = field_bool(run, "excluded");
-    bool apart = field_bool(run, "apart");
-    table_cell(table,
-               apart      ? STYLE_FAINT
-               : excluded ? STYLE_WARN
-                          : state_style(outcome),
-               "%s",
-               apart      ? "set apart"
-               : excluded ? "excluded"
-                          : outcome);
-    for (size_t i = 0; i < count; i++) {
-        double value = field_number(field(run, "metrics"), columns[i].name);
-        struct estimate alone = {value, NAN, NAN};
-        AUTO_FREE char *text = notation_value(notation_in(columns[i].notation, alone), value);
-        table_text(table, text);
+    grid_integer(grid, "run", STYLE_PLAIN, field_int(run, "id", 0));
+    grid_text(grid, "configuration", text_of(run, "configuration"));
+    add_repetition(grid, run);
+    if (field_bool(run, "apart"))
+        grid_words(grid, "outcome", STYLE_FAINT, "set apart");
+    else if (excluded)
+        grid_words(grid, "outcome", STYLE_WARN, "excluded");
+    else
+        grid_words(grid, "outcome", state_style(outcome), "%s", outcome);
+    for (size_t i = 0; i < metrics->count; i++) {
+        struct estimate alone = {field_number(field(run, "metrics"), metrics->items[i]), NAN, NAN};
+        grid_value(grid, metrics->items[i], notation_in(columns[i], alone), alone.value);
     }
-    add_place(table, run);
-    table_text(table, field_text(run, "error"));
-    table_text(table, excluded ? field_text(field(run, "exclusion"), "reason") : NULL);
+    add_place(grid, run);
+    grid_text(grid, "error", field_text(run, "error"));
+    grid_text(grid, "excluded because",
+              excluded ? field_text(field(run, "exclusion"), "reason") : NULL);
+    grid_end_row(grid);
 }
 
 void view_runs(struct page *page, json_object *reply, const struct strings *metrics)
 {
-    json_object *runs = field(reply, "runs");
-    AUTO_FREE struct metric_column *columns = xcalloc(metrics->count, sizeof *columns);
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "run", ALIGN_RIGHT);
-    table_column(&table, "configuration", ALIGN_LEFT);
-    table_column(&table, "repetition", ALIGN_RIGHT);
-    table_column(&table, "outcome", ALIGN_LEFT);
-    for (size_t i = 0; i < metrics->count; i++) {
+    AUTO_FREE struct notation *columns = xcalloc(metrics->count, sizeof *columns);
+    AUTO_GRID struct grid grid = {0};
+    for (size_t i = 0; i < metrics->count; i++)
         columns[i] = plan_column(reply, metrics->items[i]);
-        table_column(&table, metrics->items[i], ALIGN_RIGHT);
-    }
-    table_column(&table, "job", ALIGN_RIGHT);
-    table_column(&table, "nodes", ALIGN_LEFT);
-    table_column(&table, "error", ALIGN_LEFT);
-    table_column(&table, "excluded because", ALIGN_LEFT);
-    for (size_t i = 0; i < list_length(runs); i++)
-        add_run(&table, list_item(runs, i), columns, metrics->count);
-    table_print(&table, page);
-    if (!list_length(runs))
+    for (EACH_ITEM(run, field(reply, "runs")))
+        add_run(&grid, run, metrics, columns);
+    grid_print(&grid, page);
+    if (!grid.rows)
         page_line(page, STYLE_PLAIN, "No runs.");
 }
 
-static void add_outlier(struct table *table, json_object *outlier, const char *unit)
+static void add_outlier(struct grid *grid, json_object *reply, json_object *outlier)
 {
     double value = field_number(outlier, "value");
     double median = field_number(outlier, "median");
     double deviation = field_number(outlier, "deviation");
     struct estimate apart = {median, fmin(value, median), fmax(value, median)};
-    struct notation notation = notation_for(&apart, 1, unit);
-    AUTO_FREE char *value_text = notation_value(notation, value);
-    AUTO_FREE char *median_text = notation_value(notation, median);
-    table_integer(table, STYLE_PLAIN, field_int(outlier, "run", 0));
-    table_text(table, text_of(outlier, "configuration"));
-    table_integer(table, STYLE_PLAIN, field_int(outlier, "repetition", 0));
-    table_text(table, value_text);
-    table_text(table, median_text);
-    table_cell(table, STYLE_WARN, "%s%s", deviation > 0 ? "+" : "",
-               isnan(deviation) ? "" : format_percent(deviation).text);
-    add_place(table, outlier);
-    table_text(table, format_moment(field_number(outlier, "started")).text);
+    struct notation notation = notation_for(&apart, 1, field_text(reply, "unit"));
+    grid_integer(grid, "run", STYLE_PLAIN, field_int(outlier, "run", 0));
+    grid_text(grid, "configuration", text_of(outlier, "configuration"));
+    grid_integer(grid, "repetition", STYLE_PLAIN, field_int(outlier, "repetition", 0));
+    grid_value(grid, text_of(reply, "metric"), notation, value);
+    grid_value(grid, "median", notation, median);
+    grid_figure(grid, "off by", STYLE_WARN, "%s%s", deviation > 0 ? "+" : "",
+                isnan(deviation) ? "" : format_percent(deviation).text);
+    add_place(grid, outlier);
+    grid_text(grid, "started", moment_of(outlier, "started").text);
+    grid_end_row(grid);
 }
 
 static void add_causes(struct page *page, json_object *reply)
 {
-    json_object *outliers = field(reply, "outliers");
-    json_object *excluded = field(reply, "excluded");
-    for (size_t i = 0; i < list_length(outliers); i++) {
-        json_object *outlier = list_item(outliers, i);
-        if (!field(outlier, "usage"))
-            continue;
-        page_prose(page, STYLE_PLAIN, "Run %" PRId64 ": %s.", field_int(outlier, "run", 0),
-                   field(outlier, "cause")
-                       ? text_of(outlier, "cause")
-                       : "nothing stands out in CPU time, context switches or page faults");
-    }
-    for (size_t i = 0; i < list_length(excluded); i++)
+    for (EACH_ITEM(outlier, field(reply, "outliers")))
+        if (field(outlier, "usage"))
+            page_prose(page, STYLE_PLAIN, "Run %" PRId64 ": %s.", field_int(outlier, "run", 0),
+                       field(outlier, "cause")
+                           ? text_of(outlier, "cause")
+                           : "nothing stands out in CPU time, context switches or page faults");
+    for (EACH_ITEM(run, field(reply, "excluded")))
         page_prose(page, STYLE_PLAIN, "Run %" PRId64 " (%s) is excluded: %s",
-                   field_int(list_item(excluded, i), "run", 0),
-                   text_of(list_item(excluded, i), "configuration"),
-                   text_of(list_item(excluded, i), "reason"));
+                   field_int(run, "run", 0), text_of(run, "configuration"), text_of(run, "reason"));
 }
 
 static void add_unjudged(struct page *page, json_object *reply)
@@ -150,29 +116,18 @@ static void add_unjudged(struct page *page, json_object *reply)
 
 void view_outliers(struct page *page, json_object *reply)
 {
-    json_object *outliers = field(reply, "outliers");
-    if (!list_length(outliers)) {
+    AUTO_GRID struct grid grid = {0};
+    for (EACH_ITEM(outlier, field(reply, "outliers")))
+        add_outlier(&grid, reply, outlier);
+    grid_print(&grid, page);
+    if (grid.rows)
+        page_gap(page);
+    else
         page_line(page, STYLE_PLAIN, "No outliers in %s.", text_of(reply, "metric"));
-        add_unjudged(page, reply);
-        add_causes(page, reply);
-        return;
-    }
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "run", ALIGN_RIGHT);
-    table_column(&table, "configuration", ALIGN_LEFT);
-    table_column(&table, "repetition", ALIGN_RIGHT);
-    table_column(&table, text_of(reply, "metric"), ALIGN_RIGHT);
-    table_column(&table, "median", ALIGN_RIGHT);
-    table_column(&table, "off by", ALIGN_RIGHT);
-    table_column(&table, "job", ALIGN_RIGHT);
-    table_column(&table, "nodes", ALIGN_LEFT);
-    table_column(&table, "started", ALIGN_LEFT);
-    for (size_t i = 0; i < list_length(outliers); i++)
-        add_outlier(&table, list_item(outliers, i), field_text(reply, "unit"));
-    table_print(&table, page);
-    page_gap(page);
     add_unjudged(page, reply);
     add_causes(page, reply);
+    if (!grid.rows)
+        return;
     page_gap(page);
     page_prose(page, STYLE_FAINT,
                "Outliers stay in the results unless you exclude them. For the output of one: "

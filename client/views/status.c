@@ -1,14 +1,8 @@
 /* status.c - a campaign's facts, jobs, builds and configurations. When not all can be
  * shown, those that failed or run come first. */
-#include "views/status.h"
+#include "views/views.h"
 
-#include "display/table.h"
 #include "model/scheduler.h"
-#include "views/progress.h"
-#include "views/remarks.h"
-#include "views/words.h"
-
-#include <math.h>
 
 enum {
     ROWS_IN_FULL = 40,
@@ -59,7 +53,7 @@ static void add_facts(struct page *page, json_object *status, double now)
     double ended = field_number(status, "ended");
     add_fact(page, "reason", obstacle);
     add_progress_fact(page, status);
-    add_fact(page, "submitted", format_moment(field_number(status, "created")).text);
+    add_fact(page, "submitted", moment_of(status, "created").text);
     if (isnan(ended))
         add_fact(page, "elapsed", format_wait(now - started).text);
     else
@@ -74,7 +68,7 @@ static char *describe_activity(json_object *job, double now)
 {
     struct text activity = {0};
     json_object *run = field(job, "current");
-    struct label start = format_moment(field_number(job, "expected_start"));
+    struct label start = moment_of(job, "expected_start");
     struct label age = format_wait(now - field_number(run, "started"));
     if (!run)
         text_append(&activity, text_of(job, "reason"));
@@ -92,75 +86,69 @@ static char *describe_activity(json_object *job, double now)
 
 static void add_jobs(struct page *page, json_object *status, double now)
 {
-    json_object *jobs = field(status, "jobs");
     const struct scheduler *scheduler = scheduler_find(field_text(status, "scheduler"));
     bool local = scheduler && !scheduler->allocates;
     AUTO_FREE char *id_title = xformat("%s id", scheduler ? scheduler->title : "its");
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "job", ALIGN_RIGHT);
-    table_column(&table, "state", ALIGN_LEFT);
-    table_column(&table, id_title, ALIGN_RIGHT);
-    table_column(&table, "nodes", ALIGN_LEFT);
-    table_column(&table, "now", ALIGN_LEFT);
-    for (size_t i = 0; i < list_length(jobs); i++) {
-        json_object *job = list_item(jobs, i);
-        AUTO_FREE char *nodes = join_some(field(job, "nodes"), NODES_SHOWN);
-        AUTO_FREE char *activity = describe_activity(job, now);
-        table_integer(&table, STYLE_PLAIN, field_int(job, "id", 0));
-        table_cell(&table, state_style(text_of(job, "state")), "%s", text_of(job, "state"));
-        table_text(&table, local ? NULL : field_text(job, "scheduler_id"));
-        table_text(&table, nodes);
-        table_text(&table, activity);
+    AUTO_GRID struct grid grid = {0};
+    for (EACH_ITEM(job, field(status, "jobs"))) {
+        grid_integer(&grid, "job", STYLE_PLAIN, field_int(job, "id", 0));
+        grid_state(&grid, text_of(job, "state"));
+        grid_figure(&grid, id_title, STYLE_PLAIN, "%s", local ? "" : text_of(job, "scheduler_id"));
+        grid_list(&grid, "nodes", field(job, "nodes"), NODES_SHOWN);
+        grid_take(&grid, "now", ALIGN_LEFT, describe_activity(job, now));
+        grid_end_row(&grid);
     }
-    if (list_length(jobs))
+    if (grid.rows)
         page_gap(page);
-    table_print(&table, page);
+    grid_print(&grid, page);
 }
 
-static void add_build(struct table *table, json_object *build)
+static void add_build(struct grid *grid, json_object *build)
 {
     double elapsed = field_number(build, "elapsed");
-    table_integer(table, STYLE_PLAIN, field_int(build, "id", 0));
-    table_cell(table, state_style(text_of(build, "state")), "%s", text_of(build, "state"));
-    table_integer(table, STYLE_PLAIN, field_int(build, "job", 0));
-    table_text(table, isnan(elapsed) ? NULL : format_duration(elapsed).text);
-    table_text(table, text_of(build, "configuration"));
+    grid_integer(grid, "build", STYLE_PLAIN, field_int(build, "id", 0));
+    grid_state(grid, text_of(build, "state"));
+    grid_integer(grid, "job", STYLE_PLAIN, field_int(build, "job", 0));
+    grid_figure(grid, "time", STYLE_PLAIN, "%s",
+                isnan(elapsed) ? "" : format_duration(elapsed).text);
+    grid_text(grid, "first used by", text_of(build, "configuration"));
+    grid_end_row(grid);
 }
 
-static void add_configuration(struct table *table, json_object *configuration)
+static void add_configuration(struct grid *grid, json_object *configuration)
 {
     json_object *runs = field(configuration, "runs");
-    const char *state = text_of(configuration, "state");
-    table_text(table, text_of(configuration, "name"));
-    table_cell(table, state_style(state), "%s", state);
+    grid_text(grid, "configuration", text_of(configuration, "name"));
+    grid_state(grid, text_of(configuration, "state"));
     if (has_state(configuration, "failed"))
-        table_cell(table, STYLE_PLAIN, "%" PRId64, field_int(runs, "ok", 0));
+        grid_figure(grid, "runs", STYLE_PLAIN, "%" PRId64, field_int(runs, "ok", 0));
     else
-        table_cell(table, STYLE_PLAIN, "%" PRId64 "/%" PRId64, field_int(runs, "ok", 0),
-                   field_int(configuration, "expected", 0));
-    table_integer(table, STYLE_BAD, field_int(runs, "failed", 0));
+        grid_figure(grid, "runs", STYLE_PLAIN, "%" PRId64 "/%" PRId64, field_int(runs, "ok", 0),
+                    field_int(configuration, "expected", 0));
+    grid_integer(grid, "failed", STYLE_BAD, field_int(runs, "failed", 0));
+    grid_end_row(grid);
 }
 
 /* A list of builds or of configurations. */
 struct listing {
     json_object *items;
     const char *noun;
-    void (*add_row)(struct table *table, json_object *item);
+    void (*add_row)(struct grid *grid, json_object *item);
     size_t limit;   /* up to this many are listed in full */
     size_t excerpt; /* of more, only this many, and a tally */
 };
 
 /* Adds the excerpt, the most urgent first, and returns a count of each state. */
-static char *add_urgent_rows(struct table *table, struct listing listing)
+static char *add_urgent_rows(struct grid *grid, struct listing listing)
 {
     static const char *const by_urgency[] = {"failed",  "building",  "running",
                                              "waiting", "cancelled", "done"};
     struct text tally = {0};
     size_t shown = 0;
     for (size_t s = 0; s < COUNT_OF(by_urgency); s++) {
-        for (size_t i = 0; i < list_length(listing.items); i++)
-            if (has_state(list_item(listing.items, i), by_urgency[s]) && shown++ < listing.excerpt)
-                listing.add_row(table, list_item(listing.items, i));
+        for (EACH_ITEM(item, listing.items))
+            if (has_state(item, by_urgency[s]) && shown++ < listing.excerpt)
+                listing.add_row(grid, item);
         size_t count = count_in_state(listing.items, by_urgency[s]);
         if (count)
             text_printf(&tally, "%s%zu %s", tally.length ? ", " : "", count, by_urgency[s]);
@@ -168,14 +156,15 @@ static char *add_urgent_rows(struct table *table, struct listing listing)
     return text_take(&tally);
 }
 
-static void add_listing(struct page *page, struct table *table, struct listing listing)
+static void add_listing(struct page *page, struct listing listing)
 {
     size_t count = list_length(listing.items);
-    AUTO_FREE char *tally = count > listing.limit ? add_urgent_rows(table, listing) : NULL;
+    AUTO_GRID struct grid grid = {0};
+    AUTO_FREE char *tally = count > listing.limit ? add_urgent_rows(&grid, listing) : NULL;
     for (size_t i = 0; !tally && i < count; i++)
-        listing.add_row(table, list_item(listing.items, i));
+        listing.add_row(&grid, list_item(listing.items, i));
     page_gap(page);
-    table_print(table, page);
+    grid_print(&grid, page);
     if (tally)
         page_line(page, STYLE_PLAIN, "... of %s: %s", counted((int64_t)count, listing.noun).text,
                   tally);
@@ -186,26 +175,14 @@ static void add_builds(struct page *page, json_object *status, size_t limit)
     json_object *builds = field(status, "builds");
     if (!list_length(builds))
         return;
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "build", ALIGN_RIGHT);
-    table_column(&table, "state", ALIGN_LEFT);
-    table_column(&table, "job", ALIGN_RIGHT);
-    table_column(&table, "time", ALIGN_RIGHT);
-    table_column(&table, "first used by", ALIGN_LEFT);
-    add_listing(page, &table, (struct listing){builds, "build", add_build, limit, ROWS_IN_EXCERPT});
+    add_listing(page, (struct listing){builds, "build", add_build, limit, ROWS_IN_EXCERPT});
     page_line(page, STYLE_FAINT, "For a build's log: campaignctl logs %" PRId64 " --build N",
               field_int(status, "id", 0));
 }
 
 static void add_configurations(struct page *page, json_object *all, size_t limit, size_t excerpt)
 {
-    AUTO_TABLE struct table table = {0};
-    table_column(&table, "configuration", ALIGN_LEFT);
-    table_column(&table, "state", ALIGN_LEFT);
-    table_column(&table, "runs", ALIGN_RIGHT);
-    table_column(&table, "failed", ALIGN_RIGHT);
-    add_listing(page, &table,
-                (struct listing){all, "configuration", add_configuration, limit, excerpt});
+    add_listing(page, (struct listing){all, "configuration", add_configuration, limit, excerpt});
 }
 
 static void add_heading(struct page *page, json_object *status)

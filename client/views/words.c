@@ -1,13 +1,32 @@
 /* words.c - keeps the wording and the colours of all views alike. */
 #include "views/words.h"
 
-#include <math.h>
+#include "core/decisions/states.h"
+
 #include <time.h>
 
 const char *text_of(json_object *object, const char *key)
 {
     const char *text = field_text(object, key);
     return text ? text : "";
+}
+
+json_object *map_of(json_object *object, const char *key)
+{
+    static json_object *empty;
+    if (!empty)
+        empty = json_object_new_object();
+    return is_map(field(object, key)) ? field(object, key) : empty;
+}
+
+json_object *metric_of(json_object *owner, const char *metric)
+{
+    return field(field(owner, "metrics"), metric);
+}
+
+const char *unit_of(json_object *reply, const char *metric)
+{
+    return field_text(metric_of(reply, metric), "unit");
 }
 
 bool has_state(json_object *object, const char *state)
@@ -17,8 +36,8 @@ bool has_state(json_object *object, const char *state)
 
 bool has_ended(json_object *status)
 {
-    return has_state(status, "done") || has_state(status, "failed") ||
-           has_state(status, "cancelled");
+    int state = string_index(text_of(status, "state"), campaign_state_names, CAMPAIGN_STATE_COUNT);
+    return state >= 0 && campaign_has_ended((enum campaign_state)state);
 }
 
 enum style state_style(const char *state)
@@ -54,8 +73,9 @@ struct label run_range(int64_t least, int64_t most)
     return length < (int)sizeof label.text ? label : counted(least, "run");
 }
 
-struct label format_moment(double moment)
+struct label moment_of(json_object *object, const char *key)
 {
+    double moment = field_number(object, key);
     struct label label = {""};
     if (isnan(moment))
         return label;
@@ -87,9 +107,14 @@ char *join_some(json_object *texts, size_t most)
 size_t count_in_state(json_object *list, const char *state)
 {
     size_t count = 0;
-    for (size_t i = 0; i < list_length(list); i++)
-        count += has_state(list_item(list, i), state);
+    for (EACH_ITEM(item, list))
+        count += has_state(item, state);
     return count;
+}
+
+void grid_state(struct grid *grid, const char *state)
+{
+    grid_words(grid, "state", state_style(state), "%s", state);
 }
 
 void add_campaign_name(struct page *page, json_object *campaign)

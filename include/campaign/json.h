@@ -37,6 +37,13 @@ bool field_bool(json_object *object, const char *key);
 size_t list_length(json_object *list);
 json_object *list_item(json_object *list, size_t index);
 const char *list_text(json_object *list, size_t index);
+/* `for (EACH_ITEM(item, list))` lends each in turn. The list must not change meanwhile. */
+#define EACH_ITEM(item, list)                                                                      \
+    json_object *(item) = (list), **item##_at = list_items(item),                                  \
+                **item##_end = item##_at + list_length(item);                                      \
+    item##_at < item##_end && ((item) = *item##_at, true);                                         \
+    item##_at++
+json_object **list_items(json_object *list) __attribute__((returns_nonnull));
 bool is_list(json_object *value);
 bool is_map(json_object *value);
 bool is_text(json_object *value);

@@ -105,6 +105,12 @@ json_object *list_item(json_object *list, size_t index)
     return index < list_length(list) ? json_object_array_get_idx(list, index) : NULL;
 }
 
+json_object **list_items(json_object *list)
+{
+    static json_object *none;
+    return list_length(list) ? (json_object **)json_object_get_array(list)->array : &none;
+}
+
 const char *list_text(json_object *list, size_t index)
 {
     json_object *value = list_item(list, index);

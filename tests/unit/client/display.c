@@ -1,6 +1,6 @@
 /* display.c - harmless text, widths, wrapping and tables. */
 #include "display/glyphs.h"
-#include "display/table.h"
+#include "display/grid.h"
 #include "fixtures.h"
 
 static void what_a_terminal_would_obey_is_spelled_out(void **state)
@@ -56,22 +56,20 @@ static void columns_align_by_width_and_empty_ones_go(void **state)
 {
     static const char *const names[] = {"日本語", "e\u0301", "plain"};
     AUTO_PAGE struct page page = {0};
-    AUTO_TABLE struct table table = {0};
+    AUTO_GRID struct grid grid = {0};
     (void)state;
-    table_column(&table, "name", ALIGN_LEFT);
-    table_column(&table, "unused", ALIGN_LEFT);
-    table_column(&table, "n", ALIGN_RIGHT);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        table_text(&table, names[i]);
-        table_text(&table, NULL);
-        table_integer(&table, STYLE_PLAIN, 10 - 5 * (int64_t)i);
+        grid_text(&grid, "name", names[i]);
+        grid_text(&grid, "unused", NULL);
+        grid_integer(&grid, "n", STYLE_PLAIN, 10 - 5 * (int64_t)i);
+        grid_end_row(&grid);
     }
-    table_print(&table, &page);
+    grid_print(&grid, &page);
     assert_string_equal(text_string(&page.text), "name     n\n"
                                                  "日本語  10\n"
                                                  "e\u0301        5\n"
                                                  "plain\n");
-    assert_int_equal(table_width(&table), 10);
+    assert_int_equal(grid_width(&grid), 10);
 }
 
 int main(void)

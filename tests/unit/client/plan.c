@@ -1,6 +1,6 @@
 /* plan.c - the view of a dry run. */
-#include "views/plan.h"
 #include "fixtures.h"
+#include "views/views.h"
 
 static struct page shown(json_object *plan)
 {

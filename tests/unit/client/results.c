@@ -1,6 +1,6 @@
 /* results.c - the table of results, and what is said around it. */
-#include "views/results.h"
 #include "fixtures.h"
+#include "views/views.h"
 
 static json_object *scaling_results(void)
 {

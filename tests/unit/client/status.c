@@ -1,7 +1,6 @@
 /* status.c - progress, and the views of a status. */
-#include "views/status.h"
 #include "fixtures.h"
-#include "views/progress.h"
+#include "views/views.h"
 
 static json_object *queued_status(void)
 {
