@@ -7,9 +7,9 @@
 static const struct placement cluster = {
     .site = {"main", .nodes = 4, .cores_per_node = 16, .cpus_per_node = 16}};
 static const struct placement machine = {
-    .site = {"", .nodes = 1, .cores_per_node = 2, .cpus_per_node = 2}};
+    .site = {.nodes = 1, .cores_per_node = 2, .cpus_per_node = 2}};
 static const struct placement crowded = {
-    .site = {"", .nodes = 1, .cores_per_node = 2, .cpus_per_node = 2}, .oversubscribe = true};
+    .site = {.nodes = 1, .cores_per_node = 2, .cpus_per_node = 2}, .oversubscribe = true};
 
 static void sizes_are_completed_or_refused(void **state)
 {
