@@ -2,9 +2,7 @@
  * Links: profilers */
 #include "fuzz.h"
 
-#include "core/profile/compare.h"
 #include "core/profile/merge.h"
-#include "profilers/reports.h"
 #include "profilers/tool.h"
 
 #include <string.h>

@@ -34,7 +34,7 @@ RECORD(profiling, PROFILING, "One profiled run, as one of its processes sees it.
 #define TALLY(F)                                                                                   \
     F(PLAIN(struct counts), positions, INTERNAL)                                                   \
     F(MAP(named_number), sums, REQUIRED)
-RECORD(tally, TALLY, "A sum for each text: see core/profile/tally.h.", .bare = true);
+RECORD(tally, TALLY, "A sum for each text: see core/profile/recording.h.", .bare = true);
 
 #define RECORDING(F)                                                                               \
     F(INLINE(rank_or_host), place, REQUIRED)                                                       \

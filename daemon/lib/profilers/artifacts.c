@@ -3,11 +3,10 @@
 #include "campaign/files.h"
 #include "profilers/tool.h"
 
-#include <fcntl.h>
 #include <fts.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 char *artifacts_place(int configuration, int repetition, int attempt)
 {
@@ -60,19 +59,11 @@ bool artifacts_limit(const char *directory, int64_t bytes)
     return dropped;
 }
 
-int artifacts_open(const char *root, const char *path, struct error *err)
+struct artifact_list artifacts_at(struct arena *arena, const char *root, const char *place)
 {
-    AUTO_FREE char *parts = xstrdup(path);
-    int fd = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    for (char *rest = parts; rest && fd >= 0;) {
-        AUTO_CLOSE int parent = fd;
-        const char *part = strsep(&rest, "/");
-        struct stat status;
-        /* Merely opening a device or a pipe may have effects, or block. */
-        bool plain = !string_equals(part, "..") &&
-                     fstatat(parent, part, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-                     (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
-        fd = plain ? openat(parent, part, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) : -1;
-    }
-    return fd < 0 ? error_set(err, ERROR_NOT_FOUND, "there is no such artifact") : fd;
+    AUTO_FREE char *start = realpath(root, NULL);
+    AUTO_FREE char *directory = start ? path_join(start, place) : NULL;
+    AUTO_FREE char *real = start ? realpath(directory, NULL) : NULL;
+    return real && string_equals(real, directory) ? artifacts_list(arena, directory)
+                                                  : (struct artifact_list){0};
 }

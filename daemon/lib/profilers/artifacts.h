@@ -11,11 +11,9 @@ char *artifacts_place(int configuration, int repetition, int attempt);
 
 /* The names and sizes of the first MOST_ARTIFACTS files at any depth below a directory. */
 struct artifact_list artifacts_list(struct arena *arena, const char *directory);
+/* The same at a place below `root`; none if the way there leads through a link. */
+struct artifact_list artifacts_at(struct arena *arena, const char *root, const char *place);
 
 /* Deletes the directory's entries that do not fit, each whole, since part of a result directory
  * or of a trace is of no use. Returns whether there were any. */
 bool artifacts_limit(const char *directory, int64_t bytes);
-
-/* Opens what lies at the relative `path` below `root`, unless the way leads through a link or
- * "..". The result is a regular file or a directory. */
-int artifacts_open(const char *root, const char *path, struct error *err);

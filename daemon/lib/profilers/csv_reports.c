@@ -1,5 +1,5 @@
 /* csv_reports.c - the tables that VTune and MAQAO write, whose columns are found by name. */
-#include "profilers/reports.h"
+#include "profilers/tool.h"
 
 #include "campaign/text.h"
 #include "campaign/units.h"
@@ -14,6 +14,8 @@ struct csv {
     FILE *stream;
     char delimiter;
     size_t line; /* the number of the latest */
+    char *text;  /* of that line */
+    size_t capacity;
     struct strings row;
 };
 
@@ -41,25 +43,24 @@ static const char *take_field(const char *at, char delimiter, struct strings *ro
     return *end ? end + 1 : NULL;
 }
 
-static void split(struct csv *csv, const char *line)
+static void split(struct csv *csv)
 {
     strings_free(&csv->row);
-    for (const char *at = line + (string_starts(line, BYTE_ORDER_MARK) ? 3 : 0); at;)
+    for (const char *at = csv->text + (string_starts(csv->text, BYTE_ORDER_MARK) ? 3 : 0); at;)
         at = take_field(at, csv->delimiter, &csv->row);
 }
 
-static char *next_line(struct csv *csv)
+/* Passes over blank rows. */
+static bool csv_next(struct csv *csv)
 {
-    char *line = NULL;
-    size_t capacity = 0;
-    while (getline(&line, &capacity, csv->stream) > 0) {
+    while (getline(&csv->text, &csv->capacity, csv->stream) > 0) {
         csv->line++;
-        line[strcspn(line, "\r\n")] = '\0';
-        if (line[strspn(line, " \t,;")])
-            return line;
+        csv->text[strcspn(csv->text, "\r\n")] = '\0';
+        split(csv);
+        if (csv->text[strspn(csv->text, " \t,;")])
+            return true;
     }
-    free_variable(&line);
-    return NULL;
+    return false;
 }
 
 /* The position in the row of the first of the names that it has, in any letter case; or -1. */
@@ -75,25 +76,14 @@ static int csv_column(const struct csv *csv, const char *const *names)
 /* Skips to the first row that has a column of one of these names. */
 static bool csv_find_header(struct csv *csv, const char *const *names)
 {
-    for (;;) {
-        AUTO_FREE char *line = next_line(csv);
-        if (!line)
-            return false;
+    while (csv_next(csv))
         for (const char *delimiter = "\t;,"; *delimiter; delimiter++) {
             csv->delimiter = *delimiter;
-            split(csv, line);
+            split(csv);
             if (csv->row.count > 1 && csv_column(csv, names) >= 0)
                 return true;
         }
-    }
-}
-
-static bool csv_next(struct csv *csv)
-{
-    AUTO_FREE char *line = next_line(csv);
-    if (line)
-        split(csv, line);
-    return line != NULL;
+    return false;
 }
 
 static const char *csv_field(const struct csv *csv, int column)
@@ -112,6 +102,7 @@ static bool csv_number(const struct csv *csv, int column, double *value)
 
 static void csv_free(struct csv *csv)
 {
+    free(csv->text);
     strings_free(&csv->row);
 }
 

@@ -56,9 +56,8 @@ static void wrap(const struct profiling *profiling, char *const *command, struct
         length--;
     setenv("CAMPAIGN_PROFILE_DIR", profiling->directory, 1);
     setenv("CAMPAIGN_RANK", format_number(profiling->rank).text, 1);
-    strings_add_all(argv, (char *[]){"/bin/bash", "-c", NULL});
-    strings_add_owned(argv, xformat("%.*s \"$@\"", length, line));
-    strings_add(argv, "wrapper");
+    ADD_WORDS(argv, "/bin/bash", "-c", session_format(profiling, "%.*s \"$@\"", length, line),
+              "wrapper");
     strings_add_all(argv, command);
 }
 
@@ -73,13 +72,15 @@ static int collect(const struct profiling *profiling, struct error *err)
         const char **changed = TABLE_PUT(&seen, file->name);
         if (string_equals(*changed, file->value))
             continue;
-        AUTO_STRINGS struct strings argv = {0};
-        strings_add_all(&argv, *changed ? (char *[]){"/bin/cp", "-RP", NULL}
-                                        : (char *[]){"/bin/mv", "-f", NULL});
+        const char *argv[] = {*changed ? "/bin/cp" : "/bin/mv",
+                              *changed ? "-RP" : "-f",
+                              "--backup=numbered",
+                              "--",
+                              file->name,
+                              profiling->directory,
+                              NULL};
         *changed = file->value; /* two patterns may match it */
-        strings_add_all(&argv, (char *[]){"--backup=numbered", "--", (char *)file->name, NULL});
-        strings_add(&argv, profiling->directory);
-        if (tool_read(argv.items, NULL, NULL, err) < 0)
+        if (tool_read((char **)argv, NULL, NULL, err) < 0)
             return -1;
     }
     return 0;
@@ -103,7 +104,7 @@ static int read_run(const struct profiling *profiling, struct recording_list ran
 
 const struct profiler custom_profiler = {
     .tool = TOOL_CUSTOM,
-    .keys = (const char *const[]){"ranks", "wrapper", "artifacts", NULL},
+    .keys = "ranks wrapper artifacts",
     .check = check,
     .prepare = prepare,
     .wrap = wrap,

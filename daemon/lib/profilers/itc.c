@@ -21,10 +21,12 @@
 
 enum { MOST_RANKS = 10 * 1000 * 1000 };
 
+TABLE_OF(traced_ranks, struct recording);
+
 struct itc_protocol {
     int64_t size;
     struct arena *arena;
-    TABLE_OF(, struct recording) ranks; /* by number: the file need not be as long as it claims */
+    struct traced_ranks *ranks; /* by number: the file need not be as long as it claims */
 };
 
 /* "RANK" or "RANK:PID". NULL if there is no such rank. */
@@ -34,9 +36,9 @@ static struct recording *rank_named(struct itc_protocol *protocol, char *word)
     if (!word || !parse_integer(strsep(&word, ":"), &number) || number < 0 || number >= MOST_RANKS)
         return NULL;
     struct label key = format_number((double)number);
-    if (!TABLE_GET(protocol->ranks, key.text))
-        *TABLE_PUT(&protocol->ranks, key.text) = BLANK(recording);
-    return TABLE_GET(protocol->ranks, key.text);
+    if (!TABLE_GET(*protocol->ranks, key.text))
+        *TABLE_PUT(protocol->ranks, key.text) = BLANK(recording);
+    return TABLE_GET(*protocol->ranks, key.text);
 }
 
 static bool read_node(struct itc_protocol *protocol, char **state)
@@ -72,33 +74,26 @@ static bool read_line(struct itc_protocol *protocol, char *line)
     return figure && parse_real(figure, &rank->elapsed);
 }
 
-static int read_protocol(FILE *stream, struct itc_protocol *protocol, struct recording_list *ranks,
-                         struct error *err)
+int itc_protocol_read(FILE *stream, struct tool_report *report, struct error *err)
 {
+    AUTO_TABLE struct traced_ranks ranks = {0};
+    struct itc_protocol protocol = {0, report->arena, &ranks};
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;
     for (size_t number = 1; getline(&line, &capacity, stream) > 0; number++)
-        if (!read_line(protocol, line))
+        if (!read_line(&protocol, line))
             return error_set(err, ERROR_INVALID, "line %zu is damaged", number);
-    if (protocol->size < 1)
+    if (protocol.size < 1)
         return error_set(err, ERROR_INVALID, "it is no protocol file: it has no INFO NUMPROCS");
-    for (int number = 0; number < protocol->size; number++) {
-        struct recording *rank = TABLE_GET(protocol->ranks, format_number(number).text);
+    for (int number = 0; number < protocol.size; number++) {
+        struct recording *rank = TABLE_GET(ranks, format_number(number).text);
         if (!rank)
             return error_set(err, ERROR_INVALID, "it is cut short: rank %d of %lld is missing",
-                             number, (long long)protocol->size);
+                             number, (long long)protocol.size);
         rank->place.rank = number;
-        *APPEND(protocol->arena, ranks) = *rank;
+        *APPEND(report->arena, &report->ranks) = *rank;
     }
     return 0;
-}
-
-int itc_protocol_read(FILE *stream, struct tool_report *report, struct error *err)
-{
-    struct itc_protocol protocol = {.arena = report->arena};
-    int outcome = read_protocol(stream, &protocol, &report->ranks, err);
-    table_free(&protocol.ranks);
-    return outcome;
 }
 
 /* ---- Tracing ---- */
@@ -120,9 +115,8 @@ static int check(const struct profiler_site *site, const struct profile_settings
         {"VT_SLIB_DIR", "."}, {"VT_ROOT", "slib"}, {"LD_LIBRARY_PATH", "."}};
     const char *library = library_for(settings);
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        AUTO_FREE char *folders = xstrdup(environment_get(site->environment, places[i][0]));
-        for (char *rest = folders; rest;) {
-            AUTO_FREE char *folder = path_join(strsep(&rest, ":"), places[i][1]);
+        FOR_EACH_PART (start, environment_get(site->environment, places[i][0]), ":") {
+            AUTO_FREE char *folder = path_join(start, places[i][1]);
             AUTO_FREE char *path = path_join(folder, library);
             if (*folder != '/' || access(path, R_OK) < 0)
                 continue;
@@ -157,12 +151,11 @@ static int prepare(struct profiling *profiling, struct error *err)
 
 static void wrap(const struct profiling *profiling, char *const *command, struct strings *argv)
 {
-    AUTO_FREE char *configuration = path_join(profiling->directory, CONFIGURATION);
     const char *others = getenv("LD_PRELOAD");
     AUTO_FREE char *preload =
         xformat("%s%s%s", profiling->choice.library, others ? ":" : "", others ? others : "");
     setenv("LD_PRELOAD", preload, 1);
-    setenv("VT_CONFIG", configuration, 1);
+    setenv("VT_CONFIG", session_format(profiling, "%s/" CONFIGURATION, profiling->directory), 1);
     unsetenv("VT_LOGFILE_PREFIX");
     unsetenv("VT_LOGFILE_NAME");
     unsetenv("VT_PROTOFILE_NAME");
@@ -193,7 +186,7 @@ static int read_run(const struct profiling *profiling, struct recording_list wra
 
 const struct profiler itc_profiler = {
     .tool = TOOL_ITC,
-    .keys = (const char *const[]){"directives", "args", NULL},
+    .keys = "directives args",
     .check = check,
     .prepare = prepare,
     .wrap = wrap,

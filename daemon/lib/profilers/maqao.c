@@ -17,13 +17,7 @@
 /* Node, process and thread. */
 #define THREAD_TABLE "lprof_functions_*_[0-9]*_[0-9]*.csv"
 
-static int check(const struct profiler_site *site, const struct profile_settings *settings,
-                 struct profiler_choice *choice, struct error *err)
-{
-    (void)settings;
-    return tool_find(site, (const char *const[]){"maqao", NULL},
-                     "install MAQAO, or load it in `setup`", choice, err);
-}
+#define REMEDY "install MAQAO, or load it in `setup`"
 
 static void add_thread(struct recording *recording, const struct recording *thread, double least)
 {
@@ -63,10 +57,9 @@ static int read_threads(const struct profiling *profiling, const char *directory
 static void lprof_wrap(const struct profiling *profiling, char *const *command,
                        struct strings *argv)
 {
-    AUTO_FREE char *experiment = rank_path(profiling, "");
     double start = profile_span(profiling->settings.start, profiling->longest);
-    tool_begin(profiling, argv, "lprof", NULL);
-    strings_add_owned(argv, xformat("-xp=%s", experiment));
+    ADD_WORDS(argv, profiling->choice.program, "lprof",
+              session_format(profiling, "-xp=%s", rank_path(profiling, "")));
     if (round(start) > 0)
         strings_add_owned(argv, xformat("--user-guided=%.0f", round(start)));
     strings_add_texts(argv, profiling->settings.args);
@@ -77,12 +70,9 @@ static void lprof_wrap(const struct profiling *profiling, char *const *command,
 static int lprof_read_rank(const struct profiling *profiling, struct recording *recording,
                            struct error *err)
 {
-    AUTO_FREE char *experiment = rank_path(profiling, "");
-    AUTO_FREE char *option = xformat("-xp=%s", experiment);
-    AUTO_STRINGS struct strings argv = {0};
-    tool_begin(profiling, &argv, "lprof", option, "--display-functions", "--display-by-threads",
-               "--output-format=csv", NULL);
-    if (tool_read(argv.items, NULL, NULL, err) < 0)
+    const char *experiment = rank_path(profiling, "");
+    if (tool_run(profiling, err, "lprof", session_format(profiling, "-xp=%s", experiment),
+                 "--display-functions", "--display-by-threads", "--output-format=csv") < 0)
         return -1;
     int threads = read_threads(profiling, experiment, recording, err);
     if (threads == 0)
@@ -92,8 +82,9 @@ static int lprof_read_rank(const struct profiling *profiling, struct recording *
 
 const struct profiler lprof_profiler = {
     .tool = TOOL_MAQAO,
-    .keys = (const char *const[]){"ranks", "analysis", "args", "start", "thread_threshold", NULL},
-    .check = check,
+    .keys = "ranks analysis args start thread_threshold",
+    .programs = {"maqao"},
+    .remedy = REMEDY,
     .wrap = lprof_wrap,
     .read_rank = lprof_read_rank,
 };
@@ -103,21 +94,18 @@ const struct profiler lprof_profiler = {
 #define CONFIGURATION "oneview.lua"
 #define EXPERIMENT "oneview"
 
-static void append_string(struct text *lua, const char *text)
+static const char *quoted(struct arena *arena, const char *text)
 {
-    text_append_char(lua, '"');
+    AUTO_TEXT struct text lua = {0};
     for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        text_printf(lua, *at < ' ' || *at == '"' || *at == '\\' ? "\\%03d" : "%c", *at);
-    text_append_char(lua, '"');
+        text_printf(&lua, *at < ' ' || *at == '"' || *at == '\\' ? "\\%03d" : "%c", *at);
+    return arena_format(arena, "\"%s\"", text_string(&lua));
 }
 
-static void set_string(struct text *lua, const char *key, const char *text)
+static void set_string(struct arena *arena, struct text *lua, const char *key, const char *text)
 {
-    if (!text || !*text)
-        return;
-    text_printf(lua, "%s = ", key);
-    append_string(lua, text);
-    text_append_char(lua, '\n');
+    if (text && *text)
+        text_printf(lua, "%s = %s\n", key, quoted(arena, text));
 }
 
 static char *join_words(struct texts list, size_t first)
@@ -128,25 +116,13 @@ static char *join_words(struct texts list, size_t first)
 }
 
 /* Each item between `before` and `after`, within braces. */
-static void append_list(struct text *lua, struct texts list, const char *before, const char *after)
+static const char *table_of(struct arena *arena, struct texts list, const char *before,
+                            const char *after)
 {
-    text_append_char(lua, '{');
-    for (size_t i = 0; i < list.count; i++) {
-        text_printf(lua, "%s%s", i ? ", " : "", before);
-        append_string(lua, list.items[i]);
-        text_append(lua, after);
-    }
-    text_append_char(lua, '}');
-}
-
-static void set_list(struct text *lua, const char *key, struct texts list, const char *before,
-                     const char *after)
-{
-    if (!list.count)
-        return;
-    text_printf(lua, "%s = ", key);
-    append_list(lua, list, before, after);
-    text_append_char(lua, '\n');
+    AUTO_TEXT struct text lua = {0};
+    FOR_EACH (item, list)
+        text_printf(&lua, "%s%s%s%s", lua.length ? ", " : "", before, quoted(arena, *item), after);
+    return arena_format(arena, "{%s}", text_string(&lua));
 }
 
 static void set_moment(struct text *lua, const char *key, const char *text)
@@ -156,22 +132,8 @@ static void set_moment(struct text *lua, const char *key, const char *text)
                     format_number(profile_span(text, 100)).text);
 }
 
-static void set_categories(struct text *lua, struct user_category_list categories)
-{
-    if (!categories.items)
-        return;
-    text_append(lua, "custom_categories = {\n");
-    FOR_EACH (category, categories) {
-        text_append(lua, "  {type = \"library_group\", name = ");
-        append_string(lua, category->name);
-        text_append(lua, ", value = ");
-        append_list(lua, category->libraries, "", "");
-        text_append(lua, "},\n");
-    }
-    text_append(lua, "}\n");
-}
-
-static void set_analysis(struct text *lua, const struct profile_settings *settings)
+static void set_analysis(struct arena *arena, struct text *lua,
+                         const struct profile_settings *settings)
 {
     struct function_filter filter = settings->filter;
     const char *threads = settings->thread_threshold;
@@ -186,10 +148,17 @@ static void set_analysis(struct text *lua, const struct profile_settings *settin
     if (threads)
         text_printf(lua, "thread_filter_threshold = \"%g%s\"\n", profile_span(threads, 100),
                     strchr(threads, '%') ? "%" : "s");
-    set_list(lua, "external_libraries", settings->libraries, "", "");
-    set_list(lua, "additional_hwc", settings->events, "{names = ", "}");
-    set_categories(lua, settings->categories);
-    set_string(lua, "lprof_params", args);
+    if (settings->libraries.count)
+        text_printf(lua, "external_libraries = %s\n", table_of(arena, settings->libraries, "", ""));
+    if (settings->events.count)
+        text_printf(lua, "additional_hwc = %s\n",
+                    table_of(arena, settings->events, "{names = ", "}"));
+    text_append(lua, settings->categories.items ? "custom_categories = {\n" : "");
+    FOR_EACH (category, settings->categories)
+        text_printf(lua, "  {type = \"library_group\", name = %s, value = %s},\n",
+                    quoted(arena, category->name), table_of(arena, category->libraries, "", ""));
+    text_append(lua, settings->categories.items ? "}\n" : "");
+    set_string(arena, lua, "lprof_params", args);
     FOR_EACH (setting, settings->maqao)
         text_printf(lua, "%s = %s\n", setting->name, setting->value);
 }
@@ -201,15 +170,15 @@ static int oneview_prepare(struct profiling *profiling, struct error *err)
                          "ONE View needs a command that is one program with its arguments; move "
                          "the shell syntax into `before_each`, or use analysis: lprof");
     AUTO_FREE char *arguments = join_words(profiling->command, 1);
-    AUTO_FREE char *line = xformat("<executable> %s", arguments);
+    struct arena *arena = profiling->arena;
     AUTO_FREE char *launcher = join_words(profiling->launcher, 0);
     AUTO_TEXT struct text lua = {0};
-    set_string(&lua, "executable", profiling->program);
-    set_string(&lua, "run_command", line);
-    set_string(&lua, "mpi_command", launcher);
-    set_string(&lua, "run_directory", profiling->working_directory);
+    set_string(arena, &lua, "executable", profiling->program);
+    set_string(arena, &lua, "run_command", arena_format(arena, "<executable> %s", arguments));
+    set_string(arena, &lua, "mpi_command", launcher);
+    set_string(arena, &lua, "run_directory", profiling->working_directory);
     text_printf(&lua, "number_processes = %d\nkeep_executable_location = true\n", profiling->ranks);
-    set_analysis(&lua, &profiling->settings);
+    set_analysis(arena, &lua, &profiling->settings);
     AUTO_FREE char *path = path_join(profiling->directory, CONFIGURATION);
     return file_replace(path, lua.data, lua.length, 0600, err);
 }
@@ -218,7 +187,7 @@ static void oneview_wrap(const struct profiling *profiling, char *const *command
                          struct strings *argv)
 {
     (void)command;
-    tool_begin(profiling, argv, "oneview", "-R1", NULL);
+    ADD_WORDS(argv, profiling->choice.program, "oneview", "-R1");
     strings_add_owned(argv, xformat("-c=%s/" CONFIGURATION, profiling->directory));
     strings_add_owned(argv, xformat("-xp=%s/" EXPERIMENT, profiling->directory));
 }
@@ -238,10 +207,10 @@ static int oneview_read_rank(const struct profiling *profiling, struct recording
 const struct profiler oneview_profiler = {
     .tool = TOOL_MAQAO,
     .analysis = "oneview",
-    .keys = (const char *const[]){"analysis", "args", "events", "start", "stop", "thread_threshold",
-                                  "maqao", NULL},
+    .keys = "analysis args events start stop thread_threshold maqao",
     .starts_ranks = true,
-    .check = check,
+    .programs = {"maqao"},
+    .remedy = REMEDY,
     .prepare = oneview_prepare,
     .wrap = oneview_wrap,
     .read_rank = oneview_read_rank,

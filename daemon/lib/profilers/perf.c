@@ -25,8 +25,7 @@ static bool probe(const struct profiler_site *site, struct profiler_choice *choi
                   const char *verb, char *const *words, struct process_result *result)
 {
     AUTO_STRINGS struct strings argv = {0};
-    strings_add(&argv, choice->program);
-    strings_add(&argv, verb);
+    ADD_WORDS(&argv, choice->program, verb);
     strings_add_all(&argv, words);
     struct process_request request = {
         .argv = argv.items, .environment = site->environment, .deadline = PROBE_SECONDS};
@@ -42,17 +41,15 @@ static void list_options(const struct profile_settings *settings, const char *ev
                          const char *help, struct strings *options)
 {
     /* Rings are locked memory, one for each rank and CPU. */
-    strings_add_all(options,
-                    (char *[]){"-B", "-N", "-m", settings->call_graph == CALLS_DWARF ? "128" : "8",
-                               "-e", NULL});
-    strings_add(options, event);
+    ADD_WORDS(options, "-B", "-N", "-m", settings->call_graph == CALLS_DWARF ? "128" : "8", "-e",
+              event);
     /* Linux 4.18's perf has neither of these options, and needs neither. */
     if (strstr(help, "bpf-event"))
         strings_add(options, "--no-bpf-event");
     if (settings->call_graph == CALLS_NONE)
         return;
-    strings_add(options, "--call-graph");
-    strings_add(options, call_graph_names[settings->call_graph ? settings->call_graph : CALLS_FP]);
+    ADD_WORDS(options, "--call-graph",
+              call_graph_names[settings->call_graph ? settings->call_graph : CALLS_FP]);
     if (strchr(event, ':') && strstr(help, "--user-callchains"))
         strings_add(options, "--user-callchains");
 }
@@ -89,16 +86,18 @@ static int check_sampling(const struct profiler_site *site, const struct profile
         choice->options = (struct texts){0};
         FOR_EACH (option, options)
             *APPEND(site->arena, &choice->options) = arena_text(site->arena, *option);
-        strings_add_all(&options, (char *[]){"-F", "99", "-o", "-", "--", "/bin/true", NULL});
+        ADD_WORDS(&options, "-F", "99", "-o", "-", "--", "/bin/true");
         if (probe(site, choice, "record", options.items, &result))
             return 0;
     }
     return explain_refusal(&result, err);
 }
 
-static int check_events(const struct profiler_site *site, const struct profile_settings *settings,
-                        struct profiler_choice *choice, struct error *err)
+static int check(const struct profiler_site *site, const struct profile_settings *settings,
+                 struct profiler_choice *choice, struct error *err)
 {
+    if (check_sampling(site, settings, choice, err) < 0)
+        return -1;
     FOR_EACH (name, settings->events) {
         char *event = arena_text(site->arena, *name);
         AUTO_RESULT struct process_result result = {0};
@@ -118,17 +117,6 @@ static int check_events(const struct profiler_site *site, const struct profile_s
                         event);
     }
     return 0;
-}
-
-static int check(const struct profiler_site *site, const struct profile_settings *settings,
-                 struct profiler_choice *choice, struct error *err)
-{
-    if (tool_find(site, (const char *const[]){"perf", NULL},
-                  "install it (linux-perf on Debian, perf on Red Hat), or load it in `setup`",
-                  choice, err) < 0 ||
-        check_sampling(site, settings, choice, err) < 0)
-        return -1;
-    return check_events(site, settings, choice, err);
 }
 
 /* ---- Recording ---- */
@@ -154,21 +142,18 @@ static int prepare(struct profiling *profiling, struct error *err)
 /* Inside the sampler, so that it does not count that too. */
 static void add_counter(const struct profiling *profiling, struct strings *argv)
 {
-    AUTO_FREE char *counts = rank_path(profiling, ".stat");
-    tool_begin(profiling, argv, "stat", "-x;", "-o", counts, NULL);
-    FOR_EACH (event, profiling->choice.events) {
-        strings_add(argv, "-e");
-        strings_add(argv, *event);
-    }
+    ADD_WORDS(argv, profiling->choice.program, "stat", "-x;", "-o", rank_path(profiling, ".stat"));
+    FOR_EACH (event, profiling->choice.events)
+        ADD_WORDS(argv, "-e", *event);
     /* perf stat succeeds when its program dies of a signal. A shell does not. */
-    strings_add_all(argv, (char *[]){"--", "/bin/sh", "-c", "\"$@\"; exit", "sh", NULL});
+    ADD_WORDS(argv, "--", "/bin/sh", "-c", "\"$@\"; exit", "sh");
 }
 
 static void wrap(const struct profiling *profiling, char *const *command, struct strings *argv)
 {
-    AUTO_FREE char *data = rank_path(profiling, ".data");
-    tool_begin(profiling, argv, "record", "-q", "-F",
-               format_number(profiling->settings.frequency).text, "-o", data, NULL);
+    ADD_WORDS(argv, profiling->choice.program, "record", "-q", "-F",
+              format_number(profiling->settings.frequency).text, "-o",
+              rank_path(profiling, ".data"));
     strings_add_texts(argv, profiling->choice.options);
     strings_add(argv, "--");
     if (profiling->choice.events.count)
@@ -179,22 +164,23 @@ static void wrap(const struct profiling *profiling, char *const *command, struct
 static int read_rank(const struct profiling *profiling, struct recording *recording,
                      struct error *err)
 {
-    AUTO_FREE char *data = rank_path(profiling, ".data");
-    AUTO_FREE char *counts = rank_path(profiling, ".stat");
     AUTO_STRINGS struct strings argv = {0};
     /* Without --force it refuses a file that the file system shows under another owner. */
-    tool_begin(profiling, &argv, "script", "--force", "-i", data, "-F", PERF_SCRIPT_FIELDS,
-               "--show-task-events", "--show-lost-events", "--no-inline", NULL);
+    ADD_WORDS(&argv, profiling->choice.program, "script", "--force", "-i",
+              rank_path(profiling, ".data"), "-F", PERF_SCRIPT_FIELDS, "--show-task-events",
+              "--show-lost-events", "--no-inline");
     struct tool_report report = {recording, .settings = &profiling->settings};
-    if (profiling->choice.events.count && file_read_with(counts, perf_stat_read, &report, err) < 0)
+    if (profiling->choice.events.count &&
+        file_read_with(rank_path(profiling, ".stat"), perf_stat_read, &report, err) < 0)
         return -1;
     return tool_read(argv.items, perf_script_read, &report, err);
 }
 
 const struct profiler perf_profiler = {
     .tool = TOOL_PERF,
-    .keys = (const char *const[]){"ranks", "events", "frequency", "call_graph", "start", "stop",
-                                  "thread_threshold", NULL},
+    .keys = "ranks events frequency call_graph start stop thread_threshold",
+    .programs = {"perf"},
+    .remedy = "install it (linux-perf on Debian, perf on Red Hat), or load it in `setup`",
     .check = check,
     .prepare = prepare,
     .wrap = wrap,

@@ -1,5 +1,5 @@
 /* perf_reports.c - what perf prints of samples, and of counts. */
-#include "profilers/reports.h"
+#include "profilers/tool.h"
 
 #include "campaign/text.h"
 #include "campaign/units.h"
@@ -87,11 +87,12 @@ static void close_sample(struct perf_script *script)
 
 static void open_sample(struct perf_script *script, long thread, double time, double seconds)
 {
-    char name[24];
-    snprintf(name, sizeof name, "%ld", thread);
+    struct label name = format_number((double)thread);
     script->samples = xgrow(script->samples, script->count, sizeof *script->samples);
-    script->samples[script->count++] = (struct perf_sample){
-        .time = time, .seconds = seconds, .thread = tally_add(&script->threads, name, seconds)};
+    script->samples[script->count++] =
+        (struct perf_sample){.time = time,
+                             .seconds = seconds,
+                             .thread = tally_add(&script->threads, name.text, seconds)};
     script->open = true;
 }
 

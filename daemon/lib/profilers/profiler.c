@@ -1,15 +1,14 @@
 #include "profilers/profiler.h"
 
+#include "core/syntax/tokens.h"
+#include "profilers/tool.h"
+
 static const struct profiler *find(enum profile_tool tool, const char *analysis)
 {
-    static const struct profiler *const profilers[] = {&perf_profiler,
-                                                       &vtune_profiler,
-                                                       &oneview_profiler,
-                                                       &lprof_profiler,
-                                                       &itc_profiler,
-                                                       &custom_profiler,
-                                                       NULL};
-    for (size_t i = 0; profilers[i]; i++)
+    static const struct profiler *const profilers[] = {&perf_profiler,    &vtune_profiler,
+                                                       &oneview_profiler, &lprof_profiler,
+                                                       &itc_profiler,     &custom_profiler};
+    for (size_t i = 0; i < COUNT_OF(profilers); i++)
         if (profilers[i]->tool == tool &&
             (!profilers[i]->analysis || string_equals(profilers[i]->analysis, analysis)))
             return profilers[i];
@@ -23,13 +22,9 @@ const struct profiler *profiler_chosen(const struct profiler_choice *choice)
 
 bool profiler_acts_on(const struct profiler *profiler, const char *key)
 {
-    static const char *const common[] = {"tool",     "fallback",  "runs",
-                                         "max_size", "timeout",   "function_threshold",
-                                         "filter",   "libraries", "categories"};
-    for (const char *const *own = profiler->keys; *own; own++)
-        if (string_equals(*own, key))
-            return true;
-    return string_index(key, common, COUNT_OF(common)) >= 0;
+    return word_is_among(key, profiler->keys) ||
+           word_is_among(key, "tool fallback runs max_size timeout function_threshold filter "
+                              "libraries categories");
 }
 
 static void warn_of_unused_keys(const struct profiler *profiler,
@@ -60,7 +55,9 @@ static bool attempt(const struct profiler *profiler, const struct profiler_site 
                     struct error *err)
 {
     *choice = (struct profiler_choice){profiler->tool, .analysis = profiler->analysis};
-    if (profiler->check(site, settings, choice, err) < 0) {
+    if ((*profiler->programs &&
+         tool_find(site, profiler->programs, profiler->remedy, choice, err) < 0) ||
+        (profiler->check && profiler->check(site, settings, choice, err) < 0)) {
         *choice = (struct profiler_choice){0};
         err->kind = ERROR_INVALID;
         return false;

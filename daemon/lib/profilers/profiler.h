@@ -13,12 +13,16 @@ struct profiler_site {
     struct arena *arena; /* for the choice */
 };
 
-/* Only `check` and `wrap` are required. */
+/* Of the calls, only `wrap` is required. */
 struct profiler {
     enum profile_tool tool;
-    const char *analysis;    /* that selects it among those of its tool, or NULL */
-    const char *const *keys; /* under `profile`, that it acts on besides the common ones */
-    bool starts_ranks;       /* it goes outside the launcher after all */
+    const char *analysis; /* that selects it among those of its tool, or NULL */
+    const char *keys;     /* under `profile`, that it acts on besides the common ones */
+    bool starts_ranks;    /* it goes outside the launcher after all */
+
+    /* Its program is the first of these that is on PATH; NULL if `check` looks for its own. */
+    const char *programs[3];
+    const char *remedy; /* if none is */
 
     /* Fails with the remedy, or adds to `choice` what the other calls need. */
     int (*check)(const struct profiler_site *site, const struct profile_settings *settings,

@@ -101,8 +101,8 @@ int session_rank_main(const char *directory, struct rank_place place, char *cons
     AUTO_STRINGS struct strings argv = {0};
     profiler->wrap(&profiling, command, &argv);
     double started = clock_monotonic();
-    int status = 0;
-    if (tool_execute(argv.items, &status, &err) < 0)
+    int status = tool_execute(argv.items, &err);
+    if (status < 0)
         return give_up_rank(&err);
     if (status)
         return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);

@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <spawn.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -36,16 +35,6 @@ int tool_find(const struct profiler_site *site, const char *const *names, const 
     return error_set(err, ERROR_NOT_FOUND, "%s is not on PATH; %s", names[0], remedy);
 }
 
-void tool_begin(const struct profiling *profiling, struct strings *argv, ...)
-{
-    strings_add(argv, profiling->choice.program);
-    va_list words;
-    va_start(words, argv);
-    for (const char *word = NULL; (word = va_arg(words, const char *));)
-        strings_add(argv, word);
-    va_end(words);
-}
-
 void strings_add_texts(struct strings *strings, struct texts texts)
 {
     FOR_EACH (text, texts)
@@ -67,13 +56,10 @@ static int wait_for(pid_t pid)
     return status;
 }
 
-int tool_execute(char *const *argv, int *status, struct error *err)
+int tool_execute(char *const *argv, struct error *err)
 {
     pid_t pid = start(argv, NULL, err);
-    if (pid < 0)
-        return -1;
-    *status = wait_for(pid);
-    return 0;
+    return pid < 0 ? -1 : wait_for(pid);
 }
 
 char *tool_complaint(const char *errors)
@@ -150,9 +136,4 @@ void paths_matching(const char *directory, const char *pattern, struct strings *
         strings_add_all(paths, found.gl_pathv);
     }
     globfree(&found);
-}
-
-char *rank_path(const struct profiling *profiling, const char *suffix)
-{
-    return xformat("%s/rank-%d%s", profiling->directory, profiling->rank, suffix);
 }

@@ -10,15 +10,6 @@
 
 #define RESULT "vtune"
 
-static int check(const struct profiler_site *site, const struct profile_settings *settings,
-                 struct profiler_choice *choice, struct error *err)
-{
-    (void)settings;
-    return tool_find(site, (const char *const[]){"vtune", "amplxe-cl", NULL},
-                     "load VTune in `setup`, as with: source /opt/intel/oneapi/setvars.sh", choice,
-                     err);
-}
-
 static const char *analysis(const struct profiling *profiling)
 {
     const char *name = profiling->settings.analysis;
@@ -36,51 +27,41 @@ static bool is_given(const struct profiling *profiling, const char *text)
 
 static void wrap(const struct profiling *profiling, char *const *command, struct strings *argv)
 {
-    tool_begin(profiling, argv, "-collect", analysis(profiling), NULL);
+    ADD_WORDS(argv, profiling->choice.program, "-collect", analysis(profiling));
     strings_add_texts(argv, profiling->settings.args);
     if (profiling->launcher.count && !getenv("PMI_RANK") && !getenv("PMI_ID") &&
         !is_given(profiling, "-trace-mpi"))
         strings_add(argv, "-trace-mpi");
-    strings_add_all(argv, (char *[]){"-return-app-exitcode", "-result-dir", NULL});
-    strings_add_owned(argv, path_join(profiling->directory, RESULT));
-    strings_add(argv, "--");
+    ADD_WORDS(argv, "-return-app-exitcode", "-result-dir",
+              session_format(profiling, "%s/" RESULT, profiling->directory), "--");
     strings_add_all(argv, command);
 }
 
 /* `suffix` is "" or ".HOST", or in old releases ".RANK". */
-static char *write_report(const struct profiling *profiling, const char *result, const char *suffix,
-                          const char *kind, struct error *err)
+static int read_report(const struct profiling *profiling, const char *result, const char *suffix,
+                       const char *kind, tool_reader read, struct recording *recording,
+                       struct error *err)
 {
-    AUTO_FREE char *path = xformat("%s/%s%s.csv", profiling->directory, kind, suffix);
-    AUTO_STRINGS struct strings argv = {0};
-    tool_begin(profiling, &argv, "-report", kind, "-r", result, "-format", "csv", "-csv-delimiter",
-               "comma", "-report-output", path, NULL);
-    return tool_read(argv.items, NULL, NULL, err) < 0 ? NULL : xstrdup(path);
-}
-
-static int finalize(const struct profiling *profiling, const char *result, struct error *err)
-{
-    if (!is_given(profiling, "-finalization-mode=deferred") &&
-        !is_given(profiling, "-finalization-mode=none"))
-        return 0;
-    AUTO_STRINGS struct strings argv = {0};
-    tool_begin(profiling, &argv, "-finalize", "-r", result, NULL);
-    return tool_read(argv.items, NULL, NULL, err);
+    const char *path = session_format(profiling, "%s/%s%s.csv", profiling->directory, kind, suffix);
+    if (tool_run(profiling, err, "-report", kind, "-r", result, "-format", "csv", "-csv-delimiter",
+                 "comma", "-report-output", path) < 0)
+        return -1;
+    return file_read_with(path, read, &(struct tool_report){.recording = recording}, err);
 }
 
 static int read_result(const struct profiling *profiling, const char *result, const char *suffix,
                        struct recording *recording, struct error *err)
 {
-    struct tool_report report = {recording, .settings = &profiling->settings};
-    if (finalize(profiling, result, err) < 0)
+    bool deferred = is_given(profiling, "-finalization-mode=deferred") ||
+                    is_given(profiling, "-finalization-mode=none");
+    if (deferred && tool_run(profiling, err, "-finalize", "-r", result) < 0)
         return -1;
-    AUTO_FREE char *hotspots = write_report(profiling, result, suffix, "hotspots", err);
     /* Some analyses only count, and so have no times by function. */
-    if ((!hotspots || file_read_with(hotspots, function_table_read, &report, err) < 0) &&
+    if (read_report(profiling, result, suffix, "hotspots", function_table_read, recording, err) <
+            0 &&
         (recording->stacks.sums.count || string_equals(analysis(profiling), "hotspots")))
         return -1;
-    AUTO_FREE char *summary = write_report(profiling, result, suffix, "summary", err);
-    return summary ? file_read_with(summary, vtune_summary_read, &report, err) : -1;
+    return read_report(profiling, result, suffix, "summary", vtune_summary_read, recording, err);
 }
 
 /* The scheduler may know a host by another name, and then they are taken to have equal shares. */
@@ -126,8 +107,9 @@ static int read_run(const struct profiling *profiling, struct recording_list ran
 
 const struct profiler vtune_profiler = {
     .tool = TOOL_VTUNE,
-    .keys = (const char *const[]){"ranks", "analysis", "args", NULL},
-    .check = check,
+    .keys = "ranks analysis args",
+    .programs = {"vtune", "amplxe-cl"},
+    .remedy = "load VTune in `setup`, as with: source /opt/intel/oneapi/setvars.sh",
     .wrap = wrap,
     .read_run = read_run,
 };

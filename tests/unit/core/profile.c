@@ -1,7 +1,5 @@
 #include "unit.h"
 
-#include "core/profile/category.h"
-#include "core/profile/compare.h"
 #include "core/profile/digest.h"
 #include "core/profile/merge.h"
 #include "core/profile/settings.h"

@@ -1,6 +1,5 @@
 #include "unit.h"
 
-#include "profilers/reports.h"
 #include "profilers/tool.h"
 
 #include <string.h>

@@ -1,6 +1,8 @@
-#include "core/profile/category.h"
+/* category.c - what kind of code a function is, judged by its name and its module's. */
+#include "core/profile/digest.h"
 
 #include "campaign/files.h"
+#include "campaign/text.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -55,12 +57,10 @@ static const struct category_rule function_rules[] = {
 
 static const char *first_match(const struct category_rule *rules, size_t count, const char *name)
 {
-    for (size_t i = 0; i < count; i++) {
-        AUTO_FREE char *patterns = xstrdup(rules[i].patterns);
-        for (char *rest = patterns; rest;)
-            if (fnmatch(strsep(&rest, " "), name, 0) == 0)
+    for (size_t i = 0; i < count; i++)
+        FOR_EACH_PART (pattern, rules[i].patterns, " ")
+            if (fnmatch(pattern, name, 0) == 0)
                 return rules[i].category;
-    }
     return NULL;
 }
 

@@ -2,7 +2,6 @@
 
 #include "campaign/text.h"
 #include "campaign/units.h"
-#include "core/profile/category.h"
 
 #include <math.h>
 #include <string.h>

@@ -47,18 +47,15 @@ static bool parse_range(char *word, struct rank_range *range)
 static int list_covers(struct texts list, int64_t first, int64_t last, int64_t local_rank)
 {
     bool covered = !list.count;
-    FOR_EACH (item, list) {
-        AUTO_FREE char *words = xstrdup(*item);
-        char *state = NULL;
-        for (char *word = strtok_r(words, ", ", &state); word;
-             word = strtok_r(NULL, ", ", &state)) {
+    FOR_EACH (item, list)
+        FOR_EACH_PART (word, *item, ", ") {
             struct rank_range range;
+            if (!*word)
+                continue;
             if (!parse_range(word, &range))
                 return -1;
-            covered = covered ||
-                      (range.local ? local_rank == 0 : range.first <= last && range.last >= first);
+            covered |= range.local ? local_rank == 0 : range.first <= last && range.last >= first;
         }
-    }
     return covered;
 }
 

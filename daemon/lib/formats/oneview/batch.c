@@ -21,8 +21,8 @@ struct oneview_job {
 
 static struct oneview_job find_job(struct oneview_run *run)
 {
-    json_object *scripts = member_map(run, run->settings, "scripts");
-    json_object *files = member_list(run, scripts, "files");
+    json_object *scripts = member_as(run, run->settings, "scripts", json_type_object);
+    json_object *files = member_as(run, scripts, "files", json_type_array);
     const char *command = member_text(run, scripts, "command");
     struct oneview_job job = {.command = field(scripts, "command")};
     for (size_t i = 0; i < list_length(files); i++) {
@@ -89,9 +89,9 @@ static const char *translate_submission(struct oneview_run *run, struct oneview_
 static json_object *script_variables(struct oneview_run *run)
 {
     json_object *merged = json_object_new_object();
-    json_object *scripts = member_map(run, run->settings, "scripts");
-    json_object *tables[] = {member_map(run, scripts, "variables"),
-                             member_map(run, run->settings, "script_variables")};
+    json_object *scripts = member_as(run, run->settings, "scripts", json_type_object);
+    json_object *tables[] = {member_as(run, scripts, "variables", json_type_object),
+                             member_as(run, run->settings, "script_variables", json_type_object)};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         if (!tables[i])
             continue;

@@ -175,8 +175,8 @@ static struct oneview_run variant_of(const struct oneview_run *base, json_object
     if (is_map(entry))
         read_own(&run, entry, true, own);
     reset_counts(&run, own);
-    json_object *inherited = member_map(base, base->settings, "script_variables");
-    json_object *given = member_map(base, own, "script_variables");
+    json_object *inherited = member_as(base, base->settings, "script_variables", json_type_object);
+    json_object *given = member_as(base, own, "script_variables", json_type_object);
     inherit(run.settings, own);
     if (inherited) {
         json_object_object_del(run.settings, "script_variables");
@@ -207,7 +207,7 @@ struct oneview_runs runs_gather(struct translation *translation, json_object *co
     assert(runs.items);
     const struct oneview_run base = *runs.items;
     /* A report's further columns are its variants, resolved. */
-    json_object *entries = member_list(&base, base.settings, "multiruns_params");
+    json_object *entries = member_as(&base, base.settings, "multiruns_params", json_type_array);
     size_t size = inherited_size(&base);
     for (size_t i = runs.count - 1; i < list_length(entries) && run_admit(&base, entries, size);
          i++)

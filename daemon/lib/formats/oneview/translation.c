@@ -59,30 +59,19 @@ bool setting_is_empty(json_object *node)
     return !is_map(node) && !list_length(node) && !*document_text(node);
 }
 
-static json_object *setting_as(const struct oneview_run *run, json_object *map, const char *key,
-                               bool (*has_type)(json_object *), const char *wanted)
+json_object *member_as(const struct oneview_run *run, json_object *map, const char *key,
+                       json_type type)
 {
+    static const char *const wanted[] = {[json_type_string] = "one value, not a table",
+                                         [json_type_array] = "a list, with no names and no gaps",
+                                         [json_type_object] = "a table of names and values"};
     json_object *node = field(map, key);
     if (setting_is_empty(node))
         return NULL;
-    if (!has_type(node))
-        run_refuse(run, node, "%s must be %s", key, wanted);
-    return has_type(node) ? node : NULL;
-}
-
-const char *member_text(const struct oneview_run *run, json_object *map, const char *key)
-{
-    return document_text(setting_as(run, map, key, is_text, "one value, not a table"));
-}
-
-json_object *member_list(const struct oneview_run *run, json_object *map, const char *key)
-{
-    return setting_as(run, map, key, is_list, "a list, with no names and no gaps");
-}
-
-json_object *member_map(const struct oneview_run *run, json_object *map, const char *key)
-{
-    return setting_as(run, map, key, is_map, "a table of names and values");
+    if (json_object_is_type(node, type))
+        return node;
+    run_refuse(run, node, "%s must be %s", key, wanted[type]);
+    return NULL;
 }
 
 json_object *origin_of(const struct oneview_run *run, const char *key)

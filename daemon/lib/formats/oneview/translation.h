@@ -47,9 +47,9 @@ json_object *origin_of(const struct oneview_run *run, const char *key);
 void setting_refuse(const struct oneview_run *run, const char *key, const char *remedy);
 
 /* Getters lend. They refuse a value of another type, and take an empty one for absent. */
-const char *member_text(const struct oneview_run *run, json_object *map, const char *key);
-json_object *member_list(const struct oneview_run *run, json_object *map, const char *key);
-json_object *member_map(const struct oneview_run *run, json_object *map, const char *key);
+json_object *member_as(const struct oneview_run *run, json_object *map, const char *key,
+                       json_type type);
+#define member_text(run, map, key) document_text(member_as(run, map, key, json_type_string))
 #define setting_text(run, key) member_text(run, (run)->settings, key)
 int setting_count(const struct oneview_run *run, const char *key, int least, int fallback);
 bool setting_is_empty(json_object *node);

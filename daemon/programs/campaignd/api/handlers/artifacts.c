@@ -41,12 +41,7 @@ static void list_files(void *state)
     struct artifact_search *search = state;
     while (search->searched < search->runs.count && search->found.count < LARGEST_PAGE) {
         struct profiled_run *run = &search->runs.items[search->searched++];
-        struct error ignored;
-        AUTO_CLOSE int fd = artifacts_open(search->root, run->place, &ignored);
-        if (fd < 0)
-            continue;
-        AUTO_FREE char *directory = path_join(search->root, run->place);
-        struct artifact_list files = artifacts_list(search->arena, directory);
+        struct artifact_list files = artifacts_at(search->arena, search->root, run->place);
         FOR_EACH (file, files) {
             run->file.name = file->name;
             run->file.size = file->size;

@@ -6,14 +6,12 @@
 #include "api/answers/naming.h"
 #include "api/answers/reading.h"
 #include "api/answers/status.h"
-#include "core/profile/compare.h"
 #include "core/profile/merge.h"
 #include "store/configurations.h"
 #include "store/profiles.h"
 
 #include <math.h>
 #include <microhttpd.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Each may come to a few hundred KiB of reply. */
@@ -206,7 +204,6 @@ struct profiled_side {
 static void side_free(struct profiled_side *side)
 {
     configuration_rows_clear(&side->rows);
-    free(side->chosen);
 }
 
 #define AUTO_SIDE __attribute__((cleanup(side_free)))
@@ -216,9 +213,9 @@ static int side_load(struct request *request, int64_t campaign, const char *name
 {
     struct request about = {.store = request->store, .campaign.id = campaign};
     AUTO_FREE bool *named = NULL;
-    *side = (struct profiled_side){campaign, store_configurations(request->store, campaign), NULL,
-                                   0, NULL};
-    side->chosen = xcalloc(side->rows.count, sizeof *side->chosen);
+    *side =
+        (struct profiled_side){campaign, .rows = store_configurations(request->store, campaign)};
+    side->chosen = arena_zeroed(&request->arena, side->rows.count, sizeof *side->chosen);
     if (!side->rows.count)
         return error_set(err, ERROR_NOT_FOUND, "there is no campaign %lld", (long long)campaign);
     if (configurations_named(&about, name, &named, err) < 0)
