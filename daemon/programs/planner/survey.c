@@ -89,6 +89,8 @@ static int ask(const struct survey *survey, const struct resource_request *where
 {
     if (survey->scheduler->planner->survey(survey->scheduler, where, survey->arena, site, err) < 0)
         return -1;
+    /* It may be the text in `where`, which the answer outlives. */
+    site->partition = arena_text(survey->arena, site->partition);
     if (!hostfile)
         return 0;
     AUTO_FREE char *path = path_join(survey->base, hostfile);

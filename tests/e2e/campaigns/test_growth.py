@@ -1,5 +1,7 @@
 """A campaign that gains configurations, while it runs or after its end."""
 
+import pytest
+
 from harness import lines, wait_until
 
 CAMPAIGN = {"name": "growing", "command": "./solve {{threads}} {{size}}", "oversubscribe": True, "warmup": 0,
@@ -62,3 +64,47 @@ def test_without_copies_they_do_not_run_a_changed_program(local):
     local.ctl("extend", "last", "--set", "threads=8", "--wait", status=1)
     added = local.results()["configurations"][-1]
     assert added["runs"]["ok"] == 0 and "solve" in added["error"] and "changed" in added["error"]
+
+
+@pytest.mark.parametrize("keys, first, whole, additions", [
+    ({"variants": ["a", {"name": "b", "command": "./solve {{threads}} 2{{size}}"}]},
+     {"threads": [2], "size": [80]}, {"threads": [2, 1], "size": [80]}, ["threads=1"]),
+    ({"zip": ["threads", "size"]},
+     {"threads": [2], "size": [80]}, {"threads": [2, 4, 1], "size": [80, 80, 20]}, ["threads=4,1", "size=80,20"]),
+    ({"build": "echo {{size}} >{{build_dir}}/size", "command": "./solve {{threads}} $(cat {{build_dir}}/size)"},
+     {"threads": [2, 4], "size": [80]}, {"threads": [2, 4, 8], "size": [80, 40]}, ["threads=8", "size=40"]),
+    ({"stage": {"template": {"input": "input.in"}}, "command": "cat input"},
+     {"threads": [2, 4], "size": [80]}, {"threads": [2, 4], "size": [80, 40]}, ["size=40"]),
+    ({"profile": {"wrapper": "env", "runs": 1}},
+     {"threads": [2], "size": [80]}, {"threads": [2, 4], "size": [80]}, ["threads=4"]),
+], ids=["variants", "zip", "builds", "templates", "profiles"])
+def test_every_kind_of_sweep_grows_into_the_whole(local, keys, first, whole, additions):
+    def outcome():
+        results = local.results()
+        return {entry["name"]: (entry["reference"], entry["speedup"], entry["runs"])
+                for entry in results["configurations"]}, sorted(run["kind"] for run in local.runs())
+
+    local.script("solve", "echo took $(($2 / $1))")
+    (local.home / "input.in").write_text("took {{size}}{{threads}}\n")
+    local.complete(CAMPAIGN | keys | {"parameters": first})
+    local.ctl("extend", "last", *(f"--set={addition}" for addition in additions), "--wait")
+    grown = outcome()
+    local.complete(CAMPAIGN | keys | {"parameters": whole})
+    assert grown == outcome()
+
+
+PACKED = {"command": "true", "launcher": "none", "repetitions": 1, "slurm": {"pack": "series"}}
+
+
+def test_a_packed_series_takes_its_new_largest_size(slurm):
+    slurm.complete(PACKED | {"parameters": {"nodes": [1, 2]}})
+    slurm.ctl("extend", "last", "--set", "nodes=3", "--wait")
+    assert [job["request"]["nodes"] for job in slurm.jobs()] == [2, 3]
+
+
+@pytest.mark.parametrize("own", [1, 2], ids=["parting", "joining"])
+def test_packed_series_that_would_be_grouped_anew_do_not_grow(slurm, own):
+    before = slurm.complete(PACKED | {"parameters": {"nodes": [1]},
+                                      "variants": ["a", {"name": "b", "parameters": {"nodes": [own]}}]})
+    assert "submit a new campaign" in slurm.ctl("extend", "last", "--set", "nodes=2", status=5).stderr
+    assert slurm.results() == before

@@ -128,13 +128,14 @@ static int resolve_configurations(struct plan *plan, struct error *err)
     size_t bytes = 0;
     FOR_EACH (configuration, plan->configurations) {
         const struct sweep *sweep = configuration->sweep;
-        struct key_scope scope = {sweep->definition, configuration->spec.values, plan->arena,
-                                  bytes};
-        if (spec_build(plan, configuration, &scope, err) < 0 ||
-            request_build(plan, configuration, &scope, err) < 0)
+        struct key_scope scope = {sweep->definition, configuration->spec.values,
+                                  .arena = plan->arena};
+        if (spec_build(plan, configuration, &scope, err) < 0)
             return -1;
-        bytes = scope.bytes;
-        if (sweep_weigh(sweep, scope.values, &bytes, err) < 0)
+        /* The request does not count, as it is written out once for a whole group. */
+        bytes += scope.bytes + strlen(configuration->spec.name) + strlen(configuration->spec.key);
+        if (request_build(plan, configuration, &scope, err) < 0 ||
+            sweep_weigh(sweep, scope.values, &bytes, err) < 0)
             return -1;
         runs += configuration->rule.runs;
         if (runs > MOST_RUNS)

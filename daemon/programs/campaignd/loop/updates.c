@@ -21,6 +21,7 @@ static void move_configuration(struct store *store, int64_t campaign, int positi
 int add_configurations(struct store *store, int64_t campaign, int existing, const char *lines,
                        struct error *err)
 {
+    AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign);
     for (int position = 0; *lines; position++) {
         AUTO_ARENA struct arena arena = {0};
         AUTO_FREE char *entry = string_next_line(&lines);
@@ -28,6 +29,12 @@ int add_configurations(struct store *store, int64_t campaign, int existing, cons
         struct planned_configuration planned;
         if (record_parse(planned_configuration, &planned, entry, &arena, err) < 0)
             return -1;
+        /* Jobs, past and present, know their group by its number. */
+        if (position < existing && rows.items[position].group != planned.group)
+            return error_set(err, ERROR_CONFLICT,
+                             "with these values %.200s would share its jobs with other "
+                             "configurations than it has so far; submit a new campaign",
+                             rows.items[position].name);
         if (position < existing)
             move_configuration(store, campaign, position, &planned, &arena);
         else
