@@ -2,24 +2,14 @@
 
 #include "campaign/text.h"
 #include "campaign/units.h"
-#include "formats/common/confinement.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { LONGEST_RESULT = 64 * 1024 };
 
 /* The first slots of the Lua stack. */
 enum { LIBRARY = CONFINED_LIBRARY, COMPILED = 2, GLOBALS = 3 };
-
-struct evaluator {
-    lua_State *lua;
-    struct named_text_list values; /* of the evaluation in progress */
-    char unknown[64];              /* the name that it asked for in vain */
-};
 
 static void push_value(lua_State *lua, const char *text)
 {
@@ -51,11 +41,10 @@ static int look_up(lua_State *lua)
     return 1;
 }
 
-struct evaluator *evaluator_create(void)
+static lua_State *open_lua(struct evaluator *evaluator)
 {
     static const char *const from_math[] = {"floor", "ceil", "sqrt", "min", "max", "abs", "log"};
-    struct evaluator *evaluator = xcalloc(1, sizeof *evaluator);
-    lua_State *lua = evaluator->lua = confinement_open((const char *const[]){
+    lua_State *lua = confinement_open((const char *const[]){
         "tonumber", "tostring", "type", "select", "ipairs", "error", "assert", NULL});
     lua_getfield(lua, LIBRARY, "math");
     for (size_t i = 0; i < COUNT_OF(from_math); i++) {
@@ -72,15 +61,7 @@ struct evaluator *evaluator_create(void)
     lua_pushcclosure(lua, look_up, 2);
     lua_setfield(lua, -2, "__index");
     lua_setmetatable(lua, GLOBALS);
-    return evaluator;
-}
-
-void evaluator_destroy(struct evaluator *evaluator)
-{
-    if (!evaluator)
-        return;
-    confinement_close(evaluator->lua);
-    free(evaluator);
+    return lua;
 }
 
 /* Runs in protected mode. Its arguments are the source, the compiled chunks and the globals. */
@@ -149,7 +130,7 @@ static char *read_result(lua_State *lua, struct error *err)
 char *evaluator_run(struct evaluator *evaluator, const char *expression,
                     struct named_text_list values, bool *is_boolean, struct error *err)
 {
-    lua_State *lua = evaluator->lua;
+    lua_State *lua = evaluator->lua = evaluator->lua ? evaluator->lua : open_lua(evaluator);
     AUTO_FREE char *source = xformat("return (%s\n)", expression);
     evaluator->values = values;
     evaluator->unknown[0] = '\0';

@@ -33,20 +33,9 @@ static int read_named_file(void *context, const char *path, struct text *content
                            err);
 }
 
-static int read_mode(const char *name, enum import_mode *mode, struct error *err)
-{
-    int index = name ? string_index(name, import_mode_names, MODE_COUNT) : MODE_NONE;
-    if (index < 0)
-        return error_set(err, ERROR_INVALID,
-                         "--mode %.100s: the modes are stability, scalability, weak, compare and "
-                         "profile",
-                         name);
-    *mode = (enum import_mode)index;
-    return 0;
-}
-
 /* NEW becomes absolute, since the keys that it goes into start at different directories. */
-static int add_path_map(struct import *import, const char *map, const char *home, struct error *err)
+static int add_path_map(struct strings *maps, const char *map, const char *directory,
+                        const char *home, struct error *err)
 {
     const char *equals = strchr(map, '=');
     if (!equals || equals == map || !equals[1])
@@ -58,8 +47,8 @@ static int add_path_map(struct import *import, const char *map, const char *home
     if (home && (string_equals(target, "~") || string_starts(target, "~/")))
         whole = xformat("%s%s", home, target + 1);
     else
-        whole = path_join(import->directory, target);
-    strings_add_owned(&import->path_maps, xformat("%.*s=%s", (int)(equals - map), map, whole));
+        whole = path_join(directory, target);
+    strings_add_owned(maps, xformat("%.*s=%s", (int)(equals - map), map, whole));
     return 0;
 }
 
@@ -127,6 +116,13 @@ static bool is_answered(const char *message, json_object *overrides)
 static int read_definition(const struct submission *submission, struct intake *intake,
                            struct error *err)
 {
+    int mode = submission->mode ? string_index(submission->mode, import_mode_names, MODE_COUNT)
+                                : MODE_NONE;
+    if (mode < 0)
+        return error_set(err, ERROR_INVALID,
+                         "--mode %.100s: the modes are stability, scalability, weak, compare and "
+                         "profile",
+                         submission->mode);
     AUTO_JSON json_object *warnings = json_object_new_array();
     AUTO_JSON json_object *overrides = json_object_new_array();
     FOR_EACH (assignment, submission->set)
@@ -135,22 +131,23 @@ static int read_definition(const struct submission *submission, struct intake *i
     struct import import = {
         .file = submission->file ? submission->file : unnamed,
         .directory = intake->current_directory,
+        .mode = (enum import_mode)mode,
         .overrides = overrides,
         .program = submission->program,
         .warnings = warnings,
         .read_file = read_named_file,
         .context = &import,
     };
-    int status = read_mode(submission->mode, &import.mode, err);
     if (submission->map_paths.count > MOST_PATH_MAPS)
         return error_set(err, ERROR_INVALID, "--map-path may be given at most %d times",
                          MOST_PATH_MAPS);
-    for (size_t i = 0; status == 0 && i < submission->map_paths.count; i++)
-        status = add_path_map(&import, submission->map_paths.items[i],
-                              text_named(submission->environment, "HOME"), err);
-    if (status == 0)
-        intake->definition = read_source(submission, &import, &intake->format, err);
-    strings_free(&import.path_maps);
+    AUTO_STRINGS struct strings maps = {0};
+    FOR_EACH (map, submission->map_paths)
+        if (add_path_map(&maps, *map, import.directory, text_named(submission->environment, "HOME"),
+                         err) < 0)
+            return -1;
+    import.path_maps = maps;
+    intake->definition = read_source(submission, &import, &intake->format, err);
     if (intake->definition && import.mode != MODE_NONE && intake->format != FORMAT_ONEVIEW)
         return error_set(err, ERROR_INVALID,
                          "--mode chooses among the experiments of a ONE View file, which %s is "

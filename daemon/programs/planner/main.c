@@ -3,11 +3,17 @@
  * that reaches the daemon, which gives this program a question on standard input and a deadline.
  * The answer goes to standard output: see model/plan.h. */
 #include "campaign/files.h"
+#include "core/decisions/progress.h"
+#include "core/definition/definition.h"
+#include "core/goals/goal.h"
 #include "core/plan/inherit.h"
-#include "planner/answer.h"
+#include "core/profile/settings.h"
+#include "formats/yaml.h"
+#include "planner/intake.h"
 #include "planner/survey.h"
 
-#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* It is never freed: the process ends next, and a wide plan takes long to free. */
@@ -18,33 +24,131 @@ struct planner {
     struct survey survey;
     struct surroundings surroundings;
     struct plan plan;
+    struct strings inherited;
+    struct preview *preview;
+    struct snapshot snapshot;
     char *answer;
     struct text lines;
 };
 
-static int check_and_answer(struct planner *planner, char *const *environment,
-                            struct preview *preview, struct error *err)
+static void append_line(struct text *lines, char *dump)
 {
-    struct plan *plan = &planner->plan;
-    AUTO_SNAPSHOT struct snapshot snapshot = {0};
-    snapshot_begin(&snapshot, &planner->question, environment, plan->arena, plan->warnings);
-    if (survey_plan(plan, preview, &snapshot, err) < 0 ||
-        profilers_check(plan, environment, err) < 0)
-        return -1;
-    struct dry_run_answer dry = {.result_files = sharing_list_files(plan)};
-    if (planner->surroundings.dry_run) {
-        if (answer_for_dry_run(plan, &planner->intake, preview, &dry.plan, &planner->lines, err) <
-            0)
-            return -1;
-        planner->answer = planner->question.import ? NULL : record_dump(dry_run_answer, &dry);
-        return 0;
+    text_append(lines, dump);
+    text_append_char(lines, '\n');
+    free(dump);
+}
+
+static void answer_for_storing(struct planner *planner)
+{
+    const struct plan *plan = &planner->plan;
+    FOR_EACH (configuration, plan->configurations) {
+        const struct spec *spec = &configuration->spec;
+        struct planned_configuration row = {.rule = configuration->rule,
+                                            .name = spec->name,
+                                            .key = spec->key,
+                                            .profiles = profiled_runs(spec),
+                                            .group = configuration->group,
+                                            .build = spec->build.id,
+                                            .cores = configuration->cores,
+                                            .warmups = spec->warmup < 0 ? 0 : spec->warmup,
+                                            .series = configuration->series,
+                                            .scale = configuration->scale,
+                                            .reference = configuration->reference,
+                                            .ranking = configuration->ranking};
+        append_line(&planner->lines, record_dump(planned_configuration, &row));
+        append_line(&planner->lines, record_dump(spec, spec));
     }
-    struct planned_campaign answer = answer_for_storing(plan, &planner->intake, &planner->lines);
-    answer.files = planner->survey.files;
-    answer.pins = pins_list(&snapshot.pins, plan->arena);
+    struct planned_campaign answer = {.experiment = planner->intake.experiment,
+                                      .scheduler = plan->scheduler->name,
+                                      .definition = json_dump(planner->intake.definition),
+                                      .directory = plan->base,
+                                      .tags = planner->intake.tags,
+                                      .builds = plan->build_count,
+                                      .settings = plan->settings,
+                                      .warnings = *plan->warnings,
+                                      .pins = pins_list(&planner->snapshot.pins, plan->arena)};
+    FOR_EACH_KEY (path, planner->survey.files)
+        *APPEND(plan->arena, &answer.files) =
+            (struct named_text){path, map_get(planner->survey.files, path)};
     if (plan->baseline)
-        answer.baseline_pins = pins_list(&snapshot.baseline_pins, plan->arena);
+        answer.baseline_pins = pins_list(&planner->snapshot.baseline_pins, plan->arena);
     planner->answer = record_dump(planned_campaign, &answer);
+}
+
+static struct planned_runs count_runs(const struct plan *plan)
+{
+    struct rule afresh = plan->configurations.items[0].spec.afresh;
+    struct planned_runs runs = {progress_expected(&(struct progress){0}, afresh),
+                                .max = afresh.runs};
+    FOR_EACH (configuration, plan->configurations) {
+        runs.min += progress_expected(&(struct progress){0}, configuration->rule);
+        runs.max += goal_most_runs(goals[plan->settings.goal.kind], configuration->rule.runs);
+        runs.profiled += profiled_runs(&configuration->spec);
+    }
+    return runs;
+}
+
+static struct dry_job_list list_jobs(const struct plan *plan)
+{
+    struct dry_job_list jobs = {.count = plan->settings.requests.count};
+    jobs.items = arena_zeroed(plan->arena, jobs.count, sizeof *jobs.items);
+    FOR_EACH (configuration, plan->configurations) {
+        struct dry_job *job = &jobs.items[configuration->group];
+        job->id = configuration->group + 1;
+        job->request = plan->settings.requests.items[configuration->group];
+        job->cores = configuration->cores;
+        job->allocations = MAX(job->allocations, rule_allocations(configuration->rule));
+        job->configurations++;
+    }
+    return jobs;
+}
+
+static int answer_for_dry_run(struct planner *planner, struct result_file_list result_files,
+                              struct error *err)
+{
+    const struct plan *plan = &planner->plan;
+    FOR_EACH (configuration, plan->configurations) {
+        AUTO_ARENA struct arena scratch = {0};
+        const struct spec *spec = &configuration->spec;
+        int reference = configuration->reference;
+        struct dry_configuration entry = {
+            .name = spec->name,
+            .key = spec->key,
+            .variant = spec->variant,
+            .parameters = spec->parameters,
+            .nodes = spec->nodes,
+            .ranks = spec->ranks,
+            .ranks_per_node = spec->ranks_per_node,
+            .threads = spec->threads,
+            .gpus_per_rank = spec->gpus_per_rank,
+            .description = spec->description,
+            .reference = reference < 0 ? NULL : plan->configurations.items[reference].spec.name,
+            .repetitions = configuration->rule,
+            .afresh = spec->afresh,
+            .profile = spec->profile,
+            .warmup = spec->warmup < 0 ? 0 : spec->warmup,
+            .job = configuration->group + 1};
+        if (preview_describe(planner->preview, spec, &scratch, &entry.launch, err) < 0)
+            return -1;
+        append_line(&planner->lines, record_dump(dry_configuration, &entry));
+    }
+    FOR_EACH (obstacle, plan->surroundings->obstacles)
+        *APPEND(plan->arena, plan->warnings) = *obstacle;
+    const struct settings *settings = &plan->settings;
+    struct dry_run dry = {.experiment = planner->intake.experiment,
+                          .scheduler = plan->scheduler->name,
+                          .primary = settings->primary,
+                          .scaling = settings->scaling,
+                          .description = settings->description,
+                          .past_result = settings->past_result,
+                          .goal = settings->goal.kind,
+                          .budget = settings->budget,
+                          .runs = count_runs(plan),
+                          .jobs = list_jobs(plan),
+                          .runnable = !plan->surroundings->obstacles.count,
+                          .warnings = *plan->warnings};
+    struct dry_run_answer answer = {dry, result_files};
+    planner->answer = planner->question.import ? NULL : record_dump(dry_run_answer, &answer);
     return 0;
 }
 
@@ -87,13 +191,18 @@ static int plan_definition(struct planner *planner, struct error *err)
                                   .existing = question->keys};
     if (plan_build(&planner->plan, intake->definition, err) < 0)
         return -1;
-    AUTO_STRINGS struct strings inherited = {0};
-    inherit_environment(question->submission.environment, &inherited);
-    char *const *environment = inherited.count ? inherited.items : (char *[]){NULL};
-    struct preview *preview = preview_create(scheduler->allocates, environment);
-    int outcome = check_and_answer(planner, environment, preview, err);
-    preview_destroy(preview);
-    return outcome;
+    inherit_environment(question->submission.environment, &planner->inherited);
+    char *const *environment =
+        planner->inherited.count ? planner->inherited.items : (char *[]){NULL};
+    planner->preview = preview_create(scheduler->allocates, environment);
+    snapshot_begin(&planner->snapshot, question, environment, arena, &intake->warnings);
+    if (survey_plan(&planner->plan, planner->preview, &planner->snapshot, err) < 0)
+        return -1;
+    struct result_file_list result_files = sharing_list_files(&planner->plan);
+    if (question->submission.dry_run)
+        return answer_for_dry_run(planner, result_files, err);
+    answer_for_storing(planner);
+    return 0;
 }
 
 /* A dry run finds what is wrong with the file, and what is missing here. */
@@ -107,9 +216,13 @@ static int translate(struct planner *planner, struct error *err)
         add_warning(intake->arena, &intake->warnings, "missing", "%s", err->message);
     }
     text_free(&planner->lines);
-    struct import_reply reply;
-    if (answer_for_import(intake, &reply, err) < 0)
+    if (!string_equals(intake->base, intake->current_directory))
+        definition_anchor(intake->definition, intake->base, intake->arena, &intake->warnings);
+    AUTO_FREE char *yaml = yaml_write_definition(intake->definition, err);
+    if (!yaml)
         return -1;
+    struct import_reply reply = {intake->format, yaml, json_dump(intake->definition),
+                                 intake->warnings};
     planner->answer = record_dump(import_reply, &reply);
     return 0;
 }

@@ -2,7 +2,7 @@
 
 #include "campaign/files.h"
 #include "formats/hostfile.h"
-#include "planner/expression.h"
+#include "profilers/profiler.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -21,61 +21,46 @@ enum {
 static char *evaluate(void *context, const char *expression, struct named_text_list values,
                       bool *is_boolean, struct error *err)
 {
-    struct survey *survey = context;
-    if (!survey->evaluator)
-        survey->evaluator = evaluator_create();
-    return evaluator_run(survey->evaluator, expression, values, is_boolean, err);
+    return evaluator_run(&((struct survey *)context)->evaluator, expression, values, is_boolean,
+                         err);
 }
 
 /* The text has no BOM, and ends its lines in LF. */
-static char *read_text(const char *path, struct error *err)
+static int read_text(const char *path, struct text *clean, struct error *err)
 {
     AUTO_TEXT struct text bytes = {0};
-    AUTO_TEXT struct text clean = {0};
     if (file_read(path, 0, LARGEST_TEXT + 1, &bytes, err) < 0)
-        return NULL;
+        return -1;
     const char *at = text_string(&bytes);
-    if (bytes.length > LARGEST_TEXT) {
-        error_set(err, ERROR_INVALID, "%s is larger than %d MiB; generate it in before_each", path,
-                  LARGEST_TEXT_MIB);
-        return NULL;
-    }
-    if (strlen(at) < bytes.length) {
-        error_set(err, ERROR_INVALID, "%s is binary or UTF-16; save it as UTF-8", path);
-        return NULL;
-    }
+    if (bytes.length > LARGEST_TEXT)
+        return error_set(err, ERROR_INVALID, "%s is larger than %d MiB; generate it in before_each",
+                         path, LARGEST_TEXT_MIB);
+    if (strlen(at) < bytes.length)
+        return error_set(err, ERROR_INVALID, "%s is binary or UTF-16; save it as UTF-8", path);
     for (at += string_starts(at, "\xef\xbb\xbf") ? 3 : 0; *at; at++)
         if (!string_starts(at, "\r\n"))
-            text_append_char(&clean, *at);
+            text_append_char(clean, *at);
     AUTO_TEXT struct text valid = {0};
-    text_append_utf8(&valid, text_string(&clean), clean.length);
-    size_t same = 0;
-    while (same < clean.length && clean.data[same] == valid.data[same])
-        same++;
-    if (same == clean.length)
-        return xstrdup(text_string(&clean));
-    error_set(err, ERROR_INVALID, "%s:%d is not UTF-8; save it as that", path,
-              line_number(clean.data, clean.data + same));
-    return NULL;
+    text_append_utf8(&valid, text_string(clean), clean->length);
+    for (size_t i = 0; i < clean->length; i++)
+        if (clean->data[i] != valid.data[i])
+            return error_set(err, ERROR_INVALID, "%s:%d is not UTF-8; save it as that", path,
+                             line_number(clean->data, clean->data + i));
+    return 0;
 }
 
 static const char *read_file(void *context, const char *path, struct error *err)
 {
     struct survey *survey = context;
-    if (TABLE_GET(survey->places, path))
-        return survey->files.items[*TABLE_GET(survey->places, path)].value;
+    if (map_get(survey->files, path))
+        return map_get(survey->files, path);
+    const char *recalled = text_named(survey->recalled, path);
     AUTO_FREE char *whole = path_join(survey->base, path);
-    const char *text = text_named(survey->recalled, path);
-    if (!text)
-        text = arena_keep(survey->arena, read_text(whole, err));
-    if (!text) {
-        err->kind = ERROR_INVALID;
-        return NULL;
-    }
-    *TABLE_PUT(&survey->places, path) = (long long)survey->files.count;
-    *APPEND(survey->arena, &survey->files) =
-        (struct named_text){arena_text(survey->arena, path), text};
-    return text;
+    AUTO_TEXT struct text text = {0};
+    if (recalled || read_text(whole, &text, err) == 0)
+        return map_set(&survey->files, path, recalled ? recalled : text_string(&text));
+    err->kind = ERROR_INVALID;
+    return NULL;
 }
 
 struct site_answer {
@@ -175,6 +160,67 @@ static int check_and_pin(const struct plan *plan, struct configuration *configur
     return document_blame(field(sweep->definition, key), key, err);
 }
 
+/* Each check starts a few programs, and a sweep may vary the settings. */
+enum { MOST_CHECKED_PROFILERS = 8 };
+
+/* Whether the job will see what we see. */
+static bool is_foreseeable(const struct spec *spec)
+{
+    static const char *const variables[] = {"PATH", "LD_LIBRARY_PATH", "VT_ROOT", "VT_SLIB_DIR"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        if (FIND(spec->environment, variables[i]))
+            return false;
+    const char *wrapper = spec->profile->wrapper;
+    return !spec->setup && !spec->in_script &&
+           !(wrapper && (spec->build.id || spec->directory || strstr(wrapper, "{{")));
+}
+
+static int check_profiler(struct plan *plan, const struct configuration *configuration,
+                          char *const *environment, struct error *err)
+{
+    const struct profile_settings *settings = configuration->spec.profile;
+    struct profiler_site site = {environment, plan->base, .arena = plan->arena};
+    struct profiler_choice choice;
+    bool chosen = profiler_choose(&site, settings, &choice, err) == 0;
+    /* Login nodes often have other tools and other rights than compute nodes. */
+    if (plan->scheduler->allocates) {
+        if (choice.tool != settings->tool)
+            plan_warn(plan, "profiler-not-here",
+                      "each job checks its profiler before any timed run, but on this node %s",
+                      chosen ? choice.obstacle : err->message);
+        return 0;
+    }
+    if (!chosen) {
+        document_blame(sweep_node(configuration->sweep, "profile"), "profile", err);
+        return surroundings_lack(plan->surroundings, err);
+    }
+    FOR_EACH (warning, choice.warnings)
+        *APPEND(plan->arena, plan->warnings) = *warning;
+    return 0;
+}
+
+static int check_profilers(struct plan *plan, char *const *environment, struct error *err)
+{
+    FOR_EACH (each, plan->configurations)
+        if (plan->scheduler->allocates && each->group && each->spec.profile &&
+            each->spec.profile->artifacts.items && !each->spec.stage)
+            plan_warn_once(
+                plan, "artifacts-shared",
+                "jobs that run at once in one directory may collect each other's "
+                "`profile.artifacts`; have the tool write into $CAMPAIGN_PROFILE_DIR, or use "
+                "`stage`");
+    AUTO_TABLE struct text_set checked = {0};
+    FOR_EACH (each, plan->configurations) {
+        if (!each->spec.profile || !is_foreseeable(&each->spec) ||
+            TABLE_COUNT(checked) == MOST_CHECKED_PROFILERS)
+            continue;
+        AUTO_FREE char *settings = record_dump(profile_settings, each->spec.profile);
+        if (set_add(&checked, settings) && check_profiler(plan, each, environment, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 int survey_plan(struct plan *plan, struct preview *preview, struct snapshot *snapshot,
                 struct error *err)
 {
@@ -190,5 +236,5 @@ int survey_plan(struct plan *plan, struct preview *preview, struct snapshot *sna
             surroundings_lack(plan->surroundings, err) < 0)
             return -1;
     }
-    return 0;
+    return check_profilers(plan, snapshot->environment, err);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/plan/plan.h"
+#include "planner/expression.h"
 #include "planner/snapshot.h"
 
 TABLE_OF(site_answers, struct site_answer);
@@ -12,22 +13,18 @@ struct survey {
     struct arena *arena;
     struct named_text_list recalled; /* the `files` of the revision that runs again */
 
-    struct named_text_list files; /* templates and job scripts, by their paths in the definition */
-    struct counts places;         /* in `files` */
-    struct site_answers sites;    /* so far, as each costs a call to the scheduler */
-    struct evaluator *evaluator;
+    struct text_map files;     /* templates and job scripts, by their paths in the definition */
+    struct site_answers sites; /* so far, as each costs a call to the scheduler */
+    struct evaluator evaluator;
 };
 
 /* They answer from this machine. The caller has set the survey's first four fields. */
 struct surroundings survey_surroundings(struct survey *survey, bool dry_run);
 
-/* Checks that the files exist and that the scheduler would take each request. Pins the files
- * in the same pass. */
+/* Checks that the files exist, that the scheduler would take each request, and that the profilers
+ * would work here. Pins the files in the same pass. */
 int survey_plan(struct plan *plan, struct preview *preview, struct snapshot *snapshot,
                 struct error *err);
-
-/* Sees whether the profilers that the plan asks for would work here. */
-int profilers_check(struct plan *plan, char *const *environment, struct error *err);
 
 /* Gives the specs and the settings their `result_files`, and warns if the plan's own jobs will
  * wait for each other. Returns the files of them all. */

@@ -51,8 +51,8 @@ static inline char *answer_to(struct planner_question question, const char *sour
     struct error err;
     struct text text = {0};
     struct intake intake;
-    struct surroundings surroundings = {evaluator_create(), evaluate, describe, read_file,
-                                        .arena = &arena};
+    struct evaluator evaluator = {0};
+    struct surroundings surroundings = {&evaluator, evaluate, describe, read_file, .arena = &arena};
     struct plan plan = {&arena,
                         &intake.warnings,
                         &surroundings,
@@ -75,7 +75,8 @@ static inline char *answer_to(struct planner_question question, const char *sour
     }
     plan_free(&plan);
     json_object_put(intake.definition);
-    evaluator_destroy(surroundings.context);
+    if (evaluator.lua)
+        confinement_close(evaluator.lua);
     return text_take(&text);
 }
 

@@ -10,34 +10,22 @@
 
 #include <string.h>
 
-static json_object *find_variant(json_object *variants, const char *name)
-{
-    for (size_t i = 0; i < list_length(variants); i++)
-        if (string_equals(field_text(list_item(variants, i), "name"), name))
-            return list_item(variants, i);
-    return NULL;
-}
-
-static int override_in(json_object *map, const struct schema *schema, const char *key,
-                       json_object *value, struct error *err);
-
 static int override_variant(json_object *variants, const char *key, json_object *value,
                             struct error *err)
 {
     if (string_starts(key, "*.") && list_length(variants)) {
-        for (size_t i = 0; i < list_length(variants); i++) {
-            AUTO_JSON json_object *copy = value ? document_copy(value) : NULL;
-            if (override_in(list_item(variants, i), &campaign_schema, key + 2, copy, err) < 0)
+        for (struct branch each = {0}; document_next(variants, &each);)
+            if (definition_override(each.node, key + 2, value ? document_copy(value) : NULL, err) <
+                0)
                 return -1;
-        }
         return 0;
     }
     /* A variant's name may have dots of its own. */
     for (const char *dot = key; (dot = strchr(dot, '.')); dot++) {
         AUTO_FREE char *name = xstrndup(key, (size_t)(dot - key));
-        json_object *variant = find_variant(variants, name);
-        if (variant)
-            return override_in(variant, &campaign_schema, dot + 1, value, err);
+        for (struct branch each = {0}; document_next(variants, &each);)
+            if (string_equals(field_text(each.node, "name"), name))
+                return definition_override(each.node, dot + 1, json_object_get(value), err);
     }
     return error_set(err, ERROR_INVALID, "no variant matches; write variants.NAME.KEY=VALUE");
 }
@@ -82,13 +70,14 @@ int definition_override(json_object *definition, const char *key, json_object *v
     return override_in(definition, &campaign_schema, key, owned, err);
 }
 
-static bool has_text(json_object *list, const char *text)
+/* At any depth, and as a size's name in any letter case. */
+static bool has_text(json_object *node, const char *text)
 {
-    for (size_t i = 0; i < list_length(list); i++)
-        if (string_equals(list_text(list, i), text) ||
-            string_equals(size_name(list_text(list, i)), text))
+    for (struct branch each = {0}; document_next(node, &each);)
+        if (has_text(each.node, text))
             return true;
-    return false;
+    return is_text(node) && (string_equals(document_text(node), text) ||
+                             string_equals(size_name(document_text(node)), text));
 }
 
 /* Returns whether it has the parameter. Only one that is zipped may repeat a value. */
@@ -96,10 +85,7 @@ static bool add_value(json_object *definition, json_object *zip, const char *nam
                       const char *value)
 {
     json_object *values = field(field(definition, "parameters"), name);
-    bool wanted = !has_text(values, value);
-    for (size_t i = 0; i < list_length(zip); i++)
-        wanted = wanted || has_text(list_item(zip, i), name);
-    if (values && wanted)
+    if (values && (has_text(zip, name) || !has_text(values, value)))
         list_add(values, json_object_new_string(value));
     return values;
 }
@@ -112,11 +98,9 @@ int definition_add_value(json_object *definition, const char *name, const char *
     if (add_value(definition, zip, name, value))
         return 0;
     bool found = false;
-    for (size_t i = 0; i < list_length(field(definition, "variants")); i++) {
-        json_object *variant = list_item(field(definition, "variants"), i);
-        found |=
-            add_value(variant, field(variant, "zip") ? field(variant, "zip") : zip, name, value);
-    }
+    for (struct branch each = {0}; document_next(field(definition, "variants"), &each);)
+        found |= add_value(each.node, field(each.node, "zip") ? field(each.node, "zip") : zip, name,
+                           value);
     return found ? 0
                  : error_set(err, ERROR_INVALID,
                              "'%.200s' is not under parameters, so the campaign cannot take "
@@ -176,13 +160,12 @@ json_object *command_with_program(json_object *command, const char *program, str
     while (token_is_assignment(first))
         first = token_next(first.end);
     AUTO_FREE char *word = token_text(first);
-    if (first.kind != TOKEN_WORD || shell_only_has(word)) {
-        document_fault(command, err,
-                       "the command starts with '%.100s', not with its program; move what comes "
-                       "before that to before_each, setup or directory",
-                       word);
-        return NULL;
-    }
+    if (first.kind != TOKEN_WORD || shell_only_has(word))
+        return document_refuse(
+            command, err,
+            "the command starts with '%.100s', not with its program; move what comes "
+            "before that to before_each, setup or directory",
+            word);
     AUTO_TEXT struct text swapped = {0};
     text_append_bytes(&swapped, text, (size_t)(first.start - text));
     shell_quote(&swapped, program);
@@ -195,10 +178,8 @@ int definition_swap_program(json_object *definition, const char *program, struct
     if (!put(definition, "command",
              command_with_program(field(definition, "command"), program, err)))
         return -1;
-    json_object *variants = field(definition, "variants");
-    for (size_t i = 0; i < list_length(variants); i++)
-        if (field(list_item(variants, i), "command") &&
-            definition_swap_program(list_item(variants, i), program, err) < 0)
+    for (struct branch each = {0}; document_next(field(definition, "variants"), &each);)
+        if (field(each.node, "command") && definition_swap_program(each.node, program, err) < 0)
             return -1;
     return 0;
 }
@@ -208,25 +189,17 @@ int definition_swap_program(json_object *definition, const char *program, struct
 static void anchor(json_object *node, const char *base, struct arena *arena,
                    struct warning_list *warnings)
 {
-    for (size_t i = 0; i < list_length(node); i++)
-        anchor(list_item(node, i), base, arena, warnings);
-    if (is_map(node)) {
-        json_object_object_foreach (node, key, member) {
-            (void)key;
-            anchor(member, base, arena, warnings);
-        }
-    }
+    for (struct branch each = {0}; document_next(node, &each);)
+        anchor(each.node, base, arena, warnings);
     const char *path = document_text(node);
     if (!is_text(node) || strchr(path, '\n') || string_starts(path, "{{run_dir}}") ||
         string_starts(path, "{{build_dir}}"))
         return;
-    if (string_starts(path, "{{")) {
+    if (string_starts(path, "{{"))
         add_warning(arena, warnings, "relative", "%s: if %s is a relative path, it started at %s",
                     document_place(node), path, base);
-        return;
-    }
-    AUTO_FREE char *whole = path_join(base, path);
-    json_object_set_string(node, whole);
+    else
+        json_object_set_string(node, arena_keep(arena, path_join(base, path)));
 }
 
 static void anchor_paths(json_object *definition, const char *base, struct arena *arena,
@@ -239,9 +212,8 @@ static void anchor_paths(json_object *definition, const char *base, struct arena
         anchor(document_at(definition, paths[i]), base, arena, warnings);
     if (is_list(field(definition, "freeze")))
         anchor(field(definition, "freeze"), base, arena, warnings);
-    json_object *variants = field(definition, "variants");
-    for (size_t i = 0; i < list_length(variants); i++)
-        anchor_paths(list_item(variants, i), base, arena, warnings);
+    for (struct branch each = {0}; document_next(field(definition, "variants"), &each);)
+        anchor_paths(each.node, base, arena, warnings);
 }
 
 void definition_anchor(json_object *definition, const char *base, struct arena *arena,
@@ -296,8 +268,7 @@ int check_tag(const char *tag, struct error *err)
 
 char *experiment_name_from(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    const char *start = slash ? slash + 1 : path;
+    const char *start = path_basename(path);
     const char *dot = strrchr(start, '.');
     char *name = xstrndup(start, dot && dot != start ? (size_t)(dot - start) : strlen(start));
     for (char *at = name; *at; at++)

@@ -2,10 +2,6 @@
 
 #include "core/definition/placeholder.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
 json_object *document_placed(json_object *node, const char *place)
 {
     json_object_set_userdata(node, xstrdup(place), json_object_free_userdata);
@@ -19,21 +15,20 @@ const char *document_place(json_object *node)
     return place ? place : "";
 }
 
+json_object *document_like(json_object *node)
+{
+    return document_placed(is_map(node) ? json_object_new_object() : json_object_new_array(),
+                           document_place(node));
+}
+
 json_object *document_copy(json_object *node)
 {
-    json_object *copy = NULL;
-    if (is_map(node)) {
-        copy = json_object_new_object();
-        json_object_object_foreach (node, key, member)
-            put(copy, key, document_copy(member));
-    } else if (is_list(node)) {
-        copy = json_object_new_array();
-        for (size_t i = 0; i < list_length(node); i++)
-            list_add(copy, document_copy(list_item(node, i)));
-    } else {
-        copy = json_object_new_string(document_text(node));
-    }
-    return document_placed(copy, document_place(node));
+    if (!is_map(node) && !is_list(node))
+        return document_placed(json_object_new_string(document_text(node)), document_place(node));
+    json_object *copy = document_like(node);
+    for (struct branch each = {0}; document_next(node, &each);)
+        document_attach(copy, each.key, document_copy(each.node));
+    return copy;
 }
 
 json_object *document_own(json_object *map, const char *key)
@@ -47,6 +42,18 @@ const char *document_text(json_object *node)
     return is_text(node) ? json_object_get_string(node) : "";
 }
 
+bool document_next(json_object *parent, struct branch *branch)
+{
+    if (!is_map(parent)) {
+        branch->node = list_item(parent, branch->count);
+        return branch->count++ < list_length(parent);
+    }
+    branch->entry = branch->count++ ? branch->entry->next : json_object_get_object(parent)->head;
+    branch->key = branch->entry ? lh_entry_k(branch->entry) : NULL;
+    branch->node = branch->entry ? lh_entry_v(branch->entry) : NULL;
+    return branch->entry;
+}
+
 json_object *document_at(json_object *map, const char *path)
 {
     const char *dot = strchr(path, '.');
@@ -58,27 +65,10 @@ json_object *document_at(json_object *map, const char *path)
 
 bool document_uses(json_object *node, const char *name)
 {
-    if (is_map(node)) {
-        json_object_object_foreach (node, key, member) {
-            (void)key;
-            if (document_uses(member, name))
-                return true;
-        }
-    }
-    for (size_t i = 0; i < list_length(node); i++)
-        if (document_uses(list_item(node, i), name))
+    for (struct branch each = {0}; document_next(node, &each);)
+        if (document_uses(each.node, name))
             return true;
     return text_uses(document_text(node), name);
-}
-
-void document_record_fault(json_object *node, struct error *err, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
-    va_end(arguments);
-    err->kind = ERROR_INVALID;
-    document_record_blame(node, NULL, err);
 }
 
 void document_record_blame(json_object *node, const char *key, struct error *err)

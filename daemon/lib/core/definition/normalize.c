@@ -6,8 +6,6 @@
 #include "core/definition/sizes.h"
 
 #include <ctype.h>
-#include <string.h>
-#include <strings.h>
 
 struct position {
     const struct schema *schema;
@@ -17,45 +15,32 @@ struct position {
 
 static json_object *normalize(struct position at, json_object *node, struct error *err);
 
-static json_object *new_like(json_object *node, json_object *fresh)
-{
-    return document_placed(fresh, document_place(node));
-}
-
 static json_object *refuse_shape(struct position at, json_object *node, struct error *err)
 {
     const char *found = is_map(node) ? "keys and values" : is_list(node) ? "a list" : "one value";
     if (at.schema->example)
-        document_fault(node, err, "%s cannot be %s; write it like %s",
-                       *at.path ? at.path : "a campaign file", found, at.schema->example);
-    else
-        document_fault(node, err, "%s takes one value, not %s; %s", at.path, found,
-                       at.schema->type == SCHEMA_SHELL
-                           ? "start several lines with |, and quote text that has \": \" in it"
-                           : "put quotes around text that has \": \" in it or starts with [ or {");
-    return NULL;
-}
-
-/* The full name of `key` if it belongs one level further down. */
-static char *misplaced_key(const struct schema *record, const char *key)
-{
-    if (schema_member(record, "parameters") && size_name(key))
-        return schema_path("parameters", size_name(key));
-    for (const struct schema *member = record->members; member->name; member++)
-        if (schema_member(member, key))
-            return schema_path(member->name, key);
-    return NULL;
+        return document_refuse(node, err, "%s cannot be %s; write it like %s",
+                               *at.path ? at.path : "a campaign file", found, at.schema->example);
+    return document_refuse(
+        node, err, "%s takes one value, not %s; %s", at.path, found,
+        at.schema->type == SCHEMA_SHELL
+            ? "start several lines with |, and quote text that has \": \" in it"
+            : "put quotes around text that has \": \" in it or starts with [ or {");
 }
 
 static int refuse_key(struct position at, const char *key, json_object *node, struct error *err)
 {
     AUTO_FREE char *path = schema_path(at.path, key);
-    AUTO_FREE char *elsewhere = misplaced_key(at.schema, key);
-    if (elsewhere)
-        return document_fault(node, err, "unknown key '%s'; did you mean %s?", path, elsewhere);
+    if (schema_member(at.schema, "parameters") && size_name(key))
+        return document_fault(node, err, "unknown key '%s'; did you mean parameters.%s?", path,
+                              size_name(key));
     AUTO_STRINGS struct strings known = {0};
-    for (const struct schema *member = at.schema->members; member->name; member++)
+    for (const struct schema *member = at.schema->members; member->name; member++) {
+        if (schema_member(member, key))
+            return document_fault(node, err, "unknown key '%s'; did you mean %s.%s?", path,
+                                  member->name, key);
         strings_add(&known, member->name);
+    }
     const char *nearest = strings_nearest(&known, key);
     if (nearest)
         return document_fault(node, err, "unknown key '%s'; did you mean '%s'?", path, nearest);
@@ -87,18 +72,12 @@ static int add_member(struct position at, json_object *result, const char *key, 
     if (at.in_variant && at.schema->campaign_wide)
         return document_fault(node, err,
                               "%s holds for the whole campaign; move it out of the variant", path);
-    if (is_blank(at.schema, node))
-        return 0;
-    json_object *member = normalize(at, node, err);
-    if (!member)
-        return -1;
-    put(result, key, member);
-    return 0;
+    return is_blank(at.schema, node) || put(result, key, normalize(at, node, err)) ? 0 : -1;
 }
 
 static json_object *normalize_record(struct position at, json_object *node, struct error *err)
 {
-    AUTO_JSON json_object *result = new_like(node, json_object_new_object());
+    AUTO_JSON json_object *result = document_like(node);
     json_object_object_foreach (node, key, member) {
         struct position inner = at;
         inner.schema = schema_member(at.schema, key);
@@ -106,13 +85,10 @@ static json_object *normalize_record(struct position at, json_object *node, stru
                          : refuse_key(at, key, member, err) < 0)
             return NULL;
     }
-    for (const struct schema *wanted = at.schema->members; wanted->name; wanted++) {
-        if (wanted->required && !field(result, wanted->name)) {
-            document_fault(node, err, "%s needs a %s, such as %s", at.path, wanted->name,
-                           wanted->example);
-            return NULL;
-        }
-    }
+    for (const struct schema *wanted = at.schema->members; wanted->name; wanted++)
+        if (wanted->required && !field(result, wanted->name))
+            return document_refuse(node, err, "%s needs a %s, such as %s", at.path, wanted->name,
+                                   wanted->example);
     return json_object_get(result);
 }
 
@@ -136,11 +112,10 @@ static const char *name_fault(const char *name, enum table_names kind)
 /* Sizes are whole numbers, so "1,2,4" and "1 2 4" can only be lists. */
 static json_object *split_sizes(json_object *node)
 {
-    json_object *list = new_like(node, json_object_new_array());
-    AUTO_FREE char *copy = xstrdup(document_text(node));
-    char *rest = NULL;
-    for (char *word = strtok_r(copy, ", ", &rest); word; word = strtok_r(NULL, ", ", &rest))
-        list_add(list, new_like(node, json_object_new_string(word)));
+    json_object *list = document_like(node);
+    FOR_EACH_PART (word, document_text(node), ", ")
+        if (*word)
+            list_add(list, document_placed(json_object_new_string(word), document_place(node)));
     return list;
 }
 
@@ -149,18 +124,15 @@ static json_object *normalize_table(struct position at, json_object *node, struc
     bool parameters = string_equals(at.schema->name, "parameters");
 
     struct position inner = {at.schema->item, at.path, at.in_variant};
-    AUTO_JSON json_object *result = new_like(node, json_object_new_object());
+    AUTO_JSON json_object *result = document_like(node);
     json_object_object_foreach (node, key, member) {
         const char *better = name_fault(key, at.schema->names);
-        if (better) {
-            document_fault(member, err, "%s: '%s' cannot be a name; use %s", at.path, key, better);
-            return NULL;
-        }
-        if (is_blank(inner.schema, member)) {
-            document_fault(member, err, "%s.%s has no value; write it like %s", at.path, key,
-                           at.schema->example);
-            return NULL;
-        }
+        if (better)
+            return document_refuse(member, err, "%s: '%s' cannot be a name; use %s", at.path, key,
+                                   better);
+        if (is_blank(inner.schema, member))
+            return document_refuse(member, err, "%s.%s has no value; write it like %s", at.path,
+                                   key, at.schema->example);
         const char *size = at.schema->names == NAMES_VALUES ? size_name(key) : NULL;
         AUTO_JSON json_object *split =
             parameters && size && is_text(member) ? split_sizes(member) : NULL;
@@ -177,34 +149,13 @@ static json_object *normalize_list(struct position at, json_object *node, struct
     /* One item may stand alone, even if it is a list itself: `zip: [a, b]`. */
     bool alone =
         !is_list(node) || (inner.schema->type == SCHEMA_LIST && is_text(list_item(node, 0)));
-    AUTO_JSON json_object *result = new_like(node, json_object_new_array());
+    AUTO_JSON json_object *result = document_placed(json_object_new_array(), document_place(node));
     for (size_t i = 0; i < (alone ? 1 : list_length(node)); i++) {
         json_object *item = alone ? node : list_item(node, i);
-        if (is_blank(inner.schema, item))
-            continue;
-        if (!list_add(result, normalize(inner, item, err)))
+        if (!is_blank(inner.schema, item) && !list_add(result, normalize(inner, item, err)))
             return NULL;
     }
     return json_object_get(result);
-}
-
-static bool is_choice(const struct schema *schema, const char *text)
-{
-    for (const char *const *choice = schema->choices; choice && *choice; choice++)
-        if (strcasecmp(*choice, text) == 0)
-            return true;
-    return false;
-}
-
-/* Where a list may also be true or false, any other word is a list of one. */
-static bool is_lone_item(const struct schema *schema, json_object *node)
-{
-    struct error ignored;
-    if (schema->otherwise->type != SCHEMA_BOOLEAN || string_starts(document_text(node), "{{"))
-        return false;
-    AUTO_JSON json_object *truth =
-        schema_resolve(schema->otherwise, node, "", (struct named_text_list){0}, &ignored);
-    return !truth;
 }
 
 static json_object *normalize(struct position at, json_object *node, struct error *err)
@@ -213,20 +164,22 @@ static json_object *normalize(struct position at, json_object *node, struct erro
     const struct schema *shorthand =
         schema->shorthand ? schema_member(schema, schema->shorthand) : NULL;
     if (is_text(node) && shorthand &&
-        (!schema->otherwise || is_choice(shorthand, document_text(node)))) {
-        AUTO_JSON json_object *record = new_like(node, json_object_new_object());
+        (!schema->otherwise || schema_accepts(shorthand, document_text(node)))) {
+        AUTO_JSON json_object *record =
+            document_placed(json_object_new_object(), document_place(node));
         put(record, shorthand->name, json_object_get(node));
         return normalize_record(at, record, err);
     }
-    if (is_text(node) && schema->otherwise && !is_lone_item(schema, node))
+    /* Where a list may also be true or false, any other word is a list of one. */
+    if (is_text(node) && schema->otherwise &&
+        (schema->otherwise->type != SCHEMA_BOOLEAN || string_starts(document_text(node), "{{") ||
+         schema_accepts(schema->otherwise, document_text(node))))
         return document_copy(node);
     size_t entries = is_map(node) ? (size_t)json_object_object_length(node) : list_length(node);
     if ((schema->type == SCHEMA_TABLE || schema->type == SCHEMA_LIST) && schema->max &&
-        entries > (size_t)schema->max) {
-        document_fault(node, err, "%s: %zu entries are more than the limit of %d", at.path, entries,
-                       schema->max);
-        return NULL;
-    }
+        entries > (size_t)schema->max)
+        return document_refuse(node, err, "%s: %zu entries are more than the limit of %d", at.path,
+                               entries, schema->max);
     switch (schema->type) {
     case SCHEMA_RECORD:
         return is_map(node) ? normalize_record(at, node, err) : refuse_shape(at, node, err);

@@ -50,15 +50,6 @@ static bool find_next(const char *text, struct placeholder *found)
     return false;
 }
 
-static const char *look_up(const struct placeholders *placeholders, const char *name)
-{
-    if (string_equals(name, "repetition"))
-        return placeholders->repetition;
-    if (string_equals(name, "run_dir"))
-        return placeholders->run_dir;
-    return text_named(placeholders->values, name);
-}
-
 static int refuse_unknown(const struct placeholders *placeholders, const char *name,
                           struct error *err)
 {
@@ -100,7 +91,9 @@ static int insert(struct text *result, const struct placeholder *found, enum tex
     if (found->modifier && (found->modifier_length != 3 || !string_starts(found->modifier, "raw")))
         return error_set(err, ERROR_INVALID, "%.*s is not understood; use {{%s}} or {{%s:raw}}",
                          (int)(found->end - found->start), found->start, name, name);
-    const char *value = look_up(placeholders, name);
+    const char *value = string_equals(name, "repetition") ? placeholders->repetition
+                        : string_equals(name, "run_dir")  ? placeholders->run_dir
+                                                          : text_named(placeholders->values, name);
     if (!value)
         return refuse_unknown(placeholders, name, err);
     if (found->modifier || kind == TEXT_PLAIN)
@@ -133,12 +126,6 @@ char *placeholder_expand_file(const char *text, const char *file, enum text_kind
     }
     text_append(&result, rest);
     return text_take(&result);
-}
-
-char *placeholder_expand(const char *text, enum text_kind kind,
-                         const struct placeholders *placeholders, struct error *err)
-{
-    return placeholder_expand_file(text, NULL, kind, placeholders, err);
 }
 
 bool text_uses(const char *text, const char *name)

@@ -18,13 +18,11 @@ enum text_kind {
     TEXT_PATTERN, /* values match themselves */
 };
 
-/* The caller frees the result. NULL, with a message, for an unknown name. */
-char *placeholder_expand(const char *text, enum text_kind kind,
-                         const struct placeholders *placeholders, struct error *err);
-
-/* The same for a whole file, whose name and line are put before a message. */
+/* The caller frees the result. NULL for an unknown name, with a message, which starts with `file`
+ * and the line if the text is a whole file. */
 char *placeholder_expand_file(const char *text, const char *file, enum text_kind kind,
                               const struct placeholders *placeholders, struct error *err);
+#define placeholder_expand(text, ...) placeholder_expand_file(text, NULL, __VA_ARGS__)
 
 /* Whether the text, which may be NULL, has the placeholder `name`. */
 bool text_uses(const char *text, const char *name);

@@ -13,11 +13,7 @@
 
 /* Each read_ function gives the typed value, or NULL and what it would have taken. */
 
-static json_object *wanted(struct error *err, const char *description)
-{
-    error_set(err, ERROR_INVALID, "%s", description);
-    return NULL;
-}
+#define wanted(err, ...) (error_record(err, ERROR_INVALID, __VA_ARGS__), (json_object *)NULL)
 
 static json_object *read_choice(const struct schema *schema, const char *text, struct error *err)
 {
@@ -28,8 +24,7 @@ static json_object *read_choice(const struct schema *schema, const char *text, s
         strings_add(&choices, *choice);
     }
     AUTO_FREE char *names = strings_join(&choices, ", ");
-    error_set(err, ERROR_INVALID, "one of %s", names);
-    return NULL;
+    return wanted(err, "one of %s", names);
 }
 
 static json_object *read_boolean(const char *text, struct error *err)
@@ -47,10 +42,8 @@ static json_object *read_integer(const struct schema *schema, const char *text, 
     if (parse_integer(text, &value) && value >= schema->min && value <= schema->max)
         return json_object_new_int64(value);
     if (schema->min == schema->max)
-        error_set(err, ERROR_INVALID, "%d, the only one that this release knows", schema->min);
-    else
-        error_set(err, ERROR_INVALID, "a whole number from %d to %d", schema->min, schema->max);
-    return NULL;
+        return wanted(err, "%d, the only one that this release knows", schema->min);
+    return wanted(err, "a whole number from %d to %d", schema->min, schema->max);
 }
 
 /* A bare 0.5 could be half a percent or a half, so only clearly small fractions pass. */
@@ -66,7 +59,7 @@ static json_object *read_percentage(const char *text, struct error *err)
         if (!*sign && value <= 0.1)
             return json_number(value);
     }
-    return wanted(err, "a percentage with its sign, such as 2%");
+    return wanted(err, "a percentage with its sign, such as 2%%");
 }
 
 /* As job scripts have it: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S. Our own units work too. */
@@ -142,6 +135,13 @@ static json_object *read_typed(const struct schema *schema, const char *text, st
     }
 }
 
+bool schema_accepts(const struct schema *schema, const char *text)
+{
+    struct error ignored;
+    AUTO_JSON json_object *typed = read_typed(schema, text, &ignored);
+    return typed;
+}
+
 static int check_template(const struct schema *schema, const char *text,
                           struct named_text_list values, struct error *err)
 {
@@ -180,48 +180,32 @@ static json_object *resolve_scalar(const struct schema *schema, json_object *nod
     return typed;
 }
 
-static json_object *resolve_map(const struct schema *schema, json_object *node, const char *path,
-                                struct named_text_list values, struct error *err)
+json_object *schema_resolve(const struct schema *schema, json_object *node, const char *path,
+                            struct named_text_list values, struct error *err)
 {
-    AUTO_JSON json_object *result = json_object_new_object();
-    json_object_object_foreach (node, key, member) {
-        AUTO_FREE char *inner = schema_path(path, key);
-        const struct schema *type = schema->item ? schema->item : schema_member(schema, key);
-        if (!put(result, key, schema_resolve(type, member, inner, values, err)))
+    if (!is_map(node) && !is_list(node)) {
+        json_object *typed =
+            resolve_scalar(schema->otherwise ? schema->otherwise : schema, node, values, err);
+        if (!typed)
+            document_blame(node, path, err);
+        return typed;
+    }
+    AUTO_JSON json_object *result = document_like(node);
+    for (struct branch each = {0}; document_next(node, &each);) {
+        AUTO_FREE char *inner = each.key ? schema_path(path, each.key) : NULL;
+        const struct schema *type = schema->item ? schema->item : schema_member(schema, each.key);
+        if (!document_attach(result, each.key,
+                             schema_resolve(type, each.node, inner ? inner : path, values, err)))
             return NULL;
     }
     return json_object_get(result);
 }
 
-json_object *schema_resolve(const struct schema *schema, json_object *node, const char *path,
-                            struct named_text_list values, struct error *err)
-{
-    if (is_map(node))
-        return resolve_map(schema, node, path, values, err);
-    if (is_list(node)) {
-        AUTO_JSON json_object *result = json_object_new_array();
-        for (size_t i = 0; i < list_length(node); i++)
-            if (!list_add(result,
-                          schema_resolve(schema->item, list_item(node, i), path, values, err)))
-                return NULL;
-        return json_object_get(result);
-    }
-    json_object *typed =
-        resolve_scalar(schema->otherwise ? schema->otherwise : schema, node, values, err);
-    if (!typed)
-        document_blame(node, path, err);
-    return typed;
-}
-
 static size_t weight(json_object *value)
 {
     size_t bytes = PUNCTUATION_BYTES + (size_t)json_object_get_string_len(value);
-    if (is_map(value)) {
-        json_object_object_foreach (value, key, member)
-            bytes += strlen(key) + weight(member);
-    }
-    for (size_t i = 0; i < list_length(value); i++)
-        bytes += weight(list_item(value, i));
+    for (struct branch each = {0}; document_next(value, &each);)
+        bytes += (each.key ? strlen(each.key) : 0) + weight(each.node);
     return bytes;
 }
 

@@ -305,10 +305,9 @@ const struct schema *schema_member(const struct schema *record, const char *name
 
 const struct schema *schema_at(const char *dotted)
 {
-    AUTO_FREE char *keys = xstrdup(dotted);
     const struct schema *schema = &campaign_schema;
-    for (char *rest = keys; rest;) {
-        schema = schema_member(schema, strsep(&rest, "."));
+    FOR_EACH_PART (key, dotted, ".") {
+        schema = schema_member(schema, key);
         assert(schema);
     }
     return schema;

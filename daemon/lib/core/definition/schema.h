@@ -76,6 +76,9 @@ const struct schema *schema_at(const char *dotted);
  * lower case, shorthands written out, blank keys left out. NULL on failure. */
 json_object *schema_normalize(json_object *document, struct error *err);
 
+/* Whether a key of this type takes the text as it stands. */
+bool schema_accepts(const struct schema *schema, const char *text);
+
 /* Types the normalised `node`, whose key is `path`, for one configuration. NULL on failure. */
 json_object *schema_resolve(const struct schema *schema, json_object *node, const char *path,
                             struct named_text_list values, struct error *err);

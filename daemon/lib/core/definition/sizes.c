@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 #include <strings.h>
+#include <sys/param.h>
 
 const char *const size_names[SIZE_COUNT] = {"nodes", "ranks", "ranks_per_node", "threads",
                                             "gpus_per_rank"};
@@ -20,16 +21,6 @@ const char *parameter_name(const char *name)
     return size_name(name) ? size_name(name) : name;
 }
 
-static int divide_up(int count, int divisor)
-{
-    return (count + divisor - 1) / divisor;
-}
-
-static int at_least_one(int count)
-{
-    return count > 1 ? count : 1;
-}
-
 static bool ranks_alone(struct sizes given)
 {
     return given.ranks && !given.nodes && !given.ranks_per_node;
@@ -43,20 +34,19 @@ bool sizes_need_site(struct sizes given)
 static int fewest_nodes(struct sizes sizes, const struct placement *placement)
 {
     const struct site *site = &placement->site;
-    int room = site->cores_per_node / at_least_one(sizes.threads);
-    if (sizes.gpus_per_rank && site->gpus_per_node &&
-        site->gpus_per_node / sizes.gpus_per_rank < room)
-        room = site->gpus_per_node / sizes.gpus_per_rank;
-    int nodes = divide_up(sizes.ranks, at_least_one(room));
+    int room = site->cores_per_node / MAX(sizes.threads, 1);
+    if (sizes.gpus_per_rank && site->gpus_per_node)
+        room = MIN(room, site->gpus_per_node / sizes.gpus_per_rank);
+    int nodes = howmany(sizes.ranks, MAX(room, 1));
     bool may_crowd = placement->oversubscribe || placement->trust_hosts || !site->partition;
-    return may_crowd && nodes > site->nodes ? at_least_one(site->nodes) : nodes;
+    return may_crowd && nodes > site->nodes ? MAX(site->nodes, 1) : nodes;
 }
 
 int sizes_complete(struct sizes *sizes, const struct placement *placement, struct error *err)
 {
     if (ranks_alone(*sizes))
         sizes->nodes = fewest_nodes(*sizes, placement);
-    int64_t product = (int64_t)at_least_one(sizes->nodes) * at_least_one(sizes->ranks_per_node);
+    int64_t product = (int64_t)MAX(sizes->nodes, 1) * MAX(sizes->ranks_per_node, 1);
     if (!sizes->ranks && product > LARGEST_SIZE)
         return error_set(err, ERROR_INVALID, "that is more than %d ranks", LARGEST_SIZE);
     if (!sizes->ranks)
@@ -72,12 +62,12 @@ int sizes_complete(struct sizes *sizes, const struct placement *placement, struc
             "ranks (%d) is less than nodes (%d); zip them, or add exclude: [\"ranks < nodes\"]",
             sizes->ranks, sizes->nodes);
     if (!sizes->nodes)
-        sizes->nodes = sizes->ranks_per_node ? divide_up(sizes->ranks, sizes->ranks_per_node) : 1;
+        sizes->nodes = sizes->ranks_per_node ? howmany(sizes->ranks, sizes->ranks_per_node) : 1;
     if (!sizes->ranks_per_node || sizes->nodes == 1)
-        sizes->ranks_per_node = divide_up(sizes->ranks, sizes->nodes);
+        sizes->ranks_per_node = howmany(sizes->ranks, sizes->nodes);
     if (sizes->threads == THREADS_AUTO)
         sizes->threads = placement->site.cores_per_node / sizes->ranks_per_node;
-    sizes->threads = at_least_one(sizes->threads);
+    sizes->threads = MAX(sizes->threads, 1);
     return 0;
 }
 

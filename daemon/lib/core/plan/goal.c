@@ -28,17 +28,6 @@ int goal_read(struct plan *plan, struct key_scope *campaign, struct error *err)
     return scope_fill(campaign, "goal.threshold", goal_terms, terms, err);
 }
 
-/* What the variants have in common at this point of the sweep. */
-static char *shared_terms(const struct configuration *configuration)
-{
-    const struct sweep *sweep = configuration->sweep;
-    AUTO_STRINGS struct strings names = {0};
-    for (size_t i = 0; i < sweep->varying.count; i++)
-        if (list_length(field(sweep_node(sweep, "parameters"), sweep->varying.items[i])) > 1)
-            strings_add(&names, sweep->varying.items[i]);
-    return configuration_key(NULL, &names, configuration->spec.values);
-}
-
 /* Variants meet the base variant at each point. Without variants, all meet one configuration. */
 static void choose_bases(struct plan *plan, const char *reference)
 {
@@ -50,13 +39,15 @@ static void choose_bases(struct plan *plan, const char *reference)
             first = i;
     AUTO_TABLE struct counts bases = {0};
     FOR_EACH (configuration, plan->configurations) {
-        AUTO_FREE char *terms = shared_terms(configuration);
+        AUTO_FREE char *terms =
+            configuration_key(NULL, configuration->sweep->varying, configuration->spec.values);
         if (configuration->sweep == all[first].sweep)
             *TABLE_PUT(&bases, terms) = configuration - all;
     }
     bool one_base = plan->sweeps.count == 1 || all[first].sweep->points.count == 1;
     FOR_EACH (configuration, plan->configurations) {
-        AUTO_FREE char *terms = shared_terms(configuration);
+        AUTO_FREE char *terms =
+            configuration_key(NULL, configuration->sweep->varying, configuration->spec.values);
         const long long *base = TABLE_GET(bases, terms);
         configuration->reference = one_base ? (int)first : base ? (int)*base : -1;
     }

@@ -21,10 +21,9 @@ void launch_line_free(struct launch_line *line)
 
 static bool stays_in_script(struct token token)
 {
-    static const char *const keywords[] = {"!",    "{",  "do",   "elif", "else",
-                                           "exec", "if", "then", "time"};
     AUTO_FREE char *word = token_text(token);
-    return token_is_assignment(token) || string_index(word, keywords, COUNT_OF(keywords)) >= 0;
+    return token_is_assignment(token) ||
+           string_is_listed(word, strlen(word), "! { do elif else exec if then time");
 }
 
 /* Reads one simple command, and returns where the next starts. */
@@ -69,10 +68,9 @@ static bool names_program(const char *word, const char *program)
 
 static enum likeness weigh(struct launch_line *line, const char *program)
 {
-    static const char *const only_name_it[] = {"command", "echo", "ldd",  "ls",
-                                               "printf",  "type", "which"};
+    const char *only_name_it = "command echo ldd ls printf type which";
     char *const *words = line->words.items;
-    if (!words || string_index(words[0], only_name_it, COUNT_OF(only_name_it)) >= 0)
+    if (!words || string_is_listed(words[0], strlen(words[0]), only_name_it))
         return UNLIKE;
     line->has_launcher = launcher_line_read(words, &line->launcher);
     bool named = false;
@@ -161,4 +159,11 @@ char *launch_line_replace(const char *script, const struct launch_line *line, co
     }
     text_printf(&result, AGENT_TOKEN "%s", line->end);
     return text_take(&result);
+}
+
+char *launch_line_words(const struct launch_line *line, size_t from, size_t to)
+{
+    struct strings part = {from < to ? line->words.items + from : NULL,
+                           .count = from < to ? to - from : 0};
+    return strings_join(&part, " ");
 }

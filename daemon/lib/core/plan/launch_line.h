@@ -28,3 +28,5 @@ void launch_line_free(struct launch_line *line);
 /* The script with the agent in the line's place, and as many lines as before. The agent is given
  * the shell's variables that `carried`, the text taken over from the line, reads. */
 char *launch_line_replace(const char *script, const struct launch_line *line, const char *carried);
+/* The words from one position up to another, with spaces between them. The caller frees it. */
+char *launch_line_words(const struct launch_line *line, size_t from, size_t to);

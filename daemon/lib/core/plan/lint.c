@@ -22,9 +22,7 @@ static void lint_unused(struct plan *plan, const char *name, const char *place)
 {
     if (size_name(name) || FIND(*plan->warnings, "unused-parameter") || is_used(plan, name))
         return;
-    AUTO_STRINGS struct strings sizes = {0};
-    for (size_t i = 0; i < SIZE_COUNT; i++)
-        strings_add(&sizes, size_names[i]);
+    struct strings sizes = {(char **)size_names, .count = SIZE_COUNT};
     const char *size = strings_nearest(&sizes, name);
     if (size)
         plan_warn(plan, "unused-parameter",
@@ -36,21 +34,15 @@ static void lint_unused(struct plan *plan, const char *name, const char *place)
                   place, name, name);
 }
 
-static const char *place_of(const struct sweep *sweep, const char *path)
-{
-    return document_place(sweep_node(sweep, path));
-}
-
 static void lint_sweep(struct plan *plan, const struct sweep *sweep)
 {
-    for (size_t i = 0; i < sweep->parameters.count; i++) {
-        const char *name = sweep->parameters.items[i];
-        lint_unused(plan, name, document_place(field(sweep_node(sweep, "parameters"), name)));
-        if (document_uses(sweep_node(sweep, "parameters"), name))
+    FOR_EACH (name, sweep->parameters) {
+        lint_unused(plan, *name, document_place(field(sweep_node(sweep, "parameters"), *name)));
+        if (document_uses(sweep_node(sweep, "parameters"), *name))
             plan_warn_once(plan, "literal-parameter",
                            "%s: {{%s}} is not filled in within a parameter's value; compute that "
                            "value under derive",
-                           place_of(sweep, "parameters"), name);
+                           document_place(sweep_node(sweep, "parameters")), *name);
     }
     if (sweep_node(sweep, "build") && !document_uses(sweep->definition, "build_dir") &&
         plan->build_count > 1)
@@ -58,13 +50,13 @@ static void lint_sweep(struct plan *plan, const struct sweep *sweep)
             plan, "shared-build",
             "%s: all builds come before the runs, so they overwrite each other unless each "
             "writes into {{build_dir}}",
-            place_of(sweep, "build"));
+            document_place(sweep_node(sweep, "build")));
     if (sweep_node(sweep, "slurm") && !plan->scheduler->allocates &&
         !sweep_node(sweep, "scheduler"))
         plan_warn_once(plan, "slurm-unused",
                        "%s: the campaign runs on this machine, without %s, so the slurm keys do "
                        "nothing; scheduler: %s would insist on it",
-                       place_of(sweep, "slurm"), scheduler_first(true)->title,
+                       document_place(sweep_node(sweep, "slurm")), scheduler_first(true)->title,
                        scheduler_first(true)->name);
 }
 
@@ -82,7 +74,7 @@ static void lint_configuration(struct plan *plan, const struct configuration *co
         plan_warn_once(
             plan, "threads-override",
             "%s: threads sets OMP_NUM_THREADS, so the value given here is not used; remove it",
-            place_of(sweep, "environment.OMP_NUM_THREADS"));
+            document_place(sweep_node(sweep, THREAD_VARIABLE)));
     if (spec->smt == SMT_USE && !point->placement.oversubscribe)
         plan_warn_once(plan, "hardware-threads",
                        "%s needs more than the %d cores of a node, so it shares cores between "

@@ -2,8 +2,6 @@
 
 #include "core/definition/definition.h"
 #include "core/goals/goal.h"
-#include "core/plan/request.h"
-#include "core/plan/site_script.h"
 #include "core/syntax/selector.h"
 
 #include <string.h>
@@ -58,6 +56,8 @@ static int expand_variants(struct plan *plan, json_object *definition, struct er
             sweep_expand(sweep, plan->arena, &totals, err) < 0)
             return -1;
         points += sweep->points.count;
+        for (size_t size = 0; size < SIZE_THREADS; size++)
+            plan->has_ranks |= gives_size(sweep->definition, size_names[size]);
     }
     if (points == 0)
         return sweep_fault(
@@ -67,6 +67,10 @@ static int expand_variants(struct plan *plan, json_object *definition, struct er
         return sweep_fault(plan->sweeps.items, "parameters", err,
                            "%zu configurations are more than the limit of %d; split the campaign",
                            points, MOST_CONFIGURATIONS);
+    /* All at once, since they are large, and the arena would keep each outgrown list. */
+    plan->configurations.capacity = (plan->baseline ? 2 * points : points) + 1;
+    plan->configurations.items =
+        arena_zeroed(plan->arena, plan->configurations.capacity, sizeof(struct configuration));
     return 0;
 }
 
@@ -79,7 +83,7 @@ static int list_configurations(struct plan *plan, struct error *err)
             *configuration = (struct configuration){sweep, point, .spec = BLANK(spec)};
             configuration->spec.values = point->values;
             configuration->spec.key = arena_keep(
-                plan->arena, configuration_key(sweep->variant, &sweep->parameters, point->values));
+                plan->arena, configuration_key(sweep->variant, sweep->parameters, point->values));
             if (!set_add(&keys, configuration->spec.key))
                 return sweep_fault(sweep, "parameters", err,
                                    "parameters: %s comes twice; remove the repeated value",
@@ -90,23 +94,17 @@ static int list_configurations(struct plan *plan, struct error *err)
 }
 
 /* The configurations' places in the list, in the order of their final positions: first those that
- * exist, then the new ones. `*lost` is an existing key that is not among them, or NULL. */
-static struct integers final_order(const struct plan *plan, const char **lost)
+ * exist, where one that is not among them has -1, and then the new ones. */
+static struct integers final_order(const struct plan *plan)
 {
     AUTO_TABLE struct counts places = {0};
+    FOR_EACH (key, plan->existing)
+        *TABLE_PUT(&places, *key) = -1;
     for (size_t i = 0; i < plan->configurations.count; i++)
         *TABLE_PUT(&places, plan->configurations.items[i].spec.key) = (long long)i;
     struct integers order = {0};
-    *lost = NULL;
-    FOR_EACH (key, plan->existing) {
-        if (TABLE_GET(places, *key))
-            *APPEND(plan->arena, &order) = *TABLE_GET(places, *key);
-        else
-            *lost = *key;
-        TABLE_REMOVE(&places, *key);
-    }
-    FOR_EACH_KEY (key, places)
-        *APPEND(plan->arena, &order) = *TABLE_GET(places, key);
+    FOR_EACH_VALUE (place, places)
+        *APPEND(plan->arena, &order) = *place;
     return order;
 }
 
@@ -114,10 +112,10 @@ static struct integers final_order(const struct plan *plan, const char **lost)
 static int number_builds(struct plan *plan, struct error *err)
 {
     AUTO_TABLE struct counts builds = {0};
-    const char *twin = NULL;
-    struct integers order = final_order(plan, &twin);
+    struct integers order = final_order(plan);
     FOR_EACH (place, order)
-        if (builds_assign(plan, &plan->configurations.items[*place], &builds, err) < 0)
+        if (*place >= 0 &&
+            builds_assign(plan, &plan->configurations.items[*place], &builds, err) < 0)
             return -1;
     return 0;
 }
@@ -150,16 +148,15 @@ static int resolve_configurations(struct plan *plan, struct error *err)
  * groups, which are numbered as they first appear. */
 static int keep_positions(struct plan *plan, struct error *err)
 {
-    const char *lost = NULL;
-    struct integers order = final_order(plan, &lost);
-    if (lost)
-        return error_set(err, ERROR_INVALID,
-                         "with these values the campaign would lose its configuration %.200s; "
-                         "submit a new one",
-                         lost);
+    struct integers order = final_order(plan);
     struct configuration *arranged = arena_zeroed(plan->arena, order.count, sizeof *arranged);
     AUTO_FREE int *positions = xcalloc(order.count, sizeof *positions);
     for (size_t i = 0; i < order.count; i++) {
+        if (order.items[i] < 0)
+            return error_set(err, ERROR_INVALID,
+                             "with these values the campaign would lose its configuration %.200s; "
+                             "submit a new one",
+                             plan->existing.items[i]);
         arranged[i] = plan->configurations.items[order.items[i]];
         positions[order.items[i]] = (int)i;
     }
@@ -181,20 +178,19 @@ int plan_build(struct plan *plan, json_object *definition, struct error *err)
         number_builds(plan, err) < 0 || resolve_configurations(plan, err) < 0 ||
         settings_list_metrics(plan, err) < 0 || series_assign(plan, &campaign, err) < 0 ||
         (plan->baseline && baseline_add(plan, err) < 0) || goal_apply(plan, &campaign, err) < 0 ||
-        (plan->existing.count && keep_positions(plan, err) < 0))
+        (plan->existing.count && keep_positions(plan, err) < 0) ||
+        requests_group(plan, &campaign, err) < 0)
         return -1;
-    if (plan->settings.pack == PACK_SERIES && requests_pack(plan, err) < 0)
-        return document_blame(document_at(definition, "slurm.pack"), "slurm.pack", err);
-    requests_group(plan);
     goal_locate(plan);
-    if (spread_apply(plan, err) < 0)
-        return -1;
     lint_plan(plan);
     return 0;
 }
 
 void plan_free(struct plan *plan)
 {
-    FOR_EACH (sweep, plan->sweeps)
-        sweep_free(sweep);
+    FOR_EACH (sweep, plan->sweeps) {
+        FOR_EACH (point, sweep->points)
+            arena_free(&point->arena);
+        json_object_put(sweep->definition);
+    }
 }

@@ -36,6 +36,7 @@ struct plan {
 
     struct sweep_list sweeps;
     struct configuration_list configurations;
+    bool has_ranks; /* some variant gives a rank or node count */
     int build_count;
     struct settings settings;
 };

@@ -1,4 +1,5 @@
-#include "core/plan/point.h"
+/* point.c - give one point of a sweep its sizes. */
+#include "core/plan/sweep.h"
 
 #include "campaign/units.h"
 
@@ -7,7 +8,20 @@
 #include <string.h>
 #include <strings.h>
 
-#define THREAD_VARIABLE "environment.OMP_NUM_THREADS"
+/* A large sweep meets the same obstacle under many names. */
+enum { MOST_OBSTACLES = 8 };
+
+int surroundings_lack(struct surroundings *surroundings, const struct error *err)
+{
+    if (!surroundings->dry_run)
+        return -1;
+    FOR_EACH (obstacle, surroundings->obstacles)
+        if (string_equals(obstacle->message, err->message))
+            return 0;
+    if (surroundings->obstacles.count < MOST_OBSTACLES)
+        add_warning(surroundings->arena, &surroundings->obstacles, "missing", "%s", err->message);
+    return 0;
+}
 
 bool gives_size(json_object *definition, const char *name)
 {
@@ -41,25 +55,20 @@ static int read_size(const struct key_scope *scope, enum size which, int *size, 
     return 0;
 }
 
-/* It may be swept like the other sizes, or be a key of its own. */
-static int read_gpus(struct key_scope *scope, int *gpus, struct error *err)
-{
-    if (FIND(scope->values, "gpus_per_rank"))
-        return read_size(scope, SIZE_GPUS_PER_RANK, gpus, err);
-    struct spec spec = {0};
-    int outcome = scope_fill(scope, "gpus_per_rank", spec, &spec, err);
-    *gpus = spec.gpus_per_rank;
-    return outcome;
-}
-
 static int read_sizes(struct key_scope *scope, struct sizes *sizes, struct error *err)
 {
     if (read_size(scope, SIZE_NODES, &sizes->nodes, err) < 0 ||
         read_size(scope, SIZE_RANKS, &sizes->ranks, err) < 0 ||
         read_size(scope, SIZE_RANKS_PER_NODE, &sizes->ranks_per_node, err) < 0 ||
         read_size(scope, SIZE_THREADS, &sizes->threads, err) < 0 ||
-        read_gpus(scope, &sizes->gpus_per_rank, err) < 0)
+        read_size(scope, SIZE_GPUS_PER_RANK, &sizes->gpus_per_rank, err) < 0)
         return -1;
+    /* Unless it is swept like the other sizes, it may be a key of its own. */
+    struct spec spec = {.gpus_per_rank = sizes->gpus_per_rank};
+    if (!FIND(scope->values, "gpus_per_rank") &&
+        scope_fill(scope, "gpus_per_rank", spec, &spec, err) < 0)
+        return -1;
+    sizes->gpus_per_rank = spec.gpus_per_rank;
     json_object *variable = document_at(scope->definition, THREAD_VARIABLE);
     if (sizes->threads || !variable || document_uses(variable, "threads"))
         return 0;
@@ -69,10 +78,9 @@ static int read_sizes(struct key_scope *scope, struct sizes *sizes, struct error
         return document_blame(variable, THREAD_VARIABLE, err);
     /* Nested parallel regions multiply: "4,2" is eight threads. */
     sizes->threads = 1;
-    for (char *rest = text; rest;) {
+    FOR_EACH_PART (part, text, ",") {
         int64_t level = 0;
-        if (!parse_integer(strsep(&rest, ","), &level) || level < 1 ||
-            level > LARGEST_SIZE / sizes->threads)
+        if (!parse_integer(part, &level) || level < 1 || level > LARGEST_SIZE / sizes->threads)
             return document_fault(variable, err,
                                   THREAD_VARIABLE ": '%.200s' will not do; use a whole number, or "
                                                   "set threads under parameters",
@@ -213,11 +221,4 @@ int point_size(const struct sweep *sweep, struct point *point, struct error *err
         return 0;
     refuse_sizes(&scope, point, err);
     return surroundings_lack(sweep->surroundings, err);
-}
-
-bool names_a_size(const struct sweep *sweep, const char *name)
-{
-    return size_name(name) || document_uses(sweep_node(sweep, "gpus_per_rank"), name) ||
-           (!gives_size(sweep->definition, "threads") &&
-            document_uses(sweep_node(sweep, THREAD_VARIABLE), name));
 }

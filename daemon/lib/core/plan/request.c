@@ -1,7 +1,10 @@
-#include "core/plan/request.h"
+/* request.c - what configurations ask of the scheduler, which of them can share a job, and over
+ * how many allocations their runs are spread. */
+#include "core/plan/steps.h"
 
 #include "campaign/units.h"
-#include "core/plan/point.h"
+#include "core/decisions/progress.h"
+#include "stats/allocations.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -98,7 +101,8 @@ static void widen(struct resource_request *request, const struct resource_reques
     request->one_thread_per_core = request->one_thread_per_core && other->one_thread_per_core;
 }
 
-int requests_pack(struct plan *plan, struct error *err)
+/* Gives each member of a series the sizes of its largest, and warns of what that costs. */
+static int pack_series(struct plan *plan, struct error *err)
 {
     /* Under a goal, all have to share an allocation. */
     bool as_one = plan->settings.goal.kind;
@@ -129,8 +133,63 @@ int requests_pack(struct plan *plan, struct error *err)
     return 0;
 }
 
-void requests_group(struct plan *plan)
+static int spread_as_asked(struct configuration *configuration, int spread, struct error *err)
 {
+    const struct sweep *sweep = configuration->sweep;
+    struct rule *rule = &configuration->rule;
+    int least = spread * FEWEST_IN_ALLOCATION;
+    rule->spread = spread;
+    if (!is_text(sweep_node(sweep, "repetitions")) && !sweep_node(sweep, "repetitions.max"))
+        rule->runs = MAX(rule->runs, spread * RUNS_PER_ALLOCATION);
+    else if (rule->runs < least)
+        return sweep_fault(sweep, "repetitions", err,
+                           "repetitions: slurm.spread needs %d runs in each of its %d "
+                           "allocations; allow at least %d",
+                           FEWEST_IN_ALLOCATION, spread, least);
+    return 0;
+}
+
+static size_t root_of(size_t *parents, size_t at)
+{
+    while (parents[at] != at)
+        at = parents[at] = parents[parents[at]];
+    return at;
+}
+
+/* Spreads all that are compared with each other, by a reference or a ranking, if they are not all
+ * in one job. That takes in the sizes that share their reference's job: they have to follow it to
+ * stay interleaved with it. */
+static void spread_what_crosses(struct configuration *all, size_t count)
+{
+    /* A forest of the configurations, and after them of the rankings. */
+    AUTO_FREE size_t *parents = xcalloc(2 * count, sizeof *parents);
+    for (size_t i = 0; i < 2 * count; i++)
+        parents[i] = i;
+    for (size_t i = 0; i < count; i++) {
+        size_t own = root_of(parents, i);
+        if (all[i].reference >= 0)
+            parents[root_of(parents, (size_t)all[i].reference)] = own;
+        if (all[i].ranking >= 0)
+            parents[root_of(parents, count + (size_t)all[i].ranking)] = own;
+    }
+    AUTO_FREE bool *crosses = xcalloc(count, sizeof *crosses);
+    for (size_t i = 0; i < count; i++) {
+        size_t root = root_of(parents, i);
+        crosses[root] |= all[i].group != all[root].group;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!crosses[root_of(parents, i)])
+            continue;
+        all[i].rule.spread = DEFAULT_SPREAD;
+        if (all[i].spec.afresh.runs)
+            all[i].spec.afresh.spread = DEFAULT_SPREAD;
+    }
+}
+
+int requests_group(struct plan *plan, const struct key_scope *campaign, struct error *err)
+{
+    if (plan->settings.pack == PACK_SERIES && pack_series(plan, err) < 0)
+        return document_blame(document_at(campaign->definition, "slurm.pack"), "slurm.pack", err);
     struct resource_request_list *requests = &plan->settings.requests;
     AUTO_TABLE struct counts groups = {0};
     FOR_EACH (member, plan->configurations) {
@@ -146,6 +205,13 @@ void requests_group(struct plan *plan)
     FOR_EACH (member, plan->configurations)
         cores[member->group] =
             fmax(cores[member->group], cores_held(member, &requests->items[member->group]));
-    FOR_EACH (member, plan->configurations)
+    int spread = plan->settings.spread;
+    FOR_EACH (member, plan->configurations) {
         member->cores = cores[member->group];
+        if (spread > 1 && spread_as_asked(member, spread, err) < 0)
+            return -1;
+    }
+    if (!spread && plan->scheduler->allocates)
+        spread_what_crosses(plan->configurations.items, plan->configurations.count);
+    return 0;
 }

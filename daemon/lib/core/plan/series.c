@@ -40,7 +40,7 @@ static struct series_list gather(struct plan *plan, struct named_text_list selec
         struct configuration *member = &members[i];
         const struct spec *spec = &member->spec;
         AUTO_FREE char *key =
-            configuration_key(spec->variant, &member->sweep->unscaled, spec->values);
+            configuration_key(spec->variant, member->sweep->unscaled, spec->values);
         if (!TABLE_GET(numbers, key)) {
             *TABLE_PUT(&numbers, key) = (long long)all.count;
             all.items[all.count++] =
@@ -65,11 +65,10 @@ static bool comparable(const struct configuration *a, const struct configuration
 {
     if (!FIND(selector, "variant") && !string_equals(a->spec.variant, b->spec.variant))
         return false;
-    for (size_t i = 0; i < a->sweep->unscaled.count; i++) {
-        const char *name = a->sweep->unscaled.items[i];
-        const char *other = text_named(b->spec.values, name);
-        if (strings_contain(&a->sweep->varying, name) && other && !FIND(selector, name) &&
-            !string_equals(other, text_named(a->spec.values, name)))
+    FOR_EACH (name, a->sweep->unscaled) {
+        const char *other = text_named(b->spec.values, *name);
+        if (other && !FIND(selector, *name) &&
+            !string_equals(other, text_named(a->spec.values, *name)))
             return false;
     }
     return true;
@@ -112,30 +111,22 @@ static void assign_references(struct plan *plan, struct series_list all,
     }
 }
 
-/* The problem that it solves, in whichever variant. */
-static char *problem_of(const struct configuration *member)
-{
-    AUTO_STRINGS struct strings names = {0};
-    const struct sweep *sweep = member->sweep;
-    for (size_t i = 0; i < sweep->unscaled.count; i++)
-        if (strings_contain(&sweep->varying, sweep->unscaled.items[i]))
-            strings_add(&names, sweep->unscaled.items[i]);
-    return configuration_key(NULL, &names, member->spec.values);
-}
-
+/* Those that solve one problem, in whichever variant, get one reference. */
 static void assign_by_rule(struct plan *plan, enum reference_rule rule)
 {
     const struct configuration *members = plan->configurations.items;
     int sign = (rule == REFERENCE_HIGHEST_THREADS) - (rule == REFERENCE_LOWEST_THREADS);
     AUTO_TABLE struct counts chosen = {0};
     FOR_EACH (member, plan->configurations) {
-        AUTO_FREE char *problem = problem_of(member);
+        AUTO_FREE char *problem =
+            configuration_key(NULL, member->sweep->unscaled, member->spec.values);
         const long long *best = TABLE_GET(chosen, problem);
         if (!best || sign * member->scale > sign * members[*best].scale)
             *TABLE_PUT(&chosen, problem) = member - members;
     }
     FOR_EACH (member, plan->configurations) {
-        AUTO_FREE char *problem = problem_of(member);
+        AUTO_FREE char *problem =
+            configuration_key(NULL, member->sweep->unscaled, member->spec.values);
         member->reference = (int)*TABLE_GET(chosen, problem);
     }
     if (!sign)

@@ -5,16 +5,14 @@
 
 enum { DEFAULT_MAX_JOBS = 4 };
 
-static const struct built_in_metric {
-    const char *name, *unit;
-    enum better better;
-    bool can_lead;
-} built_in_metrics[] = {
-    {"time", "s", BETTER_LOWER, true},
-    {"cpu_time", "s", BETTER_LOWER, true},
-    {"max_rss", "B", BETTER_LOWER, true},
-    {"launch_time", "s", BETTER_LOWER, false},
-    {"load_balance", NULL, BETTER_HIGHER, false},
+/* Every run has the first three, so only those can be the primary. The others need a launcher. */
+enum { LEADING_METRICS = 3 };
+static const struct metric_traits built_in_metrics[] = {
+    {"time", "s", BETTER_LOWER, .built_in = true},
+    {"cpu_time", "s", BETTER_LOWER, .built_in = true},
+    {"max_rss", "B", BETTER_LOWER, .built_in = true},
+    {"launch_time", "s", BETTER_LOWER, .built_in = true},
+    {"load_balance", NULL, BETTER_HIGHER, .built_in = true},
 };
 
 TABLE_OF(traits_table, struct metric_traits);
@@ -107,9 +105,8 @@ static int check_primary(const struct configuration *configuration, struct error
                            "primary: every run must give '%s'; remove its optional: true",
                            spec->primary);
     AUTO_STRINGS struct strings known = {0};
-    for (size_t i = 0; i < COUNT_OF(built_in_metrics); i++)
-        if (built_in_metrics[i].can_lead)
-            strings_add(&known, built_in_metrics[i].name);
+    for (size_t i = 0; i < LEADING_METRICS; i++)
+        strings_add(&known, built_in_metrics[i].name);
     if (own || strings_contain(&known, spec->primary))
         return 0;
     FOR_EACH (metric, spec->metrics)
@@ -126,12 +123,8 @@ int settings_list_metrics(struct plan *plan, struct error *err)
     FOR_EACH (configuration, plan->configurations)
         launched = launched || configuration->spec.launcher.kind != LAUNCHER_NONE;
     AUTO_TABLE struct traits_table all = {0};
-    for (size_t i = 0; i < COUNT_OF(built_in_metrics); i++) {
-        const struct built_in_metric *metric = &built_in_metrics[i];
-        if (metric->can_lead || launched)
-            *TABLE_PUT(&all, metric->name) = (struct metric_traits){
-                metric->name, metric->unit, metric->better, .built_in = true};
-    }
+    for (size_t i = 0; i < (launched ? COUNT_OF(built_in_metrics) : LEADING_METRICS); i++)
+        *TABLE_PUT(&all, built_in_metrics[i].name) = built_in_metrics[i];
     FOR_EACH (configuration, plan->configurations) {
         FOR_EACH (metric, configuration->spec.metrics)
             if (add_metric(&all, configuration->sweep, metric, err) < 0)
@@ -142,7 +135,7 @@ int settings_list_metrics(struct plan *plan, struct error *err)
     FOR_EACH (configuration, plan->configurations)
         if (configuration->spec.profile && add_events(&all, configuration, err) < 0)
             return -1;
-    FOR_EACH_KEY (name, all)
-        *APPEND(plan->arena, &plan->settings.metrics) = *TABLE_GET(all, name);
+    FOR_EACH_VALUE (traits, all)
+        *APPEND(plan->arena, &plan->settings.metrics) = *traits;
     return 0;
 }

@@ -1,27 +1,21 @@
-#include "core/plan/site_script.h"
+/* site_script.c - take what `slurm.options` and `slurm.script` say into a variant's definition. */
+#include "core/plan/steps.h"
 
 #include "campaign/units.h"
-#include "core/definition/document.h"
-#include "core/definition/placeholder.h"
 #include "core/plan/launch_line.h"
-#include "core/plan/point.h"
 #include "core/syntax/tokens.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 struct adoption {
     json_object *definition;
-    struct launch_line line;
-    char *place;         /* of the launch line */
-    struct text carried; /* what the definition has taken of it */
+    const struct launch_line *line;
+    const char *place;    /* of the launch line */
+    struct text *carried; /* what the definition has taken of it */
 };
 
 bool site_script_wanted(json_object *definition)
 {
-    json_object *variants = field(definition, "variants");
-    for (size_t i = 0; i < list_length(variants); i++)
-        if (site_script_wanted(list_item(variants, i)))
+    for (struct branch each = {0}; document_next(field(definition, "variants"), &each);)
+        if (site_script_wanted(each.node))
             return true;
     return list_length(document_at(definition, "slurm.options")) ||
            document_at(definition, "slurm.script");
@@ -61,7 +55,7 @@ static void adopt_lifted(json_object *definition, json_object *lifted, bool repl
         json_object *size = field(lifted, size_names[i]);
         if (!size || !wanted[i])
             continue;
-        json_object *values = document_placed(json_object_new_array(), document_place(size));
+        json_object *values = document_like(size);
         list_add(values, json_object_get(size));
         put(document_own(definition, "parameters"), size_names[i], values);
     }
@@ -128,24 +122,16 @@ static int lift_header(const struct plan *plan, const char *script, const char *
 
 static json_object *carry(struct adoption *adoption, const char *text)
 {
-    text_printf(&adoption->carried, "%s ", text);
+    text_printf(adoption->carried, "%s ", text);
     return placed_text(text, adoption->place);
-}
-
-static char *join_words(const struct strings *words, size_t from, size_t to)
-{
-    struct text line = {0};
-    for (size_t i = from; i < to; i++)
-        text_printf(&line, "%s%s", i > from ? " " : "", words->items[i]);
-    return text_take(&line);
 }
 
 /* Arguments that need a shell make it a launcher of text. */
 static json_object *launcher_of(struct adoption *adoption)
 {
-    const struct launcher_line *launcher = &adoption->line.launcher;
-    AUTO_FREE char *before = join_words(&launcher->before, 0, launcher->before.count);
-    AUTO_FREE char *arguments = join_words(&launcher->args, 0, launcher->args.count);
+    const struct launcher_line *launcher = &adoption->line->launcher;
+    AUTO_FREE char *before = strings_join(&launcher->before, " ");
+    AUTO_FREE char *arguments = strings_join(&launcher->args, " ");
     if (strpbrk(arguments, "$`'\"\\*?~")) {
         AUTO_FREE char *text = xformat("%s%s%s -n {{ranks}} %s", before, *before ? " " : "",
                                        launcher->kind, arguments);
@@ -167,11 +153,11 @@ static json_object *launcher_of(struct adoption *adoption)
 
 static void adopt_launcher(struct adoption *adoption)
 {
-    const struct launch_line *line = &adoption->line;
+    const struct launch_line *line = adoption->line;
     json_object *definition = adoption->definition;
     size_t program = line->has_launcher ? line->launcher.program : 0;
     AUTO_FREE char *between =
-        join_words(&line->words, program, line->marker < 0 ? 0 : (size_t)line->marker);
+        launch_line_words(line, program, line->marker < 0 ? 0 : (size_t)line->marker);
     const char *key = line->has_launcher ? "wrapper" : "launcher";
     if (*between && !field(definition, key))
         put(definition, key, carry(adoption, between));
@@ -186,19 +172,19 @@ static void adopt_launcher(struct adoption *adoption)
 
 static int adopt_command(struct adoption *adoption, struct error *err)
 {
-    const struct launch_line *line = &adoption->line;
+    const struct launch_line *line = adoption->line;
     if (line->marker >= 0 && ((size_t)line->marker + 1 < line->words.count || line->input))
         return error_set(err, ERROR_INVALID,
                          "%s: the runs take the place of this whole line; move what follows "
                          "{{command}} into the campaign's command",
                          adoption->place);
     if (line->marker < 0 && !field(adoption->definition, "command")) {
-        AUTO_FREE char *words = join_words(&line->words, line->launcher.program, line->words.count);
+        AUTO_FREE char *words = launch_line_words(line, line->launcher.program, line->words.count);
         AUTO_FREE char *command =
             xformat("%s%s%s", words, line->input ? " " : "", line->input ? line->input : "");
         put(adoption->definition, "command", carry(adoption, command));
     }
-    const char *carried = text_string(&adoption->carried);
+    const char *carried = text_string(adoption->carried);
     if (strstr(carried, "[@]}") || strstr(carried, "[*]}"))
         return error_set(err, ERROR_INVALID,
                          "%s: a shell's array cannot reach the runs; use a plain variable, or set "
@@ -207,48 +193,38 @@ static int adopt_command(struct adoption *adoption, struct error *err)
     return 0;
 }
 
-static char *program_of(json_object *command)
-{
-    if (!is_text(command))
-        return xstrdup(list_text(command, 0));
-    return token_text(token_next(document_text(command)));
-}
-
 static int adopt_script(const struct plan *plan, json_object *definition, const char *script,
                         const char *file, struct error *err)
 {
+    json_object *command = field(definition, "command");
+    AUTO_FREE char *program = is_text(command) ? token_text(token_next(document_text(command)))
+                                               : xstrdup(list_text(command, 0));
     AUTO_JSON json_object *lifted = json_object_new_object();
-    AUTO_FREE char *program = program_of(field(definition, "command"));
-    struct adoption adoption = {.definition = definition};
-    const struct launcher_line *launcher = &adoption.line.launcher;
-    int outcome = -1;
-    if (lift_header(plan, script, file, lifted, err) == 0 &&
-        launch_line_find(script, file, program, &adoption.line, err) == 0) {
-        adoption.place = xformat("%s:%d", file, line_number(script, adoption.line.start));
-        const char *const sizes[] = {launcher->nodes, launcher->ranks, launcher->ranks_per_node,
-                                     launcher->threads};
-        for (size_t i = 0; i < COUNT_OF(sizes); i++)
-            lift(lifted, size_names[i], sizes[i], adoption.place);
-        adopt_launcher(&adoption);
-        if (strstr(script, "OMP_NUM_THREADS") && !gives_size(definition, "threads"))
-            put_bool(field(definition, "slurm"), "sets_threads", true);
-        adopt_lifted(definition, lifted, false);
-        outcome = adopt_command(&adoption, err);
-    }
-    if (outcome == 0) {
-        AUTO_FREE char *replaced =
-            launch_line_replace(script, &adoption.line, text_string(&adoption.carried));
-        put(field(definition, "slurm"), "script", placed_text(replaced, file));
-        if (adoption.line.redirects_output)
-            plan_warn_once(plan, "script-output",
-                           "%s: the runs' output is kept with each run, and does not go where this "
-                           "line sends it; see campaignctl logs",
-                           adoption.place);
-    }
-    launch_line_free(&adoption.line);
-    text_free(&adoption.carried);
-    free(adoption.place);
-    return outcome;
+    AUTO_LAUNCH_LINE struct launch_line line = {0};
+    if (lift_header(plan, script, file, lifted, err) < 0 ||
+        launch_line_find(script, file, program, &line, err) < 0)
+        return -1;
+    AUTO_FREE char *place = xformat("%s:%d", file, line_number(script, line.start));
+    const char *const sizes[] = {line.launcher.nodes, line.launcher.ranks,
+                                 line.launcher.ranks_per_node, line.launcher.threads};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        lift(lifted, size_names[i], sizes[i], place);
+    AUTO_TEXT struct text carried = {0};
+    struct adoption adoption = {definition, &line, place, &carried};
+    adopt_launcher(&adoption);
+    if (strstr(script, "OMP_NUM_THREADS") && !gives_size(definition, "threads"))
+        put_bool(field(definition, "slurm"), "sets_threads", true);
+    adopt_lifted(definition, lifted, false);
+    if (adopt_command(&adoption, err) < 0)
+        return -1;
+    AUTO_FREE char *replaced = launch_line_replace(script, &line, text_string(&carried));
+    put(field(definition, "slurm"), "script", placed_text(replaced, file));
+    if (line.redirects_output)
+        plan_warn_once(plan, "script-output",
+                       "%s: the runs' output is kept with each run, and does not go where this "
+                       "line sends it; see campaignctl logs",
+                       place);
+    return 0;
 }
 
 static int read_and_adopt(const struct plan *plan, json_object *definition, struct error *err)

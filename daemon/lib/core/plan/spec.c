@@ -4,11 +4,10 @@
 #include "campaign/files.h"
 #include "campaign/units.h"
 #include "core/decisions/progress.h"
-#include "core/plan/point.h"
+#include "core/profile/settings.h"
 #include "stats/stopping.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A number only if it prints as it was typed: 010, 1e3 and 1.10 stay text. */
 static struct parameter parameter_of(const char *name, const char *text)
@@ -27,11 +26,9 @@ static void describe_point(const struct plan *plan, struct configuration *config
     struct spec *spec = &configuration->spec;
     spec->name = point->name;
     spec->variant = sweep->variant;
-    for (size_t i = 0; i < sweep->parameters.count; i++) {
-        const char *name = sweep->parameters.items[i];
+    FOR_EACH (name, sweep->parameters)
         *APPEND(plan->arena, &spec->parameters) =
-            parameter_of(name, text_named(spec->values, name));
-    }
+            parameter_of(*name, text_named(spec->values, *name));
     spec->nodes = point->sizes.nodes;
     spec->ranks = point->sizes.ranks;
     spec->ranks_per_node = point->sizes.ranks_per_node;
@@ -44,14 +41,6 @@ static void describe_point(const struct plan *plan, struct configuration *config
         spec->smt = fits ? SMT_AVOID : SMT_USE;
     spec->base = plan->base;
     spec->primary = plan->settings.primary;
-}
-
-static const char *automatic_launcher(const struct plan *plan)
-{
-    FOR_EACH (sweep, plan->sweeps)
-        if (sweep->has_ranks)
-            return plan->scheduler->launcher;
-    return launcher_kind_names[LAUNCHER_NONE];
 }
 
 static int read_launcher(const struct plan *plan, struct spec *spec, struct key_scope *scope,
@@ -69,7 +58,7 @@ static int read_launcher(const struct plan *plan, struct spec *spec, struct key_
         return 0;
     }
     if (!field(keys, "kind") || string_equals(field_text(keys, "kind"), "auto"))
-        put_text(keys, "kind", automatic_launcher(plan));
+        put_text(keys, "kind", plan->has_ranks ? plan->scheduler->launcher : "none");
     return record_decode_exactly(launcher, &spec->launcher, keys, scope->arena, err);
 }
 
@@ -89,14 +78,6 @@ static int check_launcher(const struct plan *plan, const struct configuration *c
                 "scheduler: %s",
                 scheduler_first(true)->title, plan->scheduler->name, scheduler_first(true)->name);
     return surroundings_lack(plan->surroundings, err);
-}
-
-static void settle_threads(struct arena *arena, const struct sweep *sweep, struct spec *spec)
-{
-    if (!sweep_node(sweep, "slurm.sets_threads") &&
-        (!FIND(spec->environment, "OMP_NUM_THREADS") || gives_size(sweep->definition, "threads")))
-        set_text(arena, &spec->environment, "OMP_NUM_THREADS",
-                 arena_format(arena, "%d", spec->threads));
 }
 
 static int check_run(const struct sweep *sweep, const struct spec *spec, struct error *err)
@@ -169,18 +150,100 @@ static int read_stage(struct configuration *configuration, struct key_scope *sco
         return 0;
     struct stage *stage = configuration->spec.stage = arena_new(scope->arena, struct stage);
     *stage = BLANK(stage);
-    json_object_object_foreach (keys, key, node) {
-        AUTO_FREE char *path = schema_path("stage", key);
-        if (!string_equals(key, "template")) {
-            if (scope_fill(scope, path, stage, stage, err) < 0)
-                return -1;
-            continue;
-        }
-        json_object_object_foreach (node, name, template)
-            if (add_template(configuration, scope, name, template, err) < 0)
-                return -1;
+    for (struct branch each = {0}; document_next(keys, &each);) {
+        AUTO_FREE char *path = schema_path("stage", each.key);
+        if (!string_equals(each.key, "template") && scope_fill(scope, path, stage, stage, err) < 0)
+            return -1;
     }
+    for (struct branch each = {0}; document_next(field(keys, "template"), &each);)
+        if (add_template(configuration, scope, each.key, each.node, err) < 0)
+            return -1;
     return 0;
+}
+
+enum { DEFAULT_PROFILED_RUNS = 3 };
+
+static int check_ranks(const struct sweep *sweep, const struct spec *spec, struct error *err)
+{
+    int covers = profile_covers_any_rank(spec->profile, spec->ranks);
+    if (covers < 0)
+        return sweep_fault(sweep, "profile.ranks", err,
+                           "profile.ranks: use all, first, per-node, or ranks such as [0, 4-7]");
+    if (!covers)
+        return sweep_fault(sweep, "profile.ranks", err,
+                           "profile.ranks: %s has none of these ranks, which count from 0",
+                           spec->name);
+    return 0;
+}
+
+static int check_spans(const struct sweep *sweep, const struct profile_settings *settings,
+                       struct error *err)
+{
+    const struct named_text spans[] = {{"profile.start", settings->start},
+                                       {"profile.stop", settings->stop},
+                                       {"profile.thread_threshold", settings->thread_threshold}};
+    for (size_t i = 0; i < COUNT_OF(spans); i++)
+        if (spans[i].value && isnan(profile_span(spans[i].value, 1)))
+            return sweep_fault(sweep, spans[i].name, err,
+                               "%s: '%.200s' will not do; use a duration such as 5s, or a share of "
+                               "the run such as 20%%",
+                               spans[i].name, spans[i].value);
+    const char *start = settings->start ? settings->start : "0";
+    /* A duration and a share are in order for some length of run. */
+    const double longest = 1e9;
+    if (profile_span(settings->stop, 0) <= profile_span(start, 0) &&
+        profile_span(settings->stop, longest) <= profile_span(start, longest))
+        return sweep_fault(sweep, "profile.stop", err,
+                           "profile.stop: it must come after the start, %.200s", start);
+    return 0;
+}
+
+static int check_tool(const struct sweep *sweep, const struct profile_settings *settings,
+                      struct error *err)
+{
+    const char *analysis = settings->analysis;
+    struct function_filter filter = settings->filter;
+    if (settings->tool == TOOL_CUSTOM && !settings->wrapper)
+        return sweep_fault(sweep, "profile", err,
+                           "profile.wrapper is missing; a custom tool needs a line such as: "
+                           "wrapper: valgrind --tool=callgrind");
+    if (text_uses(settings->wrapper, "run_dir"))
+        return sweep_fault(sweep, "profile.wrapper", err,
+                           "profile.wrapper: write $CAMPAIGN_PROFILE_DIR for {{run_dir}}");
+    if (settings->tool == TOOL_MAQAO && analysis && !string_equals(analysis, "lprof") &&
+        !string_equals(analysis, "oneview"))
+        return sweep_fault(sweep, "profile.analysis", err,
+                           "profile.analysis: MAQAO's is lprof or oneview, not '%.200s'", analysis);
+    if (filter.type && filter.value == 0 && filter.type != FILTER_ALL)
+        return sweep_fault(sweep, "profile.filter", err,
+                           "profile.filter: give its value too, as in {type: %s, value: 10}",
+                           filter_type_names[filter.type]);
+    if (settings->timeout == 0)
+        return sweep_fault(sweep, "profile.timeout", err,
+                           "profile.timeout: 0 would end every profiled run; leave the key out");
+    return 0;
+}
+
+/* With `tool: none` the spec gets no `profile`. */
+static int read_profile(struct configuration *configuration, struct key_scope *scope,
+                        struct error *err)
+{
+    const struct sweep *sweep = configuration->sweep;
+    struct spec *spec = &configuration->spec;
+    if (scope_fill(scope, "profile", spec, spec, err) < 0)
+        return -1;
+    struct profile_settings *settings = spec->profile;
+    if (!settings || settings->tool == NO_TOOL) {
+        spec->profile = NULL;
+        return 0;
+    }
+    if (!settings->tool)
+        settings->tool = settings->wrapper ? TOOL_CUSTOM : TOOL_PERF;
+    if (!settings->runs)
+        settings->runs = DEFAULT_PROFILED_RUNS;
+    if (check_tool(sweep, settings, err) < 0 || check_spans(sweep, settings, err) < 0)
+        return -1;
+    return check_ranks(sweep, spec, err);
 }
 
 static void anchor_paths(const struct plan *plan, struct texts paths)
@@ -193,20 +256,72 @@ int spec_build(const struct plan *plan, struct configuration *configuration,
                struct key_scope *scope, struct error *err)
 {
     static const char *const paths[] = {SPEC_KEYS(KEY_PATH)};
+    const struct sweep *sweep = configuration->sweep;
     struct spec *spec = &configuration->spec;
     describe_point(plan, configuration);
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (scope_fill(scope, paths[i], spec, spec, err) < 0)
             return -1;
-    settle_threads(plan->arena, configuration->sweep, spec);
+    if (!sweep_node(sweep, "slurm.sets_threads") &&
+        (!FIND(spec->environment, "OMP_NUM_THREADS") || gives_size(sweep->definition, "threads")))
+        set_text(plan->arena, &spec->environment, "OMP_NUM_THREADS",
+                 arena_format(plan->arena, "%d", spec->threads));
     anchor_paths(plan, spec->fingerprint);
     anchor_paths(plan, spec->freeze.paths);
     anchor_paths(plan, spec->outputs);
     if (scope_fill_as(scope, "build", build_source, &spec->build, "text", err) < 0 ||
-        read_launcher(plan, spec, scope, err) < 0 ||
-        check_run(configuration->sweep, spec, err) < 0 ||
+        read_launcher(plan, spec, scope, err) < 0 || check_run(sweep, spec, err) < 0 ||
         check_launcher(plan, configuration, err) < 0 || read_stage(configuration, scope, err) < 0 ||
-        profile_resolve(configuration, scope, err) < 0)
+        read_profile(configuration, scope, err) < 0)
         return -1;
     return read_rule(configuration, scope, err);
+}
+
+/* ---- Builds ---- */
+
+/* Texts that change from run to run fail here, and are not there when the build is. */
+static void add_trait(struct text *traits, const char *key, const char *source,
+                      struct named_text_list values)
+{
+    struct error ignored;
+    AUTO_FREE char *text =
+        placeholder_expand(source, TEXT_SHELL, &(struct placeholders){.values = values}, &ignored);
+    if (text)
+        text_printf(traits, " %s=%zu:%s", key, strlen(text), text);
+}
+
+/* All that could change the product: the same `make` gives another program under another CC. */
+static char *traits_of(const struct sweep *sweep, struct named_text_list values)
+{
+    static const char *const keys[] = {"build", "setup", "directory"};
+    struct text traits = {0};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        add_trait(&traits, keys[i], document_text(sweep_node(sweep, keys[i])), values);
+    text_append(&traits, json_dump(sweep_node(sweep, "unset")));
+    for (struct branch each = {0}; document_next(sweep_node(sweep, "environment"), &each);)
+        if (!string_starts(each.key, "OMP_"))
+            add_trait(&traits, each.key, document_text(each.node), values);
+    return text_take(&traits);
+}
+
+int builds_assign(struct plan *plan, struct configuration *configuration, struct counts *known,
+                  struct error *err)
+{
+    const struct sweep *sweep = configuration->sweep;
+    struct spec *spec = &configuration->spec;
+    const char *text = spec->build.text = field_text(sweep->definition, "build");
+    if (!text)
+        return 0;
+    if (text_uses(text, "repetition") || text_uses(text, "run_dir"))
+        return sweep_fault(sweep, "build", err,
+                           "build runs once per campaign, so it has no {{repetition}} or "
+                           "{{run_dir}}; use before_each");
+    set_text(plan->arena, &spec->values, "build_dir", "BUILD_DIR");
+    AUTO_FREE char *traits = traits_of(sweep, spec->values);
+    if (!TABLE_GET(*known, traits))
+        *TABLE_PUT(known, traits) = ++plan->build_count;
+    spec->build.id = (int)*TABLE_GET(*known, traits);
+    set_text(plan->arena, &spec->values, "build_dir",
+             arena_keep(plan->arena, build_directory(plan->directory, spec->build.id)));
+    return 0;
 }

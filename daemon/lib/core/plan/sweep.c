@@ -1,14 +1,12 @@
 #include "core/plan/sweep.h"
 
-#include "core/plan/point.h"
 #include "core/syntax/selector.h"
 
 #include <ctype.h>
-#include <stdio.h>
-#include <string.h>
 
 /* Each configuration has its own copy: in memory, in the database and in its job's plan. */
 enum { MOST_PLAN_MIB = 256 };
+enum { MOST_COMBINATIONS = 100000 };
 
 /* ---- Axes ---- */
 
@@ -21,35 +19,31 @@ LIST_OF(axis_list, struct axis); /* the first changes slowest */
 
 TABLE_OF(axis_table, struct axis);
 
-/* Gives each zipped parameter its axis. */
-static int read_zip(const struct sweep *sweep, struct arena *arena, struct axis_table *zipped,
-                    struct error *err)
+/* Gives each parameter of the group its axis. */
+static int read_zip(const struct sweep *sweep, json_object *group, struct arena *arena,
+                    struct axis_table *zipped, struct error *err)
 {
     json_object *parameters = sweep_node(sweep, "parameters");
-    for (size_t i = 0; i < list_length(sweep_node(sweep, "zip")); i++) {
-        json_object *group = list_item(sweep_node(sweep, "zip"), i);
-        struct axis axis = {0};
-        for (size_t j = 0; j < list_length(group); j++)
-            *APPEND(arena, &axis.names) = parameter_name(list_text(group, j));
-        FOR_EACH (each, axis.names) {
-            const char *name = *each;
-            size_t length = list_length(field(parameters, name));
-            if (!field(parameters, name))
-                return document_fault(
-                    group, err,
-                    "zip: '%s' is not under parameters; add it there, or correct the name", name);
-            if (TABLE_GET(*zipped, name))
-                return document_fault(
-                    group, err,
-                    "zip: '%s' stands twice; put all that advance together into one list", name);
-            if (each > axis.names.items && length != axis.length)
-                return document_fault(
-                    field(parameters, name), err,
-                    "zip: '%s' has %zu values but '%s' has %zu; zipped lists must be equally long",
-                    name, length, axis.names.items[0], axis.length);
-            axis.length = length;
-            *TABLE_PUT(zipped, name) = axis;
-        }
+    struct axis axis = {.length = list_length(
+                            field(parameters, parameter_name(document_text(list_item(group, 0)))))};
+    for (size_t i = 0; i < list_length(group); i++)
+        *APPEND(arena, &axis.names) = parameter_name(list_text(group, i));
+    FOR_EACH (name, axis.names) {
+        json_object *values = field(parameters, *name);
+        if (!values)
+            return document_fault(
+                group, err, "zip: '%s' is not under parameters; add it there, or correct the name",
+                *name);
+        if (TABLE_GET(*zipped, *name))
+            return document_fault(
+                group, err, "zip: '%s' stands twice; put all that advance together into one list",
+                *name);
+        if (list_length(values) != axis.length)
+            return document_fault(
+                values, err,
+                "zip: '%s' has %zu values but '%s' has %zu; zipped lists must be equally long",
+                *name, list_length(values), axis.names.items[0], axis.length);
+        *TABLE_PUT(zipped, *name) = axis;
     }
     return 0;
 }
@@ -59,19 +53,19 @@ static int read_axes(const struct sweep *sweep, struct arena *arena, struct axis
 {
     AUTO_TABLE struct axis_table zipped = {0};
     AUTO_TABLE struct text_set placed = {0};
-    if (read_zip(sweep, arena, &zipped, err) < 0)
-        return -1;
-    if (!sweep_node(sweep, "parameters"))
-        return 0;
-    json_object_object_foreach (sweep_node(sweep, "parameters"), name, values) {
-        if (list_length(values) == 0)
-            return document_fault(
-                values, err, "parameters.%s has no values; give it some, such as [1, 2]", name);
-        struct axis axis = {.length = list_length(values)};
-        if (TABLE_GET(zipped, name))
-            axis = *TABLE_GET(zipped, name);
+    for (struct branch each = {0}; document_next(sweep_node(sweep, "zip"), &each);)
+        if (read_zip(sweep, each.node, arena, &zipped, err) < 0)
+            return -1;
+    for (struct branch each = {0}; document_next(sweep_node(sweep, "parameters"), &each);) {
+        struct axis axis = {.length = list_length(each.node)};
+        if (!axis.length)
+            return document_fault(each.node, err,
+                                  "parameters.%s has no values; give it some, such as [1, 2]",
+                                  each.key);
+        if (TABLE_GET(zipped, each.key))
+            axis = *TABLE_GET(zipped, each.key);
         else
-            *APPEND(arena, &axis.names) = name;
+            *APPEND(arena, &axis.names) = each.key;
         if (set_add(&placed, axis.names.items[0]))
             *APPEND(arena, axes) = axis;
     }
@@ -106,14 +100,12 @@ static const char *evaluate(const struct sweep *sweep, struct point *point, cons
 
 static int derive_values(const struct sweep *sweep, struct point *point, struct error *err)
 {
-    if (!sweep_node(sweep, "derive"))
-        return 0;
-    json_object_object_foreach (sweep_node(sweep, "derive"), name, expression) {
-        AUTO_FREE char *key = schema_path("derive", name);
-        const char *result = evaluate(sweep, point, key, expression, &(bool){0}, err);
+    for (struct branch each = {0}; document_next(sweep_node(sweep, "derive"), &each);) {
+        AUTO_FREE char *key = schema_path("derive", each.key);
+        const char *result = evaluate(sweep, point, key, each.node, &(bool){0}, err);
         if (!result)
             return -1;
-        *APPEND(&point->arena, &point->values) = (struct named_text){name, result};
+        *APPEND(&point->arena, &point->values) = (struct named_text){each.key, result};
     }
     return 0;
 }
@@ -121,14 +113,13 @@ static int derive_values(const struct sweep *sweep, struct point *point, struct 
 /* Returns 1 if the point is excluded. */
 static int is_excluded(const struct sweep *sweep, struct point *point, struct error *err)
 {
-    for (size_t i = 0; i < list_length(sweep_node(sweep, "exclude")); i++) {
-        json_object *expression = list_item(sweep_node(sweep, "exclude"), i);
+    for (struct branch each = {0}; document_next(sweep_node(sweep, "exclude"), &each);) {
         bool is_boolean = false;
-        const char *result = evaluate(sweep, point, "exclude", expression, &is_boolean, err);
+        const char *result = evaluate(sweep, point, "exclude", each.node, &is_boolean, err);
         if (!result)
             return -1;
         if (!is_boolean)
-            return document_fault(expression, err,
+            return document_fault(each.node, err,
                                   "exclude, for %s: it gives %.200s, not true or false; write a "
                                   "comparison such as ranks > 8",
                                   point->name, result);
@@ -151,58 +142,53 @@ bool expression_reads(const char *expression, const char *name)
 
 /* ---- The whole sweep ---- */
 
-/* Whether `name` is a size, or one is computed from it. Only later derived values can read it. */
-static bool feeds_size(const struct sweep *sweep, const char *name)
+/* Whether the axis has a size, or one is computed from it. A derived value is read only by later
+ * ones, so that one pass finds them all. */
+static bool feeds_size(const struct sweep *sweep, const struct axis *axis)
 {
-    AUTO_STRINGS struct strings fed = {0};
-    strings_add(&fed, name);
-    if (sweep_node(sweep, "derive")) {
-        json_object_object_foreach (sweep_node(sweep, "derive"), derived, expression) {
-            for (size_t i = 0; i < fed.count; i++) {
-                if (expression_reads(document_text(expression), fed.items[i])) {
-                    strings_add(&fed, derived);
-                    break;
-                }
-            }
-        }
+    AUTO_ARENA struct arena arena = {0};
+    struct texts fed = {axis->names.items, .count = axis->names.count};
+    for (struct branch each = {0}; document_next(sweep_node(sweep, "derive"), &each);) {
+        bool reads = false;
+        FOR_EACH (name, fed)
+            reads = reads || expression_reads(document_text(each.node), *name);
+        if (reads)
+            *APPEND(&arena, &fed) = each.key;
     }
-    for (size_t i = 0; i < fed.count; i++)
-        if (names_a_size(sweep, fed.items[i]))
+    FOR_EACH (name, fed)
+        if (size_name(*name) || document_uses(sweep_node(sweep, "gpus_per_rank"), *name) ||
+            (!gives_size(sweep->definition, "threads") &&
+             document_uses(sweep_node(sweep, THREAD_VARIABLE), *name)))
             return true;
     return false;
 }
 
-static void classify_parameters(struct sweep *sweep, struct axis_list axes)
+static void classify_parameters(struct sweep *sweep, struct axis_list axes, struct arena *arena)
 {
     FOR_EACH (axis, axes) {
-        char *const *names = (char *const *)axis->names.items;
-        bool scales = false;
-        FOR_EACH (name, axis->names)
-            scales = scales || feeds_size(sweep, *name);
-        strings_add_all(&sweep->parameters, names);
-        if (axis->length > 1)
-            strings_add_all(&sweep->varying, names);
-        if (!scales)
-            strings_add_all(&sweep->unscaled, names);
+        bool unscaled = axis->length > 1 && !feeds_size(sweep, axis);
+        FOR_EACH (name, axis->names) {
+            *APPEND(arena, &sweep->parameters) = *name;
+            if (axis->length > 1)
+                *APPEND(arena, &sweep->varying) = *name;
+            if (unscaled)
+                *APPEND(arena, &sweep->unscaled) = *name;
+        }
     }
     if (!sweep->varying.count && !sweep->variant)
-        strings_add_all(&sweep->varying, sweep->parameters.items);
-    for (size_t i = 0; i < SIZE_THREADS; i++)
-        sweep->has_ranks = sweep->has_ranks || gives_size(sweep->definition, size_names[i]);
+        sweep->varying = sweep->parameters;
 }
 
 static int check_names(json_object *definition, const char *table, struct error *err)
 {
     static const char *const reserved[] = {"variant", "repetition", "run_dir", "build_dir"};
-    json_object *names = field(definition, table);
-    if (!names)
-        return 0;
-    json_object_object_foreach (names, name, node) {
+    for (struct branch each = {0}; document_next(field(definition, table), &each);) {
+        const char *name = each.key;
         if (string_index(name, reserved, COUNT_OF(reserved)) >= 0)
-            return document_fault(node, err, "%s.%s: {{%s}} is built in; choose another name",
+            return document_fault(each.node, err, "%s.%s: {{%s}} is built in; choose another name",
                                   table, name, name);
         if (string_equals(table, "derive") && field(field(definition, "parameters"), name))
-            return document_fault(node, err,
+            return document_fault(each.node, err,
                                   "derive.%s is also under parameters; keep one of the two", name);
     }
     return 0;
@@ -228,7 +214,7 @@ static int complete_point(const struct sweep *sweep, struct point *point, size_t
                           struct error *err)
 {
     point->name = arena_keep(&point->arena,
-                             configuration_name(sweep->variant, &sweep->varying, point->values));
+                             configuration_name(sweep->variant, sweep->varying, point->values));
     if (sweep->variant)
         set_text(&point->arena, &point->values, "variant", sweep->variant);
     int outcome = derive_values(sweep, point, err);
@@ -248,11 +234,10 @@ int sweep_expand(struct sweep *sweep, struct arena *arena, struct sweep_totals *
         check_names(sweep->definition, "derive", err) < 0)
         return -1;
     if (read_axes(sweep, arena, &axes, err) < 0) {
-        size_t length = strlen(err->message);
-        if (sweep->variant)
-            snprintf(err->message + length, sizeof err->message - length, " (in variant %s)",
-                     sweep->variant);
-        return -1;
+        struct error why = *err;
+        return sweep->variant
+                   ? error_set(err, why.kind, "%s (in variant %s)", why.message, sweep->variant)
+                   : -1;
     }
     double combinations = 1;
     FOR_EACH (axis, axes)
@@ -263,7 +248,7 @@ int sweep_expand(struct sweep *sweep, struct arena *arena, struct sweep_totals *
                            "%d; zip some, or split the campaign",
                            combinations, MOST_COMBINATIONS);
     totals->combinations += (size_t)combinations;
-    classify_parameters(sweep, axes);
+    classify_parameters(sweep, axes, arena);
     for (size_t i = 0; i < (size_t)combinations; i++) {
         struct point point = {0};
         take_combination(sweep, axes, i, &point);
@@ -276,14 +261,4 @@ int sweep_expand(struct sweep *sweep, struct arena *arena, struct sweep_totals *
             return -1;
     }
     return 0;
-}
-
-void sweep_free(struct sweep *sweep)
-{
-    FOR_EACH (point, sweep->points)
-        arena_free(&point->arena);
-    strings_free(&sweep->parameters);
-    strings_free(&sweep->varying);
-    strings_free(&sweep->unscaled);
-    json_object_put(sweep->definition);
 }

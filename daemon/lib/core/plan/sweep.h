@@ -6,7 +6,29 @@
 #include "core/definition/document.h"
 #include "core/definition/schema.h"
 #include "core/definition/sizes.h"
-#include "core/plan/surroundings.h"
+#include "model/common.h"
+
+/* What planning must ask of the world, as it does no I/O itself. */
+struct surroundings {
+    void *context;
+    /* Evaluates a Lua expression, with `values` as its variables. The caller frees the result,
+     * which is NULL on failure. */
+    char *(*evaluate)(void *context, const char *expression, struct named_text_list values,
+                      bool *is_boolean, struct error *err);
+    /* `where` has only the fields that choose nodes. `hostfile` may be NULL. */
+    int (*describe)(void *context, const struct resource_request *where, const char *hostfile,
+                    struct site *site, struct error *err);
+    /* Lends the text of a file that is stored with the revision, or gives NULL. */
+    const char *(*read_file)(void *context, const char *path, struct error *err);
+
+    bool dry_run;
+    struct arena *arena;
+    struct warning_list obstacles; /* that a dry run has met */
+};
+
+/* `err` says that this machine lacks something. That fails a submission, with -1. A dry run notes
+ * it and goes on, with 0. */
+int surroundings_lack(struct surroundings *surroundings, const struct error *err);
 
 struct point {
     struct arena arena; /* its own, as most points may be excluded */
@@ -21,10 +43,9 @@ struct sweep {
     json_object *definition; /* with the variant merged in */
     struct surroundings *surroundings;
     const char *variant; /* NULL if there are none */
-    struct strings parameters;
-    struct strings varying;  /* the parameters that make up a point's name */
-    struct strings unscaled; /* those that tell one scaling series from another */
-    bool has_ranks;          /* a rank or node count is given */
+    struct texts parameters;
+    struct texts varying;  /* the parameters that make up a point's name */
+    struct texts unscaled; /* those of them that tell one scaling series from another */
     struct point_list points;
 };
 LIST_OF(sweep_list, struct sweep);
@@ -32,6 +53,8 @@ LIST_OF(sweep_list, struct sweep);
 /* The definition's node at a dotted path, and a document_fault there. */
 #define sweep_node(sweep, path) document_at((sweep)->definition, path)
 #define sweep_fault(sweep, path, ...) document_fault(sweep_node(sweep, path), __VA_ARGS__)
+
+#define THREAD_VARIABLE "environment.OMP_NUM_THREADS"
 
 /* What the variants so far have used of a campaign's limits. */
 struct sweep_totals {
@@ -42,13 +65,26 @@ struct sweep_totals {
 int sweep_weigh(const struct sweep *sweep, struct named_text_list values, size_t *bytes,
                 struct error *err);
 
-/* The caller sets the first two fields. The sweep owns the definition, and must be freed even after
- * a failure. */
+/* The caller sets the first two fields, and frees the points' arenas even after a failure. */
 int sweep_expand(struct sweep *sweep, struct arena *arena, struct sweep_totals *totals,
                  struct error *err);
-void sweep_free(struct sweep *sweep);
 
 /* Whether a Lua expression has `name` as a word. */
 bool expression_reads(const char *expression, const char *name);
 
-enum { MOST_COMBINATIONS = 100000 };
+/* ---- point.c: the sizes of one point, and the placeholders that go with them ---- */
+
+/* Reads the sizes among the point's values, completes them there, and sees that they fit. */
+int point_size(const struct sweep *sweep, struct point *point, struct error *err);
+
+/* The values so far, with the sizes that follow from them if they are sound. An `exclude` may be
+ * about to remove the point because they are not. */
+struct named_text_list point_visible_values(const struct sweep *sweep,
+                                            struct named_text_list values, struct arena *arena);
+
+/* Fills the request's field from this key under `slurm`, unless that comes out empty. */
+int read_request_key(struct key_scope *scope, const char *key, struct resource_request *request,
+                     struct error *err);
+
+/* Whether the size is a parameter or is derived. */
+bool gives_size(json_object *definition, const char *name);

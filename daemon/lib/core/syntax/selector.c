@@ -1,15 +1,15 @@
 #include "core/syntax/selector.h"
 
-static char *join_terms(const char *variant, const struct strings *names,
-                        struct named_text_list values, const char *escaped)
+static char *join_terms(const char *variant, struct texts names, struct named_text_list values,
+                        const char *escaped)
 {
     struct text name = {0};
     text_append(&name, variant ? variant : "");
-    for (size_t i = 0; i < names->count; i++) {
+    FOR_EACH (each, names) {
         text_append(&name, name.length ? "," : "");
-        text_append(&name, names->items[i]);
+        text_append(&name, *each);
         text_append_char(&name, '=');
-        for (const char *at = text_named(values, names->items[i]); at && *at; at++) {
+        for (const char *at = text_named(values, *each); at && *at; at++) {
             text_append(&name, strchr(escaped, *at) ? "\\" : "");
             text_append_char(&name, *at);
         }
@@ -18,19 +18,17 @@ static char *join_terms(const char *variant, const struct strings *names,
     return text_take(&name);
 }
 
-char *configuration_name(const char *variant, const struct strings *names,
-                         struct named_text_list values)
+char *configuration_name(const char *variant, struct texts names, struct named_text_list values)
 {
     return join_terms(variant, names, values, "");
 }
 
-char *configuration_key(const char *variant, const struct strings *names,
-                        struct named_text_list values)
+char *configuration_key(const char *variant, struct texts names, struct named_text_list values)
 {
     AUTO_STRINGS struct strings sorted = {0};
-    strings_add_all(&sorted, names->items);
+    strings_add_all(&sorted, (char **)names.items);
     strings_sort(&sorted);
-    return join_terms(variant, &sorted, values, "\\=");
+    return join_terms(variant, texts_of(&sorted), values, "\\=");
 }
 
 static size_t term_name_length(const char *at)

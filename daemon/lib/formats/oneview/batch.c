@@ -143,13 +143,6 @@ static const char *fill_script(struct oneview_run *run, struct launch_line *line
     return run->translation->failed ? NULL : script;
 }
 
-static char *join_words(struct oneview_run *run, struct strings words, size_t from, size_t to)
-{
-    struct strings part = {from < to ? words.items + from : NULL,
-                           .count = from < to ? to - from : 0};
-    return run_keep(run, strings_join(&part, " "));
-}
-
 const char *batch_launcher(struct oneview_run *run)
 {
     json_object *origin = setting(run, "mpi_command");
@@ -161,7 +154,7 @@ const char *batch_launcher(struct oneview_run *run)
                  "the job script has no <mpi_command>, so mpi_command is ignored, as in ONE View");
     AUTO_LAUNCH_LINE struct launch_line line = {0};
     const char *script = fill_script(run, &line);
-    return join_words(run, line.words, 0, script ? (size_t)line.marker : 0);
+    return run_keep(run, launch_line_words(&line, 0, script ? (size_t)line.marker : 0));
 }
 
 void batch_begin(struct oneview_run *run)
@@ -240,7 +233,7 @@ void batch_finish(struct oneview_run *run)
     AUTO_TEXT struct text script = {0};
     append_mentions(run, &script, filled, line.start);
     /* The script's own variables reach a launcher only if that stays on its line. */
-    const char *launcher = join_words(run, line.words, 0, (size_t)line.marker);
+    const char *launcher = run_keep(run, launch_line_words(&line, 0, (size_t)line.marker));
     if (strchr(launcher, '$')) {
         text_printf(&script, "%s ", launcher);
         json_object_object_del(run->document, "launcher");
@@ -254,7 +247,8 @@ void batch_finish(struct oneview_run *run)
     run_set(run, "slurm.script", run->script, script.data);
 
     json_object *origin = field(run->document, "command");
-    const char *arguments = join_words(run, line.words, (size_t)line.marker + 1, line.words.count);
+    const char *arguments =
+        run_keep(run, launch_line_words(&line, (size_t)line.marker + 1, line.words.count));
     AUTO_FREE char *command =
         xformat("%s%s%s%s%s", document_text(origin), *arguments ? " " : "", arguments,
                 line.input ? " " : "", line.input ? line.input : "");

@@ -59,7 +59,8 @@ static char *match_key(struct store *store, const struct party *party, size_t po
     FOR_EACH (parameter, spec->parameters)
         if (!FIND(ignored, parameter->name))
             strings_add(&names, parameter->name);
-    return configuration_key(FIND(ignored, "variant") ? NULL : spec->variant, &names, spec->values);
+    return configuration_key(FIND(ignored, "variant") ? NULL : spec->variant, texts_of(&names),
+                             spec->values);
 }
 
 /* Returns how many have a partner. */
