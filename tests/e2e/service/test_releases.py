@@ -116,3 +116,15 @@ def test_a_campaign_of_format_1_does_not_go_on_with_another_program_or_host(loca
 def test_a_release_s_flags_routes_fields_and_keys_are_all_still_there(local, release):
     daemon_help = subprocess.check_output([BIN / "campaignd", "--help"], text=True)
     assert set(lines(release / "names.txt")) - public_names(local, daemon_help) == set()
+
+
+def test_a_campaign_of_format_1_takes_further_values(local):
+    adopt(local, RELEASES / "1.0.0")
+    move_here(local)
+    local.stop()
+    with closing(sqlite3.connect(local.state / "campaignd.db")) as connection, connection:
+        connection.execute("UPDATE revisions SET directory = ?", (str(local.home),))
+    local.start()
+    local.ctl("extend", "2", "--set", "threads=4", "--wait")
+    assert [(entry["name"], entry["reference"], entry["runs"]["ok"]) for entry in local.results("2")["configurations"]] == [
+        (f"threads={threads}", "threads=1", 9) for threads in (1, 2, 4)]
