@@ -10,7 +10,6 @@
 
 /* RHEL 8 has json-c 0.13. */
 #if JSON_C_VERSION_NUM < (15 << 8)
-#define json_object_new_array_ext(capacity) ((void)(capacity), json_object_new_array())
 #define json_tokener_get_parse_end(tokener) ((size_t)(tokener)->char_offset)
 #endif
 
