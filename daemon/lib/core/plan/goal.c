@@ -99,7 +99,8 @@ void goal_locate(struct plan *plan)
     if (!terms->in_job)
         plan_warn(
             plan, "contest-apart",
-            "the configurations ask Slurm for different things, so they are not interleaved: each "
+            "the configurations ask %s for different things, so they are not interleaved: each "
             "stage waits in the queue again, and differences between allocations blur those "
-            "between them; slurm.pack: series joins different sizes");
+            "between them; slurm.pack: series joins different sizes",
+            plan->scheduler->title);
 }
