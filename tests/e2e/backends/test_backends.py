@@ -475,3 +475,9 @@ def test_secrets_reach_the_helper_on_its_input_alone(mocked, home):
     assert mocked.start(mocked.prepare(variables={"TOKEN": "hunter2"}))["id"] == "7"
     assert "hunter2" in (home / "input").read_text()
     assert "hunter2" not in (home / "open").read_text()
+
+
+def test_a_refusal_names_the_partition_that_an_expression_first_asked_about(slurm):
+    plan = slurm.plan({"command": "true", "parameters": {"ranks": [1000]}, "derive": {"twice": "2 * nodes"},
+                       "slurm": {"partition": "other"}})
+    assert any("but partition 'other' has" in warning["message"] for warning in plan["warnings"])

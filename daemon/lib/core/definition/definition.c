@@ -170,7 +170,7 @@ json_object *command_with_program(json_object *command, const char *program, str
     text_append_bytes(&swapped, text, (size_t)(first.start - text));
     shell_quote(&swapped, program);
     text_append(&swapped, first.end);
-    return document_placed(json_object_new_string(swapped.data), document_place(command));
+    return placed_text(swapped.data, document_place(command));
 }
 
 int definition_swap_program(json_object *definition, const char *program, struct error *err)

@@ -24,7 +24,7 @@ json_object *document_like(json_object *node)
 json_object *document_copy(json_object *node)
 {
     if (!is_map(node) && !is_list(node))
-        return document_placed(json_object_new_string(document_text(node)), document_place(node));
+        return placed_text(document_text(node), document_place(node));
     json_object *copy = document_like(node);
     for (struct branch each = {0}; document_next(node, &each);)
         document_attach(copy, each.key, document_copy(each.node));

@@ -7,6 +7,7 @@
 
 /* Records where a node was written, such as "lj.yaml:4", and returns the node. */
 json_object *document_placed(json_object *node, const char *place);
+#define placed_text(text, place) document_placed(json_object_new_string(text), place)
 /* "" if it is not known. */
 const char *document_place(json_object *node);
 /* An empty map if the node is one, and else an empty list, at its place. */

@@ -115,7 +115,7 @@ static json_object *split_sizes(json_object *node)
     json_object *list = document_like(node);
     FOR_EACH_PART (word, document_text(node), ", ")
         if (*word)
-            list_add(list, document_placed(json_object_new_string(word), document_place(node)));
+            list_add(list, placed_text(word, document_place(node)));
     return list;
 }
 

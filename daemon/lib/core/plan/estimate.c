@@ -10,20 +10,14 @@
 
 TABLE_OF(precedent_table, struct precedent);
 
-/* That it takes to get so many runs. Each begins with the warm-ups. */
-static int jobs_for(struct rule rule, double runs)
+/* Adds the profiled runs, and the warm-ups with which each job begins. */
+static double with_untimed(const struct dry_configuration *entry, double runs)
 {
     struct progress progress = {0};
     int jobs = 0;
-    while (progress.done < fmin(runs, rule.runs))
-        progress.done = progress_quota(&progress, rule, jobs++, false);
-    return jobs;
-}
-
-static double with_untimed(const struct dry_configuration *entry, double runs)
-{
-    return runs + (double)entry->warmup * jobs_for(entry->repetitions, runs) +
-           (entry->profile ? entry->profile->runs : 0);
+    while (progress.done < fmin(runs, entry->repetitions.runs))
+        progress.done = progress_quota(&progress, entry->repetitions, jobs++, false);
+    return runs + (double)entry->warmup * jobs + (entry->profile ? entry->profile->runs : 0);
 }
 
 void estimate_add(struct arena *arena, struct dry_run *plan, const char *lines,

@@ -1,6 +1,6 @@
 #include "core/plan/launch_line.h"
 
-#include "core/definition/document.h"
+#include "campaign/table.h"
 #include "core/definition/placeholder.h"
 #include "core/syntax/tokens.h"
 
@@ -128,17 +128,15 @@ static bool is_for_bourne_shell(const char *script)
 
 static void pass_variables(struct text *result, const char *carried)
 {
-    AUTO_STRINGS struct strings passed = {0};
+    AUTO_TABLE struct text_set passed = {0};
     for (const char *at = carried; (at = strchr(at, '$'));) {
         const char *start = at + 1 + (at[1] == '{');
         for (at = start; isalpha((unsigned char)*at) || *at == '_' ||
                          (at > start && isdigit((unsigned char)*at));)
             at++;
         AUTO_FREE char *name = xstrndup(start, (size_t)(at - start));
-        if (!*name || strings_contain(&passed, name))
-            continue;
-        strings_add(&passed, name);
-        text_printf(result, "%s=\"${%s-}\" ", name, name);
+        if (*name && set_add(&passed, name))
+            text_printf(result, "%s=\"${%s-}\" ", name, name);
     }
 }
 

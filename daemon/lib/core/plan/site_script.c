@@ -23,11 +23,6 @@ bool site_script_wanted(json_object *definition)
 
 /* ---- Directives: the planner has to know the partition, the time and the sizes ---- */
 
-static json_object *placed_text(const char *text, const char *place)
-{
-    return document_placed(json_object_new_string(text), place);
-}
-
 /* `lifted` gathers keys of a request, and those sizes that are plain numbers. */
 static void lift(json_object *lifted, const char *key, const char *text, const char *place)
 {
@@ -101,9 +96,8 @@ static int lift_header(const struct plan *plan, const char *script, const char *
 {
     if (!plan->scheduler->planner->read_directives)
         return 0;
-    AUTO_ARENA struct arena arena = {0};
     struct directive_list asked =
-        plan->scheduler->planner->read_directives(script, (struct texts){0}, &arena);
+        plan->scheduler->planner->read_directives(script, (struct texts){0}, plan->arena);
     int line = 1;
     size_t counted = 0;
     FOR_EACH (directive, asked) {
@@ -113,7 +107,7 @@ static int lift_header(const struct plan *plan, const char *script, const char *
             return error_set(err, ERROR_INVALID, "%s:%d: %s", file, line, directive->refusal);
         if (directive->key)
             lift(lifted, directive->key, directive->value,
-                 arena_format(&arena, "%s:%d", file, line));
+                 arena_format(plan->arena, "%s:%d", file, line));
     }
     return 0;
 }
