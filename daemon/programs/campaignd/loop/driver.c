@@ -69,7 +69,7 @@ static void explain(const struct driver *driver, const char *reason, double expe
     AUTO_JOB struct job_row job = {0};
     if (!store_job(store, driver->campaign, driver->job, &job))
         return;
-    job.reason = *reason ? reason : NULL;
+    job.reason = reason && *reason ? reason : NULL;
     job.expected_start = expected_start;
     store_save_job(store, &job);
     store_touch_campaign(store, driver->campaign);

@@ -48,8 +48,8 @@ struct engine {
  * one, oldest first. Call it outside any transaction. */
 void engine_advance(struct engine *engine, int64_t campaign);
 
-/* The campaign whose job keeps others of this scheduler waiting, or 0. */
-int64_t engine_occupant(const struct engine *engine, const char *scheduler);
+/* The campaign whose job keeps others of the named scheduler waiting, or 0. */
+int64_t engine_occupant(const struct engine *engine, const char *name);
 
 /* A sentence on a fault of the storage or the scheduler that holds up this campaign, or for 0 any
  * campaign; or NULL. The caller frees it. It comes from memory, as the database may be at fault. */
