@@ -180,9 +180,8 @@ char *program_find(const char *name, const char *search_path, const char *direct
 {
     if (strchr(name, '/'))
         return executable_below(directory, name);
-    AUTO_FREE char *entries = xstrdup(search_path ? search_path : "/usr/local/bin:/usr/bin:/bin");
-    for (char *rest = entries; rest;) {
-        AUTO_FREE char *folder = path_join(directory, strsep(&rest, ":"));
+    FOR_EACH_PART (entry, search_path ? search_path : "/usr/local/bin:/usr/bin:/bin", ":") {
+        AUTO_FREE char *folder = path_join(directory, entry);
         char *path = executable_below(folder, name);
         if (path)
             return path;

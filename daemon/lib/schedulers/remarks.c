@@ -18,13 +18,10 @@ static const char *substance(const char *line)
 
 void remarks_append(struct error *err, const char *output)
 {
-    AUTO_FREE char *copy = xstrdup(output);
     AUTO_STRINGS struct strings lines = {0};
-    for (char *rest = copy; rest;) {
-        const char *line = substance(strsep(&rest, "\r\n"));
-        if (*line)
-            strings_add(&lines, line);
-    }
+    FOR_EACH_PART (line, output, "\r\n")
+        if (*substance(line))
+            strings_add(&lines, substance(line));
     if (lines.count == 0)
         return;
 

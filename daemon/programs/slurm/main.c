@@ -303,17 +303,6 @@ static slurm_answer *const answers[CALL_COUNT] = {
     [CALL_LIST] = list_jobs,           [CALL_KILL] = kill_job,
 };
 
-static int start_libslurm(struct error *err)
-{
-    AUTO_FREE char *conf = xstrdup(slurm_conf_find(err));
-    if (!conf)
-        return -1;
-    /* Plugins look for their own files beside the one that the variable names. */
-    setenv("SLURM_CONF", conf, 1);
-    slurm_init(conf);
-    return 0;
-}
-
 static enum fault answer(struct slurm_exchange *exchange, struct error *err)
 {
     struct slurm_call *call = &exchange->call;
@@ -329,22 +318,21 @@ static enum fault answer(struct slurm_exchange *exchange, struct error *err)
                      " does not know this call; restart campaignd");
         return FAULT_UNREACHABLE;
     }
-    if (start_libslurm(err) < 0)
+    const char *conf = arena_text(exchange->arena, slurm_conf_find(err));
+    if (!conf)
         return FAULT_UNREACHABLE;
+    /* Plugins look for their own files beside the one that the variable names. */
+    setenv("SLURM_CONF", conf, 1);
+    slurm_init(conf);
     return call->call == CALL_HELLO ? FAULT_NONE : answers[call->call](exchange, err);
-}
-
-static int print_version(void)
-{
-    printf("campaign-slurm %s, built for Slurm %d.%02d\n", CAMPAIGN_VERSION,
-           SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER), SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER));
-    return 0;
 }
 
 int main(int argc, char **argv)
 {
     if (argc == 2 && string_equals(argv[1], "--version"))
-        return print_version();
+        return printf("campaign-slurm %s, built for Slurm %d.%02d\n", CAMPAIGN_VERSION,
+                      SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
+                      SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER)) < 0;
     if (argc > 1 || isatty(STDIN_FILENO)) {
         fputs("campaign-slurm is run by campaignd, which sends it a call as JSON.\n", stderr);
         return 2;

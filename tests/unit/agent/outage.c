@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "agent/run/outage.h"
+#include "agent/run/active_run.h"
 
 #include <string.h>
 

@@ -112,10 +112,9 @@ static enum submit_outcome explain_start(const char *program, const struct job_l
 static enum submit_outcome run_starter(const struct job_launch *launch, char *const *argv,
                                        struct process_result *result, struct error *err)
 {
-    char *empty[] = {NULL};
     struct process_request request = {
         .argv = argv,
-        .environment = launch->environment ? launch->environment : empty,
+        .environment = launch->environment ? launch->environment : (char *[]){NULL},
         .deadline = DETACH_DEADLINE_SECONDS,
     };
     if (process_run(&request, result, err) == 0)
@@ -250,27 +249,23 @@ static int query(const struct scheduler *self, struct job_status *jobs, size_t c
     return 0;
 }
 
-static int cancel_one(const char *id, struct error *err)
-{
-    enum whereabouts whereabouts;
-    if (locate(id, &whereabouts, err) < 0)
-        return -1;
-    if (whereabouts == PROCESS_ELSEWHERE)
-        return error_set(err, ERROR_UNAVAILABLE,
-                         "the job was started on %.*s; run `kill %d` there, or campaignd itself",
-                         host_length(id), id, pid_of(id));
-    if (whereabouts == PROCESS_ALIVE && kill(pid_of(id), SIGTERM) < 0 && errno != ESRCH)
-        return error_errno(err, "cannot stop the job's agent, process %d", pid_of(id));
-    return 0;
-}
-
 static int cancel(const struct scheduler *self, const struct job_status *jobs, size_t count,
                   struct error *err)
 {
     (void)self;
-    for (size_t i = 0; i < count; i++)
-        if (jobs[i].unwanted && cancel_one(jobs[i].id, err) < 0)
+    for (size_t i = 0; i < count; i++) {
+        const char *id = jobs[i].id;
+        enum whereabouts whereabouts = PROCESS_GONE;
+        if (jobs[i].unwanted && locate(id, &whereabouts, err) < 0)
             return -1;
+        if (whereabouts == PROCESS_ELSEWHERE)
+            return error_set(
+                err, ERROR_UNAVAILABLE,
+                "the job was started on %.*s; run `kill %d` there, or campaignd itself",
+                host_length(id), id, pid_of(id));
+        if (whereabouts == PROCESS_ALIVE && kill(pid_of(id), SIGTERM) < 0 && errno != ESRCH)
+            return error_errno(err, "cannot stop the job's agent, process %d", pid_of(id));
+    }
     return 0;
 }
 

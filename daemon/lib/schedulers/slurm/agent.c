@@ -18,8 +18,7 @@ enum { CALL_SECONDS = 30 };
 /* The first value of a key in slurm.conf, or "". */
 static char *configured(const char *conf, const char *key)
 {
-    for (const char *rest = conf; *rest;) {
-        AUTO_FREE char *line = string_next_line(&rest);
+    FOR_EACH_PART (line, conf, "\n") {
         const char *start = line + strspn(line, " \t");
         if (strncasecmp(start, key, strlen(key)) == 0)
             return xstrndup(start + strlen(key), strcspn(start + strlen(key), " \t\r#(,"));
@@ -122,8 +121,7 @@ static int list_steps(const char *job_id, char *const *environment, struct strin
     char *argv[] = {"scontrol", "--oneliner", "show", "step", (char *)job_id, NULL};
     if (call_slurm(argv, environment, &result, err) < 0)
         return -1;
-    for (char *rest = result.output.data; rest;) {
-        const char *line = strsep(&rest, "\n");
+    FOR_EACH_PART (line, result.output.data, "\n") {
         const char *dot = strchr(line, '.');
         if (string_starts(line, label) && dot && isdigit((unsigned char)dot[1]) &&
             !is_attended(line))

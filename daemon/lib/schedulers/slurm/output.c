@@ -37,8 +37,7 @@ const char *output_job_id(const char *output, struct arena *arena)
 {
     static const char sentence[] = "Submitted batch job "; /* from wrappers that drop --parsable */
     const char *id = NULL;
-    for (char *rest = arena_text(arena, output); rest;) {
-        const char *line = strsep(&rest, "\r\n");
+    FOR_EACH_PART (line, output, "\r\n") {
         bool worded = string_starts(line, sentence);
         line += worded ? strlen(sentence) : 0;
         size_t digits = strspn(line, "0123456789");
@@ -136,8 +135,7 @@ static struct slurm_reservation read_reservation(const char *line, struct arena 
 
 void output_inventory(const char *output, struct arena *arena, struct slurm_inventory *inventory)
 {
-    for (const char *rest = output; *rest;) {
-        AUTO_FREE char *line = string_next_line(&rest);
+    FOR_EACH_PART (line, output, "\n") {
         if (string_starts(line, "PartitionName="))
             *APPEND(arena, &inventory->partitions) = read_partition(line, arena);
         else if (string_starts(line, "NodeName="))

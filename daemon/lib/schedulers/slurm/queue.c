@@ -21,32 +21,16 @@ const char *queue_key(const char *command, const char *comment, struct arena *ar
     return arena_format(arena, "%.*s", (int)(end - start), start);
 }
 
-static const struct {
-    const char *word;
-    enum job_presence presence;
-} states[] = {
-    {"PENDING", PRESENCE_PENDING},      {"CONFIGURING", PRESENCE_PENDING},
-    {"EXPEDITING", PRESENCE_PENDING},   {"POWER_UP_NODE", PRESENCE_PENDING},
-    {"REQUEUED", PRESENCE_PENDING},     {"REQUEUE_FED", PRESENCE_PENDING},
-    {"REQUEUE_HOLD", PRESENCE_PENDING}, {"RESV_DEL_HOLD", PRESENCE_PENDING},
-    {"SPECIAL_EXIT", PRESENCE_PENDING}, {"RUNNING", PRESENCE_RUNNING},
-    {"COMPLETING", PRESENCE_RUNNING},   {"RESIZING", PRESENCE_RUNNING},
-    {"SIGNALING", PRESENCE_RUNNING},    {"STAGE_OUT", PRESENCE_RUNNING},
-    {"STOPPED", PRESENCE_RUNNING},      {"SUSPENDED", PRESENCE_RUNNING},
-    {"BOOT_FAIL", PRESENCE_ENDED},      {"CANCELLED", PRESENCE_ENDED},
-    {"COMPLETED", PRESENCE_ENDED},      {"DEADLINE", PRESENCE_ENDED},
-    {"FAILED", PRESENCE_ENDED},         {"NODE_FAIL", PRESENCE_ENDED},
-    {"OUT_OF_MEMORY", PRESENCE_ENDED},  {"PREEMPTED", PRESENCE_ENDED},
-    {"REVOKED", PRESENCE_ENDED},        {"TIMEOUT", PRESENCE_ENDED},
-};
-
 /* Slurm itself counts every base state after SUSPENDED as final, so a new one is too. */
-static enum job_presence presence_of(const char *word)
+static enum job_presence presence_of(const char *state)
 {
-    for (size_t i = 0; i < COUNT_OF(states); i++)
-        if (string_equals(word, states[i].word))
-            return states[i].presence;
-    return PRESENCE_ENDED;
+    static const char pending[] = "PENDING CONFIGURING EXPEDITING POWER_UP_NODE REQUEUED "
+                                  "REQUEUE_FED REQUEUE_HOLD RESV_DEL_HOLD SPECIAL_EXIT";
+    static const char running[] =
+        "RUNNING COMPLETING RESIZING SIGNALING STAGE_OUT STOPPED SUSPENDED";
+    if (string_is_listed(state, strlen(state), pending))
+        return PRESENCE_PENDING;
+    return string_is_listed(state, strlen(state), running) ? PRESENCE_RUNNING : PRESENCE_ENDED;
 }
 
 static void adopt(struct job_status *job, const struct slurm_job *listed)

@@ -132,14 +132,13 @@ static enum submit_outcome submit(const struct scheduler *self, const struct job
     AUTO_ARENA struct arena arena = {0};
     AUTO_STRINGS struct strings environment = {0};
     slurm_conf_impose(launch->environment, &environment);
-    struct slurm_call call = {
-        CALL_SUBMIT,
-        .request = &request,
-        launch->key,
-        launch->name,
-        launch->directory,
-        launch->agent,
-        .environment = {(const char **)environment.items, .count = environment.count}};
+    struct slurm_call call = {CALL_SUBMIT,
+                              .request = &request,
+                              launch->key,
+                              launch->name,
+                              launch->directory,
+                              launch->agent,
+                              .environment = texts_of(&environment)};
     struct slurm_reply reply;
     struct error ignored;
     switch (ask(self, call, &arena, &reply, err)) {

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 struct node_size {
     int cores, cpus, gpus;
@@ -46,14 +47,11 @@ static int check_names(const char *key, const char *list, const struct strings *
                        struct error *err)
 {
     AUTO_FREE char *choices = listing(known);
-    AUTO_FREE char *copy = xstrdup(list);
-    for (char *rest = copy; rest;) {
-        const char *name = strsep(&rest, ",");
+    FOR_EACH_PART (name, list, ",")
         if (*name && !strings_contain(known, name))
             return error_set(err, ERROR_INVALID,
                              "slurm.%s: there is no %s '%s'; this cluster has %s", key, key, name,
                              choices);
-    }
     return 0;
 }
 
@@ -175,11 +173,6 @@ static int select_nodes(struct node_selection *selection, struct error *err)
     return selection->pools.count ? 0 : explain_no_nodes(selection, err);
 }
 
-static int larger(int a, int b)
-{
-    return a > b ? a : b;
-}
-
 static double time_limit(const struct slurm_partition *partition)
 {
     return isnan(partition->max_time) ? INFINITY : partition->max_time;
@@ -195,11 +188,11 @@ int survey_describe(const struct slurm_inventory *inventory, const struct resour
         return -1;
     *site = (struct site){.partition = selection.chosen};
     FOR_EACH (pool, selection.pools) {
-        site->nodes = larger(site->nodes, (int)pool->nodes.count);
+        site->nodes = MAX(site->nodes, (int)pool->nodes.count);
         FOR_EACH (node, pool->nodes) {
-            site->cores_per_node = larger(site->cores_per_node, node->cores);
-            site->cpus_per_node = larger(site->cpus_per_node, node->cpus);
-            site->gpus_per_node = larger(site->gpus_per_node, node->gpus);
+            site->cores_per_node = MAX(site->cores_per_node, node->cores);
+            site->cpus_per_node = MAX(site->cpus_per_node, node->cpus);
+            site->gpus_per_node = MAX(site->gpus_per_node, node->gpus);
         }
         site->max_time = fmax(site->max_time, time_limit(pool->partition));
     }

@@ -209,7 +209,7 @@ static int judge_metric(const struct metric *metric, const struct outfile *befor
     int64_t matches = 0;
     if (metric_measure(metric, part, &sample, &matches, err) < 0)
         return -1;
-    set_number(findings->arena, &findings->metrics, metric->definition->name, sample.value);
+    findings_set(findings, metric->definition->name, sample.value);
     if (sample.tick > 0)
         set_number(findings->arena, &findings->ticks, metric->definition->name, sample.tick);
     warn_of_matches(metric->definition, matches, evidence->ranks, findings);

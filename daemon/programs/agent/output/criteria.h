@@ -28,6 +28,7 @@ struct findings {
     struct named_number_list metrics, ticks;
     struct warning_list warnings;
 };
+#define findings_set(findings, ...) set_number((findings)->arena, &(findings)->metrics, __VA_ARGS__)
 #define findings_warn(findings, ...)                                                               \
     add_warning((findings)->arena, &(findings)->warnings, __VA_ARGS__)
 

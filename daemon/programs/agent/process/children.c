@@ -1,5 +1,6 @@
 #include "agent/process/children.h"
 
+#include "campaign/arena.h"
 #include "campaign/clock.h"
 #include "campaign/process.h"
 
@@ -25,9 +26,9 @@ void pids_add(struct pids *pids, pid_t pid)
 
 static pid_t *pids_find(const struct pids *pids, pid_t pid)
 {
-    for (size_t i = 0; i < pids->count; i++)
-        if (pids->items[i] == pid)
-            return &pids->items[i];
+    FOR_EACH (place, *pids)
+        if (*place == pid)
+            return place;
     return NULL;
 }
 
@@ -84,13 +85,6 @@ struct pids children_list(const struct pids *spared)
     return children;
 }
 
-bool children_exist(const struct pids *spared)
-{
-    struct pids children = children_list(spared);
-    free(children.items);
-    return children.count > 0;
-}
-
 int children_kill(const struct pids *spared, struct error *err)
 {
     double deadline = clock_monotonic() + KILL_PATIENCE;
@@ -114,6 +108,10 @@ int children_kill(const struct pids *spared, struct error *err)
 
 /* ---- Work in the background ---- */
 
+/* Seconds after a command's end: by which a helper such as `tee` has usually finished, and for
+ * which it may go on writing. */
+#define BACKGROUND_LOOK 0.02
+#define STRAGGLER_GRACE 0.25
 /* Seconds. A process that started earlier before the command's end has run beside its work. */
 #define LAST_MOMENT 0.05
 /* Seconds of CPU time. The `sleep` of a monitoring loop may be fresh too, but it is idle. */
@@ -127,19 +125,20 @@ static double reaped_cpu_time(void)
            (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
-struct background background_look(const struct pids *spared, double ended)
+int stragglers_end(const struct pids *spared, double ended, double seconds, straggler_wait *await,
+                   void *context, bool *killed, bool *untimed, struct error *err)
 {
-    struct background background = {.cpu_before = reaped_cpu_time()};
+    if (!await(context, ended + BACKGROUND_LOOK))
+        return 0;
+    double cpu_before = reaped_cpu_time();
     struct pids children = children_list(spared);
-    for (size_t i = 0; i < children.count; i++)
-        background.fresh |= !is_dying(children.items[i]) &&
-                            age_of(children.items[i]) < clock_monotonic() - ended + LAST_MOMENT;
+    bool fresh = false;
+    FOR_EACH (child, children)
+        fresh |= !is_dying(*child) && age_of(*child) < clock_monotonic() - ended + LAST_MOMENT;
     free(children.items);
-    return background;
-}
-
-bool background_has_work(struct background background, double seconds, double lingered)
-{
-    return background.fresh &&
-           (lingered > seconds || reaped_cpu_time() - background.cpu_before > BUSY);
+    *killed = await(context, ended + STRAGGLER_GRACE);
+    double lingered = clock_monotonic() - ended;
+    int outcome = *killed ? children_kill(spared, err) : 0;
+    *untimed = fresh && (lingered > seconds || reaped_cpu_time() - cpu_before > BUSY);
+    return outcome;
 }

@@ -8,9 +8,6 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Seconds for which helpers of a finished program, such as a `tee`, may go on writing. */
-#define STRAGGLER_GRACE 0.25
-
 /* Starts as {0}; its owner frees `items`. */
 struct pids {
     pid_t *items;
@@ -27,23 +24,15 @@ bool is_dying(pid_t pid);
 
 /* The children, dead or alive, that are not spared. */
 struct pids children_list(const struct pids *spared);
-/* Whether there is a child, dead or alive, that is not spared. */
-bool children_exist(const struct pids *spared);
 /* Kills and reaps every descendant, but for the spared children and theirs. Fails if one stays. */
 int children_kill(const struct pids *spared, struct error *err);
 
-/* Seconds after a command's end by which a helper such as `tee` has finished. */
-#define BACKGROUND_LOOK 0.02
+/* Reaps children until none is left or the monotonic clock reads `until`. Returns whether any is.
+ */
+typedef bool straggler_wait(void *context, double until);
 
-/* Tells a command that left its work to the background, and so was not timed at it, from one that
- * only leaves a helper behind. Starts as {0}. */
-struct background {
-    bool fresh;        /* a process that started as the command ended was still there */
-    double cpu_before; /* of all children that were reaped by then */
-};
-
-/* To be called BACKGROUND_LOOK after the command's end, if children are left. `ended` is on the
- * monotonic clock. */
-struct background background_look(const struct pids *spared, double ended);
-/* Once they are all reaped. `seconds` is the command's time, and `lingered` theirs after it. */
-bool background_has_work(struct background background, double seconds, double lingered);
+/* Gives what a command of `seconds` has left behind a moment to finish, and kills the rest. Sets
+ * `*killed` if there was any, and `*untimed` if the command's work was theirs, not a mere helper's.
+ */
+int stragglers_end(const struct pids *spared, double ended, double seconds, straggler_wait *await,
+                   void *context, bool *killed, bool *untimed, struct error *err);

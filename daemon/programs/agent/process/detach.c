@@ -3,7 +3,6 @@
 #include "agent/process/children.h"
 #include "campaign/files.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -22,15 +21,13 @@ void detach_descriptors(void)
         continue;
     if (null >= 0)
         dup2(null, STDIN_FILENO);
-    DIR *open_files = opendir("/proc/self/fd");
-    if (!open_files)
-        return;
-    for (const struct dirent *entry; (entry = readdir(open_files));) {
-        int fd = (int)strtol(entry->d_name, NULL, 10);
-        if (fd > STDERR_FILENO && fd != dirfd(open_files))
+    AUTO_STRINGS struct strings open_files = {0};
+    directory_list("/proc/self/fd", &open_files, &(struct error){0});
+    for (size_t i = 0; i < open_files.count; i++) {
+        int fd = (int)strtol(open_files.items[i], NULL, 10);
+        if (fd > STDERR_FILENO)
             close(fd);
     }
-    closedir(open_files);
 }
 
 static _Noreturn void await_confirmation(int fd)

@@ -251,42 +251,30 @@ static void attend(struct running_task *running, const struct task *task)
     close_ends(running, 1);
 }
 
-static bool has_stragglers(const struct running_task *running)
+static bool await_stragglers(void *context, double until)
 {
-    return !running->childless && children_exist(&running->supervisor->keepers);
-}
-
-/* Returns whether any are left. */
-static bool await_stragglers(struct running_task *running, double until)
-{
-    bool left = false;
-    while ((left = has_stragglers(running)) && clock_monotonic() < until)
-        step(running, until);
-    return left;
-}
-
-static void end_stragglers(struct running_task *running)
-{
-    struct ending *ending = running->ending;
-    const struct pids *keepers = &running->supervisor->keepers;
-    bool waits = ending->kind == ENDED_BY_ITSELF;
-    double ended = running->started + ending->seconds;
-    struct background background = {0};
-    ending->stragglers = await_stragglers(running, waits ? ended + BACKGROUND_LOOK : 0);
-    if (ending->stragglers && waits) {
-        background = background_look(keepers, ended);
-        ending->stragglers = await_stragglers(running, ended + STRAGGLER_GRACE);
+    struct running_task *running = context;
+    for (; !running->childless; step(running, until)) {
+        struct pids children = children_list(&running->supervisor->keepers);
+        free(children.items);
+        if (!children.count || clock_monotonic() >= until)
+            return children.count > 0;
     }
-    double lingered = clock_monotonic() - ended;
-    if (ending->stragglers && children_kill(keepers, &ending->cause) < 0)
-        ending->fatal = true;
-    ending->untimed = background_has_work(background, ending->seconds, lingered);
+    return false;
 }
 
 static void sweep(struct running_task *running)
 {
     struct ending *ending = running->ending;
-    end_stragglers(running);
+    const struct pids *keepers = &running->supervisor->keepers;
+    ending->stragglers = ending->kind != ENDED_BY_ITSELF && await_stragglers(running, 0);
+    if (ending->stragglers)
+        ending->fatal |= children_kill(keepers, &ending->cause) < 0;
+    else if (ending->kind == ENDED_BY_ITSELF &&
+             stragglers_end(keepers, running->started + ending->seconds, ending->seconds,
+                            await_stragglers, running, &ending->stragglers, &ending->untimed,
+                            &ending->cause) < 0)
+        ending->fatal = true;
     drain(running);
     close_ends(running, 0);
     if (has_flooded(running) && (ending->kind == ENDED_BY_ITSELF || ending->kind == ENDED_FLOOD)) {

@@ -40,7 +40,7 @@ struct ending {
     double seconds;
     struct rusage usage;
     bool stragglers; /* it left processes running */
-    bool untimed;    /* its work was theirs: see struct background */
+    bool untimed;    /* its work was theirs: see stragglers_end */
     bool fatal;      /* the job cannot go on, and `cause` says why */
     struct error cause;
 };

@@ -16,12 +16,9 @@ const char *const gpus_variables[] = {CUDA, ROCR, HIP, "ZE_AFFINITY_MASK", OPENC
 static struct strings split(const char *list)
 {
     struct strings devices = {0};
-    AUTO_FREE char *copy = xstrdup(list);
-    for (char *rest = copy; rest;) {
-        const char *device = strsep(&rest, ", ");
+    FOR_EACH_PART (device, list, ", ")
         if (*device)
             strings_add(&devices, device);
-    }
     return devices;
 }
 

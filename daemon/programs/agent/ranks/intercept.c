@@ -60,15 +60,12 @@ void intercept_command(const char *executable, struct strings *argv)
 /* The launcher and its ranks get the PATH that they would have had. */
 static void leave_search_path(void)
 {
-    AUTO_FREE char *entries = xstrdup(getenv("PATH"));
     AUTO_STRINGS struct strings kept = {0};
-    for (char *rest = entries; rest;) {
-        const char *entry = strsep(&rest, ":");
+    FOR_EACH_PART (entry, getenv("PATH"), ":")
         if (!strstr(entry, STAND_INS))
             strings_add(&kept, entry);
-    }
     AUTO_FREE char *joined = strings_join(&kept, ":");
-    if (entries)
+    if (getenv("PATH"))
         setenv("PATH", joined, 1);
 }
 
@@ -85,12 +82,7 @@ static bool handles_program(const char *option)
 }
 
 /* What an mpirun starts through srun, once for each node. */
-static bool is_mpi_daemon(const char *program)
-{
-    static const char *const names[] = {"orted",     "prted",    "hydra_pmi_proxy",
-                                        "pmi_proxy", "mpispawn", "hydra_bstrap_proxy"};
-    return string_index(path_basename(program), names, COUNT_OF(names)) >= 0;
-}
+#define MPI_DAEMONS "orted prted hydra_pmi_proxy pmi_proxy mpispawn hydra_bstrap_proxy"
 
 /* How the wrapper is to name the program. NULL if the word is none, as when it is the value of an
  * option that we do not know. */
@@ -108,7 +100,7 @@ static char *name_for_wrapper(const char *word, const struct strings *options)
     }
     AUTO_FREE char *found = program_find(word, getenv("PATH"), directory);
     if (found)
-        return is_mpi_daemon(word) ? NULL : xstrdup(word);
+        return path_is_named(word, MPI_DAEMONS) ? NULL : xstrdup(word);
     /* Launchers also look in the working directory. */
     AUTO_FREE char *nearby = xformat("./%s", word);
     found = program_find(nearby, NULL, directory);

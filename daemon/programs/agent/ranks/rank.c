@@ -208,11 +208,8 @@ static void watch_shells(const char *name, const struct rank_orders *orders)
     AUTO_FREE char *program = name ? program_find(name, getenv("PATH"), ".") : NULL;
     AUTO_STRINGS struct strings variables = {0};
     watch_variables(program, orders->directory, orders->run, environ, &variables);
-    for (size_t i = 0; i < variables.count; i++) {
-        char *value = variables.items[i];
-        const char *variable = strsep(&value, "=");
-        setenv(variable, value, 1);
-    }
+    FOR_EACH (variable, variables)
+        putenv(xstrdup(*variable));
 }
 
 int become_command(char **command)
@@ -247,30 +244,14 @@ static int relay_signals(pid_t rank, const sigset_t *all, bool *signalled)
     }
 }
 
-/* Returns whether any are left. */
-static bool await_stragglers(double until)
+static bool await_stragglers(void *unused, double until)
 {
+    (void)unused;
     pid_t pid = 0;
     while ((pid = waitpid(-1, NULL, WNOHANG)) >= 0 && clock_monotonic() < until)
         if (pid == 0)
             usleep(1000);
     return pid >= 0;
-}
-
-/* They would hold the launcher's pipes open, on a node that the agent cannot reach. Returns
- * whether the rank's work was theirs. */
-static bool end_stragglers(double seconds)
-{
-    const struct pids none = {0};
-    double ended = clock_monotonic();
-    if (!await_stragglers(ended + BACKGROUND_LOOK))
-        return false;
-    struct background background = background_look(&none, ended);
-    await_stragglers(ended + STRAGGLER_GRACE);
-    double lingered = clock_monotonic() - ended;
-    struct error err;
-    children_kill(&none, &err);
-    return background_has_work(background, seconds, lingered);
 }
 
 static int end_as(int status)
@@ -321,7 +302,9 @@ int rank_main(char **words)
     struct rank_end end = {0};
     end.status = relay_signals(rank, &all, &end.signalled);
     end.time = clock_monotonic() - started;
-    end.untimed = end_stragglers(end.time);
+    /* They would hold the launcher's pipes open, on a node that the agent cannot reach. */
+    stragglers_end(&(struct pids){0}, started + end.time, end.time, await_stragglers, NULL,
+                   &(bool){false}, &end.untimed, &(struct error){0});
     record_end(records, &orders, end);
     return end_as(end.status);
 }

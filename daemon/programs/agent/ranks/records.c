@@ -58,10 +58,10 @@ static void add_end(struct rank_records *records, const struct rank_end *end, co
     }
 }
 
-static void add_node(struct rank_records *records, const char *node, const struct strings *masks,
-                     int threads)
+static void add_node(struct rank_records *records, const char *node, const struct strings *masks)
 {
     *APPEND(records->arena, &records->nodes) = node;
+    int threads = records->threads;
     int ranks = 0;
     const char *mask =
         threads && !records->crowding ? cpus_overloaded(masks, threads, &ranks) : NULL;
@@ -83,7 +83,7 @@ static int gravity(const struct hidden_failure *failure)
     return failure->status * (may_be_excused ? 2 : 4) + failure->in_pipe;
 }
 
-static void read_node(struct rank_files *files, const char *node, int run, int threads,
+static void read_node(struct rank_files *files, const char *node, int run,
                       struct rank_records *records)
 {
     long long *offset = TABLE_PUT(&files->offsets, node);
@@ -115,17 +115,17 @@ static void read_node(struct rank_files *files, const char *node, int run, int t
         }
     }
     if (masks.count)
-        add_node(records, node, &masks, threads);
+        add_node(records, node, &masks);
 }
 
-void ranks_read(struct rank_files *files, int run, int threads, struct rank_records *records)
+void ranks_read(struct rank_files *files, int run, struct rank_records *records)
 {
     AUTO_FREE struct dirent **entries = NULL;
     int count = scandir(files->directory, &entries, NULL, versionsort);
     for (int i = 0; i < count; i++) {
         const struct dirent *entry = arena_keep(records->arena, entries[i]);
         if (entry->d_name[0] != '.')
-            read_node(files, entry->d_name, run, threads, records);
+            read_node(files, entry->d_name, run, records);
     }
     /* Ranks that ran one after the other shared nothing. */
     if (records->own_launches > 1)
@@ -139,11 +139,10 @@ bool ranks_have_news(struct rank_files *files, const char *node)
     return stat(path, &status) == 0 && status.st_size > *TABLE_PUT(&files->offsets, node);
 }
 
-void ranks_add_only(const char *node, const struct rank_end *end, int threads,
-                    struct rank_records *records)
+void ranks_add_only(const char *node, const struct rank_end *end, struct rank_records *records)
 {
     add_figures(records, end);
-    add_node(records, node, &(struct strings){.items = (char **)&end->cpus, .count = 1}, threads);
+    add_node(records, node, &(struct strings){.items = (char **)&end->cpus, .count = 1});
 }
 
 /* ---- Counting ---- */

@@ -21,9 +21,10 @@ struct rank_fate {
     const struct rank_end *end; /* NULL if it has reported none */
 };
 
-/* Starts as {0} with an arena. */
+/* Starts as {0} with its first two. */
 struct rank_records {
     struct arena *arena;
+    int threads; /* of each rank, or 0 not to look for crowding */
     LIST_OF(rank_fates, struct rank_fate) started;
     int own_launches;                     /* launchers that the command started itself */
     bool has_unwrapped;                   /* one of those went without the wrapper */
@@ -43,13 +44,12 @@ struct rank_records {
     const char *crowding;               /* a sentence, if threads had to share CPUs */
 };
 
-/* Reads what is new. `threads` is each rank's number, or 0 not to look for crowding. */
-void ranks_read(struct rank_files *files, int run, int threads, struct rank_records *records);
+/* Reads what is new. */
+void ranks_read(struct rank_files *files, int run, struct rank_records *records);
 /* Whether this node's file has anything new. */
 bool ranks_have_news(struct rank_files *files, const char *node);
 /* For a run that is one process, here, and had no wrapper. */
-void ranks_add_only(const char *node, const struct rank_end *end, int threads,
-                    struct rank_records *records);
+void ranks_add_only(const char *node, const struct rank_end *end, struct rank_records *records);
 
 struct headcount {
     int ranks;      /* the most that ran at once, by the launchers' word where they gave it */

@@ -14,8 +14,12 @@ struct active_run {
     const char *directory; /* its own, which it may not need */
     pid_t keeper;
 
+    /* Of its command. */
+    struct ending ending;
+    struct rank_records ranks; /* with none if nothing is known of them */
+
     enum ending_kind cut; /* what interrupted it */
-    bool in_outage;       /* see outage.h */
+    bool in_outage;       /* see outage_find */
     struct error failure;
     const char *failure_output;
     struct excerpt output, errors;
@@ -65,7 +69,22 @@ void profile_execute(struct active_run *run);
 /* The timed step: starts the command, watches its ranks and judges the result. */
 void execute_command(struct active_run *run);
 
+/* ---- observe.c ---- */
+
+/* Turns what is known of the finished command into the run's outcome, its details and metrics, and
+ * warnings about its placement. */
+void observe_command(struct active_run *run);
+/* To the nanosecond, which keeps the journal short. */
+double observe_round(double seconds);
+
 /* ---- outcome.c ---- */
+
+/* Tells from a failed run's error output whether the cluster failed it, and if so leaves a sentence
+ * with the launcher's words. A launcher may give up minutes before the scheduler ends the job, and
+ * meanwhile each configuration would use up its failures. */
+enum outage outage_find(const struct scheduler *scheduler, const char *errors, struct error *cause);
+/* Whether this process was stopped and continued since the last call. */
+bool outage_was_suspended(void);
 
 /* A process in the run's directory and environment, with the job's logs and the run's time-out. */
 struct task run_task(const struct active_run *run, const char *path, char *const *argv);

@@ -1,23 +1,14 @@
-/* execute.c - start a run's command, with or without a launcher, and judge what it did. */
+/* execute.c - start a run's command, with or without a launcher. */
 #include "agent/run/active_run.h"
 
 #include "agent/ranks/gpus.h"
 #include "agent/ranks/intercept.h"
 #include "agent/ranks/rank.h"
-#include "agent/run/observe.h"
 #include "agent/shells/pipes.h"
 #include "agent/shells/watch.h"
 #include "campaign/process.h"
 
 #include <string.h>
-
-/* Room for a traceback, and for what other ranks print after it. */
-enum { COMPLAINT_BYTES = 16 * 1024 };
-
-static int threads_to_check(const struct active_run *run)
-{
-    return run->lease->binding_checked ? 0 : run->recipe->launch.threads;
-}
 
 /* What each rank runs. */
 static struct strings inner_words(const struct active_run *run)
@@ -30,8 +21,7 @@ static struct strings inner_words(const struct active_run *run)
     return words;
 }
 
-static void supervise(struct active_run *run, char *const *inner, char *const *environment,
-                      struct ending *ending)
+static void supervise(struct active_run *run, char *const *inner, char *const *environment)
 {
     const struct launch *launch = &run->recipe->launch;
     AUTO_STRINGS struct strings argv = {0};
@@ -45,11 +35,10 @@ static void supervise(struct active_run *run, char *const *inner, char *const *e
     if (run->profiled_command)
         task.timeout = run->profile_timeout;
     task.spawn.environment = environment;
-    supervisor_run(&run->job->supervisor, &task, ending);
+    supervisor_run(&run->job->supervisor, &task, &run->ending);
 }
 
-static void execute_directly(struct active_run *run, bool wrapped, struct ending *ending,
-                             struct rank_records *records)
+static void execute_directly(struct active_run *run, bool wrapped)
 {
     struct job *job = run->job;
     const struct recipe *recipe = run->recipe;
@@ -73,21 +62,20 @@ static void execute_directly(struct active_run *run, bool wrapped, struct ending
     if (!run->profiler_starts_ranks)
         watch_variables(program, job->ranks.directory, job->launches, planned, &variables);
     AUTO_FREE char **environment = launch_environment_with(planned, &variables);
-    supervise(run, words.items, environment, ending);
+    supervise(run, words.items, environment);
     if (ranks_have_news(&job->ranks, job->node))
-        ranks_read(&job->ranks, job->launches, threads_to_check(run), records);
+        ranks_read(&job->ranks, job->launches, &run->ranks);
     /* The kernel would tell us of the command's own launcher, not of its ranks. */
-    if (launch->own_launcher || records->own_launches || !wrapped ||
-        ending->kind != ENDED_BY_ITSELF)
+    if (launch->own_launcher || run->ranks.own_launches || !wrapped ||
+        run->ending.kind != ENDED_BY_ITSELF)
         return;
     struct rank_end end = {.cpus = job->cpu_mask,
-                           .usage = usage_from(&ending->usage),
+                           .usage = usage_from(&run->ending.usage),
                            .gpus.devices = arena_text(&run->arena, gpus_visible(with_gpus.items))};
-    ranks_add_only(job->node, &end, threads_to_check(run), records);
+    ranks_add_only(job->node, &end, &run->ranks);
 }
 
-static void execute_launcher(struct active_run *run, bool wrapped, struct ending *ending,
-                             struct rank_records *records)
+static void execute_launcher(struct active_run *run, bool wrapped)
 {
     struct job *job = run->job;
     const struct recipe *recipe = run->recipe;
@@ -99,133 +87,62 @@ static void execute_launcher(struct active_run *run, bool wrapped, struct ending
     AUTO_STRINGS struct strings with_wrapper = {0};
     if (wrapped)
         rank_wrap(job->executable, &orders, words.items, &with_wrapper);
-    supervise(run, wrapped ? with_wrapper.items : words.items, recipe->launch.environment, ending);
-    ranks_read(&job->ranks, orders.run, threads_to_check(run), records);
+    supervise(run, wrapped ? with_wrapper.items : words.items, recipe->launch.environment);
+    ranks_read(&job->ranks, orders.run, &run->ranks);
 }
 
-static void execute_once(struct active_run *run, bool wrapped, struct ending *ending,
-                         struct rank_records *records)
+static void execute_once(struct active_run *run, bool wrapped)
 {
     run->job->launches++;
-    *records = (struct rank_records){.arena = &run->arena};
+    int threads = run->lease->binding_checked ? 0 : run->recipe->launch.threads;
+    run->ranks = (struct rank_records){&run->arena, .threads = threads};
     if (run->recipe->launch.kind == LAUNCHER_NONE || run->profiler_starts_ranks)
-        execute_directly(run, wrapped, ending, records);
+        execute_directly(run, wrapped);
     else
-        execute_launcher(run, wrapped, ending, records);
+        execute_launcher(run, wrapped);
 }
 
-static bool has_failed(const struct ending *ending, const struct rank_records *records)
+static bool has_failed(const struct active_run *run)
 {
-    return ending->status != 0 || records->failure;
+    return run->ending.status != 0 || run->ranks.failure;
 }
 
 /* Whether the wrapper may be what kept some ranks from starting. */
-static bool suspects_wrapper(const struct active_run *run, const struct rank_records *records)
+static bool suspects_wrapper(const struct active_run *run)
 {
+    const struct rank_records *ranks = &run->ranks;
     if (run->recipe->launch.kind == LAUNCHER_TEXT)
-        return !records->started.count;
-    return records->own_launches == 1 && !records->has_unwrapped && !ranks_blame(records, true) &&
-           (!records->started.count || (int)records->started.count < ranks_count(records).ranks);
+        return !ranks->started.count;
+    return ranks->own_launches == 1 && !ranks->has_unwrapped && !ranks_blame(ranks, true) &&
+           (!ranks->started.count || (int)ranks->started.count < ranks_count(ranks).ranks);
 }
 
 /* A launcher of the user's own may enter a container or a host that lacks the wrapper. If it fails
  * before any wrapper has been seen to work, it gets a second try without. */
-static void execute_with_fallback(struct active_run *run, struct ending *ending,
-                                  struct rank_records *records)
+static void execute_with_fallback(struct active_run *run)
 {
     struct lease *lease = run->lease;
-    execute_once(run, lease->wrapper != WRAPPER_UNUSABLE, ending, records);
+    execute_once(run, lease->wrapper != WRAPPER_UNUSABLE);
     if (lease->wrapper != WRAPPER_UNTRIED || run->profiler_starts_ranks ||
-        ending->kind != ENDED_BY_ITSELF || ending->fatal)
+        run->ending.kind != ENDED_BY_ITSELF || run->ending.fatal)
         return;
-    if (!has_failed(ending, records) || !suspects_wrapper(run, records)) {
+    if (!has_failed(run) || !suspects_wrapper(run)) {
         lease->wrapper = WRAPPER_WORKS;
         return;
     }
-    if (job_was_signalled(run->job, ending))
+    if (job_was_signalled(run->job, &run->ending))
         return;
-    run_end_steps(run, ending);
+    run_end_steps(run, &run->ending);
     run_begin_output(run);
-    execute_once(run, false, ending, records);
-    if (ending->kind == ENDED_BY_ITSELF && !has_failed(ending, records))
+    execute_once(run, false);
+    if (run->ending.kind == ENDED_BY_ITSELF && !has_failed(run))
         lease->wrapper = WRAPPER_UNUSABLE;
-}
-
-static int judge(struct active_run *run, const struct observation *observation, struct error *err)
-{
-    const struct recipe *recipe = run->recipe;
-    struct run_evidence evidence = {run->output, run->errors, recipe->launch.directory,
-                                    observe_ranks(observation)};
-    observe_metrics(observation, &run->findings);
-    run->lease->binding_checked = true;
-    bool sound = criteria_judge(&recipe->criteria, &evidence, &run->findings, err) == 0;
-    bool measured = FIND(run->findings.metrics, recipe->spec->primary);
-    if (observe_untimed(observation) && !(sound && measured))
-        return error_set(err, ERROR_INVALID, UNTIMED_ADVICE);
-    if (!sound)
-        return -1;
-    if (!measured)
-        return error_set(err, ERROR_INVALID,
-                         "the run gave no value for %s, the primary metric; choose another as "
-                         "`primary`",
-                         recipe->spec->primary);
-    return 0;
-}
-
-/* A controller that has just come back may keep its launcher waiting for minutes, without a word.
- * Only one run is doubted, as a slow start may also be the usual thing here. */
-static bool started_late(struct active_run *run, const struct observation *observation)
-{
-    const double quick_start = 1;
-    const struct rank_records *records = observation->records;
-    if (!run->job->outage_since || !observation->has_launcher ||
-        (records->ranks && observation->ending->seconds - records->longest_time < quick_start))
-        return false;
-    run->job->outage_since = 0;
-    run->in_outage = true;
-    const struct scheduler *scheduler = run->job->scheduler;
-    struct error cause;
-    error_set(&cause, ERROR_UNAVAILABLE, "its time may include a wait for %s to return",
-              scheduler ? scheduler->title : "the scheduler");
-    run_fail(run, RUN_INTERRUPTED, &cause);
-    return true;
-}
-
-static struct observation observation_of(const struct active_run *run, const struct ending *ending,
-                                         const struct rank_records *records)
-{
-    const struct recipe *recipe = run->recipe;
-    bool has_launcher = recipe->launch.kind != LAUNCHER_NONE;
-    return (struct observation){
-        .ending = ending,
-        .records = records,
-        .planned_ranks = recipe->spec->ranks,
-        .has_launcher = has_launcher,
-        .own_launcher = !has_launcher && (recipe->launch.own_launcher || records->own_launches ||
-                                          run->lease->wrapper == WRAPPER_UNUSABLE),
-        .sized = recipe->spec->ranks > 1 || FIND(recipe->spec->parameters, "ranks") ||
-                 FIND(recipe->spec->parameters, "nodes")};
 }
 
 void execute_command(struct active_run *run)
 {
-    struct recipe *recipe = run->recipe;
-    struct ending ending;
-    struct rank_records records;
-    criteria_note_files(&recipe->criteria, recipe->launch.directory);
+    criteria_note_files(&run->recipe->criteria, run->recipe->launch.directory);
     run_begin_output(run);
-    execute_with_fallback(run, &ending, &records);
-    struct observation observation = observation_of(run, &ending, &records);
-    if (ending.kind != ENDED_UNSTARTED)
-        observe_details(&observation, &run->record.details);
-    run_extend_output(run);
-    AUTO_FREE char *errors = records.failure ? excerpt_end(run->errors, COMPLAINT_BYTES) : NULL;
-    /* The ranks of a launcher in the background were killed by us. */
-    const char *failure = ending.untimed && records.started.count
-                              ? UNTIMED_ADVICE
-                              : observe_failure(&observation, errors);
-    struct error err;
-    if (run_conclude(run, "the command", failure, &ending) && !started_late(run, &observation) &&
-        judge(run, &observation, &err) < 0)
-        run_fail(run, RUN_FAILED, &err);
+    execute_with_fallback(run);
+    observe_command(run);
 }

@@ -2,8 +2,6 @@
 #include "agent/run/active_run.h"
 
 #include "agent/identity/watch.h"
-#include "agent/run/observe.h"
-#include "agent/run/outage.h"
 #include "campaign/clock.h"
 #include "launch/launch.h"
 

@@ -13,8 +13,7 @@
 static int highest_answer(const char *name)
 {
     const char *queries = "grep egrep fgrep zgrep rg pgrep diff cmp find which test [";
-    const char *program = name ? path_basename(name) : "";
-    return string_equals(program, "ls") ? 2 : string_is_listed(program, strlen(program), queries);
+    return path_is_named(name, "ls") ? 2 : path_is_named(name, queries);
 }
 
 /* Whether it may stop reading before the end of its input. */

@@ -2,7 +2,7 @@
 #include "agent/work/work.h"
 
 #include "agent/job/setup.h"
-#include "agent/run/observe.h"
+#include "agent/run/active_run.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/process.h"
