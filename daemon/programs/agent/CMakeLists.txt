@@ -2,8 +2,7 @@ campaign_library(agent base os stats core launch identity profilers schedulers)
 campaign_helper(campaign-agent agent)
 
 # The agent holds this library as bytes. It is loaded into shells, which have no sanitizer.
-add_library(shell-watch MODULE shells/preload/crashes.c shells/preload/handover.c
-                               shells/preload/hooks.c shells/programs.c)
+add_library(shell-watch MODULE shells/preload/library.c shells/programs.c)
 target_compile_options(shell-watch PRIVATE -fvisibility=hidden -fno-sanitize=all)
 # Bound lazily, its symbols would be looked up again in each of a shell's forks.
 target_link_options(shell-watch PRIVATE -s LINKER:-z,now -fno-sanitize=all)

@@ -3,16 +3,13 @@
 
 #include "model/scheduler.h"
 
-/* storage.c */
 void check_database(struct examination *examination);
 void check_work_directory(struct examination *examination);
-/* tools.c */
 void check_mpi(struct examination *examination);
 void check_profilers(struct examination *examination);
-/* lingering.c */
 void check_lingering(struct examination *examination);
 
-/* The judgement of storage.c, apart from its looking. */
+/* The judgement of a file system, apart from the looking. */
 struct volume {
     uint32_t type; /* as from statfs */
     double free_bytes;

@@ -2,10 +2,10 @@
  * schedulers/slurm/protocol.h and exits, unless libslurm has exited for it. */
 #include "campaign/files.h"
 #include "schedulers/job_script.h"
-#include "schedulers/slurm/command.h"
-#include "schedulers/slurm/conf.h"
-#include "schedulers/slurm/fault.h"
-#include "schedulers/slurm/queue.h"
+#include "schedulers/slurm/options.h"
+#include "schedulers/slurm/output.h"
+#include "schedulers/slurm/protocol.h"
+#include "schedulers/slurm/slurm.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "agent/ranks/cpus.h"
+#include "agent/ranks/placement.h"
 
 #include <sched.h>
 

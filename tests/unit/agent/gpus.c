@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "agent/ranks/gpus.h"
+#include "agent/ranks/placement.h"
 
 #define WORDS(...) ((char *[]){__VA_ARGS__, NULL})
 #define CUDA "CUDA_VISIBLE_DEVICES="

@@ -1,7 +1,6 @@
 #include "unit.h"
 
 #include "agent/output/metric.h"
-#include "agent/output/scan.h"
 #include "campaign/files.h"
 
 #include <string.h>

@@ -1,7 +1,6 @@
 /* From a request, with its script and options, to sbatch's command line. */
 #include "unit.h"
 
-#include "schedulers/slurm/command.h"
 #include "schedulers/slurm/options.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Finding jobs in a listing of the queue. */
 #include "unit.h"
 
-#include "schedulers/slurm/queue.h"
+#include "schedulers/slurm/output.h"
 
 #include <math.h>
 #include <stdio.h>

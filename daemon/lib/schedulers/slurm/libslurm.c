@@ -3,8 +3,7 @@
 #include "campaign/places.h"
 #include "campaign/process.h"
 #include "schedulers/remarks.h"
-#include "schedulers/slurm/conf.h"
-#include "schedulers/slurm/fault.h"
+#include "schedulers/slurm/protocol.h"
 #include "schedulers/slurm/slurm.h"
 
 #include <sys/wait.h>

@@ -1,4 +1,4 @@
-/* options.h - sbatch's options, as a job script's #SBATCH lines or a list gives them. No I/O. */
+/* options.h - sbatch's options: those of a script's #SBATCH lines or a list, and ours. No I/O. */
 #pragma once
 
 #include "model/scheduler.h"
@@ -25,3 +25,18 @@ const char *option_word(const struct sbatch_option *option, const char *gap, str
 /* The `read_directives` of a planner's side. */
 struct directive_list sbatch_directives(const char *script, struct texts words,
                                         struct arena *arena);
+
+struct sbatch_command {
+    struct strings words; /* "sbatch" and its options */
+    struct text header;   /* the start of the job's script, with the #SBATCH lines that stand */
+};
+
+#define AUTO_COMMAND __attribute__((cleanup(sbatch_command_free)))
+
+/* From weakest to strongest: our defaults, the script's lines, the request's keys, its `options`.
+ */
+struct sbatch_command sbatch_command(const struct job_launch *launch);
+void sbatch_command_free(struct sbatch_command *command);
+
+/* The path of job.log, as --output wants it. The caller frees it. */
+char *slurm_log_pattern(const char *directory);

@@ -4,12 +4,9 @@
 #include "core/syntax/shell.h"
 #include "schedulers/job_script.h"
 #include "schedulers/remarks.h"
-#include "schedulers/slurm/command.h"
-#include "schedulers/slurm/conf.h"
-#include "schedulers/slurm/fault.h"
 #include "schedulers/slurm/options.h"
 #include "schedulers/slurm/output.h"
-#include "schedulers/slurm/queue.h"
+#include "schedulers/slurm/protocol.h"
 #include "schedulers/slurm/slurm.h"
 
 #include <assert.h>

@@ -3,9 +3,8 @@
 
 #include "campaign/places.h"
 #include "campaign/process.h"
-#include "schedulers/slurm/conf.h"
 #include "schedulers/slurm/options.h"
-#include "schedulers/slurm/queue.h"
+#include "schedulers/slurm/output.h"
 #include "schedulers/slurm/survey.h"
 
 #include <stdio.h>

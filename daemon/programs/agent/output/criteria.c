@@ -1,6 +1,6 @@
 #include "agent/output/criteria.h"
 
-#include "agent/output/scan.h"
+#include "agent/output/metric.h"
 #include "campaign/files.h"
 
 #include <errno.h>

@@ -36,3 +36,15 @@ typedef bool straggler_wait(void *context, double until);
  */
 int stragglers_end(const struct pids *spared, double ended, double seconds, straggler_wait *await,
                    void *context, bool *killed, bool *untimed, struct error *err);
+
+/* ---- Cutting the agent loose from whoever started it ---- */
+
+/* Makes standard input /dev/null and closes all that was inherited beyond the first three. */
+void detach_descriptors(void);
+
+/* Goes on in a child with a session of its own, and returns the descriptor for detach_confirm.
+ * The parent exits: with status 0 once it has printed what is confirmed, else with 1. A process
+ * between the two stays, to kill what the child leaves if a signal ends it. */
+int detach_process(struct error *err);
+/* Also closes the descriptor. */
+void detach_confirm(int fd, const char *identity);

@@ -1,8 +1,7 @@
 #include "agent/ranks/rank.h"
 
 #include "agent/process/children.h"
-#include "agent/ranks/cpus.h"
-#include "agent/ranks/gpus.h"
+#include "agent/ranks/placement.h"
 #include "agent/shells/programs.h"
 #include "agent/shells/watch.h"
 #include "campaign/clock.h"

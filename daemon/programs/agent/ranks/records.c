@@ -1,7 +1,6 @@
 #include "agent/ranks/records.h"
 
-#include "agent/ranks/cpus.h"
-#include "agent/ranks/gpus.h"
+#include "agent/ranks/placement.h"
 #include "agent/shells/programs.h"
 #include "campaign/files.h"
 #include "campaign/process.h"

@@ -1,8 +1,8 @@
 /* execute.c - start a run's command, with or without a launcher. */
 #include "agent/run/active_run.h"
 
-#include "agent/ranks/gpus.h"
 #include "agent/ranks/intercept.h"
+#include "agent/ranks/placement.h"
 #include "agent/ranks/rank.h"
 #include "agent/shells/pipes.h"
 #include "agent/shells/watch.h"

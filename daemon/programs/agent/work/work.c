@@ -1,7 +1,7 @@
 #include "agent/work/work.h"
 
-#include "agent/process/detach.h"
-#include "agent/ranks/cpus.h"
+#include "agent/process/children.h"
+#include "agent/ranks/placement.h"
 #include "agent/ranks/rank.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
@@ -11,13 +11,65 @@
 #include "core/decisions/allotment.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 /* What is kept of the job's time to end a run and the journal: a share, within bounds. */
 #define MARGIN_SHARE 0.05
 #define LEAST_MARGIN 0.5
 #define MOST_MARGIN 60.0
+
+/* ---- What this node tells of itself ---- */
+
+/* The start of a file of the kernel's, or "". Of /proc/cpuinfo the first CPU's entry is enough, and
+ * the kernel is slow to write the others. */
+static char *read_start(const char *path)
+{
+    struct text start = {0};
+    struct error ignored;
+    file_read(path, 0, 4096, &start, &ignored);
+    return text_take(&start);
+}
+
+static char *cpu_model(void)
+{
+    AUTO_FREE char *start = read_start("/proc/cpuinfo");
+    AUTO_FREE char *entry = xformat("\n%s", start);
+    /* x86, POWER, RISC-V, and Arm, which gives only a part number. */
+    static const char *const labels[] = {"\nmodel name", "\ncpu\t", "\nuarch", "\nCPU part"};
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        const char *line = strstr(entry, labels[i]);
+        const char *value = line ? strstr(line, ": ") : NULL;
+        if (value)
+            return xstrndup(value + 2, strcspn(value + 2, "\n"));
+    }
+    return NULL;
+}
+
+/* Adds what tells this node's figures from another's. */
+static void machine_describe(struct start_event *start, struct arena *arena)
+{
+    AUTO_FREE char *path =
+        xformat("/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", sched_getcpu());
+    char *governor = arena_keep(arena, read_start(path));
+    struct utsname system;
+    start->cpu_model = arena_keep(arena, cpu_model());
+    start->kernel = uname(&system) == 0 ? arena_text(arena, system.release) : NULL;
+    start->governor = *governor ? strsep(&governor, "\n") : NULL;
+}
+
+static int machine_threads_per_core(void)
+{
+    AUTO_FREE char *siblings =
+        read_start("/sys/devices/system/cpu/cpu0/topology/thread_siblings_list");
+    int count = cpus_count(siblings);
+    return count > 1 ? count : 1;
+}
+
+/* ---- The job ---- */
 
 static int locate(struct job *job, const char *directory, struct error *err)
 {

@@ -12,9 +12,3 @@ int work_main(const char *directory, bool detach);
 enum end_reason builds_run(struct job *job, bool *any);
 /* A `fresh` job has spent its time on nothing else. */
 enum end_reason rounds_run(struct job *job, bool fresh);
-/* If the job holds the whole goal and its stage is complete, opens and journals the next one. */
-void goal_pursue(struct job *job);
-
-/* Adds what tells this node's figures from another's. */
-void machine_describe(struct start_event *start, struct arena *arena);
-int machine_threads_per_core(void);

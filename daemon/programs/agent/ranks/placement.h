@@ -1,10 +1,20 @@
-/* gpus.h - give each rank of a node its own GPUs, through the variables that their runtimes read.
- */
+/* placement.h - the CPUs and the GPUs of a node's ranks. */
 #pragma once
 
 #include "campaign/text.h"
 
-/* Those variables; the list ends in NULL. */
+/* A mask is written as the kernel does: "0-3,8". */
+
+/* Those on which this process may run. The caller frees the text. */
+char *cpus_allowed(void);
+int cpus_count(const char *mask);
+
+/* Whether ranks with these masks, all on one node, can give each thread a CPU of its own. Ranks
+ * that roam over the same CPUs can, as long as there are enough. Returns the mask that is short
+ * of CPUs and sets `*ranks` to the number confined to it; or returns NULL. */
+const char *cpus_overloaded(const struct strings *masks, int threads, int *ranks);
+
+/* The variables through which runtimes are given their GPUs; the list ends in NULL. */
 extern const char *const gpus_variables[];
 
 /* Narrows them to the share of the node's `local_rank`th rank. If there are too few devices, the
