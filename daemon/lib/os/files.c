@@ -7,10 +7,7 @@
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
 #include <pwd.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { CHUNK_BYTES = 64 * 1024 };

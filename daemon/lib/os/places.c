@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* The XDG specification has relative values ignored. */

@@ -4,8 +4,6 @@
 #include "campaign/jobfiles.h"
 #include "core/syntax/shell.h"
 
-#include <string.h>
-
 #define USERS_SCRIPT "script"
 
 static const char token[] = "@CAMPAIGN_AGENT@";

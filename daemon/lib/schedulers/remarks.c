@@ -2,9 +2,6 @@
 
 #include "campaign/text.h"
 
-#include <stdio.h>
-#include <string.h>
-
 /* Leaves room in a message for the sentence that comes first. */
 enum { MOST_BYTES = 400 };
 

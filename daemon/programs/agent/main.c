@@ -1,12 +1,9 @@
 /* campaign-agent - the program that a job runs: see docs/running.md and docs/job-files.md. */
 #include "agent/job/setup.h"
-#include "agent/ranks/intercept.h"
 #include "agent/ranks/rank.h"
 #include "agent/shells/programs.h"
 #include "agent/work/work.h"
 #include "profilers/session.h"
-
-#include <stdio.h>
 
 static const char usage[] = "usage: campaign-agent job [--detach] DIRECTORY\n"
                             "Runs the plan in a job's directory. campaignd starts it for you.\n";

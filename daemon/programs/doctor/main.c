@@ -7,8 +7,6 @@
 #include "core/plan/inherit.h"
 #include "doctor/checks.h"
 
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 /* A call to a controller that is down takes up to 18 s. */

@@ -8,7 +8,6 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { LARGEST_CONF = 16 * 1024 * 1024 };

@@ -3,7 +3,6 @@
 
 #include "campaign/process.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,11 +1,9 @@
 #include "schedulers/slurm/notation.h"
 
-#include "campaign/text.h"
 #include "campaign/units.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* ---- Lists of hosts ---- */
 

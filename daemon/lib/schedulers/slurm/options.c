@@ -5,8 +5,6 @@
 #include "schedulers/slurm/notation.h"
 #include "schedulers/slurm/protocol.h"
 
-#include <string.h>
-
 static const struct known_option {
     const char *name;
     char letter;

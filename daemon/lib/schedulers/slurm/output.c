@@ -1,15 +1,12 @@
 #include "schedulers/slurm/output.h"
 
 #include "campaign/table.h"
-#include "campaign/text.h"
 #include "campaign/units.h"
 #include "schedulers/job_script.h"
 #include "schedulers/slurm/notation.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { ID, STATE, START, REASON, COMMAND, COMMENT, FIELD_COUNT };
 

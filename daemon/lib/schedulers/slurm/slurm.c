@@ -7,9 +7,7 @@
 #include "schedulers/slurm/output.h"
 #include "schedulers/slurm/survey.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_CPUS_PER_NODE = 65533 };
 

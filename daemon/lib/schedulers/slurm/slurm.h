@@ -1,8 +1,6 @@
 /* slurm.h - the parts from which slurm.c makes its schedulers. */
 #pragma once
 
-#include "campaign/error.h"
-#include "campaign/text.h"
 #include "model/scheduler.h"
 #include "schedulers/slurm/protocol.h"
 

@@ -1,11 +1,9 @@
 #include "schedulers/slurm/survey.h"
 
-#include "campaign/text.h"
 #include "campaign/units.h"
 #include "schedulers/slurm/notation.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
 struct node_size {

@@ -7,8 +7,6 @@
 #include "model/job_files.h"
 #include "model/run.h"
 
-#include <stdio.h>
-
 /* Whether a launcher of the user's own is able to start the rank wrapper. */
 enum wrapper_use { WRAPPER_UNTRIED, WRAPPER_WORKS, WRAPPER_UNUSABLE };
 

@@ -1,16 +1,11 @@
 #include "agent/job/setup.h"
 
 #include "campaign/clock.h"
-#include "campaign/files.h"
 #include "campaign/process.h"
 #include "core/syntax/shell.h"
-#include "launch/launch.h"
-#include "launch/spec.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,6 +1,5 @@
 #include "agent/output/criteria.h"
 
-#include "agent/output/metric.h"
 #include "campaign/files.h"
 
 #include <errno.h>

@@ -3,10 +3,8 @@
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
-#include "campaign/text.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Seconds: what a crash of the node may lose, against the cost of a sync on a shared disk. */

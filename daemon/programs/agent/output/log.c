@@ -4,8 +4,6 @@
 
 #include <ctype.h>
 #include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { TAIL_BYTES = 2048, TAIL_LINES = 20 };

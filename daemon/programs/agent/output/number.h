@@ -2,7 +2,6 @@
  * A part of a number is never taken for the whole. */
 #pragma once
 
-#include "campaign/error.h"
 #include "core/syntax/pattern.h"
 
 struct printed_number {

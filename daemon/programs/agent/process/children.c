@@ -1,6 +1,5 @@
 #include "agent/process/children.h"
 
-#include "campaign/arena.h"
 #include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/process.h"
@@ -11,7 +10,6 @@
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

@@ -3,6 +3,7 @@
  * dies. So only children are ever signalled, and no pid can be reused under us. */
 #pragma once
 
+#include "campaign/arena.h"
 #include "campaign/error.h"
 
 #include <stdbool.h>

@@ -40,8 +40,8 @@ int supervisor_open(struct supervisor *supervisor, struct error *err)
                                       .deadline = INFINITY,
                                       .last_grace = 1,
                                       .inherited = children_list(&(struct pids){0})};
-    for (size_t i = 0; i < supervisor->inherited.count; i++)
-        pids_add(&supervisor->keepers, supervisor->inherited.items[i]);
+    FOR_EACH (child, supervisor->inherited)
+        pids_add(&supervisor->keepers, *child);
     if (supervisor->signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
         return error_errno(err, "cannot supervise processes");
     return 0;

@@ -1,5 +1,3 @@
-#include "agent/ranks/intercept.h"
-
 #include "agent/ranks/rank.h"
 #include "agent/shells/pipes.h"
 #include "agent/shells/programs.h"
@@ -8,7 +6,6 @@
 #include "core/syntax/launcher_line.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* ---- Before the run ---- */

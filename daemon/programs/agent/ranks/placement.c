@@ -5,7 +5,6 @@
 #include <glob.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* The most that Linux can be built for; cpu_set_t alone holds an eighth of it. */

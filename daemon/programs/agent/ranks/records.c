@@ -7,8 +7,6 @@
 
 #include <dirent.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
 

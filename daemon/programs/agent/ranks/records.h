@@ -12,7 +12,7 @@ enum { MOST_MASKS_KEPT = 256 };
 struct rank_files {
     const char *directory;
     struct counts offsets;   /* by node: how far its file has been read */
-    struct counts stand_ins; /* see intercept.h */
+    struct counts stand_ins; /* see intercept_variables */
 };
 
 struct rank_fate {

@@ -1,14 +1,11 @@
 /* execute.c - start a run's command, with or without a launcher. */
 #include "agent/run/active_run.h"
 
-#include "agent/ranks/intercept.h"
 #include "agent/ranks/placement.h"
 #include "agent/ranks/rank.h"
 #include "agent/shells/pipes.h"
 #include "agent/shells/watch.h"
 #include "campaign/process.h"
-
-#include <string.h>
 
 /* What each rank runs. */
 static struct strings inner_words(const struct active_run *run)

@@ -7,7 +7,6 @@
 
 #include <math.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/wait.h>
 
 #define UNTIMED_ADVICE                                                                             \

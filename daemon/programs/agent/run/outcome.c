@@ -8,7 +8,6 @@
 
 #include <math.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/wait.h>
 
 /* Seconds. While the controller is away the allocation cannot be given back, so it is kept. */

@@ -3,11 +3,7 @@
 
 #include "agent/identity/watch.h"
 #include "agent/job/setup.h"
-#include "campaign/files.h"
-#include "launch/launch.h"
-#include "launch/spec.h"
 
-#include <string.h>
 #include <unistd.h>
 
 static int check_product(const struct spec *spec, const char *path, struct error *err)

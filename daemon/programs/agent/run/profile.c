@@ -2,7 +2,6 @@
 #include "agent/run/active_run.h"
 
 #include "agent/job/setup.h"
-#include "campaign/files.h"
 #include "campaign/units.h"
 #include "profilers/artifacts.h"
 #include "profilers/session.h"

@@ -3,7 +3,6 @@
 
 #include "agent/identity/watch.h"
 #include "campaign/clock.h"
-#include "launch/launch.h"
 
 /* For {{repetition}}. */
 static int timed_repetition(const struct active_run *run)

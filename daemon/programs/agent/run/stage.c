@@ -1,12 +1,8 @@
 /* stage.c - fill a run's own directory, and clear it afterwards. */
 #include "agent/run/active_run.h"
 
-#include "campaign/files.h"
-
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define COPY_PATH "/bin/cp"

@@ -7,7 +7,6 @@
 
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Statuses up to this one are the command's answer, such as "nothing found", and no failure. */
 static int highest_answer(const char *name)

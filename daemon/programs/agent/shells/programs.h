@@ -10,7 +10,7 @@
 #define RANKS_VARIABLE "CAMPAIGN_RANKS"
 /* Users set it for a program whose crash is to fail no run. */
 #define MAY_CRASH_VARIABLE "CAMPAIGN_MAY_CRASH"
-/* In the path of a directory of stand-ins: see ranks/intercept.h. */
+/* In the path of a directory of stand-ins: see ranks/rank.h. */
 #define STAND_INS "/.launchers-"
 
 /* A shell adds this to the number of the signal that ended a command. */

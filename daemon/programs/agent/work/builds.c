@@ -4,12 +4,8 @@
 #include "agent/job/setup.h"
 #include "agent/run/active_run.h"
 #include "campaign/clock.h"
-#include "campaign/files.h"
 #include "campaign/process.h"
-#include "launch/launch.h"
-#include "launch/spec.h"
 
-#include <string.h>
 #include <unistd.h>
 
 struct build {

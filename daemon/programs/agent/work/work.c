@@ -1,10 +1,8 @@
 #include "agent/work/work.h"
 
-#include "agent/process/children.h"
 #include "agent/ranks/placement.h"
 #include "agent/ranks/rank.h"
 #include "campaign/clock.h"
-#include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "campaign/places.h"
 #include "campaign/units.h"
@@ -13,7 +11,6 @@
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
