@@ -28,14 +28,6 @@ static const char supervision[] =
     "echo \"the job script ended with exit status $status before it started any run\" >>\"$log\"\n"
     "exit $((status ? status : 1))\n";
 
-static char *write_program(const char *directory, const char *name, const struct text *contents,
-                           struct error *err)
-{
-    AUTO_FREE char *path = path_join(directory, name);
-    return file_replace(path, contents->data, contents->length, 0700, err) < 0 ? NULL
-                                                                               : xstrdup(path);
-}
-
 static void fill_in(struct text *script, const char *template, const char *command)
 {
     for (const char *found; (found = strstr(template, token)); template = found + strlen(token)) {
@@ -56,8 +48,8 @@ char *job_script_write(const struct job_launch *launch, const char *opening, enu
     if (launch->request->script) {
         AUTO_TEXT struct text users = {0};
         fill_in(&users, launch->request->script, command);
-        AUTO_FREE char *written = write_program(directory, USERS_SCRIPT, &users, err);
-        if (!written)
+        AUTO_FREE char *path = path_join(directory, USERS_SCRIPT);
+        if (file_replace(path, users.data, users.length, 0700, err) < 0)
             return NULL;
         AUTO_FREE char *arguments = shell_join((char *[]){directory, agent, NULL});
         text_printf(&script, "set -- %s\ntrap %s TERM\n%s", arguments,
@@ -67,5 +59,6 @@ char *job_script_write(const struct job_launch *launch, const char *opening, enu
         text_printf(&script, "exec %s\n", command);
     }
     AUTO_FREE char *name = xformat("%s" JOB_SCRIPT_SUFFIX, launch->key);
-    return write_program(directory, name, &script, err);
+    AUTO_FREE char *path = path_join(directory, name);
+    return file_replace(path, script.data, script.length, 0700, err) < 0 ? NULL : xstrdup(path);
 }

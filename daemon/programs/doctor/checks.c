@@ -232,8 +232,7 @@ void check_mpi(struct examination *examination)
 
 void check_profilers(struct examination *examination)
 {
-    AUTO_ARENA struct arena arena = {0};
-    struct profiler_site site = {examination->environment, "/", .arena = &arena};
+    struct profiler_site site = {examination->environment, "/", .arena = examination->arena};
     struct profile_settings settings = BLANK(profile_settings);
     for (settings.tool = TOOL_PERF; settings.tool < TOOL_CUSTOM; settings.tool++) {
         const char *tool = profile_tool_names[settings.tool];

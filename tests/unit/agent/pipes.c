@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "agent/shells/pipes.h"
+#include "agent/shells/watch.h"
 #include "campaign/process.h"
 
 #include <string.h>

@@ -34,16 +34,11 @@ static int compose(struct recipe *recipe, const struct watch *watch, const struc
     }
     /* Other configurations may edit the mirror's scripts in their own way. */
     recipe->varies = found.edits_scripts;
-    return expand_hook(recipe, "before_each", spec->before_each, placeholders, &recipe->before_each,
-                       err);
-}
-
-static int fill(struct recipe *recipe, const struct watch *watch, const struct launch_site *site,
-                const struct placeholders *placeholders, struct error *err)
-{
-    const struct spec *spec = recipe->spec;
-    if (compose(recipe, watch, site, placeholders, err) < 0 ||
-        criteria_compile(spec, placeholders, &recipe->arena, &recipe->criteria, err) < 0 ||
+    if (expand_hook(recipe, "before_each", spec->before_each, placeholders, &recipe->before_each,
+                    err) < 0)
+        return -1;
+    spec = recipe->spec;
+    if (criteria_compile(spec, placeholders, &recipe->arena, &recipe->criteria, err) < 0 ||
         expand_hook(recipe, "after_each", spec->after_each, placeholders, &recipe->after_each,
                     err) < 0)
         return -1;
@@ -82,8 +77,8 @@ struct recipe *recipe_obtain(struct job *job, struct lease *lease, int repetitio
     const struct spec *spec = recipe->spec = lease_spec(&job->leases, lease, &recipe->arena, err);
     AUTO_FREE char *number = xformat("%d", repetition);
     struct launch_site site = recipe_site(job, lease);
-    if (!spec || fill(recipe, lease->watch, &site,
-                      &(struct placeholders){spec->values, number, run_directory}, err) < 0) {
+    if (!spec || compose(recipe, lease->watch, &site,
+                         &(struct placeholders){spec->values, number, run_directory}, err) < 0) {
         recipe_destroy(recipe);
         return NULL;
     }

@@ -93,21 +93,15 @@ static bool begins_earlier(struct subject subject, const char *at)
     return false;
 }
 
-static ptrdiff_t count_digits_before(struct subject subject, const char *at, ptrdiff_t from)
-{
-    ptrdiff_t count = 0;
-    while (is_digit(byte_at(subject, at, from - 1 - count)))
-        count++;
-    return count;
-}
-
 /* Whether a comma at `at` may group thousands or mark decimals, as in 1,234.5 or 1.234,5. One
  * between 0.5 and 2.5 can only separate them. */
 static bool is_ambiguous_comma(struct subject subject, const char *at, ptrdiff_t distance)
 {
     if (byte_at(subject, at, distance) != ',')
         return false;
-    ptrdiff_t left = count_digits_before(subject, at, distance);
+    ptrdiff_t left = 0;
+    while (is_digit(byte_at(subject, at, distance - 1 - left)))
+        left++;
     ptrdiff_t right = count_digits(subject, at, distance + 1);
     bool point_left = byte_at(subject, at, distance - left - 1) == '.';
     bool point_right = byte_at(subject, at, distance + right + 1) == '.' &&

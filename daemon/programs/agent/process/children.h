@@ -1,4 +1,4 @@
-/* children.h - find and end all that a subreaper has started.
+/* children.h - start processes, and as their subreaper find and end all that they start.
  * Whatever session or group a descendant has moved to, it becomes our child when its parent
  * dies. So only children are ever signalled, and no pid can be reused under us. */
 #pragma once
@@ -7,6 +7,7 @@
 #include "campaign/error.h"
 
 #include <stdbool.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 /* Starts as {0}; its owner frees `items`. */
@@ -49,3 +50,27 @@ void detach_descriptors(void);
 int detach_process(struct error *err);
 /* Also closes the descriptor. */
 void detach_confirm(int fd, const char *identity);
+
+/* ---- Starting one in a given directory, and under given limits ---- */
+
+/* What a process inherits besides its environment. */
+struct limits {
+    mode_t umask;
+    unsigned changed; /* a bit for each resource that differs from the agent's own */
+    struct rlimit resources[RLIM_NLIMITS];
+};
+
+/* Those of this process, with nothing marked as changed. */
+struct limits limits_current(void);
+
+struct spawn {
+    const char *path;
+    char *const *argv;
+    char *const *environment;
+    const char *directory;
+    const struct limits *limits;
+};
+
+/* The child gets a process group of its own, no blocked signal, these two descriptors as its
+ * standard output and error, and SIGTERM if the caller dies. Returns its pid, or -1. */
+pid_t spawn_process(const struct spawn *spawn, const int streams[2], struct error *err);

@@ -5,7 +5,6 @@
 
 #include "agent/output/log.h"
 #include "agent/process/children.h"
-#include "agent/process/spawn.h"
 
 struct supervisor {
     int signals;

@@ -1,6 +1,6 @@
 #include "agent/ranks/rank.h"
-#include "agent/shells/pipes.h"
 #include "agent/shells/programs.h"
+#include "agent/shells/watch.h"
 #include "campaign/files.h"
 #include "campaign/process.h"
 #include "core/syntax/launcher_line.h"

@@ -25,9 +25,7 @@
 void rank_wrap(const char *executable, const struct rank_orders *orders, char *const *command,
                struct strings *argv)
 {
-    strings_add(argv, executable);
-    strings_add(argv, "rank");
-    strings_add(argv, orders->directory);
+    strings_add_all(argv, (char *[]){(char *)executable, "rank", (char *)orders->directory, NULL});
     strings_add_owned(argv, xformat("%d.%d", orders->run, orders->launch));
     strings_add_owned(argv, xformat("%d", orders->gpus));
     strings_add(argv, orders->picks_gpus ? "pick" : "given");
@@ -106,12 +104,6 @@ static int own_rank(void)
     return number_from(
         (const char *[]){"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", NULL},
         VARIABLE_RANK);
-}
-
-static int world_size(void)
-{
-    return number_from((const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", NULL},
-                       VARIABLE_WORLD_SIZE);
 }
 
 static int local_rank(void)
@@ -285,8 +277,10 @@ int rank_main(char **words)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
     AUTO_CLOSE int records = open_records(orders.directory);
+    int size = number_from((const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", NULL},
+                           VARIABLE_WORLD_SIZE);
     /* A start without an end is all that a wrapper leaves if it is killed. */
-    append(records, &orders, RANK_STARTED, (union rank_event){.started.size = world_size()});
+    append(records, &orders, RANK_STARTED, (union rank_event){.started.size = size});
     watch_shells(words[RANK_ORDER_WORDS], &orders);
     double started = clock_monotonic();
     pid_t rank = fork();

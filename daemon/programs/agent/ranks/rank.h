@@ -25,7 +25,7 @@ enum { RANK_ORDER_WORDS = 4 };
  * appends its start and its end to DIRECTORY/NODE, if it can, and ends as the command did. */
 int rank_main(char **words);
 
-/* The reports of failures that a shell may pass over: those of shells/pipes.h and shells/watch.h.
+/* The reports of failures that a shell may pass over: see shells/watch.h.
  * `campaign-agent pipe DIRECTORY RUN STATUS NAME cut|whole`, from DIRECTORY on. */
 int rank_pipe_main(char **words);
 /* `campaign-agent crash RUN:DIRECTORY STATUS NAME SCRIPT`, from RUN on. */

@@ -3,7 +3,6 @@
 
 #include "agent/ranks/placement.h"
 #include "agent/ranks/rank.h"
-#include "agent/shells/pipes.h"
 #include "agent/shells/watch.h"
 #include "campaign/process.h"
 

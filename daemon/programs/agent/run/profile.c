@@ -103,9 +103,7 @@ static void record(struct active_run *run, const char *directory)
 {
     const struct launch *launch = &run->recipe->launch;
     AUTO_STRINGS struct strings command = {0};
-    strings_add(&command, run->job->executable);
-    strings_add(&command, "profile");
-    strings_add(&command, directory);
+    strings_add_all(&command, (char *[]){run->job->executable, "profile", (char *)directory, NULL});
     strings_add_all(&command, launch->inner.items);
     run->profiled_command = command.items;
     execute_command(run);

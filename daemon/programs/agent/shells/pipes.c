@@ -1,4 +1,4 @@
-#include "agent/shells/pipes.h"
+#include "agent/shells/watch.h"
 
 #include "agent/shells/programs.h"
 #include "campaign/files.h"

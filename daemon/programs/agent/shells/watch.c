@@ -18,10 +18,8 @@ static int library_descriptor(void)
         return file;
     file = memfd_create("campaign-shell-watch", MFD_CLOEXEC);
     size_t size = (uintptr_t)watch_library_end - (uintptr_t)watch_library;
-    if (file >= 0 && write_all(file, watch_library, size) < 0) {
-        close(file);
-        file = -1;
-    }
+    if (file >= 0 && write_all(file, watch_library, size) < 0)
+        close_variable(&file);
     return file;
 }
 

@@ -112,14 +112,6 @@ static void adopt_limits(struct limits *limits, const struct plan_header *plan)
     limits->changed |= 1U << RLIMIT_STACK;
 }
 
-/* The seconds that the job script took before it started us. */
-static double time_used(void)
-{
-    const char *text = getenv("CAMPAIGN_ELAPSED");
-    double seconds = 0;
-    return text && parse_real(text, &seconds) ? fmax(seconds, 0) : 0;
-}
-
 static void adopt_duration(struct job *job, double started)
 {
     struct plan_header *plan = &job->plan;
@@ -153,7 +145,9 @@ static int read_plan(struct job *job, double started, struct error *err)
     /* A script's own `ulimit` and `umask` stand. */
     if (!job->leases.in_script)
         adopt_limits(&job->limits, &job->plan);
-    adopt_duration(job, started - (job->leases.in_script ? time_used() : 0));
+    const char *elapsed = job->leases.in_script ? getenv("CAMPAIGN_ELAPSED") : NULL;
+    double used = 0; /* by the job script, before it started us */
+    adopt_duration(job, started - (elapsed && parse_real(elapsed, &used) ? fmax(used, 0) : 0));
     ledgers_open(&job->ledgers, &job->plan, job->directory, job->allocation.cluster);
     job->ranks.directory = arena_keep(&job->arena, path_join(job->directory, "ranks"));
     return directory_create(job->ranks.directory, err);
