@@ -1,5 +1,7 @@
 campaign_library(agent base os stats core launch identity profilers schedulers)
 campaign_helper(campaign-agent agent)
+# Bound lazily, it would fetch back the tables of symbols that work.c sheds.
+target_link_options(campaign-agent PRIVATE LINKER:-z,now)
 
 # The agent holds this library as bytes. It is loaded into shells, which have no sanitizer.
 add_library(shell-watch MODULE shells/preload/library.c shells/programs.c)
