@@ -39,14 +39,6 @@ RECORD(named_figure, NAMED_FIGURE, "Null in a pair that lacks this side.");
     F(TEXTS, new, REQUIRED)
 RECORD(difference, DIFFERENCE, "Lists what only each side has.");
 
-/* The members of an object as they were written, which is how differences show them. */
-#define NAMED_JSON(F)                                                                              \
-    F(TEXT, name, REQUIRED)                                                                        \
-    F(JSON, value, NULLABLE)
-RECORD(named_json, NAMED_JSON, .bare = true);
-#define WRITTEN_MAP(F) F(MAP(named_json), members, REQUIRED)
-RECORD(written_map, WRITTEN_MAP, .bare = true);
-
 #define CONTRAST(F)                                                                                \
     F(TEXT, reason, NULLABLE, "Why there is no verdict, or what it rests on.")                     \
     F(RECORD(estimate), ratio, NULLABLE, "New over base, whichever way is better.")                \

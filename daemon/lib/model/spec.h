@@ -81,7 +81,7 @@ enum better { BETTER_UNSAID, BETTER_LOWER, BETTER_HIGHER, BETTER_COUNT };
 ENUM_NAMES(better, BETTER_COUNT, NULL, "lower", "higher");
 
 #define METRIC_DEFINITION(F)                                                                       \
-    F(TEXT, name, REQUIRED)                                                                        \
+    F(TEXT, name, OPTIONAL)                                                                        \
     F(TEXT, pattern, REQUIRED)                                                                     \
     F(TEXT, from, OPTIONAL)                                                                        \
     F(ENUM(take), take, OPTIONAL)                                                                  \
@@ -127,7 +127,7 @@ RECORD(inherited_result, INHERITED_RESULT, .bare = true);
     F(TEXT, setup, OPTIONAL)                                                                       \
     F(TEXT, before_each, OPTIONAL)                                                                 \
     F(TEXT, after_each, OPTIONAL)                                                                  \
-    F(INT, warmup, OPTIONAL, .unset = -1)                                                          \
+    F(INT, warmup, OPTIONAL)                                                                       \
     F(POSITIVE, timeout, OPTIONAL)                                                                 \
     F(POSITIVE, delay, OPTIONAL)                                                                   \
     F(INT64, max_output, OPTIONAL, "In MiB; 0 for no limit.", .unset = -1)                         \

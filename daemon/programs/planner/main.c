@@ -50,7 +50,7 @@ static void answer_for_storing(struct planner *planner)
                                             .group = configuration->group,
                                             .build = spec->build.id,
                                             .cores = configuration->cores,
-                                            .warmups = spec->warmup < 0 ? 0 : spec->warmup,
+                                            .warmups = spec->warmup,
                                             .series = configuration->series,
                                             .scale = configuration->scale,
                                             .reference = configuration->reference,
@@ -126,7 +126,7 @@ static int answer_for_dry_run(struct planner *planner, struct result_file_list r
             .repetitions = configuration->rule,
             .afresh = spec->afresh,
             .profile = spec->profile,
-            .warmup = spec->warmup < 0 ? 0 : spec->warmup,
+            .warmup = spec->warmup,
             .job = configuration->group + 1};
         if (preview_describe(planner->preview, spec, &scratch, &entry.launch, err) < 0)
             return -1;

@@ -89,7 +89,7 @@ static void add_lease(struct leases *leases, const struct lease_line *line, int6
                             .identity = arena_text(leases->arena, line->identity),
                             .goes_first = line->goes_first,
                             .build = line->builds ? spec->build.id : 0,
-                            .warmups = spec->warmup < 0 ? 0 : spec->warmup,
+                            .warmups = spec->warmup,
                             .delay = spec->delay};
     lease->progress.profiles = profiled_runs(spec);
     leases->in_script |= spec->in_script;

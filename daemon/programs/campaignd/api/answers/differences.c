@@ -3,7 +3,6 @@
 
 #include "campaign/files.h"
 #include "campaign/text.h"
-#include "campaign/units.h"
 #include "store/pins.h"
 #include "store/provenance.h"
 
@@ -40,24 +39,26 @@ static const char *command_text(struct arena *arena, const struct command_source
                                 : command->text;
 }
 
-static const char *count_text(struct arena *arena, int count)
+/* A default that is spelt out makes no difference. */
+static const char *metric_text(struct arena *arena, struct metric_definition metric)
 {
-    return count < 0 ? NULL : arena_format(arena, "%d", count);
+    metric.name = NULL;
+    metric.from = string_equals(metric.from, "stdout") ? NULL : metric.from;
+    metric.take = metric.take == TAKE_LAST ? TAKE_UNSAID : metric.take;
+    metric.better = metric.better == BETTER_LOWER ? BETTER_UNSAID : metric.better;
+    return arena_keep(arena, record_dump(metric_definition, &metric));
 }
 
+/* Its JSON is written anew, so the order of the keys in a stored spec does not count. */
 static void note_definition(struct facts *facts, const struct spec *spec)
 {
     struct arena *arena = &facts->arena;
     FOR_EACH (parameter, spec->parameters)
-        note_named(facts, "parameter", parameter->name,
-                   parameter->text ? parameter->text : format_number(parameter->number).text);
+        note_named(facts, "parameter", parameter->name, text_named(spec->values, parameter->name));
     FOR_EACH (variable, spec->environment)
         note_named(facts, "variable", variable->name, variable->value);
-    struct written_map metrics;
-    struct error none;
-    record_parse(written_map, &metrics, spec->metrics_text, arena, &none);
-    FOR_EACH (metric, metrics.members)
-        note_named(facts, "metric", metric->name, metric->value);
+    FOR_EACH (metric, spec->metrics)
+        note_named(facts, "metric", metric->name, metric_text(arena, *metric));
     /* In a spec of format 1, `freeze` has put the path of its copy into the command. */
     const char *written = command_text(arena, &spec->written_command);
     note(facts, "command", written ? written : command_text(arena, &spec->command));
@@ -68,10 +69,10 @@ static void note_definition(struct facts *facts, const struct spec *spec)
         {"stage", spec->stage ? arena_keep(arena, record_dump(stage, spec->stage)) : NULL},
         {"before_each", spec->before_each},
         {"directory", spec->directory},
-        {"warmup", count_text(arena, spec->warmup)},
-        {"ranks", count_text(arena, spec->ranks)},
-        {"threads", count_text(arena, spec->threads)},
-        {"ranks_per_node", count_text(arena, spec->ranks_per_node)}};
+        {"warmup", arena_format(arena, "%d", spec->warmup)},
+        {"ranks", arena_format(arena, "%d", spec->ranks)},
+        {"threads", arena_format(arena, "%d", spec->threads)},
+        {"ranks_per_node", arena_format(arena, "%d", spec->ranks_per_node)}};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (!FIND(spec->parameters, keys[i].name))
             note(facts, keys[i].name, keys[i].value);

@@ -55,7 +55,9 @@ static void send_run(struct request *request, int64_t id)
     struct exporting *self = request->state;
     AUTO_ARENA struct arena arena = {0};
     struct run run;
+    /* The campaign may have grown since its columns were read. */
     if (!store_run(request->store, &arena, request->campaign.id, id, &run) ||
+        (size_t)run.configuration >= self->sheet.points.count ||
         (self->chosen && !self->chosen[run.configuration]))
         return;
     struct run_reply row = run_reply_of(request, &arena, &run);
