@@ -1,7 +1,7 @@
 /* runs.c - tables of runs and of outliers, and a run's output made safe to show. */
 #include "views/views.h"
 
-#include "stats/outliers.h"
+#include "stats/diagnostics.h"
 
 enum { NODES_SHOWN = 2, UNJUDGED_SHOWN = 4 };
 

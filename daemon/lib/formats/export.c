@@ -9,14 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *export_metric(const struct export_sheet *sheet)
-{
-    return sheet->metric ? sheet->metric : sheet->heading.primary;
-}
-
 static bool wants(const struct export_sheet *sheet, const char *metric)
 {
-    return !sheet->metric || string_equals(sheet->metric, metric);
+    return sheet->every_metric || string_equals(sheet->metric, metric);
 }
 
 /* ---- Warnings ---- */
@@ -78,6 +73,19 @@ static void add_words(struct cells *cells, const char *title, struct texts words
     add_text(cells, title, text.data);
 }
 
+/* Frees the cells. */
+static void write_cells(const struct export_sheet *sheet, struct text *out, struct cells *cells)
+{
+    if (sheet->format == EXPORT_CSV)
+        csv_write_row(out, &cells->list);
+    else if (cells->titles)
+        markdown_write_header(out, &cells->list);
+    else
+        markdown_write_row(out, &cells->list);
+    strings_free(&cells->list);
+    arena_free(&cells->arena);
+}
+
 /* The user's names come last, so that it is they that give way to a title that is taken. */
 static void add_named(struct cells *cells, const char *kind, const char *name, const char *text)
 {
@@ -92,9 +100,12 @@ static void add_point(struct cells *cells, const struct points *points, size_t p
         add_named(cells, "parameter", column->name, column->values[position]);
 }
 
-static void run_cells(const struct export_sheet *sheet, struct cells *cells, size_t position,
-                      const struct run_reply *run)
+/* Without a run, the titles. */
+static void write_run(const struct export_sheet *sheet, struct text *out, size_t position,
+                      const struct run_reply *given)
 {
+    const struct run_reply *run = given ? given : &BLANK(run_reply);
+    struct cells *cells = &(struct cells){.titles = !given};
     add_number(cells, "run", (double)run->id);
     add_text(cells, "configuration", run->configuration);
     add_text(cells, "kind", run_kind_names[run->kind]);
@@ -113,6 +124,7 @@ static void run_cells(const struct export_sheet *sheet, struct cells *cells, siz
         if (wants(sheet, metric->name))
             add_named(cells, "metric", metric->name,
                       number_cell(number_named(run->metrics, metric->name)).text);
+    write_cells(sheet, out, cells);
 }
 
 static void summary_cells(const struct export_sheet *sheet, struct cells *cells, size_t position,
@@ -205,19 +217,6 @@ static void readable_cells(const struct export_sheet *sheet, struct cells *cells
 
 /* ---- Formats ---- */
 
-/* Frees the cells. */
-static void write_cells(const struct export_sheet *sheet, struct text *out, struct cells *cells)
-{
-    if (sheet->format == EXPORT_CSV)
-        csv_write_row(out, &cells->list);
-    else if (cells->titles)
-        markdown_write_header(out, &cells->list);
-    else
-        markdown_write_row(out, &cells->list);
-    strings_free(&cells->list);
-    arena_free(&cells->arena);
-}
-
 /* Without an entry, the titles. */
 static void write_summary(const struct export_sheet *sheet, struct text *out, size_t position,
                           const struct configuration_result *entry)
@@ -225,7 +224,7 @@ static void write_summary(const struct export_sheet *sheet, struct text *out, si
     struct configuration_result row = entry ? *entry : BLANK(configuration_result);
     bool csv = sheet->format == EXPORT_CSV;
     FOR_EACH (metric, sheet->heading.metrics) {
-        if (!string_equals(metric->name, export_metric(sheet)) &&
+        if (!string_equals(metric->name, sheet->metric) &&
             !(csv && wants(sheet, metric->name) && summary_in(&row, metric->name)))
             continue;
         struct cells cells = {.titles = !entry};
@@ -235,15 +234,6 @@ static void write_summary(const struct export_sheet *sheet, struct text *out, si
             readable_cells(sheet, &cells, &row, metric);
         write_cells(sheet, out, &cells);
     }
-}
-
-/* Without a run, the titles. */
-static void write_run(const struct export_sheet *sheet, struct text *out, size_t position,
-                      const struct run_reply *run)
-{
-    struct cells cells = {.titles = !run};
-    run_cells(sheet, &cells, position, run ? run : &BLANK(run_reply));
-    write_cells(sheet, out, &cells);
 }
 
 /* Frees the dump. */
@@ -268,8 +258,8 @@ static struct texts names_given_up(struct arena *arena, const struct export_shee
 static void write_extrap_line(struct export_sheet *sheet, struct text *out, size_t position,
                               const struct run_reply *run)
 {
-    struct extrap_sample line = {.metric = export_metric(sheet),
-                                 .value = number_named(run->metrics, export_metric(sheet))};
+    struct extrap_sample line = {.metric = sheet->metric,
+                                 .value = number_named(run->metrics, sheet->metric)};
     if (isnan(line.value) || run->excluded || run->kind != RUN_TIMED || run->outcome != RUN_OK)
         return;
     AUTO_ARENA struct arena arena = {0};
@@ -300,19 +290,10 @@ static void write_title(const struct export_sheet *sheet, struct text *out)
                 campaign_state_names[sheet->heading.campaign.state]);
     if (!sheet->of_runs) {
         text_append(out, ": ");
-        markdown_write_text(out, export_metric(sheet));
+        markdown_write_text(out, sheet->metric);
         text_append(out, ", with 95% intervals");
     }
     text_append(out, "\n\n");
-}
-
-int export_check(struct export_sheet *sheet, struct error *err)
-{
-    if (sheet->format == EXPORT_EXTRAP && !points_choose_axes(&sheet->points))
-        return error_set(err, ERROR_CONFLICT,
-                         "Extra-P needs a parameter that takes several numbers, and this campaign "
-                         "has none; use csv or json");
-    return 0;
 }
 
 void export_begin(struct export_sheet *sheet, struct text *out)

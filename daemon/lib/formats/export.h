@@ -3,8 +3,29 @@
 #pragma once
 
 #include "campaign/text.h"
-#include "formats/points.h"
-#include "model/export.h"
+#include "model/results.h"
+
+struct point_column {
+    const char *name;
+    const char **values; /* by position; NULL where a configuration has none */
+    bool is_swept;    /* the variant or a parameter, rather than a size that follows from those */
+    bool tells_apart; /* see points_choose_axes */
+    bool is_numeric;
+};
+
+/* The configurations as columns. Starts as {.count = their number}. */
+struct points {
+    size_t count;
+    LIST_OF(point_columns, struct point_column) columns;
+};
+
+void points_add(struct arena *arena, struct points *points, size_t position,
+                const struct spec *spec);
+
+/* Marks the swept columns that it takes to tell the configurations apart, preferring sizes and then
+ * numbers. One that is constant, or is zipped with another, adds nothing. Returns how many of them
+ * are numeric. */
+size_t points_choose_axes(struct points *points);
 
 enum export_format {
     EXPORT_CSV,
@@ -21,14 +42,12 @@ struct export_sheet {
     struct heading heading;
     struct warning_list warnings; /* that weaken all the campaign's figures */
     struct named_figure *figures; /* by position, where rows are not configurations; or zeros */
-    const char *metric;           /* the one that was asked for, or NULL */
+    const char *metric;           /* the one that was asked for, or else the primary one */
+    bool every_metric;            /* none was asked for */
     struct points points;
     size_t rows; /* so far, in JSON or for Extra-P */
 };
 
-/* The one that was asked for, or else the primary one. */
-const char *export_metric(const struct export_sheet *sheet);
-int export_check(struct export_sheet *sheet, struct error *err);
 void export_begin(struct export_sheet *sheet, struct text *out);
 void export_run(struct export_sheet *sheet, struct text *out, size_t position,
                 const struct run_reply *run);

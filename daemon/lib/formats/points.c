@@ -1,4 +1,5 @@
-#include "formats/points.h"
+/* points.c - a campaign's parameters, variants and sizes as columns: see export.h. */
+#include "formats/export.h"
 
 #include "campaign/table.h"
 #include "campaign/units.h"
@@ -25,8 +26,7 @@ void points_add(struct arena *arena, struct points *points, size_t position,
     set_value(arena, points, "ranks", position, format_number(spec->ranks).text);
     set_value(arena, points, "threads", position, format_number(spec->threads).text);
     FOR_EACH (parameter, spec->parameters) {
-        struct label number = format_number(parameter->number);
-        const char *text = parameter->text ? parameter->text : number.text;
+        const char *text = text_named(spec->values, parameter->name);
         set_value(arena, points, parameter->name, position, text)->is_swept = true;
     }
 }

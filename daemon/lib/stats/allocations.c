@@ -3,8 +3,8 @@
 #include "campaign/memory.h"
 #include "stats/diagnostics.h"
 #include "stats/laws.h"
-#include "stats/order.h"
 #include "stats/stopping.h"
+#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -156,25 +156,19 @@ static double precision_by_noise(const struct side *side)
     return student_factor(all->count - 1) * error / fabs(side->median.value);
 }
 
-static bool is_settled(const struct side *side, size_t spread, double tick, double target)
-{
-    if (side->allocations.count < spread || isnan(side->median.low))
-        return false;
-    if (stopping_precision(side->median, tick) <= target ||
-        side->median.high - side->median.low <= tick)
-        return true;
-    /* What stands in the way may be the allocations themselves, which more runs do not change. */
-    double by_allocations = student_factor(side->levels.count - 1) * sqrt(side->levels.variance);
-    return spread < ENOUGH_ALLOCATIONS && by_allocations > target &&
-           precision_by_noise(side) <= fmax(target, LEAST_SHARE_OF_NOISE * by_allocations);
-}
-
 bool allocations_suffice(struct measurements runs, size_t spread, double tick, double target)
 {
     struct side side = side_of(runs, (struct sampling){INTERVAL_SEQUENTIAL, true});
-    bool settled = is_settled(&side, spread, tick, target);
-    allocations_free(&side.allocations);
-    return settled;
+    AUTO_ALLOCATIONS struct allocation_list allocations = side.allocations;
+    if (allocations.count < spread || isnan(side.median.low))
+        return false;
+    if (stopping_precision(side.median, tick) <= target ||
+        side.median.high - side.median.low <= tick)
+        return true;
+    /* What stands in the way may be the allocations themselves, which more runs do not change. */
+    double by_allocations = student_factor(side.levels.count - 1) * sqrt(side.levels.variance);
+    return spread < ENOUGH_ALLOCATIONS && by_allocations > target &&
+           precision_by_noise(&side) <= fmax(target, LEAST_SHARE_OF_NOISE * by_allocations);
 }
 
 static bool lies_mostly_in(const struct allocation_list *own, const struct allocation_list *other)

@@ -3,9 +3,10 @@
 #include "campaign/memory.h"
 #include "stats/diagnostics.h"
 #include "stats/laws.h"
-#include "stats/order.h"
+#include "stats/summary.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* The n * m contrasts of two ascending samples, which are never written out. */
 struct contrasts {
@@ -164,11 +165,12 @@ struct comparison compare_samples(struct measurements a, struct measurements b, 
     struct contrasts all = {sorted_a, sorted_b, a.n, b.n, sorted_a[0] > 0 && sorted_b[0] > 0};
     double ties = 0;
     found.u = count_pairs(&all, &ties);
-    AUTO_U_LAW struct u_law untied = u_law_untied(a.n, b.n);
+    struct u_law untied = u_law_untied(a.n, b.n);
     struct u_law law = ties > 0 ? u_law_normal(a.n, b.n, ties) : untied;
     found.p = fmin(2 * u_law_at_most(&law, fmin(found.u, law.pairs - found.u)), 1);
     *(all.ratios ? &found.ratio : &found.difference) =
         estimate_of(&all, u_law_rank(&untied, alpha));
+    free(untied.cumulative);
     found.base = fabs(order_quantile(sorted_a, a.n, 0.5));
     found.unit = unit_of(&all);
     found.gap = gap_of(a, b, all.ratios, found.unit);
@@ -268,20 +270,16 @@ static double or_by_size(double by_ranks, const struct comparison *comparison, s
     return fmin(by_ranks, p * (double)count);
 }
 
-static bool leans(const struct comparison *comparison, double p, enum verdict direction,
-                  struct verdict_terms terms)
-{
-    return compare_verdict(compare_change(comparison), p, terms) == direction;
-}
-
 static void adjust_together(struct comparison *all, size_t count, size_t tested,
                             enum verdict direction, struct verdict_terms terms)
 {
     AUTO_FREE double *p = xcalloc(count, sizeof *p);
     for (size_t i = 0; i < count; i++) {
-        if (leans(&all[i], all[i].adjusted_p, direction, terms))
+        struct estimate change = compare_change(&all[i]);
+        if (compare_verdict(change, all[i].adjusted_p, terms) == direction)
             return;
-        p[i] = leans(&all[i], rank_p(&all[i]), direction, terms) ? rank_p(&all[i]) : INFINITY;
+        double alone = rank_p(&all[i]);
+        p[i] = compare_verdict(change, alone, terms) == direction ? alone : INFINITY;
     }
     AUTO_FREE size_t *order = order_positions(p, count);
     double lowest = INFINITY;
@@ -313,4 +311,58 @@ double family_adjust_alone(const struct comparison *comparison, size_t count, do
 {
     double by_ranks = rank_p(comparison) * (double)count;
     return or_by_size(by_ranks > 1 ? 1 : by_ranks, comparison, count, noise, alpha);
+}
+
+enum { FEWEST_A_SIDE = 3 };
+
+static double one_sided_p(const struct node *node, const double *ranks, size_t total, double ties)
+{
+    size_t on = node->run_count;
+    if (on < FEWEST_A_SIDE || total - on < FEWEST_A_SIDE)
+        return NAN;
+    double u = -(double)on * (double)(on + 1) / 2;
+    for (size_t i = 0; i < on; i++)
+        u += ranks[node->runs[i]];
+    struct u_law law = u_law_normal(on, total - on, ties);
+    return u_law_at_most(&law, law.pairs - u);
+}
+
+/* The value at position k of what is left of `all` without `taken`. Both are ascending. */
+static double remaining_at(const double *all, const double *taken, size_t taken_count, size_t k)
+{
+    for (size_t i = 0; i < taken_count && taken[i] <= all[k]; i++)
+        k++;
+    return all[k];
+}
+
+/* Costs no more than the node's own runs, however many others there are. */
+static double median_ratio(const struct node *node, const double *costs, const double *sorted,
+                           size_t total)
+{
+    size_t on = node->run_count;
+    size_t off = total - on;
+    AUTO_FREE double *own = xcalloc(on, sizeof *own);
+    for (size_t i = 0; i < on; i++)
+        own[i] = costs[node->runs[i]];
+    AUTO_FREE double *taken = order_sorted(own, on);
+    return 2 * order_quantile(taken, on, 0.5) /
+           (remaining_at(sorted, taken, on, (off - 1) / 2) +
+            remaining_at(sorted, taken, on, off / 2));
+}
+
+void nodes_judge(const double *costs, size_t run_count, struct node *nodes, size_t node_count)
+{
+    AUTO_FREE double *sorted = order_sorted(costs, run_count);
+    AUTO_FREE double *ranks = xcalloc(run_count, sizeof *ranks);
+    AUTO_FREE double *p = xcalloc(node_count, sizeof *p);
+    double ties = order_ranks(costs, run_count, ranks);
+    for (size_t i = 0; i < node_count; i++)
+        p[i] = one_sided_p(&nodes[i], ranks, run_count, ties);
+    compare_holm(p, node_count);
+    for (size_t i = 0; i < node_count; i++) {
+        struct node *node = &nodes[i];
+        node->p = p[i];
+        node->ratio = p[i] <= COMPARE_ALPHA ? median_ratio(node, costs, sorted, run_count) : NAN;
+        node->slow = node->ratio > 1 + COMPARE_THRESHOLD;
+    }
 }

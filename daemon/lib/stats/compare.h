@@ -68,3 +68,17 @@ void family_adjust(struct comparison *all, size_t count, struct verdict_terms te
 /* The adjusted p of one among `count` whose order is not known, so that each pays in full. */
 double family_adjust_alone(const struct comparison *comparison, size_t count, double noise,
                            double alpha);
+
+/* A node, which is slow if the runs on it lie above all the others. */
+struct node {
+    size_t *runs; /* the positions of those that used it, each once */
+    size_t run_count;
+
+    /* What nodes_judge finds. */
+    double p;     /* adjusted for the number of nodes; NAN with too few runs on it or off it */
+    double ratio; /* of the median cost on it to that off it; NAN unless p is significant */
+    bool slow;
+};
+
+/* A run's cost is its time over the median of its configuration. */
+void nodes_judge(const double *costs, size_t run_count, struct node *nodes, size_t node_count);

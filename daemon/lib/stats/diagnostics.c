@@ -1,10 +1,111 @@
 #include "stats/diagnostics.h"
 
 #include "campaign/memory.h"
-#include "stats/order.h"
-#include "stats/outliers.h"
+#include "stats/summary.h"
 
 #include <math.h>
+
+enum { FEWEST_FOR_MODES = 11, SMALLEST_GROUP = 3 };
+
+/* Turns the MAD of normal data into its standard deviation. */
+static const double MAD_TO_SIGMA = 1.4826;
+/* Differences below these fractions of the median interest nobody, however quiet the runs. */
+static const double LEAST_SPREAD = 0.002;
+static const double LEAST_GAP = 0.01;
+
+/* A value beyond `reach` from `centre` is odd. */
+struct fence {
+    double centre;
+    double reach;
+};
+
+/* The MAD of a few values is often far too small, so the factor grows as n shrinks. */
+static struct fence fence_around(const double *sorted, size_t n, double tick)
+{
+    if (n < OUTLIERS_FEWEST)
+        return (struct fence){.reach = INFINITY};
+    double median = order_quantile(sorted, n, 0.5);
+    double spread =
+        fmax(MAD_TO_SIGMA * order_mad(sorted, n), fmax(tick, LEAST_SPREAD * fabs(median)));
+    return (struct fence){.centre = median, .reach = (4.5 + 30.0 / (double)(n - 3)) * spread};
+}
+
+static bool is_beyond(struct fence fence, double value)
+{
+    return fabs(value - fence.centre) > fence.reach;
+}
+
+/* This percentage of n, rounded up, plus `extra`; but no fewer than make a group. */
+static size_t group_size(size_t n, size_t percent, size_t extra)
+{
+    size_t size = (n * percent + 99) / 100 + extra;
+    return size > SMALLEST_GROUP ? size : SMALLEST_GROUP;
+}
+
+static double middle_half_width(const double *sorted, size_t n)
+{
+    return sorted[n - 1 - n / 4] - sorted[n / 4];
+}
+
+/* Where the upper mode starts, or 0 if there is one mode. */
+static size_t mode_boundary(const double *sorted, size_t n, double tick)
+{
+    if (n < FEWEST_FOR_MODES)
+        return 0;
+    size_t margin = group_size(n, 15, 0);
+    size_t widest = margin;
+    for (size_t j = margin + 1; j <= n - margin; j++)
+        if (sorted[j] - sorted[j - 1] > sorted[widest] - sorted[widest - 1])
+            widest = j;
+
+    double gap = sorted[widest] - sorted[widest - 1];
+    double widths =
+        middle_half_width(sorted, widest) + middle_half_width(sorted + widest, n - widest);
+    bool apart = gap > (0.3 + 16.0 / (double)n) * widths &&
+                 gap > LEAST_GAP * fabs(order_quantile(sorted, n, 0.5)) && gap > 2.5 * tick;
+    return apart ? widest : 0;
+}
+
+static void mark_one_mode(const double *values, const double *sorted, size_t n, double tick,
+                          enum outlier_mark *marks)
+{
+    struct fence fence = fence_around(sorted, n, tick);
+    size_t below = 0;
+    size_t above = 0;
+    for (size_t i = 0; i < n; i++) {
+        below += is_beyond(fence, values[i]) && values[i] < fence.centre;
+        above += is_beyond(fence, values[i]) && values[i] > fence.centre;
+    }
+    size_t group = group_size(n, 10, 1);
+    enum outlier_mark low = below >= group ? OUTLIER_LOW_GROUP : OUTLIER_FLAGGED;
+    enum outlier_mark high = above >= group ? OUTLIER_HIGH_GROUP : OUTLIER_FLAGGED;
+    for (size_t i = 0; i < n; i++) {
+        enum outlier_mark odd = values[i] < fence.centre ? low : high;
+        marks[i] = is_beyond(fence, values[i]) ? odd : OUTLIER_NONE;
+    }
+}
+
+void outliers_mark(const double *values, size_t n, double tick, enum outlier_mark *marks)
+{
+    AUTO_FREE double *sorted = order_sorted(values, n);
+    size_t boundary = mode_boundary(sorted, n, tick);
+    if (!boundary) {
+        mark_one_mode(values, sorted, n, tick, marks);
+        return;
+    }
+    struct fence lower = fence_around(sorted, boundary, tick);
+    struct fence upper = fence_around(sorted + boundary, n - boundary, tick);
+    for (size_t i = 0; i < n; i++) {
+        struct fence fence = values[i] < sorted[boundary] ? lower : upper;
+        marks[i] = is_beyond(fence, values[i]) ? OUTLIER_FLAGGED : OUTLIER_NONE;
+    }
+}
+
+bool outliers_two_modes(const double *values, size_t n, double tick)
+{
+    AUTO_FREE double *sorted = order_sorted(values, n);
+    return mode_boundary(sorted, n, tick) > 0;
+}
 
 /* The trend test looks at every pair, so longer series are condensed to MOST_POINTS. */
 enum { FEWEST_RUNS = 7, MOST_POINTS = 200 };

@@ -3,11 +3,11 @@
 #include "campaign/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { MOST_EXACT_PAIRS = 2500 };
 
-double normal_tail(double z)
+/* The chance that a standard normal value exceeds z. */
+static double normal_tail(double z)
 {
     return erfc(z / M_SQRT2) / 2;
 }
@@ -54,11 +54,6 @@ struct u_law u_law_untied(size_t n, size_t m)
     for (size_t u = 0; u <= centre; u++)
         counts[u] /= orders;
     return law;
-}
-
-void u_law_free(struct u_law *law)
-{
-    free(law->cumulative);
 }
 
 double u_law_at_most(const struct u_law *law, double u)

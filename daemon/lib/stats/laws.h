@@ -3,8 +3,6 @@
 
 #include <stddef.h>
 
-/* The chance that a standard normal value exceeds z. */
-double normal_tail(double z);
 /* How many standard errors reach to the end of a 95% interval. Needs a degree of freedom. */
 double student_factor(size_t degrees);
 
@@ -15,13 +13,10 @@ struct u_law {
     double *cumulative; /* up to the centre; NULL where the normal form serves */
 };
 
-#define AUTO_U_LAW __attribute__((cleanup(u_law_free)))
-
 /* The normal form. `ties` is what order_ranks returns for both samples together. */
 struct u_law u_law_normal(size_t n, size_t m, double ties);
-/* Without ties: exact for small samples. */
+/* Without ties: exact for small samples. The caller frees `cumulative`. */
 struct u_law u_law_untied(size_t n, size_t m);
-void u_law_free(struct u_law *law);
 /* The chance of at most u, which for an exact law must not lie above the centre. */
 double u_law_at_most(const struct u_law *law, double u);
 /* The largest k with 2 P(U < k) <= alpha. */

@@ -3,7 +3,7 @@
 #include "campaign/memory.h"
 #include "stats/allocations.h"
 #include "stats/laws.h"
-#include "stats/order.h"
+#include "stats/summary.h"
 
 #include <math.h>
 

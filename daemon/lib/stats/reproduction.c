@@ -4,6 +4,41 @@
 
 #include <math.h>
 
+bool failures_rose(struct failure_pair pair)
+{
+    return (double)pair.new.failed *pair.base.ok > (double)pair.base.failed *pair.new.ok;
+}
+
+bool failures_exceed(struct failure_pair pair)
+{
+    if (!pair.base.ok || !pair.new.ok)
+        return false;
+    double expected = ceil((double)pair.base.failed * pair.new.ok / pair.base.ok);
+    return pair.new.failed > fmax(pair.base.failed, expected);
+}
+
+/* The logarithm of the number of ways to put `failed` runs before the last of `ok` runs. */
+static double log_orders(int failed, int ok)
+{
+    return lgamma(failed + ok) - lgamma(failed + 1) - lgamma(ok);
+}
+
+/* Runs go on until enough have succeeded, so given all the failures, those of one side follow a
+ * beta-binomial law. Half the chance of the very outcome counts (mid-p), as the counts are small.
+ */
+double failures_p(struct failure_pair pair)
+{
+    if (!pair.base.ok || !pair.new.ok)
+        return 1;
+    int failed = pair.base.failed + pair.new.failed;
+    double all = log_orders(failed, pair.base.ok + pair.new.ok);
+    double p = 0;
+    for (int k = pair.new.failed; k <= failed; k++)
+        p += exp(log_orders(k, pair.new.ok) + log_orders(failed - k, pair.base.ok) - all) /
+             (k == pair.new.failed ? 2 : 1);
+    return p;
+}
+
 /* It fails a gate whatever the new program does, so it may err less often than a verdict. */
 static const double RERUN_ALPHA = 0.01;
 /* Other work on a machine lasts for whole campaigns, so that no test sees it as chance. Where it

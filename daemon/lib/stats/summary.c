@@ -1,26 +1,105 @@
 #include "stats/summary.h"
 
 #include "campaign/memory.h"
-#include "stats/order.h"
-#include "stats/stopping.h"
 
+#include <assert.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-/* Summed as offsets from the first, so that equal values have exactly their own mean. */
-static double mean_of(const double *values, size_t n)
+static int ascending(const void *left, const void *right)
 {
-    double sum = 0;
-    for (size_t i = 0; i < n; i++)
-        sum += values[i] - values[0];
-    return values[0] + sum / (double)n;
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
 }
 
-static double stddev_of(const double *values, size_t n, double mean)
+double *order_sorted(const double *values, size_t n)
 {
-    double squares = 0;
+    double *sorted = xcalloc(n, sizeof *sorted);
+    if (n > 0)
+        memcpy(sorted, values, n * sizeof *sorted);
+    qsort(sorted, n, sizeof *sorted, ascending);
+    return sorted;
+}
+
+double order_quantile(const double *sorted, size_t n, double q)
+{
+    assert(n > 0);
+    double position = q * (double)(n - 1);
+    size_t below = (size_t)position;
+    double share = position - (double)below;
+    return share > 0 ? sorted[below] + share * (sorted[below + 1] - sorted[below]) : sorted[below];
+}
+
+double order_mad(const double *sorted, size_t n)
+{
+    double median = order_quantile(sorted, n, 0.5);
+    AUTO_FREE double *distances = xcalloc(n, sizeof *distances);
     for (size_t i = 0; i < n; i++)
-        squares += (values[i] - mean) * (values[i] - mean);
-    return n > 1 ? sqrt(squares / (double)(n - 1)) : NAN;
+        distances[i] = fabs(sorted[i] - median);
+    qsort(distances, n, sizeof *distances, ascending);
+    return order_quantile(distances, n, 0.5);
+}
+
+double order_median(const double *values, size_t n)
+{
+    AUTO_FREE double *sorted = order_sorted(values, n);
+    return n ? order_quantile(sorted, n, 0.5) : NAN;
+}
+
+static int by_value(const void *left, const void *right, void *values)
+{
+    size_t a = *(const size_t *)left;
+    size_t b = *(const size_t *)right;
+    int order = ascending((const double *)values + a, (const double *)values + b);
+    return order ? order : (a > b) - (a < b);
+}
+
+size_t *order_positions(const double *values, size_t n)
+{
+    size_t *positions = xcalloc(n, sizeof *positions);
+    for (size_t i = 0; i < n; i++)
+        positions[i] = i;
+    qsort_r(positions, n, sizeof *positions, by_value, (void *)values);
+    return positions;
+}
+
+double order_ranks(const double *values, size_t n, double *ranks)
+{
+    AUTO_FREE size_t *order = order_positions(values, n);
+    double ties = 0;
+    for (size_t first = 0, end = 0; first < n; first = end) {
+        for (end = first + 1; end < n && values[order[end]] == values[order[first]];)
+            end++;
+        for (size_t i = first; i < end; i++)
+            ranks[order[i]] = (double)(first + end + 1) / 2;
+        double equal = (double)(end - first);
+        ties += equal * equal * equal - equal;
+    }
+    return ties;
+}
+
+double order_autocorrelation(const double *values, size_t n)
+{
+    AUTO_FREE double *ranks = xcalloc(n, sizeof *ranks);
+    order_ranks(values, n, ranks);
+    double mean = ((double)n + 1) / 2;
+    double products = 0;
+    double squares = 0;
+    for (size_t i = 0; i < n; i++) {
+        products += i ? (ranks[i] - mean) * (ranks[i - 1] - mean) : 0;
+        squares += (ranks[i] - mean) * (ranks[i] - mean);
+    }
+    return squares > 0 ? products / squares : 0;
+}
+
+bool all_positive(const double *values, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        if (!(values[i] > 0))
+            return false;
+    return true;
 }
 
 /* Between looks, more values at the same rank only widen the last look's interval. */
@@ -29,27 +108,29 @@ size_t interval_rank(size_t n, enum interval_kind kind)
     return kind == INTERVAL_FIXED ? rank_fixed(n) : look_passed(n).rank;
 }
 
-static struct estimate median_of(const double *sorted, size_t n, enum interval_kind kind)
-{
-    size_t rank = interval_rank(n, kind);
-    return (struct estimate){.value = order_quantile(sorted, n, 0.5),
-                             .low = rank ? sorted[rank - 1] : NAN,
-                             .high = rank ? sorted[n - rank] : NAN};
-}
-
 struct summary summarize(const double *values, size_t n, enum interval_kind kind)
 {
     if (n == 0)
         return (struct summary){0, {NAN, NAN, NAN}, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    /* Summed as offsets from the first, so that equal values have exactly their own mean. */
+    double sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += values[i] - values[0];
+    double mean = values[0] + sum / (double)n;
+    double squares = 0;
+    for (size_t i = 0; i < n; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
     AUTO_FREE double *sorted = order_sorted(values, n);
-    double mean = mean_of(values, n);
+    size_t rank = interval_rank(n, kind);
     return (struct summary){
         .n = n,
-        .median = median_of(sorted, n, kind),
+        .median = {.value = order_quantile(sorted, n, 0.5),
+                   .low = rank ? sorted[rank - 1] : NAN,
+                   .high = rank ? sorted[n - rank] : NAN},
         .min = sorted[0],
         .max = sorted[n - 1],
         .mean = mean,
-        .stddev = stddev_of(values, n, mean),
+        .stddev = n > 1 ? sqrt(squares / (double)(n - 1)) : NAN,
         .q1 = order_quantile(sorted, n, 0.25),
         .q3 = order_quantile(sorted, n, 0.75),
         .mad = order_mad(sorted, n),

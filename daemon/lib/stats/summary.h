@@ -1,10 +1,28 @@
-/* summary.h - the median of a sample, its interval, and the usual descriptive figures.
+/* summary.h - order statistics, the median of a sample with its interval, and the usual figures.
  * Throughout stats/, values come in run order and are left so, and what is undefined is NAN. */
 #pragma once
 
 #include "model/figures.h"
 
 #define STATS_CONFIDENCE 0.95
+
+/* An ascending copy, which the caller frees. */
+double *order_sorted(const double *values, size_t n);
+/* Interpolates linearly at position q (n - 1). Needs n > 0, as does the next. */
+double order_quantile(const double *sorted, size_t n, double q);
+/* The median distance from the median, unscaled. */
+double order_mad(const double *sorted, size_t n);
+/* Of values in any order; NAN if there are none. */
+double order_median(const double *values, size_t n);
+/* The positions of the values from the smallest up, the earlier first on a tie. The caller frees
+ * them. */
+size_t *order_positions(const double *values, size_t n);
+/* Writes each value's rank, from 1; equal values share their mean rank. Returns the sum of
+ * t^3 - t over the groups of t equal values. */
+double order_ranks(const double *values, size_t n, double *ranks);
+/* The correlation of each value's rank with that of the one before; 0 if all are equal. */
+double order_autocorrelation(const double *values, size_t n);
+bool all_positive(const double *values, size_t n);
 
 /* One metric of one configuration. It owns nothing. */
 struct measurements {
@@ -72,6 +90,8 @@ struct estimate estimate_stretched(struct estimate estimate, double low, double 
 
 /* The largest k whose interval has STATS_CONFIDENCE, for an n that was chosen in advance. */
 size_t rank_fixed(size_t n);
+
+enum { STOPPING_FIRST_LOOK = 7, STOPPING_LAST_LOOK = 200 };
 
 /* A number of runs at which an adaptive configuration may stop, and its k. With
  * STATS_CONFIDENCE, the intervals of all the looks hold the median at once. */

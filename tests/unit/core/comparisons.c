@@ -3,7 +3,7 @@
 #include "unit.h"
 
 #include "core/goals/goal.h"
-#include "stats/sequential.h"
+#include "stats/stopping.h"
 
 enum { PAIRS = 500, CANDIDATES = 2 * PAIRS };
 

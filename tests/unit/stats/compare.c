@@ -4,7 +4,7 @@
 
 #include "stats/compare.h"
 #include "stats/laws.h"
-#include "stats/order.h"
+#include "stats/summary.h"
 
 #include <stdio.h>
 
@@ -56,7 +56,8 @@ static void the_exact_law_obeys_its_recurrence(void **state)
                 law[m][u] = ((u >= m ? (double)n * law[m][u - m] : 0) + (double)m * law[m - 1][u]) /
                             (double)(n + m);
     for (size_t m = 1; m <= SIDE; m += 7) {
-        AUTO_U_LAW struct u_law fast = u_law_untied(SIDE, m);
+        struct u_law fast = u_law_untied(SIDE, m);
+        AUTO_FREE double *table = fast.cumulative;
         double sum = 0;
         for (size_t u = 0; u <= SIDE * m / 2; u++) {
             sum += law[m][u];
@@ -80,7 +81,8 @@ static void selection_agrees_with_sorting_all_ratios(void **state)
         for (size_t i = 0; i < n * m; i++)
             ratios[i] = log(runs[n + i % m] / runs[i / m]);
         AUTO_FREE double *sorted = order_sorted(ratios, n * m);
-        AUTO_U_LAW struct u_law law = u_law_untied(n, m);
+        struct u_law law = u_law_untied(n, m);
+        AUTO_FREE double *table = law.cumulative;
         size_t k = u_law_rank(&law, COMPARE_ALPHA);
         struct estimate ratio =
             compare_samples(MEASURED(runs, n), MEASURED(runs + n, m), COMPARE_ALPHA).ratio;

@@ -64,7 +64,7 @@ static void covers_with_the_stopping_rule(void **state)
             draw_dependent(&noise, cases[i][0], values, MOST);
             size_t n = STOPPING_FIRST_LOOK;
             while (n < MOST && !stopping_reached(values, n, 0, 0.02))
-                n = stopping_next_look(n);
+                n = look_ahead(n).n;
             held += holds(summarize_runs(values, n, INTERVAL_SEQUENTIAL).median, 1);
         }
         printf("until 2%% or 31 runs, CV 5%%, AR(1) %g: covers %.1f%%\n", cases[i][0],

@@ -2,8 +2,8 @@
 #include "noise.h"
 #include "vectors.h"
 
+#include "stats/compare.h"
 #include "stats/diagnostics.h"
-#include "stats/outliers.h"
 
 #include <stdio.h>
 

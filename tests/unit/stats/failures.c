@@ -2,7 +2,7 @@
 #include "vectors.h"
 
 #include "campaign/memory.h"
-#include "stats/failures.h"
+#include "stats/reproduction.h"
 
 static void more_failures_than_the_base_had_are_a_regression(void **state)
 {

@@ -94,7 +94,7 @@ static inline struct summary run_adaptively(struct noise *noise, double target, 
     double values[STOPPING_LAST_LOOK];
     size_t n = 0;
     do {
-        size_t look = stopping_next_look(n);
+        size_t look = look_ahead(n).n;
         draw_runs(noise, values + n, look - n);
         n = look;
     } while (n < most && !stopping_reached(values, n, 0, target));

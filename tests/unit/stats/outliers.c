@@ -2,7 +2,7 @@
 #include "noise.h"
 #include "vectors.h"
 
-#include "stats/outliers.h"
+#include "stats/diagnostics.h"
 
 #include <stdio.h>
 

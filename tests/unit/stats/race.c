@@ -2,8 +2,8 @@
 #include "noise.h"
 #include "vectors.h"
 
-#include "stats/order.h"
-#include "stats/race.h"
+#include "stats/stopping.h"
+#include "stats/summary.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #include "noise.h"
 #include "vectors.h"
 
-#include "stats/sequential.h"
+#include "stats/stopping.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,6 @@
 /* Deciles, histograms and trimming, and their agreement with published ONE View reports. */
 #include "vectors.h"
 
-#include "stats/order.h"
 #include "stats/summary.h"
 
 #include <stdlib.h>

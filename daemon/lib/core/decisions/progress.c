@@ -92,7 +92,7 @@ int progress_expected(const struct progress *progress, struct rule rule)
     if (rule.precision > 0 && rule.spread)
         look = allocation_end(rule, (int)fmax(counted, allocation_end(rule, 0) * rule.spread - 1));
     else if (rule.precision > 0)
-        look = (int)stopping_next_look((size_t)counted);
+        look = (int)look_ahead((size_t)counted).n;
     return rule.raced + (look && look < rule.runs ? look : rule.runs);
 }
 

@@ -1,8 +1,7 @@
 #include "core/goals/goal.h"
 
 #include "stats/compare.h"
-#include "stats/race.h"
-#include "stats/sequential.h"
+#include "stats/stopping.h"
 
 #include <sys/param.h>
 

@@ -1,7 +1,7 @@
 #include "core/profile/merge.h"
 
 #include "core/profile/recording.h"
-#include "stats/order.h"
+#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-#include "core/results/advice.h"
+/* advice.c - what a scaling series says about the scale to choose: see finding.h. */
+#include "core/results/finding.h"
 
 #include "stats/scaling.h"
 
@@ -29,7 +30,7 @@ static int by_series_and_scale(const void *left, const void *right)
     return order ? order : compare_numbers(b->point.speedup.value, a->point.speedup.value);
 }
 
-struct curves advice_curves(struct arena *arena, struct headlines all)
+static struct curves curves_of(struct arena *arena, struct headlines all)
 {
     AUTO_FREE struct headline *sorted = xcalloc(all.count, sizeof *sorted);
     size_t count = 0;
@@ -97,9 +98,10 @@ static struct prediction *predict(struct arena *arena, const struct scaling_fit 
 }
 
 static struct advice advise(struct arena *arena, struct headlines curve,
-                            const struct settings *settings, double efficiency)
+                            const struct results *results)
 {
-    bool weak = settings->scaling == SCALING_WEAK;
+    const struct heading *heading = &results->heading;
+    bool weak = heading->scaling == SCALING_WEAK;
     const struct headline *last = &curve.items[curve.count - 1];
     struct advice advice = {.series = last->series};
     AUTO_FREE struct scaling_point *points = xcalloc(curve.count, sizeof *points);
@@ -109,7 +111,7 @@ static struct advice advise(struct arena *arena, struct headlines curve,
     }
     advice.fit = scaling_fit(weak ? SCALING_LOGARITHMIC : SCALING_AMDAHL, points, curve.count);
     advice.fits_well = advice.fit.error <= GOOD_FIT;
-    struct headline *efficient = advice_largest_efficient(curve, efficiency);
+    struct headline *efficient = advice_largest_efficient(curve, results->efficiency_target);
     advice.largest_efficient = efficient ? &efficient->point : NULL;
     /* Amdahl's curve only ever falls, so it cannot continue one that has turned. */
     struct headline *fastest = advice_fastest(curve);
@@ -117,16 +119,16 @@ static struct advice advise(struct arena *arena, struct headlines curve,
     if (!weak && lead.value > 1 + COMPARE_THRESHOLD && (isnan(lead.low) || lead.low > 1))
         advice.slows_after = &fastest->point;
     else
-        advice.estimate = predict(arena, &advice.fit, last, primary_metric(settings));
+        advice.estimate =
+            predict(arena, &advice.fit, last, FIND(heading->metrics, heading->primary));
     return advice;
 }
 
-struct advice_list advice_for(struct arena *arena, struct curves curves,
-                              const struct settings *settings, double efficiency)
+struct curves advice_give(struct arena *arena, struct results *results, struct headlines all)
 {
-    struct advice_list advice = {0};
+    struct curves curves = curves_of(arena, all);
     FOR_EACH (curve, curves)
         if (curve->count >= FEWEST_SCALES)
-            *APPEND(arena, &advice) = advise(arena, *curve, settings, efficiency);
-    return advice;
+            *APPEND(arena, &results->advice) = advise(arena, *curve, results);
+    return curves;
 }

@@ -4,9 +4,8 @@
 #include "core/decisions/progress.h"
 #include "core/goals/goal.h"
 #include "stats/diagnostics.h"
-#include "stats/order.h"
-#include "stats/outliers.h"
 #include "stats/stopping.h"
+#include "stats/summary.h"
 
 #include <math.h>
 
@@ -53,47 +52,38 @@ struct metric_summary *figures_summary(struct arena *arena, const struct reading
     return summary;
 }
 
-static struct trimmed_summary *trim(struct arena *arena, const struct reading *reading, size_t by)
-{
-    struct measurements measured = reading->side.runs;
-    if (by == 0 || by >= measured.n)
-        return NULL;
-    AUTO_FREE bool *farthest = xcalloc(measured.n, sizeof *farthest);
-    AUTO_FREE double *kept = xcalloc(measured.n, sizeof *kept);
-    shape_farthest(measured.values, measured.n, by, farthest);
-    struct integers left_out = {0};
-    size_t count = 0;
-    for (size_t i = 0; i < measured.n; i++)
-        if (farthest[i])
-            *APPEND(arena, &left_out) = reading->samples.repetitions[i];
-        else
-            kept[count++] = measured.values[i];
-    struct summary rest = summarize(kept, count, INTERVAL_FIXED);
-    struct trimmed_summary *trimmed = arena_new(arena, struct trimmed_summary);
-    *trimmed = (struct trimmed_summary){.n = (int)count,
-                                        .median = rest.median.value,
-                                        .min = rest.min,
-                                        .max = rest.max,
-                                        .mean = rest.mean,
-                                        .left_out = left_out};
-    return trimmed;
-}
-
 void figures_shape(struct arena *arena, struct distribution *distribution,
                    const struct reading *reading, const struct settings *settings)
 {
     size_t n = reading->side.runs.n;
-    AUTO_FREE double *sorted = order_sorted(reading->side.runs.values, n);
+    const double *values = reading->side.runs.values;
+    AUTO_FREE double *sorted = order_sorted(values, n);
     double *deciles = arena_zeroed(arena, DECILE_COUNT, sizeof *deciles);
     shape_deciles(sorted, n, deciles);
     distribution->deciles = (struct numbers){.items = deciles, .count = DECILE_COUNT};
     distribution->histogram = shape_histogram(arena, sorted, n, (size_t)settings->bins);
-    distribution->trimmed = trim(arena, reading, (size_t)settings->trim);
+    if (settings->trim == 0 || (size_t)settings->trim >= n)
+        return;
+    AUTO_FREE bool *farthest = xcalloc(n, sizeof *farthest);
+    AUTO_FREE double *kept = xcalloc(n, sizeof *kept);
+    shape_farthest(values, n, (size_t)settings->trim, farthest);
+    struct trimmed_summary *trimmed = distribution->trimmed =
+        arena_new(arena, struct trimmed_summary);
+    for (size_t i = 0; i < n; i++)
+        if (farthest[i])
+            *APPEND(arena, &trimmed->left_out) = reading->samples.repetitions[i];
+        else
+            kept[trimmed->n++] = values[i];
+    struct summary rest = summarize(kept, (size_t)trimmed->n, INTERVAL_FIXED);
+    trimmed->median = rest.median.value;
+    trimmed->min = rest.min;
+    trimmed->max = rest.max;
+    trimmed->mean = rest.mean;
 }
 
 /* Judges the interval that the stopping rule saw, and warns if the reported one is wider. */
-static struct precision precision_of(struct arena *arena, const struct reading *reading,
-                                     struct rule rule, struct warning_list *warnings)
+void figures_certainty(struct arena *arena, struct configuration_result *entry,
+                       const struct reading *reading, struct rule rule)
 {
     const struct side *side = &reading->side;
     double within = stopping_precision(side->summary.median, reading->samples.tick);
@@ -101,26 +91,19 @@ static struct precision precision_of(struct arena *arena, const struct reading *
     double achieved = side->spread ? overall : within;
     double wanted = rule.precision > 0 ? rule.precision : DEFAULT_PRECISION;
     if (!side->spread && overall > wanted && within <= wanted)
-        add_warning(arena, warnings, "allocations-differ",
+        add_warning(arena, &entry->warnings, "allocations-differ",
                     "it needed several jobs, and their allocations differ by more than its runs "
                     "do, which widens the interval; set slurm.spread to measure that difference");
     else if (side->spread && overall > wanted && overall > within &&
              side->allocations.count < ENOUGH_ALLOCATIONS)
-        add_warning(arena, warnings, "few-allocations",
+        add_warning(arena, &entry->warnings, "few-allocations",
                     "so few allocations say little about the next one, which widens the interval; "
                     "add some with campaignctl extend --precision %g%%, or set slurm.spread to %d "
                     "or more",
                     100 * wanted, ENOUGH_ALLOCATIONS);
     enum maybe reached = achieved <= rule.precision ? SAID_YES : SAID_NO;
-    return (struct precision){rule.precision, isfinite(achieved) ? achieved : NAN,
-                              rule.precision > 0 ? reached : UNSAID};
-}
-
-void figures_certainty(struct arena *arena, struct configuration_result *entry,
-                       const struct reading *reading, struct rule rule)
-{
-    const struct side *side = &reading->side;
-    entry->precision = precision_of(arena, reading, rule, &entry->warnings);
+    entry->precision = (struct precision){rule.precision, isfinite(achieved) ? achieved : NAN,
+                                          rule.precision > 0 ? reached : UNSAID};
     entry->scope = side->allocations.count ? IN_ONE_ALLOCATION : IN_NO_ALLOCATION;
     if (side->allocations.count < 2)
         return;

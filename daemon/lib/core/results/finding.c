@@ -1,6 +1,6 @@
 #include "core/results/finding.h"
 
-#include "core/results/changes.h"
+#include "campaign/text.h"
 #include "model/notation.h"
 #include "stats/stopping.h"
 
@@ -40,6 +40,7 @@ void overview_add(struct arena *arena, struct overview *overview,
 
 /* What the sentences draw on. */
 struct topic {
+    struct arena *arena;
     const struct results *results;
     struct headlines all;
     const struct metric_traits *metric;
@@ -55,9 +56,10 @@ static bool beats(const struct topic *topic, const struct headline *entry,
                                                    : entry->median.value < other->median.value);
 }
 
-static struct topic topic_of(const struct results *results, struct headlines all)
+static struct topic topic_of(struct arena *arena, const struct results *results,
+                             struct headlines all)
 {
-    struct topic topic = {results, all,
+    struct topic topic = {arena, results, all,
                           .metric = FIND(results->heading.metrics, results->heading.primary)};
     FOR_EACH (entry, all) {
         if (isnan(entry->median.value))
@@ -75,10 +77,9 @@ static struct topic topic_of(const struct results *results, struct headlines all
     return topic;
 }
 
-static void add_median(struct text *text, const struct topic *topic, const struct headline *entry)
+static const char *say_median(const struct topic *topic, const struct headline *entry)
 {
-    AUTO_FREE char *median = rough_quantity(entry->median.value, topic->metric->unit);
-    text_append(text, median);
+    return arena_keep(topic->arena, rough_quantity(entry->median.value, topic->metric->unit));
 }
 
 static void tell_single(struct text *text, const struct topic *topic)
@@ -89,11 +90,10 @@ static void tell_single(struct text *text, const struct topic *topic)
     text_printf(text, "The median %s", topic->metric->name);
     if (!string_equals(entry->point.name, "default"))
         text_printf(text, " of %s", entry->point.name);
-    text_append(text, " is ");
-    add_median(text, topic, entry);
+    text_printf(text, " is %s", say_median(topic, entry));
     if (isfinite(precision))
         text_printf(text, ", known to %s", rough_percent(precision).text);
-    text_printf(text, " from %zu run%s%s.", n, n == 1 ? "" : "s",
+    text_printf(text, " from %zu run%s%s", n, n == 1 ? "" : "s",
                 isnan(precision) ? ", too few for an interval" : "");
 }
 
@@ -101,20 +101,18 @@ static void tell_ranking(struct text *text, const struct topic *topic)
 {
     struct estimate ratio = estimate_ratio(topic->best->median, topic->second->median);
     const char *second = topic->second->point.name;
-    text_printf(text, "Of %zu configurations, %s has the best %s, ", topic->measured,
-                topic->best->point.name, topic->metric->name);
-    add_median(text, topic, topic->best);
-    if (isnan(topic->best->median.low) || isnan(topic->second->median.low)) {
-        text_printf(text, ", but the runs are too few to tell it from %s.", second);
-    } else if (isnan(ratio.low)) {
-        text_printf(text, ", and %s comes next.", second);
-    } else if (ratio.low <= 1 && ratio.high >= 1) {
-        text_printf(text, ", but the runs cannot tell it from %s.", second);
-    } else {
-        text_append(text, ": ");
-        tell_change(text, ratio.value, true, topic->metric->unit);
-        text_printf(text, " than %s%s.", second, topic->measured > 2 ? ", which comes next" : "");
-    }
+    text_printf(text, "Of %zu configurations, %s has the best %s, %s", topic->measured,
+                topic->best->point.name, topic->metric->name, say_median(topic, topic->best));
+    if (isnan(topic->best->median.low) || isnan(topic->second->median.low))
+        text_printf(text, ", but the runs are too few to tell it from %s", second);
+    else if (isnan(ratio.low))
+        text_printf(text, ", and %s comes next", second);
+    else if (ratio.low <= 1 && ratio.high >= 1)
+        text_printf(text, ", but the runs cannot tell it from %s", second);
+    else
+        text_printf(text, ": %s than %s%s",
+                    say_change(topic->arena, ratio.value, true, topic->metric->unit), second,
+                    topic->measured > 2 ? ", which comes next" : "");
 }
 
 /* The best of those that have this standing, or NULL. */
@@ -127,61 +125,49 @@ static const struct headline *first_in_race(const struct topic *topic, enum race
     return first;
 }
 
-/* Losers have too few runs for intervals, so their distance is given as a rough one. */
-static void tell_lead(struct text *text, const struct topic *topic, const struct headline *winner,
-                      const struct headline *next)
-{
-    struct estimate ratio = estimate_ratio(winner->median, next->median);
-    if (!beats(topic, winner, next) || (ratio.low <= 1 && ratio.high >= 1)) {
-        text_printf(text, ", but the runs cannot tell it from %s", next->point.name);
-    } else if (isfinite(ratio.value)) {
-        text_append(text, isnan(ratio.low) ? ", about " : ", ");
-        tell_change(text, ratio.value, true, topic->metric->unit);
-        text_printf(text, " than %s", next->point.name);
-    }
-}
-
 static bool tell_race(struct text *text, const struct topic *topic, size_t racing)
 {
     size_t all = topic->all.count;
     const struct headline *leader = first_in_race(topic, RACE_RACING);
     if (leader) {
-        text_printf(text, "The race has no winner: %s leads with ", leader->point.name);
-        add_median(text, topic, leader);
-        text_printf(text, ", and %zu of %zu configurations are still in it.", racing, all);
+        text_printf(text,
+                    "The race has no winner: %s leads with %s, and %zu of %zu configurations are "
+                    "still in it",
+                    leader->point.name, say_median(topic, leader), racing, all);
         return true;
     }
     const struct headline *winner = first_in_race(topic, RACE_WON);
     const struct headline *next = first_in_race(topic, RACE_DROPPED);
     if (!winner || !next)
         return false;
-    text_printf(text, "Of %zu configurations, %s won the race; %s, its %s is ", all,
+    text_printf(text, "Of %zu configurations, %s won the race; %s, its %s is %s", all,
                 winner->point.name, winner->afresh ? "measured afresh" : "by the race's own runs",
-                topic->metric->name);
-    add_median(text, topic, winner);
-    tell_lead(text, topic, winner, next);
-    text_append(text, ".");
+                topic->metric->name, say_median(topic, winner));
+    /* Losers have too few runs for intervals, so their distance is given as a rough one. */
+    struct estimate ratio = estimate_ratio(winner->median, next->median);
+    if (!beats(topic, winner, next) || (ratio.low <= 1 && ratio.high >= 1))
+        text_printf(text, ", but the runs cannot tell it from %s", next->point.name);
+    else if (isfinite(ratio.value))
+        text_printf(text, ", %s%s than %s", isnan(ratio.low) ? "about " : "",
+                    say_change(topic->arena, ratio.value, true, topic->metric->unit),
+                    next->point.name);
     return true;
 }
 
-static void add_doubt(struct text *text, const struct topic *topic, const struct headline *rival)
+static void add_doubt(struct text *text, const struct topic *topic)
 {
-    struct estimate ratio = estimate_ratio(topic->best->median, rival->median);
+    struct estimate ratio = estimate_ratio(topic->best->median, topic->second->median);
     if (ratio.low <= 1 && ratio.high >= 1)
         text_printf(text, ", but the runs cannot tell %s from %s", topic->best->point.name,
-                    rival->point.name);
+                    topic->second->point.name);
 }
 
 static void tell_range(struct text *text, const struct topic *topic)
 {
-    text_printf(text, "Over %zu configurations, %s goes from ", topic->measured,
-                topic->metric->name);
-    add_median(text, topic, topic->best);
-    text_printf(text, " at best (%s) to ", topic->best->point.name);
-    add_median(text, topic, topic->worst);
-    text_printf(text, " at worst (%s)", topic->worst->point.name);
-    add_doubt(text, topic, topic->second);
-    text_append(text, ".");
+    text_printf(text, "Over %zu configurations, %s goes from %s at best (%s) to %s at worst (%s)",
+                topic->measured, topic->metric->name, say_median(topic, topic->best),
+                topic->best->point.name, say_median(topic, topic->worst), topic->worst->point.name);
+    add_doubt(text, topic);
 }
 
 /* Only what the intervals show: that one leads all others, or at least the last. */
@@ -240,7 +226,6 @@ static void tell_curve(struct text *text, const struct results *results, struct 
         text_printf(text, "; the largest scale that keeps %.4g%% %s %s", 100 * target,
                     is_surely_largest(curve, efficient, target) ? "is" : "seems to be",
                     efficient->point.name);
-    text_append(text, ".");
 }
 
 static bool tell_scaling(struct text *text, const struct topic *topic, struct curves curves)
@@ -264,21 +249,18 @@ static bool tell_scaling(struct text *text, const struct topic *topic, struct cu
         return only;
     text_printf(text, "At their largest scales, the efficiency of %zu series goes from %s (%s)",
                 count, rough_percent(lowest->point.efficiency.value).text, lowest->point.name);
-    text_printf(text, " to %s (%s); %s has the best %s, ",
+    text_printf(text, " to %s (%s); %s has the best %s, %s",
                 rough_percent(highest->point.efficiency.value).text, highest->point.name,
-                topic->best->point.name, topic->metric->name);
-    add_median(text, topic, topic->best);
-    add_doubt(text, topic, topic->second);
-    text_append(text, ".");
+                topic->best->point.name, topic->metric->name, say_median(topic, topic->best));
+    add_doubt(text, topic);
     return true;
 }
 
+/* Without the full stop. */
 static void tell_answer(struct text *text, const struct topic *topic, struct curves curves,
                         size_t racing)
 {
-    if (topic->results->comparison)
-        text_append(text, topic->results->comparison->finding);
-    else if (!topic->second)
+    if (!topic->second)
         tell_single(text, topic);
     else if (tell_race(text, topic, racing) || tell_scaling(text, topic, curves))
         return;
@@ -289,62 +271,55 @@ static void tell_answer(struct text *text, const struct topic *topic, struct cur
         tell_range(text, topic);
 }
 
-static void add_share(struct text *text, size_t count, size_t all)
+static const char *say_share(struct arena *arena, size_t count, size_t all)
 {
-    if (all > 1)
-        text_printf(text, " for %zu of %zu configurations", count, all);
-    text_append(text, ".");
+    return all > 1 ? arena_format(arena, " for %zu of %zu configurations", count, all) : "";
 }
 
-static void tell_starvation(struct text *text, const struct overview *overview)
+static const char *say_starvation(struct arena *arena, const struct overview *overview)
 {
-    text_append(text, " The budget ran out");
-    if (overview->unrun) {
-        text_printf(text, " before %zu of %zu configurations had a run.", overview->unrun,
-                    overview->all.count);
-        return;
-    }
-    if (overview->racing) {
-        text_append(text, " before the race ended.");
-        return;
-    }
+    const char *share = say_share(arena, overview->starved, overview->all.count);
+    if (overview->unrun)
+        return arena_format(arena, "before %zu of %zu configurations had a run", overview->unrun,
+                            overview->all.count);
+    if (overview->racing)
+        return "before the race ended";
     if (isinf(overview->precision))
-        text_append(text, " early");
-    else
-        text_printf(text, " at a precision of %s%s", rough_percent(overview->precision).text,
-                    overview->starved > 1 ? " or better" : "");
-    add_share(text, overview->starved, overview->all.count);
+        return arena_format(arena, "early%s", share);
+    return arena_format(arena, "at a precision of %s%s%s", rough_percent(overview->precision).text,
+                        overview->starved > 1 ? " or better" : "", share);
 }
 
 /* The one thing that most limits the answer. */
-static void tell_caveat(struct text *text, enum campaign_state state,
+static void tell_caveat(struct arena *arena, struct text *text, enum campaign_state state,
                         const struct overview *overview)
 {
+    size_t all = overview->all.count;
     bool failed = state == CAMPAIGN_FAILED;
-    if (overview->starved && overview->failed == overview->unrun) {
-        tell_starvation(text, overview);
-    } else if (overview->failed && overview->all.count > 1) {
-        text_printf(text, " But %zu of %zu configurations failed%s.", overview->failed,
-                    overview->all.count, failed ? "" : ", and the campaign is unfinished");
-    } else if (failed && overview->done < overview->all.count) {
+    if (overview->starved && overview->failed == overview->unrun)
+        text_printf(text, " The budget ran out %s.", say_starvation(arena, overview));
+    else if (overview->failed && all > 1)
+        text_printf(text, " But %zu of %zu configurations failed%s.", overview->failed, all,
+                    failed ? "" : ", and the campaign is unfinished");
+    else if (failed && overview->done < all)
         text_append(text, " But the campaign failed before it had all its runs.");
-    } else if (overview->done < overview->all.count && state != CAMPAIGN_DONE) {
+    else if (overview->done < all && state != CAMPAIGN_DONE)
         text_printf(text, " The campaign %s %s, so this is not final.",
                     state == CAMPAIGN_CANCELLED ? "was" : "is", campaign_state_names[state]);
-    } else if (overview->exposed) {
+    else if (overview->exposed)
         text_append(text, " This compares different allocations, and the intervals leave out what "
                           "differs between those.");
-    } else if (overview->unreliable) {
-        text_append(text, " The runs drift or depend on each other, and are too few to allow for "
-                          "it, so the interval is unreliable");
-        add_share(text, overview->unreliable, overview->all.count);
-    } else if (overview->excluded) {
+    else if (overview->unreliable)
+        text_printf(text,
+                    " The runs drift or depend on each other, and are too few to allow for "
+                    "it, so the interval is unreliable%s.",
+                    say_share(arena, overview->unreliable, all));
+    else if (overview->excluded)
         text_printf(text, " This leaves out %zu excluded run%s.", overview->excluded,
                     overview->excluded == 1 ? "" : "s");
-    } else if (overview->imprecise) {
-        text_append(text, " The target precision was not reached");
-        add_share(text, overview->imprecise, overview->all.count);
-    }
+    else if (overview->imprecise)
+        text_printf(text, " The target precision was not reached%s.",
+                    say_share(arena, overview->imprecise, all));
 }
 
 static void tell_nothing(struct text *text, enum campaign_state state,
@@ -363,16 +338,20 @@ static void tell_nothing(struct text *text, enum campaign_state state,
                     campaign_state_names[state]);
 }
 
-char *finding_of_results(const struct results *results, const struct overview *overview,
-                         struct curves curves)
+void results_conclude(struct arena *arena, struct results *results, const struct overview *overview)
 {
-    struct topic topic = topic_of(results, overview->all);
+    struct curves curves = advice_give(arena, results, overview->all);
+    struct topic topic = topic_of(arena, results, overview->all);
     struct text text = {0};
-    if (topic.best) {
-        tell_answer(&text, &topic, curves, overview->racing);
-        tell_caveat(&text, results->heading.campaign.state, overview);
-    } else {
+    if (!topic.best) {
         tell_nothing(&text, results->heading.campaign.state, overview);
+    } else if (results->comparison) {
+        text_append(&text, results->comparison->finding);
+    } else {
+        tell_answer(&text, &topic, curves, overview->racing);
+        text_append(&text, ".");
     }
-    return text_take(&text);
+    if (topic.best)
+        tell_caveat(arena, &text, results->heading.campaign.state, overview);
+    results->finding = arena_keep(arena, text_take(&text));
 }

@@ -1,4 +1,5 @@
-#include "core/results/peers.h"
+/* peers.c - a configuration's speed-up, efficiency and rank: see figures.h. */
+#include "core/results/figures.h"
 
 #include "core/goals/goal.h"
 
@@ -33,40 +34,23 @@ static double claim_of(const struct peer *self, const struct settings *settings)
            efficiency_factor(self, self->reference, settings);
 }
 
-struct reference_choice {
-    const struct peer *chosen;
-    double claim;
-};
-
 static void choose_references(struct peer *all, size_t count, const struct settings *settings)
 {
-    AUTO_FREE struct reference_choice *choices = xcalloc(count, sizeof *choices);
+    AUTO_FREE const struct peer **chosen = xcalloc(count, sizeof(void *));
     for (size_t i = 0; i < count; i++) {
         if (!all[i].reference)
             continue;
-        struct reference_choice *choice = &choices[all[i].reference - all];
+        const struct peer **best = &chosen[all[i].reference - all];
         double claim = claim_of(&all[i], settings);
-        if (!isnan(claim) && (!choice->chosen || claim < choice->claim))
-            *choice = (struct reference_choice){&all[i], claim};
+        if (!isnan(claim) && (!*best || claim < claim_of(*best, settings)))
+            *best = &all[i];
     }
     for (size_t i = 0; i < count; i++)
-        if (all[i].reference && choices[all[i].reference - all].chosen)
-            all[i].reference = choices[all[i].reference - all].chosen;
+        if (all[i].reference && chosen[all[i].reference - all])
+            all[i].reference = chosen[all[i].reference - all];
 }
 
-static void find_distant_rivals(struct peer *all, size_t count)
-{
-    AUTO_FREE int *groups = xcalloc(count, sizeof *groups);
-    AUTO_FREE bool *apart = xcalloc(count, sizeof *apart);
-    for (size_t i = 0; i < count; i++)
-        if (all[i].ranking >= 0)
-            groups[all[i].ranking] = all[i].group;
-    for (size_t i = 0; i < count; i++)
-        if (all[i].ranking >= 0)
-            apart[all[i].ranking] |= groups[all[i].ranking] != all[i].group;
-    for (size_t i = 0; i < count; i++)
-        all[i].has_distant_rival = all[i].ranking >= 0 && apart[all[i].ranking];
-}
+enum { SEVERAL_GROUPS = -1 };
 
 struct ranked_peer {
     struct peer *peer;
@@ -85,20 +69,26 @@ void peers_relate(struct peer *all, size_t count, const struct settings *setting
 {
     if (settings->reference_rule != REFERENCE_PLANNED && !goals[settings->goal.kind]->sequential)
         choose_references(all, count, settings);
-    find_distant_rivals(all, count);
     AUTO_FREE struct ranked_peer *order = xcalloc(count, sizeof *order);
+    AUTO_FREE int *groups = xcalloc(count, sizeof *groups); /* by ranking, and from 1 */
     size_t entered = 0;
     double sign = higher_is_better(settings) ? -1 : 1;
-    for (struct peer *peer = all; peer < all + count; peer++)
-        if (peer->ranking >= 0 && !isnan(peer->side->median.value))
+    for (struct peer *peer = all; peer < all + count; peer++) {
+        if (peer->ranking < 0)
+            continue;
+        int *group = &groups[peer->ranking];
+        *group = !*group || *group == peer->group + 1 ? peer->group + 1 : SEVERAL_GROUPS;
+        if (!isnan(peer->side->median.value))
             order[entered++] =
                 (struct ranked_peer){peer, peer->won ? -INFINITY : sign * peer->side->median.value};
+    }
     qsort(order, entered, sizeof *order, by_ranking_and_cost);
     for (size_t i = 0, first = 0; i < entered; i++) {
         if (order[i].peer->ranking != order[first].peer->ranking)
             first = i;
         bool tied = i > first && order[i].cost == order[i - 1].cost;
         order[i].peer->rank = tied ? order[i - 1].peer->rank : (int)(i - first) + 1;
+        order[i].peer->has_distant_rival = groups[order[i].peer->ranking] == SEVERAL_GROUPS;
     }
 }
 
@@ -127,7 +117,7 @@ static void add_scope(struct arena *arena, struct configuration_result *entry,
                     "program print more digits");
     else if (scope == RATIO_THESE_ALLOCATIONS && !isnan(entry->speedup.value))
         warn_of_allocations(arena, entry, "speed-up", side);
-    else if (!self->reference && self->has_distant_rival && side->runs.n && !side->general)
+    else if (!self->reference && self->has_distant_rival && !side->general)
         warn_of_allocations(arena, entry, "rank", side);
 }
 

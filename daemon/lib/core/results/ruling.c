@@ -3,7 +3,7 @@
 #include "campaign/text.h"
 #include "model/notation.h"
 #include "stats/compare.h"
-#include "stats/sequential.h"
+#include "stats/stopping.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,12 +16,10 @@ void rulings_weigh(struct ruling *rulings, size_t count, size_t challengers,
         comparisons[i] = rulings[i].comparison;
     if (!challengers)
         family_adjust(comparisons, count, terms);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         rulings[i].comparison.adjusted_p =
             challengers ? sequential_adjusted_p(&comparisons[i], challengers, 0)
                         : comparisons[i].adjusted_p;
-        rulings[i].failing = failures_exceed(rulings[i].failures);
-    }
 }
 
 static enum verdict verdict_on_values(const struct ruling *ruling, struct verdict_terms terms)
@@ -37,8 +35,10 @@ enum verdict ruling_verdict(const struct ruling *ruling, struct verdict_terms te
     enum verdict verdict = verdict_on_values(ruling, terms);
     if (verdict == VERDICT_SLOWER)
         return verdict;
-    if (ruling->failing || ruling->unreproduced)
-        return ruling->failing ? VERDICT_FAILING : VERDICT_NOT_REPRODUCED;
+    if (failures_exceed(ruling->failures))
+        return VERDICT_FAILING;
+    if (ruling->unreproduced)
+        return VERDICT_NOT_REPRODUCED;
     bool doubtful = verdict == VERDICT_SAME && failures_rose(ruling->failures);
     return doubtful ? VERDICT_UNDECIDED : verdict;
 }
@@ -79,7 +79,7 @@ static char *reason_of(const struct ruling *ruling, struct verdict_terms terms)
         strings_add_owned(&parts,
                           xformat("the baseline was not reproduced: %s", ruling->unreproduced));
     enum verdict verdict = verdict_on_values(ruling, terms);
-    if (verdict == VERDICT_UNDECIDED && !ruling->failing && !ruling->unreproduced)
+    if (verdict == VERDICT_UNDECIDED && !failures_exceed(failures) && !ruling->unreproduced)
         strings_add(&parts, doubt_of(ruling, terms));
     if ((verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER) &&
         isnan(compare_change(&ruling->comparison).low))

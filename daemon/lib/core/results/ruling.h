@@ -3,8 +3,7 @@
 #pragma once
 
 #include "model/comparison.h"
-#include "stats/failures.h"
-#include "stats/offsets.h"
+#include "stats/reproduction.h"
 
 struct ruling {
     bool added;               /* there is no base */
@@ -13,7 +12,6 @@ struct ruling {
     struct comparison comparison;
     struct allowance allowance;
     struct failure_pair failures;
-    bool failing; /* set by rulings_weigh */
 };
 
 /* Corrects for there being several. `challengers` is 0 unless their test is sequential. */

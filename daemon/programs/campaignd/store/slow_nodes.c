@@ -4,8 +4,8 @@
 #include "campaign/table.h"
 #include "campaign/text.h"
 #include "core/results/figures.h"
-#include "stats/order.h"
-#include "stats/outliers.h"
+#include "stats/compare.h"
+#include "stats/summary.h"
 #include "store/configurations.h"
 #include "store/runs.h"
 

@@ -6,26 +6,27 @@
 #include "store/pins.h"
 #include "store/provenance.h"
 
-TABLE_OF(subjects, struct text_set);
-
-/* What is known of a configuration: for each subject, the set of its texts. */
-struct facts {
-    struct subjects subjects;
-    struct arena arena;
+/* The texts that each of two configurations has on one subject. */
+struct fact {
+    struct text_set of[2];
 };
 
-static void facts_clear(struct facts *facts)
-{
-    FOR_EACH_VALUE (texts, facts->subjects)
-        table_free(texts);
-    table_free(&facts->subjects);
-    arena_free(&facts->arena);
-}
+struct facts {
+    TABLE_OF(subjects, struct fact) subjects;
+    bool later; /* the one that is being noted */
+    struct arena arena;
+};
 
 static void note(struct facts *facts, const char *what, const char *text)
 {
     if (text)
-        set_add(TABLE_PUT(&facts->subjects, what), text);
+        set_add(&TABLE_PUT(&facts->subjects, what)->of[facts->later], text);
+}
+
+static struct text_set noted(const struct facts *facts, const char *what)
+{
+    return TABLE_GET(facts->subjects, what) ? TABLE_GET(facts->subjects, what)->of[facts->later]
+                                            : (struct text_set){0};
 }
 
 static void note_named(struct facts *facts, const char *kind, const char *name, const char *text)
@@ -95,12 +96,11 @@ static void note_hashes(struct facts *facts, struct linked_hash_list hashes)
  * are noted with their hashes. */
 static void note_identity(struct facts *facts, const struct identity *identity)
 {
-    const struct text_set *programs = TABLE_GET(facts->subjects, "program hash");
     note(facts, "cluster", identity->cluster);
     FOR_EACH (file, identity->files) {
         AUTO_FREE char *as_fingerprint = xformat("hash of %s", file->path);
-        if (!(programs && TABLE_GET(*programs, file->version)) &&
-            !TABLE_GET(facts->subjects, as_fingerprint))
+        if (!TABLE_GET(noted(facts, "program hash"), file->version) &&
+            !TABLE_COUNT(noted(facts, as_fingerprint)))
             note_named(facts, role_names[file->role], path_basename(file->path), file->version);
     }
 }
@@ -135,16 +135,11 @@ static bool read_identity(struct store *store, struct arena *arena, struct confi
            store_identity(store, id.campaign, row.identity, arena, identity);
 }
 
-static struct texts only_in(struct arena *arena, const char *what, const struct facts *facts,
-                            const struct facts *other)
+static struct texts only_in(struct arena *arena, struct text_set own, struct text_set other)
 {
-    const struct text_set *own = TABLE_GET(facts->subjects, what);
-    const struct text_set *theirs = TABLE_GET(other->subjects, what);
     struct texts texts = {0};
-    if (!own)
-        return texts;
-    FOR_EACH_KEY (text, *own)
-        if (!theirs || !TABLE_GET(*theirs, text))
+    FOR_EACH_KEY (text, own)
+        if (!TABLE_GET(other, text))
             *APPEND(arena, &texts) = arena_text(arena, text);
     return texts;
 }
@@ -153,24 +148,26 @@ struct difference_list differences_between(struct lineage *lineage, struct arena
                                            struct configuration_id base,
                                            struct configuration_id new)
 {
-    __attribute__((cleanup(facts_clear))) struct facts before = {0};
-    __attribute__((cleanup(facts_clear))) struct facts after = {0};
+    struct facts facts = {0};
     struct identity earlier;
     struct identity later;
     /* Runs of format 1 have none, which does not make all files differ. */
-    bool identified = read_identity(lineage->store, &before.arena, base, &earlier) &&
-                      read_identity(lineage->store, &after.arena, new, &later);
-    gather(&before, lineage, base, identified ? &earlier : NULL);
-    gather(&after, lineage, new, identified ? &later : NULL);
-    FOR_EACH_KEY (what, after.subjects)
-        (void)TABLE_PUT(&before.subjects, what);
+    bool identified = read_identity(lineage->store, &facts.arena, base, &earlier) &&
+                      read_identity(lineage->store, &facts.arena, new, &later);
+    gather(&facts, lineage, base, identified ? &earlier : NULL);
+    facts.later = true;
+    gather(&facts, lineage, new, identified ? &later : NULL);
     struct difference_list differences = {.items = arena_new(arena, struct difference)};
-    FOR_EACH_KEY (what, before.subjects) {
-        struct texts lost = only_in(arena, what, &before, &after);
-        struct texts gained = only_in(arena, what, &after, &before);
+    FOR_EACH_VALUE (fact, facts.subjects) {
+        struct texts lost = only_in(arena, fact->of[0], fact->of[1]);
+        struct texts gained = only_in(arena, fact->of[1], fact->of[0]);
         if (lost.count || gained.count)
             *APPEND(arena, &differences) =
-                (struct difference){arena_text(arena, what), lost, gained};
+                (struct difference){arena_text(arena, KEY_OF(fact)), lost, gained};
+        table_free(&fact->of[0]);
+        table_free(&fact->of[1]);
     }
+    table_free(&facts.subjects);
+    arena_free(&facts.arena);
     return differences;
 }

@@ -36,6 +36,7 @@ void lineage_clear(struct lineage *lineage)
         campaign_clear(&lineage->eras[i].campaign);
         configuration_rows_clear(&lineage->eras[i].rows);
         table_free(&lineage->eras[i].positions);
+        free(lineage->eras[i].chosen);
     }
     free(lineage->eras);
     table_free(&lineage->starts);

@@ -13,6 +13,7 @@ struct era {
     struct campaign campaign;
     struct configuration_rows rows;
     struct counts positions; /* by key */
+    bool *chosen;            /* by position, if a history is of some only */
 };
 
 TABLE_OF(job_starts, struct start_event);

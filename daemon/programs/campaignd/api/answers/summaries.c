@@ -11,19 +11,6 @@
 
 enum { SECONDS_PER_HOUR = 3600, REASONS_SHOWN = 3 };
 
-static int round_of_race(const struct readings *readings)
-{
-    int round = 0;
-    for (size_t i = 0; i < readings->rows.count; i++) {
-        const struct configuration_row *row = &readings->rows.items[i];
-        if (row->rule.raced)
-            return 0;
-        if (row->state != PROGRESS_GIVEN_UP && row->rule.runs > round)
-            round = row->rule.runs;
-    }
-    return round;
-}
-
 /* Those still in a race are those that were asked for the most runs. */
 static void add_race(struct arena *arena, struct configuration_result *entry,
                      const struct configuration_row *row, int round)
@@ -137,8 +124,12 @@ static void relate(struct summaries *summaries, struct request *request)
 {
     const struct configuration_rows *rows = &summaries->primary.rows;
     struct peer *all = summaries->peers = xcalloc(rows->count, sizeof *all);
+    bool won = false;
     for (size_t i = 0; i < rows->count; i++) {
         const struct configuration_row *row = &rows->items[i];
+        won |= row->rule.raced > 0;
+        if (row->state != PROGRESS_GIVEN_UP && row->rule.runs > summaries->round)
+            summaries->round = row->rule.runs;
         all[i] = (struct peer){
             .name = row->name,
             .side = &summaries->primary.items[i].side,
@@ -150,7 +141,7 @@ static void relate(struct summaries *summaries, struct request *request)
         };
     }
     peers_relate(all, rows->count, &request->campaign.settings);
-    summaries->round = round_of_race(&summaries->primary);
+    summaries->round = won ? 0 : summaries->round;
 }
 
 bool summaries_load(struct summaries *summaries, struct request *request, double deadline)

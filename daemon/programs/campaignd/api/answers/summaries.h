@@ -4,7 +4,6 @@
 
 #include "api/answers/reading.h"
 #include "api/http/request.h"
-#include "core/results/peers.h"
 
 /* Starts as {0}, and is of the request's campaign throughout. */
 struct summaries {

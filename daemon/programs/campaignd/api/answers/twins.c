@@ -3,8 +3,8 @@
 #include "campaign/text.h"
 #include "model/notation.h"
 #include "model/plan.h"
-#include "stats/order.h"
 #include "stats/reproduction.h"
+#include "stats/summary.h"
 #include "store/campaigns.h"
 #include "store/configurations.h"
 
@@ -14,7 +14,7 @@
 
 struct twins twins_of(struct store *store, const struct campaign *campaign)
 {
-    struct twins twins = {campaign, {.store = store}};
+    struct twins twins = {campaign, .baseline.store = store};
     AUTO_CAMPAIGN struct campaign baseline = {0};
     if (campaign->settings.against && store_campaign(store, campaign->settings.against, &baseline))
         lineage_load(&twins.baseline, baseline.experiment, baseline.id + 1, USUAL_CAMPAIGNS);
@@ -110,25 +110,26 @@ static char *fault_of(const struct twins *twins, const struct configuration_row 
                    campaign->settings.against, now);
 }
 
-struct twin_check twin_check(struct twins *twins, struct arena *arena,
-                             const struct configuration_row *twin, const char *metric,
-                             double threshold)
+const char *twin_fault(struct twins *twins, struct arena *arena,
+                       const struct configuration_row *twin, const char *metric, double threshold)
 {
     if (twin->state == PROGRESS_GIVEN_UP)
-        return (struct twin_check){true, twin->error ? twin->error : "it failed"};
+        return twin->error ? twin->error : "it failed";
     AUTO_ARENA struct arena scratch = {0};
     const struct spec *spec =
         store_spec(twins->baseline.store, &scratch, twins->campaign->id, twin->position);
     const char *primary = twins->campaign->settings.primary;
     const char *const metrics[] = {primary, string_equals(metric, primary) ? NULL : metric};
-    struct twin_check check = {0};
-    for (size_t i = 0; spec && i < COUNT_OF(metrics) && metrics[i] && !check.fault; i++) {
+    bool checked = false;
+    for (size_t i = 0; spec && i < COUNT_OF(metrics) && metrics[i]; i++) {
         const struct stored_result *result = stored_result(twins, &scratch, spec, metrics[i]);
-        if (result)
-            check = (struct twin_check){
-                true, arena_keep(arena, fault_of(twins, twin, result, metrics[i], threshold))};
+        char *fault = result ? fault_of(twins, twin, result, metrics[i], threshold) : NULL;
+        if (fault)
+            return arena_keep(arena, fault);
+        checked |= result != NULL;
     }
-    return check;
+    twins->unchecked |= !checked;
+    return NULL;
 }
 
 static void inherit(struct twins *twins, int position)

@@ -2,10 +2,10 @@
 
 #include "api/answers/twins.h"
 #include "core/goals/goal.h"
-#include "core/results/changes.h"
+#include "core/results/finding.h"
 #include "core/results/ruling.h"
 #include "model/notation.h"
-#include "stats/sequential.h"
+#include "stats/stopping.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -20,7 +20,7 @@ struct judge {
     struct lineage earlier; /* loaded by the first pair that needs it */
     struct twins twins;
     /* Whether any pair is so: */
-    bool assumed, coarse, unchecked;
+    bool assumed, coarse;
     bool one_host; /* its sides ran on one machine, at different times */
 };
 
@@ -43,12 +43,6 @@ double verdicts_threshold(const struct campaign *campaign)
 {
     const struct goal_terms *goal = &campaign->settings.goal;
     return goal->kind == GOAL_NONE ? COMPARE_THRESHOLD : goal->threshold;
-}
-
-static bool is_coarse(const struct reading *reading, double threshold)
-{
-    return reading->side.median.value != 0 &&
-           reading->samples.tick > threshold * fabs(reading->side.median.value);
 }
 
 static bool were_interleaved(const struct judge *judge, const struct side *base,
@@ -86,8 +80,10 @@ static void measure(struct judge *judge, struct pair pair, struct ruling *ruling
     ruling->comparison = compare_samples(a, b, judge->terms.alpha);
     if (isnan(ruling->comparison.p))
         return;
-    judge->coarse |= is_coarse(base, judge->terms.threshold) && judge->terms.threshold > 0 &&
-                     fabs(base->side.median.value - new->side.median.value) <= base->samples.tick;
+    double level = base->side.median.value;
+    judge->coarse |= level != 0 && judge->terms.threshold > 0 &&
+                     base->samples.tick > judge->terms.threshold * fabs(level) &&
+                     fabs(level - new->side.median.value) <= base->samples.tick;
     if (were_interleaved(judge, &base->side, &new->side))
         return;
     if (is_one_host(lineage_host(&judge->earlier, judge->base->campaign, base),
@@ -125,14 +121,11 @@ static struct ruling gather(struct judge *judge, struct pair pair)
     ruling.failures = (struct failure_pair){
         outcomes_of(judge->store, judge->base->campaign, base),
         outcomes_of(judge->store, judge->new->campaign, &judge->new->rows.items[pair.new])};
-    if (is_baseline_twin(judge->base->campaign, base)) {
-        struct twin_check check = twin_check(&judge->twins, judge->arena, base, judge->base->metric,
-                                             judge->terms.threshold);
-        ruling.unreproduced = check.fault;
-        judge->unchecked |= !check.checked;
-    } else if (base->changed && !base->progress.done) {
+    if (is_baseline_twin(judge->base->campaign, base))
+        ruling.unreproduced = twin_fault(&judge->twins, judge->arena, base, judge->base->metric,
+                                         judge->terms.threshold);
+    else if (base->changed && !base->progress.done)
         ruling.unreproduced = base->error;
-    }
     return ruling;
 }
 
@@ -213,7 +206,7 @@ static void warn_of_campaign(const struct judge *judge, struct warning_list *war
                     caveat->message);
 }
 
-static void warn_of_allocations(const struct judge *judge, struct warning_list *warnings)
+static void warn_of_pairs(const struct judge *judge, struct warning_list *warnings)
 {
     AUTO_FREE char *remedy =
         judge->one_campaign
@@ -230,15 +223,7 @@ static void warn_of_allocations(const struct judge *judge, struct warning_list *
                     "the base ran at another time, and other work on the machine can pass for a "
                     "change; %s",
                     remedy);
-}
-
-static void add_warnings(const struct judge *judge, struct warning_list *warnings)
-{
-    warn_of_campaign(judge, warnings, judge->new);
-    if (!judge->one_campaign)
-        warn_of_campaign(judge, warnings, judge->base);
-    warn_of_allocations(judge, warnings);
-    if (judge->unchecked)
+    if (judge->twins.unchecked)
         add_warning(judge->arena, warnings, "baseline-unchecked",
                     "campaign %" PRId64 " left no result in %s for some of its configurations, so "
                     "nothing shows that the baseline runs as it did",
@@ -281,7 +266,10 @@ struct comparison_reply *verdicts_reply(struct store *store, struct arena *arena
         .alpha = judge.terms.alpha,
         .sequential = judge.challengers > 0,
         .comparisons = compare_pairs(&judge, pairing->pairs, pairing->left_out)};
-    add_warnings(&judge, &reply->warnings);
+    warn_of_campaign(&judge, &reply->warnings, judge.new);
+    if (!judge.one_campaign)
+        warn_of_campaign(&judge, &reply->warnings, judge.base);
+    warn_of_pairs(&judge, &reply->warnings);
     comparison_conclude(arena, reply);
     lineage_clear(&judge.earlier);
     lineage_clear(&judge.twins.baseline);

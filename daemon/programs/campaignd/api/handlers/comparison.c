@@ -136,9 +136,16 @@ static int pair_up(struct request *request, struct party *base, struct party *ne
     return 0;
 }
 
-static int check_metric(const struct campaign *base, const struct campaign *new, const char *metric,
-                        struct error *err)
+/* Reads the campaign that `name` stands for, which must mean the same by the metric. */
+static int read_base(struct request *request, const char *name, const char *metric,
+                     struct campaign *base, struct error *err)
 {
+    const struct campaign *new = &request->campaign;
+    int64_t id = 0;
+    if (campaign_named(request->store, name, &id, err) < 0)
+        return -1;
+    if (!store_campaign(request->store, id, base))
+        return error_set(err, ERROR_NOT_FOUND, "there is no campaign %" PRId64, id);
     if (metric_named(base, &metric, err) < 0) {
         AUTO_FREE char *cause = xstrdup(err->message);
         return error_set(err, ERROR_INVALID, "%.900s; choose one that both have with --metric",
@@ -152,60 +159,43 @@ static int check_metric(const struct campaign *base, const struct campaign *new,
                      base->id, new->id, metric);
 }
 
-static int reply_verdicts(struct request *request, const struct pairing *pairing, double threshold)
-{
-    struct comparison_reply *reply =
-        verdicts_reply(request->store, &request->arena, pairing, threshold);
-    return reply_record(request, MHD_HTTP_OK, comparison_reply, reply);
-}
-
-static int compare_with(struct request *request, const char *name, struct party *new,
-                        double threshold, struct error *err)
-{
-    const char *metric = new->readings->metric;
-    int64_t id = 0;
-    AUTO_CAMPAIGN struct campaign campaign = {0};
-    if (campaign_named(request->store, name, &id, err) < 0)
-        return -1;
-    if (!store_campaign(request->store, id, &campaign))
-        return error_set(err, ERROR_NOT_FOUND, "there is no campaign %" PRId64, id);
-    if (check_metric(&campaign, &request->campaign, metric, err) < 0)
-        return -1;
-    AUTO_READINGS struct readings readings = readings_load(request->store, &campaign, metric);
-    struct party base = {&readings, request_parameter(request, "base_configuration"), NULL};
-    struct pairing pairing = {.base = &readings, .new = new->readings};
-    if (pair_up(request, &base, new, &pairing.pairs, err) < 0)
-        return -1;
-    return reply_verdicts(request, &pairing, threshold);
-}
-
-static int compare_as_planned(struct request *request, struct party *new, double threshold,
-                              struct error *err)
+static int pair_as_planned(struct request *request, struct party *new, struct pairing *pairing,
+                           struct error *err)
 {
     if (choose(request, new, err) < 0)
         return -1;
-    struct pairing pairing = pairing_planned(&request->arena, new->readings, new->chosen);
-    if (!pairing.pairs.count)
-        return error_set(err, ERROR_INVALID,
-                         "%s of campaign %" PRId64 " has a reference to be compared with; name a "
-                         "base too, as in compare %.200s@previous %" PRId64
-                         ", or submit with goal: compare",
-                         new->selector ? "no such configuration" : "no configuration",
-                         request->campaign.id, request->campaign.experiment, request->campaign.id);
-    return reply_verdicts(request, &pairing, threshold);
+    *pairing = pairing_planned(&request->arena, new->readings, new->chosen);
+    if (pairing->pairs.count)
+        return 0;
+    return error_set(err, ERROR_INVALID,
+                     "%s of campaign %" PRId64 " has a reference to be compared with; name a "
+                     "base too, as in compare %.200s@previous %" PRId64
+                     ", or submit with goal: compare",
+                     new->selector ? "no such configuration" : "no configuration",
+                     request->campaign.id, request->campaign.experiment, request->campaign.id);
 }
 
 int get_comparison(struct request *request, struct error *err)
 {
     const char *metric = request_parameter(request, "metric");
-    const char *base = request_parameter(request, "base");
+    const char *name = request_parameter(request, "base");
     double threshold = verdicts_threshold(&request->campaign);
+    AUTO_CAMPAIGN struct campaign campaign = {0};
     if (metric_named(&request->campaign, &metric, err) < 0 ||
-        request_fraction(request, "threshold", &threshold, err) < 0)
+        request_fraction(request, "threshold", &threshold, err) < 0 ||
+        (name && read_base(request, name, metric, &campaign, err) < 0))
         return -1;
-    AUTO_READINGS struct readings readings =
-        readings_load(request->store, &request->campaign, metric);
-    struct party new = {&readings, request_parameter(request, "configuration"), NULL};
-    return base ? compare_with(request, base, &new, threshold, err)
-                : compare_as_planned(request, &new, threshold, err);
+    AUTO_READINGS struct readings before = {0};
+    if (name)
+        before = readings_load(request->store, &campaign, metric);
+    AUTO_READINGS struct readings after = readings_load(request->store, &request->campaign, metric);
+    struct party base = {&before, request_parameter(request, "base_configuration"), NULL};
+    struct party new = {&after, request_parameter(request, "configuration"), NULL};
+    struct pairing pairing = {.base = &before, .new = &after};
+    if ((name ? pair_up(request, &base, &new, &pairing.pairs, err)
+              : pair_as_planned(request, &new, &pairing, err)) < 0)
+        return -1;
+    struct comparison_reply *reply =
+        verdicts_reply(request->store, &request->arena, &pairing, threshold);
+    return reply_record(request, MHD_HTTP_OK, comparison_reply, reply);
 }

@@ -117,7 +117,7 @@ static void read_figure(struct request *request, struct arena *arena, size_t pos
         !store_configuration(request->store, arena, campaign->id, (int)position, &row))
         return;
     AUTO_READING struct reading reading =
-        reading_load(request->store, campaign, &row, export_metric(&self->sheet));
+        reading_load(request->store, campaign, &row, self->sheet.metric);
     self->sheet.figures[position] =
         (struct named_figure){arena_text(&request->arena, row.name),
                               figure_of(request->store, &request->arena, campaign, &row, &reading)};
@@ -145,8 +145,10 @@ static int prepare(struct request *request, struct error *err)
         return reply_definition(request, err);
     if (!sheet->of_runs && !summaries_load(&self->summaries, request, deadline))
         return request_yield(request, prepare);
-    if (export_check(sheet, err) < 0)
-        return -1;
+    if (sheet->format == EXPORT_EXTRAP && !points_choose_axes(&sheet->points))
+        return error_set(err, ERROR_CONFLICT,
+                         "Extra-P needs a parameter that takes several numbers, and this campaign "
+                         "has none; use csv or json");
     self->last = sheet->of_runs ? store_last_run(request->store, request->campaign.id)
                                 : (int64_t)sheet->points.count;
     reply_stream(request, media[sheet->format].type, -1, send_rows);
@@ -159,15 +161,16 @@ int get_export(struct request *request, struct error *err)
     const char *format_name = NULL;
     const char *rows = NULL;
     const char *metric = request_parameter(request, "metric");
+    bool every_metric = !metric;
     const char *configuration = request_parameter(request, "configuration");
     if (request_choice(request, "format", format_names, EXPORT_FORMAT_COUNT, &format_name, err) <
             0 ||
         request_choice(request, "rows", row_names, COUNT_OF(row_names), &rows, err) < 0 ||
-        (metric && metric_named(&request->campaign, &metric, err) < 0))
+        metric_named(&request->campaign, &metric, err) < 0)
         return -1;
     enum export_format format =
         format_name ? string_index(format_name, format_names, EXPORT_FORMAT_COUNT) : EXPORT_CSV;
-    if (format == EXPORT_YAML && (rows || metric || configuration))
+    if (format == EXPORT_YAML && (rows || !every_metric || configuration))
         return error_set(err, ERROR_INVALID,
                          "yaml is the whole campaign's definition, and has no rows, metric or "
                          "configuration to choose");
@@ -186,7 +189,8 @@ int get_export(struct request *request, struct error *err)
         .heading = summaries_heading(&request->campaign),
         .warnings = campaign_caveats(request->store, &request->arena, &request->campaign),
         .figures = arena_zeroed(&request->arena, count, sizeof(struct named_figure)),
-        .metric = metric,
+        .metric = arena_text(&request->arena, metric),
+        .every_metric = every_metric,
         .points.count = count,
     };
     /* Each handler reads the campaign afresh. */

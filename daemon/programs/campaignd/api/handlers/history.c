@@ -3,7 +3,7 @@
 
 #include "api/answers/lineage.h"
 #include "api/answers/naming.h"
-#include "core/results/changes.h"
+#include "core/results/finding.h"
 #include "core/results/ruling.h"
 
 #include <math.h>
@@ -16,20 +16,6 @@ struct tracer {
     double threshold; /* NAN to learn it from the history */
     LIST_OF(history_steps, struct history_step) steps;
 };
-
-/* For each era, by position; NULL for all. Fails only if no campaign has it. */
-static bool **choose(struct arena *arena, const struct lineage *lineage, const char *name,
-                     struct error *err)
-{
-    bool any = false;
-    bool **chosen = arena_zeroed(arena, lineage->count, sizeof *chosen);
-    for (size_t i = lineage->count; i-- > 0;) {
-        any |= configurations_among(lineage->store, lineage->eras[i].campaign.id, name, &chosen[i],
-                                    err) == 0;
-        arena_keep(arena, chosen[i]);
-    }
-    return any ? chosen : NULL;
-}
 
 /* A configuration in one campaign. */
 struct station {
@@ -53,11 +39,6 @@ static struct history_step step_between(const struct station *from, const struct
         .ruling = {.absence = to->given_up ? "it was given up" : NULL,
                    .comparison = compare_samples(before, after, COMPARE_ALPHA),
                    .failures = {from->outcomes, to->outcomes}}};
-}
-
-static bool is_solid(const struct station *station)
-{
-    return station->reading.samples.count >= COMPARE_FEWEST;
 }
 
 /* Gives the key's points, oldest first, and adds the steps to them. A trial of a run or two must
@@ -84,7 +65,8 @@ static struct history_point_list walk(struct tracer *tracer, const char *key)
         here->host = lineage_host(lineage, campaign, &here->reading);
         if (!here->reading.samples.count && !here->given_up)
             continue;
-        const struct station *base = is_solid(here) && last_solid ? last_solid : last;
+        bool solid = here->reading.samples.count >= COMPARE_FEWEST;
+        const struct station *base = solid && last_solid ? last_solid : last;
         *APPEND(tracer->arena, &points) = (struct history_point){
             .campaign = campaign->id,
             .figure = figure_of(lineage->store, tracer->arena, campaign, row, &here->reading),
@@ -93,7 +75,7 @@ static struct history_point_list walk(struct tracer *tracer, const char *key)
         if (base)
             *APPEND(tracer->arena, &tracer->steps) = step_between(base, here);
         last = here->reading.samples.count ? here : last;
-        last_solid = is_solid(here) ? here : last_solid;
+        last_solid = solid ? here : last_solid;
     }
     for (size_t era = 0; era < lineage->count; era++)
         reading_clear(&stations[era].reading);
@@ -114,7 +96,7 @@ static struct configuration_history trace(struct tracer *tracer, const char *key
 }
 
 /* In the order of the newest definition, and then those that it has dropped. */
-static struct configuration_history_list trace_all(struct tracer *tracer, bool *const *chosen)
+static struct configuration_history_list trace_all(struct tracer *tracer)
 {
     struct configuration_history_list entries = {0};
     AUTO_TABLE struct text_set seen = {0};
@@ -123,7 +105,7 @@ static struct configuration_history_list trace_all(struct tracer *tracer, bool *
         FOR_EACH_KEY (key, era->positions) {
             const struct configuration_row *row = era_row(era, key);
             if (row && !is_baseline_twin(&era->campaign, row) &&
-                (!chosen[i] || chosen[i][row->position]) && set_add(&seen, key))
+                (!era->chosen || era->chosen[row->position]) && set_add(&seen, key))
                 *APPEND(tracer->arena, &entries) = trace(tracer, key, row->name);
         }
     }
@@ -173,9 +155,12 @@ int get_history(struct request *request, struct error *err)
                          page.cursor ? "earlier " : "", experiment);
     if (metric_named(&lineage.eras->campaign, &metric, err) < 0)
         return -1;
-    bool **chosen =
-        choose(tracer.arena, &lineage, request_parameter(request, "configuration"), err);
-    if (!chosen)
+    const char *name = request_parameter(request, "configuration");
+    bool known = false;
+    for (size_t i = lineage.count; i-- > 0;)
+        known |= configurations_among(lineage.store, lineage.eras[i].campaign.id, name,
+                                      &lineage.eras[i].chosen, err) == 0;
+    if (!known)
         return -1;
 
     tracer.metric = FIND(lineage.eras->campaign.settings.metrics, metric);
@@ -185,8 +170,8 @@ int get_history(struct request *request, struct error *err)
         .unit = tracer.metric->unit,
         .better = tracer.metric->better,
         .campaigns = list_campaigns(tracer.arena, &lineage),
-        .configurations = trace_all(&tracer, chosen),
+        .configurations = trace_all(&tracer),
         .next = page_cursor(request, lineage.more, lineage.eras[lineage.count - 1].campaign.id)};
-    history.finding = arena_keep(tracer.arena, finding_of_history(&history));
+    history.finding = arena_keep(tracer.arena, finding_of_history(tracer.arena, &history));
     return reply_record(request, MHD_HTTP_OK, history, &history);
 }

@@ -5,8 +5,8 @@
 #include "api/answers/reading.h"
 #include "campaign/table.h"
 #include "campaign/units.h"
-#include "stats/order.h"
-#include "stats/outliers.h"
+#include "stats/diagnostics.h"
+#include "stats/summary.h"
 #include "store/provenance.h"
 #include "store/runs.h"
 

@@ -5,7 +5,7 @@
 #include "api/http/download.h"
 #include "campaign/clock.h"
 #include "campaign/places.h"
-#include "model/export.h"
+#include "model/results.h"
 #include "store/experiments.h"
 #include "store/profiles.h"
 #include "web/assets.h"

@@ -3,7 +3,6 @@
 
 #include "api/answers/cache.h"
 #include "api/answers/naming.h"
-#include "api/answers/reading.h"
 #include "api/answers/status.h"
 #include "api/answers/summaries.h"
 #include "api/answers/verdicts.h"
@@ -38,23 +37,7 @@ static bool next_entry(void *context, size_t position, struct arena *arena, void
 static void conclude(void *context)
 {
     struct results_writer *self = context;
-    struct results *reply = &self->reply;
-    struct arena *arena = &self->request->arena;
-    struct curves curves = advice_curves(arena, self->overview.all);
-    reply->advice =
-        advice_for(arena, curves, &self->request->campaign.settings, reply->efficiency_target);
-    reply->finding = arena_keep(arena, finding_of_results(reply, &self->overview, curves));
-}
-
-static struct comparison_reply *
-planned_comparison(struct request *request, const struct readings *primary, const bool *chosen)
-{
-    if (!goals[request->campaign.settings.goal.kind]->sequential)
-        return NULL;
-    struct pairing pairing = pairing_planned(&request->arena, primary, chosen);
-    return pairing.pairs.count ? verdicts_reply(request->store, &request->arena, &pairing,
-                                                verdicts_threshold(&request->campaign))
-                               : NULL;
+    results_conclude(&self->request->arena, &self->reply, &self->overview);
 }
 
 static int reply_results(struct request *request, struct error *err)
@@ -75,9 +58,12 @@ static int reply_results(struct request *request, struct error *err)
         (struct results){.heading = summaries_heading(campaign),
                          .configurations = {summaries.loaded, next_entry, &writer, conclude},
                          .efficiency_target = efficiency,
-                         .comparison = planned_comparison(request, &summaries.primary, chosen),
                          .warnings = lasting_warnings(request, &request->arena, WHOLE_CAMPAIGN),
                          .slow_nodes = store_slow_nodes(request->store, &request->arena, campaign)};
+    struct pairing pairing = pairing_planned(&request->arena, &summaries.primary, chosen);
+    if (goals[campaign->settings.goal.kind]->sequential && pairing.pairs.count)
+        writer.reply.comparison =
+            verdicts_reply(request->store, &request->arena, &pairing, verdicts_threshold(campaign));
     warn_of_slow_nodes(&request->arena, &writer.reply.warnings, writer.reply.slow_nodes);
     return reply_record(request, MHD_HTTP_OK, results, &writer.reply);
 }
