@@ -2,7 +2,6 @@
 
 #include "campaign/units.h"
 #include "core/results/figures.h"
-#include "formats/sheet.h"
 #include "model/notation.h"
 
 #include <math.h>

@@ -56,3 +56,10 @@ void export_summary(struct export_sheet *sheet, struct text *out, size_t positio
 void export_end(const struct export_sheet *sheet, struct text *out);
 /* Each warning as a line of comment. */
 void export_comments(const struct export_sheet *sheet, struct text *out);
+
+/* RFC 4180, with LF. A cell that a spreadsheet would take for a formula gets a ' in front. */
+void csv_write_row(struct text *out, const struct strings *cells);
+
+void markdown_write_text(struct text *out, const char *text);
+void markdown_write_row(struct text *out, const struct strings *cells);
+void markdown_write_header(struct text *out, const struct strings *cells);

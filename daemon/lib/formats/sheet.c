@@ -1,4 +1,5 @@
-#include "formats/sheet.h"
+/* sheet.c - write rows as CSV or Markdown: see export.h. Whatever a cell holds stays text. */
+#include "formats/export.h"
 
 #include "campaign/units.h"
 

@@ -5,8 +5,6 @@
 
 #include "stats/compare.h"
 
-#include <stddef.h>
-
 /* The standard deviation between allocations, as a fraction, where nothing tells it. */
 #define ASSUMED_OFFSET 0.02
 

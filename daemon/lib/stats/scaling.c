@@ -15,18 +15,17 @@ static double term(enum scaling_model model, double scale)
     return model == SCALING_AMDAHL ? 1 / scale : log2(scale);
 }
 
+static struct moments combined(struct moments x, struct moments y)
+{
+    return (struct moments){x.u + y.u, x.v + y.v, x.uu + y.uu, x.uv + y.uv, x.vv + y.vv};
+}
+
 static struct moments with_point(struct moments sums, enum scaling_model model,
                                  struct scaling_point point)
 {
     double u = 1 / point.time;
     double v = term(model, point.scale) / point.time;
-    return (struct moments){sums.u + u, sums.v + v, sums.uu + u * u, sums.uv + u * v,
-                            sums.vv + v * v};
-}
-
-static struct moments combined(struct moments x, struct moments y)
-{
-    return (struct moments){x.u + y.u, x.v + y.v, x.uu + y.uu, x.uv + y.uv, x.vv + y.vv};
+    return combined(sums, (struct moments){u, v, u * u, u * v, v * v});
 }
 
 static double determinant(struct moments sums)

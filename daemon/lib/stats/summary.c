@@ -111,7 +111,7 @@ size_t interval_rank(size_t n, enum interval_kind kind)
 struct summary summarize(const double *values, size_t n, enum interval_kind kind)
 {
     if (n == 0)
-        return (struct summary){0, {NAN, NAN, NAN}, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+        return (struct summary){0, {NAN, NAN, NAN}, NAN, NAN, NAN, NAN, NAN, NAN};
     /* Summed as offsets from the first, so that equal values have exactly their own mean. */
     double sum = 0;
     for (size_t i = 0; i < n; i++)
@@ -133,7 +133,6 @@ struct summary summarize(const double *values, size_t n, enum interval_kind kind
         .stddev = n > 1 ? sqrt(squares / (double)(n - 1)) : NAN,
         .q1 = order_quantile(sorted, n, 0.25),
         .q3 = order_quantile(sorted, n, 0.75),
-        .mad = order_mad(sorted, n),
     };
 }
 

@@ -51,7 +51,7 @@ struct summary {
     size_t n;
     struct estimate median;
     double min, max, mean, stddev;
-    double q1, q3, mad;
+    double q1, q3;
 };
 
 /* The interval reaches from the k-th smallest of n values to the k-th largest; 0 for none. */

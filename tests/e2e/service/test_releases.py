@@ -68,6 +68,16 @@ def test_a_release_s_database_gives_its_replies_and_its_campaigns_go_on(local, r
     assert [run["repetition"] for run in local.runs("paused")] == list(range(1, 8))
 
 
+def test_the_same_definition_spelt_otherwise_makes_no_difference(local, release):
+    adopt(local, release)
+    local.complete({"name": "solver", "oversubscribe": True, "launcher": {"kind": "none"}, "warmup": 0,
+                    "command": "echo took $((1000 / {{threads}} + {{repetition}} % 3 + ({{repetition}} == 4) * 300))",
+                    "parameters": {"threads": [1, 2]}, "repetitions": 2, "primary": "solve",
+                    "metrics": {"solve": {"unit": "ms", "better": "lower", "take": "last", "pattern": r"took (\S+)"}}})
+    for pair in local.json("compare", 2, "last")["comparisons"]:
+        assert not {each["what"] for each in pair["differences"]} & {"command", "launcher", "metric solve", "warmup"}
+
+
 def test_a_job_of_release_1_that_ended_unseen_is_read_whole(local):
     """`unread` has the database from the job's start, its files, and what release 1.0.0 made of them."""
     unread = RELEASES / "1.0.0" / "unread"

@@ -17,7 +17,8 @@ static void matches_the_vectors(void **state)
         assert_close(summary.max, field_number(vector, "max"));
         assert_close(summary.mean, field_number(vector, "mean"));
         assert_close(summary.stddev, field_number(vector, "stddev"));
-        assert_close(summary.mad, field_number(vector, "mad"));
+        AUTO_FREE double *sorted = order_sorted(sample.values, sample.n);
+        assert_close(order_mad(sorted, sample.n), field_number(vector, "mad"));
         assert_close(summary.q1, field_number(vector, "q1"));
         assert_close(summary.q3, field_number(vector, "q3"));
         assert_close(summary.median.value, field_number(vector, "median"));
@@ -32,7 +33,7 @@ static void nothing_is_defined_without_values(void **state)
     (void)state;
     struct summary none = summarize(NULL, 0, INTERVAL_SEQUENTIAL);
     double figures[] = {none.median.value, none.median.low, none.median.high, none.min, none.max,
-                        none.mean,         none.stddev,     none.q1,          none.q3,  none.mad};
+                        none.mean,         none.stddev,     none.q1,          none.q3};
     assert_int_equal(none.n, 0);
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         assert_true(isnan(figures[i]));

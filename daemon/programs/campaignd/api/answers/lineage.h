@@ -1,4 +1,4 @@
-/* lineage.h - an experiment's campaigns, newest first, and what their allocations differed by. */
+/* lineage.h - an experiment's campaigns, newest first, and what differed between them. */
 #pragma once
 
 #include "api/answers/reading.h"
@@ -60,3 +60,21 @@ struct configuration_id {
 struct difference_list differences_between(struct lineage *lineage, struct arena *arena,
                                            struct configuration_id base,
                                            struct configuration_id new);
+
+/* The last net of `--against`: a baseline's twin must give the baseline's stored result.
+ * Otherwise something that no copy holds has changed, and has changed for both sides alike. */
+struct twins {
+    const struct campaign *campaign; /* that has them */
+    struct lineage baseline;         /* it and its predecessors; none if it has been deleted */
+    bool unchecked;                  /* one had no stored result to be held against */
+};
+
+/* The campaign need not have any. The caller clears the baseline. */
+struct twins twins_of(struct store *store, const struct campaign *campaign);
+
+/* How the twin did not reproduce the baseline, in this metric or the primary one; or NULL. */
+const char *twin_fault(struct twins *twins, struct arena *arena,
+                       const struct configuration_row *twin, const char *metric, double threshold);
+
+/* Call it before a campaign is deleted: its results go into the specs of its twins. */
+void twins_inherit_results(struct store *store, int64_t baseline);

@@ -1,4 +1,5 @@
-#include "api/answers/twins.h"
+/* twins.c - hold a baseline's twins against its results: see lineage.h. */
+#include "api/answers/lineage.h"
 
 #include "campaign/text.h"
 #include "model/notation.h"
@@ -155,9 +156,9 @@ void twins_inherit_results(struct store *store, int64_t baseline)
             continue;
         struct twins twins = twins_of(store, &campaign);
         AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, id);
-        for (size_t i = 0; i < rows.count; i++)
-            if (is_baseline_twin(&campaign, &rows.items[i]))
-                inherit(&twins, rows.items[i].position);
+        FOR_EACH (row, rows)
+            if (is_baseline_twin(&campaign, row))
+                inherit(&twins, row->position);
         lineage_clear(&twins.baseline);
     }
 }

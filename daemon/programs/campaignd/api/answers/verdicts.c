@@ -1,6 +1,6 @@
 #include "api/answers/verdicts.h"
 
-#include "api/answers/twins.h"
+#include "api/answers/lineage.h"
 #include "core/goals/goal.h"
 #include "core/results/finding.h"
 #include "core/results/ruling.h"

@@ -2,9 +2,9 @@
 #include "api/handlers/handlers.h"
 
 #include "api/answers/copies.h"
+#include "api/answers/lineage.h"
 #include "api/answers/naming.h"
 #include "api/answers/status.h"
-#include "api/answers/twins.h"
 #include "campaign/files.h"
 #include "core/definition/definition.h"
 #include "core/definition/schema.h"
