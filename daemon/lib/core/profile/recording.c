@@ -1,7 +1,7 @@
 #include "core/profile/recording.h"
 
 #include "campaign/files.h"
-#include "stats/order.h"
+#include "stats/summary.h"
 
 #include <assert.h>
 #include <math.h>
