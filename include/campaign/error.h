@@ -32,3 +32,6 @@ static inline int error_result(void)
 {
     return -1;
 }
+
+/* In place of `err`, where a failure is of no interest. */
+#define IGNORED (&(struct error){0})

@@ -24,8 +24,8 @@ static void find_files(const char *text)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     AUTO_FREE char *text = fuzz_text(data, size);
-    AUTO_OUTLINE struct outline outline = {0};
-    outline_read(text, &outline);
+    AUTO_ARENA struct arena arena = {0};
+    outline_read(&arena, text);
     find_files(text);
     return 0;
 }

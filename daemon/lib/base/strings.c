@@ -1,8 +1,8 @@
 #include "campaign/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 void strings_add_owned(struct strings *list, char *string)
 {
@@ -133,16 +133,6 @@ int string_index(const char *string, const char *const *names, size_t count)
 
 enum { LONGEST_WORD = 63 };
 
-static int smaller(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-static bool same_letter(char a, char b)
-{
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
 /* Edits from one word to the other, where a swap of neighbours is one and case is none. */
 static int edit_distance(const char *a, const char *b)
 {
@@ -155,10 +145,10 @@ static int edit_distance(const char *a, const char *b)
                 cost[i][j] = i + j;
                 continue;
             }
-            int best = smaller(cost[i - 1][j], cost[i][j - 1]) + 1;
-            best = smaller(best, cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            int best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            best = MIN(best, cost[i - 1][j - 1] + (strncasecmp(a + i - 1, b + j - 1, 1) != 0));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = smaller(best, cost[i - 2][j - 2] + 1);
+                best = MIN(best, cost[i - 2][j - 2] + 1);
             cost[i][j] = best;
         }
     }
@@ -174,7 +164,7 @@ const char *strings_nearest(const struct strings *list, const char *word)
     for (size_t i = 0; i < list->count; i++) {
         int distance = edit_distance(word, list->items[i]);
         if (length >= 3 && string_starts(list->items[i], word))
-            distance = smaller(distance, tolerated);
+            distance = MIN(distance, tolerated);
         if (distance < best) {
             best = distance;
             nearest = list->items[i];

@@ -26,7 +26,7 @@ static void begin_part(struct walk *walk, enum walk_part part)
 
 static const char *as_literal(const struct walk *walk, const char *text)
 {
-    return arena_keep(&walk->found->arena, placeholder_escape(text));
+    return walk_keep(walk, placeholder_escape(text));
 }
 
 /* ---- Texts ---- */
@@ -34,11 +34,9 @@ static const char *as_literal(const struct walk *walk, const char *text)
 /* Returns the text as it takes the detour. */
 static const char *follow_text(struct walk *walk, struct shell_scope *scope, const char *source)
 {
-    struct error ignored;
     bool editable = walk->detour && walk->part != PART_CLEAN_UP;
-    AUTO_FREE char *text =
-        source ? placeholder_expand(source, TEXT_SHELL, walk->placeholders, &ignored) : NULL;
-    AUTO_FREE char *changed = text ? walk_shell(walk, scope, text, editable) : NULL;
+    AUTO_FREE char *text = spec_text(source, TEXT_SHELL, walk->placeholders);
+    const char *changed = text ? walk_shell(walk, scope, text, editable) : NULL;
     return changed ? as_literal(walk, changed) : source;
 }
 
@@ -48,18 +46,15 @@ static struct command_source follow_command(struct walk *walk, struct shell_scop
     if (!source.words.items)
         return (struct command_source){.text = follow_text(walk, scope, source.text)};
     AUTO_STRINGS struct strings texts = {0};
-    struct error ignored;
-    spec_texts(source.words, TEXT_PLAIN, walk->placeholders, &texts, &ignored);
+    spec_texts(source.words, TEXT_PLAIN, walk->placeholders, &texts, IGNORED);
     AUTO_FREE struct word *words = xcalloc(texts.count, sizeof *words);
     for (size_t i = 0; i < texts.count; i++)
         words[i] = (struct word){.value = texts.items[i], .exact = true, .editable = true};
     walk_command(walk, scope, words, texts.count);
     struct command_source edited = {0};
-    for (size_t i = 0; walk->detour && i < texts.count; i++) {
+    for (size_t i = 0; walk->detour && i < texts.count; i++)
         *APPEND(&walk->found->arena, &edited.words) =
             as_literal(walk, words[i].replacement ? words[i].replacement : words[i].value);
-        free(words[i].replacement);
-    }
     return walk->detour ? edited : source;
 }
 
@@ -76,12 +71,11 @@ static void follow_preparation(struct walk *walk, struct shell_scope *scope)
 {
     const struct detour *detour = walk->detour;
     AUTO_SCOPE struct shell_scope own = scope_within(scope);
-    free(own.directory);
-    own.directory = xstrdup(walk->launch->home);
+    own.directory = walk->launch->home;
     walk->detour = NULL;
     walk->part = PART_PREPARATION;
     if (walk->finder->job_script)
-        free(walk_shell(walk, &own, walk->finder->job_script, false));
+        walk_shell(walk, &own, walk->finder->job_script, false);
     follow_text(walk, &own, walk->spec->setup);
     walk->detour = detour;
     walk->found->compiles |= walk->spec->build.text != NULL;
@@ -92,15 +86,14 @@ static void follow_preparation(struct walk *walk, struct shell_scope *scope)
 
 static void follow_variable(struct walk *walk, struct shell_scope *scope, const char *assignment)
 {
-    struct word word = {.value = (char *)assignment, .exact = true, .editable = true};
+    struct word word = {.value = assignment, .exact = true, .editable = true};
     walk_assignment(walk, scope, &word);
     if (!word.replacement)
         return;
-    char *value = strchr(word.replacement, '=');
-    *value++ = '\0';
-    struct dependencies *found = walk->found;
-    set_text(&found->arena, &found->spec.environment, arena_keep(&found->arena, word.replacement),
-             as_literal(walk, value));
+    size_t length = strcspn(assignment, "=");
+    set_text(&walk->found->arena, &walk->found->spec.environment,
+             walk_keep(walk, xstrndup(assignment, length)),
+             as_literal(walk, word.replacement + length + 1));
 }
 
 static void follow_environment(struct walk *walk, struct shell_scope *scope)
@@ -114,8 +107,7 @@ static void follow_environment(struct walk *walk, struct shell_scope *scope)
         if (environment_get(variables->items, inherited[i]) ||
             !(walk->detour || (value && string_equals(inherited[i], "LD_PRELOAD"))))
             continue;
-        AUTO_FREE char *assignment = xformat("%s=%s", inherited[i], value ? value : "");
-        follow_variable(walk, scope, assignment);
+        follow_variable(walk, scope, walk_format(walk, "%s=%s", inherited[i], value ? value : ""));
     }
 }
 
@@ -134,7 +126,7 @@ static void follow_line(struct walk *walk, const struct shell_scope *outer)
     walk->freezes_program = false;
     for (size_t i = 0; i < staging->texts.count; i++)
         if (string_starts(staging->texts.items[i], "#!"))
-            free(walk_shell(walk, &scope, staging->texts.items[i], false));
+            walk_shell(walk, &scope, staging->texts.items[i], false);
     walk->found->opaque |= launch_may_leave_host(walk->launch);
 }
 
@@ -142,7 +134,7 @@ static void follow_line(struct walk *walk, const struct shell_scope *outer)
 
 static struct dependency *add_path(struct walk *walk, const char *path, enum role role, bool staged)
 {
-    AUTO_SIGHTING struct sighting sighting = walk_sight(walk, "/", path);
+    struct sighting sighting = walk_sight(walk, "/", path);
     if (!sighting.path)
         return NULL;
     /* Its being named here says nothing of how the run reaches it. */
@@ -183,24 +175,13 @@ static struct texts follow_staged(struct walk *walk, const struct strings *sourc
             add_path(walk, paths.items[j], role, true);
         if (!walk->detour)
             continue;
-        AUTO_SIGHTING struct sighting source = walk_sight(walk, "/", sources->items[i]);
+        struct sighting source = walk_sight(walk, "/", sources->items[i]);
         if (source.path && (source.kept || mirror_has_directory(walk->detour->root, source.path)))
             sighting_divert(walk, &source);
         *APPEND(&walk->found->arena, &edited) =
             as_literal(walk, source.path ? source.seen : sources->items[i]);
     }
     return edited;
-}
-
-/* A directory counts whole, so that a new file is a change; and by its files, which remain inputs
- * if the runs write beside them. */
-static void follow_fingerprint(struct walk *walk, const char *path)
-{
-    AUTO_STRINGS struct strings paths = {0};
-    list_files(walk, path, MOST_FILES_STAGED, &paths);
-    strings_add(&paths, path);
-    for (size_t i = 0; i < paths.count; i++)
-        add_path(walk, paths.items[i], ROLE_FINGERPRINT, false);
 }
 
 static void follow_declared(struct walk *walk)
@@ -233,15 +214,22 @@ static void follow_declared(struct walk *walk)
                 dependency->partial = true;
         }
     }
-    FOR_EACH (named, walk->spec->fingerprint)
-        follow_fingerprint(walk, *named);
+    /* A directory counts whole, so that a new file is a change; and by its files, which remain
+     * inputs if the runs write beside them. */
+    FOR_EACH (named, walk->spec->fingerprint) {
+        AUTO_STRINGS struct strings paths = {0};
+        list_files(walk, *named, MOST_FILES_STAGED, &paths);
+        strings_add(&paths, *named);
+        FOR_EACH (path, paths)
+            add_path(walk, *path, ROLE_FINGERPRINT, false);
+    }
 }
 
 static void follow_observed(struct walk *walk, const struct shell_scope *scope)
 {
     walk->observes = true;
     FOR_EACH (path, walk->finder->observed) {
-        AUTO_SIGHTING struct sighting sighting = walk_sight(walk, "/", *path);
+        struct sighting sighting = walk_sight(walk, "/", *path);
         if (sighting.exists && role_is_code(walk_role(walk, &sighting)))
             walk_code(walk, scope, &sighting, true);
     }
@@ -250,38 +238,20 @@ static void follow_observed(struct walk *walk, const struct shell_scope *scope)
 
 /* ---- Outputs ---- */
 
-static void note_outputs(struct walk *walk, const struct shell_scope *scope)
-{
-    FOR_EACH (metric, walk->spec->metrics) {
-        struct error ignored;
-        AUTO_FREE char *path = metric->from ? placeholder_expand(metric->from, TEXT_PLAIN,
-                                                                 walk->placeholders, &ignored)
-                                            : NULL;
-        if (path)
-            walk_output(walk, scope, path);
-    }
-}
-
-static bool is_declared_output(const struct spec *spec, const char *path)
-{
-    FOR_EACH (named, spec->outputs) {
-        AUTO_FREE char *output = path_tidy("/", *named);
-        if (path_is_within(path, output))
-            return true;
-    }
-    return false;
-}
-
 /* What `setup` writes is an output too, unless it is code: that is the same in every job. */
 static void mark_outputs(const struct spec *spec, struct dependencies *found,
                          struct text_set prepared)
 {
-    FOR_EACH_VALUE (dependency, found->files) {
-        bool written = TABLE_GET(found->written, dependency->path) ||
-                       (TABLE_GET(prepared, dependency->path) && !role_is_code(dependency->role) &&
-                        dependency->role != ROLE_FINGERPRINT);
-        if (written || is_declared_output(spec, dependency->path))
+    FOR_EACH_VALUE (dependency, found->files)
+        if (TABLE_GET(found->written, dependency->path) ||
+            (TABLE_GET(prepared, dependency->path) && !role_is_code(dependency->role) &&
+             dependency->role != ROLE_FINGERPRINT))
             dependency->role = ROLE_OUTPUT;
+    FOR_EACH (named, spec->outputs) {
+        AUTO_FREE char *output = path_tidy("/", *named);
+        FOR_EACH_VALUE (dependency, found->files)
+            if (path_is_within(dependency->path, output))
+                dependency->role = ROLE_OUTPUT;
     }
 }
 
@@ -309,20 +279,22 @@ void dependencies_of_run(struct finder *finder, const struct spec *spec,
     *found = (struct dependencies){.spec = *spec};
     if (detour)
         record_keep(spec, &found->spec, &found->arena);
-    AUTO_SCOPE struct shell_scope scope = {.directory = path_tidy("/", launch->directory)};
+    AUTO_SCOPE struct shell_scope scope = {.directory =
+                                               walk_keep(walk, path_tidy("/", launch->directory))};
     follow_preparation(walk, &scope);
     AUTO_TABLE struct text_set prepared = found->written;
     found->written = (struct text_set){0};
     walk->prepared = prepared;
     if (detour && detour->moves) {
-        AUTO_FREE char *directory = scope.directory;
-        scope.directory = mirror_path(detour->root, directory);
+        scope.directory = walk_keep(walk, mirror_path(detour->root, scope.directory));
         found->spec.directory = as_literal(walk, scope.directory);
     }
     begin_part(walk, PART_COMMAND);
     follow_environment(walk, &scope);
     follow_line(walk, &scope);
-    note_outputs(walk, &scope);
+    FOR_EACH (metric, spec->metrics)
+        walk_output(walk, &scope,
+                    walk_keep(walk, spec_text(metric->from, TEXT_PLAIN, placeholders)));
     follow_declared(walk);
     follow_observed(walk, &scope);
     found->spec.before_each = follow_apart(walk, &scope, PART_HOOK, spec->before_each);
@@ -354,12 +326,11 @@ void dependencies_of_build(struct finder *finder, const struct spec *spec, char 
     struct walk *walk = &(struct walk){
         readers, finder, spec, &placeholders, found, environment, .part = PART_BUILD};
     *found = (struct dependencies){0};
-    struct error ignored;
     const char *products = spec_build_directory(spec);
-    AUTO_FREE char *home = spec_home(spec, &ignored);
+    AUTO_FREE char *home = spec_home(spec, IGNORED);
     bool starts_at_home = home && !path_is_within(home, products);
     AUTO_FREE char *start = path_tidy("/", starts_at_home ? home : spec->base);
-    AUTO_SCOPE struct shell_scope scope = {.directory = xstrdup(start)};
+    AUTO_SCOPE struct shell_scope scope = {.directory = start};
     follow_text(walk, &scope, spec->build.text);
     if (!spec->build.text) {
         follow_text(walk, &scope, spec->setup);

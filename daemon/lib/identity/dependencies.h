@@ -30,6 +30,7 @@ TABLE_OF(dependency_table, struct dependency);
 /* Starts as {0}. */
 struct dependencies {
     struct arena arena;
+    struct text_set texts; /* see walk_keep */
     struct dependency_table files;
     struct spec spec;           /* of a run: the given one, as it takes the detour */
     const char *program;        /* lent: the one that is measured, as far as one can be named */

@@ -21,19 +21,17 @@ struct elf_layout {
     size_t count;
 };
 
-static bool read_layout(int fd, struct elf_layout *layout)
+/* Lends the first segment of that type, or NULL, and fills the layout. */
+static const ElfW(Phdr) * find_segment(int fd, unsigned type, struct elf_layout *layout)
 {
     ElfW(Ehdr) header;
     if (pread(fd, &header, sizeof header, 0) != sizeof header ||
         header.e_phentsize != sizeof *layout->segments || header.e_phnum > MOST_SEGMENTS)
-        return false;
+        return NULL;
     layout->count = header.e_phnum;
     size_t size = layout->count * sizeof *layout->segments;
-    return pread(fd, layout->segments, size, (off_t)header.e_phoff) == (ssize_t)size;
-}
-
-static const ElfW(Phdr) * find_segment(const struct elf_layout *layout, unsigned type)
-{
+    if (pread(fd, layout->segments, size, (off_t)header.e_phoff) != (ssize_t)size)
+        return NULL;
     for (size_t i = 0; i < layout->count; i++)
         if (layout->segments[i].p_type == type)
             return &layout->segments[i];
@@ -61,8 +59,7 @@ struct elf_texts elf_read_texts(struct arena *arena, const char *path)
     struct elf_texts texts = {0};
     struct elf_layout layout;
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    const ElfW(Phdr) *dynamic =
-        fd >= 0 && read_layout(fd, &layout) ? find_segment(&layout, PT_DYNAMIC) : NULL;
+    const ElfW(Phdr) *dynamic = fd >= 0 ? find_segment(fd, PT_DYNAMIC, &layout) : NULL;
     if (!dynamic)
         return texts;
     AUTO_FREE ElfW(Dyn) *entries = xcalloc(MOST_DYNAMIC_ENTRIES + 1, sizeof *entries);
@@ -87,8 +84,7 @@ static char *find_loader(void)
 {
     struct elf_layout layout;
     AUTO_CLOSE int fd = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
-    const ElfW(Phdr) *segment =
-        fd >= 0 && read_layout(fd, &layout) ? find_segment(&layout, PT_INTERP) : NULL;
+    const ElfW(Phdr) *segment = fd >= 0 ? find_segment(fd, PT_INTERP, &layout) : NULL;
     return segment ? read_text(fd, (off_t)segment->p_offset) : NULL;
 }
 
@@ -123,8 +119,7 @@ void elf_list_libraries(const char *path, const char *directory, const char *sea
                                       .environment = (char *[]){NULL},
                                       .deadline = LOADER_DEADLINE};
     AUTO_RESULT struct process_result result = {0};
-    struct error err;
-    if (process_run(&request, &result, &err) == 0)
+    if (process_run(&request, &result, IGNORED) == 0)
         parse_listing(text_string(&result.output), libraries);
 }
 

@@ -21,18 +21,14 @@ char *mirror_path(const char *root, const char *path)
     return xformat("%s%s", root, path);
 }
 
-static bool is_directory(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 bool mirror_has_directory(const char *root, const char *directory)
 {
     /* By way of a link it would be the original. */
     AUTO_FREE char *path = mirror_path(root, directory);
     AUTO_FREE char *real = realpath(path, NULL);
-    return real && string_starts(real, root) && is_directory(real);
+    struct stat status;
+    return real && string_starts(real, root) && lstat(real, &status) == 0 &&
+           S_ISDIR(status.st_mode);
 }
 
 static char *parent_of(const char *path)
@@ -43,8 +39,7 @@ static char *parent_of(const char *path)
 static int link_entries(const char *directory, const char *image, bool all, struct error *err)
 {
     AUTO_STRINGS struct strings names = {0};
-    struct error unreadable;
-    directory_list(*directory ? directory : "/", &names, &unreadable);
+    directory_list(*directory ? directory : "/", &names, IGNORED);
     for (size_t i = 0; i < names.count && (all || names.count <= MOST_ENTRIES_ABOVE); i++) {
         /* Python would take the byte code of a newer module with the same size and second. */
         if (string_equals(names.items[i], "__pycache__"))
@@ -73,8 +68,8 @@ static int make_directory(const char *root, const char *directory, bool all, str
     AUTO_FREE char *image = mirror_path(root, directory);
     if (parent && make_directory(root, parent, false, made, err) < 0)
         return -1;
-    if (!is_directory(image))
-        unlink(image);
+    /* A link to the original may stand there. A directory stays. */
+    unlink(image);
     *TABLE_PUT(made, directory) = all;
     return directory_create(image, err) < 0 ? -1 : link_entries(directory, image, all, err);
 }
@@ -175,10 +170,9 @@ static bool has_sound_copy(struct file_table *files, const char *path, const cha
     if (file_has_version(files, file_find(files, copy), version))
         return true;
     struct file *original = file_find(files, path);
-    struct error ignored;
     unlink(copy);
     return file_has_version(files, original, version) &&
-           copy_keep(files, original, version, &ignored) == 0;
+           copy_keep(files, original, version, IGNORED) == 0;
 }
 
 static int place_file(const char *root, struct file_table *files, struct pin pin, struct error *err)
@@ -206,9 +200,8 @@ static void link_old_place(const char *root, struct pins *pins, struct text_set 
 {
     const char *from = pin_find(pins, "moved from").version;
     const char *to = pin_find(pins, "moved to").version;
-    struct error ignored;
     AUTO_FREE char *parent = from && to ? parent_of(from) : NULL;
-    if (!parent || make_directory(root, parent, false, made, &ignored) < 0)
+    if (!parent || make_directory(root, parent, false, made, IGNORED) < 0)
         return;
     AUTO_FREE char *link = mirror_path(root, from);
     AUTO_FREE char *target = mirror_path(root, to);
@@ -260,19 +253,6 @@ int mirror_fill(const char *root, struct file_table *files, struct pins *pins, s
 
 /* ---- Removing it ---- */
 
-/* By the paths of their originals. */
-static struct text_set images_of(const struct pins *pins)
-{
-    struct text_set images = {0};
-    FOR_EACH_VALUE (pin, pins->table) {
-        if (pin->mirrored) {
-            set_add(&images, pin->path);
-            set_add(&images, pin_find(pins, pin->path).real);
-        }
-    }
-    return images;
-}
-
 /* Nothing is replaced that is there already. */
 static bool move_home(const char *root, const FTSENT *entry)
 {
@@ -292,18 +272,23 @@ static bool holds_image(struct text_set images, const char *directory)
 
 void mirror_remove(const char *root, struct pins *pins)
 {
-    AUTO_TABLE struct text_set images = images_of(pins);
+    AUTO_TABLE struct text_set images = {0}; /* by the paths of their originals */
+    FOR_EACH_VALUE (pin, pins->table) {
+        if (pin->mirrored) {
+            set_add(&images, pin->path);
+            set_add(&images, pin_find(pins, pin->path).real);
+        }
+    }
     if (!TABLE_COUNT(images))
         return;
     const char *from = pin_find(pins, "moved from").version;
     AUTO_FREE char *old_place = from ? mirror_path(root, from) : NULL;
-    FTS *walk = fts_open((char *[]){(char *)root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    AUTO_TREE FTS *walk = tree_open(root, FTS_PHYSICAL, NULL);
     for (FTSENT *entry; walk && (entry = fts_read(walk));) {
         const char *original = entry->fts_path + strlen(root);
         bool is_ours = entry->fts_info == FTS_SL || TABLE_GET(images, original);
         if (entry->fts_info == FTS_D && string_equals(entry->fts_name, "__pycache__")) {
-            struct error ignored;
-            directory_remove(entry->fts_path, &ignored);
+            directory_remove(entry->fts_path, IGNORED);
             fts_set(walk, entry, FTS_SKIP);
         } else if (entry->fts_info == FTS_D) {
             if (!holds_image(images, original) && !path_is_within(old_place, entry->fts_path) &&
@@ -315,6 +300,4 @@ void mirror_remove(const char *root, struct pins *pins)
             move_home(root, entry);
         }
     }
-    if (walk)
-        fts_close(walk);
 }

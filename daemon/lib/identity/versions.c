@@ -41,15 +41,20 @@ static bool add_file(struct sha256_ctx *hash, const char *path, const struct sta
     int64_t stamp[] = {status->st_size,         status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
                        (int64_t)status->st_ino, status->st_ctim.tv_sec, status->st_ctim.tv_nsec};
     char hex[SHA256_HEX_SIZE];
-    struct error err;
     if (depth != OF_CONTENTS)
         sha256_update(hash, depth == OF_STAMP ? sizeof stamp : 3 * sizeof *stamp,
                       (const uint8_t *)stamp);
-    else if (file_sha256(path, hex, &err) == 0)
+    else if (file_sha256(path, hex, IGNORED) == 0)
         sha256_update(hash, sizeof hex, (const uint8_t *)hex);
     else
         return false;
     return true;
+}
+
+void tree_close(FTS **tree)
+{
+    if (*tree)
+        fts_close(*tree);
 }
 
 int entries_by_name(const FTSENT **a, const FTSENT **b)
@@ -62,8 +67,7 @@ static bool hash_tree(struct file *file, enum depth depth, char hex[SHA256_HEX_S
 {
     struct sha256_ctx hash;
     sha256_init(&hash);
-    FTS *walk =
-        fts_open((char *[]){(char *)file->path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, entries_by_name);
+    AUTO_TREE FTS *walk = tree_open(file->path, FTS_LOGICAL, entries_by_name);
     bool readable = walk != NULL;
     file->size = 0;
     for (const FTSENT *entry; readable && (entry = fts_read(walk));) {
@@ -80,19 +84,16 @@ static bool hash_tree(struct file *file, enum depth depth, char hex[SHA256_HEX_S
         if (seconds_of(entry->fts_statp->st_ctim) > seconds_of(file->status.st_ctim))
             file->status.st_ctim = entry->fts_statp->st_ctim;
     }
-    if (walk)
-        fts_close(walk);
     hash_finish(&hash, hex);
     return readable;
 }
 
 static bool hash_to_depth(struct file *file, enum depth depth, char hex[SHA256_HEX_SIZE])
 {
-    struct error err;
     if (file->kind == FILE_DIRECTORY)
         return hash_tree(file, depth, hex);
     if (depth == OF_CONTENTS)
-        return file_sha256(file->path, hex, &err) == 0;
+        return file_sha256(file->path, hex, IGNORED) == 0;
     struct sha256_ctx hash;
     sha256_init(&hash);
     add_file(&hash, file->path, &file->status, depth);
@@ -115,12 +116,11 @@ static bool is_system_path(const char *path)
 static void read_kind(struct file *file)
 {
     AUTO_TEXT struct text head = {0};
-    struct error ignored;
     Elf64_Ehdr header;
     file->kind = FILE_DATA;
     /* Some of the kernel's files act when they are read. */
     if (path_is_within(file->real, "/proc") || path_is_within(file->real, "/sys") ||
-        file_read(file->path, 0, 256, &head, &ignored) < 0)
+        file_read(file->path, 0, 256, &head, IGNORED) < 0)
         return;
     if (string_starts(text_string(&head), "#!")) {
         file->kind = FILE_SCRIPT;
@@ -259,10 +259,9 @@ static char *remembered_hash_path(const struct file_table *table, struct file *f
 
 static void remember_hash(const struct file_table *table, const char *path, const char *hash)
 {
-    struct error ignored;
     AUTO_FREE char *directory = path_join(table->copies, REMEMBERED_HASHES);
     /* Without the link the file is only read again. */
-    if (directory_create(directory, &ignored) == 0 && symlink(hash, path) < 0)
+    if (directory_create(directory, IGNORED) == 0 && symlink(hash, path) < 0)
         return;
 }
 

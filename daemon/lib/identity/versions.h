@@ -68,5 +68,9 @@ bool version_is_hash(const char *version);
 /* For a version of either kind. */
 bool file_has_version(struct file_table *table, struct file *file, const char *version);
 
-/* For fts_open. */
+/* For fts_read, which then changes no directory. NULL if it fails. */
+#define tree_open(path, options, order)                                                            \
+    fts_open((char *[]){(char *)(path), NULL}, (options) | FTS_NOCHDIR, order)
+#define AUTO_TREE __attribute__((cleanup(tree_close)))
+void tree_close(FTS **tree);
 int entries_by_name(const FTSENT **a, const FTSENT **b);

@@ -12,8 +12,9 @@ struct shell_scope;
 
 /* Scripts start commands, and commands start scripts. So the walk is given its readers of texts. */
 struct readers {
-    /* Returns the text with its replacements, or NULL if it has none. */
-    char *(*shell)(struct walk *walk, struct shell_scope *scope, const char *text, bool editable);
+    /* Lends the text with its replacements, or NULL if it has none. */
+    const char *(*shell)(struct walk *walk, struct shell_scope *scope, const char *text,
+                         bool editable);
     /* Any other language. `script` is NULL for text on a command line. */
     void (*source)(struct walk *walk, const struct shell_scope *scope, const char *interpreter,
                    const char *script, const char *text);
@@ -41,11 +42,16 @@ struct walk {
     int words;         /* so far */
 };
 
+/* Takes over a text, which may be NULL, and lends it for as long as what is found. Equal ones are
+ * kept once. Scopes, words and sightings own no texts, but point at these. */
+const char *walk_keep(const struct walk *walk, char *text);
+#define walk_format(walk, ...) walk_keep(walk, xformat(__VA_ARGS__))
+
 /* What a shell knows at one place in a text. */
 struct shell_scope {
     const struct shell_scope *outer;
     struct text_map variables; /* those set here */
-    char *directory;
+    const char *directory;
     bool lost;              /* the directory is only a guess */
     const char *script;     /* $0, or NULL */
     char *const *arguments; /* $1 and on, or NULL */
@@ -60,39 +66,37 @@ const char *scope_get(const struct walk *walk, const struct shell_scope *scope, 
 /* In a value: a piece that only the run will know, and that the value is one of several. */
 #define MARK_UNKNOWN "\x01"
 #define MARK_DOUBT "\x02"
-/* A copy without the doubts. The caller frees it. */
-char *without_doubt(const char *value);
+const char *without_doubt(const struct walk *walk, const char *value);
 
 struct word {
     struct token token; /* if it is from shell text */
-    char *value;
-    bool exact;        /* it is surely that value */
-    bool editable;     /* and we are able to replace it */
-    char *replacement; /* or NULL */
-    bool extensible;   /* it is NAME=VALUE in a text that we can edit */
-    char *insertion;   /* for the start of that value, or NULL */
+    const char *value;
+    bool exact;              /* it is surely that value */
+    bool editable;           /* and we are able to replace it */
+    const char *replacement; /* or NULL */
+    bool extensible;         /* it is NAME=VALUE in a text that we can edit */
+    const char *insertion;   /* for the start of that value, or NULL */
 };
+LIST_OF(word_list, struct word);
 
 /* ---- walk_files.c ---- */
 
 /* A path as the run would see it. */
 struct sighting {
-    char *path;        /* of the original */
-    char *seen;        /* the same, or its image if the run goes through the mirror */
+    const char *path;  /* of the original */
+    const char *seen;  /* the same, or its image if the run goes through the mirror */
     struct file *file; /* whose contents count: the copy, if there is a detour to one */
     bool exists;       /* or did when it was pinned */
     bool staged;
     bool kept; /* and there is a detour */
 };
 
-#define AUTO_SIGHTING __attribute__((cleanup(sighting_clear)))
 struct sighting walk_sight(const struct walk *walk, const char *directory, const char *name);
-/* The first hit along a search path. */
+/* A program: the first hit along PATH, unless the name is a path. */
 struct sighting walk_search(const struct walk *walk, const struct shell_scope *scope,
-                            const char *variable, const char *name);
+                            const char *name);
 /* Has the run reach it through the mirror from now on. */
 void sighting_divert(const struct walk *walk, struct sighting *sighting);
-void sighting_clear(struct sighting *sighting);
 
 /* Without "." and "..". The caller frees it. */
 char *path_tidy(const char *directory, const char *name);
@@ -116,20 +120,17 @@ const char *walk_read(const struct walk *walk, const struct file *file);
 /* ---- walk_expansion.c ---- */
 
 struct expansion {
-    struct text value; /* with the marks above */
+    const char *value; /* with the marks above */
     bool splits;       /* a variable stands outside quotes */
     bool globs;
     /* Where the texts of its command substitutions start. */
-    const char **commands;
-    size_t command_count;
+    struct texts commands;
 };
 
-#define AUTO_EXPANSION __attribute__((cleanup(expansion_free)))
-
 /* `depth` counts the defaults around it, as in ${A:-${B:-x}}. */
-struct expansion expand_word(const struct walk *walk, const struct shell_scope *scope,
-                             const char *start, const char *end, int depth);
-void expansion_free(struct expansion *expansion);
+struct expansion expand_word(const struct walk *walk, struct arena *arena,
+                             const struct shell_scope *scope, const char *start, const char *end,
+                             int depth);
 
 /* ---- walk_command.c ---- */
 
@@ -141,9 +142,8 @@ void walk_command(struct walk *walk, struct shell_scope *scope, struct word *wor
 bool word_is_guess(const struct shell_scope *scope, const struct word *word, size_t offset);
 struct sighting walk_sight_word(const struct walk *walk, const struct shell_scope *scope,
                                 const char *name);
-/* What is unchanged moves too if it `loads` something that may have changed. Returns whether the
- * word now names the copy. */
-bool walk_divert(struct walk *walk, struct word *word, size_t offset, struct sighting *sighting,
+/* What is unchanged moves too if it `loads` something that may have changed. */
+void walk_divert(struct walk *walk, struct word *word, size_t offset, struct sighting *sighting,
                  bool loads);
 /* A word that is no program: it may still name one, or an input. */
 void walk_argument(struct walk *walk, const struct shell_scope *scope, struct word *word,
@@ -176,6 +176,7 @@ void walk_code(struct walk *walk, const struct shell_scope *scope, const struct 
 
 /* ---- The readers: walk_shell.c and walk_source.c ---- */
 
-char *walk_shell(struct walk *walk, struct shell_scope *scope, const char *text, bool editable);
+const char *walk_shell(struct walk *walk, struct shell_scope *scope, const char *text,
+                       bool editable);
 void walk_source(struct walk *walk, const struct shell_scope *scope, const char *interpreter,
                  const char *script, const char *text);

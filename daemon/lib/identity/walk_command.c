@@ -25,7 +25,7 @@ struct reader {
     struct word *words;
     size_t count, at;
     bool wants_program;
-    char *interpreter; /* the last one named */
+    const char *interpreter; /* the last one named */
     bool wants_script;
 };
 
@@ -51,12 +51,11 @@ static void run_script(struct reader *reader, struct sighting *script, struct sc
 {
     struct word *word = &reader->words[reader->at];
     AUTO_STRINGS struct strings arguments = {0};
-    for (size_t i = reader->at + 1; i < reader->count; i++)
-        strings_add(&arguments, reader->words[i].value);
-    /* The script may put a directory before a bare name. */
-    for (size_t i = reader->at + 1; i < reader->count && script->file->kind == FILE_SCRIPT; i++)
-        if (!strchr(reader->words[i].value, '/'))
-            reader->words[i].exact = false;
+    for (struct word *next = word + 1; next < reader->words + reader->count; next++) {
+        strings_add(&arguments, next->value);
+        /* The script may put a directory before a bare name. */
+        next->exact &= script->file->kind != FILE_SCRIPT || strchr(next->value, '/');
+    }
     call.arguments = arguments.items;
     if (!call.guessed)
         walk_divert(reader->walk, word, 0, script, true);
@@ -84,7 +83,7 @@ static bool read_for_interpreter(struct reader *reader)
     } else if (language == LANGUAGE_OTHER && letter == 'e') {
         walk->read.source(walk, reader->scope, reader->interpreter, NULL, word->value);
     } else {
-        AUTO_SIGHTING struct sighting script = walk_sight_word(walk, reader->scope, word->value);
+        struct sighting script = walk_sight_word(walk, reader->scope, word->value);
         /* awk's first word is its program, and what follows is data. */
         reader->wants_script = !script.exists && !program_is_among(reader->interpreter, "awk gawk");
         if (!script.exists)
@@ -106,11 +105,10 @@ static struct sighting sight_program(const struct reader *reader, const char *na
 {
     const struct walk *walk = reader->walk;
     bool bare = !strpbrk(name, "/" MARK_UNKNOWN);
-    struct sighting sighting = bare ? walk_search(walk, reader->scope, "PATH", name)
-                                    : walk_sight_word(walk, reader->scope, name);
+    struct sighting sighting =
+        bare ? walk_search(walk, reader->scope, name) : walk_sight_word(walk, reader->scope, name);
     if (is_runnable(&sighting) || !reader->wants_program)
         return sighting;
-    sighting_clear(&sighting);
     /* mpirun looks here too; and a command's first word is found beside the campaign file. */
     if (bare && reader->at)
         return walk_sight(walk, reader->scope->directory, name);
@@ -153,12 +151,12 @@ static bool read_program(struct reader *reader)
     struct word *word = &reader->words[reader->at];
     if (reader->wants_program)
         note_effects(reader, word->value);
-    AUTO_SIGHTING struct sighting program = sight_program(reader, word->value);
+    struct sighting program = sight_program(reader, word->value);
     bool is_prefix = program_is_among(word->value, PREFIXES " " LAUNCHER_NAMES);
     if (!is_runnable(&program)) {
         if (reader->wants_program && walk->part == PART_COMMAND && !walk->depth &&
             !walk->found->awaited && !program.staged && strchr(word->value, '/'))
-            walk->found->awaited = arena_text(&walk->found->arena, program.path);
+            walk->found->awaited = program.path;
         walk->found->is_indirect |=
             reader->wants_program && walk->part == PART_COMMAND &&
             (!word->exact || reader->scope->lost || string_equals(word->value, "eval"));
@@ -192,8 +190,7 @@ static bool read_program(struct reader *reader)
         name_program(walk, &program);
     reader->wants_program = is_prefix;
     if (interprets) {
-        free(reader->interpreter);
-        reader->interpreter = xstrdup(program.seen);
+        reader->interpreter = program.seen;
         reader->wants_script = true;
     }
     return true;
@@ -205,13 +202,11 @@ static void read_option(struct reader *reader)
     const char *equals = strchr(word->value, '=');
     bool enters =
         reader->wants_program && word_is_among(word->value, "-C -wdir --wdir -wd --chdir");
-    if (enters && reader->at + 1 < reader->count) {
-        char *directory = path_tidy(reader->scope->directory, word_at(reader, ++reader->at));
-        free(reader->scope->directory);
-        reader->scope->directory = directory;
-    } else if (equals) {
+    if (enters && reader->at + 1 < reader->count)
+        reader->scope->directory = walk_keep(
+            reader->walk, path_tidy(reader->scope->directory, word_at(reader, ++reader->at)));
+    else if (equals)
         walk_argument(reader->walk, reader->scope, word, (size_t)(equals + 1 - word->value), false);
-    }
 }
 
 static void read_word(struct reader *reader)
@@ -241,7 +236,7 @@ static bool read_plain_command(struct reader *reader, struct shell_scope *shell)
         return false;
     if (string_equals(name, ".") || string_equals(name, "source")) {
         reader->at++;
-        AUTO_SIGHTING struct sighting script =
+        struct sighting script =
             walk_sight_word(reader->walk, reader->scope, word_at(reader, reader->at));
         if (script.exists)
             run_script(reader, &script,
@@ -272,5 +267,4 @@ void walk_command(struct walk *walk, struct shell_scope *scope, struct word *wor
     if (reader.count && !read_plain_command(&reader, scope))
         for (; reader.at < reader.count; reader.at++)
             read_word(&reader);
-    free(reader.interpreter);
 }

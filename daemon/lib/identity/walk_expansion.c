@@ -10,9 +10,11 @@ enum { LONGEST_VALUE = 64 * 1024, DEEPEST_DEFAULT = 4 };
 
 struct expander {
     const struct walk *walk;
+    struct arena *arena;
     const struct shell_scope *scope;
     const char *end;
     int depth;
+    struct text value;
     struct expansion result;
 };
 
@@ -29,34 +31,32 @@ static const char *closing(const char *at, const char *end)
 
 static void append_directory(struct expander *expander)
 {
-    text_append(&expander->result.value, expander->scope->lost ? MARK_DOUBT : "");
-    text_append(&expander->result.value, expander->scope->directory);
+    text_append(&expander->value, expander->scope->lost ? MARK_DOUBT : "");
+    text_append(&expander->value, expander->scope->directory);
 }
 
 static void append_script_directory(struct expander *expander)
 {
     const char *script = expander->scope->script;
     AUTO_FREE char *directory = script ? path_directory(script) : NULL;
-    text_append(&expander->result.value, directory ? directory : MARK_UNKNOWN);
+    text_append(&expander->value, directory ? directory : MARK_UNKNOWN);
 }
 
 /* Scripts have many ways to spell the directory that they lie in, and all use dirname. */
 static void expand_command(struct expander *expander, const char *start, const char *end)
 {
-    struct expansion *result = &expander->result;
     AUTO_FREE char *text = xstrndup(start, (size_t)(end - start));
     if (string_equals(text, "pwd") || string_equals(text, "pwd -P")) {
         append_directory(expander);
     } else if (strstr(text, "dirname") && (strstr(text, "$0") || strstr(text, "BASH_SOURCE"))) {
         append_script_directory(expander);
         for (const char *at = strstr(text, "dirname"); (at = strstr(at + 1, "dirname"));)
-            text_append(&result->value, "/..");
+            text_append(&expander->value, "/..");
         for (const char *at = text; (at = strstr(at, "/..")); at++)
-            text_append(&result->value, "/..");
+            text_append(&expander->value, "/..");
     } else {
-        text_append(&result->value, MARK_UNKNOWN);
-        result->commands = xgrow(result->commands, result->command_count, sizeof *result->commands);
-        result->commands[result->command_count++] = start;
+        text_append(&expander->value, MARK_UNKNOWN);
+        *APPEND(expander->arena, &expander->result.commands) = start;
     }
 }
 
@@ -76,7 +76,7 @@ static const char *look_up(const struct expander *expander, const char *name)
 /* `rest` is what follows the name within braces. */
 static void expand_variable(struct expander *expander, const char *name, const char *rest)
 {
-    struct text *value = &expander->result.value;
+    struct text *value = &expander->value;
     const char *known = look_up(expander, name);
     bool is_search_path = strlen(name) > strlen("PATH") && strstr(name, "PATH");
     rest += string_starts(rest, "[0]") ? strlen("[0]") : 0;
@@ -90,10 +90,10 @@ static void expand_variable(struct expander *expander, const char *name, const c
     } else if (!*rest || string_equals(rest, ":-") || (known && string_starts(rest, ":-"))) {
         text_append(value, known ? known : is_search_path ? "" : MARK_UNKNOWN);
     } else if (string_starts(rest, ":-") && expander->depth < DEEPEST_DEFAULT) {
-        AUTO_EXPANSION struct expansion fallback =
-            expand_word(expander->walk, expander->scope, rest + strlen(":-"), rest + strlen(rest),
-                        expander->depth + 1);
-        text_printf(value, MARK_DOUBT "%s", text_string(&fallback.value));
+        struct expansion fallback =
+            expand_word(expander->walk, expander->arena, expander->scope, rest + strlen(":-"),
+                        rest + strlen(rest), expander->depth + 1);
+        text_printf(value, MARK_DOUBT "%s", fallback.value);
     } else if (string_starts(rest, ":+:$") && is_search_path) {
         text_printf(value, "%s%s", known && *known ? ":" : "", known ? known : "");
     } else {
@@ -114,7 +114,7 @@ static const char *expand_dollar(struct expander *expander, const char *at)
         else if (*start == '(' && *inside != '(')
             expand_command(expander, start + 1, close);
         else
-            text_append(&expander->result.value, MARK_UNKNOWN);
+            text_append(&expander->value, MARK_UNKNOWN);
         return close + 1;
     }
     size_t length = isdigit((unsigned char)*start) ? 1 : strspn(start, NAME_BYTES);
@@ -122,15 +122,16 @@ static const char *expand_dollar(struct expander *expander, const char *at)
     if (length)
         expand_variable(expander, name, "");
     else
-        text_append(&expander->result.value, MARK_UNKNOWN);
+        text_append(&expander->value, MARK_UNKNOWN);
     return start + (length ? length : *start != '\'' && *start != '"');
 }
 
-struct expansion expand_word(const struct walk *walk, const struct shell_scope *scope,
-                             const char *start, const char *end, int depth)
+struct expansion expand_word(const struct walk *walk, struct arena *arena,
+                             const struct shell_scope *scope, const char *start, const char *end,
+                             int depth)
 {
-    struct expander expander = {walk, scope, end, depth, .result = {.value = {0}}};
-    struct text *value = &expander.result.value;
+    struct expander expander = {walk, arena, scope, end, .depth = depth};
+    struct text *value = &expander.value;
     const char *at = start;
     if (*at == '~' && (at + 1 == end || at[1] == '/')) {
         expand_variable(&expander, "HOME", "");
@@ -156,15 +157,8 @@ struct expansion expand_word(const struct walk *walk, const struct shell_scope *
             text_append_char(value, *at++);
         }
     }
-    if (value->length > LONGEST_VALUE) {
-        text_truncate(value, 0);
-        text_append(value, MARK_UNKNOWN);
-    }
+    bool too_long = value->length > LONGEST_VALUE;
+    const char *text = arena_keep(arena, text_take(value));
+    expander.result.value = too_long ? MARK_UNKNOWN : text;
     return expander.result;
-}
-
-void expansion_free(struct expansion *expansion)
-{
-    text_free(&expansion->value);
-    free(expansion->commands);
 }

@@ -14,6 +14,12 @@ enum { LONGEST_SCRIPT = 1024 * 1024 };
 #define PROGRAM_EXTENSIONS "jar sif pyz class"
 #define SCRIPT_EXTENSIONS "py sh bash pl pm R jl lua rb js tcl awk"
 
+const char *walk_keep(const struct walk *walk, char *text)
+{
+    AUTO_FREE char *given = text;
+    return given ? KEY_OF(TABLE_PUT(&walk->found->texts, given)) : NULL;
+}
+
 /* ---- Scopes ---- */
 
 struct shell_scope scope_within(const struct shell_scope *outer)
@@ -21,14 +27,12 @@ struct shell_scope scope_within(const struct shell_scope *outer)
     struct shell_scope scope = *outer;
     scope.outer = outer;
     scope.variables = (struct text_map){0};
-    scope.directory = xstrdup(outer->directory);
     return scope;
 }
 
 void scope_clear(struct shell_scope *scope)
 {
     table_free(&scope->variables);
-    free(scope->directory);
 }
 
 const char *scope_get(const struct walk *walk, const struct shell_scope *scope, const char *name)
@@ -39,12 +43,12 @@ const char *scope_get(const struct walk *walk, const struct shell_scope *scope, 
     return environment_get(walk->environment, name);
 }
 
-char *without_doubt(const char *value)
+const char *without_doubt(const struct walk *walk, const char *value)
 {
     struct text sure = {0};
     FOR_EACH_PART (part, value, MARK_DOUBT)
         text_append(&sure, part);
-    return text_take(&sure);
+    return walk_keep(walk, text_take(&sure));
 }
 
 /* ---- The finder's memory ---- */
@@ -101,39 +105,40 @@ static char *staged_origin(const struct walk *walk, const char *path)
     inner += *inner == '/';
     if (strings_contain(&walk->launch->staging.generated, inner))
         return NULL;
-    AUTO_FREE char *origin = staging_origin(&walk->launch->staging, inner);
+    AUTO_FREE char *origin = staging_origin(&walk->launch->staging.sources, inner);
     return origin ? path_tidy("/", origin) : NULL;
 }
 
 struct sighting walk_sight(const struct walk *walk, const char *directory, const char *name)
 {
     const char *root = walk->detour ? walk->detour->root : NULL;
-    struct sighting sighting = {.seen = path_tidy(directory, name)};
+    struct sighting sighting = {.seen = walk_keep(walk, path_tidy(directory, name))};
     sighting.staged = walk->launch && path_is_within(sighting.seen, walk->run_directory);
-    sighting.path = sighting.staged ? staged_origin(walk, sighting.seen)
-                    : root && path_is_within(sighting.seen, root)
-                        ? path_tidy("/", sighting.seen + strlen(root))
-                        : xstrdup(sighting.seen);
+    sighting.path = sighting.staged ? walk_keep(walk, staged_origin(walk, sighting.seen))
+                    : path_is_within(sighting.seen, root)
+                        ? walk_keep(walk, path_tidy("/", sighting.seen + strlen(root)))
+                        : sighting.seen;
     if (!sighting.path)
         return sighting;
     struct pin pin = pin_find(walk->finder->pins, sighting.path);
     sighting.kept = root && pin.kept && pin.role < ROLE_OUTPUT;
-    AUTO_FREE char *image = sighting.kept ? mirror_path(root, sighting.path) : NULL;
-    sighting.file = file_find(walk->finder->files, image ? image : sighting.path);
+    const char *image =
+        sighting.kept ? walk_keep(walk, mirror_path(root, sighting.path)) : sighting.path;
+    sighting.file = file_find(walk->finder->files, image);
     sighting.exists =
         (pin.version && pin.role < ROLE_SOURCE) ||
         (sighting.file->kind != FILE_MISSING && sighting.file->kind != FILE_DIRECTORY);
-    if (sighting.staged) {
-        free(sighting.seen);
-        sighting.seen = xstrdup(image ? image : sighting.path);
-    }
+    if (sighting.staged)
+        sighting.seen = image;
     return sighting;
 }
 
 struct sighting walk_search(const struct walk *walk, const struct shell_scope *scope,
-                            const char *variable, const char *name)
+                            const char *name)
 {
-    const char *entries = scope_get(walk, scope, variable);
+    if (strchr(name, '/'))
+        return walk_sight(walk, "/", name);
+    const char *entries = scope_get(walk, scope, "PATH");
     struct strings *hit;
     if (finder_recall(walk->finder, &hit, "search %s %s %s", name, scope->directory,
                       entries ? entries : ""))
@@ -145,22 +150,13 @@ struct sighting walk_search(const struct walk *walk, const struct shell_scope *s
             strings_add(hit, sighting.seen);
             return sighting;
         }
-        sighting_clear(&sighting);
     }
     return (struct sighting){0};
 }
 
 void sighting_divert(const struct walk *walk, struct sighting *sighting)
 {
-    free(sighting->seen);
-    sighting->seen = mirror_path(walk->detour->root, sighting->path);
-}
-
-void sighting_clear(struct sighting *sighting)
-{
-    free(sighting->path);
-    free(sighting->seen);
-    *sighting = (struct sighting){0};
+    sighting->seen = walk_keep(walk, mirror_path(walk->detour->root, sighting->path));
 }
 
 enum role role_by_name(const char *path)
@@ -212,6 +208,7 @@ static enum role role_in_part(const struct walk *walk, const struct sighting *si
 void dependencies_free(struct dependencies *dependencies)
 {
     arena_free(&dependencies->arena);
+    table_free(&dependencies->texts);
     table_free(&dependencies->files);
     table_free(&dependencies->written);
     table_free(&dependencies->named);
@@ -284,7 +281,7 @@ static void add_plugins(struct walk *walk, const struct shell_scope *scope,
         AUTO_FREE char *folders = xformat("%s:.:%s:%s/../lib", search, beside, beside);
         FOR_EACH_PART (entry, folders, ":") {
             AUTO_FREE char *folder = path_join(scope->directory, entry);
-            AUTO_SIGHTING struct sighting plugin = walk_sight(walk, folder, *name);
+            struct sighting plugin = walk_sight(walk, folder, *name);
             if (!plugin.exists || plugin.file->system || walk_role(walk, &plugin) != ROLE_LIBRARY)
                 continue;
             if (!TABLE_GET(walk->found->files, plugin.path) &&
@@ -299,7 +296,7 @@ void walk_add_libraries(struct walk *walk, const struct shell_scope *scope,
                         const struct sighting *binary, bool guessed)
 {
     const char *value = scope_get(walk, scope, "LD_LIBRARY_PATH");
-    AUTO_FREE char *search = without_doubt(value);
+    const char *search = without_doubt(walk, value);
     /* The file that really runs says where its libraries are. */
     const struct file *file = file_find(walk->finder->files, binary->seen);
     if (file->kind != FILE_BINARY || walk->part < PART_HOOK || walk->part == PART_CLEAN_UP ||
@@ -310,16 +307,14 @@ void walk_add_libraries(struct walk *walk, const struct shell_scope *scope,
     FOR_EACH (path, *libraries) {
         if (string_starts(*path, "linux-"))
             continue;
-        AUTO_FREE char *straight =
-            walk->detour ? mirror_straighten(walk->detour->root, *path) : NULL;
-        AUTO_SIGHTING struct sighting library =
-            walk_sight(walk, scope->directory, straight ? straight : *path);
+        const char *straight =
+            walk->detour ? walk_keep(walk, mirror_straighten(walk->detour->root, *path)) : *path;
+        struct sighting library = walk_sight(walk, scope->directory, straight);
         struct dependency *dependency =
             library.exists ? walk_add(walk, &library, ROLE_LIBRARY, guessed) : NULL;
         if (dependency && !dependency->search_variable) {
             dependency->search_variable = "LD_LIBRARY_PATH";
-            dependency->search_directory =
-                arena_keep(&walk->found->arena, path_directory(library.path));
+            dependency->search_directory = walk_keep(walk, path_directory(library.path));
         }
         if (dependency)
             add_plugins(walk, scope, &library, search);
@@ -340,16 +335,13 @@ static void list_directory(const struct pins *pins, const char *directory, size_
             strings_add(paths, *path);
     if (pinned.count)
         return;
-    FTS *tree =
-        fts_open((char *[]){(char *)directory, NULL}, FTS_LOGICAL | FTS_NOCHDIR, entries_by_name);
+    AUTO_TREE FTS *tree = tree_open(directory, FTS_LOGICAL, entries_by_name);
     for (FTSENT *entry; tree && paths->count <= most && (entry = fts_read(tree));) {
         if (entry->fts_info == FTS_D && path_is_named(entry->fts_name, "__pycache__ .git"))
             fts_set(tree, entry, FTS_SKIP);
         if (entry->fts_info == FTS_F)
             strings_add(paths, entry->fts_path);
     }
-    if (tree)
-        fts_close(tree);
 }
 
 bool walk_list(const struct walk *walk, const char *directory, size_t most, struct strings *paths)
@@ -370,9 +362,8 @@ const char *walk_read(const struct walk *walk, const struct file *file)
     struct strings *known;
     if (!finder_recall(walk->finder, &known, "text %u %s", file->writes, file->path)) {
         AUTO_TEXT struct text text = {0};
-        struct error ignored;
         if (file->kind != FILE_MISSING && file->size <= LONGEST_SCRIPT)
-            file_read(file->path, 0, LONGEST_SCRIPT, &text, &ignored);
+            file_read(file->path, 0, LONGEST_SCRIPT, &text, IGNORED);
         strings_add(known, text_string(&text));
     }
     return known->items[0];

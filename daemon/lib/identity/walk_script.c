@@ -16,7 +16,7 @@ bool program_is_among(const char *program, const char *names)
     size_t bare = stem;
     while (bare && strchr("0123456789-", name[bare - 1]))
         bare--;
-    if (string_is_listed(name, strlen(name), names))
+    if (word_is_among(name, names))
         return true;
     return name[bare] && !path_has_extension(name, "sh py") &&
            (string_is_listed(name, stem, names) || string_is_listed(name, bare, names));
@@ -31,18 +31,16 @@ enum language language_of(const char *interpreter)
 }
 
 /* The interpreter that a script names, which it also adds. NULL if it names none. */
-static char *follow_first_line(struct walk *walk, const struct shell_scope *scope,
-                               const struct file *script, bool guessed)
+static const char *follow_first_line(struct walk *walk, const struct shell_scope *scope,
+                                     const struct file *script, bool guessed)
 {
     FOR_EACH_PART (word, script->interpreter, " \t") {
         if (!*word || *word == '-' || word_is_assignment(word) || program_is_among(word, "env"))
             continue;
-        AUTO_SIGHTING struct sighting program = strchr(word, '/')
-                                                    ? walk_sight(walk, "/", word)
-                                                    : walk_search(walk, scope, "PATH", word);
+        struct sighting program = walk_search(walk, scope, word);
         if (program.exists)
             walk_code(walk, scope, &program, guessed);
-        return xstrdup(program.exists ? program.seen : word);
+        return program.exists ? program.seen : walk_keep(walk, xstrdup(word));
     }
     return NULL;
 }
@@ -50,9 +48,8 @@ static char *follow_first_line(struct walk *walk, const struct shell_scope *scop
 /* The image of a script gets the text that this run needs, under its own name. */
 static void put_script(struct walk *walk, const struct sighting *script, const char *text)
 {
-    struct error ignored;
     if (!string_equals(text, walk_read(walk, script->file)) &&
-        file_replace(script->file->real, text, strlen(text), 0700, &ignored) < 0)
+        file_replace(script->file->real, text, strlen(text), 0700, IGNORED) < 0)
         walk->found->opaque = true;
     file_refresh(script->file);
 }
@@ -71,7 +68,7 @@ static void follow_shell_script(struct walk *walk, struct shell_scope *scope,
     const char *text = submitted_text(walk, script);
     bool editable = script->kept && script->file->real && *text &&
                     path_is_within(script->seen, walk->detour->root);
-    AUTO_FREE char *edited = walk->read.shell(walk, scope, text, editable);
+    const char *edited = walk->read.shell(walk, scope, text, editable);
     if (editable)
         put_script(walk, script, edited ? edited : text);
     walk->found->edits_scripts |= editable;
@@ -100,7 +97,7 @@ static void follow_libtool(struct walk *walk, const struct shell_scope *scope,
 {
     AUTO_FREE char *directory = path_directory(script->seen);
     AUTO_FREE char *name = xformat(".libs/%s", path_basename(script->seen));
-    AUTO_SIGHTING struct sighting program = walk_sight(walk, directory, name);
+    struct sighting program = walk_sight(walk, directory, name);
     if (program.exists)
         walk_code(walk, scope, &program, true);
 }
@@ -110,12 +107,11 @@ void walk_script(struct walk *walk, const struct shell_scope *outer, const struc
 {
     if (script->file->system || walk->depth >= DEEPEST_SCRIPT || was_followed(walk, outer, script))
         return;
-    AUTO_FREE char *named = call.interpreter || call.sharing
-                                ? NULL
-                                : follow_first_line(walk, outer, script->file, call.guessed);
+    const char *named = call.interpreter || call.sharing
+                            ? call.interpreter
+                            : follow_first_line(walk, outer, script->file, call.guessed);
     const char *interpreter =
-        call.interpreter                         ? call.interpreter
-        : named                                  ? named
+        named                                    ? named
         : path_has_extension(script->path, "py") ? "python3"
         : path_has_extension(script->path, "sh bash") || !strchr(path_basename(script->path), '.')
             ? "sh"

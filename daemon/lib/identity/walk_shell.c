@@ -14,7 +14,7 @@ enum { MOST_WORDS = 100000 };
 
 struct edit {
     const char *start, *end;
-    char *text;
+    const char *value;
 };
 LIST_OF(edit_list, struct edit);
 
@@ -28,8 +28,8 @@ struct shell {
 };
 
 struct simple_command {
-    struct word *words;
-    size_t count;
+    struct word_list words;
+    struct arena arena;
 };
 
 static const char *walk_list_of_commands(struct shell *shell, struct shell_scope *scope,
@@ -37,21 +37,20 @@ static const char *walk_list_of_commands(struct shell *shell, struct shell_scope
 
 /* ---- Words ---- */
 
-static void add_word(struct simple_command *command, struct token token, const char *marked,
-                     bool editable)
+static void add_word(struct shell *shell, struct simple_command *command, struct token token,
+                     const char *marked, bool editable)
 {
     bool exact = !strpbrk(marked, MARK_UNKNOWN MARK_DOUBT);
-    command->words = xgrow(command->words, command->count, sizeof *command->words);
-    command->words[command->count++] =
+    *APPEND(&command->arena, &command->words) =
         (struct word){.token = token,
-                      .value = without_doubt(marked),
+                      .value = without_doubt(shell->walk, marked),
                       .exact = exact,
                       .editable = exact && editable,
                       .extensible = editable && token_is_assignment(token)};
 }
 
-static void add_matches(struct simple_command *command, const struct shell_scope *scope,
-                        struct token token, const char *pattern)
+static void add_matches(struct shell *shell, struct simple_command *command,
+                        const struct shell_scope *scope, struct token token, const char *pattern)
 {
     AUTO_FREE char *whole = path_join(scope->directory, pattern);
     glob_t matches = {0};
@@ -59,65 +58,53 @@ static void add_matches(struct simple_command *command, const struct shell_scope
     if (!strchr(pattern + strcspn(pattern, "*?["), '/') && glob(whole, 0, NULL, &matches) == 0 &&
         matches.gl_pathc <= MOST_MATCHES)
         for (size_t i = 0; i < matches.gl_pathc; i++)
-            add_word(command, token, matches.gl_pathv[i], false);
+            add_word(shell, command, token, matches.gl_pathv[i], false);
     globfree(&matches);
 }
 
 static void take_word(struct shell *shell, const struct shell_scope *scope, struct token token,
                       struct simple_command *command)
 {
-    AUTO_EXPANSION struct expansion expansion =
-        expand_word(shell->walk, scope, token.start, token.end, 0);
-    for (size_t i = 0; i < expansion.command_count && shell->subshells < DEEPEST_SUBSHELL; i++) {
+    struct expansion expansion =
+        expand_word(shell->walk, &command->arena, scope, token.start, token.end, 0);
+    for (size_t i = 0; i < expansion.commands.count && shell->subshells < DEEPEST_SUBSHELL; i++) {
         /* Backticks quote in a way of their own, so their text is only read. */
-        const char *start = expansion.commands[i];
+        const char *start = expansion.commands.items[i];
         AUTO_SCOPE struct shell_scope inner = scope_within(scope);
         AUTO_FREE char *text = start[-1] == '`' ? xstrndup(start, strcspn(start, "`")) : NULL;
         if (text)
-            free(walk_shell(shell->walk, &inner, text, false));
+            walk_shell(shell->walk, &inner, text, false);
         else
             walk_list_of_commands(shell, &inner, start, ')');
     }
-    const char *value = text_string(&expansion.value);
+    const char *value = expansion.value;
     bool assigns = token_is_assignment(token);
-    if (expansion.globs && !assigns && command->count && value[strspn(value, "*?./")]) {
-        add_matches(command, scope, token, value);
+    if (expansion.globs && !assigns && command->words.count && value[strspn(value, "*?./")]) {
+        add_matches(shell, command, scope, token, value);
     } else if (expansion.splits && !assigns && strpbrk(value, " \t\n")) {
         bool doubtful = strchr(value, *MARK_DOUBT) != NULL;
         FOR_EACH_PART (field, value, " \t\n") {
             AUTO_FREE char *marked = xformat("%s%s", doubtful ? MARK_DOUBT : "", field);
             if (*field)
-                add_word(command, token, marked, false);
+                add_word(shell, command, token, marked, false);
         }
     } else if (*value || !expansion.splits) {
-        add_word(command, token, value, shell->editable);
+        add_word(shell, command, token, value, shell->editable);
     }
-}
-
-static void add_edit(struct shell *shell, const char *start, const char *end, const char *value)
-{
-    struct text text = {0};
-    shell_quote(&text, value);
-    struct arena *arena = &shell->walk->found->arena;
-    *APPEND(arena, &shell->edits) = (struct edit){start, end, arena_keep(arena, text_take(&text))};
 }
 
 static void finish(struct shell *shell, struct simple_command *command)
 {
-    for (size_t i = 0; i < command->count; i++) {
-        struct word *word = &command->words[i];
-        struct token token = word->token;
+    FOR_EACH (word, command->words) {
         /* The name of an assignment must stay outside the quotes. */
-        size_t name = token_is_assignment(token) ? strcspn(word->value, "=") + 1 : 0;
-        if (word->replacement)
-            add_edit(shell, token.start + name, token.end, word->replacement + name);
-        else if (word->insertion)
-            add_edit(shell, token.start + name, token.start + name, word->insertion);
-        free(word->insertion);
-        free(word->value);
-        free(word->replacement);
+        size_t name = token_is_assignment(word->token) ? strcspn(word->value, "=") + 1 : 0;
+        const char *start = word->token.start + name;
+        if (word->replacement || word->insertion)
+            *APPEND(&shell->walk->found->arena, &shell->edits) =
+                word->replacement ? (struct edit){start, word->token.end, word->replacement + name}
+                                  : (struct edit){start, start, word->insertion};
     }
-    free(command->words);
+    arena_free(&command->arena);
     *command = (struct simple_command){0};
 }
 
@@ -131,10 +118,10 @@ static void take_redirection(struct shell *shell, const struct shell_scope *scop
         return;
     struct simple_command command = {0};
     take_word(shell, scope, (struct token){TOKEN_WORD, target, token.end}, &command);
-    if (command.count && memchr(sign, '>', length))
-        walk_output(shell->walk, scope, command.words[0].value);
-    else if (command.count)
-        walk_argument(shell->walk, scope, &command.words[0], 0, true);
+    if (command.words.count && memchr(sign, '>', length))
+        walk_output(shell->walk, scope, command.words.items[0].value);
+    else if (command.words.count)
+        walk_argument(shell->walk, scope, &command.words.items[0], 0, true);
     finish(shell, &command);
 }
 
@@ -151,7 +138,8 @@ static void change_directory(const struct shell *shell, struct shell_scope *scop
 {
     struct walk *walk = shell->walk;
     bool returns = !target || string_equals(target->value, "-");
-    AUTO_FREE char *name = xstrdup(returns ? map_get(scope->variables, "OLDPWD") : target->value);
+    const char *name =
+        returns ? walk_keep(walk, xstrdup(map_get(scope->variables, "OLDPWD"))) : target->value;
     bool known = name && !strchr(name, *MARK_UNKNOWN);
     map_set(&scope->variables, "OLDPWD", returns || scope->lost ? MARK_UNKNOWN : scope->directory);
     if (known && !returns)
@@ -160,24 +148,15 @@ static void change_directory(const struct shell *shell, struct shell_scope *scop
                   (scope->lost && *name != '/');
     if (!known)
         return;
-    AUTO_SIGHTING struct sighting place = walk_sight(walk, scope->directory, name);
+    struct sighting place = walk_sight(walk, scope->directory, name);
     /* A copy that enters its own directory should still write where the original would. */
     bool leaves_mirror = walk->detour && !walk->detour->moves && !returns && target->editable &&
                          !place.staged && !string_equals(place.seen, place.path) &&
                          place.file->kind == FILE_DIRECTORY;
     if (leaves_mirror)
-        target->replacement = xstrdup(place.path);
-    char *directory = leaves_mirror ? xstrdup(place.path) : path_tidy(scope->directory, name);
-    free(scope->directory);
-    scope->directory = directory;
-}
-
-static void doubt_variable(const struct shell *shell, struct shell_scope *scope,
-                           const char *assignment)
-{
-    AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
-    AUTO_FREE char *doubted = xformat(MARK_DOUBT "%s", scope_get(shell->walk, scope, name));
-    map_set(&scope->variables, name, doubted);
+        target->replacement = place.path;
+    scope->directory =
+        leaves_mirror ? place.path : walk_keep(walk, path_tidy(scope->directory, name));
 }
 
 static void assign(struct shell *shell, struct shell_scope *scope, struct word *words, size_t count)
@@ -199,7 +178,8 @@ static void assign(struct shell *shell, struct shell_scope *scope, struct word *
             map_set(&scope->variables, variable, value);
         }
         if (is_conditional(shell))
-            doubt_variable(shell, scope, words[i].value);
+            map_set(&scope->variables, variable,
+                    walk_format(shell->walk, MARK_DOUBT "%s", map_get(scope->variables, variable)));
     }
 }
 
@@ -207,8 +187,8 @@ static void assign(struct shell *shell, struct shell_scope *scope, struct word *
 static size_t skip_keywords(struct shell *shell, const struct simple_command *command)
 {
     size_t at = 0;
-    for (; at < command->count; at++) {
-        const char *word = command->words[at].value;
+    for (; at < command->words.count; at++) {
+        const char *word = command->words.items[at].value;
         shell->branches += word_is_among(word, "if while until for case select {");
         shell->branches -= shell->branches && word_is_among(word, "fi done esac }");
         if (string_equals(word, "function"))
@@ -225,10 +205,10 @@ static void run_command(struct shell *shell, struct shell_scope *scope,
                         const struct simple_command *command)
 {
     size_t first = skip_keywords(shell, command);
-    if (first >= command->count)
+    if (first >= command->words.count)
         return;
-    struct word *words = command->words + first;
-    size_t count = command->count - first;
+    struct word *words = command->words.items + first;
+    size_t count = command->words.count - first;
     const char *name = words[0].value;
     if (word_is_among(name, "cd pushd popd")) {
         change_directory(shell, scope, count > 1 || *name != 'p' ? &words[count - 1] : NULL);
@@ -251,7 +231,7 @@ static void run_command(struct shell *shell, struct shell_scope *scope,
 static const char *end_command(struct shell *shell, struct shell_scope *scope,
                                struct token separator, struct simple_command *command)
 {
-    bool tests = command->count && word_is_among(command->words[0].value, "[ [[ test");
+    bool tests = command->words.count && word_is_among(command->words.items[0].value, "[ [[ test");
     bool doubled = separator.kind == TOKEN_SEPARATOR && strchr("&|", *separator.start) &&
                    *separator.end == *separator.start;
     run_command(shell, scope, command);
@@ -303,7 +283,8 @@ static int by_start(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-char *walk_shell(struct walk *walk, struct shell_scope *scope, const char *text, bool editable)
+const char *walk_shell(struct walk *walk, struct shell_scope *scope, const char *text,
+                       bool editable)
 {
     struct shell shell = {.walk = walk, .editable = editable};
     if (walk->nesting >= DEEPEST_SUBSHELL)
@@ -318,9 +299,10 @@ char *walk_shell(struct walk *walk, struct shell_scope *scope, const char *text,
     FOR_EACH (edit, shell.edits) {
         if (edit->start < text)
             continue;
-        text_printf(&edited, "%.*s%s", (int)(edit->start - text), text, edit->text);
+        text_append_bytes(&edited, text, (size_t)(edit->start - text));
+        shell_quote(&edited, edit->value);
         text = edit->end;
     }
     text_append(&edited, text);
-    return text_take(&edited);
+    return walk_keep(walk, text_take(&edited));
 }

@@ -46,7 +46,7 @@ static void follow_name(struct walk *walk, const struct shell_scope *scope, cons
     for (size_t i = 0; i < COUNT_OF(directories) * COUNT_OF(names); i++) {
         if (!directories[i % 2] || !names[i / 2])
             continue;
-        AUTO_SIGHTING struct sighting sighting = walk_sight(walk, directories[i % 2], names[i / 2]);
+        struct sighting sighting = walk_sight(walk, directories[i % 2], names[i / 2]);
         if (sighting.exists && !sighting.file->system && role_is_code(walk_role(walk, &sighting)) &&
             !string_equals(sighting.seen, script)) {
             walk_code(walk, scope, &sighting, true);
@@ -71,7 +71,7 @@ static void walk_literals(struct walk *walk, const struct shell_scope *scope, co
 /* ---- Python ---- */
 
 struct root {
-    char *directory;
+    const char *directory;
     bool guessed;
 };
 LIST_OF(root_list, struct root);
@@ -87,25 +87,23 @@ struct importer {
 
 static void add_root(struct importer *importer, const char *base, const char *name, bool guessed)
 {
-    struct arena *arena = &importer->walk->found->arena;
-    *APPEND(arena, &importer->roots) =
-        (struct root){arena_keep(arena, path_tidy(base, name)), guessed};
+    *APPEND(&importer->walk->found->arena, &importer->roots) =
+        (struct root){walk_keep(importer->walk, path_tidy(base, name)), guessed};
 }
 
 /* Returns whether there is such a file. */
 static bool add_module(struct importer *importer, struct root root, const char *name, bool partial)
 {
     struct walk *walk = importer->walk;
-    AUTO_SIGHTING struct sighting module = walk_sight(walk, root.directory, name);
+    struct sighting module = walk_sight(walk, root.directory, name);
     if (!module.exists)
         return false;
     bool is_extension = path_has_extension(name, "so");
     struct dependency *dependency =
         walk_add(walk, &module, is_extension ? ROLE_LIBRARY : ROLE_SCRIPT, root.guessed);
     if (dependency && !dependency->search_variable) {
-        AUTO_SIGHTING struct sighting directory = walk_sight(walk, root.directory, ".");
         dependency->search_variable = "PYTHONPATH";
-        dependency->search_directory = arena_text(&walk->found->arena, directory.path);
+        dependency->search_directory = walk_sight(walk, root.directory, ".").path;
         dependency->partial = partial;
     }
     if (is_extension && !partial)
@@ -125,7 +123,7 @@ static bool is_installed(const char *path)
 static bool add_package(struct importer *importer, struct root root, const char *name)
 {
     AUTO_FREE char *start = xformat("%s/__init__.py", name);
-    AUTO_SIGHTING struct sighting first = walk_sight(importer->walk, root.directory, start);
+    struct sighting first = walk_sight(importer->walk, root.directory, start);
     if (!first.exists)
         return false;
     AUTO_FREE char *directory = path_directory(first.path);
@@ -147,15 +145,14 @@ static bool add_package(struct importer *importer, struct root root, const char 
 static bool add_extension(struct importer *importer, struct root root, const char *name)
 {
     struct finder *finder = importer->walk->finder;
-    AUTO_SIGHTING struct sighting wanted = walk_sight(importer->walk, root.directory, name);
+    struct sighting wanted = walk_sight(importer->walk, root.directory, name);
     if (!wanted.path)
         return false;
     AUTO_FREE char *directory = path_directory(wanted.path);
     struct strings *extensions;
     if (!finder_recall(finder, &extensions, "extensions %s", directory)) {
         AUTO_STRINGS struct strings names = {0};
-        struct error ignored;
-        directory_list(directory, &names, &ignored);
+        directory_list(directory, &names, IGNORED);
         pins_below(finder->pins, directory, &names);
         FOR_EACH (path, names)
             if (path_has_extension(*path, "so"))
@@ -277,21 +274,19 @@ static void read_source(struct importer *importer, const char *script, const cha
 static const char *ask_interpreter(struct importer *importer, const char *interpreter)
 {
     struct walk *walk = importer->walk;
-    AUTO_SIGHTING struct sighting program =
-        strchr(interpreter, '/') ? walk_sight(walk, "/", interpreter)
-                                 : walk_search(walk, importer->scope, "PATH", interpreter);
+    struct sighting program = walk_search(walk, importer->scope, interpreter);
     AUTO_FREE char *names = strings_join(&importer->elsewhere, " ");
     struct strings *answer = NULL;
     if (program.exists &&
         !finder_recall(walk->finder, &answer, "modules %s %s", program.seen, names)) {
         AUTO_STRINGS struct strings argv = {0};
-        strings_add_all(&argv, (char *[]){program.seen, "-B", "-c", (char *)find_modules, NULL});
+        strings_add_all(&argv,
+                        (char *[]){(char *)program.seen, "-B", "-c", (char *)find_modules, NULL});
         strings_add_all(&argv, importer->elsewhere.items);
         struct process_request request = {
             .argv = argv.items, .environment = walk->environment, .deadline = INTERPRETER_DEADLINE};
         AUTO_RESULT struct process_result result = {0};
-        struct error ignored;
-        process_run(&request, &result, &ignored);
+        process_run(&request, &result, IGNORED);
         strings_add(answer, text_string(&result.output));
     }
     strings_free(&importer->elsewhere);
@@ -300,8 +295,7 @@ static const char *ask_interpreter(struct importer *importer, const char *interp
 
 static void import_installed(struct importer *importer, const char *interpreter)
 {
-    for (const char *rest = ask_interpreter(importer, interpreter); *rest;) {
-        AUTO_FREE char *origin = string_next_line(&rest);
+    FOR_EACH_PART (origin, ask_interpreter(importer, interpreter), "\n") {
         bool is_package = string_equals(path_basename(origin), "__init__.py");
         AUTO_FREE char *module = is_package ? path_directory(origin) : xstrdup(origin);
         AUTO_FREE char *directory = path_directory(module);
@@ -321,8 +315,8 @@ static void follow_python(struct walk *walk, const struct shell_scope *scope,
 {
     struct importer importer = {.walk = walk, .scope = scope};
     const char *real = script ? file_find(walk->finder->files, script)->real : NULL;
-    AUTO_FREE char *first_root =
-        script ? path_directory(real ? real : script) : xstrdup(scope->directory);
+    const char *first_root =
+        script ? walk_keep(walk, path_directory(real ? real : script)) : scope->directory;
     add_root(&importer, "/", first_root, scope->lost && !script);
     const char *search = scope_get(walk, scope, "PYTHONPATH");
     bool doubtful = search && strpbrk(search, MARK_UNKNOWN MARK_DOUBT);
@@ -334,23 +328,27 @@ static void follow_python(struct walk *walk, const struct shell_scope *scope,
             import_installed(&importer, interpreter);
             continue;
         }
-        AUTO_SIGHTING struct sighting module = walk_sight(walk, "/", importer.unread.items[next++]);
+        struct sighting module = walk_sight(walk, "/", importer.unread.items[next++]);
         read_source(&importer, module.seen, walk_read(walk, module.file));
     }
     table_free(&importer.asked);
     strings_free(&importer.unread);
 }
 
-/* Most configurations run the same script, whose imports may be thousands of lines to read. */
-static void walk_python(struct walk *walk, const struct shell_scope *scope, const char *interpreter,
-                        const char *script, const char *text)
+void walk_source(struct walk *walk, const struct shell_scope *scope, const char *interpreter,
+                 const char *script, const char *text)
 {
+    if (language_of(interpreter) != LANGUAGE_PYTHON) {
+        walk_literals(walk, scope, script, text);
+        return;
+    }
     if (walk->part != PART_COMMAND && walk->part != PART_HOOK)
         return;
     if (walk->detour || walk->observes || !script) {
         follow_python(walk, scope, interpreter, script, text);
         return;
     }
+    /* Most configurations run the same script, whose imports may be thousands of lines to read. */
     const char *modules = scope_get(walk, scope, "PYTHONPATH");
     const char *libraries = scope_get(walk, scope, "LD_LIBRARY_PATH");
     AUTO_FREE char *key =
@@ -372,13 +370,4 @@ static void walk_python(struct walk *walk, const struct shell_scope *scope, cons
     FOR_EACH_VALUE (module, imports->files)
         dependencies_put(walk->found, *module)->guessed |= module->guessed;
     strings_add_all(&walk->found->directories, imports->directories.items);
-}
-
-void walk_source(struct walk *walk, const struct shell_scope *scope, const char *interpreter,
-                 const char *script, const char *text)
-{
-    if (language_of(interpreter) == LANGUAGE_PYTHON)
-        walk_python(walk, scope, interpreter, script, text);
-    else
-        walk_literals(walk, scope, script, text);
 }

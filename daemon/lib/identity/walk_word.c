@@ -6,28 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void replace(struct word *word, size_t offset, const char *path)
-{
-    free(word->replacement);
-    word->replacement = xformat("%.*s%s", (int)offset, word->value, path);
-}
-
-static bool has_changed(const struct walk *walk, const struct sighting *sighting)
-{
-    struct file_table *files = walk->finder->files;
-    return !file_has_version(files, file_find(files, sighting->path),
-                             pin_find(walk->finder->pins, sighting->path).version);
-}
-
-bool walk_divert(struct walk *walk, struct word *word, size_t offset, struct sighting *sighting,
+void walk_divert(struct walk *walk, struct word *word, size_t offset, struct sighting *sighting,
                  bool loads)
 {
+    struct file_table *files = walk->finder->files;
     if (!sighting->kept || sighting->staged || !word->editable ||
-        !(loads || has_changed(walk, sighting)))
-        return false;
+        (!loads && file_has_version(files, file_find(files, sighting->path),
+                                    pin_find(walk->finder->pins, sighting->path).version)))
+        return;
     sighting_divert(walk, sighting);
-    replace(word, offset, sighting->seen);
-    return true;
+    word->replacement = walk_format(walk, "%.*s%s", (int)offset, word->value, sighting->seen);
 }
 
 /* Where the start of a path is unknown, its end may still be found here or beside the script. */
@@ -42,9 +30,7 @@ struct sighting walk_sight_word(const struct walk *walk, const struct shell_scop
     struct sighting sighting = walk_sight(walk, scope->directory, unknown + 2);
     if (sighting.exists || !scope->script)
         return sighting;
-    sighting_clear(&sighting);
-    AUTO_FREE char *directory = path_directory(scope->script);
-    return walk_sight(walk, directory, unknown + 2);
+    return walk_sight(walk, walk_keep(walk, path_directory(scope->script)), unknown + 2);
 }
 
 bool word_is_guess(const struct shell_scope *scope, const struct word *word, size_t offset)
@@ -52,18 +38,11 @@ bool word_is_guess(const struct shell_scope *scope, const struct word *word, siz
     return !word->exact || (scope->lost && word->value[offset] != '/');
 }
 
-static void note_directory(struct walk *walk, const struct sighting *sighting)
-{
-    if (walk->part == PART_BUILD && sighting->file && sighting->file->kind == FILE_DIRECTORY &&
-        sighting->file->own)
-        strings_add(&walk->found->directories, sighting->path);
-}
-
 /* As a class path, or LD_PRELOAD. */
 static void walk_path_list(struct walk *walk, const struct shell_scope *scope, const char *list)
 {
     FOR_EACH_PART (entry, strchr(list, ':') ? list : NULL, ":") {
-        AUTO_SIGHTING struct sighting sighting = walk_sight_word(walk, scope, entry);
+        struct sighting sighting = walk_sight_word(walk, scope, entry);
         if (sighting.exists && role_is_code(walk_role(walk, &sighting)))
             walk_code(walk, scope, &sighting, true);
     }
@@ -73,8 +52,10 @@ void walk_argument(struct walk *walk, const struct shell_scope *scope, struct wo
                    size_t offset, bool is_read)
 {
     const char *name = word->value + offset;
-    AUTO_SIGHTING struct sighting sighting = walk_sight_word(walk, scope, name);
-    note_directory(walk, &sighting);
+    struct sighting sighting = walk_sight_word(walk, scope, name);
+    if (walk->part == PART_BUILD && sighting.file && sighting.file->kind == FILE_DIRECTORY &&
+        sighting.file->own)
+        strings_add(&walk->found->directories, sighting.path);
     if (walk->part == PART_COMMAND && TABLE_GET(walk->prepared, sighting.path))
         set_add(&walk->found->prepared, sighting.path);
     if (!sighting.exists) {
@@ -102,9 +83,9 @@ void walk_argument(struct walk *walk, const struct shell_scope *scope, struct wo
 
 void walk_output(struct walk *walk, const struct shell_scope *scope, const char *name)
 {
-    if (strchr(name, *MARK_UNKNOWN) || !*name)
+    if (!name || !*name || strchr(name, *MARK_UNKNOWN))
         return;
-    AUTO_SIGHTING struct sighting sighting = walk_sight(walk, scope->directory, name);
+    struct sighting sighting = walk_sight(walk, scope->directory, name);
     if (!sighting.path || sighting.staged)
         return;
     set_add(&walk->found->named, sighting.path);
@@ -131,18 +112,18 @@ static void divert_search_path(const struct walk *walk, const struct shell_scope
             strings_add(&entries, appended->items[i]);
     AUTO_FREE char *joined = strings_join(&entries, ":");
     if (!string_equals(joined, word->value + offset))
-        replace(word, offset, joined);
+        word->replacement = walk_format(walk, "%s=%s", name, joined);
 }
 
 /* Of a value that is only partly known, the images of the known entries go first. */
 static void extend_search_path(const struct walk *walk, struct word *word, size_t offset)
 {
     const char *root = walk->detour->root;
-    AUTO_TEXT struct text images = {0};
+    struct text images = {0};
     FOR_EACH_PART (entry, word->value + offset, ":")
         if (*entry == '/' && !path_is_within(entry, root) && mirror_has_directory(root, entry))
             text_printf(&images, "%s%s:", root, entry);
-    word->insertion = xstrdup(images.data);
+    word->insertion = walk_keep(walk, images.data);
 }
 
 bool is_search_variable(const char *name)

@@ -40,9 +40,8 @@ static int ask_git(const char *top, char *const *environment, bool tracked,
                    struct process_result *result, struct error *err)
 {
     AUTO_FREE char *git = program_find("git", environment_get(environment, "PATH"), "/");
-    AUTO_FREE char *home =
-        xformat("HOME=%s",
-                environment_get(environment, "HOME") ? environment_get(environment, "HOME") : "/");
+    const char *given = environment_get(environment, "HOME");
+    AUTO_FREE char *home = xformat("HOME=%s", given ? given : "/");
     /* The submitter's GIT_DIR, as in a hook, would name another repository. */
     struct process_request request = {.argv =
                                           (char *[]){git, "-C", (char *)top, "ls-files", "-z",
@@ -71,8 +70,7 @@ static bool is_ignored(struct text_set ignored, const char *path)
 /* Appends them as git would. */
 static void list_without_git(const char *top, struct text *names)
 {
-    FTS *walk =
-        fts_open((char *[]){(char *)top, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+    AUTO_TREE FTS *walk = tree_open(top, FTS_PHYSICAL | FTS_NOSTAT, NULL);
     FTSENT *entry = NULL;
     for (int seen = 0; walk && seen < MOST_ENTRIES && (entry = fts_read(walk)); seen++) {
         if (entry->fts_level &&
@@ -82,8 +80,6 @@ static void list_without_git(const char *top, struct text *names)
             text_append_bytes(names, entry->fts_path + strlen(top) + 1,
                               entry->fts_pathlen - strlen(top));
     }
-    if (walk)
-        fts_close(walk);
 }
 
 /* An entry of a listing is a version, a blank, a relative path and a NUL. */
@@ -137,8 +133,7 @@ const char *work_tree_change(struct file_table *files, const char *top, const ch
 {
     AUTO_FREE char *copy = copy_path(files, version);
     AUTO_TEXT struct text listing = {0};
-    struct error err;
-    if (file_read(copy, 0, SIZE_MAX, &listing, &err) < 0)
+    if (file_read(copy, 0, SIZE_MAX, &listing, IGNORED) < 0)
         return top;
     for (size_t at = 0; at < listing.length; at += strlen(listing.data + at) + 1) {
         bool tracked = listing.data[at] != UNTRACKED;

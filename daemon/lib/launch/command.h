@@ -14,7 +14,7 @@ struct launch_command {
     struct strings words;
     char *launcher; /* mpirun or the like, if it starts ranks itself; else NULL */
 
-    /* What `name` leads to: see parts.c. */
+    /* What `name` leads to: see launch.c. */
     char *program;  /* the executable file; NULL if there is none */
     char *place;    /* where that is or should be, if `name` is a path */
     bool generated; /* a template makes it, for each run */

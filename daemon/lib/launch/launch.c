@@ -1,13 +1,30 @@
 #include "launch/launch.h"
 
+#include "campaign/process.h"
 #include "campaign/units.h"
 #include "launch/dialect.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A script's OMP_NUM_THREADS beyond this is no thread count. */
 enum { MOST_SCRIPT_THREADS = 8192 };
+/* Enough to see past any chain of wrappers, without a search of PATH for each of many files. */
+enum { MOST_WORDS_INSPECTED = 24 };
+
+struct composer {
+    const struct spec *spec;
+    const struct placeholders *placeholders;
+    const struct launch_site *site;
+    struct launch *launch;
+    struct mpi_linkage linkage;
+};
+
+static const char *search_path(const struct launch *launch)
+{
+    return environment_get(launch->environment, "PATH");
+}
 
 /* ---- The environment ---- */
 
@@ -68,6 +85,224 @@ static int count_threads(const struct spec *spec, const struct launch *launch)
     return stands && asked > spec->threads ? (int)asked : spec->threads;
 }
 
+/* ---- Programs ---- */
+
+static bool is_relative_path(const char *word)
+{
+    return *word != '/' && strchr(word, '/');
+}
+
+/* The word as a path in the run's directory, or NULL. */
+static char *inner_path(const struct launch *launch, const char *word)
+{
+    return is_relative_path(word) ? staging_path(launch->staging.start, word) : NULL;
+}
+
+static char *staged_origin(const struct launch *launch, const char *word)
+{
+    AUTO_FREE char *inner = inner_path(launch, word);
+    AUTO_FREE char *origin = inner ? staging_origin(&launch->staging.sources, inner) : NULL;
+    /* From a start within what is staged, every path seems to be staged too. */
+    if (origin && *launch->staging.start && access(origin, F_OK) < 0)
+        return NULL;
+    return xstrdup(origin);
+}
+
+/* The executable file, or NULL. Of what is staged it gives the original. A wide sweep would send a
+ * shared file system the same questions thousands of times, so the answers are kept. */
+static char *locate_word(const struct composer *composer, const char *word)
+{
+    const struct launch *launch = composer->launch;
+    struct text_map *known = composer->site->programs;
+    AUTO_FREE char *origin = staged_origin(launch, word);
+    const char *name = origin ? origin : word;
+    const char *path = search_path(launch);
+    if (!known)
+        return program_find(name, path, launch->home);
+    AUTO_FREE char *key = xformat("%s\n%s\n%s", path ? path : "(unset)", launch->home, name);
+    if (!TABLE_GET(*known, key)) {
+        AUTO_FREE char *program = program_find(name, path, launch->home);
+        map_set(known, key, program);
+    }
+    return xstrdup(map_get(*known, key));
+}
+
+/* Also makes a relative path that is not staged work from the run's directory. */
+static void locate_command(const struct composer *composer, struct launch_command *command)
+{
+    const struct launch *launch = composer->launch;
+    const char *name = command->name;
+    if (!name)
+        return;
+    AUTO_FREE char *inner = inner_path(launch, name);
+    command->generated = inner && strings_contain(&launch->staging.generated, inner);
+    if (command->generated)
+        return;
+    AUTO_FREE char *origin = staged_origin(launch, name);
+    command->program = locate_word(composer, name);
+    if (strchr(name, '/'))
+        command->place = path_join(launch->home, origin ? origin : name);
+    if (!is_relative_path(name) || string_equals(launch->directory, launch->home))
+        return;
+    if (command->program && !origin)
+        command_anchor(command, launch->home);
+    else if (!command->program)
+        command->program = program_find(name, NULL, launch->directory);
+}
+
+/* ---- The launcher ---- */
+
+/* Such a program loads its MPI later, if at all. */
+static bool is_interpreter(const char *program)
+{
+    return string_starts(path_basename(program), "python") ||
+           path_is_named(program, "bash sh env julia perl Rscript");
+}
+
+static void find_mpi(struct composer *composer)
+{
+    struct launch *launch = composer->launch;
+    const struct strings *words = &launch->command.words;
+    bool transparent = launch->command.program != NULL;
+    for (size_t i = 0; i < words->count && i < MOST_WORDS_INSPECTED; i++) {
+        AUTO_FREE char *path = locate_word(composer, words->items[i]);
+        if (!path)
+            continue;
+        struct mpi_linkage linkage = mpi_linked(composer->site->mpi, path, launch->environment);
+        if (linkage.family) {
+            composer->linkage = linkage;
+            launch->mpi = linkage.family;
+            launch->mpi_program = xstrdup(path);
+            return;
+        }
+        transparent = transparent && linkage.dynamic && !is_interpreter(path);
+    }
+    composer->linkage.dynamic = transparent;
+}
+
+static void list_exported(const struct composer *composer, struct strings *names)
+{
+    const struct launch *launch = composer->launch;
+    FOR_EACH (entry, launch->variables)
+        strings_add_owned(names, xstrndup(*entry, strcspn(*entry, "=")));
+    if (!launch->hostfile)
+        return;
+    /* Ranks that are started through ssh inherit nothing. */
+    char *const *lists[] = {(char *[]){"PATH", "LD_LIBRARY_PATH", "OMP_NUM_THREADS", NULL},
+                            composer->site->setup_variables};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (char *const *name = lists[i]; name && *name; name++)
+            if (environment_get(launch->environment, *name) && !strings_contain(names, *name))
+                strings_add(names, *name);
+}
+
+static struct rank_layout read_layout(const struct composer *composer)
+{
+    const struct spec *spec = composer->spec;
+    const struct launch *launch = composer->launch;
+    struct rank_layout layout = {
+        .nodes = spec->nodes,
+        .ranks = spec->ranks,
+        .ranks_per_node = spec->ranks_per_node,
+        /* srun would refuse more CPUs than the job has, whatever a script asks. */
+        .threads = launch->kind == LAUNCHER_MPIRUN ? launch->threads : spec->threads,
+        .gpus = spec->gpus_per_rank,
+        .map_by = spec->launcher.map_by,
+        .bind_to = spec->launcher.bind_to,
+        .smt = spec->smt,
+        .oversubscribe = spec->oversubscribe,
+        .hostfile = launch->hostfile,
+        .environment = launch->environment};
+    if (!layout.hostfile)
+        layout.crowded =
+            composer->site->cpus && layout.ranks_per_node * layout.threads > composer->site->cpus;
+    else if (layout.nodes == 1 && !FIND(spec->parameters, "nodes") &&
+             !FIND(spec->parameters, "ranks_per_node"))
+        layout.ranks_per_node = 0;
+    return layout;
+}
+
+static void name_launcher(struct launch *launch, const char *name)
+{
+    strings_add(&launch->launcher.argv, name);
+    launch->launcher.name = xstrdup(name);
+    launch->launcher.program = program_find(name, search_path(launch), launch->home);
+}
+
+static void compose_mpirun(struct composer *composer, const struct rank_layout *layout)
+{
+    struct launch *launch = composer->launch;
+    AUTO_FREE char *name =
+        mpi_choose_launcher(&composer->linkage, launch->environment, launch->home);
+    name_launcher(launch, name ? name : "mpirun");
+    launch->launcher_mpi = mpi_of_launcher(launch->launcher.program);
+    launch->mpi = launch->mpi ? launch->mpi : launch->launcher_mpi;
+    enum mpi_family dialect = launch->launcher_mpi ? launch->launcher_mpi : launch->mpi;
+    dialect_mpirun(dialect, layout, &launch->launcher.argv);
+    dialect_insist(dialect, layout, &launch->additions);
+}
+
+static void compose_srun(struct composer *composer, const struct rank_layout *layout)
+{
+    struct launch *launch = composer->launch;
+    name_launcher(launch, "srun");
+    /* A program that plainly has no MPI needs no plugin. Where we cannot see, PATH is the hint. */
+    if (!launch->mpi && !composer->linkage.dynamic) {
+        AUTO_FREE char *mpirun = program_find("mpirun", search_path(launch), launch->home);
+        launch->mpi = composer->linkage.family = mpi_of_launcher(mpirun);
+    }
+    const char *plugin = mpi_wanted_plugin(&composer->linkage, launch->environment);
+    bool offered = plugin && launch->launcher.program && !composer->site->off_cluster &&
+                   mpi_plugin_offered(composer->site->mpi, launch->launcher.program,
+                                      launch->environment, plugin);
+    dialect_srun(offered ? plugin : NULL, layout, &launch->launcher.argv);
+}
+
+static int compose_known_launcher(struct composer *composer, struct error *err)
+{
+    AUTO_STRINGS struct strings arguments = {0};
+    AUTO_STRINGS struct strings exported = {0};
+    if (spec_texts(composer->spec->launcher.args, TEXT_PLAIN, composer->placeholders, &arguments,
+                   err) < 0)
+        return -1;
+    list_exported(composer, &exported);
+    struct rank_layout layout = read_layout(composer);
+    layout.arguments = arguments.items;
+    layout.exported = exported.items;
+    if (composer->launch->kind == LAUNCHER_SRUN)
+        compose_srun(composer, &layout);
+    else
+        compose_mpirun(composer, &layout);
+    return 0;
+}
+
+static int compose_part(const struct composer *composer, struct command_source source,
+                        struct launch_command *part, struct error *err)
+{
+    bool is_prefix = part != &composer->launch->command;
+    if (command_parse(source, composer->placeholders, is_prefix, part, err) < 0)
+        return -1;
+    locate_command(composer, part);
+    return 0;
+}
+
+static int compose_parts(struct composer *composer, struct error *err)
+{
+    const struct spec *spec = composer->spec;
+    struct launch *launch = composer->launch;
+    struct command_source prefix = {.text = spec->launcher.prefix};
+    struct command_source launcher = {.text = spec->launcher.text};
+    if (compose_part(composer, prefix, &launch->prefix, err) < 0 ||
+        compose_part(composer, spec->wrapper, &launch->wrapper, err) < 0 ||
+        compose_part(composer, spec->command, &launch->command, err) < 0)
+        return -1;
+    if (launch->kind == LAUNCHER_NONE)
+        return 0;
+    find_mpi(composer);
+    return launch->kind == LAUNCHER_TEXT ? compose_part(composer, launcher, &launch->launcher, err)
+                                         : compose_known_launcher(composer, err);
+}
+
 /* ---- The line ---- */
 
 static void join_commands(struct launch *launch)
@@ -113,7 +348,7 @@ int launch_compose(const struct spec *spec, const struct placeholders *placehold
     merge_environment(spec, site->environment, launch);
     launch->threads = count_threads(spec, launch);
     size_t additions = launch->additions.count;
-    if (parts_compose(spec, placeholders, site, launch, err) < 0)
+    if (compose_parts(&(struct composer){spec, placeholders, site, .launch = launch}, err) < 0)
         return -1;
     if (launch->additions.count > additions)
         merge_environment(spec, site->environment, launch);

@@ -4,7 +4,6 @@
 
 #include "launch/command.h"
 #include "launch/mpi.h"
-#include "launch/staging.h"
 
 /* Where a run is to happen. */
 struct launch_site {
@@ -53,13 +52,6 @@ char **launch_environment_with(char *const *environment, const struct strings *v
 
 /* Whether the command may run in a container or on another machine, with files of its own. */
 bool launch_may_leave_host(const struct launch *launch);
-
-/* ---- parts.c, for launch.c ---- */
-
-/* Fills in the parts and the MPI of a launch whose paths and environment are known. It may add to
- * the launch's `additions`. */
-int parts_compose(const struct spec *spec, const struct placeholders *placeholders,
-                  const struct launch_site *site, struct launch *launch, struct error *err);
 
 /* ---- checks.c: each fails with the cause and the remedy ---- */
 

@@ -20,20 +20,11 @@ void mpi_cache_clear(struct mpi_cache *cache)
     table_free(&cache->plugins);
 }
 
-/* The executable `name` in the directory that holds `path`, or NULL. */
-static char *beside(const char *path, const char *name)
-{
-    char *sibling = xformat("%.*s%s", (int)(path_basename(path) - path), path, name);
-    if (access(sibling, X_OK) == 0)
-        return sibling;
-    free(sibling);
-    return NULL;
-}
-
+/* Whether the directory that holds `path` has the executable `name`. */
 static bool is_beside(const char *path, const char *name)
 {
-    AUTO_FREE char *sibling = beside(path, name);
-    return sibling != NULL;
+    AUTO_FREE char *sibling = xformat("%.*s%s", (int)(path_basename(path) - path), path, name);
+    return access(sibling, X_OK) == 0;
 }
 
 /* The program `name` of the installation that `library` belongs to, or NULL. */
@@ -43,9 +34,8 @@ static char *installed_with(const char *library, const char *name)
     AUTO_FREE char *relative = xformat("bin/%s", name);
     for (int level = 0; folder && level < DEEPEST_LIBRARY && strchr(folder, '/'); level++) {
         *strrchr(folder, '/') = '\0';
-        char *program = beside(folder, relative);
-        if (program)
-            return program;
+        if (is_beside(folder, relative))
+            return xformat("%.*s%s", (int)(path_basename(folder) - folder), folder, relative);
     }
     return NULL;
 }
@@ -90,8 +80,7 @@ static struct mpi_linkage inspect(const char *program, char *search)
                                       .environment = (char *[]){"LC_ALL=C", search, NULL},
                                       .deadline = LDD_DEADLINE};
     AUTO_RESULT struct process_result result = {0};
-    struct error err;
-    if (!real || !ldd || process_run(&request, &result, &err) < 0)
+    if (!real || !ldd || process_run(&request, &result, IGNORED) < 0)
         return (struct mpi_linkage){0};
     struct mpi_linkage linkage = mpi_parse_libraries(text_string(&result.output));
     AUTO_FREE char *intel_tool = installed_with(linkage.library, "impi_info");
@@ -172,8 +161,7 @@ bool mpi_plugin_offered(struct mpi_cache *cache, const char *srun, char *const *
                                           .environment = environment,
                                           .deadline = SRUN_DEADLINE};
         AUTO_RESULT struct process_result result = {0};
-        struct error err;
-        bool listed = process_run(&request, &result, &err) == 0 && process_succeeded(&result);
+        bool listed = process_run(&request, &result, IGNORED) == 0 && process_succeeded(&result);
         /* Releases before 22.05 print the list as messages. */
         text_append(&result.output, text_string(&result.errors));
         map_set(&cache->plugins, srun, listed ? result.output.data : "");

@@ -105,15 +105,13 @@ static const char *late_provider(const struct spec *spec)
 
 static int review_directory(const struct review *review, const char *home)
 {
-    /* `setup` starts there, so it comes too late to make it. */
-    const char *provider = review->spec->in_script ? "the job script" : NULL;
-    struct preview *preview = review->preview;
-    if (comes_later(review, home) || TABLE_GET(preview->sound, home))
+    if (comes_later(review, home) || TABLE_GET(review->preview->sound, home))
         return 0;
     int outcome = check_directory(home, review->err);
     if (outcome == 0)
-        set_add(&preview->sound, home);
-    return weigh(review, outcome, "directory", provider);
+        set_add(&review->preview->sound, home);
+    /* `setup` starts there, so it comes too late to make it. */
+    return weigh(review, outcome, "directory", review->spec->in_script ? "the job script" : NULL);
 }
 
 static int review_staging(const struct review *review, const struct staging *staging)
@@ -129,7 +127,7 @@ static int review_staging(const struct review *review, const struct staging *sta
         if (weigh(review, -1, "stage", provider) < 0)
             return -1;
     }
-    AUTO_FREE char *start = staging_origin(staging, staging->start);
+    AUTO_FREE char *start = staging_origin(&staging->sources, staging->start);
     if (!start || comes_later(review, start) || access(start, X_OK) == 0)
         return 0;
     int outcome = error_set(
@@ -215,7 +213,6 @@ int preview_describe(struct preview *preview, const struct spec *spec, struct ar
 
 const struct launch *preview_launch(struct preview *preview, const struct spec *spec)
 {
-    struct error ignored;
-    return spec == preview->composed || compose(preview, spec, &ignored) == 0 ? &preview->launch
-                                                                              : NULL;
+    return spec == preview->composed || compose(preview, spec, IGNORED) == 0 ? &preview->launch
+                                                                             : NULL;
 }

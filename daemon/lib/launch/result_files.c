@@ -2,23 +2,24 @@
 
 #include "core/syntax/outline.h"
 #include "core/syntax/shell.h"
-#include "launch/staging.h"
+#include "launch/spec.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct file_search {
+    struct arena *arena; /* holds the texts of the whole search */
     struct result_files *files;
     struct text_map *given; /* the names of files so far, with the program that got each first */
     const char *run_directory;
     struct staging staging;
     const struct script_reader *scripts;
-    char *home;       /* the spec's `directory` */
-    bool in_file;     /* within a script, whose variables may well hold its arguments */
-    char *directory;  /* the working directory, as `cd` has left it */
-    bool in_hook;     /* what `before_each` writes afresh is for the run to read */
-    bool has_started; /* a program, which may have written any file */
+    const char *home;      /* the spec's `directory` */
+    bool in_file;          /* within a script, whose variables may well hold its arguments */
+    const char *directory; /* the working directory, as `cd` has left it */
+    bool in_hook;          /* what `before_each` writes afresh is for the run to read */
+    bool has_started;      /* a program, which may have written any file */
 };
 
 bool result_files_clash(bool first_reads, bool second_reads)
@@ -47,7 +48,7 @@ static char *through_link(const struct file_search *search, const char *path)
     inner += strspn(inner, "/");
     return strings_contain(&search->staging.generated, inner)
                ? NULL
-               : staging_origin(&(struct staging){.sources = search->staging.links}, inner);
+               : staging_origin(&search->staging.links, inner);
 }
 
 /* NULL for a device, or a file of the run's own. */
@@ -119,14 +120,14 @@ static bool only_prepares(const struct pipe_member *member)
 static bool rewrites_last_operand(const struct pipe_member *member)
 {
     return is_among(member, "cp ln mv") || (is_among(member, "sed perl") && member->count > 1 &&
-                                            string_starts(member->tokens[1].start, "-i"));
+                                            string_starts(member->items[1].start, "-i"));
 }
 
 /* A file that one program is given after another may hold the first one's results. */
 static void note_handover(struct file_search *search, const char *program,
                           const struct pipe_member *member, size_t position)
 {
-    struct token token = member->tokens[position];
+    struct token token = member->items[position];
     const char *equals = memchr(token.start, '=', (size_t)(token.end - token.start));
     AUTO_FREE char *name = position && token.kind == TOKEN_WORD
                                ? name_in(search, equals ? equals + 1 : token.start, token.end)
@@ -169,10 +170,8 @@ static void search_file(struct file_search *search, const char *program, const c
     if (!text)
         return;
     struct file_search inner = *search;
-    inner.directory = xstrdup(search->directory);
     inner.in_file = true;
     search_script(&inner, text);
-    free(inner.directory);
 }
 
 /* `prints` if the files that it reads go to the output, and may be a program's work. */
@@ -182,7 +181,7 @@ static void search_member(struct file_search *search, const struct pipe_member *
     AUTO_STRINGS struct strings operands = {0};
     bool redirected = false;
     for (size_t i = 0, words = 0; i < member->count; i++) {
-        struct token token = member->tokens[i];
+        struct token token = member->items[i];
         if (token.kind == TOKEN_REDIRECTION) {
             search_redirection(search, token, prints);
             redirected |= *token.start == '<';
@@ -208,26 +207,26 @@ static void search_member(struct file_search *search, const struct pipe_member *
         note(search, operands.items[operands.count - 1], true);
     search_file(search, program, operands.count ? operands.items[0] : NULL);
     if (string_equals(program, "cd") && operands.count) {
-        AUTO_FREE char *before = search->directory;
         /* A directory of the job's own is as good as the run's. */
-        search->directory = *operands.items[0] ? path_join(before, operands.items[0])
-                                               : xstrdup(search->run_directory);
+        search->directory =
+            *operands.items[0]
+                ? arena_keep(search->arena, path_join(search->directory, operands.items[0]))
+                : search->run_directory;
     }
 }
 
 static void search_script(struct file_search *search, const char *script)
 {
-    AUTO_OUTLINE struct outline outline = {0};
-    outline_read(script, &outline);
-    for (size_t i = 0; i < outline.count; i++) {
-        const struct pipeline *pipeline = &outline.pipelines[i];
+    struct outline outline = outline_read(search->arena, script);
+    FOR_EACH (pipeline, outline) {
+        struct pipe_members members = pipeline->members;
         bool filters = true;
-        for (size_t j = 0; j < pipeline->count; j++)
-            filters &= is_filter(&pipeline->members[j]);
-        for (size_t j = 0; j < pipeline->count; j++)
-            search_member(search, &pipeline->members[j], !j && filters && search->has_started);
-        search->has_started |=
-            !filters && (pipeline->count > 1 || !only_prepares(pipeline->members));
+        FOR_EACH (member, members)
+            filters &= is_filter(member);
+        FOR_EACH (member, members)
+            search_member(search, member,
+                          member == members.items && filters && search->has_started);
+        search->has_started |= !filters && (members.count > 1 || !only_prepares(members.items));
     }
 }
 
@@ -235,16 +234,12 @@ static void search_command(struct file_search *search, struct command_source sou
                            const struct placeholders *placeholders)
 {
     AUTO_STRINGS struct strings words = {0};
-    struct error ignored;
-    if (source.text) {
-        AUTO_FREE char *script =
-            placeholder_expand(source.text, TEXT_SHELL, placeholders, &ignored);
-        if (script && !shell_split(script, &words)) {
-            search_script(search, script);
-            return;
-        }
+    AUTO_FREE char *script = spec_text(source.text, TEXT_SHELL, placeholders);
+    if (script && !shell_split(script, &words)) {
+        search_script(search, script);
+        return;
     }
-    spec_texts(source.words, TEXT_PLAIN, placeholders, &words, &ignored);
+    spec_texts(source.words, TEXT_PLAIN, placeholders, &words, IGNORED);
     if (words.count)
         search_file(search, words.items[0], words.items[1]);
     for (size_t i = 2; i < words.count; i++)
@@ -252,31 +247,19 @@ static void search_command(struct file_search *search, struct command_source sou
             search_script(search, words.items[i]);
 }
 
-static void search_hook(struct file_search search, const char *source,
-                        const struct placeholders *placeholders)
-{
-    struct error ignored;
-    AUTO_FREE char *script =
-        source ? placeholder_expand(source, TEXT_SHELL, placeholders, &ignored) : NULL;
-    if (!script)
-        return;
-    search.in_hook = true;
-    search.directory = xstrdup(search.directory);
-    search_script(&search, script);
-    free(search.directory);
-}
-
-static void search_metrics(struct file_search *search, const struct spec *spec,
-                           const struct placeholders *placeholders)
+static void search_run(struct file_search *search, const struct spec *spec,
+                       const struct placeholders *placeholders)
 {
     FOR_EACH (metric, spec->metrics) {
-        struct error ignored;
-        AUTO_FREE char *from =
-            metric->from ? placeholder_expand(metric->from, TEXT_PLAIN, placeholders, &ignored)
-                         : NULL;
+        AUTO_FREE char *from = spec_text(metric->from, TEXT_PLAIN, placeholders);
         if (!string_equals(from, "stdout") && !string_equals(from, "stderr"))
             note(search, from, true);
     }
+    AUTO_FREE char *hook = spec_text(spec->before_each, TEXT_SHELL, placeholders);
+    struct file_search apart = *search;
+    apart.in_hook = true;
+    search_script(&apart, hook ? hook : "");
+    search_command(search, spec->command, placeholders);
 }
 
 struct result_files result_files_of(const struct spec *spec, const char *campaign_directory,
@@ -288,19 +271,15 @@ struct result_files result_files_of(const struct spec *spec, const char *campaig
     struct placeholders placeholders = spec_placeholders(spec, "1", run_directory);
     AUTO_TABLE struct text_map given = {0};
     struct result_files files = {0};
-    struct file_search search = {
-        .given = &given, .files = &files, .run_directory = run_directory, .scripts = scripts};
-    struct error ignored;
-    search.home = spec_path(spec, spec->directory, &placeholders, &ignored);
-    if (search.home && staging_read(spec, &placeholders, &search.staging, &ignored) == 0) {
-        search.directory =
-            spec->stage ? path_join(run_directory, search.staging.start) : xstrdup(search.home);
-        search_metrics(&search, spec, &placeholders);
-        search_hook(search, spec->before_each, &placeholders);
-        search_command(&search, spec->command, &placeholders);
+    AUTO_ARENA struct arena arena = {0};
+    struct file_search search = {&arena, &files, &given, run_directory, .scripts = scripts};
+    search.home = arena_keep(&arena, spec_path(spec, spec->directory, &placeholders, IGNORED));
+    if (search.home && staging_read(spec, &placeholders, &search.staging, IGNORED) == 0) {
+        search.directory = spec->stage
+                               ? arena_keep(&arena, path_join(run_directory, search.staging.start))
+                               : search.home;
+        search_run(&search, spec, &placeholders);
     }
     staging_free(&search.staging);
-    free(search.directory);
-    free(search.home);
     return files;
 }

@@ -9,6 +9,8 @@
 struct placeholders spec_placeholders(const struct spec *spec, const char *repetition,
                                       const char *run_dir);
 
+/* NULL for no text, or a wrong one. The caller frees it. */
+char *spec_text(const char *text, enum text_kind kind, const struct placeholders *placeholders);
 int spec_texts(struct texts list, enum text_kind kind, const struct placeholders *placeholders,
                struct strings *texts, struct error *err);
 
@@ -26,3 +28,28 @@ int spec_variables(const struct spec *spec, const struct placeholders *placehold
 
 /* Lends the directory that its `build` fills, or NULL without one. */
 const char *spec_build_directory(const struct spec *spec);
+
+/* ---- Its `stage` ---- */
+
+struct staging {
+    struct strings links, copies; /* absolute; each appears under its last component */
+    struct strings sources;       /* both of those */
+    /* The paths from here on are relative to the run's directory, and stay within it. */
+    struct strings generated, texts; /* the templates' destinations, and their contents */
+    struct strings keep;
+    bool prunes; /* there is a `keep`, be it empty */
+    char *start; /* "" for the directory itself */
+};
+
+#define AUTO_STAGING __attribute__((cleanup(staging_free)))
+
+/* `staging` has to be freed either way. */
+int staging_read(const struct spec *spec, const struct placeholders *placeholders,
+                 struct staging *staging, struct error *err);
+void staging_free(struct staging *staging);
+
+/* The original of a path in the run's directory, if it starts in one of `sources`; else NULL. */
+char *staging_origin(const struct strings *sources, const char *path);
+
+/* `path`, as seen from `start`, without "." and "..". NULL if it leaves the run's directory. */
+char *staging_path(const char *start, const char *path);

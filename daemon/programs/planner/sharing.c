@@ -41,9 +41,8 @@ static const char *read_script(void *context, const char *path)
         return map_get(*known, path);
     AUTO_TEXT struct text text = {0};
     struct stat status;
-    struct error ignored;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= LARGEST_SCRIPT)
-        file_read(path, 0, LARGEST_SCRIPT, &text, &ignored);
+        file_read(path, 0, LARGEST_SCRIPT, &text, IGNORED);
     const char *all = text_string(&text);
     AUTO_FREE char *first = xstrndup(all, strcspn(all, "\n"));
     bool for_shell = !string_starts(first, "#!") || strstr(first, "bash") || strstr(first, "/sh");

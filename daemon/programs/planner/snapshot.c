@@ -69,7 +69,6 @@ static void pin_sources(struct snapshot *snapshot, const struct spec *spec)
         !set_add(&snapshot->done, spec_build_directory(spec) ? spec_build_directory(spec) : recipe))
         return;
     AUTO_DEPENDENCIES struct dependencies found = {0};
-    struct error ignored;
     dependencies_of_build(&snapshot->finder, spec, snapshot->environment, &found);
     FOR_EACH_VALUE (source, found.files) {
         if (source->role != ROLE_SOURCE || pin_entry(&snapshot->pins, source->path))
@@ -77,7 +76,7 @@ static void pin_sources(struct snapshot *snapshot, const struct spec *spec)
         if (file_find(&snapshot->files, source->path)->kind == FILE_DIRECTORY)
             pin_work_tree(snapshot, source->path, &found.written);
         else
-            pinner_pin(&snapshot->pinner, source, SAID_NO, &ignored);
+            pinner_pin(&snapshot->pinner, source, SAID_NO, IGNORED);
     }
 }
 
@@ -109,10 +108,8 @@ static bool is_only_maker(struct snapshot *snapshot, const char *path, const cha
 static char *lines_naming(const char *text, const char *path)
 {
     struct text lines = {0};
-    for (const char *rest = text; *rest;) {
-        AUTO_FREE char *line = string_next_line(&rest);
+    FOR_EACH_PART (line, text, "\n")
         text_append(&lines, strstr(line, path_basename(path)) ? line : "");
-    }
     return text_take(&lines);
 }
 

@@ -47,6 +47,7 @@ void relocate_baseline(struct arena *arena, struct baseline *baseline, const cha
     FOR_EACH (pin, baseline->pins) {
         pin->path = moved_path(move, pin->path);
         pin->real = pin->kept ? moved_path(move, pin->real) : NULL;
+        pin->made = false;
     }
     *APPEND(arena, &baseline->pins) =
         (struct pin){.path = "moved from", .role = ROLE_PLACE, .version = move.from};
@@ -69,14 +70,13 @@ static int refuse_twin(const struct baseline *baseline, const char *path, const 
 static void take_todays(struct snapshot *snapshot, struct pinner *pinner,
                         const struct baseline *baseline, const struct dependency *dependency)
 {
-    struct error ignored;
     if (pin_find(pinner->pins, dependency->path).role == ROLE_INPUT)
         add_warning(snapshot->arena, snapshot->warnings, "baseline-input",
                     "%s has changed since campaign %lld, and both sides read today's; name it "
                     "under `freeze` to give a baseline its own",
                     dependency->path, (long long)baseline->id);
     TABLE_REMOVE(&pinner->pins->table, dependency->path);
-    pinner_pin(pinner, dependency, SAID_NO, &ignored);
+    pinner_pin(pinner, dependency, SAID_NO, IGNORED);
 }
 
 static int check_twin_file(struct snapshot *snapshot, const struct baseline *baseline,

@@ -1,6 +1,7 @@
 #include "core/syntax/launcher_line.h"
 
 #include "campaign/files.h"
+#include "core/syntax/tokens.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -97,15 +98,6 @@ static const char *kind_of(const char *word)
                                                       : NULL;
 }
 
-static const struct launcher_option *find_option(const struct launcher_option *table,
-                                                 const char *name, size_t length)
-{
-    for (; table->names; table++)
-        if (string_is_listed(name, length, table->names))
-            return table;
-    return NULL;
-}
-
 static struct option_use read_option(const struct launcher_option *table, char *const *words)
 {
     size_t dashes = strspn(words[0], "-");
@@ -116,9 +108,11 @@ static struct option_use read_option(const struct launcher_option *table, char *
         length = 1;
         attached = name + 1;
     }
-    const struct launcher_option *option = find_option(table, name, length);
+    const struct launcher_option *option = table;
+    while (option->names && !string_is_listed(name, length, option->names))
+        option++;
     struct option_use use = {.value = attached, .words = 1};
-    if (!option) {
+    if (!option->names) {
         /* A number is no program, so it must be the value of an option that we do not know. */
         const char *next = words[1];
         use.words += !attached && next && *next && !next[strspn(next, "0123456789")];
@@ -147,24 +141,18 @@ static bool take(char **slot, const char *value)
     return true;
 }
 
-static const char *unit_among(const char *word, const char *const *units, size_t count)
+static const char *unit_among(const char *word, const char *units)
 {
-    for (size_t i = 0; i < count; i++)
-        if (strcasecmp(strcasecmp(word, "package") ? word : "socket", units[i]) == 0)
-            return units[i];
+    static const char *const all[] = {"none", "hwthread", "core", "numa", "socket", "node"};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (strcasecmp(strcasecmp(word, "package") ? word : "socket", all[i]) == 0)
+            return word_is_among(all[i], units) ? all[i] : NULL;
     return NULL;
-}
-
-static bool take_binding(struct launcher_line *line, const char *value)
-{
-    static const char *const units[] = {"none", "hwthread", "core", "numa", "socket"};
-    return take(&line->bind_to, unit_among(value, units, COUNT_OF(units)));
 }
 
 /* UNIT or ppr:COUNT:UNIT, and then modifiers such as :PE=2. */
 static bool take_mapping(struct launcher_line *line, const char *value)
 {
-    static const char *const units[] = {"core", "numa", "socket", "node"};
     AUTO_FREE char *copy = xformat("%s", value);
     char *rest = copy;
     const char *policy = strsep(&rest, ":");
@@ -175,7 +163,7 @@ static bool take_mapping(struct launcher_line *line, const char *value)
         const char *per = strsep(&rest, ":");
         understood = per && strcasecmp(per, "node") == 0 && take(&line->ranks_per_node, count);
     } else if (!understood) {
-        unit = unit_among(policy, units, COUNT_OF(units));
+        unit = unit_among(policy, "core numa socket node");
         understood = unit;
     }
     while (rest) {
@@ -185,17 +173,6 @@ static bool take_mapping(struct launcher_line *line, const char *value)
     if (understood)
         take(&line->map_by, unit);
     return understood;
-}
-
-static bool take_variable(struct launcher_line *line, struct option_use use)
-{
-    if (use.second)
-        strings_add_owned(&line->variables, xformat("%s=%s", use.value, use.second));
-    else if (strchr(use.value, '='))
-        strings_add(&line->variables, use.value);
-    else
-        return false;
-    return true;
 }
 
 /* ALL,NAME=VALUE,... Without ALL the list also says what the ranks do not get. */
@@ -238,9 +215,13 @@ static bool take_option(struct launcher_line *line, struct option_use use)
     case MEANS_MAPPING:
         return take_mapping(line, use.value);
     case MEANS_BINDING:
-        return take_binding(line, use.value);
+        return take(&line->bind_to, unit_among(use.value, "none hwthread core numa socket"));
     case MEANS_VARIABLE:
-        return take_variable(line, use);
+        if (!use.second && !strchr(use.value, '='))
+            return false;
+        strings_add_owned(&line->variables, use.second ? xformat("%s=%s", use.value, use.second)
+                                                       : xstrdup(use.value));
+        return true;
     case MEANS_EXPORT:
         return take_export(line, use.value);
     default:

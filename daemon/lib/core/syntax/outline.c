@@ -8,6 +8,7 @@
 enum { DEEPEST_NESTING = 32, MOST_OPEN_DOCUMENTS = 4 };
 
 struct parser {
+    struct arena *arena;
     struct outline *outline;
     struct token token;
     struct token documents[MOST_OPEN_DOCUMENTS]; /* whose bodies start on the next line */
@@ -18,7 +19,7 @@ struct parser {
 };
 
 static void read_list(struct parser *parser);
-static void read_command(struct parser *parser, struct pipe_member *member, const char **end);
+static const char *read_command(struct parser *parser, struct pipe_member *member);
 
 /* ---- Tokens ---- */
 
@@ -47,10 +48,11 @@ static bool at_sign(const struct parser *parser, const char *sign)
     return parser->token.kind == TOKEN_SEPARATOR && string_starts(parser->token.start, sign);
 }
 
-static bool is_word(struct token token, const char *word)
+/* Whether it is any of them. */
+static bool is_word(struct token token, const char *words)
 {
-    return token.kind == TOKEN_WORD && (size_t)(token.end - token.start) == strlen(word) &&
-           string_starts(token.start, word);
+    return token.kind == TOKEN_WORD &&
+           string_is_listed(token.start, (size_t)(token.end - token.start), words);
 }
 
 static void advance(struct parser *parser)
@@ -76,9 +78,9 @@ static bool take_sign(struct parser *parser, const char *sign)
     return true;
 }
 
-static bool take_word(struct parser *parser, const char *word)
+static bool take_word(struct parser *parser, const char *words)
 {
-    bool found = is_word(parser->token, word);
+    bool found = is_word(parser->token, words);
     if (found)
         advance(parser);
     return found;
@@ -124,7 +126,8 @@ static void read_substitutions(struct parser *parser)
                 give_up(parser);
             at = closer;
         } else if (string_starts(at, "$(") && at[2] != '(') {
-            struct parser inner = {.outline = parser->outline,
+            struct parser inner = {.arena = parser->arena,
+                                   .outline = parser->outline,
                                    .depth = parser->depth,
                                    .in_condition = parser->in_condition};
             move_to(&inner, at + 2);
@@ -210,11 +213,7 @@ static const char *read_function(struct parser *parser)
     if (take_sign(parser, "("))
         expect(parser, ")");
     skip_newlines(parser);
-    struct pipe_member body = {0};
-    const char *end = NULL;
-    read_command(parser, &body, &end);
-    free(body.tokens);
-    return end;
+    return read_command(parser, &(struct pipe_member){0});
 }
 
 /* NULL if no compound command starts here. */
@@ -230,11 +229,11 @@ static const char *read_compound(struct parser *parser)
         return skip_through(parser, "]]");
     if (take_word(parser, "if"))
         return read_if(parser);
-    if (take_word(parser, "for") || take_word(parser, "select"))
+    if (take_word(parser, "for select"))
         return read_for(parser);
     if (take_word(parser, "case"))
         return read_case(parser);
-    if (take_word(parser, "while") || take_word(parser, "until")) {
+    if (take_word(parser, "while until")) {
         read_condition(parser, "do");
         return read_list_until(parser, "done");
     }
@@ -257,36 +256,33 @@ static void read_tokens(struct parser *parser, struct pipe_member *member, const
             *end = token.end[-1] == '=' ? skip_through(parser, ")") : read_list_until(parser, ")");
         } else if (named || !token_is_assignment(token)) {
             named = named || token.kind == TOKEN_WORD;
-            member->tokens = xgrow(member->tokens, member->count, sizeof *member->tokens);
-            member->tokens[member->count++] = token;
+            *APPEND(parser->arena, member) = token;
         }
     }
 }
 
 static bool at_closer(const struct parser *parser)
 {
-    static const char *const closers[] = {"then", "elif", "else", "fi", "do", "done", "esac", "}"};
-    for (size_t i = 0; i < COUNT_OF(closers); i++)
-        if (is_word(parser->token, closers[i]))
-            return true;
-    return parser->token.kind == TOKEN_END || at_sign(parser, ")") || at_sign(parser, ";;") ||
+    return is_word(parser->token, "then elif else fi do done esac }") ||
+           parser->token.kind == TOKEN_END || at_sign(parser, ")") || at_sign(parser, ";;") ||
            at_sign(parser, ";&");
 }
 
-static void read_command(struct parser *parser, struct pipe_member *member, const char **end)
+static const char *read_command(struct parser *parser, struct pipe_member *member)
 {
     if (++parser->depth > DEEPEST_NESTING || is_word(parser->token, "coproc") || at_closer(parser))
         give_up(parser);
-    *end = read_compound(parser);
-    if (!*end || parser->token.kind == TOKEN_REDIRECTION)
-        read_tokens(parser, member, end);
+    const char *end = read_compound(parser);
+    if (!end || parser->token.kind == TOKEN_REDIRECTION)
+        read_tokens(parser, member, &end);
     if (member->count == 1 && at_sign(parser, "(")) {
         member->count = 0;
-        *end = read_function(parser);
+        end = read_function(parser);
     }
-    if (!*end)
+    if (!end)
         give_up(parser);
     parser->depth--;
+    return end;
 }
 
 /* ---- Lists ---- */
@@ -303,19 +299,15 @@ static bool take_pipe(struct parser *parser)
 static struct pipeline *read_pipeline(struct parser *parser)
 {
     struct pipeline pipeline = {.may_fail = parser->in_condition};
-    while (take_word(parser, "!") || take_word(parser, "time"))
+    while (take_word(parser, "! time"))
         take_word(parser, "-p");
     pipeline.start = parser->token.start;
-    do {
-        struct pipe_member member = {0};
-        read_command(parser, &member, &pipeline.end);
-        pipeline.members = xgrow(pipeline.members, pipeline.count, sizeof *pipeline.members);
-        pipeline.members[pipeline.count++] = member;
-    } while (take_pipe(parser));
-    struct outline *outline = parser->outline;
-    outline->pipelines = xgrow(outline->pipelines, outline->count, sizeof *outline->pipelines);
-    outline->pipelines[outline->count] = pipeline;
-    return &outline->pipelines[outline->count++];
+    do
+        pipeline.end = read_command(parser, APPEND(parser->arena, &pipeline.members));
+    while (take_pipe(parser));
+    struct pipeline *kept = APPEND(parser->arena, parser->outline);
+    *kept = pipeline;
+    return kept;
 }
 
 static void read_list(struct parser *parser)
@@ -324,7 +316,7 @@ static void read_list(struct parser *parser)
         struct pipeline *pipeline = read_pipeline(parser);
         if (take_sign(parser, "||")) {
             skip_newlines(parser);
-            pipeline->may_fail |= is_word(parser->token, "true") || is_word(parser->token, ":");
+            pipeline->may_fail |= is_word(parser->token, "true :");
         } else if (!take_sign(parser, "&&")) {
             pipeline->in_background = take_sign(parser, "&");
             if (!pipeline->in_background && !at_closer(parser) && !take_sign(parser, "\n"))
@@ -333,32 +325,19 @@ static void read_list(struct parser *parser)
     }
 }
 
-bool outline_read(const char *script, struct outline *outline)
+struct outline outline_read(struct arena *arena, const char *script)
 {
-    struct parser parser = {.outline = outline};
+    struct outline outline = {0};
+    struct parser parser = {.arena = arena, .outline = &outline};
     move_to(&parser, script);
     read_list(&parser);
-    if (!parser.lost && parser.token.kind == TOKEN_END)
-        return true;
-    outline_free(outline);
-    return false;
-}
-
-void outline_free(struct outline *outline)
-{
-    for (size_t i = 0; i < outline->count; i++) {
-        for (size_t j = 0; j < outline->pipelines[i].count; j++)
-            free(outline->pipelines[i].members[j].tokens);
-        free(outline->pipelines[i].members);
-    }
-    free(outline->pipelines);
-    *outline = (struct outline){0};
+    return !parser.lost && parser.token.kind == TOKEN_END ? outline : (struct outline){0};
 }
 
 char *pipe_member_name(const struct pipe_member *member)
 {
     for (size_t i = 0; i < member->count; i++)
-        if (member->tokens[i].kind == TOKEN_WORD)
-            return token_text(member->tokens[i]);
+        if (member->items[i].kind == TOKEN_WORD)
+            return token_text(member->items[i]);
     return NULL;
 }

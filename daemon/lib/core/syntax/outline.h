@@ -3,36 +3,27 @@
  */
 #pragma once
 
+#include "campaign/arena.h"
 #include "core/syntax/tokens.h"
 
-#include <stddef.h>
-
-/* One command of a pipeline. A compound one, such as a loop, has only redirections. */
-struct pipe_member {
-    struct token *tokens; /* words and redirections, without the assignments that lead them */
-    size_t count;
-};
+/* One command of a pipeline: its words and redirections, without the assignments that lead them. A
+ * compound one, such as a loop, has only redirections. */
+LIST_OF(pipe_member, struct token);
+LIST_OF(pipe_members, struct pipe_member);
 
 /* It may have just one member. */
 struct pipeline {
     const char *start, *end; /* without a leading `time` or `!` */
-    struct pipe_member *members;
-    size_t count;
+    struct pipe_members members;
     bool in_background;
     bool may_fail; /* it is a condition, or `|| true` follows */
 };
 
-/* Starts as {0}, and points into the script. */
-struct outline {
-    struct pipeline *pipelines; /* in the order of their ends */
-    size_t count;
-};
+LIST_OF(outline, struct pipeline);
 
-#define AUTO_OUTLINE __attribute__((cleanup(outline_free)))
-
-/* Returns false, with no pipelines, for a script that it does not understand. */
-bool outline_read(const char *script, struct outline *outline);
-void outline_free(struct outline *outline);
+/* The pipelines point into the script, and come in the order of their ends. A script that it does
+ * not understand has none. */
+struct outline outline_read(struct arena *arena, const char *script);
 
 /* Its first word as written, or NULL. The caller frees it. */
 char *pipe_member_name(const struct pipe_member *member);

@@ -74,8 +74,7 @@ static void search(struct finder *finder, const char *directory, struct strings 
                    struct strings *candidates, double deadline)
 {
     AUTO_STRINGS struct strings names = {0};
-    struct error ignored;
-    directory_list(directory, &names, &ignored);
+    directory_list(directory, &names, IGNORED);
     AUTO_FREE char *work = finder->files->copies ? path_directory(finder->files->copies) : NULL;
     for (size_t i = 0; i < names.count && clock_monotonic() < deadline; i++) {
         AUTO_FREE char *path = path_join(directory, names.items[i]);

@@ -76,7 +76,7 @@ static int finish(const struct active_run *run, struct error *err)
         if (generate(run->directory, staging->generated.items[i], staging->texts.items[i], err) < 0)
             return -1;
     /* A start within what is staged has to come with it. */
-    AUTO_FREE char *origin = staging_origin(staging, staging->start);
+    AUTO_FREE char *origin = staging_origin(&staging->sources, staging->start);
     return *staging->start && !origin ? directory_create(launch->directory, err) : 0;
 }
 

@@ -21,7 +21,7 @@ static bool may_leave_early(const struct pipe_member *member)
     AUTO_FREE char *name = pipe_member_name(member);
     const char *program = name ? path_basename(name) : "";
     for (size_t i = 0; i < member->count && strstr(program, "grep"); i++) {
-        AUTO_FREE char *word = token_text(member->tokens[i]);
+        AUTO_FREE char *word = token_text(member->items[i]);
         if (*word == '-' && strpbrk(word, "qm"))
             return true;
     }
@@ -31,15 +31,15 @@ static bool may_leave_early(const struct pipe_member *member)
 static void append_test(struct text *script, const struct pipeline *pipeline, const char *report)
 {
     text_append(script, "; __last=$? __pipe=(\"${PIPESTATUS[@]}\")");
-    for (size_t i = 0; i + 1 < pipeline->count; i++) {
-        AUTO_FREE char *name = pipe_member_name(&pipeline->members[i]);
+    for (size_t i = 0; i + 1 < pipeline->members.count; i++) {
+        AUTO_FREE char *name = pipe_member_name(&pipeline->members.items[i]);
         text_printf(script, "; ((__pipe[%zu] <= %d || __pipe[%zu] == %d)) || %s ${__pipe[%zu]} ", i,
                     pipeline->may_fail ? SIGNAL_BASE : highest_answer(name), i,
                     SIGNAL_BASE + SIGPIPE, report, i);
         shell_quote(script, name ? name : "a command");
         bool cut = false;
-        for (size_t j = i + 1; j < pipeline->count; j++)
-            cut |= may_leave_early(&pipeline->members[j]);
+        for (size_t j = i + 1; j < pipeline->members.count; j++)
+            cut |= may_leave_early(&pipeline->members.items[j]);
         text_append(script, cut ? " cut" : " whole");
         /* A container may lack the means to report. */
         text_printf(script, " || exit ${__pipe[%zu]}", i);
@@ -50,28 +50,29 @@ static void append_test(struct text *script, const struct pipeline *pipeline, co
 /* Around one in the background, braces would change what $! stands for. */
 static bool needs_test(const struct pipeline *pipeline)
 {
-    return pipeline->count > 1 && !pipeline->in_background;
+    return pipeline->members.count > 1 && !pipeline->in_background;
 }
 
 char *pipes_guard_script(const char *script, const char *report)
 {
-    AUTO_OUTLINE struct outline outline = {0};
+    AUTO_ARENA struct arena arena = {0};
     /* A script that reads the statuses judges them itself, and would get those of our test. */
-    if (!strchr(script, '|') || strstr(script, "PIPESTATUS") || !outline_read(script, &outline))
+    if (!strchr(script, '|') || strstr(script, "PIPESTATUS"))
         return NULL;
+    struct outline outline = outline_read(&arena, script);
     AUTO_FREE bool *opens = xcalloc(strlen(script) + 1, sizeof *opens);
     for (size_t i = 0; i < outline.count; i++)
-        opens[outline.pipelines[i].start - script] |= needs_test(&outline.pipelines[i]);
+        opens[outline.items[i].start - script] |= needs_test(&outline.items[i]);
     struct text guarded = {0};
     const char *at = script;
     for (size_t i = 0; i < outline.count; i++) {
-        if (!needs_test(&outline.pipelines[i]))
+        if (!needs_test(&outline.items[i]))
             continue;
-        for (; at < outline.pipelines[i].end; at++) {
+        for (; at < outline.items[i].end; at++) {
             text_append(&guarded, opens[at - script] ? " { " : "");
             text_append_char(&guarded, *at);
         }
-        append_test(&guarded, &outline.pipelines[i], report);
+        append_test(&guarded, &outline.items[i], report);
     }
     if (!guarded.length)
         return NULL;
