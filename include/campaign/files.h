@@ -48,9 +48,9 @@ int directory_create(const char *path, struct error *err);
 int directory_list(const char *path, struct strings *names, struct error *err);
 
 struct keep {
-    const struct strings *patterns; /* globs; a directory that matches is kept whole */
-    const char *start;              /* a subdirectory from which they count as well, or "" */
-    bool *matched;                  /* one for each pattern, set if it names anything */
+    const char *const *patterns; /* globs, up to a NULL; a directory that matches is kept whole */
+    const char *start;           /* a subdirectory from which they count as well, or "" */
+    bool *matched;               /* one for each pattern, set if it names anything */
 };
 
 /* Removes all but what `keep` names. Without it the directory itself goes too, and need not exist.

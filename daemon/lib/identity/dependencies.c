@@ -114,7 +114,6 @@ static void follow_environment(struct walk *walk, struct shell_scope *scope)
 static void follow_line(struct walk *walk, const struct shell_scope *outer)
 {
     const struct spec *spec = walk->spec;
-    const struct staging *staging = &walk->launch->staging;
     AUTO_SCOPE struct shell_scope scope = scope_within(outer);
     struct spec *edited = &walk->found->spec;
     edited->launcher.prefix = follow_text(walk, &scope, spec->launcher.prefix);
@@ -124,9 +123,9 @@ static void follow_line(struct walk *walk, const struct shell_scope *outer)
     walk->freezes_program = spec->freeze.program == SAID_YES;
     edited->command = follow_command(walk, &scope, spec->command);
     walk->freezes_program = false;
-    for (size_t i = 0; i < staging->texts.count; i++)
-        if (string_starts(staging->texts.items[i], "#!"))
-            walk_shell(walk, &scope, staging->texts.items[i], false);
+    FOR_EACH (file, walk->launch->staging.templates)
+        if (string_starts(file->value, "#!"))
+            walk_shell(walk, &scope, file->value, false);
     walk->found->opaque |= launch_may_leave_host(walk->launch);
 }
 
@@ -165,21 +164,21 @@ static bool list_files(struct walk *walk, const char *path, size_t most, struct 
 }
 
 /* Returns the sources as they take the detour, if there is one. */
-static struct texts follow_staged(struct walk *walk, const struct strings *sources, enum role role)
+static struct texts follow_staged(struct walk *walk, struct texts sources, enum role role)
 {
     struct texts edited = {0};
-    for (size_t i = 0; i < sources->count; i++) {
+    for (size_t i = 0; i < sources.count; i++) {
         AUTO_STRINGS struct strings paths = {0};
-        list_files(walk, sources->items[i], MOST_FILES_STAGED, &paths);
+        list_files(walk, sources.items[i], MOST_FILES_STAGED, &paths);
         for (size_t j = 0; j < paths.count; j++)
             add_path(walk, paths.items[j], role, true);
         if (!walk->detour)
             continue;
-        struct sighting source = walk_sight(walk, "/", sources->items[i]);
+        struct sighting source = walk_sight(walk, "/", sources.items[i]);
         if (source.path && (source.kept || mirror_has_directory(walk->detour->root, source.path)))
             sighting_divert(walk, &source);
         *APPEND(&walk->found->arena, &edited) =
-            as_literal(walk, source.path ? source.seen : sources->items[i]);
+            as_literal(walk, source.path ? source.seen : sources.items[i]);
     }
     return edited;
 }
@@ -187,8 +186,8 @@ static struct texts follow_staged(struct walk *walk, const struct strings *sourc
 static void follow_declared(struct walk *walk)
 {
     const struct launch *launch = walk->launch;
-    struct texts copies = follow_staged(walk, &launch->staging.copies, ROLE_INPUT);
-    struct texts links = follow_staged(walk, &launch->staging.links, ROLE_ARGUMENT);
+    struct texts copies = follow_staged(walk, launch->staging.copies, ROLE_INPUT);
+    struct texts links = follow_staged(walk, launch->staging.links, ROLE_ARGUMENT);
     if (walk->detour && walk->spec->stage) {
         walk->found->spec.stage->copy = copies;
         walk->found->spec.stage->link = links;

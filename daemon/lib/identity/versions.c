@@ -105,12 +105,10 @@ static bool hash_to_depth(struct file *file, enum depth depth, char hex[SHA256_H
 
 static bool is_system_path(const char *path)
 {
-    static const char *const places[] = {"/usr", "/bin", "/sbin", "/lib", "/lib64",
-                                         "/etc", "/dev", "/proc", "/sys"};
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (path_is_within(path, places[i]))
-            return !path_is_within(path, "/usr/local") && !path_is_within(path, "/dev/shm");
-    return false;
+    return *path == '/' &&
+           string_is_listed(path + 1, strcspn(path + 1, "/"),
+                            "usr bin sbin lib lib64 etc dev proc sys") &&
+           !path_is_within(path, "/usr/local") && !path_is_within(path, "/dev/shm");
 }
 
 static void read_kind(struct file *file)
@@ -149,11 +147,6 @@ static void describe(struct file *file)
     file->modified = seconds_of(status->st_mtim);
 }
 
-static bool same_moment(struct timespec a, struct timespec b)
-{
-    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
-}
-
 static void note_write(struct file *file)
 {
     file->writes++;
@@ -170,9 +163,9 @@ static void look(struct file *file)
         *file->hash = '\0';
     /* What a directory holds is file_refresh's to compare. */
     if (now.st_mode == before->st_mode && now.st_ino == before->st_ino &&
-        (S_ISDIR(now.st_mode) ||
-         (now.st_size == before->st_size && same_moment(now.st_mtim, before->st_mtim) &&
-          same_moment(now.st_ctim, before->st_ctim))))
+        (S_ISDIR(now.st_mode) || (now.st_size == before->st_size &&
+                                  memcmp(&now.st_mtim, &before->st_mtim, sizeof now.st_mtim) == 0 &&
+                                  memcmp(&now.st_ctim, &before->st_ctim, sizeof now.st_ctim) == 0)))
         return;
     file->status = now;
     *file->stamp = '\0';

@@ -137,7 +137,7 @@ struct expansion expand_word(const struct walk *walk, struct arena *arena,
 /* One simple command, after its expansions. */
 void walk_command(struct walk *walk, struct shell_scope *scope, struct word *words, size_t count);
 
-/* ---- walk_word.c ---- */
+/* ---- walk_word.c: words ---- */
 
 bool word_is_guess(const struct shell_scope *scope, const struct word *word, size_t offset);
 struct sighting walk_sight_word(const struct walk *walk, const struct shell_scope *scope,
@@ -154,7 +154,7 @@ void walk_assignment(struct walk *walk, struct shell_scope *scope, struct word *
 bool is_search_variable(const char *name);
 void walk_output(struct walk *walk, const struct shell_scope *scope, const char *name);
 
-/* ---- walk_script.c ---- */
+/* ---- walk_word.c: scripts ---- */
 
 enum language { LANGUAGE_NONE, LANGUAGE_SHELL, LANGUAGE_PYTHON, LANGUAGE_OTHER };
 

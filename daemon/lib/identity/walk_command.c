@@ -113,8 +113,7 @@ static struct sighting sight_program(const struct reader *reader, const char *na
     if (bare && reader->at)
         return walk_sight(walk, reader->scope->directory, name);
     return !bare && !reader->at && !walk->depth && walk->launch &&
-                   !strings_contain(&walk->launch->staging.generated,
-                                    name + 2 * string_starts(name, "./"))
+                   !FIND(walk->launch->staging.templates, name + 2 * string_starts(name, "./"))
                ? walk_sight(walk, walk->launch->home, name)
                : sighting;
 }

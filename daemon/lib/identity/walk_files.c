@@ -103,9 +103,9 @@ static char *staged_origin(const struct walk *walk, const char *path)
 {
     const char *inner = path + strlen(walk->run_directory);
     inner += *inner == '/';
-    if (strings_contain(&walk->launch->staging.generated, inner))
+    if (FIND(walk->launch->staging.templates, inner))
         return NULL;
-    AUTO_FREE char *origin = staging_origin(&walk->launch->staging.sources, inner);
+    AUTO_FREE char *origin = staging_origin(walk->launch->staging.sources, inner);
     return origin ? path_tidy("/", origin) : NULL;
 }
 

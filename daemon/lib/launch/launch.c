@@ -28,19 +28,12 @@ static const char *search_path(const struct launch *launch)
 
 /* ---- The environment ---- */
 
-static bool is_unset(const struct spec *spec, const char *entry)
+/* Whether NAME=VALUE sets any of these, which are names or such entries. */
+static bool sets_any(const char *entry, struct texts names)
 {
-    FOR_EACH (name, spec->unset)
-        if (string_starts(entry, *name) && entry[strlen(*name)] == '=')
-            return true;
-    return false;
-}
-
-static bool is_replaced(const char *entry, const struct strings *replacements)
-{
-    size_t length = strcspn(entry, "=") + 1;
-    FOR_EACH (replacement, *replacements)
-        if (strncmp(entry, *replacement, length) == 0)
+    size_t length = strcspn(entry, "=");
+    FOR_EACH (name, names)
+        if (entry[length] && strncmp(entry, *name, length) == 0 && strchr("=", (*name)[length]))
             return true;
     return false;
 }
@@ -55,7 +48,7 @@ char **launch_environment_with(char *const *environment, const struct strings *v
     for (; count < variables->count; count++)
         merged[count] = variables->items[count];
     for (size_t i = 0; i < length; i++)
-        if (!is_replaced(environment[i], variables))
+        if (!sets_any(environment[i], texts_of(variables)))
             merged[count++] = environment[i];
     return merged;
 }
@@ -67,11 +60,11 @@ static void merge_environment(const struct spec *spec, char *const *inherited,
     AUTO_FREE char **below = launch_environment_with(inherited, &launch->additions);
     char **kept = below + launch->additions.count;
     for (char **entry = kept; *entry; entry++)
-        if (!is_unset(spec, *entry) && !(sizes_gpus && dialect_srun_adds_gpus(*entry)))
+        if (!sets_any(*entry, spec->unset) && !(sizes_gpus && dialect_srun_adds_gpus(*entry)))
             *kept++ = *entry;
     *kept = NULL;
-    free(launch->environment);
-    launch->environment = launch_environment_with(below, &launch->variables);
+    launch->environment =
+        arena_keep(&launch->arena, launch_environment_with(below, &launch->variables));
 }
 
 /* The threads that a job script asks for must not be bound to one core. */
@@ -101,7 +94,7 @@ static char *inner_path(const struct launch *launch, const char *word)
 static char *staged_origin(const struct launch *launch, const char *word)
 {
     AUTO_FREE char *inner = inner_path(launch, word);
-    AUTO_FREE char *origin = inner ? staging_origin(&launch->staging.sources, inner) : NULL;
+    AUTO_FREE char *origin = inner ? staging_origin(launch->staging.sources, inner) : NULL;
     /* From a start within what is staged, every path seems to be staged too. */
     if (origin && *launch->staging.start && access(origin, F_OK) < 0)
         return NULL;
@@ -135,7 +128,7 @@ static void locate_command(const struct composer *composer, struct launch_comman
     if (!name)
         return;
     AUTO_FREE char *inner = inner_path(launch, name);
-    command->generated = inner && strings_contain(&launch->staging.generated, inner);
+    command->generated = inner && FIND(launch->staging.templates, inner);
     if (command->generated)
         return;
     AUTO_FREE char *origin = staged_origin(launch, name);
@@ -172,7 +165,7 @@ static void find_mpi(struct composer *composer)
         if (linkage.family) {
             composer->linkage = linkage;
             launch->mpi = linkage.family;
-            launch->mpi_program = xstrdup(path);
+            launch->mpi_program = arena_text(&launch->arena, path);
             return;
         }
         transparent = transparent && linkage.dynamic && !is_interpreter(path);
@@ -324,7 +317,7 @@ static void join_commands(struct launch *launch)
         if (!launch->own_launcher && part != &launch->launcher)
             launch->own_launcher = part->launcher;
     }
-    launch->line = text_take(&line);
+    launch->line = arena_keep(&launch->arena, text_take(&line));
 }
 
 int launch_compose(const struct spec *spec, const struct placeholders *placeholders,
@@ -332,17 +325,19 @@ int launch_compose(const struct spec *spec, const struct placeholders *placehold
 {
     *launch = (struct launch){.kind = spec->launcher.kind};
     AUTO_STRINGS struct strings variables = {0};
-    if (!(launch->home = spec_path(spec, spec->directory, placeholders, err)) ||
-        (spec->hostfile &&
-         !(launch->hostfile = spec_path(spec, spec->hostfile, placeholders, err))) ||
-        staging_read(spec, placeholders, &launch->staging, err) < 0 ||
+    struct arena *arena = &launch->arena;
+    if (!(launch->home = arena_keep(arena, spec_path(spec, spec->directory, placeholders, err))) ||
+        (spec->hostfile && !(launch->hostfile = arena_keep(
+                                 arena, spec_path(spec, spec->hostfile, placeholders, err)))) ||
+        staging_read(arena, spec, placeholders, &launch->staging, err) < 0 ||
         spec_variables(spec, placeholders, &variables, err) < 0)
         return -1;
     bool moves = spec->stage && placeholders->run_dir;
     launch->directory =
-        moves ? path_join(placeholders->run_dir, launch->staging.start) : xstrdup(launch->home);
+        moves ? arena_keep(arena, path_join(placeholders->run_dir, launch->staging.start))
+              : launch->home;
     FOR_EACH (variable, variables)
-        if (!is_unset(spec, *variable))
+        if (!sets_any(*variable, spec->unset))
             strings_add(&launch->variables, *variable);
     environment_set(&launch->additions, "PWD", launch->directory);
     merge_environment(spec, site->environment, launch);
@@ -363,20 +358,14 @@ bool launch_may_leave_host(const struct launch *launch)
 
 void launch_free(struct launch *launch)
 {
-    free(launch->home);
-    free(launch->directory);
-    free(launch->hostfile);
-    staging_free(&launch->staging);
+    arena_free(&launch->arena);
     strings_free(&launch->variables);
     strings_free(&launch->additions);
-    free(launch->environment);
     command_free(&launch->prefix);
     command_free(&launch->launcher);
     command_free(&launch->wrapper);
     command_free(&launch->command);
     strings_free(&launch->outer);
     strings_free(&launch->inner);
-    free(launch->mpi_program);
-    free(launch->line);
     *launch = (struct launch){0};
 }

@@ -16,6 +16,7 @@ struct launch_site {
 };
 
 struct launch {
+    struct arena arena;
     enum launcher_kind kind;
     char *home;      /* the spec's `directory` */
     char *directory; /* the working directory: `home`, or with `stage` one of the run's own */

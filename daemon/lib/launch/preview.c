@@ -127,7 +127,7 @@ static int review_staging(const struct review *review, const struct staging *sta
         if (weigh(review, -1, "stage", provider) < 0)
             return -1;
     }
-    AUTO_FREE char *start = staging_origin(&staging->sources, staging->start);
+    AUTO_FREE char *start = staging_origin(staging->sources, staging->start);
     if (!start || comes_later(review, start) || access(start, X_OK) == 0)
         return 0;
     int outcome = error_set(
@@ -174,9 +174,11 @@ int preview_check(struct preview *preview, const struct spec *spec, struct arena
 {
     const struct review review = {preview, spec, arena, warnings, key, err};
     struct placeholders placeholders = spec_placeholders(spec, "1", RUN_DIRECTORY);
-    AUTO_STAGING struct staging staging = {0};
+    AUTO_ARENA struct arena scratch = {0};
+    struct staging staging;
     const struct launch *launch = &preview->launch;
-    if (weigh(&review, staging_read(spec, &placeholders, &staging, err), "stage", NULL) < 0 ||
+    if (weigh(&review, staging_read(&scratch, spec, &placeholders, &staging, err), "stage", NULL) <
+            0 ||
         weigh(&review, compose(preview, spec, err), "command", NULL) < 0 ||
         review_directory(&review, launch->home) < 0 || review_staging(&review, &staging) < 0 ||
         review_line(&review, launch) < 0 || review_hostfile(&review, launch->hostfile) < 0)
@@ -194,14 +196,12 @@ int preview_describe(struct preview *preview, const struct spec *spec, struct ar
         return -1;
     *shown = (struct launch_preview){.command = launch->line,
                                      .directory = launch->directory,
+                                     .templates = launch->staging.templates,
                                      .provisional = early_provider(spec) != NULL};
     FOR_EACH (variable, launch->variables) {
         const char *name = arena_keep(arena, xstrndup(*variable, strcspn(*variable, "=")));
         set_text(arena, &shown->environment, name, *variable + strlen(name) + 1);
     }
-    for (size_t i = 0; i < launch->staging.generated.count; i++)
-        set_text(arena, &shown->templates, launch->staging.generated.items[i],
-                 launch->staging.texts.items[i]);
     record_keep(launch_preview, shown, arena);
     if (!spec->build.text)
         return 0;

@@ -46,9 +46,8 @@ static char *through_link(const struct file_search *search, const char *path)
         return NULL;
     const char *inner = path + strlen(search->run_directory);
     inner += strspn(inner, "/");
-    return strings_contain(&search->staging.generated, inner)
-               ? NULL
-               : staging_origin(&search->staging.links, inner);
+    return FIND(search->staging.templates, inner) ? NULL
+                                                  : staging_origin(search->staging.links, inner);
 }
 
 /* NULL for a device, or a file of the run's own. */
@@ -274,12 +273,11 @@ struct result_files result_files_of(const struct spec *spec, const char *campaig
     AUTO_ARENA struct arena arena = {0};
     struct file_search search = {&arena, &files, &given, run_directory, .scripts = scripts};
     search.home = arena_keep(&arena, spec_path(spec, spec->directory, &placeholders, IGNORED));
-    if (search.home && staging_read(spec, &placeholders, &search.staging, IGNORED) == 0) {
+    if (search.home && staging_read(&arena, spec, &placeholders, &search.staging, IGNORED) == 0) {
         search.directory = spec->stage
                                ? arena_keep(&arena, path_join(run_directory, search.staging.start))
                                : search.home;
         search_run(&search, spec, &placeholders);
     }
-    staging_free(&search.staging);
     return files;
 }

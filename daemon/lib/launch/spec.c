@@ -1,6 +1,5 @@
 #include "launch/spec.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -97,108 +96,97 @@ char *staging_path(const char *start, const char *path)
     return text_take(&plain);
 }
 
-char *staging_origin(const struct strings *sources, const char *path)
+char *staging_origin(struct texts sources, const char *path)
 {
     size_t length = strcspn(path, "/");
     AUTO_FREE char *first = xstrndup(path, length);
-    for (size_t i = 0; i < sources->count; i++)
-        if (string_equals(path_basename(sources->items[i]), first))
-            return xformat("%s%s", sources->items[i], path + length);
+    FOR_EACH (source, sources)
+        if (string_equals(path_basename(*source), first))
+            return xformat("%s%s", *source, path + length);
     return NULL;
 }
 
-static int read_sources(const struct spec *spec, struct texts paths,
-                        const struct placeholders *placeholders, struct staging *staging,
-                        struct strings *sources, struct error *err)
+struct stager {
+    struct arena *arena;
+    const struct spec *spec;
+    const struct placeholders *placeholders;
+    struct staging *staging;
+    struct error *err;
+};
+
+static int read_sources(struct stager stager, struct texts paths, struct texts *sources)
 {
     FOR_EACH (path, paths) {
-        AUTO_FREE char *source = spec_path(spec, *path, placeholders, err);
+        const char *source = arena_keep(
+            stager.arena, spec_path(stager.spec, *path, stager.placeholders, stager.err));
         if (!source)
             return -1;
         const char *name = path_basename(source);
-        AUTO_FREE char *other = staging_origin(&staging->sources, name);
+        AUTO_FREE char *other = staging_origin(stager.staging->sources, name);
         if (other)
-            return error_set(err, ERROR_INVALID,
+            return error_set(stager.err, ERROR_INVALID,
                              "%s and %s would both be staged as %s; leave one out", other, source,
                              name);
-        strings_add(sources, source);
-        strings_add(&staging->sources, source);
+        *APPEND(stager.arena, sources) = source;
+        *APPEND(stager.arena, &stager.staging->sources) = source;
     }
     return 0;
 }
 
-static char *read_inner_path(const char *key, const char *source,
-                             const struct placeholders *placeholders, struct error *err)
+static const char *read_inner_path(struct stager stager, const char *key, const char *source)
 {
-    AUTO_FREE char *path = placeholder_expand(source, TEXT_PLAIN, placeholders, err);
+    AUTO_FREE char *path = placeholder_expand(source, TEXT_PLAIN, stager.placeholders, stager.err);
     if (!path)
         return NULL;
-    bool anchored = placeholders->run_dir && path_is_within(path, placeholders->run_dir);
+    const char *run_dir = stager.placeholders->run_dir;
     AUTO_FREE char *relative =
-        anchored ? xformat(".%s", path + strlen(placeholders->run_dir)) : NULL;
-    char *inner = staging_path("", anchored ? relative : path);
+        path_is_within(path, run_dir) ? xformat(".%s", path + strlen(run_dir)) : NULL;
+    char *inner = staging_path("", relative ? relative : path);
     if (!inner)
-        error_set(err, ERROR_INVALID,
-                  "%s under `%s` is outside the run's directory; give a path "
-                  "relative to it",
-                  path, key);
-    return inner;
+        error_set(stager.err, ERROR_INVALID,
+                  "%s under `%s` is outside the run's directory; give a path relative to it", path,
+                  key);
+    return arena_keep(stager.arena, inner);
 }
 
-static int read_template(const char *name, const char *source,
-                         const struct placeholders *placeholders, struct staging *staging,
-                         struct error *err)
+static int read_template(struct stager stager, struct named_text file)
 {
-    AUTO_FREE char *destination = read_inner_path("template", name, placeholders, err);
+    struct error *err = stager.err;
+    const char *destination = read_inner_path(stager, "template", file.name);
     if (!destination)
         return -1;
     if (!*destination)
-        return error_set(err, ERROR_INVALID, "'%s' under `template` names no file", name);
-    AUTO_FREE char *linked = staging_origin(&staging->links, destination);
+        return error_set(err, ERROR_INVALID, "'%s' under `template` names no file", file.name);
+    AUTO_FREE char *linked = staging_origin(stager.staging->links, destination);
     if (linked && strchr(destination, '/'))
         return error_set(err, ERROR_INVALID,
                          "the template for %s would be written through a link, into %s; stage "
                          "that directory under `copy`",
                          destination, linked);
-    char *text = placeholder_expand(source, TEXT_PLAIN, placeholders, err);
+    char *text =
+        placeholder_expand(file.value ? file.value : "", TEXT_PLAIN, stager.placeholders, err);
     if (!text)
         return error_prefix(err, "the template for %s", destination);
-    strings_add(&staging->generated, destination);
-    strings_add_owned(&staging->texts, text);
+    set_text(stager.arena, &stager.staging->templates, destination, arena_keep(stager.arena, text));
     return 0;
 }
 
-int staging_read(const struct spec *spec, const struct placeholders *placeholders,
-                 struct staging *staging, struct error *err)
+int staging_read(struct arena *arena, const struct spec *spec,
+                 const struct placeholders *placeholders, struct staging *staging,
+                 struct error *err)
 {
+    struct stager stager = {arena, spec, placeholders, staging, err};
     struct stage stage = spec->stage ? *spec->stage : (struct stage){0};
     *staging = (struct staging){.prunes = stage.keep.items != NULL};
-    if (!(staging->start =
-              read_inner_path("start", stage.start ? stage.start : "", placeholders, err)) ||
-        read_sources(spec, stage.link, placeholders, staging, &staging->links, err) < 0 ||
-        read_sources(spec, stage.copy, placeholders, staging, &staging->copies, err) < 0)
+    if (!(staging->start = read_inner_path(stager, "start", stage.start ? stage.start : "")) ||
+        read_sources(stager, stage.link, &staging->links) < 0 ||
+        read_sources(stager, stage.copy, &staging->copies) < 0)
         return -1;
     FOR_EACH (file, stage.templates)
-        if (read_template(file->name, file->value ? file->value : "", placeholders, staging, err) <
-            0)
+        if (read_template(stager, *file) < 0)
             return -1;
-    FOR_EACH (source, stage.keep) {
-        char *pattern = read_inner_path("keep", *source, placeholders, err);
-        if (!pattern)
+    FOR_EACH (source, stage.keep)
+        if (!(*APPEND(arena, &staging->keep) = read_inner_path(stager, "keep", *source)))
             return -1;
-        strings_add_owned(&staging->keep, pattern);
-    }
     return 0;
-}
-
-void staging_free(struct staging *staging)
-{
-    strings_free(&staging->links);
-    strings_free(&staging->copies);
-    strings_free(&staging->sources);
-    strings_free(&staging->generated);
-    strings_free(&staging->texts);
-    strings_free(&staging->keep);
-    free(staging->start);
-    *staging = (struct staging){0};
 }

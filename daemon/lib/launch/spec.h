@@ -32,24 +32,21 @@ const char *spec_build_directory(const struct spec *spec);
 /* ---- Its `stage` ---- */
 
 struct staging {
-    struct strings links, copies; /* absolute; each appears under its last component */
-    struct strings sources;       /* both of those */
+    struct texts links, copies; /* absolute; each appears under its last component */
+    struct texts sources;       /* both of those */
     /* The paths from here on are relative to the run's directory, and stay within it. */
-    struct strings generated, texts; /* the templates' destinations, and their contents */
-    struct strings keep;
-    bool prunes; /* there is a `keep`, be it empty */
-    char *start; /* "" for the directory itself */
+    struct named_text_list templates; /* their destinations, with their contents */
+    struct texts keep;
+    bool prunes;       /* there is a `keep`, be it empty */
+    const char *start; /* "" for the directory itself */
 };
 
-#define AUTO_STAGING __attribute__((cleanup(staging_free)))
-
-/* `staging` has to be freed either way. */
-int staging_read(const struct spec *spec, const struct placeholders *placeholders,
-                 struct staging *staging, struct error *err);
-void staging_free(struct staging *staging);
+int staging_read(struct arena *arena, const struct spec *spec,
+                 const struct placeholders *placeholders, struct staging *staging,
+                 struct error *err);
 
 /* The original of a path in the run's directory, if it starts in one of `sources`; else NULL. */
-char *staging_origin(const struct strings *sources, const char *path);
+char *staging_origin(struct texts sources, const char *path);
 
 /* `path`, as seen from `start`, without "." and "..". NULL if it leaves the run's directory. */
 char *staging_path(const char *start, const char *path);

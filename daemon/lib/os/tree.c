@@ -26,8 +26,8 @@ static bool is_named(const struct keep *keep, const char *path)
     size_t length = strlen(keep->start);
     bool below_start = length && string_starts(path, keep->start) && path[length] == '/';
     bool named = false;
-    for (size_t i = 0; i < keep->patterns->count; i++) {
-        const char *pattern = keep->patterns->items[i];
+    for (size_t i = 0; keep->patterns[i]; i++) {
+        const char *pattern = keep->patterns[i];
         if (matches(pattern, path) || (below_start && matches(pattern, path + length + 1)))
             named = keep->matched[i] = true;
     }

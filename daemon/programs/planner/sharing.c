@@ -69,17 +69,6 @@ static struct result_files files_of(const struct plan *plan, const struct spec *
     return files;
 }
 
-static void warn_of_waiting(struct plan *plan, const struct configuration *first,
-                            const struct configuration *second, const char *path)
-{
-    if (first->group != second->group && plan->scheduler->allocates)
-        plan_warn_once(
-            plan, "shared-file",
-            "%s and %s both use %s for results, so their jobs run one after the other; to "
-            "run them at once, give each a file of its own, as `stage` does",
-            first->spec.name, second->spec.name, path);
-}
-
 struct first_use {
     const struct configuration *user;
     bool is_read; /* by any so far */
@@ -102,8 +91,13 @@ struct result_file_list sharing_list_files(struct plan *plan)
             struct first_use *first = TABLE_PUT(&uses, file.path);
             if (!first->user)
                 first->user = configuration;
-            else if (result_files_clash(first->is_read, file.is_read))
-                warn_of_waiting(plan, first->user, configuration, file.path);
+            else if (result_files_clash(first->is_read, file.is_read) &&
+                     first->user->group != configuration->group && plan->scheduler->allocates)
+                plan_warn_once(
+                    plan, "shared-file",
+                    "%s and %s both use %s for results, so their jobs run one after the other; to "
+                    "run them at once, give each a file of its own, as `stage` does",
+                    first->user->spec.name, spec->name, file.path);
             first->is_read |= file.is_read;
         }
     }

@@ -19,16 +19,6 @@ static const char *moved_path(struct move move, const char *path)
                : path;
 }
 
-static void move_spec(struct move move, struct spec *spec)
-{
-    struct texts lists[] = {spec->fingerprint, spec->freeze.paths, spec->outputs, spec->observed,
-                            spec->script_inputs};
-    spec->base = move.to;
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        FOR_EACH (path, lists[i])
-            *path = moved_path(move, *path);
-}
-
 void relocate_baseline(struct arena *arena, struct baseline *baseline, const char *base)
 {
     struct move move = {.arena = arena, .to = base};
@@ -40,7 +30,13 @@ void relocate_baseline(struct arena *arena, struct baseline *baseline, const cha
         if (!move.from && access(entry->spec.base, F_OK) == 0)
             return;
         move.from = move.from ? move.from : entry->spec.base;
-        move_spec(move, &entry->spec);
+        struct spec *spec = &entry->spec;
+        struct texts lists[] = {spec->fingerprint, spec->freeze.paths, spec->outputs,
+                                spec->observed, spec->script_inputs};
+        spec->base = base;
+        for (size_t i = 0; i < COUNT_OF(lists); i++)
+            FOR_EACH (path, lists[i])
+                *path = moved_path(move, *path);
     }
     if (!move.from)
         return;
@@ -64,19 +60,6 @@ static int refuse_twin(const struct baseline *baseline, const char *path, const 
                      "--against: %s %s since campaign %lld, and no copy of it is kept; restore it, "
                      "or submit without --against and use campaignctl compare",
                      path, fate, (long long)baseline->id);
-}
-
-/* Both sides read the same input, so the programs are still compared fairly. */
-static void take_todays(struct snapshot *snapshot, struct pinner *pinner,
-                        const struct baseline *baseline, const struct dependency *dependency)
-{
-    if (pin_find(pinner->pins, dependency->path).role == ROLE_INPUT)
-        add_warning(snapshot->arena, snapshot->warnings, "baseline-input",
-                    "%s has changed since campaign %lld, and both sides read today's; name it "
-                    "under `freeze` to give a baseline its own",
-                    dependency->path, (long long)baseline->id);
-    TABLE_REMOVE(&pinner->pins->table, dependency->path);
-    pinner_pin(pinner, dependency, SAID_NO, IGNORED);
 }
 
 static int check_twin_file(struct snapshot *snapshot, const struct baseline *baseline,
@@ -106,10 +89,15 @@ static int check_twin_file(struct snapshot *snapshot, const struct baseline *bas
     if (changed && (is_code || dependency->is_script || file->kind == FILE_BINARY ||
                     (dependency->role == ROLE_FINGERPRINT && !products)))
         return refuse_twin(baseline, file->path, file->real ? "has changed" : "is gone", err);
+    /* Both sides read the same input, so the programs are still compared fairly. */
+    if (changed && pin.role == ROLE_INPUT)
+        add_warning(snapshot->arena, snapshot->warnings, "baseline-input",
+                    "%s has changed since campaign %lld, and both sides read today's; name it "
+                    "under `freeze` to give a baseline its own",
+                    dependency->path, (long long)baseline->id);
     if (changed)
-        take_todays(snapshot, &pinner, baseline, dependency);
-    else
-        pinner_pin(&pinner, dependency, spec->freeze.program, err);
+        TABLE_REMOVE(&pinner.pins->table, dependency->path);
+    pinner_pin(&pinner, dependency, changed ? SAID_NO : spec->freeze.program, IGNORED);
     return 0;
 }
 

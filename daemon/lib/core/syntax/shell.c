@@ -124,6 +124,16 @@ enum context {
     IN_LITERAL_DOCUMENT,
 };
 
+static const struct {
+    char closer;
+    const char *special; /* what needs a backslash there; NULL where none would help */
+    const char *nothing; /* ends the name of a variable, and adds no text */
+} contexts[] = {
+    [IN_SINGLE_QUOTES] = {'\'', NULL, ""},        [IN_ESCAPING_QUOTES] = {'\'', "\\'", ""},
+    [IN_DOUBLE_QUOTES] = {'"', "$`\"\\", "\"\""}, [IN_COMMENT] = {'\n', NULL, ""},
+    [IN_DOCUMENT] = {0, "$`\\", "$()"},           [IN_LITERAL_DOCUMENT] = {0, "", ""},
+};
+
 enum { DEEPEST_NESTING = 32 };
 
 struct scanner {
@@ -218,31 +228,18 @@ static const char *scan_document(struct scanner *scanner, const char *at)
 
 static const char *scan_step(struct scanner *scanner, const char *at)
 {
-    switch (scanner->stack[scanner->depth]) {
-    case IN_ESCAPING_QUOTES:
-        if (*at == '\\' && at[1])
-            return at + 2;
-        __attribute__((fallthrough));
-    case IN_SINGLE_QUOTES:
-        if (*at == '\'')
-            leave(scanner);
-        return at + 1;
-    case IN_DOUBLE_QUOTES:
-        if (*at != '"')
-            return scan_expansion(scanner, at);
-        leave(scanner);
-        return at + 1;
-    case IN_COMMENT:
-        if (*at != '\n')
-            return at + 1;
-        leave(scanner);
-        return scan_code(scanner, at);
-    case IN_DOCUMENT:
-    case IN_LITERAL_DOCUMENT:
+    enum context context = scanner->stack[scanner->depth];
+    if (context == IN_DOCUMENT || context == IN_LITERAL_DOCUMENT)
         return scan_document(scanner, at);
-    default:
+    if (!contexts[context].closer)
         return scan_code(scanner, at);
+    if (*at == contexts[context].closer) {
+        leave(scanner);
+        return context == IN_COMMENT ? scan_code(scanner, at) : at + 1;
     }
+    if (context == IN_DOUBLE_QUOTES)
+        return scan_expansion(scanner, at);
+    return at + (context == IN_ESCAPING_QUOTES && *at == '\\' && at[1] ? 2 : 1);
 }
 
 /* Whether the script ends in $NAME, or in a $ alone, which the value would lengthen. */
@@ -252,36 +249,6 @@ static bool ends_in_variable(const struct text *script)
     while (at > 0 && strchr(NAME_BYTES, script->data[at - 1]))
         at--;
     return at > 0 && script->data[at - 1] == '$';
-}
-
-static void quote_for(enum context context, bool after_variable, const char *value,
-                      struct text *quoted)
-{
-    switch (context) {
-    case IN_SINGLE_QUOTES:
-        append_in_single_quotes(quoted, value);
-        break;
-    case IN_ESCAPING_QUOTES:
-        append_escaped(quoted, value, "\\'");
-        break;
-    case IN_DOUBLE_QUOTES:
-        text_append(quoted, after_variable ? "\"\"" : "");
-        append_escaped(quoted, value, "$`\"\\");
-        break;
-    case IN_COMMENT:
-        text_append_bytes(quoted, value, strcspn(value, "\n"));
-        break;
-    case IN_DOCUMENT:
-        text_append(quoted, after_variable ? "$()" : "");
-        append_escaped(quoted, value, "$`\\");
-        break;
-    case IN_LITERAL_DOCUMENT:
-        text_append(quoted, value);
-        break;
-    default:
-        text_append(quoted, after_variable ? "''" : "");
-        shell_quote(quoted, value);
-    }
 }
 
 void shell_insert(struct text *script, const char *value)
@@ -297,7 +264,17 @@ void shell_insert(struct text *script, const char *value)
     text_free(&scanner.delimiter);
 
     AUTO_TEXT struct text quoted = {0};
-    quote_for(scanner.stack[scanner.depth], after_variable, value, &quoted);
+    enum context context = scanner.stack[scanner.depth];
+    if (after_variable)
+        text_append(&quoted, contexts[context].nothing ? contexts[context].nothing : "''");
+    if (contexts[context].special)
+        append_escaped(&quoted, value, contexts[context].special);
+    else if (context == IN_SINGLE_QUOTES)
+        append_in_single_quotes(&quoted, value);
+    else if (context == IN_COMMENT)
+        text_append_bytes(&quoted, value, strcspn(value, "\n"));
+    else
+        shell_quote(&quoted, value);
     /* Each pair of backticks strips one layer of backslashes. */
     for (int depth = scanner.depth; depth > 0; depth--) {
         if (scanner.stack[depth] == IN_BACKTICKS) {

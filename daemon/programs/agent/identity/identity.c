@@ -6,19 +6,6 @@
 /* Hexadecimal digits: 64 bits tell apart far more identities than a campaign can have. */
 enum { ID_LENGTH = 16 };
 
-void identity_note_sources(struct watch *watch, const struct spec *spec, char *const *environment)
-{
-    AUTO_DEPENDENCIES struct dependencies found = {0};
-    dependencies_of_build(&watch->ledger->finder, spec, environment, &found);
-    FOR_EACH_KEY (path, found.files) {
-        const struct pin *pin = pin_entry(&watch->ledger->pins, path);
-        if (pin && pin->role == ROLE_SOURCE)
-            *APPEND(&watch->arena, &watch->sources) = (struct identity_file){
-                .path = pin->path, .role = ROLE_SOURCE, .version = pin->version};
-    }
-    watch->knows_sources = true;
-}
-
 static struct identity_file watched_as_file(const struct watched *watched)
 {
     return (struct identity_file){.path = watched->file->path,
@@ -39,15 +26,6 @@ static struct identity_file_list list_files(const struct watch *watch, struct ar
     FOR_EACH (source, watch->sources)
         *APPEND(arena, &files) = *source;
     return files;
-}
-
-void identity_recall_observed(struct watch *watch)
-{
-    const struct identity_file_list *counted =
-        TABLE_GET(watch->ledgers->identities, watch->identity);
-    for (size_t i = 0; counted && i < counted->count; i++)
-        if (counted->items[i].observed)
-            *APPEND(&watch->arena, &watch->observed) = counted->items[i].path;
 }
 
 /* ---- Comparing code ---- */

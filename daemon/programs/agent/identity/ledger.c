@@ -43,7 +43,7 @@ int ledgers_check_place(struct ledgers *ledgers, const char **changed, struct er
     const char *earlier = pin_find(&own->pins, kind).version;
     if (!earlier) {
         pin_put(&own->pins, kind, (struct pin){.version = place, .role = ROLE_PLACE});
-        ledger_note(own, kind);
+        set_add(&own->news, kind);
     }
     if (!earlier || string_equals(earlier, place))
         return 0;
@@ -53,15 +53,10 @@ int ledgers_check_place(struct ledgers *ledgers, const char **changed, struct er
                      earlier, place);
 }
 
-void ledger_note(struct ledger *ledger, const char *path)
-{
-    set_add(&ledger->news, path);
-}
-
 void ledger_set_role(struct ledger *ledger, const char *path, enum role role)
 {
     pin_entry(&ledger->pins, path)->role = role;
-    ledger_note(ledger, path);
+    set_add(&ledger->news, path);
 }
 
 void ledger_flush(struct ledger *ledger, struct journal *journal)
@@ -82,7 +77,7 @@ void ledgers_note_build(struct ledgers *ledgers, const struct spec *spec, struct
 {
     /* Room for a file server whose clock is ahead. */
     const double skew = 1;
-    ledger_note(&ledgers->own,
-                pins_set_moment(&ledgers->own.pins, spec->build.id, clock_now() + skew));
+    set_add(&ledgers->own.news,
+            pins_set_moment(&ledgers->own.pins, spec->build.id, clock_now() + skew));
     ledger_flush(&ledgers->own, journal);
 }

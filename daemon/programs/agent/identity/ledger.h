@@ -1,10 +1,16 @@
 /* ledger.h - what a job knows of the files that its campaign has pinned, and of where it runs. */
 #pragma once
 
-#include "agent/identity/observer.h"
 #include "agent/output/journal.h"
 #include "identity/pinning.h"
 #include "model/job_files.h"
+
+/* Sees which files are opened during a run, by inotify, at no cost to the run. It cannot tell who
+ * opens them, and sees this node alone. Starts as {.fd = -1}. */
+struct observer {
+    int fd;
+    struct string_lists paths; /* those that each of inotify's descriptors stands for */
+};
 
 /* The campaign's own configurations have one, and the twins of --against another. */
 struct ledger {
@@ -12,7 +18,7 @@ struct ledger {
     struct pins pins;
     struct finder finder;
     struct pinner pinner;
-    struct text_set news;   /* the pins that the journal lacks so far */
+    struct text_set news;   /* the pins that the journal lacks until ledger_flush */
     const char *mirror;     /* its root, which is made when it is first needed */
     const void *last_setup; /* that had run when the finder last forgot */
 };
@@ -38,8 +44,6 @@ void ledgers_remove_mirrors(struct ledgers *ledgers);
 /* Fails if the campaign has run somewhere else. `*changed` then gets the path of that pin. */
 int ledgers_check_place(struct ledgers *ledgers, const char **changed, struct error *err);
 
-/* Has the journal learn of the pin at its next ledger_flush. */
-void ledger_note(struct ledger *ledger, const char *path);
 void ledger_set_role(struct ledger *ledger, const char *path, enum role role);
 void ledger_flush(struct ledger *ledger, struct journal *journal);
 
@@ -57,3 +61,15 @@ bool dependency_has_changed(struct ledger *ledger, const struct dependency *depe
  * detour that there is, which it sets. Fails only if the mirror cannot be written. */
 int detour_choose(struct ledger *ledger, const struct spec *spec, const struct launch *launch,
                   struct detour *detour, struct dependencies *found, struct error *err);
+
+/* ---- observer.c ---- */
+
+/* Forgets what has been opened so far. */
+void observer_begin(struct observer *observer);
+/* Returns false if the file is there but cannot be observed. */
+bool observer_add(struct observer *observer, const char *path);
+/* Adds those that have been opened since observer_begin. */
+void observer_end(struct observer *observer, struct text_set *opened);
+
+/* Lends the user's programs, scripts and libraries below a directory, the nearest first. */
+const struct strings *observer_candidates(struct finder *finder, const char *directory);

@@ -1,4 +1,5 @@
-#include "agent/identity/observer.h"
+/* observer.c - see which files are opened during a run. */
+#include "agent/identity/ledger.h"
 
 #include "campaign/clock.h"
 #include "campaign/units.h"
@@ -37,7 +38,7 @@ bool observer_add(struct observer *observer, const char *path)
         return added;
     /* Python opens a module's byte code in its place. */
     const char *name = path_basename(path);
-    struct text pattern = {0};
+    AUTO_TEXT struct text pattern = {0};
     for (const char *at = path; at < name + strlen(name) - strlen(".py"); at++)
         text_printf(&pattern, "%s%s%c", at == name ? "__pycache__/" : "", *at == '/' ? "" : "\\",
                     *at);
@@ -47,7 +48,6 @@ bool observer_add(struct observer *observer, const char *path)
         for (size_t i = 0; i < matches.gl_pathc; i++)
             added &= add_as(observer, matches.gl_pathv[i], path);
     globfree(&matches);
-    text_free(&pattern);
     return added;
 }
 
@@ -65,9 +65,8 @@ void observer_end(struct observer *observer, struct text_set *opened)
 /* What is installed there is found through its interpreter. */
 static bool is_skipped(const char *name)
 {
-    static const char names[] = "__pycache__ site-packages node_modules CMakeFiles";
-    return string_is_listed(name, strlen(name), names) || string_starts(name, "python3.") ||
-           (*name == '.' && !string_equals(name, ".libs"));
+    return word_is_among(name, "__pycache__ site-packages node_modules CMakeFiles") ||
+           string_starts(name, "python3.") || (*name == '.' && !string_equals(name, ".libs"));
 }
 
 static void search(struct finder *finder, const char *directory, struct strings *directories,

@@ -5,11 +5,6 @@
 #include "identity/mirror.h"
 #include "identity/walk.h"
 
-static bool is_in_place(const struct watched *watched)
-{
-    return !watched->copied && !watched->guarded && !watched->is_output;
-}
-
 /* Another configuration's runs may have shown what it is. */
 static void catch_up(struct watched *watched)
 {
@@ -31,7 +26,7 @@ bool review_holds(struct watch *watch)
             catch_up(watched);
             watch->is_mixed |= was_output && watched->settled && !is_as_pinned(watch, watched);
         }
-        if (!is_in_place(watched))
+        if (watched->copied || watched->guarded || watched->is_output)
             continue;
         file_refresh(watched->file);
         struct dependency dependency = {
@@ -59,15 +54,6 @@ static bool runs_from_mirror(const struct watched *watched)
     return (watched->copied || watched->guarded) && role_is_code(watched->role);
 }
 
-static void observe_nearby(struct watch *watch)
-{
-    FOR_EACH (directory, watch->surroundings) {
-        const struct strings *paths = observer_candidates(&watch->ledger->finder, *directory);
-        FOR_EACH (path, *paths)
-            observer_add(&watch->ledgers->observer, *path);
-    }
-}
-
 void review_begin(struct watch *watch)
 {
     bool guards = false;
@@ -90,8 +76,12 @@ void review_begin(struct watch *watch)
     FOR_EACH (watched, watch->files)
         if (watched->guarded && !observer_add(&watch->ledgers->observer, watched->file->path))
             watch_obstruct(watch, watched->file->path, ", and inotify is not able to guard it");
-    if (!watch->has_learnt)
-        observe_nearby(watch);
+    for (size_t i = 0; !watch->has_learnt && i < watch->surroundings.count; i++) {
+        const struct strings *nearby =
+            observer_candidates(&watch->ledger->finder, watch->surroundings.items[i]);
+        FOR_EACH (path, *nearby)
+            observer_add(&watch->ledgers->observer, *path);
+    }
     watch->run_began = clock_now();
 }
 

@@ -14,16 +14,19 @@ struct watch *watch_create(struct ledgers *ledgers, const struct spec *spec, con
     watch->products = arena_text(&watch->arena, text_named(spec->values, "build_dir"));
     FOR_EACH (path, spec->observed)
         *APPEND(&watch->arena, &watch->observed) = arena_text(&watch->arena, *path);
-    identity_recall_observed(watch);
+    /* The code that its earlier runs were seen to open. */
+    const struct identity_file_list *counted = TABLE_GET(ledgers->identities, identity);
+    for (size_t i = 0; counted && i < counted->count; i++)
+        if (counted->items[i].observed)
+            *APPEND(&watch->arena, &watch->observed) = counted->items[i].path;
     return watch;
 }
 
 static void forget_plan(struct watch *watch)
 {
-    free(watch->files.items);
-    free(watch->program);
+    arena_free(&watch->plan_arena);
     table_free(&watch->detour.appended);
-    strings_free(&watch->surroundings);
+    watch->surroundings = (struct texts){0};
     watch->outdated = false;
     watch->files = (struct watched_files){0};
     watch->diverted = watch->program = NULL;
@@ -67,16 +70,27 @@ static void date_changes(struct watch *watch, const struct spec *spec,
                                      : (struct period){built, watch->ledgers->started};
 }
 
+static void note_sources(struct watch *watch, const struct spec *spec, char *const *environment)
+{
+    AUTO_DEPENDENCIES struct dependencies found = {0};
+    dependencies_of_build(&watch->ledger->finder, spec, environment, &found);
+    FOR_EACH_KEY (path, found.files) {
+        const struct pin *pin = pin_entry(&watch->ledger->pins, path);
+        if (pin && pin->role == ROLE_SOURCE)
+            *APPEND(&watch->arena, &watch->sources) = (struct identity_file){
+                .path = pin->path, .role = ROLE_SOURCE, .version = pin->version};
+    }
+    watch->knows_sources = true;
+}
+
 static void add_surroundings(struct watch *watch, const char *directory)
 {
-    if (!file_find(&watch->ledgers->files, directory)->own)
-        return;
-    for (size_t i = 0; i < watch->surroundings.count; i++)
-        if (path_is_within(directory, watch->surroundings.items[i]) &&
-            !path_is_within(directory, watch->products))
+    const struct file *file = file_find(&watch->ledgers->files, directory);
+    FOR_EACH (known, watch->surroundings)
+        if (path_is_within(directory, *known) && !path_is_within(directory, watch->products))
             return;
-    if (!strings_contain(&watch->surroundings, directory))
-        strings_add(&watch->surroundings, directory);
+    if (file->own && !FIND(watch->surroundings, directory))
+        *APPEND(&watch->plan_arena, &watch->surroundings) = file->path;
 }
 
 static void choose_surroundings(struct watch *watch, const struct launch *launch,
@@ -206,7 +220,7 @@ static int adopt(const struct watch_plan *planning, const struct dependency *dep
         return end_for(watch, file->path, ", when it could not be seen and so was not copied", err);
     if (pinner_pin(&watch->ledger->pinner, dependency, planning->spec->freeze.program, err) < 0)
         add_warning(planning->arena, planning->warnings, "no-copy", "%s", err->message);
-    ledger_note(watch->ledger, dependency->path);
+    set_add(&watch->ledger->news, dependency->path);
     if (dependency->role == ROLE_PROGRAM && path_is_within(file->path, watch->products))
         warn_of_same_product(planning, file);
     return 0;
@@ -265,7 +279,7 @@ static int watch_dependency(const struct watch_plan *planning, const struct depe
                        err);
     if (changed && !watch->diverted)
         watch->diverted = file->path;
-    watch->files.items[watch->files.count++] = watched;
+    *APPEND(&watch->plan_arena, &watch->files) = watched;
     return 0;
 }
 
@@ -275,7 +289,6 @@ static int watch_all(const struct watch_plan *planning, struct error *err)
     const struct dependencies *found = planning->found;
     if (watch->compiles_each_run && check_sources(planning, err) < 0)
         return -1;
-    watch->files.items = xcalloc(TABLE_COUNT(found->files), sizeof *watch->files.items);
     FOR_EACH_VALUE (dependency, found->files)
         if (watch_dependency(planning, dependency, err) < 0)
             return -1;
@@ -309,15 +322,15 @@ int watch_plan(struct watch *watch, const struct spec *spec, const struct launch
         detour_choose(watch->ledger, spec, &launch, &watch->detour, &found, err) < 0)
         return -1;
     watch->compiles_each_run = found.compiles_each_run;
-    watch->program = xstrdup(launch.mpi_program ? launch.mpi_program
-                             : found.program    ? found.program
-                                                : launch.command.program);
+    watch->program = arena_text(&watch->plan_arena, launch.mpi_program ? launch.mpi_program
+                                                    : found.program    ? found.program
+                                                                       : launch.command.program);
     date_changes(watch, spec, &found);
     choose_surroundings(watch, &launch, &found);
     bool may_compile = found.compiles || spec->in_script;
     if (!watch->knows_sources && may_compile &&
         (!watch->ledger->is_baseline || found.compiles_each_run))
-        identity_note_sources(watch, spec, launch.environment);
+        note_sources(watch, spec, launch.environment);
     if (watch_all(&(struct watch_plan){watch, spec, arena, warnings, &found, launch.environment},
                   err) < 0)
         return -1;

@@ -19,11 +19,7 @@ struct watched {
     double image_time;
     unsigned writes; /* the file's, when the run began */
 };
-
-struct watched_files {
-    struct watched *items;
-    size_t count;
-};
+LIST_OF(watched_files, struct watched);
 
 struct period {
     double from, to;
@@ -39,8 +35,9 @@ struct watch {
     struct period setup; /* when its own ran */
 
     /* The plan. */
+    struct arena plan_arena;
     struct watched_files files;
-    char *program;
+    const char *program;
     struct detour detour;   /* its root is NULL while the files run in place */
     const char *diverted;   /* the first file that the detour is for */
     bool compiles_each_run; /* so it is planned, and its sources checked, around each */
@@ -49,7 +46,7 @@ struct watch {
     const char *products;                     /* its {{build_dir}}, or NULL */
 
     /* Scripts can start code in ways that no reader follows, so the first run is observed. */
-    struct strings surroundings; /* the directories of that code; none without a script */
+    struct texts surroundings; /* the directories of that code; none without a script */
     struct texts observed;
     bool has_learnt, observes;
     double run_began;
@@ -87,12 +84,6 @@ void review_end_of_command(struct watch *watch);
 int review_end(struct watch *watch, bool succeeded, struct error *err);
 
 /* ---- identity.c: the identity of a run, as the journal has it ---- */
-
-/* Gives the watch the pinned sources of the spec's build. */
-void identity_note_sources(struct watch *watch, const struct spec *spec, char *const *environment);
-
-/* Gives the watch the code that its earlier runs were seen to open. */
-void identity_recall_observed(struct watch *watch);
 
 /* A program, script or library that only the watch or only its counted identity has, or NULL.
  * Where it lies does not matter, as that may be a directory of each job's own. */

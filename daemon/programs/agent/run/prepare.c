@@ -23,7 +23,7 @@ static int check_products(const struct recipe *recipe, struct error *err)
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (check_product(recipe->spec, paths[i], err) < 0)
             return -1;
-    for (char **source = launch->staging.sources.items; source && *source; source++)
+    FOR_EACH (source, launch->staging.sources)
         if (check_product(recipe->spec, *source, err) < 0)
             return -1;
     return 0;

@@ -9,7 +9,7 @@
 
 static int make_links(const struct active_run *run, struct error *err)
 {
-    const struct strings *links = &run->recipe->launch.staging.links;
+    const struct texts *links = &run->recipe->launch.staging.links;
     for (size_t i = 0; i < links->count; i++) {
         AUTO_FREE char *path = path_join(run->directory, path_basename(links->items[i]));
         if (access(links->items[i], F_OK) < 0 || symlink(links->items[i], path) < 0)
@@ -23,7 +23,7 @@ static bool make_copies(struct active_run *run)
 {
     AUTO_STRINGS struct strings argv = {0};
     strings_add_all(&argv, (char *[]){"cp", "-RL", "--preserve=mode,timestamps", "--", NULL});
-    strings_add_all(&argv, run->recipe->launch.staging.copies.items);
+    strings_add_all(&argv, (char **)run->recipe->launch.staging.copies.items);
     strings_add(&argv, run->directory);
     struct task task = run_task(run, COPY_PATH, argv.items);
     task.spawn.directory = run->directory;
@@ -72,11 +72,11 @@ static int finish(const struct active_run *run, struct error *err)
 {
     const struct launch *launch = &run->recipe->launch;
     const struct staging *staging = &launch->staging;
-    for (size_t i = 0; i < staging->generated.count; i++)
-        if (generate(run->directory, staging->generated.items[i], staging->texts.items[i], err) < 0)
+    FOR_EACH (file, staging->templates)
+        if (generate(run->directory, file->name, file->value, err) < 0)
             return -1;
     /* A start within what is staged has to come with it. */
-    AUTO_FREE char *origin = staging_origin(&staging->sources, staging->start);
+    AUTO_FREE char *origin = staging_origin(staging->sources, staging->start);
     return *staging->start && !origin ? directory_create(launch->directory, err) : 0;
 }
 
@@ -102,7 +102,7 @@ void stage_prune(struct active_run *run)
     if (!staging->prunes)
         return;
     AUTO_FREE bool *matched = xcalloc(staging->keep.count, sizeof *matched);
-    struct keep keep = {.patterns = &staging->keep, .start = staging->start, .matched = matched};
+    struct keep keep = {staging->keep.items, staging->start, matched};
     struct error err;
     if (tree_prune(run->directory, staging->keep.count ? &keep : NULL, &err) < 0)
         findings_warn(&run->findings, "not-removed", "%s", err.message);
