@@ -2,7 +2,6 @@
 
 #include "identity/mirror.h"
 #include "identity/walk.h"
-#include "identity/work_tree.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -88,19 +88,6 @@ static char *find_loader(void)
     return segment ? read_text(fd, (off_t)segment->p_offset) : NULL;
 }
 
-/* Lines are "NAME => PATH (0x...)", "PATH (0x...)" or "NAME => not found". */
-static void parse_listing(const char *listing, struct strings *libraries)
-{
-    FOR_EACH_PART (line, listing, "\n") {
-        char *address = strstr(line, " (0x");
-        if (!address || *line != '\t')
-            continue;
-        *address = '\0';
-        const char *arrow = strstr(line, " => ");
-        strings_add(libraries, arrow ? arrow + strlen(" => ") : line + 1);
-    }
-}
-
 void elf_list_libraries(const char *path, const char *directory, const char *search,
                         struct strings *libraries)
 {
@@ -119,8 +106,16 @@ void elf_list_libraries(const char *path, const char *directory, const char *sea
                                       .environment = (char *[]){NULL},
                                       .deadline = LOADER_DEADLINE};
     AUTO_RESULT struct process_result result = {0};
-    if (process_run(&request, &result, IGNORED) == 0)
-        parse_listing(text_string(&result.output), libraries);
+    bool ran = process_run(&request, &result, IGNORED) == 0;
+    /* Lines are "NAME => PATH (0x...)", "PATH (0x...)" or "NAME => not found". */
+    FOR_EACH_PART (line, ran ? result.output.data : NULL, "\n") {
+        char *address = strstr(line, " (0x");
+        if (!address || *line != '\t')
+            continue;
+        *address = '\0';
+        const char *arrow = strstr(line, " => ");
+        strings_add(libraries, arrow ? arrow + strlen(" => ") : line + 1);
+    }
 }
 
 /* ---- Libraries that it loads by itself ---- */

@@ -216,9 +216,8 @@ void mirror_link_outputs(const char *root, struct text_set paths)
         AUTO_FREE char *folder = parent_of(path);
         AUTO_FREE char *link = mirror_path(root, path);
         /* One that exists is linked already. */
-        if (mirror_has_directory(root, folder) && access(folder, W_OK) == 0 &&
-            symlink(path, link) < 0)
-            continue;
+        if (mirror_has_directory(root, folder) && access(folder, W_OK) == 0)
+            (void)!symlink(path, link);
     }
 }
 

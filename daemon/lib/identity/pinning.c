@@ -1,7 +1,6 @@
 #include "identity/pinning.h"
 
 #include "campaign/units.h"
-#include "identity/work_tree.h"
 
 #include <math.h>
 

@@ -34,7 +34,7 @@ double pins_last_moment(const struct pins *pins);
 /* Lends the path of that pin. */
 const char *pins_set_moment(struct pins *pins, int build, double moment);
 
-/* Lends the file by which the pin no longer holds, or NULL. The moments are as in work_tree.h. */
+/* Lends the file by which the pin no longer holds, or NULL. The moments are work_tree_change's. */
 const char *pin_changed_file(struct file_table *files, struct pin pin, double from, double to);
 /* The first source of what the spec compiles that is no longer as pinned, or NULL. `*pinned` gets
  * the path of its pin, which may be a work tree. The finder's files lend both. */

@@ -250,14 +250,6 @@ static char *remembered_hash_path(const struct file_table *table, struct file *f
     return xformat("%s/" REMEMBERED_HASHES "/%s", table->copies, name);
 }
 
-static void remember_hash(const struct file_table *table, const char *path, const char *hash)
-{
-    AUTO_FREE char *directory = path_join(table->copies, REMEMBERED_HASHES);
-    /* Without the link the file is only read again. */
-    if (directory_create(directory, IGNORED) == 0 && symlink(hash, path) < 0)
-        return;
-}
-
 const char *file_hash(struct file_table *table, struct file *file)
 {
     if (file->kind == FILE_DIRECTORY && !*file->stamp)
@@ -271,8 +263,10 @@ const char *file_hash(struct file_table *table, struct file *file)
         if (file->kind == FILE_MISSING || !hash_to_depth(file, OF_CONTENTS, hash))
             return NULL;
         /* If it was written meanwhile, its old stamp never comes back to ask for this. */
-        if (remembered && !file->hash_may_age)
-            remember_hash(table, remembered, hash);
+        AUTO_FREE char *links =
+            remembered && !file->hash_may_age ? path_directory(remembered) : NULL;
+        if (links && directory_create(links, IGNORED) == 0)
+            (void)!symlink(hash, remembered); /* without it the file is only read again */
     }
     memcpy(file->hash, hash, sizeof hash);
     return file->hash;

@@ -3,7 +3,6 @@
 
 #include "identity/elf.h"
 #include "identity/mirror.h"
-#include "identity/work_tree.h"
 
 #include <fts.h>
 #include <stdlib.h>
@@ -252,20 +251,6 @@ struct dependency *walk_add(struct walk *walk, const struct sighting *sighting, 
     return dependency;
 }
 
-static const struct strings *libraries_of(const struct walk *walk, const struct shell_scope *scope,
-                                          const struct file *binary, const char *search)
-{
-    /* A run's own directory is not there yet. */
-    const char *directory = file_find(walk->finder->files, scope->directory)->kind == FILE_DIRECTORY
-                                ? scope->directory
-                                : "/";
-    struct strings *libraries;
-    if (!finder_recall(walk->finder, &libraries, "libraries %s %u %s %s", binary->real,
-                       binary->writes, directory, search))
-        elf_list_libraries(binary->real, directory, search, libraries);
-    return libraries;
-}
-
 /* Where the program will look for them is only a guess. */
 static void add_plugins(struct walk *walk, const struct shell_scope *scope,
                         const struct sighting *binary, const char *search)
@@ -303,7 +288,13 @@ void walk_add_libraries(struct walk *walk, const struct shell_scope *scope,
         (file->system && !*search && (walk->finder->before_job || walk->part == PART_HOOK)))
         return;
     guessed |= value && strpbrk(value, MARK_UNKNOWN MARK_DOUBT);
-    const struct strings *libraries = libraries_of(walk, scope, file, search);
+    /* A run's own directory is not there yet. */
+    bool is_there = file_find(walk->finder->files, scope->directory)->kind == FILE_DIRECTORY;
+    const char *directory = is_there ? scope->directory : "/";
+    struct strings *libraries;
+    if (!finder_recall(walk->finder, &libraries, "libraries %s %u %s %s", file->real, file->writes,
+                       directory, search))
+        elf_list_libraries(file->real, directory, search, libraries);
     FOR_EACH (path, *libraries) {
         if (string_starts(*path, "linux-"))
             continue;

@@ -182,16 +182,6 @@ bool word_is_guess(const struct shell_scope *scope, const struct word *word, siz
     return !word->exact || (scope->lost && word->value[offset] != '/');
 }
 
-/* As a class path, or LD_PRELOAD. */
-static void walk_path_list(struct walk *walk, const struct shell_scope *scope, const char *list)
-{
-    FOR_EACH_PART (entry, strchr(list, ':') ? list : NULL, ":") {
-        struct sighting sighting = walk_sight_word(walk, scope, entry);
-        if (sighting.exists && role_is_code(walk_role(walk, &sighting)))
-            walk_code(walk, scope, &sighting, true);
-    }
-}
-
 void walk_argument(struct walk *walk, const struct shell_scope *scope, struct word *word,
                    size_t offset, bool is_read)
 {
@@ -202,10 +192,14 @@ void walk_argument(struct walk *walk, const struct shell_scope *scope, struct wo
         strings_add(&walk->found->directories, sighting.path);
     if (walk->part == PART_COMMAND && TABLE_GET(walk->prepared, sighting.path))
         set_add(&walk->found->prepared, sighting.path);
-    if (!sighting.exists) {
-        walk_path_list(walk, scope, name);
-        return;
+    /* As a class path, or LD_PRELOAD. */
+    FOR_EACH_PART (entry, !sighting.exists && strchr(name, ':') ? name : NULL, ":") {
+        struct sighting listed = walk_sight_word(walk, scope, entry);
+        if (listed.exists && role_is_code(walk_role(walk, &listed)))
+            walk_code(walk, scope, &listed, true);
     }
+    if (!sighting.exists)
+        return;
     bool is_code = role_is_code(walk_role(walk, &sighting));
     /* A bare word may be a mere option that a program here happens to share its name with. */
     bool guessed = word_is_guess(scope, word, offset) || (is_code && !strpbrk(name, "/."));

@@ -1,10 +1,8 @@
-#include "identity/work_tree.h"
-
+/* work_tree.c - the version of the directory that a build reads. */
 #include "campaign/clock.h"
 #include "campaign/process.h"
 #include "identity/pins.h"
 
-#include <fts.h>
 #include <string.h>
 
 /* Seconds. What is left after that long is known by its size and time alone. */

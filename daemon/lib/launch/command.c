@@ -1,4 +1,5 @@
-#include "launch/command.h"
+/* command.c - read and show one part of a launch's line. */
+#include "launch/launch.h"
 
 #include "core/syntax/launcher_line.h"
 #include "core/syntax/shell.h"
@@ -10,18 +11,14 @@ enum { SCRIPT_ARGUMENT = 2 };
 /* How a prefix in shell syntax takes up the command that follows. */
 #define THE_REST " \"$@\""
 
-/* Whether the word after this one is still the name of a program. */
-static bool precedes_program(const char *word)
+static void find_launcher(struct arena *arena, struct launch_command *command, char *const *words)
 {
-    return strchr(word, '=') || path_is_named(word, "time exec env then else do if {");
-}
-
-static void find_launcher(struct launch_command *command, char *const *words)
-{
-    while (*words && precedes_program(*words))
+    /* The name of a program still follows these. */
+    while (*words &&
+           (strchr(*words, '=') || path_is_named(*words, "time exec env then else do if {")))
         words++;
     if (!command->launcher && *words && launcher_is_among(*words, LAUNCHER_NAMES " mpirun_rsh"))
-        command->launcher = xstrdup(path_basename(*words));
+        command->launcher = arena_text(arena, path_basename(*words));
 }
 
 static void blank_comments(char *script)
@@ -31,7 +28,7 @@ static void blank_comments(char *script)
             memset(at, ' ', strcspn(at, "\n"));
 }
 
-static void skim_script(struct launch_command *command, const char *script)
+static void skim_script(struct arena *arena, struct launch_command *command, const char *script)
 {
     AUTO_FREE char *copy = xformat("%s", script);
     blank_comments(copy);
@@ -41,13 +38,14 @@ static void skim_script(struct launch_command *command, const char *script)
             if (*word)
                 strings_add(&words, word);
         if (words.count)
-            find_launcher(command, words.items);
+            find_launcher(arena, command, words.items);
         strings_add_all(&command->words, words.items);
     }
 }
 
-static int parse_text(const char *source, const struct placeholders *placeholders,
-                      struct launch_command *command, struct error *err)
+static int parse_text(struct arena *arena, const char *source,
+                      const struct placeholders *placeholders, struct launch_command *command,
+                      struct error *err)
 {
     AUTO_FREE char *script = placeholder_expand(source, TEXT_SHELL, placeholders, err);
     if (!script)
@@ -58,21 +56,22 @@ static int parse_text(const char *source, const struct placeholders *placeholder
     command->compound = !shell_split(script, &command->argv);
     if (!command->compound)
         return 0;
-    command->name = command->argv.count ? xstrdup(command->argv.items[0]) : NULL;
+    command->name = command->argv.count ? arena_text(arena, command->argv.items[0]) : NULL;
     strings_free(&command->argv);
     AUTO_FREE char *whole =
         xformat("%s%s", script + strspn(script, " \t\n"), command->is_prefix ? THE_REST : "");
     strings_add_all(&command->argv, (char *[]){SHELL_PATH, "-c", whole,
                                                command->is_prefix ? "prefix" : NULL, NULL});
-    skim_script(command, script);
+    skim_script(arena, command, script);
     return 0;
 }
 
-int command_parse(struct command_source source, const struct placeholders *placeholders,
-                  bool is_prefix, struct launch_command *command, struct error *err)
+int command_parse(struct arena *arena, struct command_source source,
+                  const struct placeholders *placeholders, bool is_prefix,
+                  struct launch_command *command, struct error *err)
 {
     *command = (struct launch_command){.is_prefix = is_prefix};
-    if (source.text ? parse_text(source.text, placeholders, command, err)
+    if (source.text ? parse_text(arena, source.text, placeholders, command, err)
                     : spec_texts(source.words, TEXT_PLAIN, placeholders, &command->argv, err))
         return -1;
     if (command->argv.count && !*command->argv.items[0])
@@ -81,9 +80,9 @@ int command_parse(struct command_source source, const struct placeholders *place
         return is_prefix ? 0
                          : error_set(err, ERROR_INVALID, "the command is empty; name a program");
     if (!command->compound) {
-        command->name = xstrdup(command->argv.items[0]);
+        command->name = arena_text(arena, command->argv.items[0]);
         strings_add_all(&command->words, command->argv.items);
-        find_launcher(command, command->argv.items);
+        find_launcher(arena, command, command->argv.items);
     }
     return 0;
 }
@@ -115,15 +114,4 @@ void command_anchor(struct launch_command *command, const char *directory)
     shell_quote(&script, directory);
     text_printf(&script, "/%s", relative + (string_starts(relative, "./") ? 2 : 0));
     *item = text_take(&script);
-}
-
-void command_free(struct launch_command *command)
-{
-    strings_free(&command->argv);
-    strings_free(&command->words);
-    free(command->name);
-    free(command->launcher);
-    free(command->program);
-    free(command->place);
-    *command = (struct launch_command){0};
 }

@@ -123,7 +123,7 @@ static char *locate_word(const struct composer *composer, const char *word)
 /* Also makes a relative path that is not staged work from the run's directory. */
 static void locate_command(const struct composer *composer, struct launch_command *command)
 {
-    const struct launch *launch = composer->launch;
+    struct launch *launch = composer->launch;
     const char *name = command->name;
     if (!name)
         return;
@@ -132,15 +132,16 @@ static void locate_command(const struct composer *composer, struct launch_comman
     if (command->generated)
         return;
     AUTO_FREE char *origin = staged_origin(launch, name);
-    command->program = locate_word(composer, name);
+    command->program = arena_keep(&launch->arena, locate_word(composer, name));
     if (strchr(name, '/'))
-        command->place = path_join(launch->home, origin ? origin : name);
+        command->place =
+            arena_keep(&launch->arena, path_join(launch->home, origin ? origin : name));
     if (!is_relative_path(name) || string_equals(launch->directory, launch->home))
         return;
     if (command->program && !origin)
         command_anchor(command, launch->home);
     else if (!command->program)
-        command->program = program_find(name, NULL, launch->directory);
+        command->program = arena_keep(&launch->arena, program_find(name, NULL, launch->directory));
 }
 
 /* ---- The launcher ---- */
@@ -218,8 +219,9 @@ static struct rank_layout read_layout(const struct composer *composer)
 static void name_launcher(struct launch *launch, const char *name)
 {
     strings_add(&launch->launcher.argv, name);
-    launch->launcher.name = xstrdup(name);
-    launch->launcher.program = program_find(name, search_path(launch), launch->home);
+    launch->launcher.name = arena_text(&launch->arena, name);
+    launch->launcher.program =
+        arena_keep(&launch->arena, program_find(name, search_path(launch), launch->home));
 }
 
 static void compose_mpirun(struct composer *composer, const struct rank_layout *layout)
@@ -273,7 +275,8 @@ static int compose_part(const struct composer *composer, struct command_source s
                         struct launch_command *part, struct error *err)
 {
     bool is_prefix = part != &composer->launch->command;
-    if (command_parse(source, composer->placeholders, is_prefix, part, err) < 0)
+    if (command_parse(&composer->launch->arena, source, composer->placeholders, is_prefix, part,
+                      err) < 0)
         return -1;
     locate_command(composer, part);
     return 0;
@@ -361,10 +364,12 @@ void launch_free(struct launch *launch)
     arena_free(&launch->arena);
     strings_free(&launch->variables);
     strings_free(&launch->additions);
-    command_free(&launch->prefix);
-    command_free(&launch->launcher);
-    command_free(&launch->wrapper);
-    command_free(&launch->command);
+    struct launch_command *parts[] = {&launch->prefix, &launch->launcher, &launch->wrapper,
+                                      &launch->command};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        strings_free(&parts[i]->argv);
+        strings_free(&parts[i]->words);
+    }
     strings_free(&launch->outer);
     strings_free(&launch->inner);
     *launch = (struct launch){0};

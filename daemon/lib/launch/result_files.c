@@ -116,12 +116,6 @@ static bool only_prepares(const struct pipe_member *member)
            is_among(member, "cd export set ulimit module source . mkdir rm echo printf sleep");
 }
 
-static bool rewrites_last_operand(const struct pipe_member *member)
-{
-    return is_among(member, "cp ln mv") || (is_among(member, "sed perl") && member->count > 1 &&
-                                            string_starts(member->items[1].start, "-i"));
-}
-
 /* A file that one program is given after another may hold the first one's results. */
 static void note_handover(struct file_search *search, const char *program,
                           const struct pipe_member *member, size_t position)
@@ -202,7 +196,9 @@ static void search_member(struct file_search *search, const struct pipe_member *
     /* Two builds in one tree would swap their programs. */
     if (string_equals(program, "make"))
         note(search, "Makefile", true);
-    if (search->in_hook && operands.count && rewrites_last_operand(member))
+    if (search->in_hook && operands.count &&
+        (path_is_named(program, "cp ln mv") ||
+         (path_is_named(program, "sed perl") && string_starts(member->items[1].start, "-i"))))
         note(search, operands.items[operands.count - 1], true);
     search_file(search, program, operands.count ? operands.items[0] : NULL);
     if (string_equals(program, "cd") && operands.count) {

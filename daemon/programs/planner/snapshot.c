@@ -3,7 +3,6 @@
 
 #include "campaign/clock.h"
 #include "core/plan/inherit.h"
-#include "identity/work_tree.h"
 
 #include <math.h>
 #include <string.h>
@@ -200,19 +199,6 @@ int snapshot_add(struct snapshot *snapshot, struct preview *preview, struct spec
     return 0;
 }
 
-static struct texts list_changed(struct snapshot *snapshot, struct pin_list earlier)
-{
-    struct pins pins = pins_from(earlier);
-    double since = pins_last_moment(&pins);
-    struct texts changed = {0};
-    FOR_EACH_VALUE (pin, pins.table)
-        if (pin->role != ROLE_OUTPUT && pin->role <= ROLE_SOURCE && !pin->per_node &&
-            pin_changed_file(&snapshot->files, *pin, since, INFINITY))
-            *APPEND(snapshot->arena, &changed) = pin->path;
-    pins_free(&pins);
-    return changed;
-}
-
 int snapshot_retake(const struct planner_question *question, struct arena *arena,
                     struct retaken_pins *answer, struct error *err)
 {
@@ -236,8 +222,14 @@ int snapshot_retake(const struct planner_question *question, struct arena *arena
             outcome = snapshot_add(&snapshot, preview, spec, script, &key, err);
     }
     preview_destroy(preview);
-    *answer = (struct retaken_pins){pins_list(&snapshot.pins, arena),
-                                    list_changed(&snapshot, question->pins)};
+    *answer = (struct retaken_pins){.pins = pins_list(&snapshot.pins, arena)};
+    struct pins earlier = pins_from(question->pins);
+    double since = pins_last_moment(&earlier);
+    FOR_EACH_VALUE (pin, earlier.table)
+        if (pin->role != ROLE_OUTPUT && pin->role <= ROLE_SOURCE && !pin->per_node &&
+            pin_changed_file(&snapshot.files, *pin, since, INFINITY))
+            *APPEND(arena, &answer->changed) = pin->path;
+    pins_free(&earlier);
     record_keep(retaken_pins, answer, arena);
     return outcome;
 }

@@ -93,12 +93,6 @@ void review_end_of_command(struct watch *watch)
 
 /* ---- What it has opened ---- */
 
-/* An editor or a compiler may open a file once, but a run that needs it does so every time. */
-static bool was_opened_again(const struct watch *watch, const char *path)
-{
-    return TABLE_GET(watch->opened_before, path) != NULL;
-}
-
 static const char *check_guards(struct watch *watch)
 {
     const char *opened = NULL;
@@ -109,7 +103,7 @@ static const char *check_guards(struct watch *watch)
         if (!watched->guarded || !TABLE_GET(watch->opened, path))
             continue;
         opened = path;
-        if (was_opened_again(watch, path))
+        if (TABLE_GET(watch->opened_before, path))
             watch_obstruct(watch, path, ", and the runs open it rather than its copy");
     }
     return watch->obstacle ? watch->changed : opened;
@@ -140,11 +134,11 @@ static const char *learn_code(struct watch *watch, bool succeeded)
         bool written = file->modified > watch->run_began;
         bool changed = pin.version ? !file_has_version(&watch->ledgers->files, file, pin.version)
                                    : watch_finds_newer(watch, file);
-        unsure |= written && !was_opened_again(watch, path);
+        unsure |= written && !TABLE_GET(watch->opened_before, path);
         if (written)
             continue;
         stale = changed ? file->path : stale;
-        if (!changed || pin.kept || was_opened_again(watch, path)) {
+        if (!changed || pin.kept || TABLE_GET(watch->opened_before, path)) {
             *APPEND(&watch->arena, &watch->observed) = file->path;
             watch->outdated = true;
         }

@@ -154,13 +154,6 @@ static int check_sources(const struct watch_plan *planning, struct error *err)
     return -1;
 }
 
-/* A file's time may be a tick behind the clock. */
-static bool was_made_by_setup(const struct watch *watch, const struct file *file)
-{
-    return file->real && file->modified > watch->setup.from - file_tick(file) &&
-           file->modified <= watch->setup.to;
-}
-
 /* What `setup` generates, or compiles from the submitted sources, need not be the same bytes in
  * every job. So it is pinned for this one, once. */
 static void accept_product(const struct watch_plan *planning, const struct dependency *dependency)
@@ -168,8 +161,10 @@ static void accept_product(const struct watch_plan *planning, const struct depen
     struct watch *watch = planning->watch;
     struct file *file = file_find(&watch->ledgers->files, dependency->path);
     struct pin *pin = pin_entry(&watch->ledger->pins, file->path);
-    AUTO_FREE char *version =
-        xstrdup(was_made_by_setup(watch, file) ? file_version(&watch->ledgers->files, file) : NULL);
+    /* A file's time may be a tick behind the clock. */
+    bool by_setup = file->real && file->modified > watch->setup.from - file_tick(file) &&
+                    file->modified <= watch->setup.to;
+    AUTO_FREE char *version = xstrdup(by_setup ? file_version(&watch->ledgers->files, file) : NULL);
     if (!version || watch->has_run || pin->made || dependency->role == ROLE_FINGERPRINT)
         return;
     bool is_code = role_is_code(dependency->role);

@@ -50,6 +50,7 @@ struct watch {
     struct texts observed;
     bool has_learnt, observes;
     double run_began;
+    /* An editor or a compiler may open a file once, but a run that needs it does so every time. */
     struct text_set opened, opened_before; /* during this run, and the last */
 
     bool is_mixed;        /* its earlier runs may have had the changed file too */
