@@ -95,4 +95,4 @@ void profiler_translate(struct oneview_run *run);
 
 /* ---- campaign.c ---- */
 
-json_object *campaign_assemble(struct oneview_runs runs);
+json_object *campaign_assemble(struct oneview_runs all);
