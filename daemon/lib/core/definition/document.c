@@ -48,7 +48,7 @@ bool document_next(json_object *parent, struct branch *branch)
         branch->node = list_item(parent, branch->count);
         return branch->count++ < list_length(parent);
     }
-    branch->entry = branch->count++ ? branch->entry->next : json_object_get_object(parent)->head;
+    branch->entry = branch->entry ? branch->entry->next : json_object_get_object(parent)->head;
     branch->key = branch->entry ? lh_entry_k(branch->entry) : NULL;
     branch->node = branch->entry ? lh_entry_v(branch->entry) : NULL;
     return branch->entry;

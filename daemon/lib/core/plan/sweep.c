@@ -76,7 +76,7 @@ static void take_combination(const struct sweep *sweep, struct axis_list axes, s
                              struct point *point)
 {
     json_object *parameters = sweep_node(sweep, "parameters");
-    for (size_t i = axes.count; i-- > 0; number /= axes.items[i].length)
+    for (size_t i = axes.count; axes.items && i-- > 0; number /= axes.items[i].length)
         FOR_EACH (name, axes.items[i].names)
             *APPEND(&point->arena, &point->values) = (struct named_text){
                 *name, list_text(field(parameters, *name), number % axes.items[i].length)};
