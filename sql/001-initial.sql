@@ -35,7 +35,7 @@ CREATE TABLE campaigns (
     ended           REAL,
     notice_due      INTEGER NOT NULL DEFAULT 0, -- `notify` has yet to tell of its end
     pruned_job      INTEGER NOT NULL DEFAULT 0, -- the files of its jobs up to this one are removed
-    settings        TEXT NOT NULL, -- JSON: see daemon/core/plan/settings.h
+    settings        TEXT NOT NULL, -- JSON: see daemon/lib/model/settings.h
     FOREIGN KEY (experiment_id, revision) REFERENCES revisions
 );
 CREATE INDEX campaigns_by_experiment ON campaigns (experiment_id, id);

@@ -1,6 +1,6 @@
 -- Format 2: which version of each file a campaign measures, and which one each run had.
 
--- See daemon/identity/pins.h. Rows for the host or cluster, for directories that were listed and
+-- See daemon/lib/model/identity.h. Rows for the host or cluster, for directories that were listed and
 -- for the moment of the submission stand beside those for files.
 CREATE TABLE pins (
     campaign_id INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
