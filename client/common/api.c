@@ -23,14 +23,14 @@ static size_t keep_bytes(char *bytes, size_t size, size_t count, void *reply)
     return size * count;
 }
 
-struct download {
+struct transfer {
     struct api *api;
     FILE *sink;
 };
 
 static size_t pass_bytes(char *bytes, size_t size, size_t count, void *context)
 {
-    struct download *download = context;
+    struct transfer *download = context;
     long status = 0;
     curl_easy_getinfo(download->api->curl, CURLINFO_RESPONSE_CODE, &status);
     return status / 100 == 2 ? fwrite(bytes, size, count, download->sink)
@@ -38,7 +38,7 @@ static size_t pass_bytes(char *bytes, size_t size, size_t count, void *context)
 }
 
 /* It may take any time, as long as it moves. */
-static void prepare_download(CURL *curl, struct download *download)
+static void prepare_download(CURL *curl, struct transfer *download)
 {
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, pass_bytes);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, download);
@@ -220,7 +220,7 @@ int api_send(struct api *api, struct call call, struct error *err)
     if ((api->remote ? check_url(api, err) : check_socket(api->address, err)) < 0)
         return -1;
     CURL *curl = fresh_handle(api);
-    struct download download = {api, call.sink};
+    struct transfer download = {api, call.sink};
     if (call.sink)
         prepare_download(curl, &download);
     CURLcode code = transfer(api, call);

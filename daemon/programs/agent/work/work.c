@@ -8,11 +8,9 @@
 #include "campaign/units.h"
 #include "core/decisions/allotment.h"
 
-#include <link.h>
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -201,20 +199,6 @@ static void work(struct job *job, double started)
     record_end(job, reason ? reason : rounds_run(job, !built && !job->plan.shortened));
 }
 
-/* The kernel counts our peak size into the max_rss of all that we start, and many of a library's
- * pages have served only its loading. Those that are needed again come back from its file. */
-static int shed_library(struct dl_phdr_info *object, size_t size, void *unused)
-{
-    (void)size, (void)unused;
-    for (int i = 0; *object->dlpi_name && i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))
-            madvise((void *)(object->dlpi_addr + segment->p_vaddr), segment->p_memsz,
-                    MADV_DONTNEED);
-    }
-    return 0;
-}
-
 int work_main(const char *directory, bool detach)
 {
     double started = clock_monotonic();
@@ -224,7 +208,6 @@ int work_main(const char *directory, bool detach)
                        .scheduler = detach ? NULL : scheduler_around(environ),
                        .scheduler_id = detach ? NULL : scheduler_variable(environ, VARIABLE_JOB)};
     umask(077);
-    dl_iterate_phdr(shed_library, NULL);
     struct error err;
     int owned = take_over(&job, directory, detach, &err);
     if (owned > 0)

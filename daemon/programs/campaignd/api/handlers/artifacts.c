@@ -78,7 +78,7 @@ int get_artifacts(struct request *request, struct error *err)
     const char *only = request_parameter(request, "run");
     AUTO_FREE bool *chosen = NULL;
     struct run named = {0};
-    struct page page;
+    struct paging page;
     if (request_page(request, &page, err) < 0 ||
         (only && run_named(request, only, &named, err) < 0) ||
         configurations_named(request, request_parameter(request, "configuration"), &chosen, err) <

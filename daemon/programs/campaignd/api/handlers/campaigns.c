@@ -22,7 +22,7 @@ int get_campaign(struct request *request, struct error *err)
 
 static bool fill_campaign(void *context, size_t index, struct arena *arena, void *item)
 {
-    const struct page *page = context;
+    const struct paging *page = context;
     AUTO_CAMPAIGN struct campaign campaign = {0};
     struct campaign_summary *summary = item;
     if (!store_campaign(page->request->store, page->ids.items[index], &campaign))
@@ -34,7 +34,7 @@ static bool fill_campaign(void *context, size_t index, struct arena *arena, void
 
 int get_campaigns(struct request *request, struct error *err)
 {
-    struct page page;
+    struct paging page;
     struct campaign_filter filter = {.experiment = request_parameter(request, "experiment"),
                                      .tag = request_parameter(request, "tag"),
                                      .search = request_parameter(request, "search")};
@@ -55,13 +55,13 @@ int get_campaigns(struct request *request, struct error *err)
 
 static bool fill_job(void *context, size_t index, struct arena *arena, void *job)
 {
-    const struct page *page = context;
+    const struct paging *page = context;
     return describe_job(page->request, arena, (int)page->ids.items[index], job);
 }
 
 int get_jobs(struct request *request, struct error *err)
 {
-    struct page page;
+    struct paging page;
     if (request_page(request, &page, err) < 0)
         return -1;
     int last = store_last_job(request->store, request->campaign.id);

@@ -143,7 +143,7 @@ int get_history(struct request *request, struct error *err)
     const char *metric = request_parameter(request, "metric");
     AUTO_LINEAGE struct lineage lineage = {.store = request->store};
     struct tracer tracer = {&request->arena, &lineage, .threshold = NAN};
-    struct page page;
+    struct paging page;
     if (request_page(request, &page, err) < 0 ||
         request_fraction(request, "threshold", &tracer.threshold, err) < 0)
         return -1;

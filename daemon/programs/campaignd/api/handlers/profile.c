@@ -257,7 +257,7 @@ static const struct configuration_row *base_of(struct request *request,
 
 /* Returns whether more follow the page. */
 static bool choose_rows(struct request *request, const struct profiled_side *side,
-                        const struct profiled_side *bases, struct page page)
+                        const struct profiled_side *bases, struct paging page)
 {
     struct profile_inquiry *inquiry = request->state;
     int64_t last = 0;
@@ -299,7 +299,7 @@ int get_profile(struct request *request, struct error *err)
     request->free_state = inquiry_free;
     const char *view = NULL;
     const char *functions = NULL;
-    struct page page;
+    struct paging page;
     AUTO_SIDE struct profiled_side own = {0};
     AUTO_SIDE struct profiled_side other = {0};
     if (request_choice(request, "view", profile_view_names, VIEW_COUNT, &view, err) < 0 ||

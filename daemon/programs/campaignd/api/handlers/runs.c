@@ -44,7 +44,7 @@ int get_identity(struct request *request, struct error *err)
 
 static bool fill_run(void *context, size_t index, struct arena *arena, void *item)
 {
-    const struct page *page = context;
+    const struct paging *page = context;
     struct request *request = page->request;
     struct run run;
     if (!store_run(request->store, arena, request->campaign.id, page->ids.items[index], &run))
@@ -55,7 +55,7 @@ static bool fill_run(void *context, size_t index, struct arena *arena, void *ite
 
 int get_runs(struct request *request, struct error *err)
 {
-    struct page page;
+    struct paging page;
     struct run_filter filter = {0};
     AUTO_FREE bool *chosen = NULL;
     if (request_page(request, &page, err) < 0 ||

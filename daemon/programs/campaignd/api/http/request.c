@@ -245,9 +245,9 @@ int request_typed(struct request *request, const struct record *record, void *va
     return record ? decode_record(record, value, body, true, &request->arena, err) : 0;
 }
 
-int request_page(struct request *request, struct page *page, struct error *err)
+int request_page(struct request *request, struct paging *page, struct error *err)
 {
-    *page = (struct page){.request = request, .limit = DEFAULT_PAGE};
+    *page = (struct paging){.request = request, .limit = DEFAULT_PAGE};
     return request_integer(request, "limit", 1, LARGEST_PAGE, &page->limit, err) < 0
                ? -1
                : request_integer(request, "cursor", 0, INT32_MAX, &page->cursor, err);
@@ -258,7 +258,7 @@ const char *page_cursor(struct request *request, bool more, int64_t last)
     return more ? arena_format(&request->arena, "%lld", (long long)last) : NULL;
 }
 
-bool page_add(struct page *page, int64_t id)
+bool page_add(struct paging *page, int64_t id)
 {
     if (!id || page->ids.count == (size_t)page->limit) {
         page->next = page_cursor(page->request, id != 0, page->cursor);

@@ -141,7 +141,7 @@ int request_typed(struct request *request, const struct record *record, void *va
 
 enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000 };
 
-struct page {
+struct paging {
     struct request *request;
     int64_t limit;
     int64_t cursor; /* the last id so far: at first that of the page before, or 0 */
@@ -149,9 +149,9 @@ struct page {
     const char *next;
 };
 
-int request_page(struct request *request, struct page *page, struct error *err);
+int request_page(struct request *request, struct paging *page, struct error *err);
 /* Takes the id that follows the cursor, or 0 if none does. Returns whether to go on. */
-bool page_add(struct page *page, int64_t id);
+bool page_add(struct paging *page, int64_t id);
 /* One item for each id. `fill` gets the page as its context. */
 #define page_stream(page, filler)                                                                  \
     ((struct item_stream){.count = (page)->ids.count, .fill = (filler), .context = (page)})
