@@ -108,3 +108,11 @@ def test_packed_series_that_would_be_grouped_anew_do_not_grow(slurm, own):
                                       "variants": ["a", {"name": "b", "parameters": {"nodes": [own]}}]})
     assert "submit a new campaign" in slurm.ctl("extend", "last", "--set", "nodes=2", status=5).stderr
     assert slurm.results() == before
+
+
+def test_a_variant_with_its_own_values_gains_them_too(local):
+    local.script("solve", SOLVE)
+    local.complete(CAMPAIGN | {"variants": [{"name": "wide"}, {"name": "narrow", "parameters": {"threads": [1]}}]})
+    local.ctl("extend", "last", "--set", "threads=8", "--wait")
+    assert set(places(local.results())) == {f"{variant},threads={n}" for variant, counts in
+                                            (("wide", (2, 4, 8)), ("narrow", (1, 8))) for n in counts}

@@ -95,9 +95,7 @@ int definition_add_value(json_object *definition, const char *name, const char *
 {
     name = parameter_name(name);
     json_object *zip = field(definition, "zip");
-    if (add_value(definition, zip, name, value))
-        return 0;
-    bool found = false;
+    bool found = add_value(definition, zip, name, value);
     for (struct branch each = {0}; document_next(field(definition, "variants"), &each);)
         found |= add_value(each.node, field(each.node, "zip") ? field(each.node, "zip") : zip, name,
                            value);
