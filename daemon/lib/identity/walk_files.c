@@ -4,7 +4,7 @@
 #include "identity/elf.h"
 #include "identity/mirror.h"
 
-#include <fts.h>
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,6 +112,7 @@ struct sighting walk_sight(const struct walk *walk, const char *directory, const
 {
     const char *root = walk->detour ? walk->detour->root : NULL;
     struct sighting sighting = {.seen = walk_keep(walk, path_tidy(directory, name))};
+    assert(sighting.seen);
     sighting.staged = walk->launch && path_is_within(sighting.seen, walk->run_directory);
     sighting.path = sighting.staged ? walk_keep(walk, staged_origin(walk, sighting.seen))
                     : path_is_within(sighting.seen, root)

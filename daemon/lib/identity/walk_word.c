@@ -187,7 +187,7 @@ void walk_argument(struct walk *walk, const struct shell_scope *scope, struct wo
 {
     const char *name = word->value + offset;
     struct sighting sighting = walk_sight_word(walk, scope, name);
-    if (walk->part == PART_BUILD && sighting.file && sighting.file->kind == FILE_DIRECTORY &&
+    if (walk->part == PART_BUILD && sighting.path && sighting.file->kind == FILE_DIRECTORY &&
         sighting.file->own)
         strings_add(&walk->found->directories, sighting.path);
     if (walk->part == PART_COMMAND && TABLE_GET(walk->prepared, sighting.path))

@@ -84,8 +84,7 @@ static int weigh(const struct review *review, int outcome, const char *key, cons
 /* Whether it lies in a directory that only the job will make. */
 static bool comes_later(const struct review *review, const char *path)
 {
-    return (path && strstr(path, RUN_DIRECTORY)) ||
-           path_is_within(path, spec_build_directory(review->spec));
+    return strstr(path, RUN_DIRECTORY) || path_is_within(path, spec_build_directory(review->spec));
 }
 
 /* What runs before a configuration's first run, and may bring files or change PATH; or NULL. */
@@ -139,7 +138,7 @@ static int review_staging(const struct review *review, const struct staging *sta
 static int review_part(const struct review *review, const struct launch *launch,
                        const struct launch_command *part, const char *key, const char *provider)
 {
-    if (comes_later(review, part->place))
+    if (part->place && comes_later(review, part->place))
         return 0;
     return weigh(review, check_found(launch, part, review->err), key, provider);
 }
