@@ -115,7 +115,7 @@ struct sighting walk_sight(const struct walk *walk, const char *directory, const
     assert(sighting.seen);
     sighting.staged = walk->launch && path_is_within(sighting.seen, walk->run_directory);
     sighting.path = sighting.staged ? walk_keep(walk, staged_origin(walk, sighting.seen))
-                    : path_is_within(sighting.seen, root)
+                    : root && path_is_within(sighting.seen, root)
                         ? walk_keep(walk, path_tidy("/", sighting.seen + strlen(root)))
                         : sighting.seen;
     if (!sighting.path)
