@@ -18,6 +18,8 @@ include(GNUInstallDirs)
 set(CAMPAIGN_HELPER_DIR ${CMAKE_INSTALL_LIBEXECDIR}/campaignd)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes)
+# Assertions stay in every build: a restart loses nothing, and a wrong state might.
+add_compile_options(-UNDEBUG)
 add_compile_definitions(_GNU_SOURCE CAMPAIGN_VERSION="${PROJECT_VERSION}")
 include_directories(include daemon/lib daemon/programs daemon/programs/campaignd)
 if(CAMPAIGN_WERROR)

@@ -136,7 +136,8 @@ static void print_daemon_option(char *line)
 
 static void print_daemon_options(const char *help)
 {
-    AUTO_FREE char *copy = xstrdup(strstr(help, "\n  --"));
+    const char *options = help ? strstr(help, "\n  --") : NULL;
+    AUTO_FREE char *copy = xstrdup(options ? options : "");
     char *rest = NULL;
     for (char *line = strtok_r(copy, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
         size_t margin = strspn(line, " ");

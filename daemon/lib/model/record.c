@@ -66,23 +66,24 @@ void keep_record(const struct record *record, void *value, struct arena *arena)
 {
     for (EACH_FIELD(row, record)) {
         void *place = (char *)value + row->offset;
-        size_t size = row->record ? row->record()->size : 0;
+        const struct record *inner = row->record ? row->record() : record;
+        size_t size = inner->size;
         if ((row->kind == KIND_TEXT || row->kind == KIND_JSON) && AT(char *, place) != null_text) {
             AT(char *, place) = arena_text(arena, AT(char *, place));
         } else if (row->kind == KIND_BYTES && AT(char *, place)) {
             AT(struct bytes, place) =
                 kept_bytes(arena, AT(char *, place), AT(struct bytes, place).length);
         } else if (row->kind == KIND_RECORD || row->kind == KIND_INLINE) {
-            keep_record(row->record(), place, arena);
+            keep_record(inner, place, arena);
         } else if (row->kind == KIND_POINTER && AT(void *, place)) {
             AT(void *, place) = memcpy(arena_zeroed(arena, 1, size), AT(void *, place), size);
-            keep_record(row->record(), AT(void *, place), arena);
+            keep_record(inner, AT(void *, place), arena);
         } else if ((row->kind == KIND_LIST || row->kind == KIND_MAP) && list_at(place).items) {
             struct any_list old = list_at(place);
             char *items =
                 memcpy(new_list(place, old.count, size, arena), old.items, old.count * size);
             for (size_t i = 0; i < old.count; i++)
-                keep_record(row->record(), items + i * size, arena);
+                keep_record(inner, items + i * size, arena);
         }
     }
 }

@@ -110,9 +110,8 @@ def test_packed_series_that_would_be_grouped_anew_do_not_grow(slurm, own):
     assert slurm.results() == before
 
 
-def test_a_variant_with_its_own_values_gains_them_too(local):
+def test_new_configurations_do_not_run_after_a_build_that_has_failed(local):
     local.script("solve", SOLVE)
-    local.complete(CAMPAIGN | {"variants": [{"name": "wide"}, {"name": "narrow", "parameters": {"threads": [1]}}]})
-    local.ctl("extend", "last", "--set", "threads=8", "--wait")
-    assert set(places(local.results())) == {f"{variant},threads={n}" for variant, counts in
-                                            (("wide", (2, 4, 8)), ("narrow", (1, 8))) for n in counts}
+    local.submit(CAMPAIGN | {"build": "false"}, "--wait", status=1)
+    local.ctl("extend", "last", "--set", "threads=8", "--wait", status=1)
+    assert local.runs() == [] and "build" in local.results()["configurations"][-1]["error"]

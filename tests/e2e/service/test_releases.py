@@ -138,3 +138,14 @@ def test_a_campaign_of_format_1_takes_further_values(local):
     local.ctl("extend", "2", "--set", "threads=4", "--wait")
     assert [(entry["name"], entry["reference"], entry["runs"]["ok"]) for entry in local.results("2")["configurations"]] == [
         (f"threads={threads}", "threads=1", 9) for threads in (1, 2, 4)]
+
+
+def test_a_frozen_campaign_of_format_1_takes_none(local):
+    adopt(local, RELEASES / "1.0.0")
+    move_here(local)
+    local.stop()
+    with closing(sqlite3.connect(local.state / "campaignd.db")) as connection, connection:
+        connection.execute("UPDATE revisions SET directory = ?", (str(local.home),))
+        connection.execute("UPDATE specs SET spec = json_set(spec, '$.frozen_from', '/opt/solve')")
+    local.start()
+    assert "a copy of /opt/solve" in local.ctl("extend", "2", "--set", "threads=4", status=5).stderr

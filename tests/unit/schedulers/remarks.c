@@ -1,8 +1,8 @@
 /* Another program's error output, as part of a message. */
 #include "unit.h"
 
-#include "schedulers/remarks.h"
 #include "campaign/text.h"
+#include "schedulers/remarks.h"
 
 #include <string.h>
 

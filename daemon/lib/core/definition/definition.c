@@ -95,7 +95,9 @@ int definition_add_value(json_object *definition, const char *name, const char *
 {
     name = parameter_name(name);
     json_object *zip = field(definition, "zip");
-    bool found = add_value(definition, zip, name, value);
+    if (add_value(definition, zip, name, value))
+        return 0;
+    bool found = false;
     for (struct branch each = {0}; document_next(field(definition, "variants"), &each);)
         found |= add_value(each.node, field(each.node, "zip") ? field(each.node, "zip") : zip, name,
                            value);

@@ -176,6 +176,8 @@ static int grow(struct store *store, struct campaign *campaign, const struct pla
     int existing = store_workload(store, campaign->id).configurations;
     if (!growth->lines)
         return error_set(err, growth->error.kind, "%s", growth->error.message);
+    if (campaign->state == CAMPAIGN_CANCELLED && growth->asked_in != CAMPAIGN_CANCELLED)
+        return error_set(err, ERROR_CONFLICT, "it was cancelled meanwhile");
     if ((size_t)existing != growth->question.keys.count)
         return error_set(err, ERROR_CONFLICT, "it has grown meanwhile; try again");
     if (add_configurations(store, campaign->id, existing, growth->lines, err) < 0)
@@ -184,10 +186,14 @@ static int grow(struct store *store, struct campaign *campaign, const struct pla
         return error_set(err, ERROR_CONFLICT, "it has all of those values already");
     struct revision revision = revision_of(plan, growth->question.submission.file, now);
     store_set_revision(store, campaign->id, store_revision(store, campaign->experiment, &revision));
-    double budget = campaign->settings.budget;
+    struct settings before = campaign->settings;
     campaign->settings = plan->settings;
-    campaign->settings.budget = budget;
+    campaign->settings.budget = before.budget;
+    /* The specs of release 1.0.0 list none, and are searched instead. */
+    if (before.result_files < 0)
+        campaign->settings.result_files = before.result_files;
     store_save_settings(store, campaign);
+    store_reopen_builds(store, campaign->id, false);
     add_details(store, campaign->id, plan);
     return 0;
 }
@@ -196,8 +202,6 @@ static int apply(struct store *store, struct campaign *campaign, const struct or
                  double now, struct error *err)
 {
     enum campaign_state state = campaign->state;
-    if (order->is_goals && campaign_has_ended(state))
-        return error_set(err, ERROR_CONFLICT, "it has ended");
     if (campaign_obey(&state, order->command, err) < 0 ||
         (order->command == COMMAND_RETRY && retry(store, campaign, order, err) < 0) ||
         (order->growth && grow(store, campaign, order->growth, now, err) < 0) ||
@@ -233,7 +237,7 @@ int commands_obey(struct engine *engine, int64_t id, const struct order *order, 
 /* Where even this cannot be stored, the goal is asked again. */
 void commands_grow(struct engine *engine, int64_t id, const struct planning *growth)
 {
-    struct order order = {COMMAND_EXTEND, .growth = growth, .is_goals = true};
+    struct order order = {COMMAND_EXTEND, .growth = growth};
     struct error err;
     if (commands_obey(engine, id, &order, &err) == 0)
         return;

@@ -26,7 +26,6 @@ struct order {
     const struct planning *growth; /* or, in place of those, the answer to planning_ask_growth */
     const struct retaken_pins *retaken; /* for COMMAND_RETRY, or NULL */
     bool accept_changes;
-    bool is_goals; /* and not a user's, so it must not take up a campaign that has been cancelled */
 };
 
 int commands_obey(struct engine *engine, int64_t id, const struct order *order, struct error *err);

@@ -9,8 +9,8 @@
 #include "core/plan/inherit.h"
 #include "loop/ending.h"
 #include "loop/jobplan.h"
+#include "loop/slow_nodes.h"
 #include "store/configurations.h"
-#include "store/provenance.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,7 +67,7 @@ static struct texts avoid_list(struct store *store, struct arena *arena,
     struct texts unwanted = {0};
     struct slow_node_list slow = {0};
     if (campaign->settings.avoid_slow_nodes)
-        slow = store_slow_nodes(store, arena, campaign);
+        slow = find_slow_nodes(store, arena, campaign);
     FOR_EACH (node, slow)
         *APPEND(arena, &unwanted) = node->node;
     struct start_event_list used = store_starts(store, arena, campaign->id, job->group);

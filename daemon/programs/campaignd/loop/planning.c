@@ -86,6 +86,7 @@ void planning_ask_growth(struct planning *planning, struct store *store,
         question->baseline = arena_new(arena, struct baseline);
         *question->baseline = store_baseline(store, arena, campaign->settings.against);
     }
+    planning->asked_in = campaign->state;
     planning->expected = planned_campaign_record();
 }
 

@@ -17,13 +17,14 @@ struct planning {
     struct error error;
     const char *planner;
     struct arena *arena; /* holds all of it, and has no other user while the planner works */
-    bool accept_changes; /* of a retry */
+    enum campaign_state asked_in; /* of a campaign that is to grow */
+    bool accept_changes;          /* of a retry */
 };
 
 /* With a blank question, which the caller fills. */
 struct planning *planning_create(const struct engine *engine, struct arena *arena);
 /* Blocks until the answer, a record of the `expected` kind, is there. */
-void planning_run(void *planning);
+void planning_run(void *state);
 
 /* Asks, within a transaction, for the campaign's plan with further values of its parameters. */
 void planning_ask_growth(struct planning *planning, struct store *store,

@@ -7,15 +7,29 @@
 #include <math.h>
 
 /* A parameter that now varies enters its name. What it runs stays the same. */
-static void move_configuration(struct store *store, int64_t campaign, int position,
-                               const struct planned_configuration *planned, struct arena *arena)
+static int move_configuration(struct store *store, int64_t campaign,
+                              const struct configuration_row *row,
+                              const struct planned_configuration *planned, struct error *err)
 {
-    struct spec *spec = store_spec(store, arena, campaign, position);
-    store_move_configuration(store, campaign, position, planned);
-    if (!spec || string_equals(spec->name, planned->name))
-        return;
-    spec->name = planned->name;
-    store_amend_spec(store, campaign, position, spec);
+    AUTO_ARENA struct arena arena = {0};
+    struct spec *spec = store_spec(store, &arena, campaign, row->position);
+    /* Jobs, past and present, know their group by its number. */
+    if (row->group != planned->group)
+        return error_set(err, ERROR_CONFLICT,
+                         "with these values %.200s would share its jobs with other "
+                         "configurations than it has so far; submit a new campaign",
+                         row->name);
+    if (spec && spec->frozen_from)
+        return error_set(err, ERROR_CONFLICT,
+                         "it runs a copy of %s that release 1.0.0 made, which new configurations "
+                         "would not; submit a new campaign",
+                         spec->frozen_from);
+    store_move_configuration(store, campaign, row->position, planned);
+    if (spec && !string_equals(spec->name, planned->name)) {
+        spec->name = planned->name;
+        store_amend_spec(store, campaign, row->position, spec);
+    }
+    return 0;
 }
 
 int add_configurations(struct store *store, int64_t campaign, int existing, const char *lines,
@@ -29,17 +43,11 @@ int add_configurations(struct store *store, int64_t campaign, int existing, cons
         struct planned_configuration planned;
         if (record_parse(planned_configuration, &planned, entry, &arena, err) < 0)
             return -1;
-        /* Jobs, past and present, know their group by its number. */
-        if (position < existing && rows.items[position].group != planned.group)
-            return error_set(err, ERROR_CONFLICT,
-                             "with these values %.200s would share its jobs with other "
-                             "configurations than it has so far; submit a new campaign",
-                             rows.items[position].name);
-        if (position < existing)
-            move_configuration(store, campaign, position, &planned, &arena);
-        else
+        if (position >= existing)
             store_add_configuration(store, campaign, position, &planned,
                                     progress_expected(&(struct progress){0}, planned.rule), spec);
+        else if (move_configuration(store, campaign, &rows.items[position], &planned, err) < 0)
+            return -1;
     }
     return 0;
 }

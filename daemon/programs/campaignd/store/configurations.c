@@ -49,7 +49,7 @@ void store_move_configuration(struct store *store, int64_t campaign, int positio
 {
     execute(store,
             "UPDATE configurations SET name = ?, series = ?, scale = ?, reference = ?, ranking = ?,"
-            " cores = ? WHERE campaign_id = ? AND position = ?",
+            " cores = max(cores, ?) WHERE campaign_id = ? AND position = ?",
             ARGUMENTS(TEXT(planned->name), INT(planned->series), REAL(planned->scale),
                       INT(planned->reference), INT(planned->ranking), REAL(planned->cores),
                       INT(campaign), INT(position)));

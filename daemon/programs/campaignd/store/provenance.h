@@ -26,8 +26,3 @@ struct job_placement_list store_placements(struct store *store, int64_t campaign
 
 /* From the key of each configuration to its position. */
 struct counts store_keys(struct store *store, int64_t campaign);
-
-/* Those on which runs were significantly slower than elsewhere, by the primary metric. It reads
- * every sample of the configurations that had several jobs. */
-struct slow_node_list store_slow_nodes(struct store *store, struct arena *arena,
-                                       const struct campaign *campaign);

@@ -1,9 +1,9 @@
 #include "api/answers/reading.h"
 
 #include "campaign/text.h"
+#include "loop/slow_nodes.h"
 #include "model/notation.h"
 #include "model/scheduler.h"
-#include "store/provenance.h"
 #include "store/runs.h"
 
 #include <math.h>
@@ -136,7 +136,7 @@ struct warning_list campaign_caveats(struct store *store, struct arena *arena,
 {
     struct warning_list caveats = {0};
     add_stored(store, arena, &caveats, campaign->id, WHOLE_CAMPAIGN);
-    warn_of_slow_nodes(arena, &caveats, store_slow_nodes(store, arena, campaign));
+    warn_of_slow_nodes(arena, &caveats, find_slow_nodes(store, arena, campaign));
     return caveats;
 }
 

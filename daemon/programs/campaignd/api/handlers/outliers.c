@@ -5,9 +5,9 @@
 #include "api/answers/reading.h"
 #include "campaign/table.h"
 #include "campaign/units.h"
+#include "loop/slow_nodes.h"
 #include "stats/diagnostics.h"
 #include "stats/summary.h"
-#include "store/provenance.h"
 #include "store/runs.h"
 
 #include <math.h>
@@ -107,7 +107,7 @@ int get_outliers(struct request *request, struct error *err)
     struct arena *arena = &request->arena;
     struct outliers_reply reply = {campaign->id, metric,
                                    FIND(campaign->settings.metrics, metric)->unit,
-                                   .slow_nodes = store_slow_nodes(request->store, arena, campaign)};
+                                   .slow_nodes = find_slow_nodes(request->store, arena, campaign)};
     AUTO_CONFIGURATIONS struct configuration_rows rows =
         store_configurations(request->store, campaign->id);
     FOR_EACH (row, rows) {

@@ -8,7 +8,7 @@
 #include "api/answers/verdicts.h"
 #include "core/goals/goal.h"
 #include "core/results/finding.h"
-#include "store/provenance.h"
+#include "loop/slow_nodes.h"
 
 #include <math.h>
 #include <microhttpd.h>
@@ -59,7 +59,7 @@ static int reply_results(struct request *request, struct error *err)
                          .configurations = {summaries.loaded, next_entry, &writer, conclude},
                          .efficiency_target = efficiency,
                          .warnings = lasting_warnings(request, &request->arena, WHOLE_CAMPAIGN),
-                         .slow_nodes = store_slow_nodes(request->store, &request->arena, campaign)};
+                         .slow_nodes = find_slow_nodes(request->store, &request->arena, campaign)};
     struct pairing pairing = pairing_planned(&request->arena, &summaries.primary, chosen);
     if (goals[campaign->settings.goal.kind]->sequential && pairing.pairs.count)
         writer.reply.comparison =

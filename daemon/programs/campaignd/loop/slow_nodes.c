@@ -1,5 +1,4 @@
-/* slow_nodes.c - find the nodes that are slow: see provenance.h. */
-#include "store/provenance.h"
+#include "loop/slow_nodes.h"
 
 #include "campaign/table.h"
 #include "campaign/text.h"
@@ -7,6 +6,7 @@
 #include "stats/compare.h"
 #include "stats/summary.h"
 #include "store/configurations.h"
+#include "store/provenance.h"
 #include "store/runs.h"
 
 #include <stdlib.h>
@@ -70,8 +70,8 @@ static void add_configuration(struct node_costs *all, struct store *store,
                 placements.items[allocations_find(&jobs, samples.jobs[i])].nodes);
 }
 
-struct slow_node_list store_slow_nodes(struct store *store, struct arena *arena,
-                                       const struct campaign *campaign)
+struct slow_node_list find_slow_nodes(struct store *store, struct arena *arena,
+                                      const struct campaign *campaign)
 {
     struct node_costs all = {0};
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
