@@ -73,6 +73,7 @@ def test_results_have_the_same_figures_everywhere(daemon, page, sizes):
     used = re.search(r"(\S+) used", daemon.ctl("status", campaign).stdout)[1]
     for _ in views_of(daemon, page, campaign):
         assert drawn_rows(page, "configurations") == printed
+        assert len(sizes) == 1 or in_ascii(page.texts(".heat a")[0]) == "12.5 us"
         assert used in page.texts(".summary dd")
 
 

@@ -54,7 +54,7 @@ static struct notation choose_unit(double size, const char *unit)
             notation = (struct notation){multiples[i].unit, .divisor = multiples[i].divisor};
     double scaled = size / notation.divisor;
     if (scaled < SMALLEST_PLAIN || scaled >= LARGEST_PLAIN) {
-        notation.exponent = 3 * (int)floor(log10(scaled) / 3);
+        notation.exponent = 3 * (int)fmax(floor(log10(scaled) / 3), -100);
         notation.divisor *= pow(10, notation.exponent);
     }
     return notation;

@@ -63,6 +63,7 @@ RECORD(grouped_spec, GROUPED_SPEC);
     F(POINTER(baseline), baseline, OPTIONAL)                                                       \
     F(TEXT, scheduler, OPTIONAL, "Of a campaign that exists.")                                     \
     F(LIST(addition), additions, OPTIONAL)                                                         \
+    F(TEXTS, further, OPTIONAL, "More of them, as a user writes them: NAME=VALUE,VALUE.")          \
     F(TEXTS, keys, OPTIONAL, "Of the configurations that exist, which keep these positions.")      \
     F(LIST(grouped_spec), specs, OPTIONAL, "They ask for retaken_pins, with the next two.")        \
     F(LIST(resource_request), requests, OPTIONAL)                                                  \

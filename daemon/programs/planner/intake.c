@@ -214,6 +214,25 @@ static int apply_overrides(struct intake *intake, struct texts overrides, struct
     return 0;
 }
 
+/* The values are a list in YAML, whose brackets may be left out. */
+static int add_values(json_object *definition, const char *assignment, struct error *err)
+{
+    AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
+    const char *given = assignment + strlen(name);
+    AUTO_FREE char *place = xformat("--set %.200s", assignment);
+    if (strlen(given) < 2)
+        return error_set(err, ERROR_INVALID, "%s: write NAME=VALUE,..., such as ranks=8,16", place);
+    AUTO_FREE char *list = xformat(given[1] == '[' ? "%s" : "[%s]", given + 1);
+    AUTO_JSON json_object *values = yaml_read_value(list, place, err);
+    for (struct branch each = {0}; document_next(values, &each);) {
+        if (!is_text(each.node))
+            return error_set(err, ERROR_INVALID, "%s: a value is no plain text; quote it", place);
+        if (definition_add_value(definition, name, document_text(each.node), err) < 0)
+            return -1;
+    }
+    return values ? 0 : -1;
+}
+
 static char *default_name(json_object *command, const struct submission *submission)
 {
     const char *file = submission->file;
@@ -254,6 +273,9 @@ int intake_read(const struct planner_question *question, struct arena *arena, st
     json_object *definition = intake->definition;
     FOR_EACH (addition, question->additions)
         if (definition_add_value(definition, addition->name, addition->value, err) < 0)
+            return -1;
+    FOR_EACH (assignment, question->further)
+        if (add_values(definition, *assignment, err) < 0)
             return -1;
     if (!field(definition, "name")) {
         AUTO_FREE char *name = default_name(field(definition, "command"), submission);

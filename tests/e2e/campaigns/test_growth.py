@@ -115,3 +115,18 @@ def test_new_configurations_do_not_run_after_a_build_that_has_failed(local):
     local.submit(CAMPAIGN | {"build": "false"}, "--wait", status=1)
     local.ctl("extend", "last", "--set", "threads=8", "--wait", status=1)
     assert local.runs() == [] and "build" in local.results()["configurations"][-1]["error"]
+
+
+def test_values_are_a_list_as_in_the_file_and_their_later_runs_are_pointed_out(local):
+    local.complete({"command": "echo {{k}}", "parameters": {"k": 1}, "repetitions": 1})
+    local.ctl("extend", "last", "--set", 'k=[3, "4,5"]', "--set", "k=a b,c", "--wait")
+    results = local.results()
+    assert [entry["parameters"]["k"] for entry in results["configurations"]] == [1, 3, "4,5", "a b", "c"]
+    assert "added-later" in [warning["code"] for warning in results["warnings"]]
+    assert "control characters" in local.ctl("extend", "last", "--set", "k=a\x7f", status=2).stderr
+
+
+def test_a_further_build_may_not_overwrite_the_program(local):
+    local.complete({"build": "printf '#!/bin/sh\\necho {{k}}' >app; chmod +x app", "command": "./app",
+                    "parameters": {"k": 1}, "repetitions": 1})
+    assert "{{build_dir}}" in local.ctl("extend", "last", "--set", "k=2", status=5).stderr

@@ -180,6 +180,11 @@ static int grow(struct store *store, struct campaign *campaign, const struct pla
         return error_set(err, ERROR_CONFLICT, "it was cancelled meanwhile");
     if ((size_t)existing != growth->question.keys.count)
         return error_set(err, ERROR_CONFLICT, "it has grown meanwhile; try again");
+    if (FIND(plan->warnings, "shared-build") &&
+        (size_t)plan->builds > store_builds(store, &campaign->arena, campaign->id).count)
+        return error_set(err, ERROR_CONFLICT,
+                         "a further build could overwrite what the earlier ones have made; submit "
+                         "a new campaign whose `build` writes into {{build_dir}}");
     if (add_configurations(store, campaign->id, existing, growth->lines, err) < 0)
         return -1;
     if (store_workload(store, campaign->id).configurations == existing)
@@ -195,6 +200,13 @@ static int grow(struct store *store, struct campaign *campaign, const struct pla
     store_save_settings(store, campaign);
     store_reopen_builds(store, campaign->id, false);
     add_details(store, campaign->id, plan);
+    /* On a cluster, the intervals allow for what allocations differ by. */
+    if (!isnan(campaign->started) && !scheduler_allocates(campaign->scheduler))
+        store_add_warning(
+            store, campaign->id, WHOLE_CAMPAIGN, "added-later",
+            "some configurations were added and ran at another time, and other work "
+            "on the machine can pass for a difference; to interleave them all, submit "
+            "the experiment again");
     return 0;
 }
 

@@ -42,22 +42,13 @@ static int grow(struct request *request, struct error *err)
 
 static int plan_growth(struct request *request, struct texts settings, struct error *err)
 {
-    struct addition_list additions = {0};
-    FOR_EACH (setting, settings) {
-        char *values = arena_text(&request->arena, *setting);
-        const char *name = strsep(&values, "=");
-        if (!values || !*values)
-            return error_set(err, ERROR_INVALID, "set takes NAME=VALUE,..., not '%.200s'",
-                             *setting);
-        while (values)
-            *APPEND(&request->arena, &additions) = (struct addition){name, strsep(&values, ",")};
-    }
     if (request->campaign.settings.goal.kind)
         return error_set(err, ERROR_CONFLICT,
                          "campaign %lld: its goal decides what runs; submit a new campaign",
                          (long long)request->campaign.id);
-    request->state = planning_create(request->engine, &request->arena);
-    planning_ask_growth(request->state, request->store, &request->campaign, additions);
+    struct planning *planning = request->state = planning_create(request->engine, &request->arena);
+    planning_ask_growth(planning, request->store, &request->campaign, (struct addition_list){0});
+    planning->question.further = settings;
     return request_defer_planning(request, planning_run, grow);
 }
 

@@ -49,7 +49,7 @@ function notationFor(estimates, unit) {
   const [smallest, largest] = [sizes[0], sizes[sizes.length - 1]];
   const [name, divisor] = MULTIPLES.get(unit)?.filter(([, size]) => size <= largest).pop() ?? [unit ?? '', 1];
   const scaled = largest / divisor;
-  const exponent = scaled < 1e-3 || scaled >= 1e7 ? 3 * Math.floor(Math.log10(scaled) / 3) : 0;
+  const exponent = scaled < 1e-3 || scaled >= 1e7 ? 3 * Math.max(Math.floor(Math.log10(scaled) / 3), -100) : 0;
   const notation = {unit: name, divisor, exponent, decimals: 0, ...(largest > 1000 * smallest && {base: unit ?? ''})};
   if (name !== 'B') notation.decimals = decimalsFor(smallest / scaleOf(notation) / 100);
   return separated(notation, estimates);
@@ -85,15 +85,19 @@ const significant = (value) => fixed(value, decimalsFor(Math.abs(value) / 100)).
 const digits = (notation, value) => (value == null ? UNKNOWN
   : fixed(value / scaleOf(notation), notation.decimals) + (notation.exponent ? `e${notation.exponent}` : ''));
 
-/** @type {(notation: Notation, value?: number | null) => string} */
-function written(notation, value) {
+/** @type {(column: Notation, value?: number | null) => string} */
+function written(column, value) {
+  const notation = notationIn(column, {value: value ?? 0});
   const gap = /^[×%]?$/.test(notation.unit) ? '' : '\u00a0';
   return value == null ? UNKNOWN : digits(notation, value) + gap + notation.unit;
 }
 
-/** @type {(notation: Notation, estimate: Estimate | null) => string} */
-const interval = (notation, estimate) => (estimate?.low == null || estimate.high == null ? ''
-  : `[${digits(notation, estimate.low)}, ${digits(notation, estimate.high)}]`);
+/** @type {(column: Notation, estimate: Estimate | null) => string} */
+function interval(column, estimate) {
+  const notation = notationIn(column, estimate);
+  return estimate?.low == null || estimate.high == null ? ''
+    : `[${digits(notation, estimate.low)}, ${digits(notation, estimate.high)}]`;
+}
 
 /** @type {(value: number | null, unit: string | null) => string} */
 const quantity = (value, unit) => (value == null ? UNKNOWN : written(notationFor([{value}], unit), value));

@@ -46,7 +46,8 @@ function heatMap({results, metric, notation}) {
     const median = medianOf(entry?.metrics[metric]);
     if (!median) return element('td.faint', null, UNKNOWN);
     const position = (scale(median.value) - scale(least)) / (scale(most) - scale(least) || 1);
-    return element('td', {style: heatStyle(position)}, configurationLink(entry.name, digits(notation, median.value),
+    return element('td', {style: heatStyle(position)}, configurationLink(entry.name,
+      (notation.base == null ? digits : written)(notation, median.value),
       `${entry.name}: ${written(notation, median.value)} ${interval(notation, median)}`));
   };
   const ramp = `linear-gradient(to right, ${HEAT_STOPS.map((stop) => `rgb(${stop.join()})`).join()})`;
