@@ -39,6 +39,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO_FREE char *first = xstrndup(text, strcspn(text, "\n") % 64);
     check_quoting(text);
     check_placeholders(text, first);
-    free(import_map_script(&(struct import){.path_maps = {&first, 1, 0}}, text));
+    free(import_map_paths(&(struct import){.path_maps = {&first, 1, 0}}, text, true));
     return 0;
 }
