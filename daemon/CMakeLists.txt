@@ -13,7 +13,7 @@ function(campaign_helper name)
   install(TARGETS ${name} DESTINATION ${CAMPAIGN_HELPER_DIR})
 endfunction()
 
-foreach(library base os model stats core formats launch identity profilers schedulers)
+foreach(library base os model stats core confined reading formats launch identity profilers schedulers)
   add_subdirectory(lib/${library})
 endforeach()
 foreach(program agent planner doctor schema campaignd)

@@ -1,9 +1,9 @@
-/* values.c - single values: quantities, selectors, and the numbers of metrics. Links: agent */
+/* values.c - single values: quantities, selectors, and the numbers of metrics. Links: reading */
 #include "fuzz.h"
 
-#include "agent/output/number.h"
 #include "campaign/units.h"
 #include "core/syntax/selector.h"
+#include "reading/quantity.h"
 
 #include <math.h>
 #include <string.h>

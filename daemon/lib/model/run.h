@@ -9,6 +9,14 @@
     F(INT64, length, REQUIRED, "-1 is all the rest.")
 RECORD(extent, EXTENT, "A part of one of a job's logs.", .tuple = true);
 
+#define KEPT_TEXT(F)                                                                               \
+    F(TEXT, name, REQUIRED, "As a metric's `from` has it, or its wildcard gives it.")              \
+    F(RECORD(extent), part, DEFAULTED, "Of the job's log of result files.")                        \
+    F(BOOL, late, OPTIONAL, "`after_each` wrote it.")                                              \
+    F(BOOL, unwritten, OPTIONAL, "The run did not write it.")                                      \
+    F(TEXT, fault, OPTIONAL, "Why there is no text.")
+RECORD(kept_text, KEPT_TEXT, "What a run wrote to one result file.");
+
 #define RUN_DETAILS(F)                                                                             \
     F(TEXT, command, OPTIONAL)                                                                     \
     F(TEXT, directory, OPTIONAL, "The run's own, unless it was removed.")                          \
@@ -39,6 +47,8 @@ RECORD(run_details, RUN_DETAILS);
     F(MAP(named_number), ticks, DEFAULTED, "The metrics' resolutions, unless negligible.")         \
     F(RECORD(extent), stdout_part, DEFAULTED, .key = "stdout")                                     \
     F(RECORD(extent), stderr_part, DEFAULTED, .key = "stderr")                                     \
+    F(LIST(kept_text), files, OPTIONAL)                                                            \
+    F(BOOL, sound, OPTIONAL, "Only its exit status or its reading can have failed it.")            \
     F(TEXT, error, OPTIONAL)                                                                       \
     F(TEXT, identity, OPTIONAL, "Its id.")                                                         \
     F(RECORD(run_details), details, DEFAULTED)

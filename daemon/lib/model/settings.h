@@ -34,7 +34,9 @@ ENUM_NAMES(pack, PACK_COUNT, "size", "series");
     F(ENUM(better), better, NULLABLE)                                                              \
     F(BOOL, total, REQUIRED, "It is a rate of the whole job, which should grow with it.")          \
     F(BOOL, built_in, REQUIRED)                                                                    \
-    F(BOOL, profiled, OPTIONAL, "It is counted in the profiled runs.")
+    F(BOOL, profiled, OPTIONAL, "It is counted in the profiled runs.")                             \
+    F(BOOL, is_family, OPTIONAL, "It has no values of its own, but members.")                      \
+    F(TEXT, family, OPTIONAL, "The family that it is a member of.")
 RECORD(metric_traits, METRIC_TRAITS);
 
 #define PAST_RESULT(F)                                                                             \

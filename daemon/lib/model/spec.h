@@ -82,7 +82,9 @@ ENUM_NAMES(better, BETTER_COUNT, NULL, "lower", "higher");
 
 #define METRIC_DEFINITION(F)                                                                       \
     F(TEXT, name, OPTIONAL)                                                                        \
-    F(TEXT, pattern, REQUIRED)                                                                     \
+    F(TEXT, pattern, OPTIONAL, "It has one of these three.")                                       \
+    F(TEXT, path, OPTIONAL)                                                                        \
+    F(TEXT, expression, OPTIONAL)                                                                  \
     F(TEXT, from, OPTIONAL)                                                                        \
     F(ENUM(take), take, OPTIONAL)                                                                  \
     F(INT, skip, OPTIONAL)                                                                         \
@@ -95,8 +97,9 @@ RECORD(metric_definition, METRIC_DEFINITION);
 
 #define EXPECT(F)                                                                                  \
     F(TEXTS, output, OPTIONAL)                                                                     \
-    F(TEXTS, absent, OPTIONAL)
-RECORD(expect, EXPECT, "Patterns that a successful run prints, and does not.");
+    F(TEXTS, absent, OPTIONAL)                                                                     \
+    F(INTEGERS, status, OPTIONAL)
+RECORD(expect, EXPECT, "What a successful run prints, does not print, and exits with.");
 
 #define STORED_RESULT(F)                                                                           \
     F(NUMBERS, values, REQUIRED)                                                                   \

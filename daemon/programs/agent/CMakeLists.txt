@@ -1,4 +1,4 @@
-campaign_library(agent base os stats core launch identity profilers schedulers)
+campaign_library(agent base os stats core reading launch identity profilers schedulers)
 campaign_helper(campaign-agent agent)
 # Bound lazily, it would fetch back the tables of symbols that work.c sheds.
 target_link_options(campaign-agent PRIVATE LINKER:-z,now)

@@ -1,2 +1,2 @@
-campaign_library(planner formats launch identity profilers schedulers)
+campaign_library(planner formats reading launch identity profilers schedulers)
 campaign_helper(campaign-plan planner)

@@ -3,6 +3,7 @@
 #include "campaign/files.h"
 #include "formats/hostfile.h"
 #include "profilers/profiler.h"
+#include "reading/computed.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -23,6 +24,12 @@ static char *evaluate(void *context, const char *expression, struct named_text_l
 {
     return evaluator_run(&((struct survey *)context)->evaluator, expression, values, is_boolean,
                          err);
+}
+
+static int try_expressions(void *context, const struct spec *spec,
+                           const struct metric_definition **culprit, struct error *err)
+{
+    return computed_check(&((struct survey *)context)->evaluator, spec, culprit, err);
 }
 
 /* The text has no BOM, and ends its lines in LF. */
@@ -106,7 +113,7 @@ static int describe(void *context, const struct resource_request *where, const c
 
 struct surroundings survey_surroundings(struct survey *survey, bool dry_run)
 {
-    return (struct surroundings){survey,    evaluate, describe,
+    return (struct surroundings){survey,    evaluate, try_expressions,       describe,
                                  read_file, dry_run,  .arena = survey->arena};
 }
 

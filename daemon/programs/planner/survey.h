@@ -1,8 +1,8 @@
 /* survey.h - hold a plan against the real machine, before anything is stored or queued. */
 #pragma once
 
+#include "confined/expression.h"
 #include "core/plan/plan.h"
-#include "planner/expression.h"
 #include "planner/snapshot.h"
 
 TABLE_OF(site_answers, struct site_answer);

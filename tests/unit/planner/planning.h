@@ -3,10 +3,11 @@
 
 #include "unit.h"
 
+#include "confined/expression.h"
 #include "core/definition/document.h"
 #include "core/plan/plan.h"
-#include "planner/expression.h"
 #include "planner/intake.h"
+#include "reading/computed.h"
 
 #include <string.h>
 
@@ -14,6 +15,12 @@ static inline char *evaluate(void *context, const char *expression, struct named
                              bool *is_boolean, struct error *err)
 {
     return evaluator_run(context, expression, values, is_boolean, err);
+}
+
+static inline int try_expressions(void *context, const struct spec *spec,
+                                  const struct metric_definition **culprit, struct error *err)
+{
+    return computed_check(context, spec, culprit, err);
 }
 
 static inline int describe(void *context, const struct resource_request *where,
@@ -52,7 +59,8 @@ static inline char *answer_to(struct planner_question question, const char *sour
     struct text text = {0};
     struct intake intake;
     struct evaluator evaluator = {0};
-    struct surroundings surroundings = {&evaluator, evaluate, describe, read_file, .arena = &arena};
+    struct surroundings surroundings = {&evaluator, evaluate,  try_expressions,
+                                        describe,   read_file, .arena = &arena};
     struct plan plan = {&arena,
                         &intake.warnings,
                         &surroundings,

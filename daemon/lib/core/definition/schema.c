@@ -84,7 +84,11 @@ static const struct schema repetition_keys[] = {
 
 static const struct schema metric_keys[] = {
     {"pattern", "A regular expression whose first group is the number.", .type = SCHEMA_PATTERN,
-     .required = true, .example = "'Loop time of (\\S+)'"},
+     .example = "'Loop time of (\\S+)'"},
+    {"path", "In place of a pattern: where the number is in JSON or YAML.", .type = SCHEMA_TEMPLATE,
+     .example = "results.solve.time"},
+    {"expression", "Or Lua, over the run's other metrics and its parameters.",
+     .type = SCHEMA_LITERAL, .example = "'solve * ranks'"},
     {"from", "stdout, stderr or a file.", .type = SCHEMA_TEMPLATE},
     {"take", "What to make of several matches.",
      CHOICES("last", "first", "min", "max", "sum", "mean", "median")},
@@ -104,11 +108,14 @@ static const struct schema metric = {.type = SCHEMA_RECORD,
                                      .shorthand = "pattern",
                                      .example = "{pattern: 'Loop time of (\\S+)', unit: s}"};
 
+static const struct schema exit_status = {.type = SCHEMA_INTEGER, .max = 255};
 static const struct schema expect_keys[] = {
     {"output", "Patterns that a successful run prints.", .type = SCHEMA_LIST, .item = &pattern,
      .example = "'END'"},
     {"absent", "Patterns that it does not.", .type = SCHEMA_LIST, .item = &pattern,
      .example = "'FAILED'"},
+    {"status", "The exit statuses that it may have; by default 0.", .type = SCHEMA_LIST,
+     .item = &exit_status, .example = "[0, 1]"},
     {0},
 };
 

@@ -1,19 +1,11 @@
 /* settings.c - what holds for the whole campaign, and the metrics that it has. */
 #include "core/plan/steps.h"
 
+#include "core/definition/metric.h"
+
 #include <math.h>
 
 enum { DEFAULT_MAX_JOBS = 4 };
-
-/* Every run has the first three, so only those can be the primary. The others need a launcher. */
-enum { LEADING_METRICS = 3 };
-static const struct metric_traits built_in_metrics[] = {
-    {"time", "s", BETTER_LOWER, .built_in = true},
-    {"cpu_time", "s", BETTER_LOWER, .built_in = true},
-    {"max_rss", "B", BETTER_LOWER, .built_in = true},
-    {"launch_time", "s", BETTER_LOWER, .built_in = true},
-    {"load_balance", NULL, BETTER_HIGHER, .built_in = true},
-};
 
 TABLE_OF(traits_table, struct metric_traits);
 
@@ -52,20 +44,41 @@ int settings_read(struct plan *plan, struct key_scope *campaign, struct error *e
     return scope_fill_as(campaign, "budget.core_hours", settings, settings, "budget", err);
 }
 
-static int add_metric(struct traits_table *all, const struct sweep *sweep,
+/* What is wrong with the way in which it gets its number, or NULL. */
+static const char *fault_of_source(const struct metric_definition *metric)
+{
+    int sources = !!metric->pattern + !!metric->path + !!metric->expression;
+    if (!sources)
+        return "it needs a pattern, such as 'Loop time of (\\S+)', or a path or an expression";
+    if (sources > 1)
+        return "give only one of pattern, path and expression";
+    if (metric->expression && (metric->from || metric->take || metric->skip))
+        return "an expression reads no output, so remove from, take and skip";
+    return NULL;
+}
+
+static int add_metric(struct traits_table *all, const struct configuration *configuration,
                       const struct metric_definition *metric, struct error *err)
 {
+    const struct sweep *sweep = configuration->sweep;
     enum better usual = metric->total ? BETTER_HIGHER : BETTER_LOWER;
     struct metric_traits traits = {metric->name, metric->unit,
                                    metric->better ? metric->better : usual, .total = metric->total};
+    traits.is_family = metric_is_family(metric, configuration->spec.values);
     const struct metric_traits *known = TABLE_GET(*all, traits.name);
     json_object *node = field(sweep_node(sweep, "metrics"), traits.name);
-    for (size_t i = 0; i < COUNT_OF(built_in_metrics); i++)
-        if (string_equals(traits.name, built_in_metrics[i].name))
-            return document_fault(node, err,
-                                  "metrics.%s: that name is taken by what is measured for every "
-                                  "run; call yours app_%s, say",
-                                  traits.name, traits.name);
+    if (fault_of_source(metric))
+        return document_fault(node, err, "metrics.%s: %s", traits.name, fault_of_source(metric));
+    if (known && !known->built_in && known->is_family != traits.is_family)
+        return document_fault(node, err,
+                              "metrics.%s: it must be a family in all configurations or in none; "
+                              "make two metrics",
+                              traits.name);
+    if (FIND(built_in_metrics, traits.name))
+        return document_fault(node, err,
+                              "metrics.%s: that name is taken by what is measured for every "
+                              "run; call yours app_%s, say",
+                              traits.name, traits.name);
     if (traits.total && traits.better != BETTER_HIGHER)
         return document_fault(
             node, err,
@@ -100,13 +113,21 @@ static int check_primary(const struct configuration *configuration, struct error
 {
     const struct spec *spec = &configuration->spec;
     const struct metric_definition *own = FIND(spec->metrics, spec->primary);
+    if (own && metric_is_family(own, spec->values))
+        return sweep_fault(configuration->sweep, "primary", err,
+                           "primary: '%s' is a family; name one of its members, as in %s.NAME",
+                           spec->primary, spec->primary);
+    FOR_EACH (metric, spec->metrics)
+        if (!own && member_of(spec->primary, metric->name) &&
+            metric_is_family(metric, spec->values))
+            own = metric;
     if (own && own->optional)
         return sweep_fault(configuration->sweep, "primary", err,
                            "primary: every run must give '%s'; remove its optional: true",
                            spec->primary);
     AUTO_STRINGS struct strings known = {0};
     for (size_t i = 0; i < LEADING_METRICS; i++)
-        strings_add(&known, built_in_metrics[i].name);
+        strings_add(&known, built_in_metrics.items[i].name);
     if (own || strings_contain(&known, spec->primary))
         return 0;
     FOR_EACH (metric, spec->metrics)
@@ -117,19 +138,46 @@ static int check_primary(const struct configuration *configuration, struct error
                        spec->name, names);
 }
 
+static int check_expressions(const struct configuration *configuration, struct error *err)
+{
+    const struct sweep *sweep = configuration->sweep;
+    const struct metric_definition *metric = NULL;
+    struct error why;
+    if (sweep->surroundings->try_expressions(sweep->surroundings->context, &configuration->spec,
+                                             &metric, &why) == 0)
+        return 0;
+    return document_fault(field(sweep_node(sweep, "metrics"), metric->name), err, "%s",
+                          why.message);
+}
+
+/* A member's name could be any. */
+static int check_names(const struct plan *plan, struct traits_table all, struct error *err)
+{
+    FOR_EACH_VALUE (family, all) {
+        if (!family->is_family)
+            continue;
+        FOR_EACH_KEY (name, all)
+            if (member_of(name, family->name))
+                return sweep_fault(plan->configurations.items->sweep, "metrics", err,
+                                   "metrics.%s: that could be a member of the family %s; rename it",
+                                   name, family->name);
+    }
+    return 0;
+}
+
 int settings_list_metrics(struct plan *plan, struct error *err)
 {
     bool launched = false;
     FOR_EACH (configuration, plan->configurations)
         launched = launched || configuration->spec.launcher.kind != LAUNCHER_NONE;
     AUTO_TABLE struct traits_table all = {0};
-    for (size_t i = 0; i < (launched ? COUNT_OF(built_in_metrics) : LEADING_METRICS); i++)
-        *TABLE_PUT(&all, built_in_metrics[i].name) = built_in_metrics[i];
+    for (size_t i = 0; i < (launched ? built_in_metrics.count : LEADING_METRICS); i++)
+        *TABLE_PUT(&all, built_in_metrics.items[i].name) = built_in_metrics.items[i];
     FOR_EACH (configuration, plan->configurations) {
         FOR_EACH (metric, configuration->spec.metrics)
-            if (add_metric(&all, configuration->sweep, metric, err) < 0)
+            if (add_metric(&all, configuration, metric, err) < 0)
                 return -1;
-        if (check_primary(configuration, err) < 0)
+        if (check_primary(configuration, err) < 0 || check_expressions(configuration, err) < 0)
             return -1;
     }
     FOR_EACH (configuration, plan->configurations)
@@ -137,5 +185,5 @@ int settings_list_metrics(struct plan *plan, struct error *err)
             return -1;
     FOR_EACH_VALUE (traits, all)
         *APPEND(plan->arena, &plan->settings.metrics) = *traits;
-    return 0;
+    return check_names(plan, all, err);
 }

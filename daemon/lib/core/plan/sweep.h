@@ -15,6 +15,9 @@ struct surroundings {
      * which is NULL on failure. */
     char *(*evaluate)(void *context, const char *expression, struct named_text_list values,
                       bool *is_boolean, struct error *err);
+    /* Fails if no values can make the spec's expressions work, and points at the metric. */
+    int (*try_expressions)(void *context, const struct spec *spec,
+                           const struct metric_definition **culprit, struct error *err);
     /* `where` has only the fields that choose nodes. `hostfile` may be NULL. */
     int (*describe)(void *context, const struct resource_request *where, const char *hostfile,
                     struct site *site, struct error *err);

@@ -3,7 +3,7 @@
  * hook for that, so a file is rewritten before it runs, with every line where it was. */
 #pragma once
 
-#include "formats/common/confinement.h"
+#include "confined/confinement.h"
 
 /* Rewrites valid Lua. The chunk takes as arguments the two helpers below. The caller frees it. */
 char *luajit_rewrite(const char *source);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "agent/job/job.h"
-#include "agent/output/criteria.h"
 #include "launch/launch.h"
+#include "reading/criteria.h"
 
 struct recipe {
     struct arena arena;

@@ -1,7 +1,7 @@
 /* log.h - a private file of the job's that only grows, and stretches of such files. */
 #pragma once
 
-#include "campaign/error.h"
+#include "reading/excerpt.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,13 +11,6 @@ struct log {
     int fd;
     int64_t size;
     int64_t synced; /* the size when it was last synced */
-};
-
-/* A stretch of an open file. */
-struct excerpt {
-    int fd;
-    int64_t offset;
-    int64_t length;
 };
 
 /* `name` must outlive the log. */

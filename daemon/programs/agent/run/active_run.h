@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agent/job/recipe.h"
+#include "agent/output/written.h"
 
 struct active_run {
     struct job *job;
@@ -15,6 +16,7 @@ struct active_run {
     pid_t keeper;
 
     /* Of its command. */
+    struct outfile *files; /* before it */
     struct ending ending;
     struct rank_records ranks; /* with none if nothing is known of them */
 

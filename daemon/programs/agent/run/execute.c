@@ -137,7 +137,7 @@ static void execute_with_fallback(struct active_run *run)
 
 void execute_command(struct active_run *run)
 {
-    criteria_note_files(&run->recipe->criteria, run->recipe->launch.directory);
+    run->files = written_note(&run->recipe->criteria, run->recipe->launch.directory, &run->arena);
     run_begin_output(run);
     execute_with_fallback(run);
     observe_command(run);

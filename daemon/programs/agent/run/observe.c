@@ -2,6 +2,7 @@
 #include "agent/run/active_run.h"
 
 #include "agent/shells/programs.h"
+#include "campaign/files.h"
 #include "campaign/process.h"
 #include "stats/summary.h"
 
@@ -195,23 +196,19 @@ static void observe_metrics(const struct observation *seen, struct findings *fin
 
 static int judge(struct active_run *run, const struct observation *seen, struct error *err)
 {
-    const struct recipe *recipe = run->recipe;
-    struct run_evidence evidence = {run->output, run->errors, recipe->launch.directory,
-                                    seen->ranks};
+    struct criteria *criteria = &run->recipe->criteria;
+    struct run_evidence evidence = {
+        run->output, run->errors,
+        written_open(criteria, run->files, run->recipe->launch.directory, &run->arena),
+        .ranks = seen->ranks};
     observe_metrics(seen, &run->findings);
     run->lease->binding_checked = true;
-    bool sound = criteria_judge(&recipe->criteria, &evidence, &run->findings, err) == 0;
-    bool measured = FIND(run->findings.metrics, recipe->spec->primary);
-    if (seen->untimed && !(sound && measured))
-        return error_set(err, ERROR_INVALID, UNTIMED_ADVICE);
-    if (!sound)
-        return -1;
-    if (!measured)
-        return error_set(err, ERROR_INVALID,
-                         "the run gave no value for %s, the primary metric; choose another as "
-                         "`primary`",
-                         recipe->spec->primary);
-    return 0;
+    criteria_read(criteria, &evidence, &run->findings);
+    FOR_EACH (file, evidence.files)
+        close_variable(&file->part.fd);
+    if (criteria_judge(criteria, &evidence, &run->findings, err) == 0)
+        return 0;
+    return seen->untimed ? error_set(err, ERROR_INVALID, UNTIMED_ADVICE) : -1;
 }
 
 /* A controller that has just come back may keep its launcher waiting for minutes, without a word.

@@ -1,4 +1,4 @@
-#include "agent/output/number.h"
+#include "reading/quantity.h"
 
 #include "campaign/text.h"
 

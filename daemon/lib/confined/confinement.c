@@ -1,6 +1,6 @@
 /* confinement.c - no hook can interrupt a library call, such as a pattern that backtracks for
  * years, so the deadline jumps out of Lua. The allocator keeps a list of what is left behind. */
-#include "formats/common/confinement.h"
+#include "confined/confinement.h"
 
 #include "campaign/memory.h"
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "agent/output/number.h"
+#include "reading/quantity.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* number.h - read the number that a pattern has captured, as C and Fortran print them. No I/O.
+/* quantity.h - read the number that a pattern has captured, as C and Fortran print them. No I/O.
  * A part of a number is never taken for the whole. */
 #pragma once
 

@@ -1,0 +1,58 @@
+#include "core/definition/metric.h"
+
+#include "campaign/text.h"
+#include "core/definition/placeholder.h"
+
+static struct metric_traits built_in[] = {
+    {"time", "s", BETTER_LOWER, .built_in = true},
+    {"cpu_time", "s", BETTER_LOWER, .built_in = true},
+    {"max_rss", "B", BETTER_LOWER, .built_in = true},
+    {"launch_time", "s", BETTER_LOWER, .built_in = true},
+    {"load_balance", NULL, BETTER_HIGHER, .built_in = true},
+};
+const struct metric_traits_list built_in_metrics = {built_in, .count = COUNT_OF(built_in)};
+
+bool pattern_is_family(const struct pattern *pattern)
+{
+    const char *first = NULL;
+    for (int group = 1; group <= pattern_groups(pattern); group++) {
+        const char *name = pattern_group_name(pattern, group);
+        if (!name || pattern_role(pattern, group) == GROUP_UNIT)
+            continue;
+        if (first && !string_equals(first, name))
+            return true;
+        first = name;
+    }
+    return false;
+}
+
+bool path_is_family(const char *path)
+{
+    for (const char *star = path; (star = strchr(star, '*')); star++)
+        if ((star == path || star[-1] == '.') && strchr(".[", star[1]))
+            return true;
+    return false;
+}
+
+bool metric_is_family(const struct metric_definition *metric, struct named_text_list values)
+{
+    const char *source = metric->path ? metric->path : metric->pattern;
+    if (!source || (!metric->path && !strstr(source, "(?") && !strstr(source, ":raw")))
+        return false;
+    AUTO_FREE char *filled =
+        placeholder_expand(source, metric->path ? TEXT_PLAIN : TEXT_PATTERN,
+                           &(struct placeholders){values, "1", "run"}, IGNORED);
+    if (!filled || metric->path)
+        return filled && path_is_family(filled);
+    struct pattern *pattern = pattern_compile(filled, IGNORED);
+    bool is_family = pattern && pattern_is_family(pattern);
+    pattern_destroy(pattern);
+    return is_family;
+}
+
+const char *member_of(const char *name, const char *family)
+{
+    size_t length = strlen(family);
+    bool belongs = strncmp(name, family, length) == 0 && name[length] == '.' && name[length + 1];
+    return belongs ? name + length + 1 : NULL;
+}

@@ -1,0 +1,22 @@
+/* metric.h - the kinds of metric: built in, single, and families. */
+#pragma once
+
+#include "core/syntax/pattern.h"
+#include "model/settings.h"
+
+/* Every run has the first three, so only those can be the primary. The others need a launcher. */
+enum { LEADING_METRICS = 3 };
+extern const struct metric_traits_list built_in_metrics;
+
+/* Of one family. */
+enum { MOST_MEMBERS = 1000 };
+
+/* It has a group `name` beside a value, or several named groups that are values. */
+bool pattern_is_family(const struct pattern *pattern);
+/* One of its steps is a star. [*] stands for the items of a list, which are several matches. */
+bool path_is_family(const char *path);
+/* `values` fill in its placeholders. */
+bool metric_is_family(const struct metric_definition *metric, struct named_text_list values);
+
+/* The MEMBER of a name FAMILY.MEMBER, or NULL. */
+const char *member_of(const char *name, const char *family);

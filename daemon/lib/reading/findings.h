@@ -1,0 +1,50 @@
+/* findings.h - what a run has shown so far, and what could not be read from it. */
+#pragma once
+
+#include "model/spec.h"
+#include "reading/excerpt.h"
+
+enum misreading_kind {
+    MISREAD_METRIC,
+    MISREAD_OUTPUT,  /* a pattern of `expect.output` has no match */
+    MISREAD_ABSENT,  /* one of `expect.absent` has */
+    MISREAD_PRIMARY, /* the family lacks the member that is `primary`, which is its source */
+};
+
+struct misreading {
+    enum misreading_kind kind;
+    const struct metric_definition *metric; /* only of MISREAD_METRIC */
+    const char *source;                     /* the pattern, path or expression, filled in */
+    const char *from;                       /* a metric's, filled in */
+    struct excerpt text;                    /* that a metric was looked for in; may be empty */
+    enum error_kind cause;                  /* ERROR_NOT_FOUND if nothing has matched */
+    const char *message;                    /* starts with the metric's name */
+};
+
+/* Where a value, or a match of `expect`, was found. */
+struct origin {
+    const char *name; /* the sample's, or the pattern of `expect` */
+    const char *line; /* of the match that was taken, or of the first of those that were combined */
+    int64_t matches;
+};
+
+/* Starts as {arena}, in which the lists grow. */
+struct findings {
+    struct arena *arena;
+    bool wants_origins;
+    struct named_number_list metrics, ticks;
+    struct warning_list warnings;
+    LIST_OF(misreadings, struct misreading) misreadings; /* those of optional metrics too */
+    LIST_OF(origins, struct origin) origins;
+    bool streams_read;
+};
+#define findings_set(findings, ...) set_number((findings)->arena, &(findings)->metrics, __VA_ARGS__)
+#define findings_warn(findings, ...)                                                               \
+    add_warning((findings)->arena, &(findings)->warnings, __VA_ARGS__)
+
+/* Whether it fails the run. The absence of an optional metric does not. */
+static inline bool misreading_counts(const struct misreading *misreading)
+{
+    return !(misreading->metric && misreading->metric->optional &&
+             misreading->cause == ERROR_NOT_FOUND);
+}

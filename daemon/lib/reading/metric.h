@@ -1,0 +1,58 @@
+/* metric.h - a metric's samples from its matches: one, or one for each member of a family. */
+#pragma once
+
+#include "campaign/table.h"
+#include "core/definition/placeholder.h"
+#include "reading/quantity.h"
+#include "reading/scan.h"
+
+/* A definition with its placeholders filled in. */
+struct metric {
+    const struct metric_definition *definition;
+    const char *source; /* the pattern, the path or the expression */
+    struct pattern *pattern;
+    const char *from;     /* stdout, stderr or a file; NULL for an expression */
+    const char *wildcard; /* `from` for fnmatch and glob, if it has one */
+    bool is_family;
+    bool comma_separates;
+};
+
+/* The caller destroys the pattern. */
+int metric_compile(const struct metric_definition *definition,
+                   const struct placeholders *placeholders, struct arena *arena,
+                   struct metric *metric, struct error *err);
+bool metric_reads_file(const struct metric *metric);
+
+/* The matches of a metric, or of one member. */
+struct match_tally {
+    int64_t skipped, count;
+    struct printed_number result;
+    double *values;               /* for a median */
+    struct pattern_match pending; /* of `take: last`, which reads only the last in each window */
+    char *fault;                  /* why it has no value */
+    char *line;                   /* that the value is from, if that is asked for */
+};
+TABLE_OF(match_tallies, struct match_tally);
+
+/* One metric's way through one text. Starts as {metric}. */
+struct measurement {
+    const struct metric *metric;
+    bool quotes_lines;
+    struct search search;
+    struct match_tally single;
+    struct match_tallies members; /* in the order in which they were printed */
+    struct text name;             /* of the member at hand */
+    int64_t held;                 /* values, for medians */
+    bool has_failed;              /* as a whole */
+    struct error failure;
+};
+void measurement_free(struct measurement *measurement);
+
+/* Takes in the matches of its pattern in the scan's window. */
+void measurement_scan(struct measurement *measurement, const struct scan *scan);
+/* Takes in the whole text, for a metric with a path. */
+void measurement_parse(struct measurement *measurement, struct excerpt document);
+
+/* A tally's sample. It fails if a match that it depends on is no number. */
+int measurement_sample(const struct measurement *measurement, struct match_tally *tally,
+                       struct printed_number *sample, struct error *err);
