@@ -29,7 +29,7 @@ static void cost_that_no_one_position_shows_is_limited(void **state)
 {
     (void)state;
     assert_int_equal(search("(?:a+)+(\\d)", "aaaaaaaaaaaaaaaaaa!\n", 25000, ""), -1);
-    assert_int_equal(search("x(\\S+) s", "x", 500000, "\n s"), -1);
+    assert_int_equal(search("(\\S+) s\\1?", "x", 500000, "\n s"), -1);
 }
 
 static void plain_patterns_get_through_long_output(void **state)
