@@ -23,8 +23,6 @@ CREATE TABLE identities (
     UNIQUE (campaign_id, id)
 );
 
-ALTER TABLE runs ADD COLUMN identity TEXT; -- NULL for a run of format 1
-
 -- The identity of the runs that count, the last of the runs that no longer do, and the path of the
 -- pin whose change has ended it.
 ALTER TABLE configurations ADD COLUMN identity TEXT;
@@ -47,3 +45,62 @@ INSERT INTO pins
 INSERT INTO pins SELECT id, 0, '', 'moment', 'moment', printf('%.3f', created), 0, NULL FROM campaigns;
 
 DROP INDEX hashes_by_path;
+
+-- `reread` writes a campaign's runs and samples anew, as their next edition, which then takes the
+-- place of the one that counts. `written` is the campaign file before --set and further values.
+ALTER TABLE campaigns ADD COLUMN edition INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE campaigns ADD COLUMN written TEXT; -- JSON; NULL for a campaign of format 1
+
+DROP TRIGGER run_added;
+DROP INDEX runs_by_configuration;
+ALTER TABLE runs RENAME TO earlier_runs;
+ALTER TABLE samples RENAME TO earlier_samples;
+
+CREATE TABLE runs (
+    campaign_id   INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    id            INTEGER NOT NULL, -- from 1 in each campaign
+    configuration INTEGER NOT NULL,
+    job           INTEGER NOT NULL,
+    kind          TEXT NOT NULL,
+    repetition    INTEGER NOT NULL,
+    attempt       INTEGER NOT NULL,
+    outcome       TEXT NOT NULL,
+    started       REAL,
+    stdout_offset INTEGER NOT NULL,
+    stdout_length INTEGER NOT NULL, -- -1 for all the rest
+    stderr_offset INTEGER NOT NULL,
+    stderr_length INTEGER NOT NULL,
+    error         TEXT,
+    details       TEXT, -- JSON
+    identity      TEXT, -- NULL for a run of format 1
+    sound         INTEGER NOT NULL, -- only its exit status or its reading can have failed it
+    files         TEXT, -- JSON: what it wrote to result files
+    edition       INTEGER NOT NULL,
+    PRIMARY KEY (campaign_id, edition, id)
+) WITHOUT ROWID;
+
+-- Those of failed runs too, which enter no figure.
+CREATE TABLE samples (
+    campaign_id INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    edition     INTEGER NOT NULL,
+    run_id      INTEGER NOT NULL,
+    metric      TEXT NOT NULL,
+    value       REAL NOT NULL,
+    tick        REAL NOT NULL, -- the value's resolution; 0 if negligible
+    PRIMARY KEY (campaign_id, edition, run_id, metric)
+) WITHOUT ROWID;
+
+INSERT INTO runs SELECT *, NULL, 0, NULL, 0 FROM earlier_runs;
+INSERT INTO samples (campaign_id, edition, run_id, metric, value, tick)
+    SELECT campaign_id, 0, run_id, metric, value, tick FROM earlier_samples;
+DROP TABLE earlier_runs;
+DROP TABLE earlier_samples;
+
+CREATE INDEX runs_by_configuration
+    ON runs (campaign_id, edition, configuration, kind, outcome, id, repetition, job);
+
+CREATE TRIGGER run_added AFTER INSERT ON runs
+WHEN new.edition = (SELECT edition FROM campaigns WHERE id = new.campaign_id) BEGIN
+    INSERT INTO tallies VALUES (new.kind, new.outcome, 1)
+        ON CONFLICT (subject, state) DO UPDATE SET total = total + 1;
+END;

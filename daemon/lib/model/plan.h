@@ -53,6 +53,13 @@ RECORD(baseline, BASELINE, "The campaign that --against names.");
     F(JSON, spec, REQUIRED, "As it is stored.")
 RECORD(grouped_spec, GROUPED_SPEC);
 
+#define REREAD_ORIGIN(F)                                                                           \
+    F(JSON, definition, REQUIRED)                                                                  \
+    F(JSON, written, OPTIONAL)                                                                     \
+    F(TEXT, directory, REQUIRED, "Where its relative paths start.")                                \
+    F(TEXT, primary, REQUIRED)
+RECORD(reread_origin, REREAD_ORIGIN, "A campaign as it is before a reread.");
+
 /* The answer is a planned_campaign, or a planner_failure, unless the question says otherwise. */
 #define PLANNER_QUESTION(F)                                                                        \
     F(INLINE(submission), submission, REQUIRED, "Its dry_run asks for a dry_run_answer.")          \
@@ -66,6 +73,7 @@ RECORD(grouped_spec, GROUPED_SPEC);
     F(TEXTS, further, OPTIONAL, "More of them, as a user writes them: NAME=VALUE,VALUE.")          \
     F(TEXTS, keys, OPTIONAL, "Of the configurations that exist, which keep these positions.")      \
     F(LIST(grouped_spec), specs, OPTIONAL, "They ask for retaken_pins, with the next two.")        \
+    F(POINTER(reread_origin), reread, OPTIONAL, "With specs, it asks for a planned_reread.")       \
     F(LIST(resource_request), requests, OPTIONAL)                                                  \
     F(MAP(pin), pins, OPTIONAL)
 RECORD(planner_question, PLANNER_QUESTION);
@@ -81,6 +89,7 @@ RECORD(planner_failure, PLANNER_FAILURE);
     F(TEXT, experiment, REQUIRED)                                                                  \
     F(TEXT, scheduler, REQUIRED)                                                                   \
     F(JSON, definition, REQUIRED, "Normalised.")                                                   \
+    F(JSON, written, OPTIONAL, "The same before --set and the like.")                              \
     F(MAP(named_text), files, REQUIRED, "The texts of its templates and job scripts, by path.")    \
     F(TEXT, directory, REQUIRED, "Where its relative paths start.")                                \
     F(TEXTS, tags, OPTIONAL)                                                                       \

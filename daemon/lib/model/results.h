@@ -85,6 +85,7 @@ RECORD(advice, ADVICE, "For a series of four scales or more.");
     F(MAP(metric_traits), metrics, REQUIRED,                                                       \
       "Built in are time, cpu_time and max_rss; and under a launcher, launch_time and "            \
       "load_balance.")                                                                             \
+    F(LIST(reread), rereads, OPTIONAL, "The last ten, oldest first.")                              \
     F(POINTER(past_result), past_result, NULLABLE)
 RECORD(heading, HEADING);
 

@@ -17,6 +17,14 @@ RECORD(extent, EXTENT, "A part of one of a job's logs.", .tuple = true);
     F(TEXT, fault, OPTIONAL, "Why there is no text.")
 RECORD(kept_text, KEPT_TEXT, "What a run wrote to one result file.");
 
+#define KEPT_TEXTS(F) F(LIST(kept_text), list, REQUIRED)
+RECORD(kept_texts, KEPT_TEXTS, .bare = true);
+
+#define RUN_NUMBER(F)                                                                              \
+    F(INT, repetition, REQUIRED)                                                                   \
+    F(INT, attempt, REQUIRED)
+RECORD(run_number, RUN_NUMBER, .tuple = true);
+
 #define RUN_DETAILS(F)                                                                             \
     F(TEXT, command, OPTIONAL)                                                                     \
     F(TEXT, directory, OPTIONAL, "The run's own, unless it was removed.")                          \
@@ -30,6 +38,7 @@ RECORD(kept_text, KEPT_TEXT, "What a run wrote to one result file.");
     F(TEXTS, gpus, OPTIONAL)                                                                       \
     F(INT64, context_switches, OPTIONAL, .unset = -1)                                              \
     F(INT64, page_faults, OPTIONAL, .unset = -1)                                                   \
+    F(POINTER(run_number), ran_as, OPTIONAL, "The daemon's note, once `reread` renumbers it.")     \
     F(NUMBER, profiled_time, OPTIONAL)
 RECORD(run_details, RUN_DETAILS);
 

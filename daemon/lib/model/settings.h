@@ -46,6 +46,22 @@ RECORD(metric_traits, METRIC_TRAITS);
     F(NUMBER, load_balance, NULLABLE, "Their mean over the longest.")
 RECORD(past_result, PAST_RESULT, "A run from another tool's records. It enters no figure.");
 
+#define READING_CHANGE(F)                                                                          \
+    F(TEXT, key, REQUIRED)                                                                         \
+    F(TEXT, was, NULLABLE)                                                                         \
+    F(TEXT, is, NULLABLE)
+RECORD(reading_change, READING_CHANGE, "A key of the definition that a reread has changed.");
+
+#define REREAD(F)                                                                                  \
+    F(NUMBER, at, REQUIRED)                                                                        \
+    F(INT, revision, REQUIRED, "The campaign's from then on.")                                     \
+    F(LIST(reading_change), changes, REQUIRED)                                                     \
+    F(INT, last_job, REQUIRED, "The last that the campaign had had.")                              \
+    F(INT64, runs, REQUIRED, "The timed runs that were read.")                                     \
+    F(INT64, restored, REQUIRED, "Those that had failed, and count now.")                          \
+    F(INT64, dropped, REQUIRED, "Those that had counted, and fail now.")
+RECORD(reread, REREAD, "One time that a campaign's stored output was read again.");
+
 /* The planner fills each of these from the campaign file's key of the same name. */
 #define SETTINGS_KEYS(F)                                                                           \
     F(TEXT, primary, NULLABLE)                                                                     \
@@ -73,6 +89,7 @@ RECORD(past_result, PAST_RESULT, "A run from another tool's records. It enters n
     F(INLINE(goal_terms), goal, OPTIONAL)                                                          \
     F(MAP(metric_traits), metrics, REQUIRED)                                                       \
     F(LIST(resource_request), requests, REQUIRED, "What each group of configurations asks for.")   \
+    F(LIST(reread), rereads, OPTIONAL, "The last ten, oldest first.")                              \
     F(INT64, against, OPTIONAL, "The campaign that its twins come from.")                          \
     F(TEXTS, left_out, OPTIONAL, "The names of that one's configurations that have no twin.")      \
     F(INT64, result_files, OPTIONAL, "How many its specs list, if they do.", .unset = -1)

@@ -114,6 +114,7 @@ RECORD(status_entry, STATUS_ENTRY);
 #define CAMPAIGN_STATUS(F)                                                                         \
     F(INLINE(campaign_summary), summary, REQUIRED)                                                 \
     F(LIST(warning), warnings, REQUIRED)                                                           \
+    F(LIST(reread), rereads, OPTIONAL, "The last ten, oldest first.")                              \
     F(LIST(build_row), builds, REQUIRED)                                                           \
     F(STREAM(status_entry), configurations, REQUIRED)                                              \
     F(LIST(job_reply), jobs, REQUIRED,                                                             \

@@ -34,8 +34,10 @@ struct job_placement_list store_placements(struct store *store, int64_t campaign
         store,
         "SELECT firsts.job, details FROM (SELECT job, min(id) AS earliest"
         "  FROM runs INDEXED BY runs_by_configuration WHERE campaign_id = ?1 AND configuration = ?2"
-        "  AND kind = 'timed' AND outcome = 'ok' AND id > ?3 GROUP BY job) firsts"
-        " CROSS JOIN runs ON campaign_id = ?1 AND id = earliest ORDER BY firsts.job",
+        "  AND kind = 'timed' AND outcome = 'ok' AND id > ?3 AND edition = " CURRENT_EDITION
+        " GROUP BY job) firsts"
+        " CROSS JOIN runs ON campaign_id = ?1 AND id = earliest AND edition = " CURRENT_EDITION
+        " ORDER BY firsts.job",
         ARGUMENTS(INT(campaign), INT(configuration),
                   INT(store_apart_until(store, campaign, configuration))));
     struct job_placement_list placements = {0};

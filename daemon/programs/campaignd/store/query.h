@@ -50,6 +50,9 @@ struct argument {
 #define DUMPED(arena, name, value) TEXT(dump_into(arena, TYPED(name, value)))
 const char *dump_into(struct arena *arena, const struct record *record, const void *value);
 
+/* Every query of runs or samples needs this: see editions.h. The campaign is its first argument. */
+#define CURRENT_EDITION "(SELECT edition FROM campaigns WHERE id = ?1)"
+
 struct query {
     struct store *store;
     sqlite3_stmt *statement;

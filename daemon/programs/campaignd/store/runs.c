@@ -1,6 +1,8 @@
 #include "store/runs.h"
 
+#include "campaign/table.h"
 #include "store/configurations.h"
+#include "store/editions.h"
 #include "store/query.h"
 
 #include <math.h>
@@ -8,28 +10,65 @@
 
 int64_t store_last_run(struct store *store, int64_t campaign)
 {
-    return query_int(store, "SELECT max(id) FROM runs WHERE campaign_id = ?",
-                     ARGUMENTS(INT(campaign)));
+    return query_int(
+        store, "SELECT max(id) FROM runs WHERE campaign_id = ?1 AND edition = " CURRENT_EDITION,
+        ARGUMENTS(INT(campaign)));
+}
+
+static void add_samples(struct store *store, int64_t campaign, int64_t edition,
+                        const struct run *run)
+{
+    AUTO_TABLE TABLE_OF(tick_table, double) ticks = {0};
+    FOR_EACH (tick, run->ticks)
+        *TABLE_PUT(&ticks, tick->name) = fmax(tick->value, 0);
+    FOR_EACH (metric, run->metrics) {
+        const double *tick = TABLE_GET(ticks, metric->name);
+        if (isfinite(metric->value))
+            execute(store, "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?)",
+                    ARGUMENTS(INT(campaign), INT(edition), INT(run->id), TEXT(metric->name),
+                              REAL(metric->value), REAL(tick ? *tick : 0)));
+    }
+}
+
+void store_put_run(struct store *store, int64_t campaign, int64_t edition, const struct run *run)
+{
+    AUTO_FREE char *details = record_dump(run_details, &run->details);
+    AUTO_FREE char *files =
+        run->files.count ? record_dump(kept_texts, &(struct kept_texts){run->files}) : NULL;
+    execute(store,
+            "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, '{}'),"
+            " ?, ?, ?, ?)",
+            ARGUMENTS(INT(campaign), INT(run->id), INT(run->configuration), INT(run->job),
+                      TEXT(run_kind_names[run->kind]), INT(run->repetition), INT(run->attempt),
+                      TEXT(run_outcome_names[run->outcome]), REAL(run->started),
+                      INT(run->stdout_part.offset), INT(run->stdout_part.length),
+                      INT(run->stderr_part.offset), INT(run->stderr_part.length), TEXT(run->error),
+                      TEXT(details), TEXT(run->identity), INT(run->sound), TEXT(files),
+                      INT(edition)));
+    add_samples(store, campaign, edition, run);
 }
 
 void store_add_run(struct store *store, int64_t campaign, struct run *run)
 {
     run->id = store_last_run(store, campaign) + 1;
-    AUTO_FREE char *details = record_dump(run_details, &run->details);
-    execute(
-        store,
-        "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, '{}'), ?)",
-        ARGUMENTS(INT(campaign), INT(run->id), INT(run->configuration), INT(run->job),
-                  TEXT(run_kind_names[run->kind]), INT(run->repetition), INT(run->attempt),
-                  TEXT(run_outcome_names[run->outcome]), REAL(run->started),
-                  INT(run->stdout_part.offset), INT(run->stdout_part.length),
-                  INT(run->stderr_part.offset), INT(run->stderr_part.length), TEXT(run->error),
-                  TEXT(details), TEXT(run->identity)));
-    FOR_EACH (metric, run->metrics)
-        if (isfinite(metric->value))
-            execute(store, "INSERT INTO samples VALUES (?, ?, ?, ?, ?)",
-                    ARGUMENTS(INT(campaign), INT(run->id), TEXT(metric->name), REAL(metric->value),
-                              REAL(fmax(number_named(run->ticks, metric->name), 0))));
+    store_put_run(store, campaign, store_edition(store, campaign), run);
+}
+
+static void load_samples(struct store *store, struct arena *arena, int64_t campaign,
+                         struct run *run)
+{
+    AUTO_QUERY struct query query =
+        query_start(store,
+                    "SELECT metric, value, tick FROM samples"
+                    " WHERE campaign_id = ?1 AND run_id = ?2 AND edition = " CURRENT_EDITION,
+                    ARGUMENTS(INT(campaign), INT(run->id)));
+    while (query_next(&query)) {
+        const char *name = arena_text(arena, lend_text(&query));
+        *APPEND(arena, &run->metrics) = (struct named_number){name, take_real(&query)};
+        double tick = take_real(&query);
+        if (tick > 0)
+            *APPEND(arena, &run->ticks) = (struct named_number){name, tick};
+    }
 }
 
 bool store_run(struct store *store, struct arena *arena, int64_t campaign, int64_t id,
@@ -38,8 +77,8 @@ bool store_run(struct store *store, struct arena *arena, int64_t campaign, int64
     AUTO_QUERY struct query query = query_start(
         store,
         "SELECT configuration, job, kind, repetition, attempt, outcome, started, stdout_offset,"
-        " stdout_length, stderr_offset, stderr_length, error, details, identity"
-        " FROM runs WHERE campaign_id = ? AND id = ?",
+        " stdout_length, stderr_offset, stderr_length, error, details, identity, sound, files"
+        " FROM runs WHERE campaign_id = ?1 AND id = ?2 AND edition = " CURRENT_EDITION,
         ARGUMENTS(INT(campaign), INT(id)));
     if (!query_next(&query))
         return false;
@@ -56,10 +95,11 @@ bool store_run(struct store *store, struct arena *arena, int64_t campaign, int64
     run->error = arena_text(arena, lend_text(&query));
     take_parsed(run_details, &run->details, &query, arena);
     run->identity = arena_text(arena, lend_text(&query));
-    run->metrics =
-        query_records(named_number, arena, store,
-                      "SELECT metric, value FROM samples WHERE campaign_id = ? AND run_id = ?",
-                      ARGUMENTS(INT(campaign), INT(id)));
+    run->sound = take_int(&query);
+    struct kept_texts files;
+    if (take_parsed(kept_texts, &files, &query, arena))
+        run->files = files.list;
+    load_samples(store, arena, campaign, run);
     return true;
 }
 
@@ -69,6 +109,7 @@ int64_t store_next_run(struct store *store, int64_t campaign, const struct run_f
     AUTO_QUERY struct query query = query_start(
         store,
         "SELECT id, configuration FROM runs WHERE campaign_id = ?1 AND id > ?2"
+        " AND edition = " CURRENT_EDITION
         " AND (?3 IS NULL OR kind = ?3) AND (?4 IS NULL OR outcome = ?4) ORDER BY id",
         ARGUMENTS(INT(campaign), INT(after), TEXT(filter->kind), TEXT(filter->outcome)));
     while (query_next(&query)) {
@@ -94,10 +135,11 @@ struct samples store_samples(struct store *store, int64_t campaign, int configur
     AUTO_QUERY struct query query = query_start(
         store,
         "SELECT value, repetition, job, id, tick FROM runs r INDEXED BY runs_by_configuration"
-        " CROSS JOIN samples s ON s.campaign_id = r.campaign_id AND run_id = id AND metric = ?"
-        " WHERE r.campaign_id = ? AND configuration = ? AND kind != 'warm-up' AND outcome = 'ok'"
-        " AND id > ? ORDER BY id",
-        ARGUMENTS(TEXT(metric), INT(campaign), INT(configuration),
+        " CROSS JOIN samples s ON s.campaign_id = r.campaign_id AND s.edition = r.edition"
+        " AND run_id = id AND metric = ?2 WHERE r.campaign_id = ?1 AND configuration = ?3"
+        " AND kind != 'warm-up' AND outcome = 'ok' AND id > ?4 AND r.edition = " CURRENT_EDITION
+        " ORDER BY id",
+        ARGUMENTS(INT(campaign), TEXT(metric), INT(configuration),
                   INT(store_apart_until(store, campaign, configuration))));
     struct samples samples = {0};
     while (query_next(&query)) {
@@ -144,8 +186,9 @@ int store_failures_of_lost_jobs(struct store *store, int64_t campaign, int confi
         store,
         "SELECT job, outcome = 'ok' FROM runs r INDEXED BY runs_by_configuration"
         " CROSS JOIN jobs j ON j.campaign_id = r.campaign_id AND j.id = job AND state = 'failed'"
-        " WHERE r.campaign_id = ? AND configuration = ? AND kind != 'profiled'"
-        " AND outcome != 'interrupted' AND r.id > ? ORDER BY job, r.id DESC",
+        " WHERE r.campaign_id = ?1 AND configuration = ?2 AND kind != 'profiled'"
+        " AND outcome != 'interrupted' AND r.id > ?3 AND edition = " CURRENT_EDITION
+        " ORDER BY job, r.id DESC",
         ARGUMENTS(INT(campaign), INT(configuration),
                   INT(store_apart_until(store, campaign, configuration))));
     int failures = 0;
@@ -163,10 +206,11 @@ struct run_details *store_unplanned_ranks(struct store *store, struct arena *are
 {
     return query_pointer(
         run_details, arena, store,
-        "SELECT details FROM runs WHERE campaign_id = ?1 AND id = ("
-        " SELECT max(id) FROM runs INDEXED BY runs_by_configuration"
+        "SELECT details FROM runs WHERE campaign_id = ?1 AND edition = " CURRENT_EDITION
+        " AND id = (SELECT max(id) FROM runs INDEXED BY runs_by_configuration"
         " WHERE campaign_id = ?1 AND configuration = ?2 AND kind = 'timed'"
-        " AND outcome = 'ok' AND id > ?3) AND instr(details, '\"planned_ranks\":')",
+        " AND outcome = 'ok' AND id > ?3 AND edition = " CURRENT_EDITION
+        ") AND instr(details, '\"planned_ranks\":')",
         ARGUMENTS(INT(campaign), INT(configuration),
                   INT(store_apart_until(store, campaign, configuration))));
 }
@@ -205,8 +249,8 @@ struct exclusion_list store_exclusions(struct store *store, struct arena *arena,
         exclusion, arena, store,
         "SELECT run_id, repetition, reason, at, NULL FROM exclusions e"
         " CROSS JOIN runs r ON r.campaign_id = e.campaign_id AND id = run_id"
-        " WHERE e.campaign_id = ? AND e.configuration = ? AND lifted IS NULL AND run_id > ?"
-        " ORDER BY run_id",
+        " WHERE e.campaign_id = ?1 AND e.configuration = ?2 AND lifted IS NULL AND run_id > ?3"
+        " AND outcome = 'ok' AND edition = " CURRENT_EDITION " ORDER BY run_id",
         ARGUMENTS(INT(campaign), INT(configuration),
                   INT(store_apart_until(store, campaign, configuration))));
 }

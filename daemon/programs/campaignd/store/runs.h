@@ -9,7 +9,9 @@
 
 /* Gives the run its id. */
 void store_add_run(struct store *store, int64_t campaign, struct run *run);
-/* Without its ticks. */
+/* Under the id that it has. */
+void store_put_run(struct store *store, int64_t campaign, int64_t edition, const struct run *run);
+/* With its values, even if it has failed. */
 bool store_run(struct store *store, struct arena *arena, int64_t campaign, int64_t id,
                struct run *run);
 int64_t store_last_run(struct store *store, int64_t campaign);
@@ -26,6 +28,7 @@ int64_t store_next_run(struct store *store, int64_t campaign, const struct run_f
 
 #define AUTO_SAMPLES __attribute__((cleanup(samples_clear)))
 void samples_clear(struct samples *samples);
+/* Of the successful runs alone. */
 struct samples store_samples(struct store *store, int64_t campaign, int configuration,
                              const char *metric);
 /* Leaves out the repetitions up to this one: those that won a race, and so flatter the winner. */
