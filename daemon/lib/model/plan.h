@@ -64,6 +64,7 @@ RECORD(reread_origin, REREAD_ORIGIN, "A campaign as it is before a reread.");
 #define PLANNER_QUESTION(F)                                                                        \
     F(INLINE(submission), submission, REQUIRED, "Its dry_run asks for a dry_run_answer.")          \
     F(BOOL, import, OPTIONAL, "With dry_run, it asks for an import_reply.")                        \
+    F(TEXT, scratch, OPTIONAL, "Where the runs are, if the submission has no directory.")          \
     F(TEXT, campaign_directory, OPTIONAL)                                                          \
     F(TEXT, copies, OPTIONAL, "The directory that holds the copies of pinned files.")              \
     F(MAP(named_text), files, OPTIONAL, "Those of the revision that the definition comes from.")   \
@@ -134,6 +135,7 @@ RECORD(planned_configuration, PLANNED_CONFIGURATION, "The table `configurations`
     F(TEXT, description, NULLABLE)                                                                 \
     F(TEXT, reference, NULLABLE)                                                                   \
     F(RECORD(rule), repetitions, REQUIRED)                                                         \
+    F(TEXT, race_name, OPTIONAL, "With goal.per.")                                                 \
     F(RECORD(rule), afresh, OPTIONAL)                                                              \
     F(POINTER(profile_settings), profile, NULLABLE)                                                \
     F(INT, warmup, REQUIRED)                                                                       \

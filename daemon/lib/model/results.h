@@ -47,6 +47,7 @@ RECORD(scale_point, SCALE_POINT);
     F(LIST(exclusion), excluded, REQUIRED)                                                         \
     F(LIST(warning), warnings, REQUIRED)                                                           \
     F(ENUM(race_standing), race, NULLABLE, "For the goal best.")                                   \
+    F(TEXT, race_name, OPTIONAL, "With goal.per, the terms that name its race, as size=10.")       \
     F(INT, raced, NULLABLE,                                                                        \
       "The rounds that the winner raced. Its metrics leave those out once it has a fresh run.")    \
     F(TEXT, reference, NULLABLE)                                                                   \
@@ -74,6 +75,31 @@ RECORD(prediction, PREDICTION, "The primary metric one doubling ahead.");
     F(POINTER(prediction), estimate, NULLABLE, "Null if larger scales are slower.")
 RECORD(advice, ADVICE, "For a series of four scales or more.");
 
+enum effect_kind { EFFECT_UNKNOWN, EFFECT_UNSEEN, EFFECT_STEADY, EFFECT_MIXED, EFFECT_KIND_COUNT };
+ENUM_NAMES(effect_kind, EFFECT_KIND_COUNT, "unknown", "unseen", "steady", "mixed");
+
+#define PARAMETER_EFFECT(F)                                                                        \
+    F(TEXTS, parameters, REQUIRED, "Several if they change only together.")                        \
+    F(ENUM(effect_kind), kind, REQUIRED,                                                           \
+      "unknown: no two entrants differ in these alone. unseen: the runs show no difference. "      \
+      "steady: they do. mixed: which value is better depends on other parameters.")                \
+    F(TEXT, best, NULLABLE, "Their values, as opt=-O3.")                                           \
+    F(TEXT, worst, NULLABLE)                                                                       \
+    F(RECORD(estimate), ratio, NULLABLE,                                                           \
+      "How many times as good the best is as the worst, all else being equal: on average, or if "  \
+      "mixed, where the difference is clearest.")
+RECORD(parameter_effect, PARAMETER_EFFECT, "What a parameter does to the primary metric.");
+
+#define RACE_RESULT(F)                                                                             \
+    F(TEXT, name, NULLABLE, "With goal.per, as size=10.")                                          \
+    F(INT, ranking, REQUIRED, "That of its configurations.")                                       \
+    F(INT, entrants, REQUIRED)                                                                     \
+    F(TEXT, winner, NULLABLE)                                                                      \
+    F(TEXT, finding, REQUIRED)                                                                     \
+    F(LIST(parameter_effect), effects, REQUIRED, "The largest first.")                             \
+    F(TEXT, effects_finding, NULLABLE, "Those in a sentence.")
+RECORD(race_result, RACE_RESULT);
+
 #define HEADING(F)                                                                                 \
     F(INLINE(campaign_mark), campaign, REQUIRED)                                                   \
     F(NUMBER, confidence, REQUIRED)                                                                \
@@ -94,6 +120,7 @@ RECORD(heading, HEADING);
     F(STREAM(configuration_result), configurations, REQUIRED, "In the order of the definition.")   \
     F(NUMBER, efficiency_target, REQUIRED)                                                         \
     F(LIST(advice), advice, REQUIRED)                                                              \
+    F(LIST(race_result), races, OPTIONAL, "With the goal best.")                                   \
     F(POINTER(comparison_reply), comparison, NULLABLE, "With the goal compare or a baseline.")     \
     F(LIST(warning), warnings, REQUIRED)                                                           \
     F(LIST(slow_node), slow_nodes, REQUIRED)                                                       \

@@ -161,6 +161,7 @@ RECORD(inherited_result, INHERITED_RESULT, .bare = true);
     F(POINTER(stage), stage, OPTIONAL)                                                             \
     F(RECORD(build_source), build, OPTIONAL)                                                       \
     F(POINTER(profile_settings), profile, OPTIONAL)                                                \
+    F(TEXT, race, OPTIONAL, "With goal.per, the terms that name its race.")                        \
     F(RECORD(rule), afresh, OPTIONAL, "In a race, how it is measured again if it wins.")           \
     F(BOOL, baseline, OPTIONAL, "It is a twin of --against.")                                      \
     F(MAP(inherited_result), stored_results, OPTIONAL, "Once its baseline is deleted.")            \

@@ -54,6 +54,7 @@ schemas:
   Configuration: configuration_result
   ScalePoint: scale_point
   Advice: advice
+  Race: race_result
   Heading: heading
   Results: results
   Export: export_reply
