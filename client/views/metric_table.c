@@ -221,17 +221,10 @@ static void add_figures(struct grid *grid, const struct layout *layout, json_obj
     }
 }
 
-/* Series come in the order in which each first appears. */
 static struct grid lay_out(const struct layout *layout, json_object *remarks)
 {
     json_object *configurations = field(layout->results, "configurations");
-    AUTO_JSON json_object *all = json_object_new_object();
-    for (EACH_ITEM(configuration, configurations)) {
-        struct label number = format_number(field_number(configuration, "series"));
-        if (!field(all, number.text))
-            put(all, number.text, json_object_new_array());
-        list_add(field(all, number.text), json_object_get(configuration));
-    }
+    AUTO_JSON json_object *all = rows_in_groups(layout->results);
     struct grid grid = {0};
     json_object_object_foreach (all, number, series) {
         (void)number;

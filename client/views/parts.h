@@ -29,6 +29,13 @@ bool is_compared(json_object *configuration);
 /* The names of those that others are compared with. The caller frees the set. */
 struct text_set references_of(json_object *results);
 
+/* races.c */
+
+void view_races(struct page *page, json_object *results);
+/* A map of lists of the configurations: each race in order of rank, or else each series, in the
+ * order in which it first appears. The caller drops it. */
+json_object *rows_in_groups(json_object *results);
+
 /* advice.c: what results say of the scale to choose, and of the allocations that they came from. */
 void view_advice(struct page *page, json_object *results);
 void view_allocations(struct page *page, json_object *results);

@@ -171,6 +171,7 @@ static void add_analyses(struct page *page, json_object *results)
     add_references(page, results);
     view_allocations(page, results);
     view_advice(page, results);
+    view_races(page, results);
     if (field(results, "comparison")) {
         page_gap(page);
         view_verdicts(page, field(results, "comparison"));

@@ -19,5 +19,5 @@ endforeach()
 add_subdirectory(loop/simulation)
 
 # Nearly all of their time goes into repeating trials, which shows a sanitizer nothing new.
-set_tests_properties(core-spread stats-family stats-offsets stats-race stats-stopping
+set_tests_properties(core-spread stats-effects stats-family stats-offsets stats-race stats-stopping
                      PROPERTIES LABELS trials)

@@ -77,10 +77,14 @@ static void answer_for_storing(struct planner *planner)
 
 static struct planned_runs count_runs(const struct plan *plan)
 {
-    struct rule afresh = plan->configurations.items[0].spec.afresh;
-    struct planned_runs runs = {progress_expected(&(struct progress){0}, afresh),
-                                .max = afresh.runs};
+    struct planned_runs runs = {0};
+    AUTO_TABLE struct text_set races = {0};
     FOR_EACH (configuration, plan->configurations) {
+        const struct spec *spec = &configuration->spec;
+        if (set_add(&races, spec->race ? spec->race : "")) {
+            runs.min += progress_expected(&(struct progress){0}, spec->afresh);
+            runs.max += spec->afresh.runs;
+        }
         runs.min += progress_expected(&(struct progress){0}, configuration->rule);
         runs.max += goal_most_runs(goals[plan->settings.goal.kind], configuration->rule.runs);
         runs.profiled += profiled_runs(&configuration->spec);
@@ -124,6 +128,7 @@ static int answer_for_dry_run(struct planner *planner, struct result_file_list r
             .description = spec->description,
             .reference = reference < 0 ? NULL : plan->configurations.items[reference].spec.name,
             .repetitions = configuration->rule,
+            .race_name = spec->race,
             .afresh = spec->afresh,
             .profile = spec->profile,
             .warmup = spec->warmup,

@@ -139,6 +139,8 @@ static const struct schema goal_keys[] = {
     {"kind", "Compare the variants with the first, or find the best configuration.",
      CHOICES("compare", "best"), .required = true, .example = "compare"},
     {"threshold", "The least difference that counts in a comparison.", .type = SCHEMA_PERCENTAGE},
+    {"per", "Parameters for each of whose values there is a race of its own.", .type = SCHEMA_LIST,
+     .item = &literal, .example = "[size]"},
     {0},
 };
 

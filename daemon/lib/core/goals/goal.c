@@ -1,5 +1,6 @@
 #include "core/goals/goal.h"
 
+#include "campaign/table.h"
 #include "stats/compare.h"
 #include "stats/stopping.h"
 
@@ -55,15 +56,13 @@ static struct next_stage next_look(const struct goal_terms *terms,
 }
 
 /* Those still in the race are those with the most runs. */
-static struct next_stage next_round(const struct goal_terms *terms,
-                                    const struct candidate *candidates, size_t count,
-                                    struct arena *arena)
+static void advance_race(const struct goal_terms *terms, const struct candidate *candidates,
+                         size_t count, struct arena *arena, struct next_stage *stage)
 {
-    struct next_stage stage = {0};
     size_t round = 0;
     for (size_t i = 0; i < count; i++) {
         if (candidates[i].rule.raced)
-            return stage;
+            return;
         round = MAX(round, candidates[i].failed ? 0 : candidates[i].runs.n);
     }
     AUTO_FREE struct racer *racers = xcalloc(count, sizeof *racers);
@@ -75,13 +74,32 @@ static struct next_stage next_round(const struct goal_terms *terms,
         struct stage_rule winner = {candidates[state.leader].afresh,
                                     candidates[state.leader].position};
         winner.rule.raced = (int)round;
-        *APPEND(arena, &stage.rules) = winner;
+        *APPEND(arena, &stage->rules) = winner;
     }
     /* Across jobs each stage waits in the queue, so there are fewer. */
     size_t next = terms->in_job ? round + 1 : MIN(2 * round + 1, (size_t)RACE_LAST_ROUND);
     for (size_t i = 0; i < count && !state.over; i++)
         if (!racers[i].out)
-            ask_for(arena, &stage, &candidates[i], next);
+            ask_for(arena, stage, &candidates[i], next);
+}
+
+LIST_OF(candidate_list, struct candidate);
+TABLE_OF(race_table, struct candidate_list);
+
+static struct next_stage next_round(const struct goal_terms *terms,
+                                    const struct candidate *candidates, size_t count,
+                                    struct arena *arena)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    AUTO_TABLE struct race_table races = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct candidate_list *race =
+            TABLE_PUT(&races, candidates[i].race ? candidates[i].race : "");
+        *APPEND(&scratch, race) = candidates[i];
+    }
+    struct next_stage stage = {0};
+    FOR_EACH_VALUE (race, races)
+        advance_race(terms, race->items, race->count, arena, &stage);
     return stage;
 }
 

@@ -13,7 +13,9 @@ struct candidate {
     bool failed;
     size_t reference; /* a place among the candidates; its own if it has none */
     struct rule rule;
-    struct rule afresh; /* for measuring it, should it win; needed only if the goal `eliminates` */
+    /* These two are needed only if the goal `eliminates`. */
+    const char *race;              /* NULL if there is only one */
+    struct rule afresh;            /* for measuring it, should it win */
     struct named_text_list values; /* of its placeholders; needed only if the goal `adds` */
 };
 
@@ -27,7 +29,7 @@ struct next_stage {
 struct goal {
     int first_runs, most_runs; /* of one configuration, before any that are measured afresh */
     bool sequential;           /* it tests each against its reference, at several looks */
-    bool eliminates;           /* it ranks all together, and measures the winner afresh */
+    bool eliminates;           /* it ranks those of a race, and measures the winner afresh */
     bool adds;                 /* it may have additions, so no agent can pursue it */
     /* Asked once all have finished a stage or failed. An empty stage ends the campaign. */
     struct next_stage (*next)(const struct goal_terms *terms, const struct candidate *candidates,

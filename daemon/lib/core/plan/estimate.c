@@ -20,6 +20,12 @@ static double with_untimed(const struct dry_configuration *entry, double runs)
     return runs + (double)entry->warmup * jobs + (entry->profile ? entry->profile->runs : 0);
 }
 
+/* Of measuring a race's winner afresh, whichever that is. */
+struct afresh_cost {
+    double least, most;
+};
+TABLE_OF(afresh_costs, struct afresh_cost);
+
 void estimate_add(struct arena *arena, struct dry_run *plan, const char *lines,
                   struct precedent_list precedents)
 {
@@ -27,9 +33,7 @@ void estimate_add(struct arena *arena, struct dry_run *plan, const char *lines,
     FOR_EACH (precedent, precedents)
         *TABLE_PUT(&by_key, precedent->key) = *precedent;
     struct cost_estimate cost = {0};
-    /* Of measuring a race's winner afresh, whichever that is. */
-    double least_afresh = INFINITY;
-    double most_afresh = 0;
+    AUTO_TABLE struct afresh_costs races = {0};
     while (*lines && precedents.count) {
         AUTO_ARENA struct arena scratch = {0};
         AUTO_FREE char *line = string_next_line(&lines);
@@ -48,16 +52,21 @@ void estimate_add(struct arena *arena, struct dry_run *plan, const char *lines,
         cost.core_hours += with_untimed(&entry, runs) * each;
         cost.max_core_hours +=
             with_untimed(&entry, goal_most_runs(goals[plan->goal], rule.runs)) * each;
-        least_afresh =
-            fmin(least_afresh, progress_expected(&(struct progress){0}, entry.afresh) * each);
-        most_afresh = fmax(most_afresh, entry.afresh.runs * each);
+        const char *race = entry.race_name ? entry.race_name : "";
+        bool known = TABLE_GET(races, race);
+        struct afresh_cost *afresh = TABLE_PUT(&races, race);
+        afresh->least = fmin(known ? afresh->least : INFINITY,
+                             progress_expected(&(struct progress){0}, entry.afresh) * each);
+        afresh->most = fmax(afresh->most, entry.afresh.runs * each);
         cost.campaign = MAX(cost.campaign, precedent->campaign);
         cost.configurations++;
     }
     if (!cost.configurations)
         return;
-    cost.core_hours += least_afresh;
-    cost.max_core_hours += most_afresh;
+    FOR_EACH_VALUE (afresh, races) {
+        cost.core_hours += afresh->least;
+        cost.max_core_hours += afresh->most;
+    }
     *(plan->estimate = arena_new(arena, struct cost_estimate)) = cost;
     if (cost.core_hours > plan->budget)
         add_warning(arena, &plan->warnings, "small-budget",

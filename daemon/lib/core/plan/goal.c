@@ -14,6 +14,10 @@ int goal_read(struct plan *plan, struct key_scope *campaign, struct error *err)
         return document_fault(
             field(campaign->definition, "goal"), err,
             "goal: a race has no baseline; leave out --against, or add --set goal=");
+    if (document_at(campaign->definition, "goal.per") && !goals[terms->kind]->eliminates)
+        return document_fault(document_at(campaign->definition, "goal.per"), err,
+                              "goal.per: only a race, with kind: best, takes it; variants are "
+                              "compared at each point of the sweep anyway, so leave it out");
     if (!terms->kind && !plan->baseline)
         return 0;
     const char *cause = terms->kind ? "a goal" : "--against";
@@ -62,17 +66,16 @@ int goal_apply(struct plan *plan, const struct key_scope *campaign, struct error
     bool own_bases = goal->sequential && !plan->baseline;
     if (own_bases)
         choose_bases(plan, document_text(document_at(campaign->definition, "scaling.reference")));
+    if (goal->eliminates && races_form(plan, campaign->definition, err) < 0)
+        return -1;
     plan->settings.reference_rule = REFERENCE_PLANNED;
     for (int i = 0; i < (int)plan->configurations.count; i++) {
         struct configuration *member = &plan->configurations.items[i];
-        if (goal->eliminates) {
-            member->spec.afresh = member->rule;
-            member->reference = -1;
+        if (goal->sequential) {
+            member->ranking = member->reference;
+            terms->challengers += member->reference >= 0 && member->reference != i;
         }
-        member->ranking = goal->eliminates ? 0 : member->reference;
         member->rule = goal_first_rule(goal, member->rule, member->reference >= 0);
-        terms->challengers +=
-            goal->eliminates ? i > 0 : member->reference >= 0 && member->reference != i;
     }
     if (!terms->challengers)
         return document_fault(field(campaign->definition, "goal"), err,
@@ -91,10 +94,15 @@ void goal_locate(struct plan *plan)
     if (!terms->challengers || goals[terms->kind]->adds)
         return;
     terms->in_job = true;
+    /* Rivals share a ranking. */
+    AUTO_FREE const struct configuration **rivals =
+        xcalloc(plan->configurations.count, sizeof(void *));
     FOR_EACH (member, plan->configurations) {
-        int rival = goals[terms->kind]->eliminates ? 0 : member->reference;
-        if (rival >= 0 && plan->configurations.items[rival].group != member->group)
-            terms->in_job = false;
+        if (member->ranking < 0)
+            continue;
+        const struct configuration *rival = rivals[member->ranking];
+        terms->in_job = terms->in_job && (!rival || rival->group == member->group);
+        rivals[member->ranking] = member;
     }
     if (!terms->in_job)
         plan_warn(

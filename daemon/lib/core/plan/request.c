@@ -101,18 +101,22 @@ static void widen(struct resource_request *request, const struct resource_reques
     request->one_thread_per_core = request->one_thread_per_core && other->one_thread_per_core;
 }
 
+/* Under a goal, all have to share an allocation; or all of one race. */
+static int pack_of(const struct plan *plan, const struct configuration *member)
+{
+    return member->spec.race ? member->ranking : plan->settings.goal.kind ? 0 : member->series;
+}
+
 /* Gives each member of a series the sizes of its largest, and warns of what that costs. */
 static int pack_series(struct plan *plan, struct error *err)
 {
-    /* Under a goal, all have to share an allocation. */
-    bool as_one = plan->settings.goal.kind;
     AUTO_FREE struct resource_request *largest =
         xcalloc(plan->configurations.count, sizeof *largest);
     FOR_EACH (member, plan->configurations) {
         if (member->request.script)
             return error_set(err, ERROR_INVALID,
                              "a job script is filled in for one size; remove one of the two keys");
-        struct resource_request *shape = &largest[as_one ? 0 : member->series];
+        struct resource_request *shape = &largest[pack_of(plan, member)];
         if (!shape->nodes)
             *shape = member->request;
         widen(shape, &member->request);
@@ -122,7 +126,7 @@ static int pack_series(struct plan *plan, struct error *err)
     FOR_EACH (member, plan->configurations) {
         double time = plan->settings.scaling == SCALING_STRONG ? 1 / member->scale : 1;
         apart += time * cores_held(member, &member->request);
-        widen(&member->request, &largest[as_one ? 0 : member->series]);
+        widen(&member->request, &largest[pack_of(plan, member)]);
         packed += time * cores_held(member, &member->request);
     }
     if (packed > apart)

@@ -33,6 +33,8 @@ int settings_list_metrics(struct plan *plan, struct error *err);
 int series_assign(struct plan *plan, const struct key_scope *campaign, struct error *err);
 /* Each configuration that the baseline has too gets a twin as its reference, with the old spec. */
 int baseline_add(struct plan *plan, struct error *err);
+/* For a goal that eliminates: gives each configuration its race, whose number is its ranking. */
+int races_form(struct plan *plan, json_object *definition, struct error *err);
 /* Replaces the rules, references and rankings with those that the goal needs. */
 int goal_apply(struct plan *plan, const struct key_scope *campaign, struct error *err);
 

@@ -1,6 +1,7 @@
 #include "core/results/finding.h"
 
 #include "campaign/text.h"
+#include "core/results/races.h"
 #include "model/notation.h"
 #include "stats/stopping.h"
 
@@ -19,9 +20,7 @@ void overview_add(struct arena *arena, struct overview *overview,
         .n = figure ? figure->n : 0,
         .median =
             figure ? (struct estimate){figure->median, figure->low, figure->high} : BLANK(estimate),
-        .precision = entry->precision.achieved,
-        .race = entry->race,
-        .afresh = entry->status.runs.ok > entry->raced};
+        .precision = entry->precision.achieved};
     bool failed = entry->status.state == CONFIGURATION_FAILED;
     overview->done += entry->status.state == CONFIGURATION_DONE;
     overview->failed += failed;
@@ -113,45 +112,6 @@ static void tell_ranking(struct text *text, const struct topic *topic)
         text_printf(text, ": %s than %s%s",
                     say_change(topic->arena, ratio.value, true, topic->metric->unit), second,
                     topic->measured > 2 ? ", which comes next" : "");
-}
-
-/* The best of those that have this standing, or NULL. */
-static const struct headline *first_in_race(const struct topic *topic, enum race_standing standing)
-{
-    const struct headline *first = NULL;
-    FOR_EACH (entry, topic->all)
-        if (entry->race == standing && !isnan(entry->median.value) && beats(topic, entry, first))
-            first = entry;
-    return first;
-}
-
-static bool tell_race(struct text *text, const struct topic *topic, size_t racing)
-{
-    size_t all = topic->all.count;
-    const struct headline *leader = first_in_race(topic, RACE_RACING);
-    if (leader) {
-        text_printf(text,
-                    "The race has no winner: %s leads with %s, and %zu of %zu configurations are "
-                    "still in it",
-                    leader->point.name, say_median(topic, leader), racing, all);
-        return true;
-    }
-    const struct headline *winner = first_in_race(topic, RACE_WON);
-    const struct headline *next = first_in_race(topic, RACE_DROPPED);
-    if (!winner || !next)
-        return false;
-    text_printf(text, "Of %zu configurations, %s won the race; %s, its %s is %s", all,
-                winner->point.name, winner->afresh ? "measured afresh" : "by the race's own runs",
-                topic->metric->name, say_median(topic, winner));
-    /* Losers have too few runs for intervals, so their distance is given as a rough one. */
-    struct estimate ratio = estimate_ratio(winner->median, next->median);
-    if (!beats(topic, winner, next) || (ratio.low <= 1 && ratio.high >= 1))
-        text_printf(text, ", but the runs cannot tell it from %s", next->point.name);
-    else if (isfinite(ratio.value))
-        text_printf(text, ", %s%s than %s", isnan(ratio.low) ? "about " : "",
-                    say_change(topic->arena, ratio.value, true, topic->metric->unit),
-                    next->point.name);
-    return true;
 }
 
 static void add_doubt(struct text *text, const struct topic *topic)
@@ -257,12 +217,11 @@ static bool tell_scaling(struct text *text, const struct topic *topic, struct cu
 }
 
 /* Without the full stop. */
-static void tell_answer(struct text *text, const struct topic *topic, struct curves curves,
-                        size_t racing)
+static void tell_answer(struct text *text, const struct topic *topic, struct curves curves)
 {
     if (!topic->second)
         tell_single(text, topic);
-    else if (tell_race(text, topic, racing) || tell_scaling(text, topic, curves))
+    else if (races_tell(text, topic->results->races) || tell_scaling(text, topic, curves))
         return;
     else if (topic->best->ranking && topic->best->ranking == topic->second->ranking &&
              topic->best->ranking == topic->worst->ranking)
@@ -348,7 +307,7 @@ void results_conclude(struct arena *arena, struct results *results, const struct
     } else if (results->comparison) {
         text_append(&text, results->comparison->finding);
     } else {
-        tell_answer(&text, &topic, curves, overview->racing);
+        tell_answer(&text, &topic, curves);
         text_append(&text, ".");
     }
     if (topic.best)

@@ -13,8 +13,6 @@ struct headline {
     int n; /* of the primary metric, as is the median */
     struct estimate median;
     double precision;
-    enum race_standing race;
-    bool afresh; /* it has run since it won */
 };
 LIST_OF(headlines, struct headline);
 LIST_OF(curves, struct headlines);

@@ -130,7 +130,7 @@ static bool play_round(struct rounds *rounds)
 }
 
 static struct candidate candidate_of(struct leases *leases, const struct lease *lease,
-                                     const struct goal *goal)
+                                     const struct goal *goal, struct arena *lasting)
 {
     const struct lease *reference = leases_find(leases, lease->reference);
     AUTO_ARENA struct arena arena = {0};
@@ -142,6 +142,7 @@ static struct candidate candidate_of(struct leases *leases, const struct lease *
         .failed = lease->abandoned || lease->state == PROGRESS_GIVEN_UP,
         .reference = (size_t)((reference ? reference : lease) - leases->items),
         .rule = lease->rule,
+        .race = spec ? arena_text(lasting, spec->race) : NULL,
         .afresh = spec ? spec->afresh : lease->rule,
     };
 }
@@ -159,7 +160,7 @@ static void goal_pursue(struct job *job)
     AUTO_ARENA struct arena arena = {0};
     struct candidate *candidates = arena_zeroed(&arena, leases->count, sizeof *candidates);
     for (size_t i = 0; i < leases->count; i++)
-        candidates[i] = candidate_of(leases, &leases->items[i], goal);
+        candidates[i] = candidate_of(leases, &leases->items[i], goal, &arena);
     struct next_stage next = goal->next(&job->plan.goal, candidates, leases->count, &arena);
     FOR_EACH (raised, next.rules)
         lease_set_rule(leases_find(leases, raised->configuration), raised->rule);

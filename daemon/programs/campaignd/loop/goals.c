@@ -34,8 +34,10 @@ static struct candidate candidate_of(struct store *store, const struct campaign 
         goal->eliminates || goal->adds
             ? store_spec(store, goal->adds ? arena : &passing, campaign->id, row->position)
             : NULL;
-    if (spec)
+    if (spec) {
+        candidate.race = arena_text(arena, spec->race);
         candidate.afresh = spec->afresh;
+    }
     if (spec && goal->adds)
         candidate.values = spec->values;
     return candidate;

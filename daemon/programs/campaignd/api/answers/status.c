@@ -128,12 +128,13 @@ static struct core_hours cost_of(struct store *store, const struct campaign *cam
 static int64_t most_runs(struct store *store, const struct campaign *campaign, struct totals totals)
 {
     enum goal_kind goal = campaign->settings.goal.kind;
-    if (goal == GOAL_NONE || totals.winners || campaign_has_ended(campaign->state))
+    int64_t races = totals.configurations - campaign->settings.goal.challengers;
+    if (goal == GOAL_NONE || totals.winners >= races || campaign_has_ended(campaign->state))
         return totals.max;
     AUTO_ARENA struct arena arena = {0};
     const struct spec *spec = store_spec(store, &arena, campaign->id, 0);
-    int64_t most =
-        totals.configurations * goal_most_runs(goals[goal], 0) + (spec ? spec->afresh.runs : 0);
+    int64_t most = totals.configurations * goal_most_runs(goals[goal], 0) +
+                   races * (spec ? spec->afresh.runs : 0);
     return most > totals.max ? most : totals.max;
 }
 

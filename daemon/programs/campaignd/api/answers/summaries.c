@@ -77,6 +77,7 @@ static struct configuration_result describe(struct request *request, struct aren
     struct configuration_result entry = {
         .name = row->name,
         .key = spec.key,
+        .race_name = spec.race,
         .variant = spec.variant,
         .parameters = spec.parameters,
         .description = spec.description,
@@ -120,16 +121,26 @@ static void drop_samples(struct summaries *summaries, size_t position)
     *reading = (struct reading){.side.median = median};
 }
 
+/* The caller frees them. */
+static int *rounds_of(const struct configuration_rows *rows)
+{
+    int *rounds = xcalloc(rows->count, sizeof *rounds);
+    FOR_EACH (row, *rows)
+        if (row->ranking >= 0 && row->state != PROGRESS_GIVEN_UP &&
+            row->rule.runs > rounds[row->ranking])
+            rounds[row->ranking] = row->rule.runs;
+    FOR_EACH (row, *rows)
+        if (row->ranking >= 0 && row->rule.raced)
+            rounds[row->ranking] = 0;
+    return rounds;
+}
+
 static void relate(struct summaries *summaries, struct request *request)
 {
     const struct configuration_rows *rows = &summaries->primary.rows;
     struct peer *all = summaries->peers = xcalloc(rows->count, sizeof *all);
-    bool won = false;
     for (size_t i = 0; i < rows->count; i++) {
         const struct configuration_row *row = &rows->items[i];
-        won |= row->rule.raced > 0;
-        if (row->state != PROGRESS_GIVEN_UP && row->rule.runs > summaries->round)
-            summaries->round = row->rule.runs;
         all[i] = (struct peer){
             .name = row->name,
             .side = &summaries->primary.items[i].side,
@@ -141,7 +152,7 @@ static void relate(struct summaries *summaries, struct request *request)
         };
     }
     peers_relate(all, rows->count, &request->campaign.settings);
-    summaries->round = won ? 0 : summaries->round;
+    summaries->rounds = rounds_of(rows);
 }
 
 bool summaries_load(struct summaries *summaries, struct request *request, double deadline)
@@ -178,7 +189,7 @@ struct configuration_result summaries_entry(struct summaries *summaries, struct 
     struct configuration_result entry =
         describe(request, arena, row, &summaries->primary.items[position], detailed);
     if (goals[settings->goal.kind]->eliminates)
-        add_race(arena, &entry, row, summaries->round);
+        add_race(arena, &entry, row, summaries->rounds[row->ranking]);
     peer_describe(arena, &entry, self, settings);
     if (summaries->lean) {
         drop_samples(summaries, position);
@@ -191,6 +202,7 @@ void summaries_clear(struct summaries *summaries)
 {
     readings_clear(&summaries->primary);
     free(summaries->peers);
+    free(summaries->rounds);
     *summaries = (struct summaries){0};
 }
 

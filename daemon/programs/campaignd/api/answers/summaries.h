@@ -11,7 +11,7 @@ struct summaries {
     struct readings primary;
     size_t loaded;
     struct peer *peers;
-    int round; /* that a race has reached; 0 without one, or once it is won */
+    int *rounds; /* that each race has reached, by its ranking; 0 once it is won */
 };
 
 #define AUTO_SUMMARIES __attribute__((cleanup(summaries_clear)))

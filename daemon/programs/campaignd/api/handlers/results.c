@@ -8,7 +8,10 @@
 #include "api/answers/verdicts.h"
 #include "core/goals/goal.h"
 #include "core/results/finding.h"
+#include "core/results/races.h"
 #include "loop/slow_nodes.h"
+#include "model/scheduler.h"
+#include "store/runs.h"
 
 #include <math.h>
 #include <microhttpd.h>
@@ -19,8 +22,23 @@ struct results_writer {
     const bool *chosen;
     struct summaries *summaries;
     struct overview overview;
+    struct entrant_list entrants;
     struct results reply;
 };
+
+/* A winner's figures leave out its first runs, so those are read again. */
+static void add_entrant(struct results_writer *self, size_t position,
+                        const struct configuration_result *entry)
+{
+    const struct campaign *campaign = &self->request->campaign;
+    const char *primary = campaign->settings.primary;
+    AUTO_SAMPLES struct samples samples =
+        store_included_samples(self->request->store, campaign->id, (int)position, primary);
+    struct measurements runs = samples_measured(&samples);
+    if (!scheduler_allocates(campaign->scheduler))
+        runs.jobs = NULL;
+    entrants_add(&self->request->arena, &self->entrants, entry, primary, runs, samples.tick);
+}
 
 static bool next_entry(void *context, size_t position, struct arena *arena, void *item)
 {
@@ -30,6 +48,8 @@ static bool next_entry(void *context, size_t position, struct arena *arena, void
     struct configuration_result *entry = item;
     *entry = summaries_entry(self->summaries, self->request, arena, position, self->metric);
     overview_add(&self->request->arena, &self->overview, entry, self->reply.heading.primary);
+    if (entry->race)
+        add_entrant(self, position, entry);
     return true;
 }
 
@@ -37,6 +57,8 @@ static bool next_entry(void *context, size_t position, struct arena *arena, void
 static void conclude(void *context)
 {
     struct results_writer *self = context;
+    self->reply.races = races_describe(&self->request->arena, self->entrants,
+                                       primary_metric(&self->request->campaign.settings));
     results_conclude(&self->request->arena, &self->reply, &self->overview);
 }
 

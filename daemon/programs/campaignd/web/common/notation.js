@@ -85,9 +85,9 @@ const significant = (value) => fixed(value, decimalsFor(Math.abs(value) / 100)).
 const digits = (notation, value) => (value == null ? UNKNOWN
   : fixed(value / scaleOf(notation), notation.decimals) + (notation.exponent ? `e${notation.exponent}` : ''));
 
-/** @type {(column: Notation, value?: number | null) => string} */
-function written(column, value) {
-  const notation = notationIn(column, {value: value ?? 0});
+/** `row` is the value with its interval. @type {(column: Notation, value?: number | null, row?: Estimate) => string} */
+function written(column, value, row = {value: value ?? 0}) {
+  const notation = notationIn(column, row);
   const gap = /^[×%]?$/.test(notation.unit) ? '' : '\u00a0';
   return value == null ? UNKNOWN : digits(notation, value) + gap + notation.unit;
 }

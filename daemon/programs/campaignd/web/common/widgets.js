@@ -81,8 +81,7 @@ const withInterval = (value, ends) => [value, ends && [' ', element('span.interv
 /** @type {(column: Notation, estimate: Estimate | null) => Content} */
 function estimateText(column, estimate) {
   if (estimate?.value == null) return null;
-  const notation = notationIn(column, estimate);
-  return withInterval(written(notation, estimate.value), interval(notation, estimate));
+  return withInterval(written(column, estimate.value, estimate), interval(column, estimate));
 }
 
 /**

@@ -88,6 +88,7 @@ function resultBlocks({status, results, samples, outliers}, {configuration: want
     ...opening,
     block('scaling', choice, () => scalingCharts(study)),
     block('advice', data, () => adviceTable(study)),
+    block('races', data, () => (metric === results.primary ? raceCard(results) : null)),
     block('planned', data, () => results.comparison && comparisonCard(results.comparison)),
     block('metric', [metrics, metric], () =>
       (IS_REPORT ? null : controls(chooser('Metric', 'metric', metrics, metric)))),
@@ -126,6 +127,7 @@ function configurationTable({results, metric, notation, chosen}) {
   const note = `Medians, with ${percent(results.confidence)} intervals. ${sentence(`${results.metrics[metric].better} is better`)}`;
   return card('Configurations', note, table([
     {title: 'Configuration', kind: 'name', cell: ({name, description}) => configurationLink(name, name, description)},
+    {title: 'Race', kind: 'name', cell: (entry) => entry.race_name},
     {title: 'State', cell: (entry) => (entry.race ? badge(entry.race) : entry.state !== 'done' && badge(entry.state))},
     {title: 'Runs', kind: 'number', cell: runs},
     {title: metric, kind: 'number', cell: (entry) => estimateText(notation, median(entry)) ?? UNKNOWN},
@@ -133,5 +135,5 @@ function configurationTable({results, metric, notation, chosen}) {
     {title: 'Rank', kind: 'number', cell: (entry) => metric === results.primary && entry.rank},
     {title: 'Speed-up', kind: 'number', cell: (entry) => relative(entry, 'speedup', speedups)},
     {title: 'Efficiency', kind: 'number', cell: (entry) => relative(entry, 'efficiency', efficiencies)},
-  ], results.configurations, (entry) => entry === chosen && results.configurations.length > 1));
+  ], inOrderOfRaces(results), (entry) => entry === chosen && results.configurations.length > 1));
 }
