@@ -9,6 +9,7 @@ static int export(struct client *client, struct error *err)
     AUTO_TEXT struct text path = campaign_path(client, "export");
     path_add_query(&path, "format", client->json ? "json" : option_text(arguments, "format"));
     path_add_query(&path, "rows", option_given(arguments, "runs") ? "runs" : NULL);
+    path_add_query(&path, "guard", option_given(arguments, "no-guard") ? "false" : NULL);
     path_add_choices(&path, client, "metric", err);
     /* Not through a page, which would change it. Each format has escaped what a terminal obeys. */
     return api_send(&client->api, (struct call){.path = path.data, .sink = stdout}, err);
@@ -23,10 +24,11 @@ const struct command export_command = {
     .examples = "campaignctl export --runs > runs.csv\n"
                 "campaignctl export lj-melt --format markdown\n"
                 "campaignctl export 12 --format yaml > again.yaml\n",
-    .options =
-        OPTIONS({"format", "FORMAT", "csv, which is the default, json, markdown, extrap or yaml"},
-                {"runs", NULL, "a row for each run, instead of each configuration's summaries"},
-                {"metric", "NAME", "only this metric"}),
+    .options = OPTIONS(
+        {"format", "FORMAT", "csv, which is the default, json, markdown, extrap or yaml"},
+        {"runs", NULL, "a row for each run, instead of each configuration's summaries"},
+        {"metric", "NAME", "only this metric"},
+        {"no-guard", NULL, "in CSV, put no ' before text such as -O3, as spreadsheets need"}),
     .run = export,
 };
 

@@ -76,7 +76,7 @@ static void add_words(struct cells *cells, const char *title, struct texts words
 static void write_cells(const struct export_sheet *sheet, struct text *out, struct cells *cells)
 {
     if (sheet->format == EXPORT_CSV)
-        csv_write_row(out, &cells->list);
+        csv_write_row(out, &cells->list, !sheet->unguarded);
     else if (cells->titles)
         markdown_write_header(out, &cells->list);
     else
@@ -85,18 +85,36 @@ static void write_cells(const struct export_sheet *sheet, struct text *out, stru
     arena_free(&cells->arena);
 }
 
-/* The user's names come last, so that it is they that give way to a title that is taken. */
-static void add_named(struct cells *cells, const char *kind, const char *name, const char *text)
+#define PARAMETER_PREFIX "parameter."
+
+/* A metric gives way to a title that is taken, or that may be a parameter's. */
+static void add_metric(struct cells *cells, const char *name, double value)
 {
-    bool taken = cells->titles && strings_contain(&cells->list, name);
-    AUTO_FREE char *title = taken ? xformat("%s.%s", kind, name) : NULL;
-    add_text(cells, title ? title : name, text);
+    bool taken = cells->titles &&
+                 (strings_contain(&cells->list, name) || string_starts(name, PARAMETER_PREFIX));
+    add_number(cells, taken ? arena_format(&cells->arena, "metric.%s", name) : name, value);
 }
 
+/* Under their bare names, where those are free. The titles come first, and find that out. */
 static void add_point(struct cells *cells, const struct points *points, size_t position)
 {
-    FOR_EACH (column, points->columns)
-        add_named(cells, "parameter", column->name, column->values[position]);
+    FOR_EACH (column, points->columns) {
+        if (cells->titles)
+            column->is_shadowed = strings_contain(&cells->list, column->name);
+        if (!column->is_shadowed)
+            add_text(cells, column->name, column->values[position]);
+    }
+}
+
+/* Under the names that they have in every table. The first column is the variant. */
+static void add_parameters(struct cells *cells, const struct points *points, size_t position)
+{
+    FOR_EACH (column, points->columns) {
+        if (!column->is_swept || column == points->columns.items)
+            continue;
+        AUTO_FREE char *title = cells->titles ? xformat(PARAMETER_PREFIX "%s", column->name) : NULL;
+        add_text(cells, title, column->values[position]);
+    }
 }
 
 /* Without a run, the titles. */
@@ -121,8 +139,8 @@ static void write_run(const struct export_sheet *sheet, struct text *out, size_t
     add_point(cells, &sheet->points, position);
     FOR_EACH (metric, sheet->heading.metrics)
         if (wants(sheet, metric->name))
-            add_named(cells, "metric", metric->name,
-                      number_cell(number_named(run->metrics, metric->name)).text);
+            add_metric(cells, metric->name, number_named(run->metrics, metric->name));
+    add_parameters(cells, &sheet->points, position);
     write_cells(sheet, out, cells);
 }
 
@@ -158,6 +176,13 @@ static void summary_cells(const struct export_sheet *sheet, struct cells *cells,
     add_words(cells, "warnings", codes_of(&cells->arena, sheet, entry->warnings));
     add_number(cells, "failed_runs", entry->status.runs.failed);
     add_point(cells, &sheet->points, position);
+    add_parameters(cells, &sheet->points, position);
+    if (sheet->heading.goal != GOAL_BEST)
+        return;
+    /* With dots, which no parameter's name has. */
+    add_text(cells, "race.name", entry->race_name);
+    add_number(cells, "race.rank", entry->rank ? (double)entry->rank : NAN);
+    add_text(cells, "race.standing", race_standing_names[entry->race]);
 }
 
 /* ---- Cells for people ---- */
@@ -207,7 +232,13 @@ static void readable_cells(const struct export_sheet *sheet, struct cells *cells
     add_runs(cells, entry->status, summary.n);
     add_figure(cells, "Median", (struct estimate){summary.median, summary.low, summary.high},
                AS_QUANTITY, metric->unit);
-    if (string_equals(metric->name, sheet->heading.primary)) {
+    if (sheet->heading.goal == GOAL_BEST) {
+        add_number(cells, "Rank", entry->rank ? (double)entry->rank : NAN);
+        add_text(cells, "Race",
+                 arena_format(&cells->arena, "%s%s%s", entry->race_name ? entry->race_name : "",
+                              entry->race_name ? ": " : "",
+                              entry->race ? race_standing_names[entry->race] : ""));
+    } else if (string_equals(metric->name, sheet->heading.primary)) {
         add_figure(cells, "Speed-up", entry->speedup, AS_FACTOR, NULL);
         add_figure(cells, "Efficiency", entry->efficiency, AS_PERCENTAGE, NULL);
     }
@@ -245,13 +276,18 @@ static void write_json(struct text *out, const char *before, char *dump)
 
 /* Extra-P reads only the keys that it knows, and every line must be a sample. So what has no sample
  * can only be named in another's line. */
-static struct texts names_given_up(struct arena *arena, const struct export_sheet *sheet)
+static void name_absent(struct arena *arena, const struct export_sheet *sheet,
+                        struct extrap_sample *line)
 {
-    struct texts names = {.items = arena_new(arena, const char *)};
-    for (size_t i = 0; i < sheet->points.count; i++)
-        if (FIND(sheet->figures[i].figure.warnings, "given-up"))
-            *APPEND(arena, &names) = sheet->figures[i].name;
-    return names;
+    line->given_up.items = arena_new(arena, const char *);
+    line->left_out.items = arena_new(arena, const char *);
+    for (size_t i = 0; i < sheet->points.count; i++) {
+        const struct named_figure *each = &sheet->figures[i];
+        if (FIND(each->figure.warnings, "given-up"))
+            *APPEND(arena, &line->given_up) = each->name;
+        if (each->figure.n && !sheet->in_grid[i])
+            *APPEND(arena, &line->left_out) = each->name;
+    }
 }
 
 static void write_extrap_line(struct export_sheet *sheet, struct text *out, size_t position,
@@ -259,24 +295,18 @@ static void write_extrap_line(struct export_sheet *sheet, struct text *out, size
 {
     struct extrap_sample line = {.metric = sheet->metric,
                                  .value = number_named(run->metrics, sheet->metric)};
-    if (isnan(line.value) || run->excluded || run->kind != RUN_TIMED || run->outcome != RUN_OK)
+    const struct metric_traits *metric = FIND(sheet->heading.metrics, sheet->metric);
+    enum run_kind kind = metric && metric->profiled ? RUN_PROFILED : RUN_TIMED;
+    if (isnan(line.value) || run->excluded || run->kind != kind || run->outcome != RUN_OK ||
+        !sheet->in_grid[position])
         return;
     AUTO_ARENA struct arena arena = {0};
     line.callpath = sheet->heading.campaign.experiment;
-    FOR_EACH (column, sheet->points.columns) {
-        const char *text = column->values[position];
-        double number = 0;
-        if (!column->tells_apart || !text)
-            continue;
-        if (column->is_numeric && parse_real(text, &number))
-            *APPEND(&arena, &line.params) = (struct named_number){column->name, number};
-        else
-            line.callpath = arena_format(&arena, "%s %s=%s", line.callpath, column->name, text);
-    }
+    extrap_place(&arena, &sheet->points, position, &line);
     line.failed_runs = sheet->figures[position].figure.failed;
     line.warnings = codes_of(&arena, sheet, sheet->figures[position].figure.warnings);
     if (!sheet->rows++)
-        line.given_up = names_given_up(&arena, sheet);
+        name_absent(&arena, sheet, &line);
     write_json(out, "", record_dump(extrap_sample, &line));
     text_append_char(out, '\n');
 }

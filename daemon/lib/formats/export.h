@@ -11,6 +11,7 @@ struct point_column {
     bool is_swept;    /* the variant or a parameter, rather than a size that follows from those */
     bool tells_apart; /* see points_choose_axes */
     bool is_numeric;
+    bool is_shadowed; /* a built-in column has its name */
 };
 
 /* The configurations as columns. Starts as {.count = their number}. */
@@ -44,9 +45,18 @@ struct export_sheet {
     struct named_figure *figures; /* by position, where rows are not configurations; or zeros */
     const char *metric;           /* the one that was asked for, or else the primary one */
     bool every_metric;            /* none was asked for */
+    bool unguarded;               /* see csv_write_row */
     struct points points;
-    size_t rows; /* so far, in JSON or for Extra-P */
+    bool *in_grid; /* by position: see extrap_choose_grid */
+    size_t rows;   /* so far, in JSON or for Extra-P */
 };
+
+/* Gives the line a configuration's `params`, and adds to its `callpath`. */
+void extrap_place(struct arena *arena, const struct points *points, size_t position,
+                  struct extrap_sample *line);
+/* Extra-P refuses a file unless each callpath has samples at all the same points. This sets
+ * `in_grid` for such a choice of configurations, and returns the number of their samples. */
+size_t extrap_choose_grid(struct arena *arena, struct export_sheet *sheet);
 
 void export_begin(struct export_sheet *sheet, struct text *out);
 void export_run(struct export_sheet *sheet, struct text *out, size_t position,
@@ -57,8 +67,9 @@ void export_end(const struct export_sheet *sheet, struct text *out);
 /* Each warning as a line of comment. */
 void export_comments(const struct export_sheet *sheet, struct text *out);
 
-/* RFC 4180, with LF. A cell that a spreadsheet would take for a formula gets a ' in front. */
-void csv_write_row(struct text *out, const struct strings *cells);
+/* RFC 4180, with LF. With `guard`, a cell that a spreadsheet would take for a formula gets a ' in
+ * front. */
+void csv_write_row(struct text *out, const struct strings *cells, bool guard);
 
 void markdown_write_text(struct text *out, const char *text);
 void markdown_write_row(struct text *out, const struct strings *cells);

@@ -13,7 +13,7 @@ static bool looks_like_formula(const char *cell)
     return first && strchr("=+-@", first) && !parse_real(cell, &number);
 }
 
-static void csv_write_cell(struct text *out, const char *raw)
+static void csv_write_cell(struct text *out, const char *raw, bool guard)
 {
     AUTO_TEXT struct text visible = {0};
     text_append_visible_block(&visible, raw, strlen(raw));
@@ -21,7 +21,7 @@ static void csv_write_cell(struct text *out, const char *raw)
     /* In some locales a semicolon or a tab ends a cell. */
     const char *quote = strpbrk(cell, "\",;\t\n") ? "\"" : "";
     text_append(out, quote);
-    if (looks_like_formula(cell))
+    if (guard && looks_like_formula(cell))
         text_append_char(out, '\'');
     for (; *cell; cell++) {
         if (*cell == '"')
@@ -31,10 +31,10 @@ static void csv_write_cell(struct text *out, const char *raw)
     text_append(out, quote);
 }
 
-void csv_write_row(struct text *out, const struct strings *cells)
+void csv_write_row(struct text *out, const struct strings *cells, bool guard)
 {
     for (size_t i = 0; i < cells->count; i++) {
-        csv_write_cell(out, cells->items[i]);
+        csv_write_cell(out, cells->items[i], guard);
         text_append_char(out, i + 1 < cells->count ? ',' : '\n');
     }
 }

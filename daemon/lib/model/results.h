@@ -198,7 +198,8 @@ RECORD(export_reply, EXPORT_REPLY);
     F(NUMBER, value, REQUIRED)                                                                     \
     F(INT, failed_runs, REQUIRED)                                                                  \
     F(TEXTS, warnings, REQUIRED)                                                                   \
-    F(TEXTS, given_up, OPTIONAL, "In the first line.")
+    F(TEXTS, given_up, OPTIONAL, "In the first line.")                                             \
+    F(TEXTS, left_out, OPTIONAL, "Likewise: those whose samples would leave a gap in the grid.")
 RECORD(extrap_sample, EXTRAP_SAMPLE);
 
 #define REPORT_ORIGIN(F)                                                                           \

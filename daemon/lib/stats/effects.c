@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For three normal values, in units of their law's deviation: the median of their own deviation,
- * and the variance of their median. */
-static const double USUAL_DEVIATION = 0.8326;
+/* For three normal values, in units of their law's deviation: the upper quartile of their own
+ * deviation, and the variance of their median. */
+static const double USUAL_DEVIATION = 1.1774;
 static const double MEDIAN_VARIANCE = 0.4487;
 _Static_assert(RACE_FIRST_CUT == 3, "these two hold for three runs");
 /* No variance is 0, so that each has an inverse. */
@@ -118,7 +118,8 @@ static struct factor_list join_inseparable(const struct design *design, struct f
 
 /* ---- Contrasts ---- */
 
-/* Three runs often look quieter than they are, so none counts as quieter than is usual. */
+/* Three runs often look quieter than they are, so none counts as quieter than is usual. That goes
+ * by the upper quartile, as with two modes half the trials may have met only one. */
 static void assess(struct design *design, bool higher_is_better)
 {
     design->costs = arena_zeroed(design->arena, design->count, sizeof(double));
@@ -134,7 +135,8 @@ static void assess(struct design *design, bool higher_is_better)
         /* What rounding to a tick adds, which no repetition lessens. */
         design->variances[i] = pow(design->trials[i].tick / exp(summary.median.value), 2) / 12;
     }
-    double usual = fmax(order_median(deviations, design->count) / USUAL_DEVIATION, LEAST_NOISE);
+    AUTO_FREE double *sorted = order_sorted(deviations, design->count);
+    double usual = fmax(order_quantile(sorted, design->count, 0.75) / USUAL_DEVIATION, LEAST_NOISE);
     for (size_t i = 0; i < design->count; i++)
         design->variances[i] += MEDIAN_VARIANCE * pow(fmax(deviations[i], usual), 2);
 }
@@ -271,7 +273,7 @@ static struct effect judge(const struct design *design, const struct factor *fac
     }
     if (pairs == 0)
         return (struct effect){.kind = EFFECT_UNKNOWN, .ratio = {NAN, NAN, NAN}};
-    /* The median of so many deviations is worth about as many degrees of freedom. */
+    /* The quartile of so many deviations is worth about as many degrees of freedom. */
     double degrees = (double)design->count;
     double block_reach = student_reach(alpha / pairs, degrees);
     double reach = student_reach(alpha / fmin(pairs_among(factor->levels.parts), pairs), degrees);

@@ -364,6 +364,9 @@ operations:
       - {name: rows, schema: {type: string, enum: [summaries, runs], default: summaries}}
       - configuration
       - {name: metric, description: Only this one.}
+      - name: guard
+        description: With false, CSV has no ' before text that a spreadsheet would take for a formula.
+        schema: boolean
     responses:
       200:
         application/json: Export

@@ -46,8 +46,8 @@ def test_each_size_has_its_winner_wherever_results_go(local):
     in_order = [entry["name"] for entry in sorted(results["configurations"], key=lambda one: (one["ranking"], one["rank"]))]
     printed = local.ctl("results").stdout
     assert re.findall(r"(?m)^(size=\S+) +\d", printed) == in_order
-    assert ("What moves t for size=10: opt by 17% (best at opt=-O3); ranks with threads by 9.1% (best at ranks=2,threads=1); "
-            "e by 3.0% (best at e=0).") in " ".join(printed.split())
+    assert ("What moves t for size=10: opt by 17% (best at opt=-O3); ranks and threads together by 9.1% "
+            "(best at ranks=2,threads=1); e by 3% (best at e=0).") in " ".join(printed.split())
     table = re.findall(r"(?m)^\| (size=\S+) \|.*", local.ctl("export", "--format", "markdown").stdout)
     assert table == in_order
     rows = [line for line in local.ctl("export", "--metric", "t").stdout.splitlines() if ",won" in line]
@@ -62,7 +62,7 @@ def test_one_race_over_sizes_is_warned_of_and_shows_that_the_best_flag_depends(l
     (race,) = local.complete(definition)["races"]
     assert [(effect["parameters"], effect["kind"]) for effect in race["effects"]] == [
         (["size"], "steady"), (["opt"], "mixed"), (["idle"], "unseen")]
-    assert "opt by as much as 37%, depending on the others; idle makes no difference" in race["effects_finding"]
+    assert "opt by as much as 38%, depending on the others; idle makes no difference" in race["effects_finding"]
 
 
 def test_races_go_by_derived_values_and_variants_and_outlast_failures(local):

@@ -71,6 +71,8 @@ struct peer {
 
 /* It also applies the campaign's `reference_rule` among those that share a planned reference. */
 void peers_relate(struct peer *all, size_t count, const struct settings *settings);
+/* Their positions: ranking by ranking, each from the first rank down. The caller frees them. */
+size_t *peers_by_rank(const struct peer *all, size_t count);
 /* Gives the entry its reference, speed-up, efficiency and rank, and perhaps a warning. */
 void peer_describe(struct arena *arena, struct configuration_result *entry, const struct peer *self,
                    const struct settings *settings);

@@ -92,6 +92,15 @@ void peers_relate(struct peer *all, size_t count, const struct settings *setting
     }
 }
 
+size_t *peers_by_rank(const struct peer *all, size_t count)
+{
+    AUTO_FREE double *keys = xcalloc(count, sizeof *keys);
+    for (size_t i = 0; i < count; i++)
+        keys[i] =
+            all[i].ranking * (double)count + (all[i].rank ? all[i].rank - 1 : (double)count - 0.5);
+    return order_positions(keys, count);
+}
+
 static void warn_of_allocations(struct arena *arena, struct configuration_result *entry,
                                 const char *figure, const struct side *side)
 {

@@ -61,11 +61,13 @@ static void tell_size(struct text *text, double ratio)
 static void tell_effect(struct text *text, const struct parameter_effect *effect)
 {
     FOR_EACH (name, effect->parameters)
-        text_printf(text, "%s%s", name > effect->parameters.items ? " with " : "", *name);
+        text_printf(text, "%s%s", name > effect->parameters.items ? " and " : "", *name);
+    bool several = effect->parameters.count > 1;
+    text_append(text, several ? " together" : "");
     if (effect->kind == EFFECT_UNKNOWN) {
         text_append(text, " cannot be told from the others");
     } else if (effect->kind == EFFECT_UNSEEN) {
-        text_append(text, " makes no difference that the runs can show");
+        text_printf(text, " make%s no difference that the runs can show", several ? "" : "s");
         if (!isfinite(effect->ratio.high))
             return;
         text_append(text, " (at most ");

@@ -31,6 +31,7 @@ struct exporting {
     bool *chosen;
     size_t points_read;
     struct summaries summaries;
+    size_t *order;      /* of the configurations, unless that of the definition */
     int64_t done, last; /* runs, or configurations; runs that come later are left out */
 };
 
@@ -39,6 +40,7 @@ static void exporting_free(void *state)
     struct exporting *self = state;
     summaries_clear(&self->summaries);
     free(self->chosen);
+    free(self->order);
     free(self);
 }
 
@@ -64,9 +66,10 @@ static void send_run(struct request *request, int64_t id)
     export_run(&self->sheet, &request->chunk, (size_t)run.configuration, &row);
 }
 
-static void send_summary(struct request *request, size_t position)
+static void send_summary(struct request *request, size_t place)
 {
     struct exporting *self = request->state;
+    size_t position = self->order ? self->order[place] : place;
     if (self->chosen && !self->chosen[position])
         return;
     AUTO_ARENA struct arena arena = {0};
@@ -149,6 +152,14 @@ static int prepare(struct request *request, struct error *err)
         return error_set(err, ERROR_CONFLICT,
                          "Extra-P needs a parameter that takes several numbers, and this campaign "
                          "has none; use csv or json");
+    /* It takes a file of one line for another format. */
+    if (sheet->format == EXPORT_EXTRAP && extrap_choose_grid(&request->arena, sheet) < 2)
+        return error_set(err, ERROR_CONFLICT,
+                         "Extra-P needs at least two successful runs that gave %.200s, and this "
+                         "campaign lacks them; use csv or json",
+                         sheet->metric);
+    if (sheet->format == EXPORT_MARKDOWN && !sheet->of_runs && sheet->heading.goal == GOAL_BEST)
+        self->order = peers_by_rank(self->summaries.peers, sheet->points.count);
     self->last = sheet->of_runs ? store_last_run(request->store, request->campaign.id)
                                 : (int64_t)sheet->points.count;
     reply_stream(request, media[sheet->format].type, -1, send_rows);
@@ -160,12 +171,14 @@ int get_export(struct request *request, struct error *err)
 {
     const char *format_name = NULL;
     const char *rows = NULL;
+    bool guard = true;
     const char *metric = request_parameter(request, "metric");
     bool every_metric = !metric;
     const char *configuration = request_parameter(request, "configuration");
     if (request_choice(request, "format", format_names, EXPORT_FORMAT_COUNT, &format_name, err) <
             0 ||
         request_choice(request, "rows", row_names, COUNT_OF(row_names), &rows, err) < 0 ||
+        request_flag(request, "guard", &guard, err) < 0 ||
         metric_named(&request->campaign, &metric, err) < 0)
         return -1;
     enum export_format format =
@@ -174,6 +187,8 @@ int get_export(struct request *request, struct error *err)
         return error_set(err, ERROR_INVALID,
                          "yaml is the whole campaign's definition, and has no rows, metric or "
                          "configuration to choose");
+    if (!guard && format != EXPORT_CSV)
+        return error_set(err, ERROR_INVALID, "only csv has a guard against formulas to leave out");
     if (format == EXPORT_EXTRAP && string_equals(rows, "summaries"))
         return error_set(err, ERROR_INVALID, "Extra-P takes runs, and makes its own summaries");
 
@@ -191,6 +206,7 @@ int get_export(struct request *request, struct error *err)
         .figures = arena_zeroed(&request->arena, count, sizeof(struct named_figure)),
         .metric = arena_text(&request->arena, metric),
         .every_metric = every_metric,
+        .unguarded = !guard,
         .points.count = count,
     };
     /* Each handler reads the campaign afresh. */

@@ -199,6 +199,15 @@ int request_choice(struct request *request, const char *name, const char *const 
                      choices.data);
 }
 
+int request_flag(struct request *request, const char *name, bool *value, struct error *err)
+{
+    const char *text = NULL;
+    if (request_choice(request, name, (const char *const[]){"true", "false"}, 2, &text, err) < 0)
+        return -1;
+    *value = text ? string_equals(text, "true") : *value;
+    return 0;
+}
+
 static json_object *parse_body(const struct text *body, struct error *err)
 {
     size_t values = 0;

@@ -130,6 +130,8 @@ int request_integer(struct request *request, const char *name, int64_t least, in
 int request_fraction(struct request *request, const char *name, double *value, struct error *err);
 /* The same for a Unix time, which may be given as a date or an age. */
 int request_moment(struct request *request, const char *name, double *value, struct error *err);
+/* The same for true or false. */
+int request_flag(struct request *request, const char *name, bool *value, struct error *err);
 /* NULL if absent, else one of `names`. */
 int request_choice(struct request *request, const char *name, const char *const *names,
                    size_t count, const char **value, struct error *err);
