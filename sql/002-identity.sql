@@ -104,3 +104,21 @@ WHEN new.edition = (SELECT edition FROM campaigns WHERE id = new.campaign_id) BE
     INSERT INTO tallies VALUES (new.kind, new.outcome, 1)
         ON CONFLICT (subject, state) DO UPDATE SET total = total + 1;
 END;
+
+-- The metrics and expected outputs that some run has had: see daemon/lib/core/decisions/sought.h.
+CREATE TABLE matches (
+    campaign_id INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    sought      TEXT NOT NULL,
+    PRIMARY KEY (campaign_id, sought)
+) WITHOUT ROWID;
+
+-- The others, with each configuration's first sound run that lacked them.
+CREATE TABLE misses (
+    campaign_id   INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    configuration INTEGER NOT NULL,
+    sought        TEXT NOT NULL,
+    run_id        INTEGER NOT NULL,
+    stops         INTEGER NOT NULL, -- it is required, and the user has not gone on since
+    miss          TEXT NOT NULL,    -- JSON: see daemon/lib/model/misses.h
+    UNIQUE (campaign_id, configuration, sought)
+);

@@ -60,6 +60,7 @@ static int wait_for_end(struct client *client, struct error *err)
         return -1;
     client_prints_json(client);
     view_ending(&client->messages, final);
+    view_reason(&client->messages, final);
     if (has_state(final, "failed"))
         add_hint(&client->messages, "For the causes", "status", final);
     return exit_status_for(final);

@@ -79,6 +79,6 @@ const struct command run_command = {
                 {"ranks-per-node", "LIST", "numbers of ranks on each node"},
                 {"repetitions", "N", "a fixed number of runs, instead of as many as are needed"},
                 {"name", "NAME", "the experiment's name"}, OPTION_SET, OPTION_PROFILE,
-                OPTION_AGAINST, OPTION_DRY_RUN),
+                OPTION_AGAINST, OPTION_DRY_RUN, OPTION_SAMPLE),
     .run = run,
 };

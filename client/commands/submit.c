@@ -146,12 +146,13 @@ const struct command submit_command = {
                "A FILE of - is standard input. A file wins over an experiment of the same name.\n"
                "Jobs inherit this shell's environment, umask and stack limit.\n",
     .examples = "campaignctl submit scaling.yaml --dry-run\n"
+                "campaignctl submit scaling.yaml --dry-run --sample log.lammps\n"
                 "campaignctl submit scaling.yaml --wait --set slurm.time=10:00\n"
                 "campaignctl submit lj-melt\n"
                 "campaignctl submit lj-melt --against lj-melt@release --wait\n"
                 "campaignctl submit lj-melt --program build/lmp\n",
-    .options = OPTIONS(OPTION_WAIT, OPTION_DRY_RUN, OPTION_SET, OPTION_PROFILE, OPTION_AGAINST,
-                       OPTIONS_SOURCE),
+    .options = OPTIONS(OPTION_WAIT, OPTION_DRY_RUN, OPTION_SAMPLE, OPTION_SET, OPTION_PROFILE,
+                       OPTION_AGAINST, OPTIONS_SOURCE),
     .run = submit,
 };
 

@@ -2,6 +2,7 @@
  * never makes a second campaign. */
 #include "common/submission.h"
 
+#include "campaign/files.h"
 #include "common/interrupt.h"
 
 #include <stdlib.h>
@@ -11,6 +12,8 @@
 #include <unistd.h>
 
 enum { RETRIES = 2, RETRY_PAUSE_MS = 1000 };
+/* As JSON. A request takes twice that, and has the campaign file and the environment too. */
+enum { LARGEST_SENT_SAMPLE_MIB = 2, LARGEST_SENT_SAMPLE = LARGEST_SENT_SAMPLE_MIB << 20 };
 
 int submission_set_directory(json_object *body, const char *directory, struct error *err)
 {
@@ -51,6 +54,48 @@ void submission_complete(const struct arguments *arguments, json_object *body)
         put_int(body, "stack_limit", stack.rlim_cur > INT64_MAX ? -1 : (int64_t)stack.rlim_cur);
 }
 
+static int read_sample(const char *file, struct text *sample, struct error *err)
+{
+    int outcome = 0;
+    if (!string_equals(file, "-"))
+        outcome = file_read(file, 0, LARGEST_SENT_SAMPLE + 1, sample, err);
+    else if (read_all(STDIN_FILENO, LARGEST_SENT_SAMPLE + 1, sample) < 0)
+        outcome = error_errno(err, "cannot read standard input");
+    err->kind = ERROR_INVALID;
+    return outcome < 0 ? error_prefix(err, "--sample") : 0;
+}
+
+/* A daemon on this machine reads a large one itself. */
+static int add_sample(const struct client *client, json_object *body, struct error *err)
+{
+    const char *file = option_text(&client->arguments, "sample");
+    if (!file)
+        return 0;
+    if (!option_given(&client->arguments, "dry-run"))
+        return error_set(err, ERROR_INVALID, "--sample only tries the metrics; add --dry-run");
+    if (string_equals(file, "-") && string_equals(field_text(body, "file"), "stdin"))
+        return error_set(err, ERROR_INVALID,
+                         "the campaign file and the sample cannot both be standard input");
+    AUTO_TEXT struct text sample = {0};
+    if (read_sample(file, &sample, err) < 0)
+        return -1;
+    AUTO_JSON json_object *sent =
+        json_object_new_string_len(text_string(&sample), (int)sample.length);
+    if (strlen(json_dump(sent)) <= LARGEST_SENT_SAMPLE) {
+        put(body, "sample", json_object_get(sent));
+        return 0;
+    }
+    struct stat status;
+    AUTO_FREE char *path = string_equals(file, "-") ? NULL : realpath(file, NULL);
+    if (client->api.remote || !path || stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+        return error_set(err, ERROR_INVALID,
+                         "--sample: %s is larger than the limit of %d MiB that holds over TCP and "
+                         "for a pipe; try a part of it, as from tail -c 1M",
+                         file, LARGEST_SENT_SAMPLE_MIB);
+    put_text(body, "sample_file", path);
+    return 0;
+}
+
 static json_object *send_with_retries(struct client *client, struct call call, struct error *err)
 {
     json_object *reply = api_call(&client->api, call, err);
@@ -69,6 +114,8 @@ static json_object *send_with_retries(struct client *client, struct call call, s
 
 json_object *submission_send(struct client *client, json_object *body, struct error *err)
 {
+    if (add_sample(client, body, err) < 0)
+        return NULL;
     uint64_t bits[2];
     if (getentropy(bits, sizeof bits) < 0) {
         error_record_errno(err, "cannot make a key for the submission");

@@ -20,6 +20,10 @@
     {                                                                                              \
         "dry-run", NULL, "show the jobs and commands, and submit nothing"                          \
     }
+#define OPTION_SAMPLE                                                                              \
+    {                                                                                              \
+        "sample", "FILE", "with --dry-run, show what each metric reads from this output"           \
+    }
 
 enum submission_ending {
     SUBMIT_AND_RETURN,

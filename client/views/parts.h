@@ -47,6 +47,9 @@ void view_configuration_descriptions(struct page *page, json_object *reply);
 void view_past_result(struct page *page, json_object *reply);
 void view_trimmed(struct page *page, json_object *results, const char *metric);
 
+/* sample.c */
+void view_sample(struct page *page, json_object *plan);
+
 /* comparison.c */
 
 /* Its table and differences alone, for results that hold a comparison. */

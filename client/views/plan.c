@@ -265,6 +265,9 @@ void view_plan(struct page *page, json_object *plan)
         add_command(page, configuration);
     page_gap(page);
     add_estimate(page, plan);
+    view_sample(page, plan);
+    if (field(plan, "sample"))
+        page_gap(page);
     page_line(page, STYLE_FAINT, "This was a dry run: nothing was submitted.");
     if (field(plan, "runnable") && !field_bool(plan, "runnable"))
         page_prose(page, STYLE_BAD,

@@ -34,7 +34,8 @@ char *progress_obstacle(json_object *status)
 {
     struct text why = {0};
     json_object *job = job_in_the_way(field(status, "jobs"));
-    text_append(&why, text_of(status, "reason"));
+    AUTO_FREE char *reason = reason_summary(status);
+    text_append(&why, reason);
     if (has_state(status, "paused")) {
         text_printf(&why, "%sto go on: campaignctl resume %" PRId64, why.length ? "; " : "",
                     field_int(status, "id", 0));
@@ -115,7 +116,7 @@ void view_progress_line(struct page *page, json_object *status)
 void view_ending(struct page *page, json_object *status)
 {
     const char *state = text_of(status, "state");
-    const char *reason = text_of(status, "reason");
+    AUTO_FREE char *reason = reason_summary(status);
     struct label took =
         format_wait(field_number(status, "ended") - field_number(status, "started"));
     AUTO_FREE char *summary = progress_summary(status);

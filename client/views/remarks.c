@@ -1,7 +1,8 @@
 /* remarks.c - warnings and failures, merged so that a sweep of hundreds stays readable. */
 #include "views/parts.h"
 
-enum { NAMES_SHOWN = 4, ALIKE_SHOWN = 4, CAUSES_SHOWN = 5, OUTPUT_LINES_SHOWN = 12 };
+enum { NAMES_SHOWN = 4, ALIKE_SHOWN = 4 };
+enum { CAUSES_SHOWN = 5, OUTPUTS_SHOWN = 3, OUTPUT_LINES_SHOWN = 12 };
 
 void remarks_add(json_object *remarks, const char *message, const char *configuration)
 {
@@ -90,9 +91,32 @@ static const char *last_lines(const char *text, size_t count)
     return text + start;
 }
 
-static void print_failure(struct page *page, json_object *reply, json_object *example,
-                          json_object *names)
+/* Numbers, hexadecimal ones too, are pids, times and addresses, which differ from run to run. */
+static char *kind_of_failure(json_object *configuration)
 {
+    struct text kind = {0};
+    text_printf(&kind, "%s\n", text_of(configuration, "error"));
+    for (const char *at = text_of(configuration, "output"); *at;) {
+        size_t digits = string_starts(at, "0x") ? 2 + strspn(at + 2, "0123456789abcdefABCDEF")
+                                                : strspn(at, "0123456789");
+        text_append_bytes(&kind, digits ? "0" : at, 1);
+        at += digits ? digits : 1;
+    }
+    return text_take(&kind);
+}
+
+static void add_names(json_object *names, json_object *configurations)
+{
+    for (EACH_ITEM(configuration, configurations))
+        put(names, text_of(configuration, "name"), NULL);
+}
+
+/* Of configurations that have the same message and the very same output. */
+static void print_failure(struct page *page, json_object *reply, json_object *same)
+{
+    json_object *example = list_item(same, 0);
+    AUTO_JSON json_object *names = json_object_new_object();
+    add_names(names, same);
     AUTO_FREE char *who = remarks_names(names, list_length(field(reply, "configurations")));
     bool given_up = has_state(example, "failed");
     page_gap(page);
@@ -110,24 +134,62 @@ static void print_failure(struct page *page, json_object *reply, json_object *ex
                   text_of(example, "name"), field_int(reply, "id", 0), run);
 }
 
-/* Prints the first causes among those that were given up, or among the others, each with the
- * first configuration that has it as the example. Returns `count` with all of them added. */
+/* `outputs` leads from each of those that differ only in their numbers to its configurations. */
+static void print_kind(struct page *page, json_object *reply, json_object *outputs)
+{
+    int left = json_object_object_length(outputs) > OUTPUTS_SHOWN ? 1 : OUTPUTS_SHOWN;
+    AUTO_JSON json_object *others = json_object_new_object();
+    json_object_object_foreach (outputs, output, same) {
+        (void)output;
+        if (left-- > 0)
+            print_failure(page, reply, same);
+        else
+            add_names(others, same);
+    }
+    AUTO_FREE char *who = remarks_names(others, 0);
+    if (*who)
+        page_prose(page, STYLE_PLAIN, "  Likewise, with other numbers in the output: %s", who);
+}
+
+/* Prints the first causes among those that were given up, or among the others. Returns `count`
+ * with all of them added. */
 static int print_failures(struct page *page, json_object *reply, bool given_up, int count)
 {
-    AUTO_JSON json_object *causes = json_object_new_object();
-    AUTO_JSON json_object *examples = json_object_new_array();
+    AUTO_JSON json_object *kinds = json_object_new_object();
     for (EACH_ITEM(configuration, field(reply, "configurations"))) {
-        const char *error = field_text(configuration, "error");
-        if (!error || has_state(configuration, "failed") != given_up)
+        if (!field_text(configuration, "error") || has_state(configuration, "failed") != given_up)
             continue;
-        if (!field(causes, error))
-            list_add(examples, json_object_get(configuration));
-        remarks_add(causes, error, text_of(configuration, "name"));
+        AUTO_FREE char *kind = kind_of_failure(configuration);
+        json_object *outputs = ensure_map(kinds, kind);
+        const char *output = text_of(configuration, "output");
+        if (!field(outputs, output))
+            put(outputs, output, json_object_new_array());
+        list_add(field(outputs, output), json_object_get(configuration));
     }
-    for (EACH_ITEM(example, examples))
+    json_object_object_foreach (kinds, kind, outputs) {
+        (void)kind;
         if (count++ < CAUSES_SHOWN)
-            print_failure(page, reply, example, field(causes, text_of(example, "error")));
+            print_kind(page, reply, outputs);
+    }
     return count;
+}
+
+char *reason_summary(json_object *reply)
+{
+    const char *reason = text_of(reply, "reason");
+    return xstrndup(reason, strcspn(reason, "\n"));
+}
+
+void view_reason(struct page *page, json_object *reply)
+{
+    const char *details = strchr(text_of(reply, "reason"), '\n');
+    if (!details)
+        return;
+    AUTO_FREE char *summary = reason_summary(reply);
+    page_gap(page);
+    add_campaign_name(page, reply);
+    page_prose(page, STYLE_BAD, ": %s.", summary);
+    page_block(page, "", details + 1);
 }
 
 void view_failures(struct page *page, json_object *reply)

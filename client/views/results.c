@@ -197,6 +197,7 @@ void view_results(struct page *page, json_object *results, struct results_choice
     view_warnings(page, results);
     add_scope(page, field(results, "configurations"), metric, string_equals(metric, primary));
     add_finding(page, results);
+    view_reason(page, results);
     if (field_int(field(field(choice.status, "progress"), "profiled"), "done", 0))
         add_hint(page, "For where the time goes", "profile", results);
 }

@@ -206,6 +206,7 @@ void view_status(struct page *page, json_object *status, double now, bool in_ful
         add_hint(page, "To list them all", "status --all", status);
     view_failures(page, status);
     view_warnings(page, status);
+    view_reason(page, status);
 }
 
 static size_t lines_on(const struct page *page)

@@ -37,7 +37,7 @@ struct results_choice {
     const char *metric; /* NULL for the primary one */
     bool every_metric;
     bool distributions;
-    json_object *status; /* if not NULL, failures come with their error output */
+    json_object *status; /* if not NULL, failures name their builds */
 };
 
 void view_results(struct page *page, json_object *results, struct results_choice choice);
@@ -79,5 +79,9 @@ void view_experiment(struct page *page, json_object *experiment);
 
 /* The warnings of a status, a plan or results, and those of its configurations. */
 void view_warnings(struct page *page, json_object *reply);
-/* The causes of failures in a status or in results; a status adds the error output. */
+/* The first line of the campaign's reason, in a status or in results. The caller frees it. */
+char *reason_summary(json_object *reply);
+/* All of it, if it has further lines. */
+void view_reason(struct page *page, json_object *reply);
+/* The causes of failures in a status or in results; a status adds the builds that failed. */
 void view_failures(struct page *page, json_object *reply);

@@ -21,6 +21,7 @@ enum { STACK_UNLIMITED = -1, STACK_UNSAID = -2 };
     F(TEXT, runs_directory, NULLABLE)                                                              \
     F(INT, umask, NULLABLE, .unset = -1)                                                           \
     F(INT64, stack_limit, NULLABLE, .unset = STACK_UNSAID)                                         \
+    F(TEXTS, matched, OPTIONAL, "The ids of what some run of the campaign has had.")               \
     F(TEXT, copies, OPTIONAL)                                                                      \
     F(MAP(pin), pins, DEFAULTED)                                                                   \
     F(MAP(pin), baseline_pins, DEFAULTED)                                                          \
@@ -41,6 +42,7 @@ RECORD(earlier_runs, EARLIER_RUNS);
     F(INT, quota, OPTIONAL, "The runs after which it leaves this job.", .unset = INT_MAX)          \
     F(INLINE(earlier_runs), earlier, OPTIONAL)                                                     \
     F(TEXT, identity, OPTIONAL, "The id of the one that its earlier runs had.")                    \
+    F(TEXTS, excused, OPTIONAL, "The ids of what it has missed before, and may miss again.")       \
     F(BOOL, goes_first, DEFAULTED)                                                                 \
     F(BOOL, builds, OPTIONAL, "This job does the spec's build.")
 RECORD(lease_line, LEASE_LINE, "Each further line, which leases one configuration to the job.");
@@ -55,7 +57,8 @@ RECORD(control_rule, CONTROL_RULE);
 
 #define CONTROL(F)                                                                                 \
     F(ENUM(control_action), action, DEFAULTED)                                                     \
-    F(MAP(control_rule), rules, DEFAULTED)
+    F(MAP(control_rule), rules, DEFAULTED)                                                         \
+    F(TEXTS, matched, OPTIONAL)
 RECORD(control, CONTROL);
 
 enum claim_owner { OWNER_AGENT, OWNER_DAEMON, CLAIM_OWNER_COUNT };

@@ -3,6 +3,7 @@
 
 #include "model/goal.h"
 #include "model/identity.h"
+#include "model/misses.h"
 #include "model/run.h"
 
 /* Each is a constant, a name in JSON, a record NAME_event and a member of union journal_event. */
@@ -100,6 +101,8 @@ RECORD(begin_event, BEGIN_EVENT);
     F(INLINE(run), run, REQUIRED)                                                                  \
     F(POSITIVE, elapsed, DEFAULTED, "With its staging, hooks and delay.")                          \
     F(TEXT, output, OPTIONAL, "The end of a failed run's error output.")                           \
+    F(TEXTS, matched, OPTIONAL, "The ids of what it is the first known to have had.")              \
+    F(LIST(miss), missed, OPTIONAL)                                                                \
     F(JSON, profile, OPTIONAL)                                                                     \
     F(JSON, stacks, OPTIONAL)
 RECORD(run_event, RUN_EVENT);
@@ -129,8 +132,18 @@ RECORD(unprofiled_event, UNPROFILED_EVENT);
     F(BOOL, mixed, OPTIONAL, "Its earlier runs may have had the changed file too.")
 RECORD(abandon_event, ABANDON_EVENT);
 
-enum end_reason { END_NONE, END_FINISHED, END_STOPPED, END_TIME, END_SIGNAL, END_ERROR, END_COUNT };
-ENUM_NAMES(end_reason, END_COUNT, NULL, "finished", "stopped", "time", "signal", "error");
+enum end_reason {
+    END_NONE,
+    END_FINISHED,
+    END_STOPPED,
+    END_TIME,
+    END_SIGNAL,
+    END_ERROR,
+    END_UNMATCHED,
+    END_COUNT
+};
+ENUM_NAMES(end_reason, END_COUNT, NULL, "finished", "stopped", "time", "signal", "error",
+           "unmatched");
 
 #define END_EVENT(F)                                                                               \
     EVENT_HEAD(F)                                                                                  \

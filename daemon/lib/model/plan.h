@@ -5,6 +5,7 @@
 
 #include "model/identity.h"
 #include "model/job_files.h"
+#include "model/misses.h"
 #include "model/settings.h"
 
 /* A probe takes these too. */
@@ -26,6 +27,8 @@ RECORD(probe_body, SUBMITTER_TERMS);
       "The absolute path at which relative ones start. Not needed with experiment.")               \
     SUBMITTER_TERMS(F)                                                                             \
     F(BOOL, dry_run, OPTIONAL, "Reply with the plan, and store nothing.")                          \
+    F(BYTES, sample, OPTIONAL, "With dry_run, a program's output to try the metrics on.")          \
+    F(TEXT, sample_file, OPTIONAL, "In its place, the absolute path of a large one.")              \
     F(TEXT, program, OPTIONAL, "Takes the place of each command's first word.")                    \
     F(TEXT, mode, OPTIONAL, "Which experiment of a ONE View file.")                                \
     F(TEXTS, map_paths, OPTIONAL, "Prefixes of paths, as OLD=NEW.")                                \
@@ -179,6 +182,7 @@ RECORD(cost_estimate, COST_ESTIMATE, "From earlier campaigns of the experiment."
     F(BOOL, runnable, REQUIRED,                                                                    \
       "False if warnings with the code missing say what this machine lacks.")                      \
     F(LIST(warning), warnings, REQUIRED)                                                           \
+    F(LIST(sample_reading), sample, OPTIONAL, "One for each set of patterns that variants have.")  \
     F(POINTER(cost_estimate), estimate, NULLABLE)
 RECORD(dry_run, DRY_RUN, "What a submission would run.");
 

@@ -117,6 +117,7 @@ RECORD(heading, HEADING);
 
 #define RESULTS(F)                                                                                 \
     F(INLINE(heading), heading, REQUIRED)                                                          \
+    F(TEXT, reason, NULLABLE, "Why the campaign is paused or failed, as in its status.")           \
     F(STREAM(configuration_result), configurations, REQUIRED, "In the order of the definition.")   \
     F(NUMBER, efficiency_target, REQUIRED)                                                         \
     F(LIST(advice), advice, REQUIRED)                                                              \

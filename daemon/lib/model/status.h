@@ -32,7 +32,8 @@ RECORD(core_hours, CORE_HOURS);
     F(TEXT, experiment, REQUIRED)                                                                  \
     F(INT, revision, REQUIRED)                                                                     \
     F(ENUM(campaign_state), state, REQUIRED)                                                       \
-    F(TEXT, reason, NULLABLE, "Why it is waiting, paused or failed.")                              \
+    F(TEXT, reason, NULLABLE,                                                                      \
+      "Why it is waiting, paused or failed. Any further lines give details.")                      \
     F(TEXT, scheduler, REQUIRED)                                                                   \
     F(TEXTS, tags, REQUIRED)                                                                       \
     F(INT64, generation, REQUIRED, "Grows with each change.")                                      \
@@ -99,15 +100,15 @@ ENUM_NAMES(configuration_state, CONFIGURATION_STATE_COUNT, "waiting", "running",
 #define CONFIGURATION_STATUS(F)                                                                    \
     F(ENUM(configuration_state), state, REQUIRED)                                                  \
     F(RECORD(outcomes), runs, REQUIRED)                                                            \
-    F(TEXT, error, NULLABLE, "The cause of its latest failure.")
+    F(TEXT, error, NULLABLE, "The cause of its latest failure.")                                   \
+    F(TEXT, output, NULLABLE, "The end of that failure's error output.")                           \
+    F(INT64, failed_run, NULLABLE)
 RECORD(configuration_status, CONFIGURATION_STATUS);
 
 #define STATUS_ENTRY(F)                                                                            \
     F(TEXT, name, REQUIRED)                                                                        \
     F(INLINE(configuration_status), status, REQUIRED)                                              \
     F(INT, expected, REQUIRED)                                                                     \
-    F(TEXT, output, NULLABLE, "The end of that failure's error output.")                           \
-    F(INT64, failed_run, NULLABLE)                                                                 \
     F(INT, failed_build, NULLABLE)
 RECORD(status_entry, STATUS_ENTRY);
 

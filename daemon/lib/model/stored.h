@@ -92,5 +92,6 @@ RECORD(job_row, JOB_ROW);
     F(INT, given_up, REQUIRED)                                                                     \
     F(INT, waiting, REQUIRED, "Open, and without a job.")                                          \
     F(INT, starved, REQUIRED, "Ended by the budget.")                                              \
-    F(INT, active_jobs, REQUIRED)
+    F(INT, active_jobs, REQUIRED)                                                                  \
+    F(BOOL, stopped, REQUIRED, "By a pattern that has never matched.")
 RECORD(workload, WORKLOAD, "What a campaign has left to do.");

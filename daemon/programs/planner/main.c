@@ -10,6 +10,7 @@
 #include "core/profile/settings.h"
 #include "formats/yaml.h"
 #include "planner/intake.h"
+#include "planner/sample.h"
 #include "planner/survey.h"
 
 #include <stdlib.h>
@@ -152,6 +153,8 @@ static int answer_for_dry_run(struct planner *planner, struct result_file_list r
                           .jobs = list_jobs(plan),
                           .runnable = !plan->surroundings->obstacles.count,
                           .warnings = *plan->warnings};
+    if (sample_read(plan, &planner->question.submission, &dry.sample, err) < 0)
+        return -1;
     struct dry_run_answer answer = {dry, result_files};
     planner->answer = planner->question.import ? NULL : record_dump(dry_run_answer, &answer);
     return 0;

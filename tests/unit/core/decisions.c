@@ -100,20 +100,32 @@ static void a_campaign_ends_with_its_last_job(void **state)
     assert_int_equal(campaign_job_room(CAMPAIGN_PAUSED, (struct workload){0}, 4), 0);
 }
 
+static void a_pattern_stops_a_campaign_once_its_jobs_have_ended(void **state)
+{
+    (void)state;
+    struct workload workload = {.open = 5, .waiting = 4, .active_jobs = 1, .stopped = true};
+    assert_int_equal(job_stop_for(CAMPAIGN_RUNNING, true, STOP_NONE), STOP_AFTER_RUN);
+    assert_int_equal(campaign_job_room(CAMPAIGN_RUNNING, workload, 4), 0);
+    assert_int_equal(campaign_state_for(CAMPAIGN_RUNNING, workload), CAMPAIGN_RUNNING);
+    workload.active_jobs = 0;
+    assert_int_equal(campaign_state_for(CAMPAIGN_RUNNING, workload), CAMPAIGN_FAILED);
+    assert_int_equal(campaign_state_for(CAMPAIGN_CANCELLED, workload), CAMPAIGN_CANCELLED);
+}
+
 static void commands_move_only_where_they_may(void **state)
 {
     (void)state;
     struct error err;
     enum campaign_state campaign = CAMPAIGN_RUNNING;
     assert_int_equal(campaign_obey(&campaign, COMMAND_PAUSE, &err), 0);
-    assert_int_equal(job_stop_for(campaign, STOP_NONE), STOP_AFTER_RUN);
+    assert_int_equal(job_stop_for(campaign, false, STOP_NONE), STOP_AFTER_RUN);
     assert_int_equal(campaign_obey(&campaign, COMMAND_CANCEL, &err), 0);
     assert_int_equal(campaign_obey(&campaign, COMMAND_RESUME, &err), -1);
     assert_non_null(strstr(err.message, "use retry"));
     assert_int_equal(campaign_obey(&campaign, COMMAND_RETRY, &err), 0);
     assert_int_equal(campaign, CAMPAIGN_QUEUED);
-    assert_int_equal(job_stop_for(campaign, STOP_NOW), STOP_NOW);
-    assert_int_equal(job_stop_for(campaign, STOP_AFTER_RUN), STOP_NONE);
+    assert_int_equal(job_stop_for(campaign, false, STOP_NOW), STOP_NOW);
+    assert_int_equal(job_stop_for(campaign, false, STOP_AFTER_RUN), STOP_NONE);
 }
 
 static void extensions_only_add(void **state)
@@ -157,6 +169,7 @@ int main(void)
         cmocka_unit_test(the_next_look_is_expected),
         cmocka_unit_test(the_end_of_a_job_is_judged),
         cmocka_unit_test(a_campaign_ends_with_its_last_job),
+        cmocka_unit_test(a_pattern_stops_a_campaign_once_its_jobs_have_ended),
         cmocka_unit_test(commands_move_only_where_they_may),
         cmocka_unit_test(extensions_only_add),
         cmocka_unit_test(a_parent_job_is_not_inherited),

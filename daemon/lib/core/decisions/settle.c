@@ -79,8 +79,11 @@ struct settlement job_settlement(const struct job_facts *facts)
         return ended_in_order(facts, finished);
     if (facts->stop == STOP_NOW)
         return settled(JOB_CANCELLED, BLAME_NONE, "the campaign was cancelled");
+    if (facts->end_reason == END_UNMATCHED)
+        return settled(JOB_DONE, BLAME_NONE, "a pattern had never matched");
     if (facts->end_reason == END_STOPPED && !facts->forgotten)
-        return settled(JOB_DONE, BLAME_NONE, "the campaign was paused");
+        return settled(JOB_DONE, BLAME_NONE,
+                       facts->is_paused ? "the campaign was paused" : "the campaign was held up");
     if (facts->withdrawn)
         return settled(JOB_CANCELLED, BLAME_NONE, "it was withdrawn before it started");
     if (facts->cancelled_in_scheduler) {

@@ -10,6 +10,7 @@ enum { DEFAULT_RETRIES = 2 };
 struct job_facts {
     const struct scheduler *scheduler; /* NULL if it has never had the job */
     enum job_stop stop;
+    bool is_paused;             /* its campaign, by now */
     const char *refusal;        /* why the job could not be submitted at all, or NULL */
     bool withdrawn;             /* the daemon chose to claim it, or died while submitting it */
     bool started;               /* an agent claimed it */

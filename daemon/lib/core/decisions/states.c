@@ -59,19 +59,19 @@ int campaign_obey(enum campaign_state *state, enum command command, struct error
     return 0;
 }
 
-enum job_stop job_stop_for(enum campaign_state state, enum job_stop so_far)
+enum job_stop job_stop_for(enum campaign_state state, bool is_stopped, enum job_stop so_far)
 {
     /* A signal cannot be taken back, but a pause that the agent has not seen yet can. */
     if (state == CAMPAIGN_CANCELLED || so_far == STOP_NOW)
         return STOP_NOW;
-    return state == CAMPAIGN_PAUSED ? STOP_AFTER_RUN : STOP_NONE;
+    return state == CAMPAIGN_PAUSED || is_stopped ? STOP_AFTER_RUN : STOP_NONE;
 }
 
 enum campaign_state campaign_state_for(enum campaign_state state, struct workload workload)
 {
-    if (campaign_has_ended(state) || workload.open || workload.active_jobs)
+    if (campaign_has_ended(state) || (workload.open && !workload.stopped) || workload.active_jobs)
         return state;
-    return workload.given_up ? CAMPAIGN_FAILED : CAMPAIGN_DONE;
+    return workload.given_up || workload.stopped ? CAMPAIGN_FAILED : CAMPAIGN_DONE;
 }
 
 void campaign_conclude(struct campaign *campaign, struct workload workload, double now)
@@ -90,6 +90,6 @@ void campaign_conclude(struct campaign *campaign, struct workload workload, doub
 
 int campaign_job_room(enum campaign_state state, struct workload workload, int max_jobs)
 {
-    bool going = state == CAMPAIGN_QUEUED || state == CAMPAIGN_RUNNING;
+    bool going = (state == CAMPAIGN_QUEUED || state == CAMPAIGN_RUNNING) && !workload.stopped;
     return going && workload.active_jobs < max_jobs ? max_jobs - workload.active_jobs : 0;
 }

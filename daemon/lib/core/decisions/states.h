@@ -22,8 +22,8 @@ void campaign_enter(struct campaign *campaign, enum campaign_state state, const 
 /* Applies a user's command to `*state`. Repeating one is harmless. */
 int campaign_obey(enum campaign_state *state, enum command command, struct error *err);
 
-/* What a job is asked once its campaign is in this state. */
-enum job_stop job_stop_for(enum campaign_state state, enum job_stop so_far);
+/* What a job is asked once its campaign is in this state, and perhaps stopped by a pattern. */
+enum job_stop job_stop_for(enum campaign_state state, bool is_stopped, enum job_stop so_far);
 
 /* The state that the work left implies. */
 enum campaign_state campaign_state_for(enum campaign_state state, struct workload workload);

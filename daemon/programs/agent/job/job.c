@@ -54,6 +54,8 @@ enum end_reason job_reason_to_end(struct job *job)
         return END_ERROR;
     if (supervisor_signalled(&job->supervisor, 0))
         return END_SIGNAL;
+    if (job->is_unmatched)
+        return END_UNMATCHED;
     leases_follow_control(&job->leases, false);
     return job->leases.stop ? END_STOPPED : END_NONE;
 }

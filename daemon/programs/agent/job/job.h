@@ -37,6 +37,9 @@ struct job {
     double outage_since; /* when the cluster began to fail every run; else 0 */
     struct error outage;
 
+    struct text_set optional_misses; /* that its journal has told of */
+    bool is_unmatched;               /* a run has lacked what none has had, so it starts no other */
+
     bool failed;         /* it cannot go on */
     const char *trouble; /* what went wrong, for `end` */
 };

@@ -92,6 +92,8 @@ static void add_lease(struct leases *leases, const struct lease_line *line, int6
                             .warmups = spec->warmup,
                             .delay = spec->delay};
     lease->progress.profiles = profiled_runs(spec);
+    FOR_EACH (id, line->excused)
+        *APPEND(leases->arena, &lease->excused) = arena_text(leases->arena, *id);
     leases->in_script |= spec->in_script;
     for (size_t i = 0; (int)i < lease->progress.done; i++)
         add_sample(&lease->samples, i < samples.count ? samples.items[i] : NAN);
@@ -111,6 +113,8 @@ int leases_load(struct leases *leases, const char *directory, struct plan_header
         return error_set(err, ERROR_INVALID, "%s has version %d, but this agent reads %d", path,
                          header->version, JOB_FILES_VERSION);
     leases->own_rules = header->goal.kind != GOAL_NONE;
+    FOR_EACH (id, header->matched)
+        set_add(&leases->matched, *id);
     while (found > 0) {
         AUTO_ARENA struct arena arena = {0};
         struct lease_line line;
@@ -169,6 +173,8 @@ void leases_follow_control(struct leases *leases, bool now)
         record_parse(control, &control, contents.data, &arena, &err) < 0)
         return;
     leases->stop = control.action == CONTROL_STOP;
+    FOR_EACH (id, control.matched)
+        set_add(&leases->matched, *id);
     FOR_EACH (entry, control.rules) {
         struct lease *lease = leases_find(leases, (int)strtol(entry->position, NULL, 10));
         if (lease && !leases->own_rules)

@@ -3,6 +3,7 @@
  * the max_rss of every process that it starts. */
 #pragma once
 
+#include "campaign/table.h"
 #include "core/decisions/progress.h"
 #include "model/job_files.h"
 #include "model/run.h"
@@ -23,7 +24,9 @@ struct lease {
     enum progress_state state;
     bool abandoned;
     bool goes_first;
-    int build; /* the id of one that this job has yet to do for it, or 0 */
+    struct texts excused;
+    bool has_matched_all; /* some run has had each thing that it seeks */
+    int build;            /* the id of one that this job has yet to do for it, or 0 */
     int warmups, warmups_done;
     double delay;
 
@@ -44,6 +47,8 @@ struct leases {
     size_t count;
     bool in_script;              /* the user's job script has started us */
     const char *first_directory; /* where it did */
+
+    struct text_set matched; /* see core/decisions/sought.h */
 
     const char *control_path;
     char *control;       /* as last read */

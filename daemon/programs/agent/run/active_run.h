@@ -39,6 +39,11 @@ struct active_run {
  * on the monotonic clock. Returns ENDED_DEADLINE if the job's time ran out meanwhile. */
 enum ending_kind run_perform(struct job *job, struct lease *lease, double since);
 
+/* ---- misses.c ---- */
+
+/* Adds to the finished run's line in the journal, and may end the job. */
+void misses_note(struct active_run *run, struct run_event *event);
+
 /* ---- prepare.c ---- */
 
 /* Runs its `setup`, checks what it needs, and journals `prepared` or `abandon`. If the setup is

@@ -103,9 +103,13 @@ static void record_end(struct active_run *run, double elapsed)
     record->stdout_part = (struct extent){run->output.offset, run->output.length};
     record->stderr_part = (struct extent){run->errors.offset, run->errors.length};
     record->identity = identity_of_run(run->lease->watch, run->recipe->spec, ok, &job->journal);
-    journal_write(&job->journal, run, .run = *record, .elapsed = elapsed,
-                  .output = run->failure_output, .profile = ok ? run->profile : NULL,
-                  .stacks = ok ? run->stacks : NULL);
+    union journal_event event = {.run = {.run = *record,
+                                         .elapsed = elapsed,
+                                         .output = run->failure_output,
+                                         .profile = ok ? run->profile : NULL,
+                                         .stacks = ok ? run->stacks : NULL}};
+    misses_note(run, &event.run);
+    journal_append(&job->journal, run_event_record, &event);
     lease_record(run->lease, record, elapsed, run->recipe->spec->primary);
 }
 

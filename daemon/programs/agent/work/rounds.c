@@ -55,6 +55,10 @@ static void draw_order(struct rounds *rounds)
     for (size_t i = 0, front = 0; !rounds->turns && i < rounds->count; i++)
         if (rounds->order[i]->goes_first)
             swap(rounds->order, front++, i);
+    /* If the pattern is still wrong, one that is excused would spend a run and stop nothing. */
+    for (size_t i = 0, front = 0; !rounds->turns && i < rounds->count; i++)
+        if (!rounds->order[i]->excused.count)
+            swap(rounds->order, front++, i);
 }
 
 /* Warm-ups are of no use unless the timed run after them fits too. */

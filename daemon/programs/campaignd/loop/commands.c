@@ -7,6 +7,7 @@
 #include "loop/updates.h"
 #include "store/builds.h"
 #include "store/jobs.h"
+#include "store/misses.h"
 #include "store/pins.h"
 
 #include <math.h>
@@ -18,8 +19,11 @@ static void add_details(struct store *store, int64_t id, const struct planned_ca
     store_add_builds(store, id, plan->builds);
     store_add_pins(store, (struct pin_set){.campaign = id}, plan->pins);
     store_add_pins(store, (struct pin_set){.campaign = id, .baseline = true}, plan->baseline_pins);
-    if (plan->settings.against)
+    if (plan->settings.against) {
         store_inherit_installed(store, id, plan->settings.against);
+        /* A program that lacks what its baseline printed is due a verdict, not a stop. */
+        store_inherit_matches(store, id, plan->settings.against);
+    }
     FOR_EACH (warning, plan->warnings)
         store_add_warning(store, id, WHOLE_CAMPAIGN, warning->code, warning->message);
 }
@@ -83,7 +87,9 @@ static int retry(struct store *store, const struct campaign *campaign, const str
         return error_set(err, ERROR_CONFLICT,
                          "its jobs still measure the earlier files; pause it, or wait for its end");
     bool any = is_quiet && identities_renew(store, campaign, order->retaken, order->accept_changes);
-    any = any || campaign->state == CAMPAIGN_CANCELLED ||
+    struct workload workload = store_workload(store, campaign->id);
+    any = any || campaign->state == CAMPAIGN_CANCELLED || workload.stopped ||
+          (campaign->state == CAMPAIGN_FAILED && workload.open) ||
           (campaign->state == CAMPAIGN_FAILED && goals[campaign->settings.goal.kind]->adds) ||
           (order->accept_changes && campaign->state == CAMPAIGN_PAUSED);
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
@@ -219,6 +225,8 @@ static int apply(struct store *store, struct campaign *campaign, const struct or
         (order->growth && grow(store, campaign, order->growth, now, err) < 0) ||
         (order->command == COMMAND_EXTEND && extend(store, campaign, order, err) < 0))
         return error_prefix(err, "campaign %lld", (long long)campaign->id);
+    if (order->command == COMMAND_RETRY || order->command == COMMAND_EXTEND)
+        store_lift_stop(store, campaign->id);
     campaign_enter(campaign, state, NULL, now);
     tell_jobs(store, campaign);
     store_save_campaign(store, campaign);

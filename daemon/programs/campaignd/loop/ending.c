@@ -31,6 +31,7 @@ void ending_record(const struct engine *engine, struct campaign *campaign, struc
     struct store *store = engine->store;
     ingest_unfinished_run(store, campaign, job);
     facts.stop = job->stop;
+    facts.is_paused = campaign->state == CAMPAIGN_PAUSED;
     facts.end_reason = job->end ? job->end->reason : END_NONE;
     facts.end_error = job->end ? job->end->error : NULL;
     facts.cut_a_run = job->suspect >= 0;

@@ -3,6 +3,7 @@
 #include "campaign/units.h"
 #include "loop/driver.h"
 #include "loop/goals.h"
+#include "loop/misses.h"
 #include "store/configurations.h"
 
 #include <math.h>
@@ -31,7 +32,7 @@ static int plan_jobs(struct engine *engine, const struct campaign *campaign,
         max_jobs = !engine_occupant(engine, campaign->scheduler);
     int room = campaign_job_room(campaign->state, *workload, max_jobs);
     /* One that also has to wait for room keeps its place in line. */
-    if (room || campaign->state >= CAMPAIGN_PAUSED)
+    if (room || campaign->state >= CAMPAIGN_PAUSED || workload->stopped)
         locks_stop_waiting(&engine->locks, campaign->id);
     if (room && workload->waiting)
         locks_load(&engine->locks, store, campaign);
@@ -61,7 +62,8 @@ static int advance(struct engine *engine, int64_t id, struct error *err)
         return engine->platform->commit(store, err);
     struct workload workload = store_workload(store, id);
     bool between_stages = campaign.settings.goal.kind && !campaign_has_ended(campaign.state) &&
-                          !workload.open && !workload.active_jobs && !workload.starved;
+                          !workload.open && !workload.active_jobs && !workload.starved &&
+                          !workload.stopped;
     if (between_stages && goals_open_next_stage(engine, &campaign))
         workload = store_workload(store, id);
     if (goals_are_growing(engine, id))
@@ -70,6 +72,8 @@ static int advance(struct engine *engine, int64_t id, struct error *err)
     int last_job = store_last_job(store, id);
     int planned = plan_jobs(engine, &campaign, &workload);
     campaign_conclude(&campaign, workload, engine->platform->now());
+    if (workload.stopped && campaign.state != before)
+        campaign.reason = arena_keep(&campaign.arena, misses_explain(store, &campaign, true));
     if (planned || campaign.state != before)
         store_save_campaign(store, &campaign);
     if (engine->platform->commit(store, err) < 0) {

@@ -1,6 +1,7 @@
 #include "loop/ingest.h"
 
 #include "loop/identities.h"
+#include "loop/misses.h"
 #include "loop/updates.h"
 #include "store/builds.h"
 #include "store/profiles.h"
@@ -14,6 +15,7 @@ struct ingest {
     struct campaign *campaign;
     struct job_row *job;
     struct arena *arena; /* for one event */
+    bool *concerns_jobs;
 };
 
 static void warn_of_damage(const struct ingest *ingest)
@@ -139,6 +141,8 @@ static void on_run(const struct ingest *ingest, struct run_event event)
     if (row.state == PROGRESS_OPEN && (row.progress.done >= row.expected || row.progress.failures))
         judge_configuration(ingest->store, ingest->campaign, &row);
     save_configuration(ingest->store, job->campaign, &row);
+    if (misses_note(ingest->store, ingest->campaign, job, &event))
+        *ingest->concerns_jobs = true;
     job->suspect = run->outcome == RUN_INTERRUPTED ? row.position : -1;
     job->ok_runs += run->outcome == RUN_OK && run->kind != RUN_WARM_UP;
     job->begin = NULL;
@@ -233,17 +237,19 @@ static void ingest_event(const struct ingest *ingest, union journal_event *event
     }
 }
 
-void ingest_events(struct store *store, struct campaign *campaign, struct job_row *job,
+bool ingest_events(struct store *store, struct campaign *campaign, struct job_row *job,
                    struct journal_events events)
 {
+    bool concerns_jobs = false;
     FOR_EACH (event, events) {
         AUTO_ARENA struct arena arena = {0};
-        struct ingest ingest = {store, campaign, job, &arena};
+        struct ingest ingest = {store, campaign, job, &arena, &concerns_jobs};
         if (!job->start && event->head.event != JOURNAL_START &&
             event->head.event != JOURNAL_DAMAGED)
             assume_start(&ingest, event->head.at);
         ingest_event(&ingest, event);
     }
+    return concerns_jobs;
 }
 
 void ingest_unfinished_run(struct store *store, struct campaign *campaign, struct job_row *job)
@@ -261,6 +267,7 @@ void ingest_unfinished_run(struct store *store, struct campaign *campaign, struc
                       .stderr_part = {begin->stderr_offset, -1},
                       .error = "its job ended in the middle of it",
                       .details = BLANK(run_details)};
-    on_run(&(struct ingest){store, campaign, job, &job->arena}, (struct run_event){.run = run});
+    on_run(&(struct ingest){store, campaign, job, &job->arena, &(bool){false}},
+           (struct run_event){.run = run});
     job->begin = NULL;
 }

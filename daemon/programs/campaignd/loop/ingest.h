@@ -5,8 +5,9 @@
 #include "store/campaigns.h"
 #include "store/jobs.h"
 
-/* The job then points into the events. */
-void ingest_events(struct store *store, struct campaign *campaign, struct job_row *job,
+/* The job then points into the events. Returns whether the control files of the campaign's jobs are
+ * out of date now. */
+bool ingest_events(struct store *store, struct campaign *campaign, struct job_row *job,
                    struct journal_events events);
 
 /* Records the run that the job had begun as interrupted, since its end will never be told. */

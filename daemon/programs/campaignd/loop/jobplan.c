@@ -6,6 +6,7 @@
 #include "loop/goals.h"
 #include "store/builds.h"
 #include "store/configurations.h"
+#include "store/misses.h"
 #include "store/pins.h"
 #include "store/runs.h"
 
@@ -47,6 +48,7 @@ static char *header_text(const struct engine *engine, const struct campaign *cam
         .runs_directory = arena_keep(&arena, path_join(campaign->directory, "runs")),
         .umask = inheritance->umask,
         .stack_limit = inheritance->stack_limit,
+        .matched = store_matches(store, &arena, campaign->id),
         .copies = arena_keep(&arena, path_join(engine->work_directory, COPIES)),
         .pins = store_pins(store, (struct pin_set){job->campaign, false, &job->request}, &arena),
         .baseline_pins =
@@ -80,6 +82,7 @@ static void append_lease(struct text *plan, struct store *store, const struct ca
                      : INT_MAX,
         .earlier = {row->progress, .tick = NAN},
         .identity = row->identity,
+        .excused = store_missed_by(store, &arena, campaign->id, row->position),
         .goes_first = row->goes_first,
         .builds = row->build && store_build(store, &arena, campaign->id, row->build, &build) &&
                   build.state < BUILD_DONE,
@@ -114,8 +117,10 @@ char *job_control_text(struct store *store, const struct job_row *job, enum cont
 {
     struct control control = {.action = action};
     AUTO_CONFIGURATIONS struct configuration_rows rows = {0};
-    if (action == CONTROL_RUN)
+    if (action == CONTROL_RUN) {
         rows = store_leased_configurations(store, job->campaign, job->id);
+        control.matched = store_matches(store, &rows.arena, job->campaign);
+    }
     FOR_EACH (row, rows) {
         const char *position = arena_format(&rows.arena, "%d", row->position);
         *APPEND(&rows.arena, &control.rules) = (struct control_rule){position, rule_for_agent(row)};

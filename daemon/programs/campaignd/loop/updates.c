@@ -2,6 +2,7 @@
 
 #include "campaign/text.h"
 #include "store/jobs.h"
+#include "store/misses.h"
 #include "store/runs.h"
 
 #include <math.h>
@@ -94,11 +95,12 @@ void give_up_configuration(struct store *store, int64_t campaign, struct configu
 
 void tell_jobs(struct store *store, struct campaign *campaign)
 {
+    bool is_stopped = store_is_stopped(store, campaign->id);
     for (int id = 0; (id = store_next_active_job(store, campaign->id, id));) {
         AUTO_JOB struct job_row job = {0};
         if (!store_job(store, campaign->id, id, &job))
             continue;
-        job.stop = job_stop_for(campaign->state, job.stop);
+        job.stop = job_stop_for(campaign->state, is_stopped, job.stop);
         store_save_job(store, &job);
         if (job.state == JOB_RUNNING && job.stop == STOP_NONE && campaign->state == CAMPAIGN_QUEUED)
             campaign_enter(campaign, CAMPAIGN_RUNNING, NULL, NAN);

@@ -27,6 +27,7 @@ struct visit {
     int64_t offset; /* just past them */
     struct text log;
     struct error error;
+    bool concerns_jobs; /* what it has stored does */
 };
 
 /* ---- Beside the loop ---- */
@@ -127,8 +128,7 @@ static struct job_effects report(const struct visit *visit, enum job_event_kind 
 
 /* Returns whether there was anything new. Most visits find nothing, and leave the campaign unread.
  */
-static bool record_progress(const struct visit *visit, struct campaign *campaign,
-                            struct job_row *job)
+static bool record_progress(struct visit *visit, struct campaign *campaign, struct job_row *job)
 {
     struct store *store = visit->driver->engine->store;
     const struct job_life *life = &visit->driver->life;
@@ -143,12 +143,12 @@ static bool record_progress(const struct visit *visit, struct campaign *campaign
     }
     if (has_recovered || (!visit->findings.failed && !job->start))
         job->reason = *life->status.reason && !job->start ? life->status.reason : NULL;
-    ingest_events(store, campaign, job, visit->events);
+    visit->concerns_jobs = ingest_events(store, campaign, job, visit->events);
     job->journal_offset = visit->offset;
     return true;
 }
 
-static bool record(const struct visit *visit, struct campaign *campaign, struct job_row *job)
+static bool record(struct visit *visit, struct campaign *campaign, struct job_row *job)
 {
     struct driver *driver = visit->driver;
     struct store *store = driver->engine->store;
@@ -190,6 +190,7 @@ static void looked(void *data)
 {
     struct visit *visit = data;
     struct driver *driver = visit->driver;
+    struct engine *engine = driver->engine;
     driver_leave_lane(driver);
     AUTO_CAMPAIGN struct campaign campaign = {0};
     AUTO_JOB struct job_row job = {0};
@@ -198,9 +199,11 @@ static void looked(void *data)
         ending_finish(driver, &campaign, &job);
     } else if (committed) {
         report(visit, EVENT_COMMIT, &job);
-        if (finished_a_build(visit))
-            engine_advance(driver->engine, driver->campaign);
+        if (finished_a_build(visit) || visit->concerns_jobs)
+            engine_advance(engine, driver->campaign);
     }
+    if (committed && visit->concerns_jobs)
+        drivers_disturb(engine, &campaign);
     visit_free(visit);
 }
 

@@ -193,7 +193,8 @@ struct workload store_workload(struct store *store, int64_t campaign)
     query_record(workload, &workload, NULL, store,
                  "SELECT count(*), sum(" NEEDS_RUNS "), sum(standing = 'given-up'), sum(" NEEDS_RUNS
                  " AND job = 0), sum(starved),"
-                 " (SELECT count(*) FROM jobs WHERE campaign_id = ?1 AND ended IS NULL)"
+                 " (SELECT count(*) FROM jobs WHERE campaign_id = ?1 AND ended IS NULL),"
+                 " EXISTS (SELECT 1 FROM misses WHERE campaign_id = ?1 AND stops)"
                  " FROM configurations WHERE campaign_id = ?1",
                  ARGUMENTS(INT(campaign)));
     return workload;

@@ -3,6 +3,7 @@
 #include "campaign/clock.h"
 #include "core/goals/goal.h"
 #include "loop/engine.h"
+#include "loop/misses.h"
 #include "store/builds.h"
 #include "store/jobs.h"
 #include "store/profiles.h"
@@ -162,6 +163,8 @@ struct campaign_summary campaign_summary(struct request *request, struct arena *
                               ? arena_keep(arena, trouble_describe(request->engine, campaign->id))
                               : NULL;
     if (going && !waiting)
+        waiting = arena_keep(arena, misses_explain(request->store, campaign, false));
+    if (going && !waiting)
         waiting = waiting_reason(request, arena, campaign);
     if (going && !waiting)
         waiting = arena_keep(arena, locks_describe_wait(&request->engine->locks, campaign->id));
@@ -201,8 +204,11 @@ static enum configuration_state state_of(struct request *request,
 struct configuration_status configuration_status(struct request *request,
                                                  const struct configuration_row *row)
 {
-    return (struct configuration_status){
-        state_of(request, row), {row->progress.done, row->failed_runs}, row->error};
+    return (struct configuration_status){state_of(request, row),
+                                         {row->progress.done, row->failed_runs},
+                                         row->error,
+                                         row->error_output,
+                                         row->failed_run};
 }
 
 struct warning_list lasting_warnings(struct request *request, struct arena *arena,
@@ -237,8 +243,6 @@ static bool fill_entry(void *context, size_t index, struct arena *arena, void *e
         .name = row->name,
         .status = configuration_status(entries->request, row),
         .expected = row->expected,
-        .output = row->error_output,
-        .failed_run = row->failed_run,
         .failed_build = unbuilt ? row->build : 0,
     };
     return true;

@@ -78,6 +78,7 @@ static int reply_results(struct request *request, struct error *err)
     struct results_writer writer = {request, metric, chosen, .summaries = &summaries};
     writer.reply =
         (struct results){.heading = summaries_heading(campaign),
+                         .reason = campaign->reason,
                          .configurations = {summaries.loaded, next_entry, &writer, conclude},
                          .efficiency_target = efficiency,
                          .warnings = lasting_warnings(request, &request->arena, WHOLE_CAMPAIGN),

@@ -121,6 +121,18 @@ static int settle_directory(struct submission *submission, struct error *err)
     return 0;
 }
 
+static int check_sample(const struct submission *submission, bool import, struct error *err)
+{
+    const char *file = submission->sample_file;
+    if ((submission->sample.data || file) && (import || !submission->dry_run))
+        return error_set(err, ERROR_INVALID,
+                         "only a dry run reads a sample; submit it with dry_run");
+    if (file && (submission->sample.data || *file != '/'))
+        return error_set(err, ERROR_INVALID,
+                         "sample_file must be an absolute path, and stands in place of sample");
+    return 0;
+}
+
 int submit(struct request *request, const struct submission *submission, bool import,
            struct error *err)
 {
@@ -129,6 +141,8 @@ int submit(struct request *request, const struct submission *submission, bool im
     if (!!submission->source.data + !!submission->definition + !!submission->experiment != 1)
         return error_set(err, ERROR_INVALID,
                          "a submission needs exactly one of source, definition and experiment");
+    if (check_sample(submission, import, err) < 0)
+        return -1;
     struct planning *planning = request->state = planning_create(request->engine, &request->arena);
     struct planner_question *question = &planning->question;
     bool dry_run = import || submission->dry_run;

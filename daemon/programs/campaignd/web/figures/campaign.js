@@ -46,7 +46,29 @@ function campaignSummary(status) {
     ['Took', status.ended && status.started && waitTime(status.ended - status.started)],
     ['Expected start', jobs.filter((job) => job.state === 'pending' && job.expected_start)
       .map((job) => moment(job.expected_start)).sort()[0]],
-  ]), status.reason && notice(status.state === 'failed' ? 'error' : 'info', sentence(status.reason)));
+  ]), status.reason && reasonNotice(status));
+}
+
+/** Its further lines hold output and commands. @type {(status: Reply) => HTMLElement} */
+function reasonNotice({state, reason}) {
+  const [summary, ...details] = reason.split('\n');
+  return notice(state === 'failed' ? 'error' : 'info', sentence(summary), details.length > 0 && listing(details.join('\n')));
+}
+
+/** @type {(entries: Reply[]) => string} */
+const someNames = (entries) => `${entries[0].name}${entries.length > 1 ? ` and ${entries.length - 1} more` : ''}`;
+
+/** Of failures whose outputs differ in their numbers at most. @type {(alike: Reply[]) => Content} */
+function failuresOfOneKind(alike) {
+  const SHOWN = 3;
+  /** @type {Reply[][]} */
+  const outputs = [...grouped(alike, ({output}) => output).values()];
+  const others = outputs.length > SHOWN ? outputs.splice(1).flat() : [];
+  return outputs.map((same) => element('div.failure', null,
+    element('p', null, element('b', null, someNames(same)), ': ', same[0].error,
+      same[0].failed_run && [' (', runLink(same[0].failed_run), ')']),
+    same[0].output && listing(same[0].output),
+    others.length > 0 && element('p', null, faint(`Likewise, with other numbers in the output: ${someNames(others)}`))));
 }
 
 /** @type {(status: Reply) => HTMLElement | null} */
@@ -54,10 +76,8 @@ function failureList(status) {
   /** @type {Reply[]} */
   const failed = status.configurations.filter((/** @type {Reply} */ entry) => entry.error);
   return failed.length ? card('Failures', null, element('div.scroll', null,
-    [...grouped(failed, ({error}) => error)].map(([error, same]) => element('div.failure', null,
-      element('p', null, element('b', null, same[0].name, same.length > 1 && ` and ${same.length - 1} more`),
-        ': ', error, same[0].failed_run && [' (', runLink(same[0].failed_run), ')']),
-      same[0].output && listing(same[0].output))))) : null;
+    [...grouped(failed, ({error, output}) => `${error}\n${(output ?? '').replace(/0x[0-9a-fA-F]*|[0-9]+/g, '0')}`).values()]
+      .map(failuresOfOneKind))) : null;
 }
 
 /**

@@ -41,7 +41,7 @@ async function listView({search, state, experiment, since, cursor}) {
       chooser('Submitted', 'since', [['', 'at any time'], ['1d', 'within a day'], ['7d', 'within a week'], ['30d', 'within 30 days']], since, fresh))),
     block('campaigns', [reply, location.hash], () => (!reply.campaigns.length ? empty() : element('section.card.whole', null, table([
       {title: 'Campaign', kind: 'name', cell: (status) => [campaignLink(status), tagList(status.tags),
-        status.reason && element('div.note', null, sentence(status.reason))]},
+        status.reason && element('div.note', null, sentence(status.reason.split('\n')[0]))]},
       {title: 'State', cell: (status) => badge(status.state)},
       {title: 'Progress', cell: progressOf},
       {title: 'Core-hours', kind: 'number', cell: costOf},

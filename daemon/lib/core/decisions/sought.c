@@ -1,0 +1,38 @@
+#include "core/decisions/sought.h"
+
+#include "core/definition/metric.h"
+
+#include <inttypes.h>
+
+/* FNV-1a. */
+static const char *id_of(const char *text, struct arena *arena)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    for (const char *at = text; *at; at++)
+        hash = (hash ^ (unsigned char)*at) * 0x100000001b3;
+    return arena_format(arena, "%016" PRIx64, hash);
+}
+
+struct sought_list sought_by(const struct spec *spec, struct arena *arena)
+{
+    struct sought_list all = {0};
+    for (size_t i = 0; i < spec->metrics.count; i++) {
+        const struct metric_definition *metric = &spec->metrics.items[i];
+        AUTO_FREE char *definition = record_dump(metric_definition, metric);
+        *APPEND(arena, &all) =
+            (struct sought){id_of(definition, arena), SOUGHT_METRIC, .metric = metric};
+    }
+    for (size_t i = 0; i < spec->expect.output.count; i++)
+        *APPEND(arena, &all) = (struct sought){id_of(spec->expect.output.items[i], arena),
+                                               SOUGHT_OUTPUT, .position = i};
+    if (!FIND(spec->metrics, spec->primary) && !FIND(built_in_metrics, spec->primary))
+        *APPEND(arena, &all) =
+            (struct sought){id_of(arena_format(arena, "primary\n%s", spec->primary), arena),
+                            .kind = SOUGHT_PRIMARY};
+    return all;
+}
+
+bool sought_is_optional(const struct sought *sought)
+{
+    return sought->metric && sought->metric->optional;
+}

@@ -1,0 +1,176 @@
+#include "reading/nearest.h"
+
+#include "reading/resemblance.h"
+
+#include <ctype.h>
+
+/* A longer line counts as several, so that the part that matters can be quoted. */
+enum { LONGEST_LINE = 200, BUFFER_BYTES = 16 * 1024 };
+
+struct line {
+    char text[LONGEST_LINE], folded[LONGEST_LINE];
+    size_t length, folded_length;
+    int score;
+    bool has_number;
+};
+
+struct shortlist {
+    const struct phrases *phrases;
+    struct line best[NEAREST_LINES];
+    size_t count;
+};
+
+/* Returns their number. */
+static size_t ends_of(struct excerpt text, struct excerpt ends[2])
+{
+    ends[0] = text;
+    if (text.length <= 2 * (int64_t)NEAREST_END_BYTES)
+        return text.fd >= 0;
+    ends[0].length = NEAREST_END_BYTES;
+    ends[1] = ends[0];
+    ends[1].offset += text.length - NEAREST_END_BYTES;
+    return 2;
+}
+
+/* Of equals the later wins, since programs print their results last. */
+static bool outranks(const struct line *later, const struct line *earlier)
+{
+    if (later->score != earlier->score)
+        return later->score > earlier->score;
+    if (later->has_number != earlier->has_number)
+        return later->has_number;
+    return !later->score || later->folded_length <= earlier->folded_length;
+}
+
+static bool read_alike(const struct line *a, const struct line *b)
+{
+    return a->folded_length == b->folded_length &&
+           memcmp(a->folded, b->folded, a->folded_length) == 0;
+}
+
+static void consider(struct shortlist *list, struct line *line)
+{
+    while (line->length && isspace((unsigned char)line->text[line->length - 1]))
+        line->length--;
+    if (!line->length)
+        return;
+    line->folded_length = resemblance_fold(line->text, line->length, line->folded);
+    line->score = resemblance(list->phrases, line->folded, line->folded_length);
+    /* It takes the place of one that differs only in its numbers, or else of the last. */
+    size_t place = 0;
+    while (place < list->count && !read_alike(line, &list->best[place]))
+        place++;
+    if (place == NEAREST_LINES)
+        place--;
+    if (place == list->count)
+        list->count++;
+    else if (!outranks(line, &list->best[place]))
+        return;
+    for (; place && outranks(line, &list->best[place - 1]); place--)
+        list->best[place] = list->best[place - 1];
+    list->best[place] = *line;
+}
+
+static void consider_all(struct shortlist *list, struct excerpt part)
+{
+    struct plain_text text = {.excerpt = part};
+    struct line line = {0};
+    char bytes[BUFFER_BYTES];
+    for (ssize_t count = 0; (count = plain_text_read(&text, bytes, sizeof bytes, IGNORED)) > 0;) {
+        for (const char *at = bytes; at < bytes + count; at++) {
+            bool ends = *at == '\n' || *at == '\r';
+            if (ends || line.length == LONGEST_LINE) {
+                consider(list, &line);
+                line.length = 0;
+                line.has_number = false;
+            }
+            if (!ends)
+                line.text[line.length++] = *at;
+            line.has_number |= *at >= '0' && *at <= '9';
+        }
+    }
+    consider(list, &line);
+}
+
+static struct shortlist shortlist_of(const struct phrases *phrases, struct excerpt text)
+{
+    struct shortlist list = {.phrases = phrases};
+    struct excerpt ends[2];
+    for (size_t i = 0, count = ends_of(text, ends); i < count; i++)
+        consider_all(&list, ends[i]);
+    return list;
+}
+
+/* Those far behind the best would only distract from it. */
+static struct texts quote(const struct shortlist *list, struct arena *arena)
+{
+    struct texts lines = {0};
+    for (size_t i = 0; i < list->count && 2 * list->best[i].score >= list->best[0].score; i++) {
+        struct text line = {0};
+        text_append_utf8(&line, list->best[i].text, list->best[i].length);
+        *APPEND(arena, &lines) = arena_keep(arena, text_take(&line));
+    }
+    return lines;
+}
+
+/* The line of the first match, or NULL. The caller frees it. */
+static char *find_match(const char *source, struct excerpt text)
+{
+    struct pattern *pattern = pattern_compile(source, IGNORED);
+    struct excerpt ends[2];
+    char *line = NULL;
+    int found = 0;
+    for (size_t i = 0, count = ends_of(text, ends); pattern && i < count; i++) {
+        AUTO_SCAN struct scan scan = {.text = {ends[i]}};
+        struct search search = {.pattern = pattern};
+        struct pattern_match match;
+        while (!found && scan_advance(&scan, IGNORED) > 0)
+            if ((found = scan_match(&scan, &search, &match, IGNORED)) > 0)
+                line = scan_quote(&scan, match.text);
+    }
+    pattern_destroy(pattern);
+    return line;
+}
+
+static bool is_same(struct excerpt a, struct excerpt b)
+{
+    return a.fd == b.fd && a.offset == b.offset && a.length == b.length;
+}
+
+struct clues nearest_lines(const struct misreading *misreading, const struct run_evidence *evidence,
+                           struct arena *arena)
+{
+    const struct metric_definition *metric = misreading->metric;
+    if (metric ? metric->expression != NULL : misreading->kind != MISREAD_OUTPUT)
+        return (struct clues){0};
+    const struct {
+        const char *name;
+        struct excerpt text;
+    } sources[] = {{misreading->from, misreading->text},
+                   {"stdout", evidence->output},
+                   {"stderr", evidence->errors}};
+    bool is_absent = misreading->cause == ERROR_NOT_FOUND;
+    AUTO_FREE struct phrases *phrases = xcalloc(1, sizeof *phrases);
+    phrases_of_pattern(phrases, misreading->source);
+    struct clues clues = {0};
+    int best = -1;
+    for (size_t i = 0; i < (is_absent ? COUNT_OF(sources) : 1); i++) {
+        if (i && is_same(sources[i].text, misreading->text))
+            continue;
+        char *match =
+            i && metric && metric->pattern ? find_match(misreading->source, sources[i].text) : NULL;
+        if (match) {
+            clues = (struct clues){sources[i].name, .matches = true};
+            *APPEND(arena, &clues.lines) = arena_keep(arena, match);
+            break;
+        }
+        struct shortlist list = shortlist_of(phrases, sources[i].text);
+        /* Streams that are nothing like it say nothing about a file. */
+        bool is_stray = i && metric && misreading->text.fd < 0 && !list.best[0].score;
+        if (list.count && list.best[0].score > best && !is_stray) {
+            best = list.best[0].score;
+            clues = (struct clues){sources[i].name, .lines = quote(&list, arena)};
+        }
+    }
+    return clues;
+}
