@@ -14,6 +14,7 @@ enum { JOB_FILES_VERSION = 1 };
 #define JOB_JOURNAL "journal.jsonl"
 #define JOB_STDOUT "stdout.log"
 #define JOB_STDERR "stderr.log"
+#define JOB_FILES "files.log"
 #define JOB_LOG "job.log"
 
 /* Below the work directory: the copies of what campaigns measure, each named after its hash. */

@@ -28,6 +28,7 @@ RECORD(profiler_choice, PROFILER_CHOICE, "A tool that was found to work.");
     F(TEXT, program, OPTIONAL, "The file that the command starts with.")                           \
     F(TEXTS, launcher, REQUIRED)                                                                   \
     F(TEXTS, command, REQUIRED)                                                                    \
+    F(INTEGERS, statuses, OPTIONAL, "Those of `expect.status`.")                                   \
     F(MAP(named_text), before, OPTIONAL, "When each match of `artifacts` last changed.")
 RECORD(profiling, PROFILING, "One profiled run, as one of its processes sees it.");
 

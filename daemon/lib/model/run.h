@@ -9,9 +9,13 @@
     F(INT64, length, REQUIRED, "-1 is all the rest.")
 RECORD(extent, EXTENT, "A part of one of a job's logs.", .tuple = true);
 
+/* For `unsure`: any number of them. */
+enum { UNSURE_ANYWHERE = -1 };
+
 #define KEPT_TEXT(F)                                                                               \
     F(TEXT, name, REQUIRED, "As a metric's `from` has it, or its wildcard gives it.")              \
     F(RECORD(extent), part, DEFAULTED, "Of the job's log of result files.")                        \
+    F(INT64, unsure, OPTIONAL, "The bytes at its start that may be an earlier run's.")             \
     F(BOOL, late, OPTIONAL, "`after_each` wrote it.")                                              \
     F(BOOL, unwritten, OPTIONAL, "The run did not write it.")                                      \
     F(TEXT, fault, OPTIONAL, "Why there is no text.")
@@ -31,6 +35,7 @@ RECORD(run_number, RUN_NUMBER, .tuple = true);
     F(TEXT, profiler, OPTIONAL)                                                                    \
     F(INT, signal, OPTIONAL)                                                                       \
     F(INT, exit_status, OPTIONAL, .unset = -1)                                                     \
+    F(INTEGERS, statuses, OPTIONAL, "Those that count, of ranks and pipes, if they are others.")   \
     F(INT, planned_ranks, OPTIONAL, "Only if the run does not bear that number out.")              \
     F(INT, ranks, OPTIONAL, "Those that were observed.")                                           \
     F(TEXTS, nodes, OPTIONAL)                                                                      \

@@ -1,9 +1,10 @@
 #include "reading/criteria.h"
 
 #include "core/definition/metric.h"
+#include "core/syntax/wildcard.h"
 #include "reading/computed.h"
+#include "reading/unsure.h"
 
-#include <fnmatch.h>
 #include <math.h>
 
 static int compile_expectations(struct texts patterns, bool forbidden,
@@ -76,8 +77,7 @@ static const char *without_dot(const char *path)
 static bool names_file(const struct metric *metric, const char *name)
 {
     return !name || string_equals(without_dot(metric->from), without_dot(name)) ||
-           (metric->wildcard && fnmatch(without_dot(metric->wildcard), without_dot(name),
-                                        FNM_PATHNAME | FNM_PERIOD) == 0);
+           (metric->wildcard && wildcard_matches(without_dot(metric->wildcard), without_dot(name)));
 }
 
 static const struct excerpt *find_text(const struct metric *metric,
@@ -92,6 +92,9 @@ static const struct excerpt *find_text(const struct metric *metric,
             continue;
         if (file->fault && file->fault->kind == ERROR_NOT_FOUND) {
             *err = *file->fault;
+        } else if (string_equals(file->name, metric->from)) {
+            found = file;
+            break;
         } else if (!found) {
             found = file;
         } else if (!string_equals(without_dot(found->name), without_dot(file->name))) {
@@ -104,7 +107,7 @@ static const struct excerpt *find_text(const struct metric *metric,
     }
     if (found && found->fault)
         *err = *found->fault;
-    return found && !found->fault ? &found->part : NULL;
+    return found && !found->fault && unsure_check(metric, found, err) == 0 ? &found->part : NULL;
 }
 
 static bool is_waiting(const struct lookout *lookout)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "confined/expression.h"
+#include "model/run.h"
 #include "reading/findings.h"
 #include "reading/metric.h"
 
@@ -24,6 +25,7 @@ struct result_text {
     const char *name; /* as a `from` has it or its wildcard gives it; NULL stands for any */
     struct excerpt part;
     const struct error *fault; /* unless NULL, why there is no part */
+    int64_t unsure; /* the bytes before the part that may be the run's too, or UNSURE_ANYWHERE */
 };
 LIST_OF(result_texts, struct result_text);
 
