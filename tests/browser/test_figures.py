@@ -134,6 +134,19 @@ def test_every_view_fits_a_narrow_window_in_both_themes(page, sweeps, profiled):
     assert len(backgrounds) == 2
 
 
+def test_a_stop_and_failures_are_shown_with_their_own_output(daemon, page):
+    stopped = daemon.submit({"name": "typo", "command": "echo '<b>Loop</b> 1'", "metrics": {"v": r"Lop (\S+)"}},
+                            "--wait", status=1)
+    page.go(f"/campaigns/{stopped}")
+    assert f"campaignctl reread {stopped} --set" in page.wait(".notice pre", "| <b>Loop</b> 1").text
+    failed = daemon.submit({"name": "causes", "command": "echo {{x}} >&2; exit 1",
+                            "parameters": {"x": ["mesh", "memory", "pid1", "pid2", "pid3", "pid4"]}}, "--wait", status=1)
+    page.go(f"/campaigns/{failed}")
+    page.wait(".failure", "Likewise, with other numbers in the output: x=pid2 and 2 more")
+    assert page.texts(".failure b") == ["x=mesh", "x=memory", "x=pid1"]
+    assert page.texts(".failure pre") == ["mesh", "memory", "pid1"]
+
+
 def test_users_text_stays_text_in_the_page_and_the_report(daemon, page):
     daemon.script("noisy", r"""printf '%s\n\033[31mred \377\n' "$1" | tee /dev/stderr; [[ $1 == *'<'* ]] && exit 3; echo v=0""")
     values = [MARKUP, "=1+1\n\u202eb"]

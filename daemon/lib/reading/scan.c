@@ -47,17 +47,22 @@ int scan_match(const struct scan *scan, struct search *search, struct pattern_ma
     return 1;
 }
 
+static bool ends_line(char byte)
+{
+    return byte == '\n' || byte == '\r';
+}
+
 char *scan_quote(const struct scan *scan, const char *at)
 {
     const char *start = at;
-    while (start > scan->window && start[-1] != '\n' && at - start < LONGEST_QUOTE / 2)
+    while (start > scan->window && !ends_line(start[-1]) && at - start < LONGEST_QUOTE / 2)
         start--;
     size_t length = 0;
     while (length < LONGEST_QUOTE && start + length < scan->window + scan->length &&
-           start[length] != '\n')
+           !ends_line(start[length]))
         length++;
     struct text line = {0};
-    text_append_utf8(&line, start, length - (length && start[length - 1] == '\r'));
+    text_append_utf8(&line, start, length);
     return text_take(&line);
 }
 

@@ -23,6 +23,7 @@ struct simulated_lease {
     struct rule rule;
     struct progress progress;
     char result_file; /* its one letter, or 0 */
+    bool excused;
 };
 
 /* A job's directory, its record in the scheduler, and its agent. */
@@ -45,6 +46,7 @@ static struct place {
     struct simulated_lease leases[MOST_LEASES];
     size_t lease_count, turn;
     struct simulated_lease *running;
+    bool has_matched, has_missed; /* the campaign's one pattern */
 } places[MOST_JOBS];
 static size_t place_count;
 static int last_id;
@@ -132,9 +134,14 @@ static bool journal_run(struct place *place, const char *event, const char *rest
 
 static void end_run(struct place *place, enum run_outcome outcome)
 {
+    place->has_missed = outcome == RUN_FAILED && !place->has_matched && !place->running->excused;
+    place->has_matched |= outcome == RUN_OK;
+    const char *news = outcome == RUN_OK   ? ",\"matched\":[\"m\"]"
+                       : place->has_missed ? ",\"missed\":[{\"sought\":\"m\",\"cause\":\"no\"}]"
+                                           : "";
     AUTO_FREE char *rest =
-        xformat(",\"outcome\":\"%s\",\"elapsed\":1,\"error\":\"no\",\"metrics\":{\"time\":%zu}",
-                run_outcome_names[outcome], deed_count + 1);
+        xformat(",\"outcome\":\"%s\",\"elapsed\":1,\"error\":\"no\",\"metrics\":{\"time\":%zu}%s",
+                run_outcome_names[outcome], deed_count + 1, news);
     bool readable = journal_run(place, "run", rest);
     if (outcome == RUN_OK) {
         deeds = xgrow(deeds, deed_count, sizeof *deeds);
@@ -180,10 +187,11 @@ static void begin_run(struct place *place)
     struct control control;
     struct error err;
     require(record_parse(control, &control, place->control, &arena, &err) == 0);
-    if (control.action == CONTROL_STOP) {
-        end_job(place, "stopped", "COMPLETED");
+    if (place->has_missed || control.action == CONTROL_STOP) {
+        end_job(place, place->has_missed ? "unmatched" : "stopped", "COMPLETED");
         return;
     }
+    place->has_matched |= control.matched.count > 0;
     for (size_t i = 0; i < place->lease_count && !place->running; i++) {
         struct simulated_lease *lease = &place->leases[place->turn++ % place->lease_count];
         const struct control_rule *entry =
@@ -253,6 +261,7 @@ static void read_plan(struct place *place)
                          &err) == 0);
     place->campaign = header.campaign;
     place->job = header.job;
+    place->has_matched = header.matched.count;
     while (*rest) {
         struct lease_line line;
         require(record_parse(lease_line, &line, arena_keep(&arena, string_next_line(&rest)), &arena,
@@ -260,7 +269,7 @@ static void read_plan(struct place *place)
         const char *from = line.spec->metrics.items->from;
         place->leases[place->lease_count++] =
             (struct simulated_lease){line.configuration, line.rule, line.earlier.progress,
-                                     (char)(*from == '/' ? from[1] : 0)};
+                                     (char)(*from == '/' ? from[1] : 0), line.excused.count > 0};
     }
 }
 

@@ -9,6 +9,7 @@
 #include "machine.h"
 #include "store/configurations.h"
 #include "store/jobs.h"
+#include "store/misses.h"
 #include "store/runs.h"
 
 #include <stdio.h>
@@ -17,7 +18,7 @@
 enum { SHORT_FORM = 200, FULL_FORM = 10000, PATIENT_RETRIES = 1000 };
 
 static int64_t acknowledged; /* campaigns */
-static long runs_checked, jobs_checked, campaigns_checked;
+static long runs_checked, jobs_checked, campaigns_checked, stops_lifted;
 
 /* ---- The user ---- */
 
@@ -96,7 +97,7 @@ static void meddle(void *unused)
         order(1 + random_int((int)acknowledged), random_int(COMMAND_COUNT));
 }
 
-static bool resume_paused(void)
+static bool take_up_again(void)
 {
     bool any = false;
     for (int64_t id = 1; id <= acknowledged; id++) {
@@ -104,7 +105,14 @@ static bool resume_paused(void)
         require(store_campaign(machine.engine.store, id, &campaign));
         if (campaign.state == CAMPAIGN_PAUSED)
             order(id, COMMAND_RESUME);
-        any = any || campaign.state == CAMPAIGN_PAUSED;
+        bool is_stopped =
+            campaign.state == CAMPAIGN_FAILED && store_is_stopped(machine.engine.store, id);
+        if (is_stopped) {
+            require(!store_totals(machine.engine.store, id).done);
+            order(id, COMMAND_RETRY);
+            stops_lifted++;
+        }
+        any = any || campaign.state == CAMPAIGN_PAUSED || is_stopped;
     }
     return any;
 }
@@ -177,7 +185,7 @@ static void play(uint64_t seed)
     do {
         machine_plan(1, watch_for_orphans, NULL);
         machine_run();
-    } while (resume_paused());
+    } while (take_up_again());
     check_campaigns();
     machine_end();
     cluster_clear();
@@ -193,6 +201,7 @@ static void no_schedule_loses_or_repeats_a_run(void **state)
     for (uint64_t seed = first; seed < first + count; seed++)
         play(seed);
     machine_close();
+    assert_true(only || stops_lifted);
     long faults = 0;
     for (int fault = 0; fault < FAULT_COUNT; fault++) {
         assert_true(only || machine.struck[fault]);
