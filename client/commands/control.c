@@ -91,12 +91,13 @@ static int extend(struct client *client, struct error *err)
     const struct arguments *arguments = &client->arguments;
     const char *precision = option_text(arguments, "precision");
     int ways = option_given(arguments, "by") + option_given(arguments, "repetitions") +
-               (precision || option_given(arguments, "max")) + option_given(arguments, "set");
+               (precision || option_given(arguments, "max"));
     const char *budget = option_text(arguments, "core-hours");
-    if (ways > 1 || (!ways && !budget))
+    if (ways > 1 || (!ways && !budget && !option_given(arguments, "set")))
         return error_set(err, ERROR_INVALID,
                          "say how far to extend it, in one way: --by N, --repetitions N, or "
-                         "--precision 1%% and --max N, or --set NAME=VALUES; or raise the budget "
+                         "--precision 1%% and --max N; or add values with --set NAME=VALUES, or "
+                         "raise the budget "
                          "with --core-hours");
     AUTO_JSON json_object *body = json_object_new_object();
     double share = 0;
@@ -123,7 +124,11 @@ const struct command extend_command = {
     .operands = "ID[:CONFIGURATION]",
     .first_operand = OPERAND_CONFIGURATION,
     .summary = "Add runs or configurations to a campaign, even after it has ended",
+    .details =
+        "With --set only the new configurations run, against the same reference. Beside it,\n"
+        "--repetitions, --precision and --max are for those alone.\n",
     .examples = "campaignctl extend 12 --by 10\n"
+                "campaignctl extend 12 --set ranks=8..64x2\n"
                 "campaignctl extend last:ranks=64 --precision 1% --max 100 --wait\n",
     .options = OPTIONS(
         {"by", "N", "this many more runs of each configuration"},

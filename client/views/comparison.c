@@ -102,13 +102,21 @@ static void add_offsets(struct page *page, json_object *entries)
 {
     double least = NAN;
     double most = NAN;
+    double load = NAN;
     for (EACH_ITEM(entry, entries)) {
         json_object *offset = field(entry, "offset");
-        if (!string_equals(field_text(offset, "source"), "measured"))
+        load = fmax(load, fabs(field_number(offset, "load")));
+        if (!string_equals(field_text(offset, "source"), "measured") ||
+            field_number(offset, "value") == 0)
             continue;
         least = fmin(least, field_number(offset, "value"));
         most = fmax(most, field_number(offset, "value"));
     }
+    if (!isnan(load))
+        page_prose(page, STYLE_FAINT,
+                   "One side waited longer for a CPU, as on a busy machine. That may have made a "
+                   "change of up to %s, which the intervals cover.",
+                   format_percent(load).text);
     if (isnan(most))
         return;
     page_prose(page, STYLE_FAINT,

@@ -163,6 +163,10 @@ static void add_scope(struct page *page, json_object *configurations, const char
         !has_speedup_scope(configurations, "these-allocations"))
         page_prose(page, STYLE_FAINT,
                    "Those of speed-ups take in what differs between allocations.");
+    if (primary && has_speedup_scope(configurations, "apart"))
+        page_prose(page, STYLE_FAINT,
+                   "Some configurations ran at another time than their reference. The intervals of "
+                   "their speed-ups allow for a change of the machine in between.");
 }
 
 /* All of these are of the primary metric. */

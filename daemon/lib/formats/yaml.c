@@ -114,7 +114,7 @@ static int read_items(struct yaml_reader *reader, json_object *list, int depth)
     while (advance(reader) == 0) {
         if (reader->event.type == YAML_SEQUENCE_END_EVENT)
             return 0;
-        if (!list_add(list, read_node(reader, depth + 1)))
+        if (!list_add(list, document_bare(read_node(reader, depth + 1), false)))
             return -1;
     }
     return -1;
@@ -156,7 +156,9 @@ static int read_members(struct yaml_reader *reader, json_object *map, int depth)
         if (!member)
             return -1;
         /* A message about a value is best found by the line of its key. */
-        put(map, document_text(key), document_placed(member, document_place(key)));
+        bool bare = document_is_bare(member);
+        put(map, document_text(key),
+            document_bare(document_placed(member, document_place(key)), bare));
     }
     return -1;
 }
@@ -197,7 +199,8 @@ static json_object *read_node(struct yaml_reader *reader, int depth)
     }
     AUTO_FREE char *anchor = xstrdup((const char *)anchor_name);
     AUTO_FREE char *place = place_at(reader, event->start_mark.line);
-    document_placed(node, place);
+    document_bare(document_placed(node, place),
+                  is_text(node) && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE);
     if (admit(reader, node, depth) < 0 || (is_list(node) && read_items(reader, node, depth) < 0) ||
         (is_map(node) && read_members(reader, node, depth) < 0))
         return NULL;
@@ -316,5 +319,5 @@ json_object *yaml_read_value(const char *text, const char *place, struct error *
 {
     if (*text == '[' || (*text == '{' && text[1] != '{'))
         return read_document(text, strlen(text), place, false, err);
-    return document_placed(json_object_new_string(text), place);
+    return document_bare(placed_text(text, place), true);
 }

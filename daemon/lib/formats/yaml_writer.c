@@ -4,6 +4,7 @@
 #include "campaign/text.h"
 #include "campaign/units.h"
 #include "core/definition/document.h"
+#include "core/definition/ranges.h"
 #include "core/definition/schema.h"
 
 #include <string.h>
@@ -92,12 +93,13 @@ static bool shows_as_it_is(const char *text)
 
 static json_object *shorten(const struct schema *schema, json_object *node);
 
-/* Lends the one item of a list if it may stand alone, else the node itself. Sizes that stand
- * alone are split at commas and spaces. */
+/* Lends the one item of a list if it may stand alone, else the node itself. A value that
+ * stands alone may be taken for several. */
 static json_object *unwrap(json_object *node)
 {
     const char *text = list_length(node) == 1 ? list_text(node, 0) : NULL;
-    return text && *text && !strpbrk(text, ", ") ? list_item(node, 0) : node;
+    return text && *text && !strpbrk(text, ", ") && !range_is_suggested(text) ? list_item(node, 0)
+                                                                              : node;
 }
 
 static bool has_shorthand(const struct schema *record, json_object *value)

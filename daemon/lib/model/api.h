@@ -17,7 +17,9 @@ RECORD(problem, PROBLEM, "RFC 9457.");
 #define EXTEND_BODY(F)                                                                             \
     F(INLINE(extension), extension, REQUIRED)                                                      \
     F(TEXT, configuration, OPTIONAL)                                                               \
-    F(TEXTS, set, OPTIONAL, "Further values of parameters, as NAME=VALUE,VALUE. It stands alone.")
+    F(TEXTS, set, OPTIONAL,                                                                        \
+      "Further values of parameters, as NAME=VALUE,VALUE. Beside it, repetitions, precision and "  \
+      "max are for the new configurations.")
 RECORD(extend_body, EXTEND_BODY);
 
 #define RETRY_BODY(F)                                                                              \

@@ -86,10 +86,11 @@ enum ratio_scope {
     RATIO_SAME_ALLOCATIONS,  /* the sides were interleaved, so the offsets cancel */
     RATIO_ANY_ALLOCATIONS,   /* they were not, and it takes in what differs between allocations */
     RATIO_THESE_ALLOCATIONS, /* it leaves that out */
+    RATIO_APART, /* they ran at different times, and it allows for an offset between those */
     RATIO_SCOPE_COUNT,
 };
 ENUM_NAMES(ratio_scope, RATIO_SCOPE_COUNT, NULL, "same-allocations", "any-allocations",
-           "these-allocations");
+           "these-allocations", "apart");
 
 /* Values alone give one of the first four. "Slower" is the worse direction of any metric. */
 enum verdict {
@@ -111,10 +112,13 @@ ENUM_NAMES(offset_source, OFFSET_SOURCE_COUNT, NULL, "assumed", "measured");
 
 #define ALLOWANCE(F)                                                                               \
     F(ENUM(offset_source), source, REQUIRED)                                                       \
-    F(NUMBER, deviation, REQUIRED, .key = "value")
+    F(NUMBER, deviation, REQUIRED, .key = "value")                                                 \
+    F(NUMBER, load, OPTIONAL,                                                                      \
+      "The change that other work on the machine may have made, as a signed fraction.")
 RECORD(allowance, ALLOWANCE,
        "The standard deviation between allocations that a change allows for, as a fraction. Null "
-       "where the sides shared their allocations or their host, or the metric is exact.");
+       "where the sides were interleaved, the metric is exact, or nothing shows that their one "
+       "host has changed.");
 
 #define OUTCOMES(F)                                                                                \
     F(INT, ok, REQUIRED, "Successful timed runs, excluded ones too.")                              \

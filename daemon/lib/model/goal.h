@@ -11,7 +11,8 @@ ENUM_NAMES(goal_kind, GOAL_KIND_COUNT, NULL, "compare", "best");
     F(NUMBER, threshold, OPTIONAL, "The least difference that counts, as a fraction.")             \
     F(INT, challengers, OPTIONAL, "The comparisons in the whole campaign.")                        \
     F(BOOL, in_job, OPTIONAL, "One job holds all that are compared.", .key = "contest_in_job")     \
-    F(BOOL, higher_is_better, OPTIONAL, "Of the primary metric; only in a job's plan.")
+    F(BOOL, higher_is_better, OPTIONAL, "Of the primary metric; only in a job's plan.")            \
+    F(INTEGERS, heats, OPTIONAL, "The settings' batches; only in a job's plan.")
 RECORD(goal_terms, GOAL_TERMS);
 
 #define ADDITION(F)                                                                                \

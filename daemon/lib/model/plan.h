@@ -76,6 +76,9 @@ RECORD(reread_origin, REREAD_ORIGIN, "A campaign as it is before a reread.");
     F(LIST(addition), additions, OPTIONAL)                                                         \
     F(TEXTS, further, OPTIONAL, "More of them, as a user writes them: NAME=VALUE,VALUE.")          \
     F(TEXTS, keys, OPTIONAL, "Of the configurations that exist, which keep these positions.")      \
+    F(INTEGERS, references, OPTIONAL, "Theirs, by position, which they keep too.")                 \
+    F(MAP(named_text), sizes, OPTIONAL, "Those of the first, for a size that is not listed.")      \
+    F(INT, builds, OPTIONAL, "How many they have.")                                                \
     F(LIST(grouped_spec), specs, OPTIONAL, "They ask for retaken_pins, with the next two.")        \
     F(POINTER(reread_origin), reread, OPTIONAL, "With specs, it asks for a planned_reread.")       \
     F(LIST(resource_request), requests, OPTIONAL)                                                  \

@@ -53,7 +53,8 @@ RECORD(scale_point, SCALE_POINT);
     F(TEXT, reference, NULLABLE)                                                                   \
     F(ENUM(ratio_scope), speedup_scope, NULLABLE,                                                  \
       "Whether both sides ran in the same allocations; and if not, whether the interval holds "    \
-      "for any allocations or only for these. Null without an interval, and for a reference.")
+      "for any allocations or only for these, or allows for an offset as they ran apart. Null "    \
+      "without an interval, and for a reference.")
 RECORD(configuration_result, CONFIGURATION_RESULT);
 
 #define PREDICTION(F)                                                                              \

@@ -92,5 +92,8 @@ RECORD(reread, REREAD, "One time that a campaign's stored output was read again.
     F(LIST(reread), rereads, OPTIONAL, "The last ten, oldest first.")                              \
     F(INT64, against, OPTIONAL, "The campaign that its twins come from.")                          \
     F(TEXTS, left_out, OPTIONAL, "The names of that one's configurations that have no twin.")      \
+    F(INTEGERS, batches, OPTIONAL, "The first position of each addition of configurations.")       \
+    F(LIST(extension), extensions, OPTIONAL,                                                       \
+      "Those of all configurations; later ones get them too.")                                     \
     F(INT64, result_files, OPTIONAL, "How many its specs list, if they do.", .unset = -1)
 RECORD(settings, SETTINGS, "What holds for a whole campaign.");

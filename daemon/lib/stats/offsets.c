@@ -40,11 +40,28 @@ struct level level_of(struct measurements runs, double tick)
     struct level level = {.median = summary.median.value,
                           .allocations = 1 / squares,
                           .constant = runs.n > 1 && summary.min == summary.max,
-                          .tick = tick};
+                          .tick = tick,
+                          .runs = runs.n};
     if (count > 1)
         level.between = (struct offset){pow(summarize(logarithms, count, INTERVAL_FIXED).stddev, 2),
                                         (double)count - 1};
     return level;
+}
+
+/* Seconds of CPU time below which a run's counts are those of starting it. */
+static const double LEAST_CPU_TIME = 0.05;
+/* A program that shares its CPU loses it about a hundred times a second, and one that has it alone
+ * a few times. Each loss lasts no longer than some turns of the scheduler. */
+static const double CONTENDED_SWITCHES = 20, LONGEST_LOSS = 0.05;
+static const double LARGEST_WAITING = 0.95;
+
+double offset_waiting(struct run_usage usage)
+{
+    if (!(usage.cpu > LEAST_CPU_TIME && usage.wall > 0 && usage.cores > 0 &&
+          usage.switches > CONTENDED_SWITCHES * usage.cpu))
+        return 0;
+    double waited = fmin(usage.wall - usage.cpu / usage.cores, LONGEST_LOSS * usage.switches);
+    return fmin(fmax(waited / usage.wall, 0), LARGEST_WAITING);
 }
 
 /* The standard deviation of the difference of two levels, in offsets. */
@@ -143,25 +160,42 @@ static void assume_offset(struct errors *errors, const struct comparison *compar
     errors->assumed_degrees = fmin(degrees * pow(errors->assumed / of_runs, 4), MOST_DEGREES);
 }
 
-static void widen(struct comparison *comparison, struct errors errors, double alpha)
+/* Without the machine's load, the logarithm of the ratio may be up to `shift` less. */
+static void widen(struct comparison *comparison, struct errors errors, double shift, double alpha)
 {
     struct estimate ratio = comparison->ratio;
     struct estimate difference = comparison->difference;
     double reach = reach_of(errors, alpha);
-    double distance = reach * comparison->unit;
+    double below = reach + fmax(shift, 0);
+    double above = reach - fmin(shift, 0);
+    double change = isnan(ratio.value) ? difference.value / comparison->unit : log(ratio.value);
     comparison->offset_p =
-        p_of(errors, isnan(ratio.value) ? difference.value / comparison->unit : log(ratio.value));
+        p_of(errors, change - fmin(fmax(change, fmin(shift, 0)), fmax(shift, 0)));
     comparison->ratio =
-        estimate_stretched(ratio, ratio.value * exp(-reach), ratio.value * exp(reach));
+        estimate_stretched(ratio, ratio.value * exp(-below), ratio.value * exp(above));
     comparison->difference =
-        estimate_stretched(difference, difference.value - distance, difference.value + distance);
+        estimate_stretched(difference, difference.value - below * comparison->unit,
+                           difference.value + above * comparison->unit);
+}
+
+/* Less is within what the clocks of two quiet runs differ by. */
+static const double LEAST_SHIFT = 0.01;
+
+static double shift_of(const struct level *a, const struct level *b)
+{
+    return fabs(b->load - a->load) < LEAST_SHIFT ? 0 : b->load - a->load;
+}
+
+static struct allowance allowance_of(enum offset_source source, double deviation, double shift)
+{
+    return (struct allowance){source, deviation, shift == 0 ? NAN : expm1(shift)};
 }
 
 struct allowance offsets_allow(struct comparison *comparison, const struct level *a,
                                const struct level *b, struct offset history, double alpha)
 {
     if (isnan(comparison->p) || is_exact(a, b))
-        return (struct allowance){OFFSET_NONE, 0};
+        return allowance_of(OFFSET_NONE, 0, 0);
     struct offset own = pooled(a->between, b->between);
     struct offset all = pooled(own, history);
     /* Jobs of one day are more alike than those of different weeks. */
@@ -176,9 +210,33 @@ struct allowance offsets_allow(struct comparison *comparison, const struct level
     /* Measured levels hold the error of their runs already; the assumption does not. */
     if (assumed)
         assume_offset(&errors, comparison, exposure);
-    widen(comparison, errors, alpha);
-    return assumed ? (struct allowance){OFFSET_ASSUMED, fmax(deviation, ASSUMED_OFFSET)}
-                   : (struct allowance){OFFSET_MEASURED, deviation};
+    widen(comparison, errors, shift_of(a, b), alpha);
+    return assumed ? allowance_of(OFFSET_ASSUMED, fmax(deviation, ASSUMED_OFFSET), shift_of(a, b))
+                   : allowance_of(OFFSET_MEASURED, deviation, shift_of(a, b));
+}
+
+struct allowance offsets_allow_known(struct comparison *comparison, const struct level *a,
+                                     const struct level *b, struct offset history, double alpha)
+{
+    if (history.degrees >= ENOUGH_DEGREES)
+        return offsets_allow(comparison, a, b, history, alpha);
+    if (isnan(comparison->p) || is_exact(a, b) || shift_of(a, b) == 0)
+        return allowance_of(OFFSET_NONE, 0, 0);
+    double of_runs = error_of_runs(comparison);
+    widen(comparison,
+          (struct errors){.estimated = of_runs, .degrees = MOST_DEGREES, .largest = of_runs},
+          shift_of(a, b), alpha);
+    return allowance_of(OFFSET_MEASURED, 0, shift_of(a, b));
+}
+
+struct estimate offsets_widen(struct estimate ratio, const struct level *a, const struct level *b,
+                              struct offset history)
+{
+    struct comparison comparison = {
+        .ratio = ratio, .difference = BLANK(estimate), .gap = {.n = a->runs, .m = b->runs}};
+    if (!isnan(ratio.low))
+        offsets_allow(&comparison, a, b, history, COMPARE_ALPHA);
+    return comparison.ratio;
 }
 
 enum { FEWEST_STEPS = 5 };

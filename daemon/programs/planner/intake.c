@@ -73,9 +73,23 @@ static void warn_of_idle_maps(const struct import *import, json_object *definiti
     }
 }
 
-static json_object *read_source(const struct submission *submission, struct import *import,
+static json_object *place_all(json_object *node, const char *place)
+{
+    for (struct branch each = {0}; document_next(node, &each);)
+        place_all(each.node, place);
+    return is_text(node) || is_list(node) || is_map(node) ? document_placed(node, place) : node;
+}
+
+/* It has nothing but texts, and those may hold bytes that YAML refuses. */
+static json_object *read_stored(const char *definition, const char *file, struct error *err)
+{
+    return place_all(json_parse(definition, strlen(definition), err), file);
+}
+
+static json_object *read_source(const struct planner_question *question, struct import *import,
                                 enum import_format *format, struct error *err)
 {
+    const struct submission *submission = &question->submission;
     const char *source = submission->source.data;
     AUTO_TEXT struct text text = {0};
     if (!source)
@@ -90,7 +104,9 @@ static json_object *read_source(const struct submission *submission, struct impo
     if (source) {
         definition = import_read(import, format, err);
     } else {
-        AUTO_JSON json_object *document = yaml_read_value(text.data, import->file, err);
+        AUTO_JSON json_object *document = submission->experiment || question->scheduler
+                                              ? read_stored(text.data, import->file, err)
+                                              : yaml_read_value(text.data, import->file, err);
         if (document && (definition = schema_normalize(document, err)))
             import_map_definition(import, definition);
     }
@@ -113,9 +129,10 @@ static bool is_answered(const char *message, json_object *overrides)
     return advice != NULL;
 }
 
-static int read_definition(const struct submission *submission, struct intake *intake,
+static int read_definition(const struct planner_question *question, struct intake *intake,
                            struct error *err)
 {
+    const struct submission *submission = &question->submission;
     int mode = submission->mode ? string_index(submission->mode, import_mode_names, MODE_COUNT)
                                 : MODE_NONE;
     if (mode < 0)
@@ -147,7 +164,7 @@ static int read_definition(const struct submission *submission, struct intake *i
                          err) < 0)
             return -1;
     import.path_maps = maps;
-    intake->definition = read_source(submission, &import, &intake->format, err);
+    intake->definition = read_source(question, &import, &intake->format, err);
     if (intake->definition && import.mode != MODE_NONE && intake->format != FORMAT_ONEVIEW)
         return error_set(err, ERROR_INVALID,
                          "--mode chooses among the experiments of a ONE View file, which %s is "
@@ -214,25 +231,6 @@ static int apply_overrides(struct intake *intake, struct texts overrides, struct
     return 0;
 }
 
-/* The values are a list in YAML, whose brackets may be left out. */
-static int add_values(json_object *definition, const char *assignment, struct error *err)
-{
-    AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
-    const char *given = assignment + strlen(name);
-    AUTO_FREE char *place = xformat("--set %.200s", assignment);
-    if (strlen(given) < 2)
-        return error_set(err, ERROR_INVALID, "%s: write NAME=VALUE,..., such as ranks=8,16", place);
-    AUTO_FREE char *list = xformat(given[1] == '[' ? "%s" : "[%s]", given + 1);
-    AUTO_JSON json_object *values = yaml_read_value(list, place, err);
-    for (struct branch each = {0}; document_next(values, &each);) {
-        if (!is_text(each.node))
-            return error_set(err, ERROR_INVALID, "%s: a value is no plain text; quote it", place);
-        if (definition_add_value(definition, name, document_text(each.node), err) < 0)
-            return -1;
-    }
-    return values ? 0 : -1;
-}
-
 static char *default_name(json_object *command, const struct submission *submission)
 {
     const char *file = submission->file;
@@ -265,18 +263,14 @@ int intake_read(const struct planner_question *question, struct arena *arena, st
     const char *current = submission->current_directory;
     *intake =
         (struct intake){arena, .current_directory = current ? current : submission->directory};
-    if (read_definition(submission, intake, err) < 0 ||
+    if (read_definition(question, intake, err) < 0 ||
         apply_overrides(intake, submission->set, err) < 0)
         return -1;
     intake->base =
         intake->format == FORMAT_CAMPAIGN ? submission->directory : intake->current_directory;
     json_object *definition = intake->definition;
-    FOR_EACH (addition, question->additions)
-        if (definition_add_value(definition, addition->name, addition->value, err) < 0)
-            return -1;
-    FOR_EACH (assignment, question->further)
-        if (add_values(definition, *assignment, err) < 0)
-            return -1;
+    if (further_add(question, intake, err) < 0)
+        return -1;
     if (!field(definition, "name")) {
         AUTO_FREE char *name = default_name(field(definition, "command"), submission);
         put_text(definition, "name", name);

@@ -13,6 +13,8 @@ struct intake {
     enum import_format format;
     const char *base; /* where its relative paths start; the submission's own text */
     const char *current_directory;
+    struct named_text_list
+        implied; /* the sizes that additions have made parameters, as they were */
 };
 
 /* Reads the submission's source in whatever format, applies its path maps, overrides, additions and
@@ -22,3 +24,8 @@ int intake_read(const struct planner_question *question, struct arena *arena, st
 
 /* Fails, with the remedy, if the source is of a kind that may name no program, and does not. */
 int intake_check_program(const struct intake *intake, struct error *err);
+
+/* ---- further.c ---- */
+
+/* Gives the definition the question's `additions` and `further` values. */
+int further_add(const struct planner_question *question, struct intake *intake, struct error *err);

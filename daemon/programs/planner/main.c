@@ -196,7 +196,9 @@ static int plan_definition(struct planner *planner, struct error *err)
                                   .base = intake->base,
                                   .directory = question->campaign_directory,
                                   .baseline = question->baseline,
-                                  .existing = question->keys};
+                                  .existing = question->keys,
+                                  .references = question->references,
+                                  .implied = intake->implied};
     if (plan_build(&planner->plan, intake->definition, err) < 0)
         return -1;
     inherit_environment(question->submission.environment, &planner->inherited);

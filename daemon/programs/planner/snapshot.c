@@ -3,6 +3,7 @@
 
 #include "campaign/clock.h"
 #include "core/plan/inherit.h"
+#include "core/plan/sweep.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,6 +21,8 @@ void snapshot_begin(struct snapshot *snapshot, const struct planner_question *qu
                                              .pins = &snapshot->pins,
                                              .dry_run = submission->dry_run},
                                   .began = clock_monotonic(),
+                                  .first_further_build =
+                                      question->keys.count ? question->builds + 1 : INT_MAX,
                                   .environment = environment,
                                   .arena = arena,
                                   .warnings = warnings};
@@ -37,6 +40,7 @@ void snapshot_clear(struct snapshot *snapshot)
     pins_free(&snapshot->baseline_pins);
     table_free(&snapshot->done);
     table_free(&snapshot->makers);
+    dependencies_free(&snapshot->build);
 }
 
 static void pin_work_tree(struct snapshot *snapshot, const char *top, struct text_set *ignored)
@@ -112,38 +116,106 @@ static char *lines_naming(const char *text, const char *path)
     return text_take(&lines);
 }
 
+static char *filled_in(const struct spec *spec, const char *source)
+{
+    struct placeholders placeholders = placeholders_of_any_run(spec);
+    char *text =
+        placeholder_expand(source ? source : "", TEXT_SHELL, &placeholders, &(struct error){0});
+    return text ? text : xstrdup("");
+}
+
+/* All that could lead a run to the product of its own build, rather than to another's. */
+static char *describe_run(const struct spec *spec)
+{
+    struct spec texts = {.directory = spec->directory,
+                         .setup = spec->setup,
+                         .before_each = spec->before_each,
+                         .wrapper = spec->wrapper,
+                         .command = spec->command,
+                         .stage = spec->stage};
+    AUTO_ARENA struct arena arena = {0};
+    FOR_EACH (variable, spec->environment)
+        if (!string_starts(variable->name, "OMP_"))
+            *APPEND(&arena, &texts.environment) = *variable;
+    struct text description = {0};
+    const char *dump = arena_keep(&arena, record_dump(spec, &texts));
+    text_append(&description, dump);
+    FOR_EACH (value, spec->values)
+        if (text_uses(dump, value->name))
+            text_printf(&description, "\n%s", value->value);
+    return text_take(&description);
+}
+
+static int refuse_input(const char *path, struct error *err)
+{
+    return error_set(err, ERROR_INVALID,
+                     "the configurations write %s differently, and their runs would all read "
+                     "the last; write it in `before_each`, or under `stage.template`",
+                     path);
+}
+
+static int refuse_program(const char *path, struct error *err)
+{
+    return error_set(err, ERROR_INVALID,
+                     "the configurations make %s differently, and their runs would all get the "
+                     "last; have a `build` put it into {{build_dir}}",
+                     path);
+}
+
+/* For a build that does not use its own directory. `program` is the user's own, or NULL. */
+static int check_build(struct snapshot *snapshot, const struct spec *spec,
+                       const struct dependencies *found, const char *program, struct error *err)
+{
+    if (snapshot->build_id != spec->build.id) {
+        dependencies_free(&snapshot->build);
+        dependencies_of_build(&snapshot->finder, spec, snapshot->environment, &snapshot->build);
+        snapshot->build_id = spec->build.id;
+    }
+    AUTO_FREE char *build = filled_in(spec, spec->build.text);
+    AUTO_FREE char *run = describe_run(spec);
+    FOR_EACH_KEY (path, snapshot->build.named) {
+        const struct dependency *used = TABLE_GET(found->files, path);
+        bool is_code = string_equals(path, program) || (used && role_is_code(used->role));
+        AUTO_FREE char *subject = xformat("built %s", path);
+        AUTO_FREE char *lines = lines_naming(build, path);
+        if (is_code && !is_only_maker(snapshot, subject, build))
+            return refuse_program(path, err);
+        if (!is_code &&
+            (used ? used->role != ROLE_OUTPUT : expression_reads(run, path_basename(path))) &&
+            !TABLE_GET(found->written, path) && !is_only_maker(snapshot, subject, lines))
+            return refuse_input(path, err);
+    }
+    if (!program)
+        return 0;
+    /* What a build writes may be hidden. But it cannot serve runs that are alike in different ways,
+     * and one that comes later must not put at risk what has been measured. */
+    AUTO_FREE char *subject = xformat("run %s", program);
+    bool shares_program = !is_only_maker(snapshot, subject, spec_build_directory(spec));
+    return !is_only_maker(snapshot, run, build) ||
+                   (shares_program && spec->build.id >= snapshot->first_further_build)
+               ? refuse_program(program, err)
+               : 0;
+}
+
 /* Builds and setups all come before the runs, which would get whatever the last one has left. */
 static int check_makers(struct snapshot *snapshot, const struct spec *spec,
                         const struct dependencies *found, struct error *err)
 {
-    struct placeholders placeholders = placeholders_of_any_run(spec);
-    AUTO_FREE char *setup =
-        placeholder_expand(spec->setup ? spec->setup : "", TEXT_SHELL, &placeholders, err);
-    if (!setup)
-        return 0;
+    AUTO_FREE char *setup = filled_in(spec, spec->setup);
     FOR_EACH_KEY (path, found->prepared) {
         AUTO_FREE char *lines = lines_naming(setup, path);
         if (!string_equals(path, found->awaited) && !is_only_maker(snapshot, path, lines))
-            return error_set(
-                err, ERROR_INVALID,
-                "the configurations write %s differently, and their runs would all read "
-                "the last; write it in `before_each`, or under `stage.template`",
-                path);
+            return refuse_input(path, err);
     }
     const struct file *file = found->program ? file_find(&snapshot->files, found->program) : NULL;
-    const char *program = found->awaited                                   ? found->awaited
-                          : file && file->own && file->kind == FILE_BINARY ? file->path
-                                                                           : NULL;
-    const char *recipe = !spec->build.text               ? setup
-                         : !spec_uses(spec, "build_dir") ? spec_build_directory(spec)
-                                                         : NULL;
-    if (!program || !recipe || !found->compiles || found->compiles_each_run ||
-        is_only_maker(snapshot, program, recipe))
+    const char *program = found->awaited ? found->awaited : file && file->own ? file->path : NULL;
+    if (found->compiles_each_run || (spec->build.text && spec_uses(spec, "build_dir")))
         return 0;
-    return error_set(err, ERROR_INVALID,
-                     "the configurations compile %s differently, and their runs would all get the "
-                     "last; have a `build` put it into {{build_dir}}",
-                     program);
+    bool is_product = found->compiles && (found->awaited || (file && file->kind == FILE_BINARY));
+    if (program && is_product &&
+        !is_only_maker(snapshot, program, spec->build.text ? spec_build_directory(spec) : setup))
+        return refuse_program(program, err);
+    return spec->build.text ? check_build(snapshot, spec, found, program, err) : 0;
 }
 
 /* The agent does not get the job script, but has to watch what that reads. */

@@ -15,8 +15,11 @@ struct snapshot {
     const char *campaign_file; /* no source of a build, though it lies in the work tree; or NULL */
     struct arena *arena;
     struct warning_list *warnings;
-    struct text_set done;   /* the builds and warnings so far */
-    struct text_map makers; /* of each file that is prepared, the first recipe */
+    struct text_set done;      /* the builds and warnings so far */
+    struct text_map makers;    /* of each file that is prepared, the first recipe */
+    struct dependencies build; /* what the latest build names */
+    int build_id;
+    int first_further_build; /* of a campaign that grows */
 };
 
 #define AUTO_SNAPSHOT __attribute__((cleanup(snapshot_clear)))

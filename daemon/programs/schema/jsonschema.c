@@ -193,6 +193,8 @@ static void add_forms(json_object *forms, const struct schema *schema, struct se
         list_add(forms, defined("placeholder"));
     if (schema->shorthand)
         add_forms(forms, schema_member(schema, schema->shorthand), at);
+    if (schema->range)
+        add_forms(forms, schema->range, at);
     if (schema->otherwise)
         add_forms(forms, schema->otherwise, at);
     else if (schema->type == SCHEMA_LIST)

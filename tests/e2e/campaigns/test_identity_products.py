@@ -101,6 +101,7 @@ def test_a_setup_may_compile_other_bytes_in_each_job(local):
 
 @pytest.mark.parametrize("keys, remedy", [
     ({"setup": "echo t {{n}} > input", "command": "cat input"}, "before_each"),
+    ({"build": "echo t {{n}} > input", "command": "cat input"}, "before_each"),
     ({"setup": "cc -DN={{n}} app.c -o app", "command": "./app"}, "{{build_dir}}"),
     ({"build": "make app CFLAGS=-DN={{n}}", "command": "./app"}, "{{build_dir}}"),
 ])

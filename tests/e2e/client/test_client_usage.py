@@ -55,7 +55,6 @@ def test_version(absent):
     ("extend 1", "say how far"),
     ("extend 1 --by 2 --max 3", "in one way"),
     ("extend 1 --precision 5", "such as 1%"),
-    ("run --ranks 1,,2 -- true", "as in 1,2,4"),
     ("run ./app --threads 2", "put -- before the program"),
     ("run --ranks 2", "run needs -- PROGRAM"),
     ("logs 1 x", "RUN is a number"),

@@ -57,6 +57,8 @@ launcher: {kind: none, args: []}
 slurm: {time: 2-00:00:00, memory: 1.5GiB, exclude: n1, max_jobs: 2}
 slurm: {time: 10:00, memory: 0}
 parameters: {a: [1, "", no], threads: auto}
+parameters: {a: {from: 0.5, to: 2, step: 0.5}, b: [0, {from: 1, to: 8, times: 2}], c: 1..3}
+parameters: {a: [1, 2]}; scaling: {reference: [a=1, a=2]}
 parameters: {a: [1, 2], b: [3, 4]}; zip: [a, b]
 parameters: {a: [1, 2], b: [3, 4]}; zip: [[a, b]]
 environment: {EMPTY: , N: 1}
@@ -97,6 +99,7 @@ slurm: {max_jobs: 0}
 parameters: [1, 2]
 parameters: {2d: 1}
 parameters: {a: {b: 1}}
+parameters: {a: {from: 1}}
 environment: {A-B: 1}
 environment: {A: [1]}
 derive: {a: }

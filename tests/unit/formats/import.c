@@ -70,7 +70,7 @@ static void definitions_are_written_short_and_in_order(void **state)
          {"command: [a]\nparameters: {ranks: 2, n: [010, no]}\nvariants:\n- x\n- {name: y, delay: "
           "1s}\nlauncher: srun\nsetup: |\n  a\n  b\nmetrics: {t: T (\\S+)}\nexpect: END\nscaling: "
           "weak\n"}},
-        {"launcher: {kind: '{{l}}'}\nzip: [[a], [b]]\nparameters: {ranks: ['1,2']}",
+        {"launcher: {kind: '{{l}}'}\nzip: [[a], [b]]\nparameters: {grid: ['1,2']}",
          {"{kind: '{{l}}'}", "[[a], [b]]", "['1,2']"}},
     };
     check(examples, COUNT_OF(examples));

@@ -1,6 +1,8 @@
 /* A campaign that takes further values of its parameters. */
 #include "planning.h"
 
+#include <stdlib.h>
+
 static void show_place(struct text *text, const struct plan *plan,
                        const struct configuration *configuration)
 {
@@ -19,6 +21,13 @@ static void show_key(struct text *text, const struct plan *plan,
     text_append(text, configuration->spec.key);
 }
 
+static void show_reference(struct text *text, const struct plan *plan,
+                           const struct configuration *configuration)
+{
+    (void)plan;
+    text_printf(text, "%d", configuration->reference);
+}
+
 /* `additions` are NAME=VALUE, with spaces between them. */
 static void check_growth(const char *source, const char *additions, struct baseline *baseline,
                          const char *expected)
@@ -27,8 +36,12 @@ static void check_growth(const char *source, const char *additions, struct basel
     struct planner_question question = BLANK(planner_question);
     question.baseline = baseline;
     char *keys = arena_keep(&arena, answer_to(question, source, show_key));
-    while (keys && *keys != '!')
+    char *references = arena_keep(&arena, answer_to(question, source, show_reference));
+    while (keys && *keys != '!') {
         *APPEND(&arena, &question.keys) = strsep(&keys, " ");
+        *APPEND(&arena, &question.references) = strtol(references, &references, 10);
+    }
+    set_text(&arena, &question.sizes, "threads", "1");
     for (char *rest = arena_text(&arena, additions); rest;) {
         const char *name = strsep(&rest, "=");
         *APPEND(&arena, &question.additions) = (struct addition){name, strsep(&rest, " ")};
@@ -51,12 +64,46 @@ static void new_configurations_follow_the_old(void **state)
                  "ranks=1,n=a>ranks=1,n=a/job0 ranks=2,n=a>ranks=1,n=a/job0");
 }
 
-static void a_smaller_size_becomes_the_reference(void **state)
+static void a_lone_size_has_no_reference_to_keep(void **state)
 {
     (void)state;
     check_growth("command: a\nparameters: {ranks: [4]}\nvariants: [x, y]", "ranks=2", NULL,
                  "x,ranks=4>x,ranks=2/job0 y,ranks=4>y,ranks=2/job0 x,ranks=2>x,ranks=2/job0 "
                  "y,ranks=2>y,ranks=2/job0");
+}
+
+static void references_stay(void **state)
+{
+    (void)state;
+    check_growth("command: a\nparameters: {ranks: [2, 4]}", "ranks=1", NULL,
+                 "ranks=2>ranks=2/job0 ranks=4>ranks=2/job0 ranks=1>ranks=2/job0");
+    check_growth("command: a\nvariants: [{name: x, parameters: {ranks: 2 4}}, {name: y, "
+                 "parameters: {ranks: 4 8}}]",
+                 "ranks=2 ranks=1", NULL,
+                 "x,ranks=2>x,ranks=2/job0 x,ranks=4>x,ranks=2/job0 y,ranks=4>y,ranks=4/job0 "
+                 "y,ranks=8>y,ranks=4/job0 "
+                 "x,ranks=1>x,ranks=2/job0 y,ranks=2>y,ranks=4/job0 y,ranks=1>y,ranks=4/job0");
+    check_growth("command: a\nparameters: {ranks: [2]}\nvariants: [x, y]\nscaling: {reference: y}",
+                 "ranks=1", NULL,
+                 "x,ranks=2>y,ranks=2/job0 y,ranks=2>y,ranks=2/job0 x,ranks=1>y,ranks=2/job0 "
+                 "y,ranks=1>y,ranks=2/job0");
+    check_growth(RUN "parameters: {ranks: [2], n: [a, b]}\nscaling: {reference: n=b}", "ranks=1",
+                 NULL,
+                 "ranks=2,n=a>ranks=2,n=b/job0 ranks=2,n=b>ranks=2,n=b/job0 "
+                 "ranks=1,n=a>ranks=2,n=b/job0 ranks=1,n=b>ranks=2,n=b/job0");
+    check_growth("command: a\nparameters: {ranks: [1, 2]}\nscaling: {reference: highest-threads}",
+                 "ranks=4", NULL, "ranks=1>ranks=2/job0 ranks=2>ranks=2/job0 ranks=4>ranks=2/job0");
+}
+
+static void what_is_there_is_not_added_again(void **state)
+{
+    (void)state;
+    check_growth("command: a\nparameters: {ranks: [4]}", "ranks=04 ranks=8 ranks=8", NULL,
+                 "ranks=4>ranks=4/job0 ranks=8>ranks=4/job0");
+    check_growth(RUN "parameters: {ranks: [1], n: [a]}\nzip: [ranks, n]", "ranks=1 ranks=2 n=a n=b",
+                 NULL, "ranks=1,n=a>ranks=1,n=a/job0 ranks=2,n=b>ranks=1,n=a/job0");
+    check_growth("command: a", "threads=1 threads=2", NULL,
+                 "threads=1>threads=1/job0 threads=2>threads=1/job0");
 }
 
 static void groups_and_builds_keep_their_numbers(void **state)
@@ -92,11 +139,12 @@ static void comparisons_keep_their_bases(void **state)
 static void what_cannot_grow_is_refused(void **state)
 {
     (void)state;
-    check_growth("command: a", "ranks=2", NULL,
-                 "'ranks' is not under parameters, so the campaign cannot take further values of "
+    check_growth("command: a", "mesh=2", NULL,
+                 "'mesh' is not under parameters, so the campaign cannot take further values of "
                  "it; submit a new one");
-    check_growth(RUN "parameters: {ranks: [1], n: [a]}\nzip: [ranks, n]", "ranks=2", NULL,
-                 "f:2: zip: 'n' has 1 values but 'ranks' has 2; zipped lists must be equally long");
+    check_growth(
+        RUN "parameters: {ranks: [1], n: [a]}\nzip: [ranks, n]", "ranks=2", NULL,
+        "ranks and n are zipped, so they need equally many further values; add --set n=VALUES");
     struct planner_question question = BLANK(planner_question);
     question.keys = (struct texts){(const char *[]){"n=0"}, .count = 1};
     AUTO_FREE char *outcome = answer_to(question, RUN "parameters: {n: [1]}", show_key);
@@ -107,7 +155,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(new_configurations_follow_the_old),
-        cmocka_unit_test(a_smaller_size_becomes_the_reference),
+        cmocka_unit_test(a_lone_size_has_no_reference_to_keep),
+        cmocka_unit_test(references_stay),
+        cmocka_unit_test(what_is_there_is_not_added_again),
         cmocka_unit_test(groups_and_builds_keep_their_numbers),
         cmocka_unit_test(a_variant_with_its_own_values_grows_only_if_all_have_theirs),
         cmocka_unit_test(comparisons_keep_their_bases),

@@ -19,7 +19,7 @@ static void sweeps_expand_in_file_order(void **state)
          "4}}]",
          .expected = "gcc,ranks=1 gcc,ranks=2 icx"},
         {"command: a\nparameters: {ranks: [1, 2]}", "ranks=4 ranks=8", "ranks=4,8"},
-        {"command: a {{n}}\nparameters: {n: [1, 2]}", "n=3,4", "n=3,4"},
+        {"command: a {{n}}\nparameters: {n: [1, 2]}", "n=3,4 !one-value", "n=3,4"},
         {"command: a {{n}}\nparameters: {n: [1, 2]}", "n=3 n=4", "parameters.n=[3, 4]"},
         {"command: a\nvariants: [v1.2]", "v1.2,ranks=1 v1.2,ranks=2", "variants.v1.2.ranks=1,2"},
         {"command: a\nparameters: {rank: [1, 2]}", .expected = "rank=1 rank=2 !unused-parameter"},

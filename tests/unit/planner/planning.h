@@ -68,9 +68,11 @@ static inline char *answer_to(struct planner_question question, const char *sour
                         .base = "/",
                         .directory = "/c",
                         .baseline = question.baseline,
-                        .existing = question.keys};
-    if (intake_read(&question, &arena, &intake, &err) < 0 ||
-        !plan_scheduler(intake.definition, plan.scheduler, &err) ||
+                        .existing = question.keys,
+                        .references = question.references};
+    int outcome = intake_read(&question, &arena, &intake, &err);
+    plan.implied = intake.implied;
+    if (outcome < 0 || !plan_scheduler(intake.definition, plan.scheduler, &err) ||
         plan_build(&plan, intake.definition, &err) < 0) {
         text_append(&text, err.message);
     } else {

@@ -156,6 +156,11 @@ int extension_check(struct extension *extension, struct error *err)
     return 0;
 }
 
+bool extension_adds_runs(struct extension extension)
+{
+    return extension.by || extension.repetitions || extension.max || extension.precision > 0;
+}
+
 struct rule extension_apply(struct extension extension, struct rule rule,
                             const struct progress *progress, enum progress_state state)
 {

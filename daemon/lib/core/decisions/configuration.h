@@ -36,6 +36,8 @@ bool configuration_reopen_profiles(struct configuration_row *row);
 
 /* Checks what was decoded, and makes 0 of what is not given. */
 int extension_check(struct extension *extension, struct error *err);
+/* Whether it does more than raise the budget. */
+bool extension_adds_runs(struct extension extension);
 /* The rule after the extension. It never takes away runs that a configuration has. */
 struct rule extension_apply(struct extension extension, struct rule rule,
                             const struct progress *progress, enum progress_state state);

@@ -70,44 +70,6 @@ int definition_override(json_object *definition, const char *key, json_object *v
     return override_in(definition, &campaign_schema, key, owned, err);
 }
 
-/* At any depth, and as a size's name in any letter case. */
-static bool has_text(json_object *node, const char *text)
-{
-    for (struct branch each = {0}; document_next(node, &each);)
-        if (has_text(each.node, text))
-            return true;
-    return is_text(node) && (string_equals(document_text(node), text) ||
-                             string_equals(size_name(document_text(node)), text));
-}
-
-/* Returns whether it has the parameter. Only one that is zipped may repeat a value. */
-static bool add_value(json_object *definition, json_object *zip, const char *name,
-                      const char *value)
-{
-    json_object *values = field(field(definition, "parameters"), name);
-    if (values && (has_text(zip, name) || !has_text(values, value)))
-        list_add(values, json_object_new_string(value));
-    return values;
-}
-
-int definition_add_value(json_object *definition, const char *name, const char *value,
-                         struct error *err)
-{
-    name = parameter_name(name);
-    json_object *zip = field(definition, "zip");
-    if (add_value(definition, zip, name, value))
-        return 0;
-    bool found = false;
-    for (struct branch each = {0}; document_next(field(definition, "variants"), &each);)
-        found |= add_value(each.node, field(each.node, "zip") ? field(each.node, "zip") : zip, name,
-                           value);
-    return found ? 0
-                 : error_set(err, ERROR_INVALID,
-                             "'%.200s' is not under parameters, so the campaign cannot take "
-                             "further values of it; submit a new one",
-                             name);
-}
-
 bool variant_has_own(json_object *variant, const char *key)
 {
     AUTO_FREE char *head = xstrndup(key, strcspn(key, "."));

@@ -8,10 +8,6 @@
  * its bare name, and a variant by `variants.NAME`. Normalise the definition again afterwards. */
 int definition_override(json_object *definition, const char *key, json_object *value,
                         struct error *err);
-/* Appends a value to the parameter, unless it is there. As with an override, a variant's own list
- * gets it only if the definition has none. */
-int definition_add_value(json_object *definition, const char *name, const char *value,
-                         struct error *err);
 /* Whether the variant has a value that hides the definition's under such a key. */
 bool variant_has_own(json_object *variant, const char *key);
 

@@ -2,17 +2,40 @@
 
 #include "core/definition/placeholder.h"
 
+struct origin {
+    bool bare;
+    char place[];
+};
+
+static struct origin *origin_of(json_object *node)
+{
+    return is_text(node) || is_map(node) || is_list(node) ? json_object_get_userdata(node) : NULL;
+}
+
 json_object *document_placed(json_object *node, const char *place)
 {
-    json_object_set_userdata(node, xstrdup(place), json_object_free_userdata);
+    size_t size = place ? strlen(place) + 1 : 1;
+    struct origin *origin = xcalloc(1, sizeof *origin + size);
+    memcpy(origin->place, place ? place : "", size);
+    json_object_set_userdata(node, origin, json_object_free_userdata);
     return node;
 }
 
 const char *document_place(json_object *node)
 {
-    const char *place =
-        is_text(node) || is_map(node) || is_list(node) ? json_object_get_userdata(node) : NULL;
-    return place ? place : "";
+    return origin_of(node) ? origin_of(node)->place : "";
+}
+
+json_object *document_bare(json_object *node, bool bare)
+{
+    if (origin_of(node))
+        origin_of(node)->bare = bare;
+    return node;
+}
+
+bool document_is_bare(json_object *node)
+{
+    return origin_of(node) && origin_of(node)->bare;
 }
 
 json_object *document_like(json_object *node)
@@ -24,7 +47,8 @@ json_object *document_like(json_object *node)
 json_object *document_copy(json_object *node)
 {
     if (!is_map(node) && !is_list(node))
-        return placed_text(document_text(node), document_place(node));
+        return document_bare(placed_text(document_text(node), document_place(node)),
+                             document_is_bare(node));
     json_object *copy = document_like(node);
     for (struct branch each = {0}; document_next(node, &each);)
         document_attach(copy, each.key, document_copy(each.node));

@@ -3,14 +3,19 @@
 
 #include "campaign/text.h"
 #include "core/definition/document.h"
+#include "core/definition/ranges.h"
 #include "core/definition/sizes.h"
 
 #include <ctype.h>
+
+/* As many as a file could list, so that the normal form can be read again. */
+enum { MOST_VALUES = 240000 };
 
 struct position {
     const struct schema *schema;
     const char *path;
     bool in_variant;
+    size_t *values; /* that all parameters have so far */
 };
 
 static json_object *normalize(struct position at, json_object *node, struct error *err);
@@ -109,21 +114,60 @@ static const char *name_fault(const char *name, enum table_names kind)
     return fine ? NULL : "letters, digits and _, starting with a letter";
 }
 
-/* Sizes are whole numbers, so "1,2,4" and "1 2 4" can only be lists. */
-static json_object *split_sizes(json_object *node)
+/* Returns 1 with the values that the node stands for, or 0 if it is one value itself. Sizes are
+ * whole numbers, so there "1,2,4" and "1-4" can only be several, with or without quotes. */
+static int spell_out(struct position at, bool of_size, json_object *node, struct strings *values,
+                     struct error *err)
 {
-    json_object *list = document_like(node);
-    FOR_EACH_PART (word, document_text(node), ", ")
-        if (*word)
-            list_add(list, placed_text(word, document_place(node)));
-    return list;
+    const char *text = document_text(node);
+    int outcome = 0;
+    if (is_map(node)) {
+        at.schema = at.schema->range;
+        AUTO_JSON json_object *range = normalize(at, node, err);
+        if (!range)
+            return -1;
+        outcome =
+            range_expand((struct range){field_text(range, "from"), field_text(range, "to"),
+                                        field_text(range, "step"), field_text(range, "times")},
+                         values, err);
+    } else if (of_size && *text) {
+        outcome = range_split_sizes(text, values, err);
+    } else if (document_is_bare(node) && range_is_meant(text)) {
+        outcome = range_split_numbers(text, values, err);
+    } else {
+        return 0;
+    }
+    return outcome < 0 ? document_blame(node, at.path, err) : 1;
+}
+
+static json_object *normalize_values(struct position at, json_object *node, struct error *err)
+{
+    const char *dot = strrchr(at.path, '.');
+    bool of_size = size_name(dot ? dot + 1 : at.path);
+    at.schema = at.schema->item;
+    AUTO_JSON json_object *result = document_placed(json_object_new_array(), document_place(node));
+    for (size_t i = 0; i < (is_list(node) ? list_length(node) : 1); i++) {
+        json_object *item = is_list(node) ? list_item(node, i) : node;
+        AUTO_STRINGS struct strings values = {0};
+        int several = spell_out(at, of_size, item, &values, err);
+        if (several < 0 || (!several && !list_add(result, normalize(at, item, err))))
+            return NULL;
+        for (size_t j = 0; j < values.count; j++)
+            list_add(result, placed_text(values.items[j], document_place(item)));
+        *at.values += several ? values.count : 1;
+        if (several && *at.values > MOST_VALUES)
+            return document_refuse(item, err,
+                                   "%s: with their ranges written out, the parameters have more "
+                                   "than the limit of %d values; split the campaign",
+                                   at.path, MOST_VALUES);
+    }
+    return json_object_get(result);
 }
 
 static json_object *normalize_table(struct position at, json_object *node, struct error *err)
 {
-    bool parameters = string_equals(at.schema->name, "parameters");
-
-    struct position inner = {at.schema->item, at.path, at.in_variant};
+    struct position inner = at;
+    inner.schema = at.schema->item;
     AUTO_JSON json_object *result = document_like(node);
     json_object_object_foreach (node, key, member) {
         const char *better = name_fault(key, at.schema->names);
@@ -133,10 +177,8 @@ static json_object *normalize_table(struct position at, json_object *node, struc
         if (is_blank(inner.schema, member))
             return document_refuse(member, err, "%s.%s has no value; write it like %s", at.path,
                                    key, at.schema->example);
-        const char *size = at.schema->names == NAMES_VALUES ? size_name(key) : NULL;
-        AUTO_JSON json_object *split =
-            parameters && size && is_text(member) ? split_sizes(member) : NULL;
-        if (add_member(inner, result, size ? size : key, split ? split : member, err) < 0)
+        if (add_member(inner, result, at.schema->names == NAMES_VALUES ? parameter_name(key) : key,
+                       member, err) < 0)
             return NULL;
     }
     return json_object_get(result);
@@ -145,7 +187,8 @@ static json_object *normalize_table(struct position at, json_object *node, struc
 static json_object *normalize_list(struct position at, json_object *node, struct error *err)
 {
     struct position inner = {at.schema->item, at.path,
-                             at.in_variant || string_equals(at.schema->name, "variants")};
+                             at.in_variant || string_equals(at.schema->name, "variants"),
+                             at.values};
     /* One item may stand alone, even if it is a list itself: `zip: [a, b]`. */
     bool alone =
         !is_list(node) || (inner.schema->type == SCHEMA_LIST && is_text(list_item(node, 0)));
@@ -186,7 +229,7 @@ static json_object *normalize(struct position at, json_object *node, struct erro
     case SCHEMA_TABLE:
         return is_map(node) ? normalize_table(at, node, err) : refuse_shape(at, node, err);
     case SCHEMA_LIST:
-        return normalize_list(at, node, err);
+        return (schema->item->range ? normalize_values : normalize_list)(at, node, err);
     default:
         return is_text(node) ? document_copy(node) : refuse_shape(at, node, err);
     }
@@ -194,5 +237,11 @@ static json_object *normalize(struct position at, json_object *node, struct erro
 
 json_object *schema_normalize(json_object *document, struct error *err)
 {
-    return normalize((struct position){&campaign_schema, "", false}, document, err);
+    return normalize((struct position){&campaign_schema, "", false, &(size_t){0}}, document, err);
+}
+
+json_object *schema_normalize_values(const char *name, json_object *node, struct error *err)
+{
+    return normalize((struct position){schema_at("parameters")->item, name, false, &(size_t){0}},
+                     node, err);
 }

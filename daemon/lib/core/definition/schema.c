@@ -18,8 +18,22 @@ static const struct schema boolean = {.type = SCHEMA_BOOLEAN};
 static const struct schema text = {.type = SCHEMA_TEXT};
 static const struct schema names = {
     .type = SCHEMA_LIST, .item = &literal, .example = "[ranks, grid]"};
+static const struct schema range_keys[] = {
+    {"from", "The first value of a range.", .type = SCHEMA_LITERAL, .required = true,
+     .example = "1"},
+    {"to", "Its end, above or below the first. No value lies beyond it.", .type = SCHEMA_LITERAL,
+     .required = true, .example = "64"},
+    {"step", "The distance from one value to the next; by default 1.", .type = SCHEMA_LITERAL,
+     .example = "0.1"},
+    {"times", "The factor from one value to the next, in place of a step.", .type = SCHEMA_LITERAL,
+     .example = "2"},
+    {0},
+};
+static const struct schema range = {.type = SCHEMA_RECORD, .members = range_keys};
+static const struct schema value_or_range = {
+    .type = SCHEMA_LITERAL, .range = &range, .may_be_empty = true};
 static const struct schema values = {
-    .type = SCHEMA_LIST, .item = &value, .may_be_empty = true, .example = "[1, 2, 4]"};
+    .type = SCHEMA_LIST, .item = &value_or_range, .may_be_empty = true, .example = "[1, 2, 4]"};
 static const struct schema run_count = {.type = SCHEMA_INTEGER, .min = 1, .max = MOST_REPETITIONS};
 
 static const struct schema launcher_keys[] = {
@@ -123,7 +137,10 @@ static const struct schema scaling_keys[] = {
     {"kind", "Whether the problem stays the same (strong) or grows (weak).",
      CHOICES("strong", "weak", "none")},
     {"over", "What the scale counts.", CHOICES("cores", "ranks", "nodes", "threads", "gpus")},
-    {"reference", "The configuration or variant to compare with.", .type = SCHEMA_LITERAL},
+    {"reference",
+     "The configuration or variant to compare with; or a list, with one for each series.",
+     .type = SCHEMA_LIST, .item = &literal, .otherwise = &literal, .max = MOST_REFERENCES,
+     .example = "ranks=4"},
     {0},
 };
 
@@ -216,7 +233,9 @@ static const struct schema campaign_keys[] = {
      .campaign_wide = true, .max = MOST_TAGS, .example = "[baseline]"},
     {"command", "Shell text or a list of arguments, without mpirun or srun.", .type = SCHEMA_LIST,
      .item = &argument, .otherwise = &shell, .example = "./app --size 10"},
-    {"parameters", "Values to combine. nodes, ranks, ranks_per_node and threads also size the job.",
+    {"parameters",
+     "Values to combine: lists, or ranges such as 1..4, 10..50+10 and 1..64x2. nodes, ranks, "
+     "ranks_per_node and threads also size the job.",
      .type = SCHEMA_TABLE, .item = &values, .names = NAMES_VALUES, .max = MOST_NAMES,
      .example = "{ranks: [1, 2, 4]}"},
     {"zip", "Parameters that advance together.", .type = SCHEMA_LIST, .item = &names,

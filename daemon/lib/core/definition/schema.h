@@ -46,6 +46,7 @@ struct schema {
     enum table_names names;
     const char *shorthand;          /* the member that a bare value stands for */
     const struct schema *otherwise; /* or the type of a bare value */
+    const struct schema *range;     /* of a parameter's value: a record that stands for several */
     const char *const *choices;     /* ends with NULL */
     int min, max; /* of an integer; `max`, unless 0, also of a table's or list's entries */
     bool required;
@@ -62,7 +63,7 @@ struct schema {
 
 /* The most that any one configuration may be repeated. */
 enum { MOST_REPETITIONS = 1000000 };
-enum { MOST_TAGS = 1000 };
+enum { MOST_TAGS = 1000, MOST_REFERENCES = 1000 };
 
 extern const struct schema campaign_schema;
 
@@ -75,6 +76,9 @@ const struct schema *schema_at(const char *dotted);
 /* Checks keys and shapes, and returns a copy in the one form that the planner reads: keys in
  * lower case, shorthands written out, blank keys left out. NULL on failure. */
 json_object *schema_normalize(json_object *document, struct error *err);
+
+/* The same for what is given as the values of one parameter. The result is a list of texts. */
+json_object *schema_normalize_values(const char *name, json_object *node, struct error *err);
 
 /* Whether a key of this type takes the text as it stands. */
 bool schema_accepts(const struct schema *schema, const char *text);

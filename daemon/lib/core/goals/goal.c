@@ -83,6 +83,19 @@ static void advance_race(const struct goal_terms *terms, const struct candidate 
             ask_for(arena, stage, &candidates[i], next);
 }
 
+size_t goal_heat(struct integers heats, int position)
+{
+    size_t heat = 0;
+    for (size_t end = heats.count; heat < end;) {
+        size_t middle = (heat + end) / 2;
+        if (heats.items[middle] <= position)
+            heat = middle + 1;
+        else
+            end = middle;
+    }
+    return heat;
+}
+
 LIST_OF(candidate_list, struct candidate);
 TABLE_OF(race_table, struct candidate_list);
 
@@ -93,8 +106,9 @@ static struct next_stage next_round(const struct goal_terms *terms,
     AUTO_ARENA struct arena scratch = {0};
     AUTO_TABLE struct race_table races = {0};
     for (size_t i = 0; i < count; i++) {
-        struct candidate_list *race =
-            TABLE_PUT(&races, candidates[i].race ? candidates[i].race : "");
+        AUTO_FREE char *heat = xformat("%zu %s", goal_heat(terms->heats, candidates[i].position),
+                                       candidates[i].race ? candidates[i].race : "");
+        struct candidate_list *race = TABLE_PUT(&races, heat);
         *APPEND(&scratch, race) = candidates[i];
     }
     struct next_stage stage = {0};

@@ -43,3 +43,6 @@ extern const struct goal *goals[GOAL_KIND_COUNT];
 struct rule goal_first_rule(const struct goal *goal, struct rule own, bool has_reference);
 /* The most runs that it can take of a configuration that is to have `runs` so far. */
 int goal_most_runs(const struct goal *goal, int runs);
+/* Entrants that were added later never met the earlier ones, so each addition races by itself. The
+ * winners of those heats are then ranked by their fresh runs. The submission's heat is 0. */
+size_t goal_heat(struct integers heats, int position);

@@ -1,6 +1,7 @@
 /* lint.c - warn of what a definition allows but its author is unlikely to mean. */
 #include "core/plan/steps.h"
 
+#include "core/definition/ranges.h"
 #include "stats/stopping.h"
 
 static bool is_used(const struct plan *plan, const char *name)
@@ -34,10 +35,27 @@ static void lint_unused(struct plan *plan, const char *name, const char *place)
                   place, name, name);
 }
 
+static void lint_single_value(struct plan *plan, const char *name, json_object *values)
+{
+    const char *text = list_text(values, 0);
+    if (!document_is_bare(list_item(values, 0)) || !range_is_suggested(text))
+        return;
+    AUTO_FREE char *message = xformat(
+        "%s: %s has the one value '%.200s'; write [\"%.200s\"] if that is meant, and else a "
+        "list such as [1, 2, 4] or a range such as 1..4",
+        document_place(values), name, text, text);
+    /* Variants share the definition's parameters. */
+    FOR_EACH (warning, *plan->warnings)
+        if (string_equals(warning->message, message))
+            return;
+    plan_warn(plan, "one-value", "%s", message);
+}
+
 static void lint_sweep(struct plan *plan, const struct sweep *sweep)
 {
     FOR_EACH (name, sweep->parameters) {
         lint_unused(plan, *name, document_place(field(sweep_node(sweep, "parameters"), *name)));
+        lint_single_value(plan, *name, field(sweep_node(sweep, "parameters"), *name));
         if (document_uses(sweep_node(sweep, "parameters"), *name))
             plan_warn_once(plan, "literal-parameter",
                            "%s: {{%s}} is not filled in within a parameter's value; compute that "

@@ -93,15 +93,30 @@ static int list_configurations(struct plan *plan, struct error *err)
     return 0;
 }
 
-/* The configurations' places in the list, in the order of their final positions: first those that
- * exist, where one that is not among them has -1, and then the new ones. */
-static struct integers final_order(const struct plan *plan)
+/* Its key before the implied sizes became parameters, if it has their values. */
+static char *former_key(const struct plan *plan, const struct configuration *configuration)
+{
+    const struct sweep *sweep = configuration->sweep;
+    if (!plan->implied.count || configuration->spec.baseline ||
+        !selector_matches(plan->implied, configuration->spec.values))
+        return xstrdup(configuration->spec.key);
+    AUTO_ARENA struct arena arena = {0};
+    struct texts names = {0};
+    FOR_EACH (name, sweep->parameters)
+        if (!FIND(plan->implied, *name))
+            *APPEND(&arena, &names) = *name;
+    return configuration_key(sweep->variant, names, configuration->spec.values);
+}
+
+struct integers final_order(const struct plan *plan)
 {
     AUTO_TABLE struct counts places = {0};
     FOR_EACH (key, plan->existing)
         *TABLE_PUT(&places, *key) = -1;
-    for (size_t i = 0; i < plan->configurations.count; i++)
-        *TABLE_PUT(&places, plan->configurations.items[i].spec.key) = (long long)i;
+    for (size_t i = 0; i < plan->configurations.count; i++) {
+        AUTO_FREE char *key = former_key(plan, &plan->configurations.items[i]);
+        *TABLE_PUT(&places, key) = (long long)i;
+    }
     struct integers order = {0};
     FOR_EACH_VALUE (place, places)
         *APPEND(plan->arena, &order) = *place;

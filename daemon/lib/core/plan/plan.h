@@ -33,6 +33,9 @@ struct plan {
     const char *directory;     /* the campaign's own */
     struct baseline *baseline; /* of `submit --against`, or NULL */
     struct texts existing;     /* of a campaign that grows: its configurations' keys, by position */
+    struct integers references; /* and their references */
+    struct named_text_list
+        implied; /* the sizes that those keys lack, with the values that they had */
 
     struct sweep_list sweeps;
     struct configuration_list configurations;

@@ -1,6 +1,7 @@
 /* series.c - which configurations are compared with which. */
 #include "core/plan/steps.h"
 
+#include "core/goals/goal.h"
 #include "core/syntax/selector.h"
 
 /* Its members are known by their positions. */
@@ -29,8 +30,25 @@ static int smaller_of(const struct configuration *members, int best, int candida
     return best < 0 || members[candidate].scale < members[best].scale ? candidate : best;
 }
 
-static struct series_list gather(struct plan *plan, struct named_text_list selector,
-                                 const char *name)
+/* One entry of scaling.reference. */
+struct choice {
+    const char *name;
+    struct named_text_list selector;
+    bool met;
+};
+LIST_OF(choice_list, struct choice);
+
+static bool is_named(struct choice_list choices, const struct spec *spec)
+{
+    bool named = false;
+    FOR_EACH (choice, choices)
+        if (string_equals(spec->name, choice->name) ||
+            selector_matches(choice->selector, spec->values))
+            named = choice->met = true;
+    return named;
+}
+
+static struct series_list gather(struct plan *plan, struct choice_list choices)
 {
     struct configuration *members = plan->configurations.items;
     AUTO_TABLE struct counts numbers = {0};
@@ -53,7 +71,7 @@ static struct series_list gather(struct plan *plan, struct named_text_list selec
         series->members++;
         series->one_scale = series->one_scale && member->scale == members[series->first].scale;
         series->smallest = smaller_of(members, series->smallest, i);
-        if (*name && (string_equals(spec->name, name) || selector_matches(selector, spec->values)))
+        if (is_named(choices, spec))
             series->named = smaller_of(members, series->named, i);
     }
     return all;
@@ -148,23 +166,31 @@ static void join_single_points(struct configuration_list members)
         member->series = 0;
 }
 
-int series_assign(struct plan *plan, const struct key_scope *campaign, struct error *err)
+static int assign(struct plan *plan, json_object *reference, struct error *err)
 {
-    const char *name = document_text(document_at(campaign->definition, "scaling.reference"));
-    struct named_text_list selector = selector_parse(plan->arena, name);
-    struct series_list all = gather(plan, selector, name);
-    bool found = !*name;
-    FOR_EACH (series, all)
-        found = found || series->named >= 0;
-    int rule = found ? 0 : string_index(name, reference_rule_names, REFERENCE_RULE_COUNT);
-    if (rule < 0)
-        return document_fault(document_at(campaign->definition, "scaling.reference"), err,
-                              "scaling.reference: '%.200s' names no configuration; use a variant's "
-                              "name, or a name such as %s",
-                              name, plan->configurations.items[0].spec.name);
+    struct choice_list choices = {0};
+    for (size_t i = 0; i < (is_text(reference) ? 1 : list_length(reference)); i++) {
+        const char *name = document_text(is_text(reference) ? reference : list_item(reference, i));
+        *APPEND(plan->arena, &choices) =
+            (struct choice){name, selector_parse(plan->arena, name), false};
+    }
+    struct series_list all = gather(plan, choices);
+    int rule = 0;
+    FOR_EACH (choice, choices) {
+        if (!choice->met && is_text(reference))
+            rule = string_index(choice->name, reference_rule_names, REFERENCE_RULE_COUNT);
+        if (!choice->met && rule <= 0)
+            return document_fault(reference, err,
+                                  "scaling.reference: '%.200s' names no configuration; use a "
+                                  "variant's name, or a name such as %s",
+                                  choice->name, plan->configurations.items[0].spec.name);
+    }
+    if (is_list(reference) && goals[plan->settings.goal.kind]->sequential)
+        return document_fault(reference, err,
+                              "scaling.reference: a comparison has one base; name only that");
     if (plan->settings.scaling == SCALING_NONE)
         return 0;
-    assign_references(plan, all, selector);
+    assign_references(plan, all, selector_parse(plan->arena, document_text(reference)));
     if (rule)
         assign_by_rule(plan, (enum reference_rule)rule);
     if (all.count == plan->configurations.count && !plan->settings.goal.kind)
@@ -175,4 +201,93 @@ int series_assign(struct plan *plan, const struct key_scope *campaign, struct er
                                "scaling.over: %s has no GPUs to count; set gpus_per_rank",
                                member->spec.name);
     return 0;
+}
+
+/* ---- A campaign that grows keeps its references ---- */
+
+/* The place of the reference that an existing configuration had, or -1. */
+static int64_t former_reference(const struct plan *plan, struct integers order, size_t position)
+{
+    int64_t reference = plan->references.items[position];
+    return order.items[position] >= 0 && (size_t)reference < plan->existing.count
+               ? order.items[reference]
+               : -1;
+}
+
+/* One that now has another reference than it had, or NULL. */
+static const struct configuration *first_moved(const struct plan *plan, struct integers order)
+{
+    for (size_t i = 0; i < plan->references.count; i++) {
+        int64_t former = former_reference(plan, order, i);
+        if (former >= 0 && plan->configurations.items[order.items[i]].reference != former)
+            return &plan->configurations.items[order.items[i]];
+    }
+    return NULL;
+}
+
+/* The fewer terms name the references, the more series that come later get one like them. */
+enum naming { BY_SIZES, BY_VARIANT_AND_SIZES, BY_ALL_TERMS, NAMING_COUNT };
+
+static char *name_as(const struct configuration *reference, enum naming naming,
+                     struct named_text_list chosen)
+{
+    const struct sweep *sweep = reference->sweep;
+    AUTO_ARENA struct arena arena = {0};
+    struct texts names = {0};
+    FOR_EACH (name, sweep->varying)
+        if (naming == BY_ALL_TERMS || FIND(chosen, *name) ||
+            string_index(*name, sweep->unscaled.items, sweep->unscaled.count) < 0)
+            *APPEND(&arena, &names) = *name;
+    return configuration_name(naming == BY_SIZES ? NULL : sweep->variant, names,
+                              reference->spec.values);
+}
+
+/* A value of scaling.reference for those that the campaign had. NULL if this naming gives none. */
+static json_object *name_references(const struct plan *plan, struct integers order,
+                                    enum naming naming, struct named_text_list chosen)
+{
+    AUTO_JSON json_object *names = json_object_new_array();
+    AUTO_TABLE struct text_set seen = {0};
+    for (size_t i = 0; i < plan->references.count; i++) {
+        int64_t former = former_reference(plan, order, i);
+        AUTO_FREE char *name =
+            former < 0 ? NULL : name_as(&plan->configurations.items[former], naming, chosen);
+        if (name && set_add(&seen, name))
+            list_add(names, json_object_new_string(name));
+    }
+    if (list_length(names) == 1)
+        return json_object_get(list_item(names, 0));
+    return naming == BY_SIZES || list_length(names) > MOST_REFERENCES ? NULL
+                                                                      : json_object_get(names);
+}
+
+/* They are written into the definition, so that this means the same when it is submitted anew. */
+static int keep_references(struct plan *plan, json_object *definition, struct error *err)
+{
+    struct integers order = final_order(plan);
+    const struct configuration *moved = first_moved(plan, order);
+    if (!moved)
+        return 0;
+    struct named_text_list chosen =
+        selector_parse(plan->arena, document_text(document_at(definition, "scaling.reference")));
+    for (enum naming naming = 0; naming < NAMING_COUNT; naming++) {
+        AUTO_JSON json_object *names = name_references(plan, order, naming, chosen);
+        if (names && assign(plan, names, err) == 0 && !first_moved(plan, order)) {
+            put(document_own(definition, "scaling"), "reference", json_object_get(names));
+            return 0;
+        }
+    }
+    return error_set(err, ERROR_INVALID,
+                     "with these values %.200s would not keep its reference; submit a new campaign",
+                     moved->spec.name);
+}
+
+int series_assign(struct plan *plan, const struct key_scope *campaign, struct error *err)
+{
+    if (assign(plan, document_at(campaign->definition, "scaling.reference"), err) < 0)
+        return -1;
+    /* A comparison chooses its own bases, by the order of the values, which additions keep. */
+    return plan->references.count && !goals[plan->settings.goal.kind]->sequential
+               ? keep_references(plan, campaign->definition, err)
+               : 0;
 }

@@ -45,3 +45,7 @@ int requests_group(struct plan *plan, const struct key_scope *campaign, struct e
 void goal_locate(struct plan *plan);
 /* Warns of what a definition allows but its author is unlikely to mean. */
 void lint_plan(struct plan *plan);
+
+/* The configurations' places in the list, in the order of their final positions: first those that
+ * exist, where one that is not among them has -1, and then the new ones. */
+struct integers final_order(const struct plan *plan);

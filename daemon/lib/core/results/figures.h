@@ -56,11 +56,19 @@ struct odd_run {
 /* Gives an outlier its `usage` and `cause`. */
 void symptoms_explain(struct arena *arena, struct outlier *outlier, const struct odd_run *run);
 
+/* If the configurations at two positions were not interleaved, `widen` allows for that in the ratio
+ * of their medians, b over a, and returns true. */
+struct widener {
+    bool (*widen)(void *context, const char *metric, int b, int a, struct estimate *ratio);
+    void *context;
+};
+
 /* One configuration, as far as comparing it goes. */
 struct peer {
     const char *name;
     const struct side *side; /* of the primary metric */
     double scale;
+    int position;
     int ranking, group;           /* as in struct configuration */
     bool won;                     /* a race, so it comes first whatever its fresh runs say */
     const struct peer *reference; /* in the same array; may be itself, or NULL */
@@ -75,4 +83,4 @@ void peers_relate(struct peer *all, size_t count, const struct settings *setting
 size_t *peers_by_rank(const struct peer *all, size_t count);
 /* Gives the entry its reference, speed-up, efficiency and rank, and perhaps a warning. */
 void peer_describe(struct arena *arena, struct configuration_result *entry, const struct peer *self,
-                   const struct settings *settings);
+                   const struct settings *settings, struct widener widener);

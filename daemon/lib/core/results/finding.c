@@ -8,13 +8,14 @@
 #include <math.h>
 
 void overview_add(struct arena *arena, struct overview *overview,
-                  const struct configuration_result *entry, const char *primary)
+                  const struct configuration_result *entry, int position, const char *primary)
 {
     const struct metric_summary *figure = summary_in(entry, primary);
     struct headline *line = APPEND(arena, &overview->all);
     *line = (struct headline){
         .point = {entry->name, entry->scale, entry->speedup, entry->efficiency, entry->core_hours},
         .reference = entry->reference,
+        .position = position,
         .series = entry->series,
         .ranking = entry->ranking,
         .n = figure ? figure->n : 0,
@@ -45,7 +46,17 @@ struct topic {
     const struct metric_traits *metric;
     size_t measured;
     const struct headline *best, *second, *worst;
+    struct widener widener;
 };
+
+static struct estimate ratio_of(const struct topic *topic, const struct headline *b,
+                                const struct headline *a)
+{
+    struct estimate ratio = estimate_ratio(b->median, a->median);
+    topic->widener.widen(topic->widener.context, topic->metric->name, b->position, a->position,
+                         &ratio);
+    return ratio;
+}
 
 static bool beats(const struct topic *topic, const struct headline *entry,
                   const struct headline *other)
@@ -98,7 +109,7 @@ static void tell_single(struct text *text, const struct topic *topic)
 
 static void tell_ranking(struct text *text, const struct topic *topic)
 {
-    struct estimate ratio = estimate_ratio(topic->best->median, topic->second->median);
+    struct estimate ratio = ratio_of(topic, topic->best, topic->second);
     const char *second = topic->second->point.name;
     text_printf(text, "Of %zu configurations, %s has the best %s, %s", topic->measured,
                 topic->best->point.name, topic->metric->name, say_median(topic, topic->best));
@@ -116,7 +127,7 @@ static void tell_ranking(struct text *text, const struct topic *topic)
 
 static void add_doubt(struct text *text, const struct topic *topic)
 {
-    struct estimate ratio = estimate_ratio(topic->best->median, topic->second->median);
+    struct estimate ratio = ratio_of(topic, topic->best, topic->second);
     if (ratio.low <= 1 && ratio.high >= 1)
         text_printf(text, ", but the runs cannot tell %s from %s", topic->best->point.name,
                     topic->second->point.name);
@@ -301,6 +312,7 @@ void results_conclude(struct arena *arena, struct results *results, const struct
 {
     struct curves curves = advice_give(arena, results, overview->all);
     struct topic topic = topic_of(arena, results, overview->all);
+    topic.widener = overview->widener;
     struct text text = {0};
     if (!topic.best) {
         tell_nothing(&text, results->heading.campaign.state, overview);

@@ -9,7 +9,7 @@
 struct headline {
     struct scale_point point;
     const char *reference;
-    int series, ranking;
+    int position, series, ranking;
     int n; /* of the primary metric, as is the median */
     struct estimate median;
     double precision;
@@ -29,6 +29,7 @@ struct curves advice_give(struct arena *arena, struct results *results, struct h
 /* What advice and the finding need of the configurations, gathered while those are written out.
  * Starts as {0}. */
 struct overview {
+    struct widener widener; /* set by the caller */
     struct headlines all;
     size_t done, failed, imprecise, unreliable, excluded, racing;
     size_t exposed;        /* compared across allocations, by intervals that leave those out */
@@ -38,7 +39,7 @@ struct overview {
 
 /* Borrows the entry's name and reference, and nothing else. */
 void overview_add(struct arena *arena, struct overview *overview,
-                  const struct configuration_result *entry, const char *primary);
+                  const struct configuration_result *entry, int position, const char *primary);
 /* Gives `advice` and `finding`. */
 void results_conclude(struct arena *arena, struct results *results,
                       const struct overview *overview);

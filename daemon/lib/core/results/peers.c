@@ -62,7 +62,9 @@ static int by_ranking_and_cost(const void *first, const void *second)
     const struct ranked_peer *a = first;
     const struct ranked_peer *b = second;
     int order = a->peer->ranking - b->peer->ranking;
-    return order ? order : (a->cost > b->cost) - (a->cost < b->cost);
+    order = order ? order : b->peer->won - a->peer->won;
+    order = order ? order : (a->cost > b->cost) - (a->cost < b->cost);
+    return order ? order : a->peer->position - b->peer->position;
 }
 
 void peers_relate(struct peer *all, size_t count, const struct settings *settings)
@@ -79,14 +81,13 @@ void peers_relate(struct peer *all, size_t count, const struct settings *setting
         int *group = &groups[peer->ranking];
         *group = !*group || *group == peer->group + 1 ? peer->group + 1 : SEVERAL_GROUPS;
         if (!isnan(peer->side->median.value))
-            order[entered++] =
-                (struct ranked_peer){peer, peer->won ? -INFINITY : sign * peer->side->median.value};
+            order[entered++] = (struct ranked_peer){peer, sign * peer->side->median.value};
     }
     qsort(order, entered, sizeof *order, by_ranking_and_cost);
     for (size_t i = 0, first = 0; i < entered; i++) {
         if (order[i].peer->ranking != order[first].peer->ranking)
             first = i;
-        bool tied = i > first && order[i].cost == order[i - 1].cost;
+        bool tied = i > first && !order[i - 1].peer->won && order[i].cost == order[i - 1].cost;
         order[i].peer->rank = tied ? order[i - 1].peer->rank : (int)(i - first) + 1;
         order[i].peer->has_distant_rival = groups[order[i].peer->ranking] == SEVERAL_GROUPS;
     }
@@ -113,12 +114,14 @@ static void warn_of_allocations(struct arena *arena, struct configuration_result
 }
 
 static void add_scope(struct arena *arena, struct configuration_result *entry,
-                      const struct peer *self)
+                      const struct peer *self, bool apart)
 {
     const struct side *side = self->side;
     const struct side *other =
         self->reference && self->reference != self ? self->reference->side : NULL;
-    enum ratio_scope scope = other ? allocations_scope(side, other) : RATIO_SAME_ALLOCATIONS;
+    enum ratio_scope scope = apart   ? RATIO_APART
+                             : other ? allocations_scope(side, other)
+                                     : RATIO_SAME_ALLOCATIONS;
     entry->speedup_scope = other && !isnan(entry->speedup.low) ? scope : RATIO_NO_SCOPE;
     if (other && (side->median.value <= 0 || other->median.value <= 0))
         add_warning(arena, &entry->warnings, "not-positive",
@@ -131,20 +134,24 @@ static void add_scope(struct arena *arena, struct configuration_result *entry,
 }
 
 void peer_describe(struct arena *arena, struct configuration_result *entry, const struct peer *self,
-                   const struct settings *settings)
+                   const struct settings *settings, struct widener widener)
 {
     const struct peer *reference = self->reference;
+    bool apart = false;
     entry->speedup = entry->efficiency = BLANK(estimate);
-    if (reference == self && self->side->median.value > 0)
+    if (reference == self && self->side->median.value > 0) {
         entry->speedup = (struct estimate){1, 1, 1};
-    else if (reference)
-        entry->speedup = estimate_finite(higher_is_better(settings)
-                                             ? allocations_ratio(self->side, reference->side)
-                                             : allocations_ratio(reference->side, self->side));
+    } else if (reference) {
+        const struct peer *b = higher_is_better(settings) ? self : reference;
+        const struct peer *a = higher_is_better(settings) ? reference : self;
+        struct estimate ratio = allocations_ratio(b->side, a->side);
+        apart = widener.widen(widener.context, settings->primary, b->position, a->position, &ratio);
+        entry->speedup = estimate_finite(ratio);
+    }
     if (reference && self->ranking < 0)
         entry->efficiency = estimate_finite(
             estimate_times(entry->speedup, efficiency_factor(self, reference, settings)));
     entry->reference = reference ? reference->name : NULL;
     entry->rank = self->rank;
-    add_scope(arena, entry, self);
+    add_scope(arena, entry, self, apart);
 }

@@ -10,7 +10,7 @@
 enum { RACES_TOLD = 4 };
 
 void entrants_add(struct arena *arena, struct entrant_list *entrants,
-                  const struct configuration_result *entry, const char *primary,
+                  const struct configuration_result *entry, int position, const char *primary,
                   struct measurements runs, double tick)
 {
     const struct metric_summary *figure = summary_in(entry, primary);
@@ -18,6 +18,7 @@ void entrants_add(struct arena *arena, struct entrant_list *entrants,
     *entrant = (struct entrant){
         .name = entry->name,
         .race_name = arena_text(arena, entry->race_name),
+        .position = position,
         .ranking = entry->ranking,
         .rank = entry->rank ? entry->rank : INT_MAX,
         .standing = entry->race,
@@ -59,9 +60,11 @@ static const struct entrant *first_of(struct entrant_list race, enum race_standi
 
 /* Losers have too few runs for intervals, so their distance is given as a rough one. */
 static void tell_lead(struct arena *arena, struct text *text, const struct entrant *winner,
-                      const struct entrant *next, const struct metric_traits *primary)
+                      const struct entrant *next, const struct metric_traits *primary,
+                      struct widener widener)
 {
     struct estimate ratio = estimate_ratio(winner->median, next->median);
+    widener.widen(widener.context, primary->name, winner->position, next->position, &ratio);
     bool leads = primary->better == BETTER_HIGHER ? winner->median.value > next->median.value
                                                   : winner->median.value < next->median.value;
     if (!leads || (ratio.low <= 1 && ratio.high >= 1))
@@ -73,7 +76,7 @@ static void tell_lead(struct arena *arena, struct text *text, const struct entra
 
 /* Without the full stop. */
 static char *tell_race(struct arena *arena, struct entrant_list race,
-                       const struct metric_traits *primary)
+                       const struct metric_traits *primary, struct widener widener)
 {
     struct text text = {0};
     const char *name = race.items->race_name;
@@ -101,12 +104,12 @@ static char *tell_race(struct arena *arena, struct entrant_list race,
                 winner->afresh ? "measured afresh" : "by the race's own runs", primary->name,
                 median);
     if (next)
-        tell_lead(arena, &text, winner, next, primary);
+        tell_lead(arena, &text, winner, next, primary, widener);
     return text_take(&text);
 }
 
 struct race_result_list races_describe(struct arena *arena, struct entrant_list entrants,
-                                       const struct metric_traits *primary)
+                                       const struct metric_traits *primary, struct widener widener)
 {
     struct race_result_list races = {0};
     if (entrants.count)
@@ -117,7 +120,7 @@ struct race_result_list races_describe(struct arena *arena, struct entrant_list 
              first++)
             own.count++;
         const struct entrant *winner = first_of(own, RACE_WON);
-        AUTO_FREE char *finding = tell_race(arena, own, primary);
+        AUTO_FREE char *finding = tell_race(arena, own, primary, widener);
         struct race_result *race = APPEND(arena, &races);
         *race = (struct race_result){.name = own.items->race_name,
                                      .ranking = own.items->ranking,

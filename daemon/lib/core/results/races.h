@@ -2,13 +2,13 @@
 #pragma once
 
 #include "campaign/text.h"
-#include "model/results.h"
+#include "core/results/figures.h"
 #include "stats/effects.h"
 
 /* The little of a configuration's result that its race needs. */
 struct entrant {
     const char *name, *race_name;
-    int ranking, rank;
+    int position, ranking, rank;
     enum race_standing standing;
     bool afresh; /* it has run since it won */
     struct estimate median;
@@ -20,11 +20,11 @@ LIST_OF(entrant_list, struct entrant);
 
 /* Borrows only the entry's name. `runs` are of the primary metric, from the race's first round. */
 void entrants_add(struct arena *arena, struct entrant_list *entrants,
-                  const struct configuration_result *entry, const char *primary,
+                  const struct configuration_result *entry, int position, const char *primary,
                   struct measurements runs, double tick);
 /* Reorders the entrants. */
 struct race_result_list races_describe(struct arena *arena, struct entrant_list entrants,
-                                       const struct metric_traits *primary);
+                                       const struct metric_traits *primary, struct widener widener);
 /* The campaign's answer, without the full stop. Returns false if it has no race. */
 bool races_tell(struct text *text, struct race_result_list races);
 

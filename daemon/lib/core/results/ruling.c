@@ -56,6 +56,8 @@ static const char *doubt_of(const struct ruling *ruling, struct verdict_terms te
     if (alone == VERDICT_SLOWER)
         return "alone it would count as slower, but among so many it may be chance; compare it "
                "again after more runs";
+    if (comparison->offset_p > terms.alpha && ruling->one_host)
+        return "other work on the machine can make as much of a difference";
     if (comparison->offset_p > terms.alpha)
         return "allocations alone can differ by as much";
     bool within = fabs(log(change.value)) <= log1p(terms.threshold);
@@ -109,10 +111,14 @@ static void allow_for_offsets(struct history_step *steps, size_t count)
 {
     AUTO_FREE double *sizes = xcalloc(count, sizeof *sizes);
     for (size_t i = 0; i < count; i++)
-        sizes[i] = steps[i].one_host ? NAN : offset_step(&steps[i].before, &steps[i].after);
+        sizes[i] = steps[i].ruling.one_host ? NAN : offset_step(&steps[i].before, &steps[i].after);
     for (size_t i = 0; i < count; i++) {
-        if (steps[i].one_host)
+        if (steps[i].ruling.one_host) {
+            steps[i].ruling.allowance =
+                offsets_allow_known(&steps[i].ruling.comparison, &steps[i].before, &steps[i].after,
+                                    (struct offset){0}, COMPARE_ALPHA);
             continue;
+        }
         size_t first = i < NEIGHBOURS ? 0 : i - NEIGHBOURS;
         size_t end = count < i + NEIGHBOURS ? count : i + NEIGHBOURS;
         double own = sizes[i];
@@ -124,7 +130,7 @@ static void allow_for_offsets(struct history_step *steps, size_t count)
     }
 }
 
-/* On one host the intervals allow for no offset, so the threshold must. */
+/* On one host the intervals allow only for a load that shows, so the threshold must. */
 static double learn_threshold(const struct history_step *steps, size_t count)
 {
     AUTO_FREE double *ratios = xcalloc(count, sizeof *ratios);
@@ -132,8 +138,8 @@ static double learn_threshold(const struct history_step *steps, size_t count)
     bool apart = false;
     for (size_t i = 0; i < count; i++) {
         double ratio = steps[i].ruling.comparison.ratio.value;
-        apart |= steps[i].ruling.allowance.source != OFFSET_NONE;
-        if (steps[i].one_host && !isnan(ratio))
+        apart |= !steps[i].ruling.one_host && steps[i].ruling.allowance.source != OFFSET_NONE;
+        if (steps[i].ruling.one_host && !isnan(ratio))
             ratios[known++] = ratio;
     }
     return apart && !known ? COMPARE_THRESHOLD : changes_limit(ratios, known);

@@ -12,6 +12,7 @@ struct ruling {
     struct comparison comparison;
     struct allowance allowance;
     struct failure_pair failures;
+    bool one_host; /* the sides had it at different times */
 };
 
 /* Corrects for there being several. `challengers` is 0 unless their test is sequential. */
@@ -26,7 +27,6 @@ struct history_step {
     struct history_point *point; /* of the later campaign */
     int from, to;                /* the configuration's positions in the two */
     struct level before, after;
-    bool one_host;
     double threshold;
     struct ruling ruling;
 };

@@ -24,8 +24,12 @@ static void add_details(struct store *store, int64_t id, const struct planned_ca
         /* A program that lacks what its baseline printed is due a verdict, not a stop. */
         store_inherit_matches(store, id, plan->settings.against);
     }
+    /* A campaign that grows has had most of them, with the lines of its file. */
+    AUTO_ARENA struct arena arena = {0};
+    struct warning_list earlier = store_warnings(store, &arena, id, WHOLE_CAMPAIGN);
     FOR_EACH (warning, plan->warnings)
-        store_add_warning(store, id, WHOLE_CAMPAIGN, warning->code, warning->message);
+        if (!FIND(earlier, warning->code))
+            store_add_warning(store, id, WHOLE_CAMPAIGN, warning->code, warning->message);
 }
 
 static struct revision revision_of(const struct planned_campaign *plan, const char *file,
@@ -66,7 +70,7 @@ int commands_submit(struct engine *engine, const struct new_campaign *submission
     struct revision revision = revision_of(plan, submission->file, campaign.created);
     *id = store_add_campaign(store, &campaign, store_revision(store, plan->experiment, &revision),
                              submission->idempotency_key, &submission->inheritance);
-    if (add_configurations(store, *id, 0, submission->configurations, err) < 0)
+    if (add_configurations(store, *id, submission->configurations, err) < 0)
         return store_abort(store, err);
     add_details(store, *id, plan);
     FOR_EACH (tag, plan->tags)
@@ -132,13 +136,23 @@ static int raise_budget(struct store *store, struct campaign *campaign, double c
     return 0;
 }
 
+static int check_total_runs(struct configuration_rows rows, struct error *err)
+{
+    int64_t runs = 0;
+    FOR_EACH (row, rows)
+        runs += row->rule.runs;
+    return runs <= MOST_RUNS ? 0
+                             : error_set(err, ERROR_INVALID,
+                                         "it would have more than the limit of %d runs", MOST_RUNS);
+}
+
 static int extend(struct store *store, struct campaign *campaign, const struct order *order,
                   struct error *err)
 {
     struct extension extension = order->extension;
     if (extension.core_hours > 0 && raise_budget(store, campaign, extension.core_hours, err) < 0)
         return -1;
-    if (!extension.by && !extension.repetitions && !extension.max && !(extension.precision > 0))
+    if (order->growth || !extension_adds_runs(extension))
         return 0;
     if (campaign->settings.goal.kind &&
         (!campaign_has_ended(campaign->state) || campaign->state == CAMPAIGN_CANCELLED))
@@ -162,16 +176,48 @@ static int extend(struct store *store, struct campaign *campaign, const struct o
         save_configuration(store, campaign->id, row);
         any = true;
     }
-    int64_t runs = 0;
-    FOR_EACH (row, rows)
-        runs += row->rule.runs;
-    if (runs > MOST_RUNS)
-        return error_set(err, ERROR_INVALID, "it would have more than the limit of %d runs",
-                         MOST_RUNS);
+    if (check_total_runs(rows, err) < 0)
+        return -1;
+    if (!order->configurations && !campaign->settings.goal.kind) {
+        *APPEND(&campaign->arena, &campaign->settings.extensions) = extension;
+        store_save_settings(store, campaign);
+    }
     return any ? 0
                : error_set(err, ERROR_CONFLICT,
                            "that would add no run: each configuration has failed, or has that many "
                            "runs or that precision, or is at its maximum; ask for more");
+}
+
+/* Only what follows from the sweep changes. The rest may have been amended since the submission. */
+static void take_settings(struct campaign *campaign, const struct settings *planned,
+                          size_t first_new)
+{
+    struct settings *settings = &campaign->settings;
+    settings->requests = planned->requests;
+    settings->goal = planned->goal;
+    settings->left_out = planned->left_out;
+    /* The specs of release 1.0.0 list none, and are searched instead. */
+    if (settings->result_files >= 0)
+        settings->result_files = planned->result_files;
+    FOR_EACH (metric, planned->metrics)
+        if (!FIND(settings->metrics, metric->name))
+            *APPEND(&campaign->arena, &settings->metrics) = *metric;
+    *APPEND(&campaign->arena, &settings->batches) = (int64_t)first_new;
+}
+
+/* They get the runs that they would have by now, unless `own` asks for others. */
+static void give_rules(struct store *store, const struct campaign *campaign,
+                       struct configuration_rows rows, size_t first_new, struct extension own)
+{
+    for (struct configuration_row *row = rows.items + first_new; row < rows.items + rows.count;
+         row++) {
+        FOR_EACH (extension, campaign->settings.extensions)
+            row->rule = extension_apply(*extension, row->rule, &row->progress, row->state);
+        if (own.repetitions)
+            row->rule = (struct rule){.runs = own.repetitions, .spread = row->rule.spread};
+        row->rule = extension_apply(own, row->rule, &row->progress, row->state);
+        save_configuration(store, campaign->id, row);
+    }
 }
 
 /* The first pin of a path stands, so the new runs measure the same files as the old. */
@@ -179,41 +225,30 @@ static int grow(struct store *store, struct campaign *campaign, const struct pla
                 double now, struct error *err)
 {
     const struct planned_campaign *plan = &growth->answer.campaign;
-    int existing = store_workload(store, campaign->id).configurations;
+    size_t existing = growth->question.keys.count;
     if (!growth->lines)
         return error_set(err, growth->error.kind, "%s", growth->error.message);
     if (campaign->state == CAMPAIGN_CANCELLED && growth->asked_in != CAMPAIGN_CANCELLED)
         return error_set(err, ERROR_CONFLICT, "it was cancelled meanwhile");
-    if ((size_t)existing != growth->question.keys.count)
-        return error_set(err, ERROR_CONFLICT, "it has grown meanwhile; try again");
-    if (FIND(plan->warnings, "shared-build") &&
-        (size_t)plan->builds > store_builds(store, &campaign->arena, campaign->id).count)
-        return error_set(err, ERROR_CONFLICT,
-                         "a further build could overwrite what the earlier ones have made; submit "
-                         "a new campaign whose `build` writes into {{build_dir}}");
-    if (add_configurations(store, campaign->id, existing, growth->lines, err) < 0)
+    if (campaign->revision != growth->revision)
+        return error_set(err, ERROR_CONFLICT, "its definition has changed meanwhile; try again");
+    if (add_configurations(store, campaign->id, growth->lines, err) < 0)
         return -1;
-    if (store_workload(store, campaign->id).configurations == existing)
-        return error_set(err, ERROR_CONFLICT, "it has all of those values already");
+    AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
+    if (rows.count == existing)
+        return error_set(err, ERROR_CONFLICT,
+                         "it has all of those values already, or its `exclude` leaves them out");
+    give_rules(store, campaign, rows, existing, growth->extension);
     struct revision revision = revision_of(plan, growth->question.submission.file, now);
     store_set_revision(store, campaign->id, store_revision(store, campaign->experiment, &revision));
-    struct settings before = campaign->settings;
-    campaign->settings = plan->settings;
-    campaign->settings.budget = before.budget;
-    /* The specs of release 1.0.0 list none, and are searched instead. */
-    if (before.result_files < 0)
-        campaign->settings.result_files = before.result_files;
+    take_settings(campaign, &plan->settings, existing);
     store_save_settings(store, campaign);
     store_reopen_builds(store, campaign->id, false);
+    /* These count configurations or their cost. */
+    FOR_EACH_PART (code, "no-baseline baseline-left-out pack-cost", " ")
+        store_drop_warnings(store, campaign->id, code);
     add_details(store, campaign->id, plan);
-    /* On a cluster, the intervals allow for what allocations differ by. */
-    if (!isnan(campaign->started) && !scheduler_allocates(campaign->scheduler))
-        store_add_warning(
-            store, campaign->id, WHOLE_CAMPAIGN, "added-later",
-            "some configurations were added and ran at another time, and other work "
-            "on the machine can pass for a difference; to interleave them all, submit "
-            "the experiment again");
-    return 0;
+    return check_total_runs(rows, err);
 }
 
 static int apply(struct store *store, struct campaign *campaign, const struct order *order,

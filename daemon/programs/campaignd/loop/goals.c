@@ -13,6 +13,7 @@ struct goal_terms goals_terms(const struct settings *settings)
     const struct metric_traits *primary = FIND(settings->metrics, settings->primary);
     struct goal_terms terms = settings->goal;
     terms.higher_is_better = primary && primary->better == BETTER_HIGHER;
+    terms.heats = settings->batches;
     return terms;
 }
 

@@ -3,11 +3,14 @@
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "campaign/process.h"
+#include "core/definition/sizes.h"
 #include "model/scheduler.h"
 #include "store/configurations.h"
 #include "store/pins.h"
 #include "store/precedents.h"
 #include "store/provenance.h"
+
+#include <sys/param.h>
 
 /* Room for a few calls to a controller that is slow to answer. */
 enum { PLANNING_SECONDS = 90 };
@@ -82,11 +85,22 @@ void planning_ask_growth(struct planning *planning, struct store *store,
     AUTO_TABLE struct counts keys = store_keys(store, campaign->id);
     FOR_EACH_KEY (key, keys)
         *APPEND(arena, &question->keys) = arena_text(arena, key);
+    AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
+    FOR_EACH (row, rows) {
+        *APPEND(arena, &question->references) = row->reference;
+        question->builds = MAX(question->builds, row->build);
+    }
+    const struct spec *first = store_spec(store, arena, campaign->id, 0);
+    for (size_t i = 0; first && i < SIZE_COUNT; i++)
+        if (FIND(first->values, size_names[i]))
+            set_text(arena, &question->sizes, size_names[i],
+                     text_named(first->values, size_names[i]));
     if (campaign->settings.against) {
         question->baseline = arena_new(arena, struct baseline);
         *question->baseline = store_baseline(store, arena, campaign->settings.against);
     }
     planning->asked_in = campaign->state;
+    planning->revision = campaign->revision;
     planning->expected = planned_campaign_record();
 }
 

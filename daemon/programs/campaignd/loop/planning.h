@@ -18,6 +18,8 @@ struct planning {
     const char *planner;
     struct arena *arena; /* holds all of it, and has no other user while the planner works */
     enum campaign_state asked_in; /* of a campaign that is to grow */
+    int revision;                 /* that it had then */
+    struct extension extension;   /* that the user has asked for beside the values */
     bool accept_changes;          /* of a retry */
 };
 

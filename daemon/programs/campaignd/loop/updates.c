@@ -7,10 +7,34 @@
 
 #include <math.h>
 
+/* A size that has become a parameter enters its key, provided that it would run as it did. */
+static int take_parameters(struct spec *spec, const char *line, struct arena *arena,
+                           struct error *err)
+{
+    struct spec planned;
+    if (record_parse(spec, &planned, line, arena, err) < 0)
+        return -1;
+    if (planned.launcher.kind != spec->launcher.kind)
+        return error_set(err, ERROR_CONFLICT,
+                         "it ran without a launcher, so its times cannot be set against those "
+                         "under one; submit a new campaign with all the sizes");
+    if (planned.nodes != spec->nodes || planned.ranks != spec->ranks ||
+        planned.ranks_per_node != spec->ranks_per_node || planned.threads != spec->threads ||
+        planned.gpus_per_rank != spec->gpus_per_rank)
+        return error_set(err, ERROR_CONFLICT,
+                         "that size is not under parameters, and follows from others in %.200s; "
+                         "add values to those, or submit a new campaign",
+                         spec->name);
+    spec->key = planned.key;
+    spec->parameters = planned.parameters;
+    return 0;
+}
+
 /* A parameter that now varies enters its name. What it runs stays the same. */
 static int move_configuration(struct store *store, int64_t campaign,
                               const struct configuration_row *row,
-                              const struct planned_configuration *planned, struct error *err)
+                              const struct planned_configuration *planned, const char *line,
+                              struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
     struct spec *spec = store_spec(store, &arena, campaign, row->position);
@@ -25,16 +49,18 @@ static int move_configuration(struct store *store, int64_t campaign,
                          "it runs a copy of %s that release 1.0.0 made, which new configurations "
                          "would not; submit a new campaign",
                          spec->frozen_from);
+    bool rekeyed = spec && !string_equals(spec->key, planned->key);
+    if (rekeyed && take_parameters(spec, line, &arena, err) < 0)
+        return -1;
     store_move_configuration(store, campaign, row->position, planned);
-    if (spec && !string_equals(spec->name, planned->name)) {
+    if (rekeyed || (spec && !string_equals(spec->name, planned->name))) {
         spec->name = planned->name;
         store_amend_spec(store, campaign, row->position, spec);
     }
     return 0;
 }
 
-int add_configurations(struct store *store, int64_t campaign, int existing, const char *lines,
-                       struct error *err)
+int add_configurations(struct store *store, int64_t campaign, const char *lines, struct error *err)
 {
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign);
     for (int position = 0; *lines; position++) {
@@ -44,10 +70,11 @@ int add_configurations(struct store *store, int64_t campaign, int existing, cons
         struct planned_configuration planned;
         if (record_parse(planned_configuration, &planned, entry, &arena, err) < 0)
             return -1;
-        if (position >= existing)
+        if ((size_t)position >= rows.count)
             store_add_configuration(store, campaign, position, &planned,
                                     progress_expected(&(struct progress){0}, planned.rule), spec);
-        else if (move_configuration(store, campaign, &rows.items[position], &planned, err) < 0)
+        else if (move_configuration(store, campaign, &rows.items[position], &planned, spec, err) <
+                 0)
             return -1;
     }
     return 0;

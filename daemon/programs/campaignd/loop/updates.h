@@ -6,9 +6,9 @@
 #include "store/campaigns.h"
 #include "store/configurations.h"
 
-/* Takes the planner's pairs of lines (see model/plan.h), of which the first are `existing`. */
-int add_configurations(struct store *store, int64_t campaign, int existing, const char *lines,
-                       struct error *err);
+/* Takes the planner's pairs of lines (see model/plan.h), of which the first are of those that
+ * exist. */
+int add_configurations(struct store *store, int64_t campaign, const char *lines, struct error *err);
 
 /* Decides the row's state, and does not save it. */
 void judge_configuration(struct store *store, const struct campaign *campaign,

@@ -48,11 +48,12 @@ void store_move_configuration(struct store *store, int64_t campaign, int positio
                               const struct planned_configuration *planned)
 {
     execute(store,
-            "UPDATE configurations SET name = ?, series = ?, scale = ?, reference = ?, ranking = ?,"
+            "UPDATE configurations SET name = ?, key = ?, series = ?, scale = ?, reference = ?, "
+            "ranking = ?,"
             " cores = max(cores, ?) WHERE campaign_id = ? AND position = ?",
-            ARGUMENTS(TEXT(planned->name), INT(planned->series), REAL(planned->scale),
-                      INT(planned->reference), INT(planned->ranking), REAL(planned->cores),
-                      INT(campaign), INT(position)));
+            ARGUMENTS(TEXT(planned->name), TEXT(planned->key), INT(planned->series),
+                      REAL(planned->scale), INT(planned->reference), INT(planned->ranking),
+                      REAL(planned->cores), INT(campaign), INT(position)));
 }
 
 bool store_configuration(struct store *store, struct arena *arena, int64_t campaign, int position,

@@ -78,7 +78,7 @@ bool is_one_host(const char *host, const char *other)
 }
 
 struct offset lineage_offset(struct lineage *lineage, const char *key,
-                             const struct campaign *reference, const char *metric)
+                             const struct campaign *reference, const char *metric, bool on_one_host)
 {
     const struct metric_traits *traits = FIND(reference->settings.metrics, metric);
     AUTO_FREE double *steps = xcalloc(lineage->count, sizeof *steps);
@@ -96,7 +96,7 @@ struct offset lineage_offset(struct lineage *lineage, const char *key,
             continue;
         struct level level = level_of(reading.side.runs, reading.samples.tick);
         const char *host = lineage_host(lineage, &era->campaign, &reading);
-        if (later.allocations > 0 && !is_one_host(host, later_host))
+        if (later.allocations > 0 && is_one_host(host, later_host) == on_one_host)
             steps[count++] = offset_step(&level, &later);
         later = level;
         later_host = host;

@@ -44,10 +44,11 @@ const char *lineage_host(struct lineage *lineage, const struct campaign *campaig
                          const struct reading *reading);
 bool is_one_host(const char *host, const char *other);
 
-/* From the configuration's steps between allocations, in the campaigns that mean by `metric` what
- * `reference` does. */
+/* From the configuration's steps between allocations, or else from those on one host, in the
+ * campaigns that mean by `metric` what `reference` does. */
 struct offset lineage_offset(struct lineage *lineage, const char *key,
-                             const struct campaign *reference, const char *metric);
+                             const struct campaign *reference, const char *metric,
+                             bool on_one_host);
 
 struct configuration_id {
     int64_t campaign;

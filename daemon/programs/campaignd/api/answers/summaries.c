@@ -11,12 +11,11 @@
 
 enum { SECONDS_PER_HOUR = 3600, REASONS_SHOWN = 3 };
 
-/* Those still in a race are those that were asked for the most runs. */
+/* The winner of a heat is out if that of another has done better. */
 static void add_race(struct arena *arena, struct configuration_result *entry,
-                     const struct configuration_row *row, int round)
+                     const struct configuration_row *row, bool racing, int rank)
 {
-    bool racing = row->rule.runs == round && row->state != PROGRESS_GIVEN_UP;
-    entry->race = row->rule.raced ? RACE_WON : racing ? RACE_RACING : RACE_DROPPED;
+    entry->race = row->rule.raced && rank <= 1 ? RACE_WON : racing ? RACE_RACING : RACE_DROPPED;
     entry->raced = row->rule.raced;
     if (row->rule.raced && !is_measured_afresh(row))
         add_warning(arena, &entry->warnings, "not-afresh",
@@ -121,18 +120,25 @@ static void drop_samples(struct summaries *summaries, size_t position)
     *reading = (struct reading){.side.median = median};
 }
 
-/* The caller frees them. */
-static int *rounds_of(const struct configuration_rows *rows)
+/* Those still in a heat are those that were asked for the most runs. The caller frees the marks. */
+static bool *find_racing(const struct configuration_rows *rows, struct integers heats)
 {
-    int *rounds = xcalloc(rows->count, sizeof *rounds);
-    FOR_EACH (row, *rows)
-        if (row->ranking >= 0 && row->state != PROGRESS_GIVEN_UP &&
-            row->rule.runs > rounds[row->ranking])
-            rounds[row->ranking] = row->rule.runs;
-    FOR_EACH (row, *rows)
-        if (row->ranking >= 0 && row->rule.raced)
-            rounds[row->ranking] = 0;
-    return rounds;
+    AUTO_TABLE struct counts rounds = {0};
+    bool *racing = xcalloc(rows->count, sizeof *racing);
+    FOR_EACH (row, *rows) {
+        AUTO_FREE char *heat = xformat("%zu %d", goal_heat(heats, row->position), row->ranking);
+        long long *round = TABLE_PUT(&rounds, heat);
+        if (row->rule.raced)
+            *round = LLONG_MAX;
+        else if (row->state != PROGRESS_GIVEN_UP && row->rule.runs > *round)
+            *round = row->rule.runs;
+    }
+    FOR_EACH (row, *rows) {
+        AUTO_FREE char *heat = xformat("%zu %d", goal_heat(heats, row->position), row->ranking);
+        racing[row->position] =
+            row->state != PROGRESS_GIVEN_UP && row->rule.runs == *TABLE_PUT(&rounds, heat);
+    }
+    return racing;
 }
 
 static void relate(struct summaries *summaries, struct request *request)
@@ -145,6 +151,7 @@ static void relate(struct summaries *summaries, struct request *request)
             .name = row->name,
             .side = &summaries->primary.items[i].side,
             .scale = size_as_run(request->store, &request->campaign, row, NULL).scale,
+            .position = row->position,
             .ranking = row->ranking,
             .group = row->group,
             .won = row->rule.raced > 0,
@@ -152,7 +159,8 @@ static void relate(struct summaries *summaries, struct request *request)
         };
     }
     peers_relate(all, rows->count, &request->campaign.settings);
-    summaries->rounds = rounds_of(rows);
+    if (goals[request->campaign.settings.goal.kind]->eliminates)
+        summaries->racing = find_racing(rows, request->campaign.settings.batches);
 }
 
 bool summaries_load(struct summaries *summaries, struct request *request, double deadline)
@@ -189,8 +197,8 @@ struct configuration_result summaries_entry(struct summaries *summaries, struct 
     struct configuration_result entry =
         describe(request, arena, row, &summaries->primary.items[position], detailed);
     if (goals[settings->goal.kind]->eliminates)
-        add_race(arena, &entry, row, summaries->rounds[row->ranking]);
-    peer_describe(arena, &entry, self, settings);
+        add_race(arena, &entry, row, summaries->racing[position], self->rank);
+    peer_describe(arena, &entry, self, settings, summaries_widener(summaries, request));
     if (summaries->lean) {
         drop_samples(summaries, position);
         drop_samples(summaries, reference);
@@ -198,11 +206,18 @@ struct configuration_result summaries_entry(struct summaries *summaries, struct 
     return entry;
 }
 
+struct widener summaries_widener(struct summaries *summaries, struct request *request)
+{
+    return apart_widener(&summaries->apart, request->store, &request->campaign,
+                         &summaries->primary.rows);
+}
+
 void summaries_clear(struct summaries *summaries)
 {
+    apart_clear(&summaries->apart);
     readings_clear(&summaries->primary);
     free(summaries->peers);
-    free(summaries->rounds);
+    free(summaries->racing);
     *summaries = (struct summaries){0};
 }
 

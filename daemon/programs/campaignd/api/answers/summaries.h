@@ -2,7 +2,7 @@
  * References and rankings reach across the campaign, so all its medians come first. */
 #pragma once
 
-#include "api/answers/reading.h"
+#include "api/answers/apart.h"
 #include "api/http/request.h"
 
 /* Starts as {0}, and is of the request's campaign throughout. */
@@ -11,7 +11,8 @@ struct summaries {
     struct readings primary;
     size_t loaded;
     struct peer *peers;
-    int *rounds; /* that each race has reached, by its ranking; 0 once it is won */
+    struct apart apart;
+    bool *racing; /* by position: it is in a race that has not ended */
 };
 
 #define AUTO_SUMMARIES __attribute__((cleanup(summaries_clear)))
@@ -23,6 +24,8 @@ bool summaries_load(struct summaries *summaries, struct request *request, double
 struct configuration_result summaries_entry(struct summaries *summaries, struct request *request,
                                             struct arena *arena, size_t position,
                                             const char *detailed);
+
+struct widener summaries_widener(struct summaries *summaries, struct request *request);
 
 /* What the entries are of. It points into the campaign. */
 struct heading summaries_heading(const struct campaign *campaign);

@@ -61,7 +61,7 @@ static struct stored_result *stored_result(struct twins *twins, struct arena *ar
     struct measurements runs = reading.side.runs;
     if (!runs.n)
         return NULL;
-    struct offset offset = lineage_offset(lineage, key, baseline, metric);
+    struct offset offset = lineage_offset(lineage, key, baseline, metric, false);
     struct clocks clocks = clocks_of(lineage->store, baseline, row);
     struct stored_result *result = arena_new(arena, struct stored_result);
     *result = (struct stored_result){.wall = clocks.wall,

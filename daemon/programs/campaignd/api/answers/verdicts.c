@@ -1,6 +1,6 @@
 #include "api/answers/verdicts.h"
 
-#include "api/answers/lineage.h"
+#include "api/answers/apart.h"
 #include "core/goals/goal.h"
 #include "core/results/finding.h"
 #include "core/results/ruling.h"
@@ -45,27 +45,37 @@ double verdicts_threshold(const struct campaign *campaign)
     return goal->kind == GOAL_NONE ? COMPARE_THRESHOLD : goal->threshold;
 }
 
-static bool were_interleaved(const struct judge *judge, const struct side *base,
-                             const struct side *new)
+static bool were_interleaved(const struct judge *judge, const struct reading *base,
+                             const struct reading *new)
 {
     return judge->one_campaign &&
-           (allocations_shared(&base->allocations, &new->allocations) ||
-            (judge->challengers && base->runs.jobs && base->runs.jobs[0] == new->runs.jobs[0]));
+           (shared_jobs(base, new) ||
+            (judge->challengers && base->samples.jobs[0] == new->samples.jobs[0]));
 }
 
 /* The later side is left out, as its step is the one in question. */
-static struct offset earlier_offset(struct judge *judge, int position)
+static struct offset earlier_offset(struct judge *judge, int position, bool on_one_host)
 {
     const struct campaign *base = judge->base->campaign;
     int64_t new = judge->new->campaign->id;
-    if (judge->one_campaign)
+    if (judge->one_campaign && !on_one_host && !base->settings.batches.count)
         return (struct offset){0};
     if (!judge->earlier.count)
         lineage_load(&judge->earlier, base->experiment, new > base->id ? new : base->id,
                      USUAL_CAMPAIGNS);
     AUTO_ARENA struct arena arena = {0};
     const struct spec *spec = store_spec(judge->store, &arena, base->id, position);
-    return lineage_offset(&judge->earlier, spec ? spec->key : NULL, base, judge->base->metric);
+    return lineage_offset(&judge->earlier, spec ? spec->key : NULL, base, judge->base->metric,
+                          on_one_host);
+}
+
+/* Of its first runs. */
+static struct level level_at(const struct judge *judge, const struct readings *readings,
+                             int position, size_t runs)
+{
+    struct reading first = readings->items[position];
+    first.side.runs.n = first.samples.count = runs;
+    return level_read(judge->store, readings->campaign, &readings->rows.items[position], &first);
 }
 
 static void measure(struct judge *judge, struct pair pair, struct ruling *ruling)
@@ -84,17 +94,18 @@ static void measure(struct judge *judge, struct pair pair, struct ruling *ruling
     judge->coarse |= level != 0 && judge->terms.threshold > 0 &&
                      base->samples.tick > judge->terms.threshold * fabs(level) &&
                      fabs(level - new->side.median.value) <= base->samples.tick;
-    if (were_interleaved(judge, &base->side, &new->side))
+    if (were_interleaved(judge, base, new))
         return;
-    if (is_one_host(lineage_host(&judge->earlier, judge->base->campaign, base),
-                    lineage_host(&judge->earlier, judge->new->campaign, new))) {
-        judge->one_host = true;
-        return;
-    }
-    struct level before = level_of(a, base->samples.tick);
-    struct level after = level_of(b, new->samples.tick);
-    ruling->allowance = offsets_allow(&ruling->comparison, &before, &after,
-                                      earlier_offset(judge, pair.base), judge->terms.alpha);
+    ruling->one_host = is_one_host(lineage_host(&judge->earlier, judge->base->campaign, base),
+                                   lineage_host(&judge->earlier, judge->new->campaign, new));
+    judge->one_host |= ruling->one_host;
+    struct level before = level_at(judge, judge->base, pair.base, a.n);
+    struct level after = level_at(judge, judge->new, pair.new, b.n);
+    struct offset history = earlier_offset(judge, pair.base, ruling->one_host);
+    /* With an assumed offset, a stored baseline on a workstation could never give `same`. */
+    ruling->allowance =
+        (ruling->one_host && !judge->one_campaign ? offsets_allow_known : offsets_allow)(
+            &ruling->comparison, &before, &after, history, judge->terms.alpha);
     judge->assumed |= ruling->allowance.source == OFFSET_ASSUMED;
 }
 
@@ -213,15 +224,21 @@ static void warn_of_pairs(const struct judge *judge, struct warning_list *warnin
             ? xstrdup("set slurm.spread or slurm.pack")
             : xformat("to interleave the two, use campaignctl submit FILE --against %" PRId64,
                       judge->base->campaign->id);
-    if (judge->assumed)
+    if (judge->assumed && judge->one_campaign &&
+        (judge->one_host || judge->base->campaign->settings.batches.count))
+        add_warning(judge->arena, warnings, "other-allocations",
+                    "some sides ran at different times, so their verdicts assume that the machine "
+                    "varies by at least %s; to interleave them, submit the experiment again",
+                    rough_percent(ASSUMED_OFFSET).text);
+    else if (judge->assumed)
         add_warning(judge->arena, warnings, "other-allocations",
                     "the sides ran in different allocations, and too few are known to tell how "
                     "those differ, so the verdicts assume at least %s; %s",
                     rough_percent(ASSUMED_OFFSET).text, remedy);
     else if (judge->one_host && !judge->one_campaign)
         add_warning(judge->arena, warnings, "other-allocations",
-                    "the base ran at another time, and other work on the machine can pass for a "
-                    "change; %s",
+                    "the base ran at another time, and the verdicts allow only for those changes "
+                    "of the machine that CPU times or earlier campaigns show; %s",
                     remedy);
     if (judge->twins.unchecked)
         add_warning(judge->arena, warnings, "baseline-unchecked",

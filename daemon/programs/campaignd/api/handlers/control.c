@@ -8,6 +8,7 @@
 #include "campaign/files.h"
 #include "core/definition/definition.h"
 #include "core/definition/schema.h"
+#include "core/goals/goal.h"
 #include "loop/commands.h"
 #include "loop/log.h"
 #include "store/experiments.h"
@@ -37,18 +38,37 @@ int post_command(struct request *request, struct error *err)
 
 static int grow(struct request *request, struct error *err)
 {
-    return obey(request, &(struct order){COMMAND_EXTEND, .growth = request->state}, err);
+    const struct planning *planning = request->state;
+    return obey(request, &(struct order){COMMAND_EXTEND, planning->extension, .growth = planning},
+                err);
 }
 
-static int plan_growth(struct request *request, struct texts settings, struct error *err)
+static int plan_growth(struct request *request, struct extend_body *body, struct error *err)
 {
-    if (request->campaign.settings.goal.kind)
+    const struct campaign *campaign = &request->campaign;
+    struct extension extension = {0};
+    if (field_is_set(extend_body_record()->fields, body)) {
+        extension = body->extension;
+        if (extension_check(&extension, err) < 0)
+            return -1;
+    }
+    if (body->configuration || extension.by)
+        return error_set(err, ERROR_INVALID,
+                         "set adds configurations, so it takes no %s; give those their runs with "
+                         "repetitions, or precision and max",
+                         extension.by ? "`by`" : "configuration to extend");
+    if (goals[campaign->settings.goal.kind]->adds)
         return error_set(err, ERROR_CONFLICT,
-                         "campaign %lld: its goal decides what runs; submit a new campaign",
-                         (long long)request->campaign.id);
+                         "campaign %lld: its goal chooses the values; submit a new campaign",
+                         (long long)campaign->id);
+    if (campaign->settings.goal.kind && extension_adds_runs(extension))
+        return error_set(err, ERROR_CONFLICT,
+                         "campaign %lld: its goal decides the number of runs; give only the values",
+                         (long long)campaign->id);
     struct planning *planning = request->state = planning_create(request->engine, &request->arena);
-    planning_ask_growth(planning, request->store, &request->campaign, (struct addition_list){0});
-    planning->question.further = settings;
+    planning_ask_growth(planning, request->store, campaign, (struct addition_list){0});
+    planning->question.further = body->set;
+    planning->extension = extension;
     return request_defer_planning(request, planning_run, grow);
 }
 
@@ -58,11 +78,8 @@ int post_extension(struct request *request, struct error *err)
     AUTO_FREE bool *chosen = NULL;
     if (request_body(request, extend_body, &body, err) < 0)
         return -1;
-    if (body.set.count && (body.configuration || field_is_set(extend_body_record()->fields, &body)))
-        return error_set(err, ERROR_INVALID,
-                         "set adds configurations, and takes nothing beside it");
     if (body.set.count)
-        return plan_growth(request, body.set, err);
+        return plan_growth(request, &body, err);
     if (extension_check(&body.extension, err) < 0 ||
         configurations_named(request, body.configuration, &chosen, err) < 0)
         return -1;

@@ -1,7 +1,7 @@
 /* history.c - serve each configuration of an experiment over its campaigns, with its changes. */
 #include "api/handlers/handlers.h"
 
-#include "api/answers/lineage.h"
+#include "api/answers/apart.h"
 #include "api/answers/naming.h"
 #include "core/results/finding.h"
 #include "core/results/ruling.h"
@@ -21,6 +21,7 @@ struct tracer {
 struct station {
     struct configuration_id id;
     struct reading reading;
+    struct level level;
     struct outcomes outcomes;
     const char *host;
     bool given_up;
@@ -33,12 +34,12 @@ static struct history_step step_between(const struct station *from, const struct
     return (struct history_step){
         .from = from->id.position,
         .to = to->id.position,
-        .before = level_of(before, from->reading.samples.tick),
-        .after = level_of(after, to->reading.samples.tick),
-        .one_host = is_one_host(from->host, to->host),
+        .before = from->level,
+        .after = to->level,
         .ruling = {.absence = to->given_up ? "it was given up" : NULL,
                    .comparison = compare_samples(before, after, COMPARE_ALPHA),
-                   .failures = {from->outcomes, to->outcomes}}};
+                   .failures = {from->outcomes, to->outcomes},
+                   .one_host = is_one_host(from->host, to->host)}};
 }
 
 /* Gives the key's points, oldest first, and adds the steps to them. A trial of a run or two must
@@ -65,6 +66,7 @@ static struct history_point_list walk(struct tracer *tracer, const char *key)
         here->host = lineage_host(lineage, campaign, &here->reading);
         if (!here->reading.samples.count && !here->given_up)
             continue;
+        here->level = level_read(lineage->store, campaign, row, &here->reading);
         bool solid = here->reading.samples.count >= COMPARE_FEWEST;
         const struct station *base = solid && last_solid ? last_solid : last;
         *APPEND(tracer->arena, &points) = (struct history_point){

@@ -35,9 +35,11 @@ static void add_entrant(struct results_writer *self, size_t position,
     AUTO_SAMPLES struct samples samples =
         store_included_samples(self->request->store, campaign->id, (int)position, primary);
     struct measurements runs = samples_measured(&samples);
-    if (!scheduler_allocates(campaign->scheduler))
+    /* On one machine, only entrants that were added later ran apart from the others. */
+    if (!scheduler_allocates(campaign->scheduler) && !campaign->settings.batches.count)
         runs.jobs = NULL;
-    entrants_add(&self->request->arena, &self->entrants, entry, primary, runs, samples.tick);
+    entrants_add(&self->request->arena, &self->entrants, entry, (int)position, primary, runs,
+                 samples.tick);
 }
 
 static bool next_entry(void *context, size_t position, struct arena *arena, void *item)
@@ -47,7 +49,8 @@ static bool next_entry(void *context, size_t position, struct arena *arena, void
         return false;
     struct configuration_result *entry = item;
     *entry = summaries_entry(self->summaries, self->request, arena, position, self->metric);
-    overview_add(&self->request->arena, &self->overview, entry, self->reply.heading.primary);
+    overview_add(&self->request->arena, &self->overview, entry, (int)position,
+                 self->reply.heading.primary);
     if (entry->race)
         add_entrant(self, position, entry);
     return true;
@@ -57,8 +60,9 @@ static bool next_entry(void *context, size_t position, struct arena *arena, void
 static void conclude(void *context)
 {
     struct results_writer *self = context;
-    self->reply.races = races_describe(&self->request->arena, self->entrants,
-                                       primary_metric(&self->request->campaign.settings));
+    self->reply.races =
+        races_describe(&self->request->arena, self->entrants,
+                       primary_metric(&self->request->campaign.settings), self->overview.widener);
     results_conclude(&self->request->arena, &self->reply, &self->overview);
 }
 
@@ -76,6 +80,7 @@ static int reply_results(struct request *request, struct error *err)
     AUTO_SUMMARIES struct summaries summaries = {0};
     summaries_load(&summaries, request, INFINITY);
     struct results_writer writer = {request, metric, chosen, .summaries = &summaries};
+    writer.overview.widener = summaries_widener(&summaries, request);
     writer.reply =
         (struct results){.heading = summaries_heading(campaign),
                          .reason = campaign->reason,

@@ -29,6 +29,8 @@ function methodCard(status, results) {
       ? 'Some speed-ups compare different allocations, and their intervals leave out what differs between those.'
       : scopes.has('any-allocations') &&
         'Where a speed-up compares different allocations, its interval comes from the variation between several on each side.'],
+    ['Times', scopes.has('apart') &&
+      'Some configurations ran at another time than their reference, and their speed-ups allow for a change of the machine.'],
     ['Scope', alone > 0 && `${alone === entries.length ? 'Each configuration' : `Each of ${counted(alone, 'configuration')}`} ` +
       'ran in one allocation, which is all that its interval describes. Other nodes may give other figures.'],
   ]));

@@ -1,0 +1,24 @@
+"""Ranges of values, in a file and on the command line."""
+
+
+def names(plan):
+    return [entry["name"] for entry in plan["configurations"]]
+
+
+def test_a_bare_range_and_a_bare_list_are_swept(local):
+    plan = local.plan("command: echo {{a}} {{b}}\nparameters:\n  a: 1..4\n  b: 1, 2, 4\n")
+    assert names(plan) == [f"a={a},b={b}" for a in (1, 2, 3, 4) for b in (1, 2, 4)] and not plan["warnings"]
+
+
+def test_the_options_of_run_take_ranges(local):
+    plan = local.json("run", "--dry-run", "--ranks", "1-2", "--threads", "3,4..16x2", "--set", "oversubscribe=true",
+                      "--", "true")
+    assert names(plan) == [f"ranks={ranks},threads={threads}" for ranks in (1, 2) for threads in (3, 4, 8, 16)]
+    for sizes, message in ("1,,2", "as in 1,2,4"), ("1..4x1", "a factor of 1"), ("some", "whole number"):
+        assert message in local.ctl("run", "--ranks", sizes, "--", "true", status=2).stderr
+
+
+def test_text_that_looks_like_a_range_survives_its_export(local):
+    first = local.complete("command: echo {{a}} {{b}}\nrepetitions: 1\nparameters: {a: '1..4', b: '0-7'}\n")
+    again = local.plan(local.ctl("export", "--format", "yaml").stdout)
+    assert names(first) == names(again) == ["a=1..4,b=0-7"] and not again["warnings"]
