@@ -58,6 +58,7 @@ ALTER TABLE samples RENAME TO earlier_samples;
 
 CREATE TABLE runs (
     campaign_id   INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    edition       INTEGER NOT NULL,
     id            INTEGER NOT NULL, -- from 1 in each campaign
     configuration INTEGER NOT NULL,
     job           INTEGER NOT NULL,
@@ -75,7 +76,6 @@ CREATE TABLE runs (
     identity      TEXT, -- NULL for a run of format 1
     sound         INTEGER NOT NULL, -- only its exit status or its reading can have failed it
     files         TEXT, -- JSON: what it wrote to result files
-    edition       INTEGER NOT NULL,
     PRIMARY KEY (campaign_id, edition, id)
 ) WITHOUT ROWID;
 
@@ -90,7 +90,10 @@ CREATE TABLE samples (
     PRIMARY KEY (campaign_id, edition, run_id, metric)
 ) WITHOUT ROWID;
 
-INSERT INTO runs SELECT *, NULL, 0, NULL, 0 FROM earlier_runs;
+INSERT INTO runs
+    SELECT campaign_id, 0, id, configuration, job, kind, repetition, attempt, outcome, started,
+           stdout_offset, stdout_length, stderr_offset, stderr_length, error, details, NULL, 0, NULL
+    FROM earlier_runs;
 INSERT INTO samples (campaign_id, edition, run_id, metric, value, tick)
     SELECT campaign_id, 0, run_id, metric, value, tick FROM earlier_samples;
 DROP TABLE earlier_runs;

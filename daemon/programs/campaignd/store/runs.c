@@ -36,15 +36,14 @@ void store_put_run(struct store *store, int64_t campaign, int64_t edition, const
     AUTO_FREE char *files =
         run->files.count ? record_dump(kept_texts, &(struct kept_texts){run->files}) : NULL;
     execute(store,
-            "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, '{}'),"
-            " ?, ?, ?, ?)",
-            ARGUMENTS(INT(campaign), INT(run->id), INT(run->configuration), INT(run->job),
-                      TEXT(run_kind_names[run->kind]), INT(run->repetition), INT(run->attempt),
-                      TEXT(run_outcome_names[run->outcome]), REAL(run->started),
+            "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, '{}'),"
+            " ?, ?, ?)",
+            ARGUMENTS(INT(campaign), INT(edition), INT(run->id), INT(run->configuration),
+                      INT(run->job), TEXT(run_kind_names[run->kind]), INT(run->repetition),
+                      INT(run->attempt), TEXT(run_outcome_names[run->outcome]), REAL(run->started),
                       INT(run->stdout_part.offset), INT(run->stdout_part.length),
                       INT(run->stderr_part.offset), INT(run->stderr_part.length), TEXT(run->error),
-                      TEXT(details), TEXT(run->identity), INT(run->sound), TEXT(files),
-                      INT(edition)));
+                      TEXT(details), TEXT(run->identity), INT(run->sound), TEXT(files)));
     add_samples(store, campaign, edition, run);
 }
 
