@@ -1,21 +1,25 @@
 /* measurements.c - `results`, `runs` and `outliers`: what a campaign has measured. */
 #include "commands/commands.h"
 
-static void add_metric_names(struct strings *names, json_object *reply)
+/* Adds the metrics that `name` stands for: itself, or a family's members. NULL stands for all. */
+static void add_metric_names(struct strings *names, json_object *reply, const char *name)
 {
-    json_object_object_foreach (map_of(reply, "metrics"), name, description) {
-        (void)description;
-        if (!strings_contain(names, name))
-            strings_add(names, name);
+    const char *first = names->count ? names->items[0] : NULL;
+    json_object_object_foreach (map_of(reply, "metrics"), metric, description) {
+        if (!string_equals(metric, first) &&
+            (!name || string_equals(metric, name) ||
+             string_equals(field_text(description, "family"), name)))
+            strings_add(names, metric);
     }
 }
 
 static int check_metric(json_object *reply, const char *metric, struct error *err)
 {
     AUTO_STRINGS struct strings names = {0};
-    add_metric_names(&names, reply);
-    if (!metric || strings_contain(&names, metric))
+    add_metric_names(&names, reply, metric);
+    if (names.count)
         return 0;
+    add_metric_names(&names, reply, NULL);
     AUTO_FREE char *known = strings_join(&names, ", ");
     return error_set(err, ERROR_INVALID, "there is no metric '%s'; this campaign has %s", metric,
                      known);
@@ -23,10 +27,10 @@ static int check_metric(json_object *reply, const char *metric, struct error *er
 
 static int results(struct client *client, struct error *err)
 {
-    struct results_choice choice = {.metric = option_text(&client->arguments, "metric"),
-                                    .every_metric = option_given(&client->arguments, "all"),
+    struct results_choice choice = {.every_metric = option_given(&client->arguments, "all"),
                                     .distributions = option_given(&client->arguments, "histogram")};
     AUTO_TEXT struct text path = campaign_path(client, "results");
+    path_add_query(&path, "members", choice.every_metric ? "all" : NULL);
     AUTO_JSON json_object *reply = client_get(client, &path, "metric efficiency", err);
     if (!reply)
         return -1;
@@ -45,9 +49,9 @@ const struct command results_command = {
                 "campaignctl results lj-melt@previous --metric max_rss\n"
                 "campaignctl results 12:gcc,ranks=8 --all\n",
     .options = OPTIONS(
-        {"metric", "NAME", "show this metric instead of the primary one"},
-        {"all", NULL, "show every metric"},
-        {"histogram", NULL, "add the primary metric's deciles and histogram"},
+        {"metric", "NAME", "show this metric or family instead of the primary metric"},
+        {"all", NULL, "show every metric, and every family in full"},
+        {"histogram", NULL, "add the metric's deciles and histogram"},
         {"efficiency", "PERCENT", "name the largest scale that keeps this; 70% by default"}),
     .run = results,
 };
@@ -56,9 +60,12 @@ static void show_runs(struct client *client, json_object *reply)
 {
     const char *chosen = option_text(&client->arguments, "metric");
     AUTO_STRINGS struct strings metrics = {0};
-    strings_add(&metrics, chosen ? chosen : text_of(reply, "primary"));
-    if (option_given(&client->arguments, "all"))
-        add_metric_names(&metrics, reply);
+    bool all = option_given(&client->arguments, "all");
+    const char *first = chosen ? chosen : text_of(reply, "primary");
+    if (!all || metric_of(reply, first))
+        add_metric_names(&metrics, reply, first);
+    if (all)
+        add_metric_names(&metrics, reply, NULL);
     view_runs(&client->out, reply, &metrics);
 }
 
@@ -84,10 +91,11 @@ const struct command runs_command = {
     .summary = "List single runs, oldest first",
     .examples = "campaignctl runs last:ranks=2 --all\n"
                 "campaignctl runs 12 --outcome failed\n",
-    .options = OPTIONS({"kind", "KIND", "only warm-up, timed or profiled runs"},
-                       {"outcome", "OUTCOME", "only ok, failed, timeout or interrupted runs"},
-                       {"metric", "NAME", "show this metric instead of the primary one"},
-                       {"all", NULL, "show every metric"}, OPTION_LIMIT, OPTION_CURSOR),
+    .options =
+        OPTIONS({"kind", "KIND", "only warm-up, timed or profiled runs"},
+                {"outcome", "OUTCOME", "only ok, failed, timeout or interrupted runs"},
+                {"metric", "NAME", "show this metric or family instead of the primary metric"},
+                {"all", NULL, "show every metric"}, OPTION_LIMIT, OPTION_CURSOR),
     .run = runs,
 };
 

@@ -38,7 +38,7 @@ static void add_outlook(struct page *page, json_object *results, json_object *ad
     }
     struct estimate value = estimate_in(estimate, "value");
     struct notation notation =
-        notation_for(&value, 1, unit_of(results, text_of(results, "primary")));
+        notation_for(&value, 1, unit_of(results, text_of(results, "metric")));
     AUTO_FREE char *middle = notation_value(notation, value.value);
     AUTO_FREE char *range = notation_interval(notation, value);
     page_prose(page, STYLE_PLAIN,
@@ -103,11 +103,11 @@ void view_allocations(struct page *page, json_object *results)
     AUTO_GRID struct grid grid = {0};
     for (EACH_ITEM(configuration, field(results, "configurations")))
         if (field(field(configuration, "allocations"), "variation"))
-            add_allocations(&grid, configuration, unit_of(results, text_of(results, "primary")));
+            add_allocations(&grid, configuration, unit_of(results, text_of(results, "metric")));
     if (!grid.rows)
         return;
     page_gap(page);
-    page_add(page, STYLE_STRONG, "%s", text_of(results, "primary"));
+    page_add(page, STYLE_STRONG, "%s", text_of(results, "metric"));
     page_line(page, STYLE_PLAIN, " between allocations");
     page_gap(page);
     grid_print(&grid, page);

@@ -18,6 +18,7 @@ struct layout {
     json_object *results;
     const char *metric;
     bool primary;
+    bool leads;       /* the speed-ups and ranks are its own */
     bool shows_scale; /* as a name such as run_1 does not */
     struct notation medians;
     double largest;   /* of the medians; NAN if bars would say nothing */
@@ -95,6 +96,7 @@ static struct layout plan_layout(json_object *results, const char *metric,
         .results = results,
         .metric = metric,
         .primary = string_equals(metric, field_text(results, "primary")),
+        .leads = string_equals(metric, field_text(results, "metric")),
         .shows_scale = names_hide_scale(configurations),
         .medians = notation_for(medians, count, unit_of(results, metric)),
         .largest = largest_of(medians, count),
@@ -213,9 +215,9 @@ static void add_figures(struct grid *grid, const struct layout *layout, json_obj
     grid_value(grid, "median", notation, median.value);
     grid_take(grid, interval, ALIGN_RIGHT, notation_interval(notation, median));
     grid_words(grid, "", STYLE_BUSY, "%s", bar);
-    if (layout->primary) {
+    if (layout->leads)
         add_scaling(grid, layout, configuration);
-    } else {
+    if (!layout->primary && !(layout->leads && TABLE_COUNT(layout->references))) {
         grid_value(grid, "min", notation, field_number(summary, "min"));
         grid_value(grid, "max", notation, field_number(summary, "max"));
     }

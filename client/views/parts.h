@@ -22,7 +22,7 @@ void note_warnings(json_object *remarks, json_object *owner, const char *prefix,
 
 /* metric_table.c: one metric of a campaign's results, with a row for each configuration. */
 
-/* The primary metric comes with speed-up, efficiency and rank; any other with its extremes. */
+/* The results' own metric comes with speed-up, efficiency and rank; any other with its extremes. */
 void view_metric_table(struct page *page, json_object *results, const char *metric);
 /* Whether it has a speed-up over a configuration other than itself. */
 bool is_compared(json_object *configuration);
@@ -35,6 +35,10 @@ void view_races(struct page *page, json_object *results);
 /* A map of lists of the configurations: each race in order of rank, or else each series, in the
  * order in which it first appears. The caller drops it. */
 json_object *rows_in_groups(json_object *results);
+
+/* families.c: a table for each family and series. Unless `in_full`, it keeps to the page's width.
+ */
+void view_families(struct page *page, json_object *results, bool in_full);
 
 /* advice.c: what results say of the scale to choose, and of the allocations that they came from. */
 void view_advice(struct page *page, json_object *results);

@@ -40,7 +40,7 @@ static void add_histogram(struct page *page, json_object *histogram, struct nota
 
 static void view_distributions(struct page *page, json_object *results)
 {
-    const char *metric = text_of(results, "primary");
+    const char *metric = text_of(results, "metric");
     const char *unit = unit_of(results, metric);
     for (EACH_ITEM(configuration, field(results, "configurations"))) {
         json_object *summary = metric_of(configuration, metric);
@@ -95,8 +95,8 @@ static bool was_measured(json_object *configurations, const char *metric)
 static void add_other_metrics(struct page *page, json_object *results, const char *shown)
 {
     json_object_object_foreach (map_of(results, "metrics"), metric, description) {
-        (void)description;
-        if (string_equals(metric, shown) || !was_measured(field(results, "configurations"), metric))
+        if (string_equals(metric, shown) || field(description, "family") ||
+            !was_measured(field(results, "configurations"), metric))
             continue;
         page_gap(page);
         add_metric(page, results, metric);
@@ -141,8 +141,7 @@ static bool has_speedup_scope(json_object *configurations, const char *scope)
     return false;
 }
 
-static void add_scope(struct page *page, json_object *configurations, const char *metric,
-                      bool primary)
+static void add_scope(struct page *page, json_object *configurations, const char *metric)
 {
     size_t one = intervals_with_scope(configurations, metric, "one-allocation");
     size_t several = intervals_with_scope(configurations, metric, "several-allocations");
@@ -159,17 +158,17 @@ static void add_scope(struct page *page, json_object *configurations, const char
                    "allocations.");
     else if (several)
         page_prose(page, STYLE_FAINT, "Intervals cover runs from several allocations.");
-    if (primary && has_speedup_scope(configurations, "any-allocations") &&
+    if (has_speedup_scope(configurations, "any-allocations") &&
         !has_speedup_scope(configurations, "these-allocations"))
         page_prose(page, STYLE_FAINT,
                    "Those of speed-ups take in what differs between allocations.");
-    if (primary && has_speedup_scope(configurations, "apart"))
+    if (has_speedup_scope(configurations, "apart"))
         page_prose(page, STYLE_FAINT,
                    "Some configurations ran at another time than their reference. The intervals of "
                    "their speed-ups allow for a change of the machine in between.");
 }
 
-/* All of these are of the primary metric. */
+/* All of these are of the metric on show. */
 static void add_analyses(struct page *page, json_object *results)
 {
     add_references(page, results);
@@ -184,12 +183,15 @@ static void add_analyses(struct page *page, json_object *results)
 
 void view_results(struct page *page, json_object *results, struct results_choice choice)
 {
-    const char *primary = text_of(results, "primary");
-    const char *metric = choice.metric ? choice.metric : primary;
+    const char *metric = text_of(results, "metric");
+    bool of_family = *metric && !metric_of(results, metric);
     add_heading(page, results);
-    add_metric(page, results, metric);
-    if (string_equals(metric, primary))
+    if (!of_family) {
+        add_metric(page, results, metric);
         add_analyses(page, results);
+    }
+    if (of_family || choice.every_metric || string_equals(metric, text_of(results, "primary")))
+        view_families(page, results, of_family || choice.every_metric);
     view_trimmed(page, results, metric);
     view_configuration_descriptions(page, results);
     view_past_result(page, results);
@@ -199,7 +201,7 @@ void view_results(struct page *page, json_object *results, struct results_choice
         add_other_metrics(page, results, metric);
     view_failures(page, choice.status ? choice.status : results);
     view_warnings(page, results);
-    add_scope(page, field(results, "configurations"), metric, string_equals(metric, primary));
+    add_scope(page, field(results, "configurations"), metric);
     add_finding(page, results);
     view_reason(page, results);
     if (field_int(field(field(choice.status, "progress"), "profiled"), "done", 0))

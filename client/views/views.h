@@ -34,7 +34,6 @@ void view_watch(struct page *page, json_object *status, double now);
 /* results.c: the answer of a campaign: medians, speed-up and efficiency, with their intervals. */
 
 struct results_choice {
-    const char *metric; /* NULL for the primary one */
     bool every_metric;
     bool distributions;
     json_object *status; /* if not NULL, failures name their builds */

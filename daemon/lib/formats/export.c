@@ -1,5 +1,6 @@
 #include "formats/export.h"
 
+#include "campaign/table.h"
 #include "campaign/units.h"
 #include "core/results/figures.h"
 #include "model/notation.h"
@@ -8,9 +9,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool wants(const struct export_sheet *sheet, const char *metric)
+static bool wants(const struct export_sheet *sheet, const struct metric_traits *metric)
 {
-    return sheet->every_metric || string_equals(sheet->metric, metric);
+    return sheet->every_metric ||
+           string_equals(sheet->metric, sheet->of_family ? metric->family : metric->name);
+}
+
+/* That of Markdown's first table, which is also where failures and warnings stand. */
+static const char *leading_metric(const struct export_sheet *sheet)
+{
+    return sheet->of_family ? sheet->heading.primary : sheet->metric;
+}
+
+/* A run may have a thousand members. */
+TABLE_OF(run_values, double);
+
+static struct run_values values_of(const struct run_reply *run)
+{
+    struct run_values values = {0};
+    FOR_EACH (metric, run->metrics)
+        *TABLE_PUT(&values, metric->name) = metric->value;
+    return values;
+}
+
+static double value_in(struct run_values values, const char *metric)
+{
+    const double *value = TABLE_GET(values, metric);
+    return value ? *value : NAN;
 }
 
 /* ---- Warnings ---- */
@@ -137,9 +162,10 @@ static void write_run(const struct export_sheet *sheet, struct text *out, size_t
     add_words(cells, "configuration_warnings",
               codes_of(&cells->arena, sheet, sheet->figures[position].figure.warnings));
     add_point(cells, &sheet->points, position);
+    AUTO_TABLE struct run_values values = values_of(run);
     FOR_EACH (metric, sheet->heading.metrics)
-        if (wants(sheet, metric->name))
-            add_metric(cells, metric->name, number_named(run->metrics, metric->name));
+        if (wants(sheet, metric))
+            add_metric(cells, metric->name, value_in(values, metric->name));
     add_parameters(cells, &sheet->points, position);
     write_cells(sheet, out, cells);
 }
@@ -253,10 +279,16 @@ static void write_summary(const struct export_sheet *sheet, struct text *out, si
 {
     struct configuration_result row = entry ? *entry : BLANK(configuration_result);
     bool csv = sheet->format == EXPORT_CSV;
+    AUTO_TABLE TABLE_OF(summary_table, struct named_summary) summaries = {0};
+    FOR_EACH (summary, row.metrics)
+        *TABLE_PUT(&summaries, summary->name) = *summary;
     FOR_EACH (metric, sheet->heading.metrics) {
-        if (!string_equals(metric->name, sheet->metric) &&
-            !(csv && wants(sheet, metric->name) && summary_in(&row, metric->name)))
+        struct named_summary *own = TABLE_GET(summaries, metric->name);
+        bool leads =
+            string_equals(metric->name, csv && entry ? sheet->metric : leading_metric(sheet));
+        if (!leads && !(csv && wants(sheet, metric) && own && own->summary))
             continue;
+        row.metrics = (struct named_summary_list){own, .count = own != NULL};
         struct cells cells = {.titles = !entry};
         if (csv)
             summary_cells(sheet, &cells, position, &row, metric);
@@ -319,7 +351,7 @@ static void write_title(const struct export_sheet *sheet, struct text *out)
                 campaign_state_names[sheet->heading.campaign.state]);
     if (!sheet->of_runs) {
         text_append(out, ": ");
-        markdown_write_text(out, sheet->metric);
+        markdown_write_text(out, leading_metric(sheet));
         text_append(out, ", with 95% intervals");
     }
     text_append(out, "\n\n");
@@ -367,6 +399,7 @@ void export_end(const struct export_sheet *sheet, struct text *out)
 {
     if (sheet->format == EXPORT_JSON)
         text_append(out, "\n]}\n");
+    export_families(sheet, out);
 }
 
 void export_comments(const struct export_sheet *sheet, struct text *out)

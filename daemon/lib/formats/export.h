@@ -46,6 +46,8 @@ struct export_sheet {
     const char *metric;           /* the one that was asked for, or else the primary one */
     bool every_metric;            /* none was asked for */
     bool unguarded;               /* see csv_write_row */
+    bool of_family;               /* that which was asked for is one */
+    struct family_result_list families; /* for Markdown */
     struct points points;
     bool *in_grid; /* by position: see extrap_choose_grid */
     size_t rows;   /* so far, in JSON or for Extra-P */
@@ -66,6 +68,9 @@ void export_summary(struct export_sheet *sheet, struct text *out, size_t positio
 void export_end(const struct export_sheet *sheet, struct text *out);
 /* Each warning as a line of comment. */
 void export_comments(const struct export_sheet *sheet, struct text *out);
+
+/* Each of the sheet's tables of families, as Markdown. */
+void export_families(const struct export_sheet *sheet, struct text *out);
 
 /* RFC 4180, with LF. With `guard`, a cell that a spreadsheet would take for a formula gets a ' in
  * front. */

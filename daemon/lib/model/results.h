@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/comparison.h"
+#include "model/families.h"
 #include "model/status.h"
 
 enum interval_scope {
@@ -64,7 +65,7 @@ RECORD(configuration_result, CONFIGURATION_RESULT);
     F(NUMBER, high, NULLABLE)                                                                      \
     F(NUMBER, speedup, NULLABLE)                                                                   \
     F(NUMBER, efficiency, NULLABLE)
-RECORD(prediction, PREDICTION, "The primary metric one doubling ahead.");
+RECORD(prediction, PREDICTION, "The metric one doubling ahead.");
 
 #define ADVICE(F)                                                                                  \
     F(INT, series, REQUIRED)                                                                       \
@@ -119,6 +120,10 @@ RECORD(heading, HEADING);
 #define RESULTS(F)                                                                                 \
     F(INLINE(heading), heading, REQUIRED)                                                          \
     F(TEXT, reason, NULLABLE, "Why the campaign is paused or failed, as in its status.")           \
+    F(TEXT, metric, REQUIRED, "What speed-ups, ranks, advice and the finding are about.")          \
+    F(LIST(family_result), families, REQUIRED)                                                     \
+    F(BOOL, members_left_out, OPTIONAL,                                                            \
+      "They are too many for the configurations' `metrics`, unless asked for.")                    \
     F(STREAM(configuration_result), configurations, REQUIRED, "In the order of the definition.")   \
     F(NUMBER, efficiency_target, REQUIRED)                                                         \
     F(LIST(advice), advice, REQUIRED)                                                              \

@@ -240,7 +240,13 @@ operations:
     summary: Medians, speed-up and efficiency, with their intervals
     parameters:
       - configuration
-      - {name: metric, description: Gives this metric the primary one's further fields too.}
+      - name: metric
+        description: >-
+          What speed-ups, ranks, advice and the finding are about, in place of the primary metric.
+          A family has none of the first three, and gets its tables in full.
+      - name: members
+        description: Gives every family in full, in its tables and in each configuration's metrics.
+        schema: {type: string, enum: [all]}
       - name: efficiency
         description: What largest_efficient keeps.
         schema: {type: number, minimum: 0, maximum: 1, default: 0.7}

@@ -6,7 +6,7 @@ static json_object *scaling_results(void)
 {
     return reply(
         "{'id': 3, 'experiment': 'lj', 'state': 'done', 'confidence': 0.95, 'primary': 'loop',"
-        " 'scaling': 'strong', 'over': 'cores',"
+        " 'metric': 'loop', 'scaling': 'strong', 'over': 'cores',"
         " 'metrics': {'loop': {'unit': 's', 'better': 'lower'}, 'max_rss': {'unit': 'B'}, "
         "'unused': {}},"
         " 'configurations': ["
@@ -133,8 +133,11 @@ static void other_metrics_have_no_speedup(void **state)
     AUTO_PAGE struct page one = {0};
     AUTO_PAGE struct page all = {0};
     (void)state;
-    view_results(&one, results, (struct results_choice){.metric = "max_rss"});
     view_results(&all, results, (struct results_choice){.every_metric = true});
+    put_text(results, "metric", "max_rss");
+    for (size_t i = 0; i < 2; i++)
+        put(configuration(results, i), "speedup", NULL);
+    view_results(&one, results, (struct results_choice){0});
     assert_shows(&one, "2.00 MiB");
     assert_lacks(&one, "peed-up");
     assert_shows(&all, "1.70x");

@@ -56,3 +56,21 @@ const char *member_of(const char *name, const char *family)
     bool belongs = strncmp(name, family, length) == 0 && name[length] == '.' && name[length + 1];
     return belongs ? name + length + 1 : NULL;
 }
+
+const struct metric_definition *metric_giving(const struct spec *spec, const char *name)
+{
+    FOR_EACH (metric, spec->metrics)
+        if (string_equals(metric->name, name) ||
+            (member_of(name, metric->name) && metric_is_family(metric, spec->values)))
+            return metric;
+    return NULL;
+}
+
+struct metric_traits member_traits(const struct metric_traits *family, const char *name)
+{
+    struct metric_traits member = *family;
+    member.name = name;
+    member.family = family->name;
+    member.is_family = false;
+    return member;
+}

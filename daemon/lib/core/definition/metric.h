@@ -20,3 +20,7 @@ bool metric_is_family(const struct metric_definition *metric, struct named_text_
 
 /* The MEMBER of a name FAMILY.MEMBER, or NULL. */
 const char *member_of(const char *name, const char *family);
+/* The definition that gives this metric or member, or NULL. */
+const struct metric_definition *metric_giving(const struct spec *spec, const char *name);
+/* It borrows the name. */
+struct metric_traits member_traits(const struct metric_traits *family, const char *name);

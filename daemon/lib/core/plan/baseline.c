@@ -2,6 +2,7 @@
 #include "core/plan/steps.h"
 
 #include "campaign/units.h"
+#include "core/definition/metric.h"
 
 static int refuse_change(const struct spec *spec, const char *key, const char *was, const char *is,
                          struct error *err)
@@ -39,7 +40,7 @@ static struct spec twin_spec(struct arena *arena, const struct spec *old, const 
     twin.key = arena_format(arena, BASELINE_KEY_PREFIX "%s", spec->key);
     twin.baseline = true;
     twin.primary = spec->primary;
-    if (FIND(spec->metrics, spec->primary) && !FIND(old->metrics, spec->primary)) {
+    if (metric_giving(spec, spec->primary) && !metric_giving(old, spec->primary)) {
         twin.metrics = spec->metrics;
         twin.metrics_text = spec->metrics_text;
     }

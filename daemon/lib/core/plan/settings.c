@@ -112,15 +112,11 @@ static int add_events(struct traits_table *all, const struct configuration *conf
 static int check_primary(const struct configuration *configuration, struct error *err)
 {
     const struct spec *spec = &configuration->spec;
-    const struct metric_definition *own = FIND(spec->metrics, spec->primary);
-    if (own && metric_is_family(own, spec->values))
+    const struct metric_definition *own = metric_giving(spec, spec->primary);
+    if (own && string_equals(own->name, spec->primary) && metric_is_family(own, spec->values))
         return sweep_fault(configuration->sweep, "primary", err,
                            "primary: '%s' is a family; name one of its members, as in %s.NAME",
                            spec->primary, spec->primary);
-    FOR_EACH (metric, spec->metrics)
-        if (!own && member_of(spec->primary, metric->name) &&
-            metric_is_family(metric, spec->values))
-            own = metric;
     if (own && own->optional)
         return sweep_fault(configuration->sweep, "primary", err,
                            "primary: every run must give '%s'; remove its optional: true",
@@ -183,7 +179,12 @@ int settings_list_metrics(struct plan *plan, struct error *err)
     FOR_EACH (configuration, plan->configurations)
         if (configuration->spec.profile && add_events(&all, configuration, err) < 0)
             return -1;
-    FOR_EACH_VALUE (traits, all)
+    /* The daemon learns the other members from the runs. */
+    const char *primary = plan->settings.primary;
+    FOR_EACH_VALUE (traits, all) {
         *APPEND(plan->arena, &plan->settings.metrics) = *traits;
+        if (traits->is_family && member_of(primary, traits->name))
+            *APPEND(plan->arena, &plan->settings.metrics) = member_traits(traits, primary);
+    }
     return check_names(plan, all, err);
 }

@@ -120,7 +120,7 @@ static struct advice advise(struct arena *arena, struct headlines curve,
         advice.slows_after = &fastest->point;
     else
         advice.estimate =
-            predict(arena, &advice.fit, last, FIND(heading->metrics, heading->primary));
+            predict(arena, &advice.fit, last, FIND(heading->metrics, results->metric));
     return advice;
 }
 

@@ -14,6 +14,29 @@ static const double large_launch_share = 0.1;
 /* Programs time their main loop, so some of the wall time always lies outside it. */
 static const double small_own_share = 0.75;
 
+double metric_seconds(const char *unit, enum better better)
+{
+    return better == BETTER_LOWER && string_equals(unit, "s") ? 1 : NAN;
+}
+
+/* One without a unit may well be a timer. */
+bool metric_is_speed(const struct metric_traits *metric)
+{
+    if (metric->built_in)
+        return string_equals(metric->name, "time");
+    return !metric->unit || !isnan(metric_seconds(metric->unit, metric->better)) || metric->total ||
+           (metric->better == BETTER_HIGHER && strchr(metric->unit, '/'));
+}
+
+struct metric_traits_list metrics_measured(struct arena *arena, const struct settings *settings)
+{
+    struct metric_traits_list measured = {0};
+    FOR_EACH (metric, settings->metrics)
+        if (!metric->is_family)
+            *APPEND(arena, &measured) = *metric;
+    return measured;
+}
+
 bool metrics_agree(const struct metric_traits *traits, const struct metric_traits *other)
 {
     return traits && other && string_equals(traits->unit, other->unit) &&
@@ -139,7 +162,8 @@ void figures_check_start_up(struct arena *arena, struct configuration_result *en
     const char *own = NULL;
     double longest = 0;
     FOR_EACH (metric, settings->metrics) {
-        double median = median_in(entry, metric->name);
+        /* A member times only a part of the program. */
+        double median = metric->family ? NAN : median_in(entry, metric->name);
         if (!metric->built_in && string_equals(metric->unit, "s") && median > longest) {
             own = metric->name;
             longest = median;

@@ -10,6 +10,12 @@ static inline const struct metric_traits *primary_metric(const struct settings *
     return FIND(settings->metrics, settings->primary);
 }
 
+/* NAN unless it is a time, and a shorter one is better. */
+double metric_seconds(const char *unit, enum better better);
+/* Whether it tells how fast a run was, so that its ratios are speed-ups. */
+bool metric_is_speed(const struct metric_traits *metric);
+/* Those that have values: all but the families themselves. */
+struct metric_traits_list metrics_measured(struct arena *arena, const struct settings *settings);
 /* Whether two campaigns, either of which may lack it, mean the same by a metric's name. */
 bool metrics_agree(const struct metric_traits *traits, const struct metric_traits *other);
 /* How the number of runs was decided says which interval is valid. */
@@ -69,7 +75,7 @@ struct peer {
     const struct side *side; /* of the primary metric */
     double scale;
     int position;
-    int ranking, group;           /* as in struct configuration */
+    int series, ranking, group;   /* as in struct configuration */
     bool won;                     /* a race, so it comes first whatever its fresh runs say */
     const struct peer *reference; /* in the same array; may be itself, or NULL */
     /* What peers_relate finds. */
@@ -81,6 +87,11 @@ struct peer {
 void peers_relate(struct peer *all, size_t count, const struct settings *settings);
 /* Their positions: ranking by ranking, each from the first rank down. The caller frees them. */
 size_t *peers_by_rank(const struct peer *all, size_t count);
+/* The same peers and references, related by another metric, whose `readings` are by position.
+ * Without those, they are related by nothing. `settings` have that metric as their primary. The
+ * caller frees them. */
+struct peer *peers_by_other(const struct peer *all, size_t count, const struct reading *readings,
+                            const struct settings *settings);
 /* Gives the entry its reference, speed-up, efficiency and rank, and perhaps a warning. */
 void peer_describe(struct arena *arena, struct configuration_result *entry, const struct peer *self,
                    const struct settings *settings, struct widener widener);

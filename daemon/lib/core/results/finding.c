@@ -1,6 +1,7 @@
 #include "core/results/finding.h"
 
 #include "campaign/text.h"
+#include "core/results/families.h"
 #include "core/results/races.h"
 #include "model/notation.h"
 #include "stats/stopping.h"
@@ -8,9 +9,9 @@
 #include <math.h>
 
 void overview_add(struct arena *arena, struct overview *overview,
-                  const struct configuration_result *entry, int position, const char *primary)
+                  const struct configuration_result *entry, int position, const char *metric)
 {
-    const struct metric_summary *figure = summary_in(entry, primary);
+    const struct metric_summary *figure = summary_in(entry, metric);
     struct headline *line = APPEND(arena, &overview->all);
     *line = (struct headline){
         .point = {entry->name, entry->scale, entry->speedup, entry->efficiency, entry->core_hours},
@@ -25,6 +26,7 @@ void overview_add(struct arena *arena, struct overview *overview,
     bool failed = entry->status.state == CONFIGURATION_FAILED;
     overview->done += entry->status.state == CONFIGURATION_DONE;
     overview->failed += failed;
+    overview->succeeded += (size_t)entry->status.runs.ok > entry->excluded.count;
     overview->imprecise += entry->precision.reached == SAID_NO;
     overview->unreliable += figure && !figure->distribution.reliable;
     overview->exposed += !isnan(line->median.low) && FIND(entry->warnings, "across-allocations");
@@ -44,6 +46,7 @@ struct topic {
     const struct results *results;
     struct headlines all;
     const struct metric_traits *metric;
+    bool is_primary;
     size_t measured;
     const struct headline *best, *second, *worst;
     struct widener widener;
@@ -70,7 +73,8 @@ static struct topic topic_of(struct arena *arena, const struct results *results,
                              struct headlines all)
 {
     struct topic topic = {arena, results, all,
-                          .metric = FIND(results->heading.metrics, results->heading.primary)};
+                          .metric = FIND(results->heading.metrics, results->metric),
+                          .is_primary = string_equals(results->metric, results->heading.primary)};
     FOR_EACH (entry, all) {
         if (isnan(entry->median.value))
             continue;
@@ -168,8 +172,23 @@ static bool is_surely_largest(struct headlines curve, const struct headline *eff
     return efficient == curve.items || efficient->point.efficiency.low >= target;
 }
 
-static void tell_curve(struct text *text, const struct results *results, struct headlines curve)
+/* Only a loss that the runs show has a cause. */
+static void add_culprit(struct text *text, const struct topic *topic, const struct headline *entry)
 {
+    struct estimate efficiency = entry->point.efficiency;
+    if (topic->is_primary && efficiency.value < 1 - COMPARE_THRESHOLD && !(efficiency.high >= 1))
+        tell_culprit(text, topic->results, entry->point.name);
+}
+
+/* " in solve", where it is not the primary metric that a figure is of. */
+static const char *say_metric(const struct topic *topic)
+{
+    return topic->is_primary ? "" : arena_format(topic->arena, " in %s", topic->metric->name);
+}
+
+static void tell_curve(struct text *text, const struct topic *topic, struct headlines curve)
+{
+    const struct results *results = topic->results;
     const struct headline *last = &curve.items[curve.count - 1];
     double target = results->efficiency_target;
     const struct headline *efficient = advice_largest_efficient(curve, target);
@@ -179,12 +198,12 @@ static void tell_curve(struct text *text, const struct results *results, struct 
         last = curve.items;
     struct label efficiency = rough_percent(last->point.efficiency.value);
     if (weak)
-        text_printf(text, "Weak scaling from %s to %s has an efficiency of %s", reference,
-                    last->point.name, efficiency.text);
+        text_printf(text, "Weak scaling from %s to %s has an efficiency of %s%s", reference,
+                    last->point.name, efficiency.text, say_metric(topic));
     else
-        text_printf(text, "From %s to %s the speed-up is %s, an efficiency of %s", reference,
-                    last->point.name, rough_factor(last->point.speedup.value).text,
-                    efficiency.text);
+        text_printf(text, "From %s to %s the speed-up%s is %s, an efficiency of %s", reference,
+                    last->point.name, say_metric(topic),
+                    rough_factor(last->point.speedup.value).text, efficiency.text);
     struct estimate speedup = last->point.speedup;
     if (!weak && speedup.low <= 1 && speedup.high >= 1)
         text_append(text, ", but the runs cannot tell which is faster");
@@ -197,6 +216,7 @@ static void tell_curve(struct text *text, const struct results *results, struct 
         text_printf(text, "; the largest scale that keeps %.4g%% %s %s", 100 * target,
                     is_surely_largest(curve, efficient, target) ? "is" : "seems to be",
                     efficient->point.name);
+    add_culprit(text, topic, last);
 }
 
 static bool tell_scaling(struct text *text, const struct topic *topic, struct curves curves)
@@ -215,7 +235,7 @@ static bool tell_scaling(struct text *text, const struct topic *topic, struct cu
         only = count++ ? NULL : curve;
     }
     if (only)
-        tell_curve(text, topic->results, *only);
+        tell_curve(text, topic, *only);
     if (only || !lowest || !highest)
         return only;
     text_printf(text, "At their largest scales, the efficiency of %zu series goes from %s (%s)",
@@ -224,6 +244,7 @@ static bool tell_scaling(struct text *text, const struct topic *topic, struct cu
                 rough_percent(highest->point.efficiency.value).text, highest->point.name,
                 topic->best->point.name, topic->metric->name, say_median(topic, topic->best));
     add_doubt(text, topic);
+    add_culprit(text, topic, lowest);
     return true;
 }
 
@@ -292,10 +313,14 @@ static void tell_caveat(struct arena *arena, struct text *text, enum campaign_st
                     say_share(arena, overview->imprecise, all));
 }
 
-static void tell_nothing(struct text *text, enum campaign_state state,
+static void tell_nothing(struct text *text, const struct results *results,
                          const struct overview *overview)
 {
-    if (overview->excluded)
+    enum campaign_state state = results->heading.campaign.state;
+    if (overview->succeeded && !string_equals(results->metric, results->heading.primary))
+        text_printf(text, "There is no result, as no successful run has given %s.",
+                    results->metric);
+    else if (overview->excluded)
         text_append(text, "There is no result, as every successful run is excluded.");
     else if (overview->unrun == overview->all.count)
         text_append(text, "There is no result, as the budget does not reach to a run.");
@@ -313,16 +338,21 @@ void results_conclude(struct arena *arena, struct results *results, const struct
     struct curves curves = advice_give(arena, results, overview->all);
     struct topic topic = topic_of(arena, results, overview->all);
     topic.widener = overview->widener;
+    const struct family_result *family = FIND(results->families, results->metric);
+    bool has_result = topic.best || (family && family->tables.count);
     struct text text = {0};
-    if (!topic.best) {
-        tell_nothing(&text, results->heading.campaign.state, overview);
+    if (!has_result) {
+        tell_nothing(&text, results, overview);
+    } else if (family) {
+        tell_family(&text, results, family);
+        text_append(&text, ".");
     } else if (results->comparison) {
         text_append(&text, results->comparison->finding);
     } else {
         tell_answer(&text, &topic, curves);
         text_append(&text, ".");
     }
-    if (topic.best)
+    if (has_result)
         tell_caveat(arena, &text, results->heading.campaign.state, overview);
     results->finding = arena_keep(arena, text_take(&text));
 }

@@ -10,7 +10,7 @@ struct headline {
     struct scale_point point;
     const char *reference;
     int position, series, ranking;
-    int n; /* of the primary metric, as is the median */
+    int n; /* of the results' metric, as is the median */
     struct estimate median;
     double precision;
 };
@@ -31,6 +31,7 @@ struct curves advice_give(struct arena *arena, struct results *results, struct h
 struct overview {
     struct widener widener; /* set by the caller */
     struct headlines all;
+    size_t succeeded; /* in a run at least */
     size_t done, failed, imprecise, unreliable, excluded, racing;
     size_t exposed;        /* compared across allocations, by intervals that leave those out */
     size_t starved, unrun; /* by the budget; and of those, without a run */
@@ -39,7 +40,7 @@ struct overview {
 
 /* Borrows the entry's name and reference, and nothing else. */
 void overview_add(struct arena *arena, struct overview *overview,
-                  const struct configuration_result *entry, int position, const char *primary);
+                  const struct configuration_result *entry, int position, const char *metric);
 /* Gives `advice` and `finding`. */
 void results_conclude(struct arena *arena, struct results *results,
                       const struct overview *overview);

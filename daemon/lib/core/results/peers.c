@@ -67,10 +67,8 @@ static int by_ranking_and_cost(const void *first, const void *second)
     return order ? order : a->peer->position - b->peer->position;
 }
 
-void peers_relate(struct peer *all, size_t count, const struct settings *settings)
+static void rank_peers(struct peer *all, size_t count, const struct settings *settings)
 {
-    if (settings->reference_rule != REFERENCE_PLANNED && !goals[settings->goal.kind]->sequential)
-        choose_references(all, count, settings);
     AUTO_FREE struct ranked_peer *order = xcalloc(count, sizeof *order);
     AUTO_FREE int *groups = xcalloc(count, sizeof *groups); /* by ranking, and from 1 */
     size_t entered = 0;
@@ -102,6 +100,31 @@ size_t *peers_by_rank(const struct peer *all, size_t count)
     return order_positions(keys, count);
 }
 
+void peers_relate(struct peer *all, size_t count, const struct settings *settings)
+{
+    if (settings->reference_rule != REFERENCE_PLANNED && !goals[settings->goal.kind]->sequential)
+        choose_references(all, count, settings);
+    rank_peers(all, count, settings);
+}
+
+struct peer *peers_by_other(const struct peer *all, size_t count, const struct reading *readings,
+                            const struct settings *settings)
+{
+    struct peer *others = xcalloc(count, sizeof *others);
+    bool has_speedups = readings && metric_is_speed(primary_metric(settings));
+    for (size_t i = 0; i < count; i++) {
+        struct peer *peer = &others[i];
+        *peer = all[i];
+        peer->side = readings ? &readings[i].side : all[i].side;
+        peer->reference = has_speedups && peer->reference ? &others[peer->reference - all] : NULL;
+        peer->won = peer->has_distant_rival = false;
+        peer->rank = 0;
+    }
+    if (readings)
+        rank_peers(others, count, settings);
+    return others;
+}
+
 static void warn_of_allocations(struct arena *arena, struct configuration_result *entry,
                                 const char *figure, const struct side *side)
 {
@@ -125,7 +148,7 @@ static void add_scope(struct arena *arena, struct configuration_result *entry,
     entry->speedup_scope = other && !isnan(entry->speedup.low) ? scope : RATIO_NO_SCOPE;
     if (other && (side->median.value <= 0 || other->median.value <= 0))
         add_warning(arena, &entry->warnings, "not-positive",
-                    "a speed-up needs medians above 0; choose another primary metric, or have the "
+                    "a speed-up needs medians above 0; choose another metric, or have the "
                     "program print more digits");
     else if (scope == RATIO_THESE_ALLOCATIONS && !isnan(entry->speedup.value))
         warn_of_allocations(arena, entry, "speed-up", side);

@@ -2,6 +2,7 @@
 
 #include "campaign/units.h"
 #include "core/goals/goal.h"
+#include "core/results/figures.h"
 #include "loop/planning.h"
 #include "loop/updates.h"
 #include "store/runs.h"
@@ -10,9 +11,8 @@
 
 struct goal_terms goals_terms(const struct settings *settings)
 {
-    const struct metric_traits *primary = FIND(settings->metrics, settings->primary);
     struct goal_terms terms = settings->goal;
-    terms.higher_is_better = primary && primary->better == BETTER_HIGHER;
+    terms.higher_is_better = primary_metric(settings)->better == BETTER_HIGHER;
     terms.heats = settings->batches;
     return terms;
 }

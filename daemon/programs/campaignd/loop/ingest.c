@@ -1,6 +1,7 @@
 #include "loop/ingest.h"
 
 #include "loop/identities.h"
+#include "loop/members.h"
 #include "loop/misses.h"
 #include "loop/updates.h"
 #include "store/builds.h"
@@ -16,6 +17,7 @@ struct ingest {
     struct job_row *job;
     struct arena *arena; /* for one event */
     bool *concerns_jobs;
+    struct members *members;
 };
 
 static void warn_of_damage(const struct ingest *ingest)
@@ -133,6 +135,7 @@ static void on_run(const struct ingest *ingest, struct run_event event)
     if (run->kind == RUN_TIMED)
         run->repetition = row.progress.done + 1;
     identities_admit(ingest->store, ingest->arena, job->campaign, &row, run);
+    members_admit(ingest->members, &run->metrics);
     store_add_run(ingest->store, job->campaign, run);
     configuration_count_run(&row, &event);
     if (run->kind == RUN_PROFILED)
@@ -240,15 +243,17 @@ static void ingest_event(const struct ingest *ingest, union journal_event *event
 bool ingest_events(struct store *store, struct campaign *campaign, struct job_row *job,
                    struct journal_events events)
 {
+    AUTO_MEMBERS struct members members = {.campaign = campaign};
     bool concerns_jobs = false;
     FOR_EACH (event, events) {
         AUTO_ARENA struct arena arena = {0};
-        struct ingest ingest = {store, campaign, job, &arena, &concerns_jobs};
+        struct ingest ingest = {store, campaign, job, &arena, &concerns_jobs, &members};
         if (!job->start && event->head.event != JOURNAL_START &&
             event->head.event != JOURNAL_DAMAGED)
             assume_start(&ingest, event->head.at);
         ingest_event(&ingest, event);
     }
+    members_save(&members, store);
     return concerns_jobs;
 }
 
@@ -267,7 +272,8 @@ void ingest_unfinished_run(struct store *store, struct campaign *campaign, struc
                       .stderr_part = {begin->stderr_offset, -1},
                       .error = "its job ended in the middle of it",
                       .details = BLANK(run_details)};
-    on_run(&(struct ingest){store, campaign, job, &job->arena, &(bool){false}},
+    AUTO_MEMBERS struct members members = {.campaign = campaign};
+    on_run(&(struct ingest){store, campaign, job, &job->arena, &(bool){false}, &members},
            (struct run_event){.run = run});
     job->begin = NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "campaign/clock.h"
 #include "campaign/units.h"
+#include "core/definition/metric.h"
 #include "core/syntax/selector.h"
 #include "store/campaigns.h"
 #include "store/configurations.h"
@@ -79,16 +80,52 @@ int configurations_named(struct request *request, const char *name, bool **chose
     return configurations_among(request->store, request->campaign.id, name, chosen, err);
 }
 
-int metric_named(const struct campaign *campaign, const char **name, struct error *err)
+enum { LONGEST_LIST = 600 };
+
+/* A family's members; or without one, all that is no member. The caller frees it. */
+static char *list_metrics(const struct settings *settings, const char *family)
+{
+    struct text known = {0};
+    size_t more = 0;
+    FOR_EACH (metric, settings->metrics) {
+        if (!string_equals(metric->family, family))
+            continue;
+        if (known.length > LONGEST_LIST)
+            more++;
+        else
+            text_printf(&known, "%s%.100s%s", known.length ? ", " : "", metric->name,
+                        metric->is_family ? " (a family)" : "");
+    }
+    if (more)
+        text_printf(&known, " and %zu more", more);
+    if (!known.length)
+        text_append(&known, "no member of that family so far");
+    return text_take(&known);
+}
+
+int metric_or_family_named(const struct campaign *campaign, const char **name, struct error *err)
 {
     *name = *name ? *name : campaign->settings.primary;
     if (FIND(campaign->settings.metrics, *name))
         return 0;
-    AUTO_TEXT struct text known = {0};
+    const char *family = NULL;
     FOR_EACH (metric, campaign->settings.metrics)
-        text_printf(&known, "%s%s", known.length ? ", " : "", metric->name);
-    return error_set(err, ERROR_INVALID, "there is no metric '%.200s'; campaign %lld has %.700s",
-                     *name, (long long)campaign->id, text_string(&known));
+        family = metric->is_family && member_of(*name, metric->name) ? metric->name : family;
+    AUTO_FREE char *known = list_metrics(&campaign->settings, family);
+    return error_set(err, ERROR_INVALID, "there is no metric '%.200s'; campaign %lld has %s", *name,
+                     (long long)campaign->id, known);
+}
+
+int metric_named(const struct campaign *campaign, const char **name, struct error *err)
+{
+    if (metric_or_family_named(campaign, name, err) < 0)
+        return -1;
+    if (!FIND(campaign->settings.metrics, *name)->is_family)
+        return 0;
+    AUTO_FREE char *known = list_metrics(&campaign->settings, *name);
+    return error_set(err, ERROR_INVALID,
+                     "'%s' is a family, and this needs one of its members; campaign %lld has %s",
+                     *name, (long long)campaign->id, known);
 }
 
 int run_named(struct request *request, const char *name, struct run *run, struct error *err)

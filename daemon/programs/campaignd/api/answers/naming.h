@@ -17,6 +17,8 @@ int configurations_among(struct store *store, int64_t campaign, const char *name
 
 /* Checks that the campaign has this metric. NULL becomes its primary one. */
 int metric_named(const struct campaign *campaign, const char **name, struct error *err);
+/* The same, where a family will do too. */
+int metric_or_family_named(const struct campaign *campaign, const char **name, struct error *err);
 
 /* Reads it into the request's arena. */
 int run_named(struct request *request, const char *name, struct run *run, struct error *err);

@@ -46,17 +46,29 @@ struct size_as_run size_as_run(struct store *store, const struct campaign *campa
                                 run->nodes.count ? ceil(ranks / (double)run->nodes.count) : NAN};
 }
 
-struct reading reading_load(struct store *store, const struct campaign *campaign,
-                            const struct configuration_row *row, const char *metric)
+static struct reading load(struct store *store, const struct campaign *campaign,
+                           const struct configuration_row *row, const char *name,
+                           const struct metric_traits *metric)
 {
-    struct samples samples = counted_samples(store, campaign, row, metric);
+    struct samples samples = counted_samples(store, campaign, row, name);
     struct measurements runs = samples_measured(&samples);
     /* Without allocations, all jobs have the same machine. */
     if (!scheduler_allocates(campaign->scheduler))
         runs.jobs = NULL;
     return (struct reading){
-        FIND(campaign->settings.metrics, metric), samples,
-        side_of(runs, figures_sampling(campaign->settings.goal.kind, row->rule))};
+        metric, samples, side_of(runs, figures_sampling(campaign->settings.goal.kind, row->rule))};
+}
+
+struct reading reading_load(struct store *store, const struct campaign *campaign,
+                            const struct configuration_row *row, const char *metric)
+{
+    return load(store, campaign, row, metric, FIND(campaign->settings.metrics, metric));
+}
+
+struct reading reading_of(struct store *store, const struct campaign *campaign,
+                          const struct configuration_row *row, const struct metric_traits *metric)
+{
+    return load(store, campaign, row, metric->name, metric);
 }
 
 void reading_clear(struct reading *reading)
@@ -91,10 +103,10 @@ struct campaign_mark mark_of(const struct campaign *campaign)
 
 /* Most of a campaign's own warnings explain its submission. These cast doubt on what it measured.
  * Release 1.0.0 stored the first two. */
-static const char *const weakening[] = {"program-changed", "fingerprint-changed", "damaged-journal",
-                                        "out-of-memory",   "contest-apart",       "shared-build",
-                                        "same-product",    "no-launcher",         "from-copies",
-                                        "baseline-input",  "baseline-system",     "no-work-tree"};
+static const char *const weakening[] = {
+    "program-changed", "fingerprint-changed", "damaged-journal", "out-of-memory", "contest-apart",
+    "shared-build",    "same-product",        "no-launcher",     "from-copies",   "baseline-input",
+    "baseline-system", "no-work-tree",        "too-many-members"};
 
 /* Most of a configuration's do cast such doubt. These are about its files and profiles. */
 static const char *const harmless[] = {

@@ -28,6 +28,9 @@ struct size_as_run size_as_run(struct store *store, const struct campaign *campa
 #define AUTO_READING __attribute__((cleanup(reading_clear)))
 struct reading reading_load(struct store *store, const struct campaign *campaign,
                             const struct configuration_row *row, const char *metric);
+/* The same, for one who has the traits at hand. */
+struct reading reading_of(struct store *store, const struct campaign *campaign,
+                          const struct configuration_row *row, const struct metric_traits *metric);
 void reading_clear(struct reading *reading);
 
 /* Every configuration of a campaign, in one metric. */

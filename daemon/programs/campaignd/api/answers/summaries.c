@@ -39,34 +39,61 @@ static void warn_of_exclusions(struct arena *arena, struct configuration_result 
                     runs.data);
 }
 
-/* Only the primary metric's symptoms become warnings. */
-static void add_metrics(struct request *request, struct arena *arena,
-                        struct configuration_result *entry, const struct configuration_row *row,
-                        const struct reading *primary, const char *detailed)
+static bool is_listed(const struct summaries *summaries, const struct metric_traits *metric,
+                      const char *detailed)
+{
+    return !metric->is_family &&
+           (!metric->family || summaries->every_member || string_equals(metric->family, detailed) ||
+            string_equals(metric->name, detailed) ||
+            string_equals(metric->name, summaries->primary.metric));
+}
+
+/* The stopping rule looked at the primary metric alone, so no other has reached or missed it. */
+static void add_certainty(struct arena *arena, struct configuration_result *entry,
+                          const struct reading *reading, struct rule rule, bool is_primary)
+{
+    size_t warnings = entry->warnings.count;
+    figures_certainty(arena, entry, reading, rule);
+    if (is_primary)
+        return;
+    entry->warnings.count = warnings;
+    entry->precision.reached = UNSAID;
+}
+
+/* Only the leading metric's symptoms become warnings. */
+static void add_metrics(const struct summaries *summaries, struct request *request,
+                        struct arena *arena, struct configuration_result *entry,
+                        const struct configuration_row *row, const char *detailed)
 {
     const struct settings *settings = &request->campaign.settings;
+    const struct readings *leader =
+        summaries->other.items ? &summaries->other : &summaries->primary;
     struct warning_list unheard = {0};
     FOR_EACH (metric, settings->metrics) {
-        bool leads = string_equals(metric->name, settings->primary);
+        if (!is_listed(summaries, metric, detailed))
+            continue;
+        bool leads = string_equals(metric->name, leader->metric);
+        bool is_primary = string_equals(metric->name, settings->primary);
         AUTO_READING struct reading other = {0};
         if (!leads)
-            other = reading_load(request->store, &request->campaign, row, metric->name);
-        const struct reading *reading = leads ? primary : &other;
+            other = reading_of(request->store, &request->campaign, row, metric);
+        const struct reading *reading = leads ? &leader->items[row->position] : &other;
         struct metric_summary *summary = figures_summary(arena, reading);
         *APPEND(arena, &entry->metrics) = (struct named_summary){metric->name, summary};
-        if (summary && (leads || string_equals(metric->name, detailed))) {
+        if (summary && (is_primary || string_equals(metric->name, detailed))) {
             summary->distribution =
                 symptoms_check(arena, reading, leads ? &entry->warnings : &unheard);
             figures_shape(arena, &summary->distribution, reading, settings);
         }
         if (leads)
-            figures_certainty(arena, entry, reading, row->rule);
+            add_certainty(arena, entry, reading, row->rule, is_primary);
     }
 }
 
-static struct configuration_result describe(struct request *request, struct arena *arena,
+static struct configuration_result describe(const struct summaries *summaries,
+                                            struct request *request, struct arena *arena,
                                             const struct configuration_row *row,
-                                            const struct reading *primary, const char *detailed)
+                                            const char *detailed)
 {
     struct store *store = request->store;
     const struct campaign *campaign = &request->campaign;
@@ -94,10 +121,11 @@ static struct configuration_result describe(struct request *request, struct aren
         .allocations = BLANK(allocations_summary),
         .excluded = store_exclusions(store, arena, campaign->id, row->position),
         .warnings = store_warnings(store, arena, campaign->id, row->position)};
-    add_metrics(request, arena, &entry, row, primary, detailed);
+    add_metrics(summaries, request, arena, &entry, row, detailed);
     entry.core_hours = median_in(&entry, "time") * size.ranks * spec.threads / SECONDS_PER_HOUR;
     warn_of_exclusions(arena, &entry);
-    figures_check_start_up(arena, &entry, &campaign->settings);
+    if (!summaries->other_peers)
+        figures_check_start_up(arena, &entry, &campaign->settings);
     return entry;
 }
 
@@ -152,6 +180,7 @@ static void relate(struct summaries *summaries, struct request *request)
             .side = &summaries->primary.items[i].side,
             .scale = size_as_run(request->store, &request->campaign, row, NULL).scale,
             .position = row->position,
+            .series = row->series,
             .ranking = row->ranking,
             .group = row->group,
             .won = row->rule.raced > 0,
@@ -182,6 +211,19 @@ bool summaries_load(struct summaries *summaries, struct request *request, double
     return true;
 }
 
+void summaries_turn_to(struct summaries *summaries, struct request *request, const char *metric)
+{
+    struct settings *settings = &summaries->other_settings;
+    *settings = request->campaign.settings;
+    if (string_equals(metric, settings->primary))
+        return;
+    settings->primary = metric;
+    if (!primary_metric(settings)->is_family)
+        summaries->other = readings_load(request->store, &request->campaign, metric);
+    summaries->other_peers =
+        peers_by_other(summaries->peers, summaries->loaded, summaries->other.items, settings);
+}
+
 struct configuration_result summaries_entry(struct summaries *summaries, struct request *request,
                                             struct arena *arena, size_t position,
                                             const char *detailed)
@@ -194,11 +236,13 @@ struct configuration_result summaries_entry(struct summaries *summaries, struct 
         read_samples(summaries, request, reference);
     const struct settings *settings = &request->campaign.settings;
     const struct configuration_row *row = &summaries->primary.rows.items[position];
-    struct configuration_result entry =
-        describe(request, arena, row, &summaries->primary.items[position], detailed);
+    struct configuration_result entry = describe(summaries, request, arena, row, detailed);
     if (goals[settings->goal.kind]->eliminates)
         add_race(arena, &entry, row, summaries->racing[position], self->rank);
-    peer_describe(arena, &entry, self, settings, summaries_widener(summaries, request));
+    const struct peer *peer = summaries->other_peers ? &summaries->other_peers[position] : self;
+    peer_describe(arena, &entry, peer,
+                  summaries->other_peers ? &summaries->other_settings : settings,
+                  summaries_widener(summaries, request));
     if (summaries->lean) {
         drop_samples(summaries, position);
         drop_samples(summaries, reference);
@@ -216,12 +260,14 @@ void summaries_clear(struct summaries *summaries)
 {
     apart_clear(&summaries->apart);
     readings_clear(&summaries->primary);
+    readings_clear(&summaries->other);
     free(summaries->peers);
     free(summaries->racing);
+    free(summaries->other_peers);
     *summaries = (struct summaries){0};
 }
 
-struct heading summaries_heading(const struct campaign *campaign)
+struct heading summaries_heading(struct arena *arena, const struct campaign *campaign)
 {
     const struct settings *settings = &campaign->settings;
     return (struct heading){.campaign = mark_of(campaign),
@@ -231,6 +277,6 @@ struct heading summaries_heading(const struct campaign *campaign)
                             .scaling = settings->scaling,
                             .over = settings->over,
                             .goal = settings->goal.kind,
-                            .metrics = settings->metrics,
+                            .metrics = metrics_measured(arena, settings),
                             .past_result = settings->past_result};
 }

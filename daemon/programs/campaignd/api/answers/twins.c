@@ -142,8 +142,9 @@ static void inherit(struct twins *twins, int position)
         return;
     struct inherited_result_list results = {0};
     FOR_EACH (metric, twins->campaign->settings.metrics)
-        *APPEND(&arena, &results) = (struct inherited_result){
-            metric->name, stored_result(twins, &arena, spec, metric->name)};
+        if (!metric->is_family)
+            *APPEND(&arena, &results) = (struct inherited_result){
+                metric->name, stored_result(twins, &arena, spec, metric->name)};
     spec->stored_results = results;
     store_amend_spec(store, twins->campaign->id, position, spec);
 }

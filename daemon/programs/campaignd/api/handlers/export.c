@@ -1,6 +1,7 @@
 /* export.c - stream a campaign's summaries or runs, a few milliseconds' worth at a time. */
 #include "api/handlers/handlers.h"
 
+#include "api/answers/families.h"
 #include "api/answers/naming.h"
 #include "api/answers/replay.h"
 #include "api/answers/status.h"
@@ -120,10 +121,26 @@ static void read_figure(struct request *request, struct arena *arena, size_t pos
         !store_configuration(request->store, arena, campaign->id, (int)position, &row))
         return;
     AUTO_READING struct reading reading =
-        reading_load(request->store, campaign, &row, self->sheet.metric);
+        reading_load(request->store, campaign, &row,
+                     self->sheet.of_family ? campaign->settings.primary : self->sheet.metric);
     self->sheet.figures[position] =
         (struct named_figure){arena_text(&request->arena, row.name),
                               figure_of(request->store, &request->arena, campaign, &row, &reading)};
+}
+
+static int add_families(struct request *request, struct error *err)
+{
+    struct exporting *self = request->state;
+    struct export_sheet *sheet = &self->sheet;
+    if (!sheet->every_metric && !sheet->of_family)
+        return 0;
+    struct family_choice choice = {self->chosen, .family = sheet->of_family ? sheet->metric : NULL};
+    if (families_tabulate(request, &self->summaries, choice, &sheet->families, err) < 0)
+        return -1;
+    /* Each handler reads the campaign afresh. */
+    FOR_EACH (family, sheet->families)
+        record_keep(family_result, family, &request->arena);
+    return 0;
 }
 
 /* The columns, and the references, are known only once all configurations have been seen. */
@@ -148,6 +165,8 @@ static int prepare(struct request *request, struct error *err)
         return reply_definition(request, err);
     if (!sheet->of_runs && !summaries_load(&self->summaries, request, deadline))
         return request_yield(request, prepare);
+    if (sheet->format == EXPORT_MARKDOWN && !sheet->of_runs && add_families(request, err) < 0)
+        return -1;
     if (sheet->format == EXPORT_EXTRAP && !points_choose_axes(&sheet->points))
         return error_set(err, ERROR_CONFLICT,
                          "Extra-P needs a parameter that takes several numbers, and this campaign "
@@ -179,7 +198,7 @@ int get_export(struct request *request, struct error *err)
             0 ||
         request_choice(request, "rows", row_names, COUNT_OF(row_names), &rows, err) < 0 ||
         request_flag(request, "guard", &guard, err) < 0 ||
-        metric_named(&request->campaign, &metric, err) < 0)
+        metric_or_family_named(&request->campaign, &metric, err) < 0)
         return -1;
     enum export_format format =
         format_name ? string_index(format_name, format_names, EXPORT_FORMAT_COUNT) : EXPORT_CSV;
@@ -189,6 +208,9 @@ int get_export(struct request *request, struct error *err)
                          "configuration to choose");
     if (!guard && format != EXPORT_CSV)
         return error_set(err, ERROR_INVALID, "only csv has a guard against formulas to leave out");
+    /* It needs samples at the same points throughout, which a family's members need not have. */
+    if (format == EXPORT_EXTRAP && metric_named(&request->campaign, &metric, err) < 0)
+        return -1;
     if (format == EXPORT_EXTRAP && string_equals(rows, "summaries"))
         return error_set(err, ERROR_INVALID, "Extra-P takes runs, and makes its own summaries");
 
@@ -196,15 +218,17 @@ int get_export(struct request *request, struct error *err)
     request->state = self;
     request->free_state = exporting_free;
     self->summaries.lean = true;
+    self->summaries.every_member = format == EXPORT_JSON || (format == EXPORT_CSV && every_metric);
     bool of_runs = format == EXPORT_EXTRAP || string_equals(rows, "runs");
     size_t count = (size_t)store_workload(request->store, request->campaign.id).configurations;
     self->sheet = (struct export_sheet){
         .format = format,
         .of_runs = of_runs,
-        .heading = summaries_heading(&request->campaign),
+        .heading = summaries_heading(&request->arena, &request->campaign),
         .warnings = campaign_caveats(request->store, &request->arena, &request->campaign),
         .figures = arena_zeroed(&request->arena, count, sizeof(struct named_figure)),
         .metric = arena_text(&request->arena, metric),
+        .of_family = FIND(request->campaign.settings.metrics, metric)->is_family,
         .every_metric = every_metric,
         .unguarded = !guard,
         .points.count = count,

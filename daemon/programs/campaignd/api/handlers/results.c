@@ -2,6 +2,7 @@
 #include "api/handlers/handlers.h"
 
 #include "api/answers/cache.h"
+#include "api/answers/families.h"
 #include "api/answers/naming.h"
 #include "api/answers/status.h"
 #include "api/answers/summaries.h"
@@ -49,9 +50,8 @@ static bool next_entry(void *context, size_t position, struct arena *arena, void
         return false;
     struct configuration_result *entry = item;
     *entry = summaries_entry(self->summaries, self->request, arena, position, self->metric);
-    overview_add(&self->request->arena, &self->overview, entry, (int)position,
-                 self->reply.heading.primary);
-    if (entry->race)
+    overview_add(&self->request->arena, &self->overview, entry, (int)position, self->metric);
+    if (entry->race && !self->summaries->other_peers)
         add_entrant(self, position, entry);
     return true;
 }
@@ -70,26 +70,37 @@ static int reply_results(struct request *request, struct error *err)
 {
     const struct campaign *campaign = &request->campaign;
     const char *metric = request_parameter(request, "metric");
+    const char *members = NULL;
     double efficiency = DEFAULT_EFFICIENCY;
     AUTO_FREE bool *chosen = NULL;
-    if (metric_named(campaign, &metric, err) < 0 ||
+    if (metric_or_family_named(campaign, &metric, err) < 0 ||
+        request_choice(request, "members", (const char *const[]){"all"}, 1, &members, err) < 0 ||
         request_fraction(request, "efficiency", &efficiency, err) < 0 ||
         configurations_named(request, request_parameter(request, "configuration"), &chosen, err) <
             0)
         return -1;
     AUTO_SUMMARIES struct summaries summaries = {0};
     summaries_load(&summaries, request, INFINITY);
+    summaries_turn_to(&summaries, request, metric);
+    summaries.every_member = members || members_are_few(&campaign->settings, &summaries, chosen);
+    bool of_family = FIND(campaign->settings.metrics, metric)->is_family;
     struct results_writer writer = {request, metric, chosen, .summaries = &summaries};
     writer.overview.widener = summaries_widener(&summaries, request);
     writer.reply =
-        (struct results){.heading = summaries_heading(campaign),
+        (struct results){.heading = summaries_heading(&request->arena, campaign),
+                         .metric = metric,
+                         .members_left_out = !summaries.every_member,
                          .reason = campaign->reason,
                          .configurations = {summaries.loaded, next_entry, &writer, conclude},
                          .efficiency_target = efficiency,
                          .warnings = lasting_warnings(request, &request->arena, WHOLE_CAMPAIGN),
                          .slow_nodes = find_slow_nodes(request->store, &request->arena, campaign)};
-    struct pairing pairing = pairing_planned(&request->arena, &summaries.primary, chosen);
-    if (goals[campaign->settings.goal.kind]->sequential && pairing.pairs.count)
+    struct family_choice choice = {chosen, of_family && !members ? metric : NULL, members != NULL};
+    if (families_tabulate(request, &summaries, choice, &writer.reply.families, err) < 0)
+        return -1;
+    struct pairing pairing = pairing_planned(
+        &request->arena, summaries.other.items ? &summaries.other : &summaries.primary, chosen);
+    if (goals[campaign->settings.goal.kind]->sequential && pairing.pairs.count && !of_family)
         writer.reply.comparison =
             verdicts_reply(request->store, &request->arena, &pairing, verdicts_threshold(campaign));
     warn_of_slow_nodes(&request->arena, &writer.reply.warnings, writer.reply.slow_nodes);

@@ -4,6 +4,7 @@
 #include "api/answers/naming.h"
 #include "api/answers/status.h"
 #include "campaign/clock.h"
+#include "core/results/figures.h"
 #include "store/pins.h"
 #include "store/runs.h"
 
@@ -70,8 +71,8 @@ int get_runs(struct request *request, struct error *err)
         page_add(&page, store_next_run(request->store, request->campaign.id, &filter, page.cursor)))
         continue;
     const struct settings *settings = &request->campaign.settings;
-    struct run_page reply = {settings->primary, settings->metrics, page_stream(&page, fill_run),
-                             page.next};
+    struct run_page reply = {settings->primary, metrics_measured(&request->arena, settings),
+                             page_stream(&page, fill_run), page.next};
     return reply_record(request, MHD_HTTP_OK, run_page, &reply);
 }
 

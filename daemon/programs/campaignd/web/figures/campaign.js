@@ -86,8 +86,10 @@ function failureList(status) {
  * @param {Record<string, string>} query
  * @returns {Block[]}
  */
-function resultBlocks({status, results, samples, outliers}, {configuration: wanted, metric = results.primary}) {
-  const {unit} = results.metrics[metric];
+function resultBlocks({status, results, samples, outliers}, {configuration: wanted}) {
+  const {metric} = results;
+  const isFamily = !results.metrics[metric];
+  const {unit} = results.metrics[metric] ?? {};
   /** @type {Reply[]} */
   const entries = results.configurations;
   const measured = entries.filter((entry) => entry.metrics[metric]);
@@ -96,7 +98,7 @@ function resultBlocks({status, results, samples, outliers}, {configuration: want
   const study = {results, samples, outliers, metric, unit, notation, chosen};
   const data = [results.id, results.generation, metric];
   const choice = [...data, chosen.name];
-  const metrics = Object.keys(results.metrics).filter((name) => entries.some((entry) => entry.metrics[name]));
+  const metrics = metricChoices(results);
   const hasFigures = entries.some((entry) => entry.runs.ok > 0);
   const opening = [
     block('finding', data, () => (hasFigures ? findingCard(results.finding) : emptyState('No results yet',
@@ -104,15 +106,19 @@ function resultBlocks({status, results, samples, outliers}, {configuration: want
     block('failures', data, () => failureList(status)),
     block('warnings', data, () => warningList(results)),
   ];
-  return !hasFigures ? opening : [
+  const menu = block('metric', [metrics, metric], () => (IS_REPORT ? null : controls(chooser('Metric', 'metric', metrics, metric))));
+  const families = block('families', data, () => (isFamily || metric === results.primary ? familyCards(results) : null));
+  if (!hasFigures) return opening;
+  if (isFamily) return [...opening, menu, families];
+  return [
     ...opening,
     block('scaling', choice, () => scalingCharts(study)),
     block('advice', data, () => adviceTable(study)),
     block('races', data, () => (metric === results.primary ? raceCard(results) : null)),
     block('planned', data, () => results.comparison && comparisonCard(results.comparison)),
-    block('metric', [metrics, metric], () =>
-      (IS_REPORT ? null : controls(chooser('Metric', 'metric', metrics, metric)))),
+    menu,
     block('configurations', choice, () => configurationTable(study)),
+    families,
     block('heat', data, () => heatMap(study)),
     block('configuration', [namesOf(entries), chosen.name], () => (entries.length > 1
       ? controls(chooser('Configuration', 'configuration', namesOf(entries), chosen.name, {zoom: null})) : null)),
@@ -139,7 +145,7 @@ function configurationTable({results, metric, notation, chosen}) {
   const speedups = notationForRatios(compared.map((/** @type {Reply} */ {speedup}) => speedup), RATIO);
   const efficiencies = notationForRatios(compared.map((/** @type {Reply} */ {efficiency}) => efficiency), EFFICIENCY);
   /** @type {(entry: Reply, key: string, as: Notation) => Content} */
-  const relative = (entry, key, as) => metric === results.primary && results.configurations.length > 1 &&
+  const relative = (entry, key, as) => results.configurations.length > 1 &&
     entry[key] && (entry.reference === entry.name ? faint('reference') : estimateText(as, entry[key]));
   /** @type {(entry: Reply) => Content} */
   const runs = (entry) => [entry.metrics[metric]?.n ?? 0, entry.runs.failed > 0 && faint(`, ${entry.runs.failed} failed`),
@@ -152,7 +158,7 @@ function configurationTable({results, metric, notation, chosen}) {
     {title: 'Runs', kind: 'number', cell: runs},
     {title: metric, kind: 'number', cell: (entry) => estimateText(notation, median(entry)) ?? UNKNOWN},
     {title: '', kind: 'wide', cell: (entry) => plot(median(entry))},
-    {title: 'Rank', kind: 'number', cell: (entry) => metric === results.primary && entry.rank},
+    {title: 'Rank', kind: 'number', cell: (entry) => entry.rank},
     {title: 'Speed-up', kind: 'number', cell: (entry) => relative(entry, 'speedup', speedups)},
     {title: 'Efficiency', kind: 'number', cell: (entry) => relative(entry, 'efficiency', efficiencies)},
   ], inOrderOfRaces(results), (entry) => entry === chosen && results.configurations.length > 1));

@@ -61,14 +61,14 @@ function scalingCharts({results, chosen}) {
     [...lines(({efficiency}) => efficiency, SHARE), guideLine('Ideal', scales.map((scale) => ({x: scale, y: 1})))], x(),
     axis('efficiency', percent, {beginAtZero: true, suggestedMax: 1.05}));
   // In weak scaling the speed-up is the efficiency again, so the metric itself takes its place.
-  const {unit, total} = results.metrics[results.primary];
+  const {unit, total} = results.metrics[results.metric];
   /** @type {(entry: Reply) => Estimate | null} */
-  const median = (entry) => medianOf(entry.metrics[results.primary]);
+  const median = (entry) => medianOf(entry.metrics[results.metric]);
   const notation = notationFor(results.configurations.map(median), unit);
-  const medians = () => pointChart(lines(median, notation), x(), metricAxis(results.primary, notation, {beginAtZero: true, grace: '5%'}));
+  const medians = () => pointChart(lines(median, notation), x(), metricAxis(results.metric, notation, {beginAtZero: true, grace: '5%'}));
   const [title, describe] = results.scaling === 'weak' && !total ? ['Median', medians] : ['Speed-up', speedups];
   return sideBySide(
-    card(title, `Of ${results.primary}. Bands are ${percent(results.confidence)} intervals.`,
+    card(title, `Of ${results.metric}. Bands are ${percent(results.confidence)} intervals.`,
       chart(`${title} by scale; the table of configurations has the figures`, describe)),
     card('Efficiency', [`In ${results.scaling} scaling.`, isCrowded && ' Click a point to bring its series forward.'],
       chart('Efficiency by scale; the table of configurations has the figures', efficiencies)));
@@ -78,7 +78,7 @@ function scalingCharts({results, chosen}) {
 function adviceTable({results}) {
   if (!results.advice.length) return null;
   const labels = new Map(scalingSeries(results).map(({label, entries}) => [entries[0].series, label]));
-  const {unit} = results.metrics[results.primary];
+  const {unit} = results.metrics[results.metric];
   const note = 'Fitted to the medians. The next doubling is a rule of thumb, not a measurement.';
   return card('Scaling model', note, table([
     {title: 'Series', kind: 'name', cell: ({series}) => labels.size > 1 && labels.get(series)},

@@ -44,6 +44,7 @@ function campaignActions(status) {
 async function resultsTab(status, query, showEarly) {
   const {metric} = query;
   const results = await read(['campaigns', status.id, 'results'], {metric});
+  if (!results.metrics[results.metric]) return resultBlocks({status, results}, query);
   const runs = Promise.all([
     read(['campaigns', status.id, 'outliers'], {metric}),
     readPages(['campaigns', status.id, 'samples'], {metric},

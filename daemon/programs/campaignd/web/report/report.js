@@ -7,7 +7,7 @@ function otherMetrics(results) {
   /** @type {Reply[]} */
   const entries = results.configurations;
   /** @type {Column[]} */
-  const columns = Object.entries(results.metrics).filter(([name]) => name !== results.primary).map(([name, {unit}]) => {
+  const columns = Object.entries(results.metrics).filter(([name, {family}]) => name !== results.primary && !family).map(([name, {unit}]) => {
     const notation = notationFor(entries.map((entry) => medianOf(entry.metrics[name])), unit);
     return {title: name, kind: 'number', cell: (entry) => estimateText(notation, medianOf(entry.metrics[name]))};
   });

@@ -1,0 +1,153 @@
+#include "loop/members.h"
+
+#include "core/definition/metric.h"
+
+#include <stdlib.h>
+
+struct metric_place {
+    size_t index; /* among the settings' metrics */
+    /* Of a family: */
+    size_t members;
+    size_t end; /* the index after its last member */
+};
+
+/* A new member, which goes in front of the metric that has this index. */
+struct newcomer {
+    struct metric_traits traits;
+    size_t before, turn;
+};
+LIST_OF(newcomers, struct newcomer);
+
+void members_clear(struct members *members)
+{
+    table_free(&members->places);
+}
+
+static void find_places(struct members *members)
+{
+    struct metric_traits_list all = members->campaign->settings.metrics;
+    for (size_t i = 0; i < all.count; i++)
+        *TABLE_PUT(&members->places, all.items[i].name) = (struct metric_place){i, .end = i + 1};
+    for (size_t i = 0; i < all.count; i++) {
+        struct metric_place *family = TABLE_GET(members->places, all.items[i].family);
+        if (family) {
+            family->members++;
+            family->end = i + 1;
+        }
+    }
+}
+
+/* The family that this name would be a member of, or NULL. */
+static struct metric_place *family_for(const struct members *members, const char *name)
+{
+    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
+        AUTO_FREE char *prefix = xstrndup(name, (size_t)(dot - name));
+        struct metric_place *place = TABLE_GET(members->places, prefix);
+        if (place && members->campaign->settings.metrics.items[place->index].is_family)
+            return place;
+    }
+    return NULL;
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct newcomer *a = left;
+    const struct newcomer *b = right;
+    if (a->before != b->before)
+        return a->before < b->before ? -1 : 1;
+    return (a->turn > b->turn) - (a->turn < b->turn);
+}
+
+/* Each goes in front of the next known member that the run printed. So a row that only larger
+ * scales have stands where the program has it, whichever run comes first. */
+static void place_newcomers(const struct members *members, struct newcomers newcomers,
+                            struct named_number_list values)
+{
+    const struct metric_traits *all = members->campaign->settings.metrics.items;
+    const struct metric_traits *next = NULL;
+    for (size_t turn = values.count, left = newcomers.count; left > 0 && turn-- > 0;) {
+        struct newcomer *newcomer = &newcomers.items[left - 1];
+        const struct metric_place *known = TABLE_GET(members->places, values.items[turn].name);
+        next = known ? &all[known->index] : next;
+        if (newcomer->turn != turn)
+            continue;
+        if (next && string_equals(next->family, newcomer->traits.family))
+            newcomer->before = (size_t)(next - all);
+        left--;
+    }
+    qsort(newcomers.items, newcomers.count, sizeof *newcomers.items, by_place);
+}
+
+static void insert_newcomers(struct members *members, struct newcomers newcomers)
+{
+    struct metric_traits_list *all = &members->campaign->settings.metrics;
+    size_t old = all->count;
+    for (size_t i = 0; i < newcomers.count; i++)
+        APPEND(&members->campaign->arena, all);
+    for (size_t left = newcomers.count; left > 0; left--) {
+        const struct newcomer *newcomer = &newcomers.items[left - 1];
+        for (; old > newcomer->before; old--)
+            all->items[old + left - 1] = all->items[old - 1];
+        all->items[old + left - 1] = newcomer->traits;
+    }
+    members->has_grown = true;
+    find_places(members);
+}
+
+static struct metric_traits new_member(struct campaign *campaign, const struct metric_place *family,
+                                       const char *name)
+{
+    return member_traits(&campaign->settings.metrics.items[family->index],
+                         arena_text(&campaign->arena, name));
+}
+
+void members_admit(struct members *members, struct named_number_list *values)
+{
+    struct campaign *campaign = members->campaign;
+    if (!TABLE_COUNT(members->places))
+        find_places(members);
+    AUTO_ARENA struct arena arena = {0};
+    struct newcomers newcomers = {0};
+    size_t kept = 0;
+    FOR_EACH (value, *values) {
+        struct metric_place *family =
+            TABLE_GET(members->places, value->name) ? NULL : family_for(members, value->name);
+        if (family && family->members >= MOST_MEMBERS) {
+            if (!members->refused.name)
+                members->refused = new_member(campaign, family, value->name);
+            continue;
+        }
+        if (family) {
+            family->members++;
+            *APPEND(&arena, &newcomers) =
+                (struct newcomer){new_member(campaign, family, value->name), family->end, kept};
+        }
+        values->items[kept++] = *value;
+    }
+    values->count = kept;
+    if (!newcomers.count)
+        return;
+    place_newcomers(members, newcomers, *values);
+    insert_newcomers(members, newcomers);
+}
+
+void members_save(const struct members *members, struct store *store)
+{
+    const struct campaign *campaign = members->campaign;
+    if (members->has_grown)
+        store_save_settings(store, campaign);
+    if (!members->refused.name)
+        return;
+    AUTO_ARENA struct arena arena = {0};
+    struct warning_list warnings = store_warnings(store, &arena, campaign->id, WHOLE_CAMPAIGN);
+    if (FIND(warnings, "too-many-members"))
+        return;
+    store_add_warning(store, campaign->id, WHOLE_CAMPAIGN, "too-many-members",
+                      arena_format(&arena,
+                                   "the runs give the family '%s' more than the limit of %d "
+                                   "members, so '%.200s' and later ones are left out; if the names "
+                                   "differ from run to run, capture only the part that stays, with "
+                                   "campaignctl reread %lld",
+                                   members->refused.family, MOST_MEMBERS, members->refused.name,
+                                   (long long)campaign->id));
+}
