@@ -205,7 +205,7 @@ operations:
     responses: {200: Status}
   POST /v1/campaigns/{id}/extend:
     operationId: extend
-    summary: Ask for more runs, or raise the budget
+    summary: Ask for more runs or further values, or raise the budget
     body: extend_body
     responses: {200: Status}
   POST /v1/campaigns/{id}/tags:
