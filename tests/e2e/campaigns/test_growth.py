@@ -316,3 +316,14 @@ def test_later_entrants_race_among_themselves_and_the_best_winner_wins(local):
         results = local.results()
         assert [entry["name"] for entry in results["configurations"] if entry["race"] != "dropped"] == [f"cost={winner}"]
         assert f"cost={winner} won" in results["finding"] and lead in results["finding"]
+
+
+def test_a_rematch_takes_further_twins(local):
+    local.script("solve", SOLVE)
+    local.complete(CAMPAIGN)
+    local.complete(CAMPAIGN | {"parameters": {"threads": [2], "size": [80]}}, "--against", 1)
+    local.ctl("extend", "last", "--set", "threads=4", "--wait")
+    results = local.results()
+    assert [(pair["base"]["name"], pair["verdict"]) for pair in results["comparison"]["comparisons"]] == [
+        ("baseline,threads=2", "same"), ("baseline,threads=4", "same")]
+    assert "baseline-left-out" not in [warning["code"] for warning in local.status()["warnings"]]

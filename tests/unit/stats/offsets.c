@@ -247,6 +247,45 @@ static void waiting_for_a_cpu_is_no_other_program(void **state)
     }
 }
 
+static void only_a_run_that_loses_its_cpu_has_waited(void **state)
+{
+    (void)state;
+    static const struct {
+        struct run_usage usage;
+        double waiting;
+    } cases[] = {
+        {{.wall = 20, .cpu = 10, .cores = 1, .switches = 1000}, 0.5},
+        {{.wall = 10, .cpu = 30, .cores = 4, .switches = 3000}, 0.25},
+        {{.wall = 10, .cpu = 40, .cores = 4, .switches = 9000}, 0},
+        {{.wall = 10, .cpu = 20, .cores = 4, .switches = 50}, 0},   /* a serial part */
+        {{.wall = 10, .cpu = 0.002, .cores = 1, .switches = 2}, 0}, /* asleep */
+        {{.wall = 10, .cpu = NAN, .cores = 1, .switches = -1}, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_true(offset_waiting(cases[i].usage) == cases[i].waiting);
+}
+
+static void a_ratio_of_sides_that_ran_apart_covers(void **state)
+{
+    (void)state;
+    enum { TRIALS = 1000 };
+    struct source source = {.noise = noise_of(NORMAL, 0.01, 43)};
+    int covered = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        struct drawn drawn[2];
+        struct measurements a = draw_campaign(&drawn[0], &source, 1, ASSUMED_OFFSET, 1);
+        struct measurements b = draw_campaign(&drawn[1], &source, 1, ASSUMED_OFFSET, 2);
+        struct level before = level_of(a, 0);
+        struct level after = level_of(b, 0);
+        struct estimate plain = estimate_ratio(summarize(b.values, b.n, INTERVAL_FIXED).median,
+                                               summarize(a.values, a.n, INTERVAL_FIXED).median);
+        struct estimate ratio = offsets_widen(plain, &before, &after, (struct offset){0});
+        assert_true(ratio.value == plain.value);
+        covered += ratio.low <= 2 && ratio.high >= 2;
+    }
+    assert_in_range(covered, 0.94 * TRIALS, TRIALS - 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -256,6 +295,8 @@ int main(void)
         cmocka_unit_test(a_restless_history_hides_no_large_change),
         cmocka_unit_test(an_exact_metric_has_no_offset),
         cmocka_unit_test(only_another_program_is_not_reproduced),
+        cmocka_unit_test(only_a_run_that_loses_its_cpu_has_waited),
+        cmocka_unit_test(a_ratio_of_sides_that_ran_apart_covers),
         cmocka_unit_test(waiting_for_a_cpu_is_no_other_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

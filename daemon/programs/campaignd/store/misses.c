@@ -28,7 +28,8 @@ bool store_add_match(struct store *store, int64_t campaign, const char *sought)
 
 void store_inherit_matches(struct store *store, int64_t campaign, int64_t baseline)
 {
-    execute(store, "INSERT INTO matches SELECT ?, sought FROM matches WHERE campaign_id = ?",
+    execute(store,
+            "INSERT OR IGNORE INTO matches SELECT ?, sought FROM matches WHERE campaign_id = ?",
             ARGUMENTS(INT(campaign), INT(baseline)));
 }
 

@@ -63,10 +63,11 @@ char *store_pin_conflict(struct store *store, struct pin_set set, const struct i
 
 void store_inherit_installed(struct store *store, int64_t campaign, int64_t baseline)
 {
-    execute(store,
-            "INSERT INTO pins SELECT ?, 1, nodes, path, role, version, kept, real FROM pins"
-            " WHERE campaign_id = ? AND NOT baseline AND nodes <> ''",
-            ARGUMENTS(INT(campaign), INT(baseline)));
+    execute(
+        store,
+        "INSERT OR IGNORE INTO pins SELECT ?, 1, nodes, path, role, version, kept, real FROM pins"
+        " WHERE campaign_id = ? AND NOT baseline AND nodes <> ''",
+        ARGUMENTS(INT(campaign), INT(baseline)));
 }
 
 void store_drop_pin(struct store *store, int64_t campaign, const char *path)
