@@ -87,6 +87,36 @@ static int check_value(const struct command_option *option, const char *value, s
     return 0;
 }
 
+/* What the earlier list has already is not added again. */
+static char *lists_joined(const char *earlier, const char *later)
+{
+    AUTO_STRINGS struct strings items = {0};
+    FOR_EACH_PART (item, earlier, ",")
+        strings_add(&items, item);
+    struct text joined = {0};
+    text_append(&joined, earlier);
+    FOR_EACH_PART (item, later, ",")
+        if (!strings_contain(&items, item))
+            text_printf(&joined, ",%s", item);
+    return text_take(&joined);
+}
+
+static int add_value(struct strings *values, const struct command_option *option, const char *value,
+                     struct error *err)
+{
+    const char *form = option->value ? option->value : "";
+    if (!values->count || strchr(form, '=') || strstr(form, "...")) {
+        strings_add(values, value);
+    } else if (string_equals(form, "LIST")) {
+        AUTO_FREE char *earlier = values->items[0];
+        values->items[0] = lists_joined(earlier, value);
+    } else if (!string_equals(values->items[0], value)) {
+        return error_set(err, ERROR_INVALID, "--%s is given twice, as '%s' and as '%s'; keep one",
+                         option->name, values->items[0], value);
+    }
+    return 0;
+}
+
 /* Returns the number of words that the option took, or -1. */
 static int take_option(struct arguments *arguments, char *const *words, struct error *err)
 {
@@ -100,9 +130,10 @@ static int take_option(struct arguments *arguments, char *const *words, struct e
         return -1;
     bool takes_next = option->value && !equals && words[1] && !string_starts(words[1], "--");
     const char *value = equals ? equals + 1 : takes_next ? words[1] : NULL;
-    if (check_value(option, value, err) < 0)
+    if (check_value(option, value, err) < 0 ||
+        add_value(lists_put(&arguments->options, option->name), option, value ? value : "", err) <
+            0)
         return -1;
-    strings_add(lists_put(&arguments->options, option->name), value ? value : "");
     return 1 + takes_next;
 }
 
@@ -204,7 +235,7 @@ bool option_given(const struct arguments *arguments, const char *name)
 const char *option_text(const struct arguments *arguments, const char *name)
 {
     const struct strings *values = TABLE_GET(arguments->options, name);
-    return values ? values->items[values->count - 1] : NULL;
+    return values ? values->items[0] : NULL;
 }
 
 int64_t option_count(const struct arguments *arguments, const char *name)

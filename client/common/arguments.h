@@ -14,8 +14,10 @@ enum exit_status {
 };
 
 struct command_option {
-    const char *name;  /* without the dashes; NULL ends a list */
-    const char *value; /* what help calls it; NULL for a flag. "N" is a whole number from 1. */
+    const char *name; /* without the dashes; NULL ends a list */
+    /* What help calls it; NULL for a flag. "N" is a whole number from 1. Given again, a "LIST" adds
+     * up, one such as "KEY=VALUE" or "FILE..." repeats, and any other must be the same. */
+    const char *value;
     const char *help;
 };
 
@@ -69,7 +71,7 @@ int arguments_name_campaign(struct arguments *arguments, const char *name, struc
  * NULL. */
 const char *option_form(const struct command *command, const char *word);
 bool option_given(const struct arguments *arguments, const char *name);
-/* Lends the last value given, or NULL. */
+/* Lends the value of one that does not repeat, or NULL. */
 const char *option_text(const struct arguments *arguments, const char *name);
 /* The value of an "N" option, or 0 if it was not given. */
 int64_t option_count(const struct arguments *arguments, const char *name);

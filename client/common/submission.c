@@ -6,6 +6,7 @@
 #include "common/interrupt.h"
 
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -27,6 +28,41 @@ int submission_set_directory(json_object *body, const char *directory, struct er
     return 0;
 }
 
+/* Lends the first --set of this key or of one below it, or NULL. */
+static const char *override_of(const struct arguments *arguments, const char *key)
+{
+    const struct strings *all = TABLE_GET(arguments->options, "set");
+    size_t length = strlen(key);
+    for (size_t i = 0; all && i < all->count; i++)
+        if (strncasecmp(all->items[i], key, length) == 0 && strchr(all->items[i], '=') &&
+            strchr("=.", all->items[i][length]))
+            return all->items[i];
+    return NULL;
+}
+
+/* These options go into the definition, where an override would replace them. */
+static int check_overrides(const struct arguments *arguments, struct error *err)
+{
+    FOR_EACH_PART (option, "nodes ranks ranks-per-node threads repetitions name", " ") {
+        const char *value = option_text(arguments, option);
+        AUTO_FREE char *typed = xformat("--%s", option);
+        bool is_size = string_equals(option_form(arguments->command, typed), "LIST");
+        for (char *dash = option; (dash = strchr(dash, '-'));)
+            *dash = '_';
+        AUTO_FREE char *nested = xformat("parameters.%s", option);
+        const char *whole = override_of(arguments, "parameters");
+        const char *rivals[] = {
+            override_of(arguments, option), is_size ? override_of(arguments, nested) : NULL,
+            is_size && whole && whole[strlen("parameters")] == '=' ? whole : NULL};
+        for (size_t i = 0; value && i < COUNT_OF(rivals); i++)
+            if (rivals[i] && !string_equals(strchr(rivals[i], '=') + 1, value))
+                return error_set(err, ERROR_INVALID,
+                                 "--set %s would replace %s %s; give one of them", rivals[i], typed,
+                                 value);
+    }
+    return 0;
+}
+
 void submission_complete(const struct arguments *arguments, json_object *body)
 {
     AUTO_JSON json_object *overrides = json_object_new_array();
@@ -34,7 +70,8 @@ void submission_complete(const struct arguments *arguments, json_object *body)
         AUTO_FREE char *choice = xformat("profile.tool=%s", option_text(arguments, "profile"));
         list_add(overrides, json_object_new_string(choice));
         /* A tool that the user names has no stand-in, even in an imported file. */
-        list_add(overrides, json_object_new_string("profile.fallback=false"));
+        if (!override_of(arguments, "profile.fallback"))
+            list_add(overrides, json_object_new_string("profile.fallback=false"));
     }
     if (list_length(option_values(arguments, "set", overrides)))
         put(body, "set", json_object_get(overrides));
@@ -115,6 +152,8 @@ static json_object *send_with_retries(struct client *client, struct call call, s
 json_object *submission_send(struct client *client, json_object *body, struct error *err)
 {
     if (add_sample(client, body, err) < 0)
+        return NULL;
+    if (check_overrides(&client->arguments, err) < 0)
         return NULL;
     uint64_t bits[2];
     if (getentropy(bits, sizeof bits) < 0) {

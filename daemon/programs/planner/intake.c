@@ -9,6 +9,7 @@
 #include "formats/import.h"
 #include "formats/oneview/oneview.h"
 #include "formats/yaml.h"
+#include "planner/overrides.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -158,6 +159,9 @@ static int read_definition(const struct planner_question *question, struct intak
     if (submission->map_paths.count > MOST_PATH_MAPS)
         return error_set(err, ERROR_INVALID, "--map-path may be given at most %d times",
                          MOST_PATH_MAPS);
+    if (assignments_check_keys(submission->set, "--set", err) < 0 ||
+        assignments_check_keys(submission->map_paths, "--map-path", err) < 0)
+        return -1;
     AUTO_STRINGS struct strings maps = {0};
     FOR_EACH (map, submission->map_paths)
         if (add_path_map(&maps, *map, import.directory, text_named(submission->environment, "HOME"),
@@ -175,24 +179,6 @@ static int read_definition(const struct planner_question *question, struct intak
             record_decode(warning, APPEND(intake->arena, &intake->warnings), list_item(warnings, i),
                           intake->arena, err);
     return intake->definition ? 0 : -1;
-}
-
-static int apply_override(json_object **definition, const char *assignment, struct error *err)
-{
-    const char *equals = strchr(assignment, '=');
-    AUTO_FREE char *place = xformat("--set %.200s", assignment);
-    if (!equals || equals == assignment)
-        return error_set(err, ERROR_INVALID, "%s: write KEY=VALUE, such as slurm.time=10:00",
-                         place);
-    AUTO_FREE char *key = xstrndup(assignment, (size_t)(equals - assignment));
-    json_object *value = equals[1] ? yaml_read_value(equals + 1, place, err) : NULL;
-    if (equals[1] && !value)
-        return -1;
-    if (definition_override(*definition, key, value, err) < 0)
-        return error_prefix(err, "%s", place);
-    AUTO_JSON json_object *changed = *definition;
-    *definition = schema_normalize(changed, err);
-    return *definition ? 0 : -1;
 }
 
 static void warn_if_hidden(struct intake *intake, const char *assignment)
@@ -222,13 +208,13 @@ static int apply_overrides(struct intake *intake, struct texts overrides, struct
     FOR_EACH (assignment, overrides) {
         if (intake->format == FORMAT_ONEVIEW && oneview_takes_override(*assignment))
             continue;
-        if (apply_override(&intake->definition, *assignment, err) < 0)
+        if (override_apply(&intake->definition, *assignment, err) < 0)
             return -1;
         *APPEND(intake->arena, &applied) = *assignment;
     }
     FOR_EACH (assignment, applied)
         warn_if_hidden(intake, *assignment);
-    return 0;
+    return overrides_check_kept(intake->definition, applied, err);
 }
 
 static char *default_name(json_object *command, const struct submission *submission)

@@ -237,6 +237,17 @@ static int translate(struct planner *planner, struct error *err)
     return 0;
 }
 
+/* What a command opens cannot be told from its text, so the warning is for all that run there. */
+static int use_scratch(const char *scratch, struct intake *intake, struct error *err)
+{
+    if (*document_text(field(intake->definition, "directory")) != '/')
+        add_warning(intake->arena, &intake->warnings, "no-directory",
+                    "the request names no directory, so relative paths start at %s, which has none "
+                    "of your files; if the program needs any, add ?directory=PATH",
+                    scratch);
+    return directory_create(scratch, err);
+}
+
 static int answer_question(struct planner *planner, const char *text, struct error *err)
 {
     struct planner_question *question = &planner->question;
@@ -250,6 +261,8 @@ static int answer_question(struct planner *planner, const char *text, struct err
         return 0;
     }
     if (intake_read(question, &planner->arena, &planner->intake, err) < 0)
+        return -1;
+    if (question->scratch && use_scratch(question->scratch, &planner->intake, err) < 0)
         return -1;
     if (question->import)
         return translate(planner, err);

@@ -1,4 +1,4 @@
-add_executable(campaign-schema main.c jsonschema.c openapi.c)
+add_executable(campaign-schema main.c jsonschema.c openapi.c queries.c)
 target_link_libraries(campaign-schema PRIVATE formats schedulers)
 
 # Written beside the programs, where tests and an uninstalled `campaignctl init` look for them.

@@ -1,5 +1,6 @@
-/* campaign-schema - print campaign.schema.json or, given openapi.yaml, openapi.json.
- * It is a tool of the build, and not installed. */
+/* campaign-schema - print campaign.schema.json or, given openapi.yaml, openapi.json; or with a
+ * further --queries, the table of its query parameters. It is a tool of the build, and not
+ * installed. */
 #include "campaign/files.h"
 #include "formats/yaml.h"
 #include "schema/schemas.h"
@@ -22,6 +23,10 @@ int main(int count, char **arguments)
 {
     AUTO_JSON json_object *schema =
         count > 1 ? describe_api(arguments[1]) : jsonschema_of_campaign();
+    if (count > 2) {
+        queries_print(schema);
+        return fflush(stdout) != 0;
+    }
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
     return puts(json_object_to_json_string_ext(schema, style)) < 0 || fflush(stdout) != 0;
 }

@@ -327,6 +327,9 @@ static void add_operation(struct describer *self, json_object *paths, const char
     if (field(written, "body"))
         add_content(self, ensure_map(made, "requestBody"), "application/json",
                     field(written, "body"));
+    if (field(written, "file_as_body"))
+        put(ensure_map(field(made, "requestBody"), "content"), "application/yaml",
+            single("schema", of_type("string")));
     json_object *responses =
         put(made, "responses", each(self, field(written, "responses"), response));
     if (string_equals(method, "GET") && !field(written, "streams"))

@@ -107,7 +107,7 @@ fields:
   warning.configuration: {type: string, nullable: true}
 
 # Those that several operations take, and those in paths. A parameter is a string in the query,
-# unless it says otherwise.
+# unless it says otherwise. The daemon refuses any that an operation does not list.
 parameters:
   id:
     name: id
@@ -125,6 +125,14 @@ parameters:
   lastEventId: {name: Last-Event-ID, in: header, description: Resumes after this event.}
   token: {name: token, in: path, description: Its id., schema: integer}
   file: {name: file, in: path}
+  directory:
+    name: directory
+    description: Where relative paths start. A file that is the body runs in a scratch one without it.
+  set: {name: set, description: "Overrides, as KEY=VALUE.", schema: {type: array, items: string}}
+  source_file: {name: file, description: "The file's name, for messages and for its experiment."}
+  program: {name: program}
+  mode: {name: mode}
+  map_paths: {name: map_paths, schema: {type: array, items: string}}
 
 responses:
   NotModified:
@@ -160,8 +168,21 @@ operations:
   POST /v1/campaigns:
     operationId: submit
     summary: Submit a campaign, or plan one
-    parameters: [{name: Idempotency-Key, in: header, description: Makes it safe to send again.}]
+    description: >-
+      The body is a Submission, or else the campaign file itself, whatever its Content-Type. The
+      query gives the Submission's fields of the same names.
+    parameters:
+      - {name: Idempotency-Key, in: header, description: Makes it safe to send again.}
+      - directory
+      - {name: dry_run, schema: boolean}
+      - set
+      - source_file
+      - program
+      - mode
+      - map_paths
+      - {name: against}
     body: Submission
+    file_as_body: true
     responses:
       201: {description: Submitted, application/json: Status}
       200:
@@ -171,8 +192,11 @@ operations:
     operationId: import
     summary: Translate another tool's file into a campaign file
     description: >-
-      Stores and runs nothing. What this machine lacks is a warning with the code missing.
+      Stores and runs nothing. What this machine lacks is a warning with the code missing. The body
+      may be the file itself, as for a submission.
+    parameters: [directory, set, source_file, program, mode, map_paths]
     body: Submission
+    file_as_body: true
     responses: {200: Import}
   GET /v1/campaigns/{id}:
     operationId: getStatus

@@ -1,4 +1,4 @@
-/* schemas.h - the two descriptions that the build writes. */
+/* schemas.h - the descriptions that the build writes. */
 #pragma once
 
 #include "campaign/json.h"
@@ -10,3 +10,5 @@ json_object *json_literal(const char *quoted);
 json_object *jsonschema_of_campaign(void);
 /* `prose` is openapi.yaml, which it uses up. */
 json_object *openapi_describe(json_object *prose);
+/* From what that gives. */
+void queries_print(json_object *description);

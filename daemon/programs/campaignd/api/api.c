@@ -5,6 +5,7 @@
 #include "api/answers/naming.h"
 #include "api/handlers/handlers.h"
 #include "api/http/access.h"
+#include "api/http/query.h"
 
 #include <microhttpd.h>
 #include <string.h>
@@ -49,6 +50,11 @@ static void route_request(struct request *request, const char *method, const cha
         if (string_equals(route->method, method) || (reads && string_equals(method, "HEAD"))) {
             if (!access_permit(request, route->scope))
                 return;
+            struct error err;
+            if (query_check(request, route->method, route->path, &err) < 0) {
+                reply_problem(request, MHD_HTTP_BAD_REQUEST, err.message);
+                return;
+            }
             request->action = strrchr(route->path, '/') + 1;
             request->reads = reads;
             request->durability = reads ? STORE_RECOVERABLE : STORE_DURABLE;

@@ -2,6 +2,7 @@
 
 #include "campaign/files.h"
 #include "campaign/places.h"
+#include "campaign/table.h"
 #include "core/definition/document.h"
 #include "formats/yaml.h"
 
@@ -147,13 +148,27 @@ static int read_config(struct options *options, unsigned given, const char *path
     return 0;
 }
 
+/* `seen` has the values so far. */
+static int check_repetition(struct text_map *seen, const struct option *option, const char *value,
+                            struct error *err)
+{
+    const char *first = map_get(*seen, option->name);
+    if (first && option->val != ALLOW_ORIGIN && !string_equals(first, value))
+        return error_set(err, ERROR_INVALID, "--%s is given twice, as '%s' and as '%s'; keep one",
+                         option->name, first, value);
+    map_set(seen, option->name, value);
+    return 0;
+}
+
 static int read_arguments(struct options *options, unsigned *given, const char **config, int argc,
                           char **argv, struct error *err)
 {
     AUTO_FREE char *here = get_current_dir_name();
     if (!here)
         return error_errno(err, "cannot tell the current directory");
-    for (int option = 0; (option = getopt_long(argc, argv, ":h", known_options, NULL)) != -1;) {
+    AUTO_TABLE struct text_map seen = {0};
+    for (int option = 0, at = 0;
+         (option = getopt_long(argc, argv, ":h", known_options, &at)) != -1;) {
         if (option == 'h' || option == 'v') {
             fputs(option == 'h' ? usage : "campaignd " CAMPAIGN_VERSION "\n", stdout);
             return 1;
@@ -161,6 +176,9 @@ static int read_arguments(struct options *options, unsigned *given, const char *
         if (option == '?' || option == ':')
             return error_set(err, ERROR_INVALID, "%s %s; see campaignd --help", argv[optind - 1],
                              option == ':' ? "needs a value" : "is not an option");
+        if (known_options[at].has_arg &&
+            check_repetition(&seen, &known_options[at], optarg, err) < 0)
+            return -1;
         if (option == 'd')
             options->detach = true;
         else if (option == 'r')

@@ -13,6 +13,25 @@
 #include <string.h>
 #include <unistd.h>
 
+static bool body_is_file(const struct request *request, const struct submission *submission)
+{
+    return submission->source.data && submission->source.data == request->body.data;
+}
+
+static int explain_failure(const struct request *request, const struct planning *planning,
+                           struct error *err)
+{
+    const struct planner_question *question = &planning->question;
+    const struct error *fault = &planning->error;
+    const char *hint = "";
+    if (question->scratch && strstr(fault->message, question->scratch))
+        hint = "; the request names no directory for relative paths, so add ?directory=PATH";
+    else if (body_is_file(request, &question->submission) && !strchr(request->body.data, '\n') &&
+             *request->body.data != '{')
+        hint = "; the body has no line ends, which curl -d drops and --data-binary keeps";
+    return error_set(err, fault->kind, "%s%s", fault->message, hint);
+}
+
 static int reply_dry_run(struct request *request, struct planning *planning)
 {
     struct arena *arena = &request->arena;
@@ -31,10 +50,8 @@ static int reply_planned(struct request *request, struct error *err)
 {
     struct planning *planning = request->state;
     const struct submission *submission = &planning->question.submission;
-    if (!planning->lines) {
-        *err = planning->error;
-        return -1;
-    }
+    if (!planning->lines)
+        return explain_failure(request, planning, err);
     if (planning->question.import)
         return reply_record(request, MHD_HTTP_OK, import_reply, &planning->answer.import);
     if (submission->dry_run)
@@ -156,6 +173,9 @@ int submit(struct request *request, const struct submission *submission, bool im
             store_campaign_with_key(request->store, request_header(request, "Idempotency-Key"));
     if (request->campaign_id)
         return request_defer(request, NULL, reply_status);
+    if (body_is_file(request, submission) && !submission->directory)
+        question->submission.directory = question->scratch =
+            arena_format(&request->arena, "%s/scratch", request->engine->work_directory);
     if ((submission->experiment && recall_experiment(request, question, err) < 0) ||
         (submission->against && recall_baseline(request, question, err) < 0) ||
         settle_directory(&question->submission, err) < 0)
@@ -171,7 +191,7 @@ int submit(struct request *request, const struct submission *submission, bool im
 int post_submission(struct request *request, struct error *err)
 {
     struct submission submission;
-    if (request_body(request, submission, &submission, err) < 0)
+    if (submission_read(request, &submission, err) < 0)
         return -1;
     return submit(request, &submission, string_equals(request->action, "imports"), err);
 }

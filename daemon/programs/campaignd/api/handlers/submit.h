@@ -9,3 +9,5 @@ int submit(struct request *request, const struct submission *submission, bool im
            struct error *err);
 /* Checks the environment of a body, or gives it the daemon's. */
 int settle_environment(struct arena *arena, struct named_text_list *environment, struct error *err);
+/* From the body and the query. If the body is the file itself, `source` points at it. */
+int submission_read(struct request *request, struct submission *submission, struct error *err);

@@ -229,16 +229,28 @@ static json_object *parse_body(const struct text *body, struct error *err)
     return NULL;
 }
 
-int request_typed(struct request *request, const struct record *record, void *value,
-                  struct error *err)
+json_object *request_json(struct request *request, struct error *err)
 {
     AUTO_JSON json_object *body =
         request->body.length ? parse_body(&request->body, err) : json_object_new_object();
-    if (!is_map(body)) {
-        if (body)
-            error_set(err, ERROR_INVALID, "not a JSON object");
-        return error_prefix(err, "the request's body");
-    }
+    if (is_map(body))
+        return json_object_get(body);
+    if (body)
+        error_set(err, ERROR_INVALID, "not a JSON object");
+    error_prefix(err, "the request's body");
+    return NULL;
+}
+
+int request_typed(struct request *request, const struct record *record, void *value,
+                  struct error *err)
+{
+    AUTO_JSON json_object *body = request_json(request, err);
+    return body ? request_decode(request, record, value, body, err) : -1;
+}
+
+int request_decode(struct request *request, const struct record *record, void *value,
+                   json_object *body, struct error *err)
+{
     AUTO_STRINGS struct strings known = {0};
     if (record)
         record_keys(record, &known);

@@ -140,6 +140,10 @@ int request_choice(struct request *request, const char *name, const char *const 
 /* Without a record, the body must have no fields. */
 int request_typed(struct request *request, const struct record *record, void *value,
                   struct error *err);
+/* Its two steps. The caller drops the object, which is NULL if the body is none. */
+json_object *request_json(struct request *request, struct error *err);
+int request_decode(struct request *request, const struct record *record, void *value,
+                   json_object *body, struct error *err);
 
 enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000 };
 
