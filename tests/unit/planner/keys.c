@@ -30,6 +30,7 @@ static const char *const consumed[] = {"version",
                                        "scaling.reference",
                                        "goal.kind",
                                        "goal.threshold",
+                                       "goal.per",
                                        "budget.core_hours",
                                        "slurm.exclude",
                                        "slurm.script"};

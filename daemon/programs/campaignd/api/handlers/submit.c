@@ -18,6 +18,13 @@ static bool body_is_file(const struct request *request, const struct submission 
     return submission->source.data && submission->source.data == request->body.data;
 }
 
+/* It is one line, with a comment or several keys, and no braces around them. */
+static bool has_lost_line_ends(const char *text)
+{
+    const char *key = strstr(text, ": ");
+    return key && !strchr(text, '\n') && *text != '{' && (*text == '#' || strstr(key + 1, ": "));
+}
+
 static int explain_failure(const struct request *request, const struct planning *planning,
                            struct error *err)
 {
@@ -26,8 +33,7 @@ static int explain_failure(const struct request *request, const struct planning 
     const char *hint = "";
     if (question->scratch && strstr(fault->message, question->scratch))
         hint = "; the request names no directory for relative paths, so add ?directory=PATH";
-    else if (body_is_file(request, &question->submission) && !strchr(request->body.data, '\n') &&
-             *request->body.data != '{')
+    else if (body_is_file(request, &question->submission) && has_lost_line_ends(request->body.data))
         hint = "; the body has no line ends, which curl -d drops and --data-binary keeps";
     return error_set(err, fault->kind, "%s%s", fault->message, hint);
 }
