@@ -19,6 +19,7 @@ endforeach()
 foreach(program agent planner doctor schema campaignd)
   add_subdirectory(programs/${program})
 endforeach()
+add_subdirectory(presets)
 
 option(CAMPAIGN_SLURM "Build campaign-slurm if libslurm is found" ON)
 if(CAMPAIGN_SLURM)

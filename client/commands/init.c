@@ -2,12 +2,15 @@
  * space is a key, and is valid as soon as the "#" is gone. */
 #include "campaign/files.h"
 #include "campaign/places.h"
+#include "campaign/presets.h"
 #include "commands/commands.h"
 #include "core/definition/definition.h"
 #include "core/definition/placeholder.h"
+#include "core/definition/preset.h"
 #include "core/definition/sizes.h"
 #include "core/syntax/launcher_line.h"
 #include "core/syntax/shell.h"
+#include "core/syntax/tokens.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,10 +28,12 @@ static const char own_launcher[] =
     "#   parameters: {ranks: [1, 2, 4]}\n"
     "launcher: none\n";
 
-static const char further_keys[] =
+static const char own_timer[] =
     "\n# Wall time is always measured. Your program's own timer is better: name it as primary.\n"
     "#metrics: {solve: {pattern: 'Solve time: (\\S+)', unit: s}}\n"
-    "#primary: time\n"
+    "#primary: time\n";
+
+static const char further_keys[] =
     "\n# Runs are repeated until the median is this precise. Or give a fixed number.\n"
     "#repetitions: {precision: 2%, max: 31}\n"
     "#timeout: 10m\n"
@@ -97,7 +102,35 @@ static int append_keys(struct text *file, const char *name, char *const *words, 
     return written ? 0 : error_set(err, ERROR_SYSTEM, "cannot write the command as YAML");
 }
 
-static int compose(struct text *file, char *const *words, struct error *err)
+/* NULL if none knows the program, or if they cannot be listed. */
+static const struct preset *find_preset(char *const *words, struct arena *arena)
+{
+    AUTO_FREE char *planner = helper_path("campaign-plan");
+    struct preset_catalogue catalogue;
+    if (!words || !planner || presets_ask(planner, arena, &catalogue, IGNORED) < 0)
+        return NULL;
+    struct invocation invocation = {0};
+    for (size_t i = 0; words[i]; i++)
+        *APPEND(arena, &invocation.words) = words[i];
+    return preset_suggest(&catalogue, (struct invocations){&invocation, .count = 1});
+}
+
+static void append_reading(struct text *file, const struct preset *preset)
+{
+    if (!preset) {
+        text_append(file, own_timer);
+        return;
+    }
+    AUTO_JSON json_object *name = json_object_new_string(preset->name);
+    bool is_plain = !preset->name[strspn(preset->name, NAME_BYTES "-.")];
+    text_printf(file,
+                "\n# The program's own figures and its check of success: see campaignctl presets.\n"
+                "preset: %s\n",
+                is_plain ? preset->name : json_dump(name));
+}
+
+static int compose(struct text *file, char *const *words, const struct preset *preset,
+                   struct error *err)
 {
     AUTO_FREE char *schema = data_path("campaign.schema.json");
     if (schema)
@@ -105,7 +138,7 @@ static int compose(struct text *file, char *const *words, struct error *err)
     if (!words) {
         text_append(file, "# Your program and its arguments, without mpirun or srun.\n"
                           "command: sleep 0.1\n");
-        text_printf(file, "%s%s", sizes, further_keys);
+        text_printf(file, "%s%s%s", sizes, own_timer, further_keys);
         return 0;
     }
     AUTO_LAUNCHER_LINE struct launcher_line line = {0};
@@ -114,7 +147,9 @@ static int compose(struct text *file, char *const *words, struct error *err)
     AUTO_FREE char *name = experiment_name_from(program);
     if (append_keys(file, name, words, err) < 0)
         return -1;
-    text_printf(file, "%s%s", launches ? own_launcher : sizes, further_keys);
+    text_append(file, launches ? own_launcher : sizes);
+    append_reading(file, preset);
+    text_append(file, further_keys);
     return 0;
 }
 
@@ -139,11 +174,14 @@ static int create(const char *path, const struct text *file, struct error *err)
     return -1;
 }
 
-static void say_what_follows(struct page *page, const char *path)
+static void say_what_follows(struct page *page, const char *path, const struct preset *preset)
 {
     AUTO_TEXT struct text quoted = {0};
     shell_quote(&quoted, path);
     page_line(page, STYLE_PLAIN, "Wrote %s. Relative paths in it start at its directory.", path);
+    if (preset)
+        page_line(page, STYLE_PLAIN, "This looks like %s, so the file has preset: %s.",
+                  preset->description ? preset->description : preset->name, preset->name);
     page_line(page, STYLE_FAINT, "To see what it would do: campaignctl submit %s --dry-run",
               quoted.data);
 }
@@ -156,7 +194,10 @@ static int init(struct client *client, struct error *err)
         return error_set(err, ERROR_INVALID, "init takes one file; put -- before the program");
     const char *path = own ? operand(arguments, 0) : "campaign.yaml";
     AUTO_TEXT struct text file = {0};
-    if (compose(&file, operand(arguments, own) ? arguments->operands.items + own : NULL, err) < 0)
+    char *const *words = operand(arguments, own) ? arguments->operands.items + own : NULL;
+    AUTO_ARENA struct arena arena = {0};
+    const struct preset *preset = find_preset(words, &arena);
+    if (compose(&file, words, preset, err) < 0)
         return -1;
     if (string_equals(path, "-")) {
         text_append(&client->out.text, file.data);
@@ -164,7 +205,7 @@ static int init(struct client *client, struct error *err)
     }
     if (create(path, &file, err) < 0)
         return -1;
-    say_what_follows(&client->messages, path);
+    say_what_follows(&client->messages, path, preset);
     return EXIT_OK;
 }
 
@@ -174,7 +215,7 @@ const struct command init_command = {
     .summary = "Write a short, commented campaign file to start from",
     .details =
         "FILE is campaign.yaml unless given, or - for standard output. It is never overwritten.\n"
-        "No daemon is needed.\n",
+        "It names a preset if one knows the program. No daemon is needed.\n",
     .examples = "campaignctl init -- lmp -in in.lj\n"
                 "campaignctl init scaling.yaml -- ./app --size 512\n",
     .run = init,

@@ -50,7 +50,7 @@ const struct command run_command = {
                "placeholders such as {{ranks}} are filled in. A list may have ranges: 1..4 counts\n"
                "up, 8..32+8 goes in steps of 8, and 1..64x2 doubles.\n",
     .examples =
-        "campaignctl run --ranks 1,2,4 -- lmp -in in.lj\n"
+        "campaignctl run --ranks 1,2,4 --preset lammps -- lmp -in in.lj\n"
         "campaignctl run --threads 1..8x2 --repetitions 11 -- ./stream\n"
         "campaignctl run --nodes 1,2 --ranks-per-node 64 --set slurm.account=abc -- ./app\n",
     .options =
@@ -59,7 +59,7 @@ const struct command run_command = {
                 {"nodes", "LIST", "numbers of nodes"},
                 {"ranks-per-node", "LIST", "numbers of ranks on each node"},
                 {"repetitions", "N", "a fixed number of runs, instead of as many as are needed"},
-                {"name", "NAME", "the experiment's name"}, OPTION_SET, OPTION_PROFILE,
-                OPTION_AGAINST, OPTION_DRY_RUN, OPTION_SAMPLE),
+                {"name", "NAME", "the experiment's name"}, OPTION_SET, OPTION_PRESET,
+                OPTION_PROFILE, OPTION_AGAINST, OPTION_DRY_RUN, OPTION_SAMPLE),
     .run = run,
 };

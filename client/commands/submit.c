@@ -151,8 +151,8 @@ const struct command submit_command = {
                 "campaignctl submit lj-melt\n"
                 "campaignctl submit lj-melt --against lj-melt@release --wait\n"
                 "campaignctl submit lj-melt --program build/lmp\n",
-    .options = OPTIONS(OPTION_WAIT, OPTION_DRY_RUN, OPTION_SAMPLE, OPTION_SET, OPTION_PROFILE,
-                       OPTION_AGAINST, OPTIONS_SOURCE),
+    .options = OPTIONS(OPTION_WAIT, OPTION_DRY_RUN, OPTION_SAMPLE, OPTION_SET, OPTION_PRESET,
+                       OPTION_PROFILE, OPTION_AGAINST, OPTIONS_SOURCE),
     .run = submit,
 };
 

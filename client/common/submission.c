@@ -66,6 +66,10 @@ static int check_overrides(const struct arguments *arguments, struct error *err)
 void submission_complete(const struct arguments *arguments, json_object *body)
 {
     AUTO_JSON json_object *overrides = json_object_new_array();
+    if (option_given(arguments, "preset")) {
+        AUTO_FREE char *choice = xformat("preset.name=%s", option_text(arguments, "preset"));
+        list_add(overrides, json_object_new_string(choice));
+    }
     if (option_given(arguments, "profile")) {
         AUTO_FREE char *choice = xformat("profile.tool=%s", option_text(arguments, "profile"));
         list_add(overrides, json_object_new_string(choice));

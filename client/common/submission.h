@@ -8,6 +8,10 @@
     {                                                                                              \
         "set", "KEY=VALUE", "override a key of the definition; may be repeated"                    \
     }
+#define OPTION_PRESET                                                                              \
+    {                                                                                              \
+        "preset", "PRESET", "read the figures of a known code, such as lammps"                     \
+    }
 #define OPTION_PROFILE                                                                             \
     {                                                                                              \
         "profile", "TOOL", "add profiled runs: perf, vtune, maqao, itc or none"                    \

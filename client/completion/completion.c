@@ -47,6 +47,13 @@ static void offer_experiments(const struct completion *completion)
         offer(completion, text_of(experiment, "name"), "experiment");
 }
 
+static void offer_presets(const struct completion *completion)
+{
+    AUTO_JSON json_object *reply = ask(completion, "/v1/presets");
+    for (EACH_ITEM(preset, field(reply, "presets")))
+        offer(completion, text_of(preset, "name"), text_of(preset, "description"));
+}
+
 static void offer_numbers(const struct completion *completion)
 {
     AUTO_JSON json_object *reply = ask(completion, "/v1/campaigns?limit=50");
@@ -120,6 +127,8 @@ static void offer_kind(const struct completion *completion, const char *kind)
         offer_campaigns(completion);
     else if (string_equals(kind, "EXPERIMENT"))
         offer_experiments(completion);
+    else if (string_equals(kind, "PRESET"))
+        offer_presets(completion);
     else if (string_equals(kind, "KEY=VALUE"))
         offer_keys(completion, &campaign_schema, "");
     else if (string_equals(kind, "COMMAND"))

@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PREFIXES                                                                                   \
-    "env time taskset numactl nice ionice chrt nohup setsid stdbuf timeout flock xargs perf "      \
-    "valgrind ltrace strace hwloc-bind likwid-pin likwid-perfctr"
 #define COMPILERS                                                                                  \
     "make gmake cmake ninja meson scons cargo pip cc gcc g++ c++ clang clang++ gfortran icc icx "  \
     "icpx ifort ifx nvcc hipcc ftn CC mpicc mpicxx mpic++ mpifort mpif90 mpiicc mpiifort"
@@ -151,7 +148,7 @@ static bool read_program(struct reader *reader)
     if (reader->wants_program)
         note_effects(reader, word->value);
     struct sighting program = sight_program(reader, word->value);
-    bool is_prefix = program_is_among(word->value, PREFIXES " " LAUNCHER_NAMES);
+    bool is_prefix = program_is_among(word->value, PREFIX_NAMES " " LAUNCHER_NAMES);
     if (!is_runnable(&program)) {
         if (reader->wants_program && walk->part == PART_COMMAND && !walk->depth &&
             !walk->found->awaited && !program.staged && strchr(word->value, '/'))

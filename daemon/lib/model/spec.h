@@ -98,6 +98,7 @@ RECORD(metric_definition, METRIC_DEFINITION);
 #define EXPECT(F)                                                                                  \
     F(TEXTS, output, OPTIONAL)                                                                     \
     F(TEXTS, absent, OPTIONAL)                                                                     \
+    F(BOOL, in_files, OPTIONAL)                                                                    \
     F(INTEGERS, status, OPTIONAL)
 RECORD(expect, EXPECT, "What a successful run prints, does not print, and exits with.");
 

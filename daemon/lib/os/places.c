@@ -37,6 +37,11 @@ char *default_config_file(void)
     return xdg_path("XDG_CONFIG_HOME", ".config", "campaignd/config.yaml");
 }
 
+char *own_presets_directory(void)
+{
+    return xdg_path("XDG_CONFIG_HOME", ".config", "campaignd/presets");
+}
+
 char *default_socket(const char *state_directory)
 {
     const char *chosen = getenv("CAMPAIGN_SOCKET");
@@ -71,6 +76,8 @@ char *helper_path(const char *name)
 char *data_path(const char *name)
 {
     AUTO_FREE char *path = own_file(name, DATA_FROM_BIN "/", R_OK);
+    if (!path)
+        path = own_file(name, DATA_FROM_HELPERS "/", R_OK);
     return path ? realpath(path, NULL) : NULL;
 }
 

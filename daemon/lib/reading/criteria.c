@@ -331,6 +331,37 @@ static bool is_wanted(const struct metric *metric, const struct findings *findin
     return true;
 }
 
+/* Whether further files may still change it. If so, its misreading is forgotten. */
+static bool reopen_expectation(const struct expectation *expectation, struct findings *findings)
+{
+    FOR_EACH (misreading, findings->misreadings) {
+        if (misreading->source != expectation->source)
+            continue;
+        if (misreading->cause != ERROR_NOT_FOUND)
+            return false;
+        forget_misreading(findings, misreading);
+        return true;
+    }
+    return expectation->forbidden;
+}
+
+/* Looks for `expect` in each file that a metric reads. Returns whether all are there. */
+static bool read_files(struct pass *pass, const struct criteria *criteria,
+                       const struct run_evidence *evidence)
+{
+    bool has_all = true;
+    AUTO_TABLE struct text_set seen = {0};
+    FOR_EACH (metric, criteria->metrics) {
+        if (!metric_reads_file(metric) || !set_add(&seen, metric->from))
+            continue;
+        const struct excerpt *text = find_text(metric, evidence, IGNORED);
+        if (text)
+            read_text(pass, text, pass->lookouts);
+        has_all = has_all && text;
+    }
+    return has_all;
+}
+
 void criteria_read(const struct criteria *criteria, const struct run_evidence *evidence,
                    struct findings *findings)
 {
@@ -344,21 +375,30 @@ void criteria_read(const struct criteria *criteria, const struct run_evidence *e
         pursuit->text = find_text(metric, evidence, &pursuit->measurement.failure);
         pursuit->measurement.has_failed = !pursuit->text;
     }
+    bool in_files = criteria->spec->expect.in_files;
     FOR_EACH (expectation, criteria->expectations)
-        if (!findings->streams_read)
+        if (!findings->streams_read || (in_files && reopen_expectation(expectation, findings)))
             APPEND(&pass.arena, &pass.lookouts)->expectation = expectation;
+    if (!findings->streams_read) {
+        read_text(&pass, &evidence->output, pass.lookouts);
+        read_text(&pass, &evidence->errors, pass.lookouts);
+    }
     findings->streams_read = true;
-    read_text(&pass, &evidence->output, pass.lookouts);
-    read_text(&pass, &evidence->errors, pass.lookouts);
+    bool lacks_file = in_files && !read_files(&pass, criteria, evidence);
     FOR_EACH (pursuit, pass.pursuits)
         if (pursuit->text && !pursuit->is_read)
             read_text(&pass, pursuit->text, (struct lookouts){0});
+    /* A file that is not there is the cause of what is not found in it, so it is told first. */
     FOR_EACH (lookout, pass.lookouts)
-        note_expectation(lookout, findings);
+        if (!lacks_file || lookout->line)
+            note_expectation(lookout, findings);
     FOR_EACH (pursuit, pass.pursuits) {
         note_metric(pursuit, evidence->ranks, findings);
         measurement_free(&pursuit->measurement);
     }
+    FOR_EACH (lookout, pass.lookouts)
+        if (lacks_file && !lookout->line)
+            note_expectation(lookout, findings);
     arena_free(&pass.arena);
 }
 

@@ -10,6 +10,7 @@
 #include "formats/oneview/oneview.h"
 #include "formats/yaml.h"
 #include "planner/overrides.h"
+#include "planner/presets.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -263,7 +264,7 @@ int intake_read(const struct planner_question *question, struct arena *arena, st
     }
     if (submission->program && definition_swap_program(definition, submission->program, err) < 0)
         return -1;
-    return read_names(intake, err);
+    return read_names(intake, err) < 0 ? -1 : presets_apply(question, intake, err);
 }
 
 int intake_check_program(const struct intake *intake, struct error *err)

@@ -8,6 +8,8 @@ struct intake {
     struct arena *arena;
     struct warning_list warnings;
     json_object *definition; /* normalised; the caller drops it, even after a failure */
+    json_object *effective;  /* the same with its preset merged in, which is what gets planned */
+    struct named_text_list files; /* the preset's text, to be stored with the revision */
     const char *experiment;
     struct texts tags;
     enum import_format format;
@@ -18,7 +20,7 @@ struct intake {
 };
 
 /* Reads the submission's source in whatever format, applies its path maps, overrides, additions and
- * program, and names the experiment. */
+ * program, names the experiment, and reads its preset. */
 int intake_read(const struct planner_question *question, struct arena *arena, struct intake *intake,
                 struct error *err);
 

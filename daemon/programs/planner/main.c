@@ -3,6 +3,7 @@
  * that reaches the daemon, which gives this program a question on standard input and a deadline.
  * The answer goes to standard output: see model/plan.h. */
 #include "campaign/files.h"
+#include "campaign/presets.h"
 #include "core/decisions/progress.h"
 #include "core/definition/definition.h"
 #include "core/goals/goal.h"
@@ -10,6 +11,7 @@
 #include "core/profile/settings.h"
 #include "formats/yaml.h"
 #include "planner/intake.h"
+#include "planner/presets.h"
 #include "planner/sample.h"
 #include "planner/survey.h"
 
@@ -62,6 +64,7 @@ static void answer_for_storing(struct planner *planner)
     struct planned_campaign answer = {.experiment = planner->intake.experiment,
                                       .scheduler = plan->scheduler->name,
                                       .definition = json_dump(planner->intake.definition),
+                                      .files = planner->intake.files,
                                       .directory = plan->base,
                                       .tags = planner->intake.tags,
                                       .builds = plan->build_count,
@@ -199,7 +202,7 @@ static int plan_definition(struct planner *planner, struct error *err)
                                   .existing = question->keys,
                                   .references = question->references,
                                   .implied = intake->implied};
-    if (plan_build(&planner->plan, intake->definition, err) < 0)
+    if (plan_build(&planner->plan, intake->effective, err) < 0)
         return -1;
     inherit_environment(question->submission.environment, &planner->inherited);
     char *const *environment =
@@ -266,6 +269,7 @@ static int answer_question(struct planner *planner, const char *text, struct err
         return -1;
     if (question->import)
         return translate(planner, err);
+    presets_suggest(&planner->intake);
     return intake_check_program(&planner->intake, err) < 0 ? -1 : plan_definition(planner, err);
 }
 
@@ -273,10 +277,15 @@ int main(int argc, char **argv)
 {
     if (argc == 2 && string_equals(argv[1], "--version"))
         return puts("campaign-plan " CAMPAIGN_VERSION) < 0;
+    static struct planner planner;
+    if (argc == 2 && string_equals(argv[1], PRESETS_OPTION)) {
+        struct preset_catalogue catalogue = presets_list(&planner.arena);
+        planner.answer = record_dump(preset_catalogue, &catalogue);
+        return puts(planner.answer) < 0 || fflush(stdout) != 0;
+    }
     AUTO_TEXT struct text input = {0};
     if (read_all(STDIN_FILENO, SIZE_MAX, &input) < 0)
         return 1;
-    static struct planner planner;
     struct error err;
     if (answer_question(&planner, text_string(&input), &err) < 0) {
         struct planner_failure failure = {err.message, (int)err.kind};

@@ -408,6 +408,14 @@ operations:
     operationId: getReport
     summary: One HTML file with its charts, method and provenance
     responses: {200: {text/html: string}}
+  GET /v1/presets:
+    operationId: listPresets
+    summary: List the presets, your own first
+    responses: {200: preset_catalogue}
+  GET /v1/presets/{name}:
+    operationId: getPreset
+    summary: A preset, by its name or an alias
+    responses: {200: preset}
   GET /v1/experiments:
     operationId: listExperiments
     summary: List experiments by name

@@ -79,7 +79,8 @@ def start_and_read(call):
                   *(f"export?format={name}" for name in ("csv", "json", "markdown", "extrap", "yaml"))):
         call("GET", f"/v1/campaigns/1/{below}")
     call("POST", "/v1/campaigns/1/runs/1/include")
-    for url in ("campaigns?limit=1", "events", "experiments", "experiments/study", "experiments/study/history"):
+    for url in ("campaigns?limit=1", "events", "experiments", "experiments/study", "experiments/study/history",
+                "presets", "presets/lammps"):
         call("GET", f"/v1/{url}")
     for goal in ("compare", "best"):
         path = submit(call, {"command": "echo took {{x}}", "parameters": {"x": [1, 2]}, "goal": goal,

@@ -3,6 +3,7 @@
 #include "campaign/files.h"
 #include "campaign/units.h"
 #include "core/definition/document.h"
+#include "core/definition/preset.h"
 #include "core/definition/schema.h"
 #include "core/definition/sizes.h"
 #include "core/syntax/shell.h"
@@ -183,6 +184,9 @@ void definition_anchor(json_object *definition, const char *base, struct arena *
 {
     if (!field(definition, "directory"))
         put_text(definition, "directory", ".");
+    json_object *preset = document_at(definition, "preset.name");
+    if (preset_is_path(document_text(preset)))
+        json_object_set_string(preset, arena_keep(arena, path_join(base, document_text(preset))));
     AUTO_FREE char *escaped = placeholder_escape(base);
     anchor_paths(definition, escaped, arena, warnings);
 }

@@ -235,9 +235,15 @@ static json_object *normalize(struct position at, json_object *node, struct erro
     }
 }
 
+json_object *schema_normalize_as(const struct schema *schema, json_object *document,
+                                 struct error *err)
+{
+    return normalize((struct position){schema, "", false, &(size_t){0}}, document, err);
+}
+
 json_object *schema_normalize(json_object *document, struct error *err)
 {
-    return normalize((struct position){&campaign_schema, "", false, &(size_t){0}}, document, err);
+    return schema_normalize_as(&campaign_schema, document, err);
 }
 
 json_object *schema_normalize_values(const char *name, json_object *node, struct error *err)

@@ -128,8 +128,19 @@ static const struct schema expect_keys[] = {
      .example = "'END'"},
     {"absent", "Patterns that it does not.", .type = SCHEMA_LIST, .item = &pattern,
      .example = "'FAILED'"},
+    {"in_files", "Whether both are looked for in the files that metrics read, too.",
+     .type = SCHEMA_BOOLEAN},
     {"status", "The exit statuses that it may have; by default 0.", .type = SCHEMA_LIST,
      .item = &exit_status, .example = "[0, 1]"},
+    {0},
+};
+
+static const struct schema preset_keys[] = {
+    {"name", "A preset's name, or the path of its file.", .type = SCHEMA_LITERAL, .required = true,
+     .example = "lammps"},
+    {"from", "The file that it reads, if the command does not show that.", .type = SCHEMA_TEMPLATE},
+    {"without", "Its metrics to leave out, and expect for its checks.", .type = SCHEMA_LIST,
+     .item = &literal, .example = "[timer]"},
     {0},
 };
 
@@ -285,6 +296,9 @@ static const struct schema campaign_keys[] = {
     {"max_output", "The most that one run may print, such as 4G; 0 for no limit.",
      .type = SCHEMA_MEMORY},
     {"delay", "A pause before each run.", .type = SCHEMA_DURATION},
+    {"preset", "The metrics, primary and expect of a known code. This file's own keys win.",
+     .type = SCHEMA_RECORD, .members = preset_keys, .shorthand = "name", .campaign_wide = true,
+     .example = "{name: lammps, without: [timer]}"},
     {"metrics", "Figures to read from each run's output.", .type = SCHEMA_TABLE, .item = &metric,
      .names = NAMES_LABELS, .max = MOST_METRICS,
      .example = "{loop: {pattern: 'Loop time of (\\S+)'}}"},

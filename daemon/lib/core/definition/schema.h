@@ -76,6 +76,9 @@ const struct schema *schema_at(const char *dotted);
 /* Checks keys and shapes, and returns a copy in the one form that the planner reads: keys in
  * lower case, shorthands written out, blank keys left out. NULL on failure. */
 json_object *schema_normalize(json_object *document, struct error *err);
+/* The same for a map of other keys. */
+json_object *schema_normalize_as(const struct schema *schema, json_object *document,
+                                 struct error *err);
 
 /* The same for what is given as the values of one parameter. The result is a list of texts. */
 json_object *schema_normalize_values(const char *name, json_object *node, struct error *err);

@@ -25,6 +25,10 @@ void launcher_line_free(struct launcher_line *line);
 /* The programs that start ranks. We read and write the options of the first group, and of srun. */
 #define MPIRUN_NAMES "mpirun mpiexec orterun prterun"
 #define LAUNCHER_NAMES MPIRUN_NAMES " srun aprun jsrun ibrun"
+/* Those that start the program which a later word names. */
+#define PREFIX_NAMES                                                                               \
+    "env time taskset numactl nice ionice chrt nohup setsid stdbuf timeout flock xargs perf "      \
+    "valgrind ltrace strace hwloc-bind likwid-pin likwid-perfctr"
 
 /* With or without a directory or a flavour: /usr/bin/mpirun.mpich. */
 bool launcher_is_among(const char *word, const char *names);

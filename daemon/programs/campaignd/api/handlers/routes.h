@@ -51,6 +51,8 @@
     R(GET, "/v1/campaigns/{id}/events", get_events, READ)                                          \
     R(GET, "/v1/events", get_events, READ)                                                         \
     R(POST, "/v1/imports", post_submission, WRITE)                                                 \
+    R(GET, "/v1/presets", get_presets, READ)                                                       \
+    R(GET, "/v1/presets/{name}", get_presets, READ)                                                \
     R(GET, "/v1/experiments", get_experiments, READ)                                               \
     R(GET, "/v1/experiments/{name}", get_experiment, READ)                                         \
     R(GET, "/v1/experiments/{name}/history", get_history, READ)

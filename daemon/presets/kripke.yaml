@@ -1,0 +1,10 @@
+description: Kripke
+programs: [kripke, 'kripke.*']
+metrics:
+  solve: {pattern: '^ +Solve +\d+ +(\S+)', unit: s}
+  timer: {pattern: '^  (?<name>[A-Za-z]\w*) +\d+ +(?<value>\d+\.\d{5})\b', unit: s}
+  throughput: {pattern: '^ +Throughput: +(\S+)', unit: unknowns/s, total: true, optional: true}
+primary: solve
+expect:
+  # Before version 1.2, the timers are the last that it prints.
+  output: '^END$|^Timers:'

@@ -1,0 +1,23 @@
+description: LAMMPS
+programs: [lmp, 'lmp_*', 'lmp-*', lammps]
+# Without a screen, the log has the same lines.
+output:
+  - {when: '^(?=.* (?:-sc(?:reen)? none|> /dev/null)).* -l(?:og)? (\S+)', from: $1}
+  - {when: ' (?:-sc(?:reen)? none|> /dev/null)', from: log.lammps}
+  - {when: ' -sc(?:reen)? (\S+)', from: $1}
+metrics:
+  # Each `run` and `minimize` of the input has a loop of its own.
+  loop: {pattern: '^Loop time of (\S+) on ', take: sum, unit: s}
+  # The average over the ranks. Their table ends in "Other", and that of the threads does not.
+  # The second line is the form before 2015.
+  timer:
+    pattern: |-
+      (?x)^(?| (?=(?:\w+\ *\|.*\R)*?Other\ +\|) (?<name>\w+)\ *\| [^|\n]*\| \ *(?<value>[^|\s]+)
+             | (?<name>\w+)\ +time\ \(%\)\ =\ (?<value>\S+) )
+    take: sum
+    unit: s
+    optional: true
+primary: loop
+expect:
+  output: '^Total wall time:|^Pair +time \(%\)'
+  absent: ['^ERROR(?::| on proc)', '^Wall time limit reached']

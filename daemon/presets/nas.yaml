@@ -1,0 +1,18 @@
+description: NAS Parallel Benchmarks
+aliases: [npb]
+programs:
+  ['[bcdefilmsu][tgcpsua].[SWA-F]', '[bcdefilmsu][tgcpsua].[SWA-F].*', '[bls][tup]-mz.[SWA-F].*']
+metrics:
+  benchmark: {pattern: '^ Time in seconds *= *(\S+)', unit: s}
+  rate: {pattern: '^ Mop/s total *= *(\S+)', unit: Mop/s, total: true}
+  # With NPB_TIMER_FLAG=1, or a file timer.flag. Under MPI it is the average over the ranks.
+  timer:
+    pattern: |-
+      (?x)^(?| \ timer\ +\d+\ ?\((?<name>[^)\n]+)\)\ ?:\ +(?:[\d.]+\ +[\d.]+\ +)? (?<value>[\d.]+)
+             | \ +(?<name>\w[^:\n]{0,20}):\ *(?<value>[\d.]+)\ +\(\ *[\d.]+%\) )
+    unit: s
+    optional: true
+primary: benchmark
+expect:
+  output: '^ Verification *= *SUCCESSFUL'
+  absent: '^ Verification *= *UNSUCCESSFUL'
