@@ -131,7 +131,7 @@ def test_without_a_primary_that_holds_the_timers_they_share_their_own_loss(local
     table = table_of(results)
     assert table["lost_by"] == "members"
     assert shares(table) == pytest.approx(SHARES | ({"total": 1} if "total" in timers else {}))
-    assert "timer.halo lost most, 60% of what the timers lost" in results["finding"]
+    assert "timer.halo lost most, 60% of what the members of timer lost" in results["finding"]
 
 
 def test_weak_scaling_loses_what_grows(local):

@@ -57,7 +57,12 @@ static void tell_loss(struct text *text, struct culprit culprit)
     if (culprit.table->lost_by == LOSS_OF_PRIMARY)
         text_append(text, " of the time lost against ideal scaling");
     else
-        text_append(text, " of what the timers lost against ideal scaling");
+        text_printf(text, " of what the members of %s lost against ideal scaling", family);
+}
+
+static double seconds_lost(struct culprit culprit)
+{
+    return culprit.worst->lost.value * metric_seconds(culprit.family->unit, culprit.family->better);
 }
 
 /* A share of the primary's own loss says more than one of a family's. */
@@ -65,7 +70,7 @@ static bool explains_more(struct culprit one, struct culprit other)
 {
     if (!other.worst || one.table->lost_by != other.table->lost_by)
         return !other.worst || one.table->lost_by == LOSS_OF_PRIMARY;
-    return one.worst->share.value > other.worst->share.value;
+    return seconds_lost(one) > seconds_lost(other);
 }
 
 void tell_culprit(struct text *text, const struct results *results, const char *configuration)
