@@ -111,16 +111,20 @@ static void add_loss(struct grid *grid, const struct sheet *sheet, json_object *
               describe_ratio(field(row, "share"), 0.01, 0, (int)strlen("100")));
 }
 
-/* Of the columns that are `shown`. */
-static struct grid lay_out(const struct sheet *sheet, const bool *shown)
+/* Some of a table's columns, by their positions. */
+struct selection {
+    size_t *columns;
+    size_t count;
+};
+
+static struct grid lay_out(const struct sheet *sheet, struct selection shown)
 {
-    size_t count = list_length(sheet->columns);
-    AUTO_FREE int *widths = xcalloc(count, sizeof *widths);
+    AUTO_FREE int *widths = xcalloc(shown.count, sizeof *widths);
     for (EACH_ITEM(row, sheet->rows))
-        for (size_t i = 0; i < count; i++) {
-            double speedup =
-                shown[i] ? field_number(field(cell_at(row, i), "speedup"), "value") : 0;
-            widths[i] = (int)fmax(widths[i], snprintf(NULL, 0, "%.2f", speedup));
+        for (size_t i = 0; i < shown.count; i++) {
+            json_object *speedup = field(cell_at(row, shown.columns[i]), "speedup");
+            widths[i] =
+                (int)fmax(widths[i], snprintf(NULL, 0, "%.2f", field_number(speedup, "value")));
         }
     const char *gain = field_bool(sheet->family, "is_speed") ? "speed-up" : "gain";
     struct grid grid = {0};
@@ -129,14 +133,13 @@ static struct grid lay_out(const struct sheet *sheet, const bool *shown)
                  field_bool(sheet->family, "is_curve") ? ALIGN_RIGHT : ALIGN_LEFT,
                  field_bool(row, "is_total") ? STYLE_STRONG : STYLE_PLAIN, "%s",
                  text_of(row, "name"));
-        for (size_t i = 0; i < count; i++) {
-            if (!shown[i])
-                continue;
-            add_median(&grid, sheet, row, i);
-            if (shows_speedup(sheet, i))
+        for (size_t i = 0; i < shown.count; i++) {
+            size_t column = shown.columns[i];
+            add_median(&grid, sheet, row, column);
+            if (shows_speedup(sheet, column))
                 grid_take(&grid, gain, ALIGN_LEFT,
-                          describe_ratio(field(cell_at(row, i), "speedup"), 1, 2, widths[i]));
-            if (column_is(sheet, i, "largest"))
+                          describe_ratio(field(cell_at(row, column), "speedup"), 1, 2, widths[i]));
+            if (column_is(sheet, column, "largest"))
                 add_loss(&grid, sheet, row);
         }
         grid_end_row(&grid);
@@ -144,13 +147,13 @@ static struct grid lay_out(const struct sheet *sheet, const bool *shown)
     return grid;
 }
 
-static bool fits(const struct page *page, const struct sheet *sheet, const bool *shown)
+static bool fits(const struct page *page, const struct sheet *sheet, struct selection shown)
 {
     AUTO_GRID struct grid grid = lay_out(sheet, shown);
     return grid_width(&grid) <= page_room(page);
 }
 
-static void print_columns(struct page *page, const struct sheet *sheet, const bool *shown)
+static void print_columns(struct page *page, const struct sheet *sheet, struct selection shown)
 {
     AUTO_GRID struct grid grid = lay_out(sheet, shown);
     page_gap(page);
@@ -158,37 +161,30 @@ static void print_columns(struct page *page, const struct sheet *sheet, const bo
 }
 
 /* As many as fit: of scales the larger ones, of others the first. Returns how many do not. */
-static size_t print_narrowed(struct page *page, const struct sheet *sheet)
+static size_t print_narrowed(struct page *page, const struct sheet *sheet, struct selection all)
 {
-    size_t count = list_length(sheet->columns);
-    AUTO_FREE bool *shown = xcalloc(count, sizeof *shown);
-    for (size_t i = 0; i < count; i++)
-        shown[i] = true;
-    size_t hidden = 0;
-    for (size_t step = 0; step < count && hidden + 2 < count && !fits(page, sheet, shown); step++) {
-        size_t i = field(sheet->table, "largest") ? step : count - 1 - step;
-        shown[i] = column_is(sheet, i, "reference") || column_is(sheet, i, "largest");
-        hidden += !shown[i];
+    struct selection shown = all;
+    while (shown.count > 2 && !fits(page, sheet, shown)) {
+        size_t at = field(sheet->table, "largest") ? 0 : shown.count - 1;
+        while (column_is(sheet, shown.columns[at], "reference") ||
+               column_is(sheet, shown.columns[at], "largest"))
+            at = (at + 1) % shown.count;
+        memmove(shown.columns + at, shown.columns + at + 1, (--shown.count - at) * sizeof at);
     }
     print_columns(page, sheet, shown);
-    return hidden;
+    return all.count - shown.count;
 }
 
 /* All of them, going on below when the page is full. */
-static void print_folded(struct page *page, const struct sheet *sheet)
+static void print_folded(struct page *page, const struct sheet *sheet, struct selection rest)
 {
-    size_t count = list_length(sheet->columns);
-    AUTO_FREE bool *shown = xcalloc(count, sizeof *shown);
-    for (size_t i = 0; i < count; i++) {
-        shown[i] = true;
-        if (i == 0 || fits(page, sheet, shown))
-            continue;
-        shown[i] = false;
-        print_columns(page, sheet, shown);
-        memset(shown, 0, count * sizeof *shown);
-        shown[i] = true;
+    while (rest.count) {
+        size_t count = 1;
+        while (count < rest.count && fits(page, sheet, (struct selection){rest.columns, count + 1}))
+            count++;
+        print_columns(page, sheet, (struct selection){rest.columns, count});
+        rest = (struct selection){rest.columns + count, rest.count - count};
     }
-    print_columns(page, sheet, shown);
 }
 
 static void add_title(struct page *page, const struct sheet *sheet)
@@ -202,22 +198,31 @@ static void add_title(struct page *page, const struct sheet *sheet)
               text_of(sheet->family, "better"));
 }
 
+/* Goes on from "Speed-up is from A to B". */
 static void explain_loss(struct text *text, const struct sheet *sheet)
 {
-    bool of_primary = string_equals(field_text(sheet->table, "lost_by"), "primary");
-    const char *whole = of_primary ? text_of(sheet->results, "primary") : "the timers together";
-    double lost = field_number(field(sheet->table, "lost"), "value");
-    text_printf(text, " Lost is the time beyond ideal %s scaling.",
-                text_of(sheet->results, "scaling"));
-    if (isnan(lost)) {
-        text_printf(text, " The runs show no such loss for %s, so there are no shares.", whole);
-        return;
-    }
-    AUTO_FREE char *amount = notation_value(sheet->medians, lost);
-    text_printf(text,
-                " Shares are of the %s that %s lost; timers may overlap or leave gaps, so they "
-                "need not add up to 100%%.",
-                amount, whole);
+    const char *scaling = text_of(sheet->results, "scaling");
+    AUTO_FREE char *whole = string_equals(field_text(sheet->table, "lost_by"), "primary")
+                                ? xstrdup(text_of(sheet->results, "primary"))
+                                : xformat("the members of %s", text_of(sheet->family, "name"));
+    AUTO_FREE char *lost = format_quantity(field_number(field(sheet->table, "lost"), "value"),
+                                           field_text(sheet->family, "unit"));
+    if (*lost)
+        text_printf(text,
+                    ", where %s lost %s against ideal %s scaling. Shares of that need not add up "
+                    "to 100%%, as timers may overlap or leave gaps.",
+                    whole, lost, scaling);
+    else if (field(sheet->table, "lost_by"))
+        text_printf(
+            text,
+            ". The runs show no loss against ideal %s scaling for %s, so there are no shares.",
+            scaling, whole);
+    else if (!field(sheet->family, "unit") && !field_bool(sheet->family, "is_curve") &&
+             string_equals(field_text(sheet->family, "better"), "lower"))
+        text_append(text,
+                    ". If these are timers, give them a unit for their shares of the time lost.");
+    else
+        text_append(text, ".");
 }
 
 static void add_legend(struct page *page, const struct sheet *sheet)
@@ -226,12 +231,12 @@ static void add_legend(struct page *page, const struct sheet *sheet)
     const char *reference = field_text(sheet->table, "reference");
     const char *largest = field_text(sheet->table, "largest");
     const char *gain = field_bool(sheet->family, "is_speed") ? "Speed-up" : "Gain";
-    if (reference && largest)
-        text_printf(&text, " %s is from %s to %s.", gain, reference, largest);
-    else if (reference && list_length(sheet->columns) > 1)
-        text_printf(&text, " %s is relative to %s.", gain, reference);
-    if (field(sheet->table, "lost_by"))
+    if (reference && largest) {
+        text_printf(&text, " %s is from %s to %s", gain, reference, largest);
         explain_loss(&text, sheet);
+    } else if (reference && list_length(sheet->columns) > 1) {
+        text_printf(&text, " %s is relative to %s.", gain, reference);
+    }
     bool is_uneven = false;
     for (EACH_ITEM(row, sheet->rows))
         for (size_t i = 0; i < list_length(sheet->columns); i++)
@@ -263,10 +268,14 @@ static void add_table(struct page *page, struct sheet sheet, bool in_full)
     add_title(page, &sheet);
     int64_t columns = field_int(sheet.table, "more_columns", 0);
     int64_t rows = field_int(sheet.table, "more_rows", 0);
+    struct selection all = {.count = list_length(sheet.columns)};
+    AUTO_FREE size_t *positions = all.columns = xcalloc(all.count, sizeof *positions);
+    for (size_t i = 0; i < all.count; i++)
+        positions[i] = i;
     if (in_full)
-        print_folded(page, &sheet);
+        print_folded(page, &sheet, all);
     else
-        columns += (int64_t)print_narrowed(page, &sheet);
+        columns += (int64_t)print_narrowed(page, &sheet, all);
     add_legend(page, &sheet);
     AUTO_STRINGS struct strings left_out = {0};
     if (rows)

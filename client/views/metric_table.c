@@ -217,7 +217,7 @@ static void add_figures(struct grid *grid, const struct layout *layout, json_obj
     grid_words(grid, "", STYLE_BUSY, "%s", bar);
     if (layout->leads)
         add_scaling(grid, layout, configuration);
-    if (!layout->primary && !(layout->leads && TABLE_COUNT(layout->references))) {
+    if (!layout->leads || !(layout->primary || TABLE_COUNT(layout->references))) {
         grid_value(grid, "min", notation, field_number(summary, "min"));
         grid_value(grid, "max", notation, field_number(summary, "max"));
     }

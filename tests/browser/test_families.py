@@ -13,7 +13,8 @@ def timers(daemon):
     return daemon.submit({"name": "timers", "command": "./timers {{threads}}", "oversubscribe": True,
                           "parameters": {"threads": [1, 2]}, "repetitions": 1, "primary": "wall",
                           "metrics": {"wall": {"pattern": r"wall (\S+)", "unit": "s"},
-                                      "timer": {"pattern": r"timer (?<name>\S+) (?<value>\S+)", "unit": "s"}}}, "--wait")
+                                      "timer": {"pattern": r"timer (?<name>\S+) (?<value>\S+)", "unit": "s"}}},
+                         "--wait")
 
 
 def test_a_family_is_a_table_that_leads_to_its_members(daemon, page, timers):
@@ -30,6 +31,8 @@ def test_a_family_is_a_table_that_leads_to_its_members(daemon, page, timers):
     page.click("[data-block=families] a", "part38")
     page.wait(".finding", "the speed-up in timer.part38 is 2,")
     assert page.chart("scaling")["Measured"] == [[1, 1], [2, 2]]
+    page.go(f"/campaigns/{timers}?run=1")
+    page.wait("dialog summary", "timer: 40 members")
 
 
 def test_a_report_has_the_table_and_no_column_for_each_member(daemon, page, timers):

@@ -5,16 +5,22 @@
 
 #include <math.h>
 
+/* Without a sign on what rounds to 0. */
+static double rounded(double value, int decimals)
+{
+    return fabs(value) <= pow(10, -decimals) / 2 ? 0 : value;
+}
+
 /* "1.95 (1.90 to 2.01)", as in the table above it. */
 static char *describe_ratio(struct estimate ratio, double factor, int decimals, const char *unit)
 {
     if (isnan(ratio.value))
         return xstrdup("");
     struct text text = {0};
-    text_printf(&text, "%.*f%s", decimals, factor * ratio.value, unit);
+    text_printf(&text, "%.*f%s", decimals, rounded(factor * ratio.value, decimals), unit);
     if (ratio.low < ratio.high)
-        text_printf(&text, " (%.*f%s to %.*f%s)", decimals, factor * ratio.low, unit, decimals,
-                    factor * ratio.high, unit);
+        text_printf(&text, " (%.*f%s to %.*f%s)", decimals, rounded(factor * ratio.low, decimals),
+                    unit, decimals, rounded(factor * ratio.high, decimals), unit);
     return text_take(&text);
 }
 
@@ -87,7 +93,7 @@ static void write_table(struct text *out, const struct heading *heading,
                     " Shares are of the %s that %s lost against ideal scaling at %s, and need not "
                     "add up to 100%%.",
                     lost,
-                    table->lost_by == LOSS_OF_PRIMARY ? heading->primary : "the timers together",
+                    table->lost_by == LOSS_OF_PRIMARY ? heading->primary : "the members together",
                     table->largest);
     if (table->more_rows || table->more_columns)
         text_printf(&note,

@@ -14,21 +14,25 @@ FAMILY = {"pattern": r"(?m)^timer (?<name>\S+) (?<value>\S+)$", "unit": "s"}
 
 
 def planted(local, timers=TIMERS, rest="0", **keys):
-    """The timers are formulas of p, the threads, and r, the repetition; `all` is the sum so far. `wall` has `rest` too."""
-    lines = [f't = {law}; if (t != NONE) {{ printf "timer {name} %.4f\\n", t * noise; all += {"0" if "all" in law else "t"} }}'
+    """Timers are formulas of the threads p and the repetition r. One that names `all`, the sum of those before it,
+    is nested in them. `wall` is that sum and `rest`."""
+    lines = [f't = {law}; if (t != NONE) {{ printf "timer {name} %.4f\\n", t * noise; '
+             f'all += {"0" if "all" in law else "t"} }}'
              for name, law in timers.items()]
     (local.home / "app.awk").write_text("\n".join([
         "BEGIN { NONE = -1; noise = 1 + (r * 3 % 7 - 3) / 2000", *lines,
         f'wall = (all + {rest}) * noise; printf "wall %.4f rate %.4f step %.6f\\n", wall, 100 / wall, wall / 1000 }}']))
     return {"command": "awk -v p={{threads}} -v r={{repetition}} -f app.awk", "parameters": {"threads": [1, 2, 4]},
             "oversubscribe": True, "repetitions": 7, "warmup": 0, "primary": "wall",
-            "metrics": {"wall": {"pattern": r"wall (\S+)", "unit": "s"}, "step": {"pattern": r"step (\S+)", "unit": "s"},
+            "metrics": {"wall": {"pattern": r"wall (\S+)", "unit": "s"},
+                        "step": {"pattern": r"step (\S+)", "unit": "s"},
                         "rate": {"pattern": r"rate (\S+)", "unit": "steps/s", "better": "higher", "total": True},
                         "timer": FAMILY}} | keys
 
 
 def listing(command, **keys):
-    return {"command": command, "repetitions": 1, "warmup": 0, "oversubscribe": True, "metrics": {"timer": FAMILY}} | keys
+    return {"command": command, "repetitions": 1, "warmup": 0, "oversubscribe": True,
+            "metrics": {"timer": FAMILY}} | keys
 
 
 def table_of(results):
@@ -53,7 +57,8 @@ def printed(text, title="timer "):
 def test_timers_are_one_table_with_their_shares_of_the_loss(local):
     results = local.complete(planted(local))
     assert members(results) == ["timer.fft", "timer.halo", "timer.solve", "timer.io"]
-    assert "timer" not in {*results["metrics"], *results["configurations"][0]["metrics"], *local.get("/v1/campaigns/1/runs")["metrics"]}
+    for owner in (results, results["configurations"][0], local.get("/v1/campaigns/1/runs")):
+        assert "timer" not in owner["metrics"]
     assert [entry["metrics"]["timer.fft"]["median"] for entry in results["configurations"]] == [16, 8, 4]
     table = table_of(results)
     assert list(shares(table)) == list(SHARES) and shares(table) == pytest.approx(SHARES)
@@ -68,9 +73,10 @@ def test_timers_are_one_table_with_their_shares_of_the_loss(local):
         "io      2.00  2.00  2.00  1.00x [1.00, 1.00]  1.50  30% [30, 30]",
         "solve   8.00  4.00  2.50  3.20x [3.19, 3.21]  0.50  10% [10, 10]",
         "fft    16.00  8.00  4.00  4.00x [3.99, 4.01]  0.00   0% [0, 0]"]], text
-    assert "of the 5.00 s that wall lost" in text and "need not add up to 100%" in text
+    assert "where wall lost 5.00 s against ideal strong scaling" in text and "need not add up to 100%" in text
     everything = local.ctl("results", "--all").stdout
-    assert re.findall(r"^([\w.]+).*: median", everything, re.M) == ["wall", "timer", "time", "cpu_time", "max_rss", "step", "rate"]
+    assert re.findall(r"^([\w.]+).*: median", everything, re.M) == [
+        "wall", "timer", "time", "cpu_time", "max_rss", "step", "rate"]
 
     # Another scale, which brings its reference along.
     two = table_of(local.get("/v1/campaigns/1/results?configuration=threads=2"))
@@ -83,7 +89,7 @@ def test_timers_are_one_table_with_their_shares_of_the_loss(local):
     assert local.ctl("export", "--format", "markdown", "--metric", "timer").stdout == markdown
     rows = list(csv.DictReader(io.StringIO(local.ctl("export", "--metric", "timer").stdout)))
     assert len(rows) == 11 and {row["metric"] for row in rows} == set(members(results))
-    assert ",threads,timer.fft,timer.halo,timer.solve,timer.io" in local.ctl("export", "--runs", "--metric", "timer").stdout
+    assert f",threads,{','.join(members(results))}" in local.ctl("export", "--runs", "--metric", "timer").stdout
     assert "needs one of its members" in local.ctl("export", "--format", "extrap", "--metric", "timer", status=2).stderr
     assert len(local.ctl("export", "--format", "extrap", "--metric", "timer.halo").stdout.splitlines()) == 14
     assert local.ctl("runs", "--metric", "timer").stdout.split()[4:8] == members(results)
@@ -101,7 +107,8 @@ def test_speedups_advice_and_the_finding_are_about_the_metric_shown(local):
 
     memory = local.get("/v1/campaigns/1/results?metric=max_rss")
     assert not memory["advice"] and not any(entry["speedup"] for entry in memory["configurations"])
-    assert "max_rss goes from" in memory["finding"] and "speed-up" not in local.ctl("results", "--metric", "max_rss").stdout
+    assert "max_rss goes from" in memory["finding"]
+    assert "speed-up" not in local.ctl("results", "--metric", "max_rss").stdout
 
     family = local.get("/v1/campaigns/1/results?metric=timer")
     assert not family["advice"] and not any(entry["speedup"] for entry in family["configurations"])
@@ -120,7 +127,8 @@ def test_nested_timers_share_the_loss_of_the_primary(local):
     nested = TIMERS | {"io_write": "0 * all + 1.2", "total": "all + 1 * (p == 4)"}
     results = local.complete(planted(local, nested, rest="(p == 4)"))
     table = table_of(results)
-    assert shares(table) == pytest.approx({"total": 1, "halo": 3 / 6, "io": 1.5 / 6, "io_write": 0.9 / 6, "solve": 0.5 / 6, "fft": 0})
+    assert shares(table) == pytest.approx({"total": 1, "halo": 3 / 6, "io": 1.5 / 6, "io_write": 0.9 / 6,
+                                           "solve": 0.5 / 6, "fft": 0})
     assert [row["name"] for row in table["rows"] if row.get("is_total")] == ["total"]
     assert "timer.halo lost most, 50%" in results["finding"]
 
@@ -149,7 +157,8 @@ def test_a_loss_that_the_runs_do_not_show_has_no_shares(local, law):
 
 
 def test_a_member_of_few_runs_is_marked_and_lost_nothing_in_a_typical_run(local):
-    table = table_of(local.complete(planted(local, TIMERS | {"checkpoint": "p == 4 && r == 2 ? 50 : NONE"}, repetitions=15)))
+    table = table_of(local.complete(planted(local, TIMERS | {"checkpoint": "p == 4 && r == 2 ? 50 : NONE"},
+                                            repetitions=15)))
     assert shares(table) == pytest.approx(SHARES | {"checkpoint": 0}, abs=0.002)
     assert re.search(r"^checkpoint +- +- +\*50\.", local.ctl("results").stdout, re.M)
 
@@ -170,7 +179,8 @@ def test_each_series_has_its_table_and_variants_have_columns(local):
     variants = [{"name": "gcc", "command": "echo timer b 4.0; echo timer a 1.0"},
                 {"name": "icx", "command": "echo timer b 2.0; echo timer a 3.0"}]
     local.complete(listing("true", variants=variants))
-    assert printed(local.ctl("results").stdout) == [["timer", "gcc", "icx"], ["b", "4.00", "2.00"], ["a", "1.00", "3.00"]]
+    assert printed(local.ctl("results").stdout) == [["timer", "gcc", "icx"], ["b", "4.00", "2.00"],
+                                                    ["a", "1.00", "3.00"]]
     assert local.get("/v1/campaigns/2/results?metric=timer")["finding"] == (
         "The medians of timer go from 1 s (timer.a at gcc) to 4 s (timer.b at gcc).")
 
@@ -184,8 +194,39 @@ def test_a_curve_is_in_numeric_order_in_one_unit_and_has_no_shares(local):
     assert [(row[0], float(row[1])) for row in printed(text)[1:]] == [("8", 0.25), ("64", 1), ("1024", 5), ("4M", 2000)]
 
 
+def test_a_long_curve_keeps_its_ends_and_what_is_no_timer_has_no_shares(local):
+    others = {"bytes": FAMILY | {"pattern": r"sent (?<name>\w+) (?<value>\S+)", "unit": "B"},
+              "bare": {"pattern": r"sent (?<name>\w+) (?<value>\S+)"}}
+    results = local.complete(listing("seq -f 'timer %g 1.0' 100 -1 1; echo sent halo $((100 * {{threads}}))",
+                                     parameters={"threads": [1, 2]}, metrics={"timer": FAMILY} | others))
+    curve, *rest = [family["tables"][0] for family in results["families"]]
+    sizes = [int(row["name"]) for row in curve["rows"]]
+    assert (sizes[0], sizes[-1], len(sizes)) == (1, 100, 30) and sizes == sorted(sizes)
+    assert [table["lost_by"] for table in rest] == [None, None]
+    text = local.ctl("results").stdout
+    assert printed(text, "bytes ") == [["bytes", "threads=1", "threads=2", "gain"], ["halo", "100", "200", "0.50x"]]
+    assert text.count("give them a unit for their shares") == 1
+
+
+def test_a_family_without_members_shows_nothing(local):
+    results = local.complete(listing("true", metrics={"timer": FAMILY | {"optional": True}}))
+    assert results["families"][0]["tables"] == []
+    assert not re.search("^timer", local.ctl("results", "--all").stdout, re.M)
+    assert "no successful run has given timer" in local.ctl("results", "--metric", "timer").stdout
+
+
+def test_a_scale_that_was_added_later_has_wider_intervals(local):
+    together = table_of(local.complete(planted(local, name="together", parameters={"threads": [1, 4]})))
+    local.complete(planted(local, name="apart", parameters={"threads": [1]}))
+    local.ctl("extend", 2, "--set", "threads=4")
+    local.ctl("wait", 2)
+    apart = table_of(local.results(2))
+    assert shares(apart) == shares(together) and apart["lost"]["low"] < together["lost"]["low"]
+    assert apart["rows"][1]["cells"][1]["speedup"]["low"] < together["rows"][1]["cells"][1]["speedup"]["low"]
+
+
 def test_a_long_and_wide_family_is_cut_until_it_is_asked_for(local):
-    command = "awk 'BEGIN { for (i = 1; i <= 1000; i++) printf \"timer part%d %.4f\\n\", i, 1 / {{threads}} + i / 1000 }'"
+    command = """seq 1000 | awk '{ printf "timer part%d %.4f\\n", $1, 1 / {{threads}} + $1 / 1000 }'"""
     results = local.complete(listing(command, parameters={"threads": list(range(1, 13))}))
     table = table_of(results)
     assert [row["name"] for row in table["rows"]] == [f"part{i}" for i in range(1000, 970, -1)]
@@ -200,7 +241,8 @@ def test_a_long_and_wide_family_is_cut_until_it_is_asked_for(local):
     assert re.findall(r"threads=(\d+)", titles) == [str(p) for p in range(1, 13)]
     assert len(set(re.findall(r"^part\d+ ", whole, re.M))) == 1000
     assert max(len(line) for line in (text + whole).splitlines() if line.startswith(("part", "timer  "))) <= 100
-    assert local.get("/v1/campaigns/1/results?members=all")["configurations"][0]["metrics"]["timer.part7"]["median"] == 1.007
+    full = local.get("/v1/campaigns/1/results?members=all")
+    assert full["configurations"][0]["metrics"]["timer.part7"]["median"] == 1.007
 
 
 def test_a_campaign_has_a_limit_of_members(local):
@@ -224,7 +266,8 @@ def test_a_member_can_be_the_primary_of_goals_baselines_and_growth(local):
     def variant(fft):
         return {"command": f"echo timer io 1.000; echo timer fft {fft}.00$(({{{{repetition}}}} * 3 % 7))"}
 
-    race = listing("true", variants=[variant(4) | {"name": "slow"}, variant(2) | {"name": "fast"}], primary="timer.fft", goal="best")
+    race = listing("true", variants=[variant(4) | {"name": "slow"}, variant(2) | {"name": "fast"}],
+                   primary="timer.fft", goal="best")
     del race["repetitions"]
     assert "fast won the race" in local.complete(race)["finding"]
     assert "race" not in local.get("/v1/campaigns/1/results?metric=timer.io")["finding"]
@@ -236,7 +279,8 @@ def test_a_member_can_be_the_primary_of_goals_baselines_and_growth(local):
     assert members(results) == ["timer.io", "timer.fft"]
     assert [pair["verdict"] for pair in results["comparison"]["comparisons"]] == ["faster"]
     table = table_of(results)
-    assert table["reference"] == "baseline" and table["rows"][1]["cells"][1]["speedup"]["value"] == pytest.approx(2, 0.01)
+    assert table["reference"] == "baseline"
+    assert table["rows"][1]["cells"][1]["speedup"]["value"] == pytest.approx(2, 0.01)
     assert local.get("/v1/campaigns/3/results?metric=timer.io")["comparison"]["metric"] == "timer.io"
 
     local.complete(planted(local, primary="timer.solve", repetitions=1, parameters={"threads": [1, 2]}))

@@ -1,6 +1,9 @@
 // families.js - a family of metrics as a table, with a row for each member.
 
-/** For the menu: what has values, and the families. Their members are reached from their tables. @type {(results: Reply) => string[]} */
+/**
+ * For the menu: what has values, and the families. Members are reached from their tables.
+ * @type {(results: Reply) => string[]}
+ */
 function metricChoices(results) {
   /** @type {Reply[]} */
   const entries = results.configurations;
@@ -13,7 +16,7 @@ function metricChoices(results) {
 
 /** @type {(results: Reply, family: Reply, sheet: Reply) => string} */
 function familyNote(results, family, {reference, largest, columns, lost, lost_by: lostBy}) {
-  const whole = lostBy === 'primary' ? results.primary : 'the timers together';
+  const whole = lostBy === 'primary' ? results.primary : 'the members together';
   return [
     `Medians; ${family.better} is better.`,
     reference && columns.length > 1 && `The reference is ${reference}.`,
@@ -23,13 +26,23 @@ function familyNote(results, family, {reference, largest, columns, lost, lost_by
   ].filter(Boolean).join(' ');
 }
 
-/** Says what is left out, and leads to it. @type {(results: Reply, family: Reply, parts: (string | false)[]) => Content} */
+/**
+ * Says what is left out, and leads to it.
+ * @type {(results: Reply, family: Reply, parts: (string | false)[]) => Content}
+ */
 function familyRest(results, {name}, parts) {
   const words = parts.filter(Boolean).join(' and ');
   if (!words) return null;
   return element('p.note', null, IS_REPORT ? [`For ${words}: `, element('code', null, `campaignctl results ${results.id} --metric ${name}`)]
     : linkHere({metric: name}, `Show ${words} of ${name}`));
 }
+
+/**
+ * So that what rounds to 0 has no sign.
+ * @type {(share: Reply) => Reply}
+ */
+const wholePercents = (share) => Object.fromEntries(
+  Object.entries(share).map(([end, value]) => [end, value && (Math.abs(value) <= 0.005 ? 0 : value)]));
 
 /** @type {(results: Reply, family: Reply, sheet: Reply) => HTMLElement} */
 function familyCard(results, family, sheet) {
@@ -46,7 +59,7 @@ function familyCard(results, family, sheet) {
   return card(sheet.label ? `${family.name} for ${sheet.label}` : family.name, familyNote(results, family, sheet), table([
     {title: 'Member', kind: 'name', cell: ({name}) => (IS_REPORT ? name : linkHere({metric: `${family.name}.${name}`}, name))},
     ...figures,
-    {title: 'Share of loss', kind: 'number', cell: ({share}) => estimateText(EFFICIENCY, share)},
+    {title: 'Share of loss', kind: 'number', cell: ({share}) => share && estimateText(EFFICIENCY, wholePercents(share))},
   ], rows), familyRest(results, family, [
     sheet.more_rows > 0 && counted(sheet.more_rows, 'more member'),
     sheet.more_columns > 0 && counted(sheet.more_columns, 'more configuration'),

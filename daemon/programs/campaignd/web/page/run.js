@@ -33,6 +33,10 @@ async function runBlocks(campaign, id) {
   const [run, {metrics}, logs] = await Promise.all([
     read(['campaigns', campaign, 'runs', id]), read(['campaigns', campaign, 'runs'], {limit: 1}),
     read(['campaigns', campaign, 'logs'], {run: id}).catch((problem) => ({problem: problem.message}))]);
+  /** @type {(name: string) => string} */
+  const value = (name) => `${name}\u00a0${quantity(run.metrics[name], metrics[name]?.unit)}`;
+  const families = grouped(Object.keys(metrics).filter((name) => metrics[name].family && run.metrics?.[name] != null),
+    (name) => metrics[name].family);
   return [
     block('title', run, () => runTitle(id, badge(run.excluded ? 'excluded' : run.outcome), exclusionButton(campaign, run))),
     block('run', run, () => element('div.stack', null, run.error && notice('error', sentence(run.error)), facts([
@@ -44,8 +48,9 @@ async function runBlocks(campaign, id) {
       ['CPUs by rank', run.cpu_masks?.join('; ')],
       ['Directory', run.directory],
       ['Ended with', run.signal ? `signal ${run.signal}` : run.exit_status != null && `exit status ${run.exit_status}`],
-      ['Metrics', Object.entries(run.metrics ?? {}).map(([name, value]) => `${name}\u00a0${quantity(value, metrics[name]?.unit)}`).join(' · ')],
-    ]), run.command && [element('h3', null, 'Command'), listing(run.command)])),
+      ['Metrics', Object.keys(run.metrics ?? {}).filter((name) => !metrics[name]?.family).map(value).join(' · ')],
+    ]), [...families].map(([family, names]) => disclosure(`${family}: ${counted(names.length, 'member')}`, listing(names.map(value).join('\n')))),
+    run.command && [element('h3', null, 'Command'), listing(run.command)])),
     block('output', [campaign, id], () => element('div.stack', null, logs.problem && notice('warning', sentence(logs.problem)),
       streamListing('Standard output', logs.stdout), streamListing('Standard error', logs.stderr))),
   ];
