@@ -104,13 +104,16 @@ int session_rank_main(const char *directory, struct rank_place place, char *cons
     int status = tool_execute(argv.items, &err);
     if (status < 0)
         return give_up_rank(&err);
-    if (status)
+    bool is_accepted = status == 0;
+    FOR_EACH (accepted, profiling.statuses)
+        is_accepted |= WIFEXITED(status) && WEXITSTATUS(status) == *accepted;
+    if (!is_accepted)
         return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     AUTO_RECORDING struct recording recording = BLANK(recording);
     recording.place = (struct rank_or_host){profiling.rank, place.node};
     recording.elapsed = clock_monotonic() - started;
     record_rank(&profiling, profiler, &recording, fd);
-    return 0;
+    return WEXITSTATUS(status);
 }
 
 /* ---- After the launcher ---- */

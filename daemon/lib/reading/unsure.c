@@ -25,11 +25,11 @@ static bool readings_agree(const struct metric *metric, const struct result_text
     return agree;
 }
 
-/* The last match is the run's, and a document cannot be appended to. */
+/* The last match is the run's. */
 static bool needs_no_start(const struct metric *metric)
 {
     const struct metric_definition *definition = metric->definition;
-    return definition->path || (definition->take <= TAKE_LAST && !definition->skip);
+    return definition->take <= TAKE_LAST && !definition->skip;
 }
 
 int unsure_check(const struct metric *metric, const struct result_text *file, struct error *err)

@@ -16,12 +16,19 @@ static struct identity_file watched_as_file(const struct watched *watched)
                                   .observed = watched->observed};
 }
 
+/* A run that has failed settles nothing, but lists what a success would have. */
+static bool is_measured(const struct watched *watched)
+{
+    return !watched->is_output && (watched->settled || watched->copied || watched->guarded ||
+                                   watched->file->writes == watched->writes);
+}
+
 /* Their texts last as long as the ledgers. */
 static struct identity_file_list list_files(const struct watch *watch, struct arena *arena)
 {
     struct identity_file_list files = {0};
     FOR_EACH (watched, watch->files)
-        if ((watched->settled || watched->copied || watched->guarded) && !watched->is_output)
+        if (is_measured(watched))
             *APPEND(arena, &files) = watched_as_file(watched);
     FOR_EACH (source, watch->sources)
         *APPEND(arena, &files) = *source;

@@ -220,3 +220,12 @@ int review_end(struct watch *watch, bool succeeded, struct error *err)
     watch->has_run |= succeeded;
     return changed ? error_set(err, ERROR_CONFLICT, "%s changed before the run's end", changed) : 0;
 }
+
+bool review_vouches(const struct watch *watch)
+{
+    FOR_EACH (watched, watch->files)
+        if (!watched->settled && !watched->copied && !watched->guarded && watched->file->real &&
+            watched->file->writes == watched->writes && !is_as_pinned(watch, watched))
+            return false;
+    return true;
+}

@@ -84,6 +84,9 @@ void review_end_of_command(struct watch *watch);
  * measured what was submitted. */
 int review_end(struct watch *watch, bool succeeded, struct error *err);
 
+/* After that, of a run that has failed: whether it would have passed as a success too. */
+bool review_vouches(const struct watch *watch);
+
 /* ---- identity.c: the identity of a run, as the journal has it ---- */
 
 /* A program, script or library that only the watch or only its counted identity has, or NULL.

@@ -3,6 +3,7 @@
 
 #include "agent/identity/ledger.h"
 #include "agent/job/lease.h"
+#include "agent/output/harvest.h"
 #include "agent/process/supervisor.h"
 #include "agent/ranks/records.h"
 #include "model/profiling.h"
@@ -27,6 +28,7 @@ struct job {
     struct supervisor supervisor;
     struct rank_files ranks;
     int launches;
+    struct harvest_memory result_files;
 
     struct setup *setups;
     struct mpi_cache mpi;

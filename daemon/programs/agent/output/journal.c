@@ -18,7 +18,8 @@ int journal_open(struct journal *journal, const char *directory, struct error *e
     dup2(journal->messages.fd, STDOUT_FILENO);
     dup2(journal->messages.fd, STDERR_FILENO);
     if (log_open(&journal->output, directory, JOB_STDOUT, err) < 0 ||
-        log_open(&journal->errors, directory, JOB_STDERR, err) < 0)
+        log_open(&journal->errors, directory, JOB_STDERR, err) < 0 ||
+        log_open(&journal->files, directory, JOB_FILES, err) < 0)
         return -1;
     return log_open(&journal->events, directory, JOB_JOURNAL, err);
 }
@@ -51,7 +52,7 @@ void journal_sync(struct journal *journal)
 {
     /* The events come last, so that none points to output that is not there. */
     struct error err;
-    struct log *logs[] = {&journal->output, &journal->errors, &journal->events};
+    struct log *logs[] = {&journal->output, &journal->errors, &journal->files, &journal->events};
     for (size_t i = 0; i < COUNT_OF(logs); i++)
         if (log_sync(logs[i], &err) < 0)
             keep_failure(journal, &err);

@@ -7,9 +7,9 @@
 
 struct journal {
     struct log events;
-    struct log output, errors; /* of all runs */
-    struct log messages;       /* job.log */
-    double synced;             /* when, on the monotonic clock */
+    struct log output, errors, files; /* of all runs */
+    struct log messages;              /* job.log */
+    double synced;                    /* when, on the monotonic clock */
     bool torn;
     bool failed;
     struct error failure;

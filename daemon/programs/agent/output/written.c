@@ -1,113 +1,197 @@
 #include "agent/output/written.h"
 
-#include "campaign/files.h"
-
 #include <errno.h>
-#include <fcntl.h>
-#include <time.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-/* Seconds. Some parallel file systems keep only whole ones. */
-enum { COARSEST_TIMESTAMP = 2 };
-/* Reading all of a file that grows with every run would cost the square of their number. */
-enum { SAMPLE_BYTES = 32 * 1024 };
+/* Of a wildcard's old matches, the newest get one. */
+enum { MOST_WITNESSES = 64 };
+/* Two are already too many for a metric. */
+enum { MOST_FOUND = 32 };
+/* Nanoseconds by which a file server's clock may be behind ours. */
+#define GREATEST_SKEW (300 * (int64_t)1000000000)
 
-/* What a metric's file was like before the run. That tells which part the run wrote, whether it
- * appends, truncates or replaces. */
-struct outfile {
-    bool existed;
-    struct stat status;
-    uint64_t sample_hash;
+/* ---- Before the step ---- */
+
+struct recent_file {
+    char *path;
+    int64_t modified;
 };
 
-static int open_regular(const char *path, struct stat *status)
+struct census {
+    struct step_search *search;
+    struct recent_file recent[MOST_WITNESSES];
+    size_t oldest; /* among them, or a free place */
+};
+
+static void note_recent(struct census *census, const char *path, int64_t modified)
 {
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd >= 0 && (fstat(fd, status) < 0 || !S_ISREG(status->st_mode))) {
-        close_variable(&fd);
-        errno = EINVAL;
+    struct recent_file *recent = census->recent;
+    if (recent[census->oldest].path && recent[census->oldest].modified >= modified)
+        return;
+    free(recent[census->oldest].path);
+    recent[census->oldest] = (struct recent_file){xstrdup(path), modified};
+    for (size_t i = 0; i < MOST_WITNESSES && recent[census->oldest].path; i++)
+        if (!recent[i].path || recent[i].modified < recent[census->oldest].modified)
+            census->oldest = i;
+}
+
+static bool list_match(void *context, const char *name, const char *path)
+{
+    struct census *census = context;
+    struct step_search *search = census->search;
+    struct stat status;
+    /* Runs that make a new report each leave thousands, which are not worth a look at each. */
+    if (search->trail->creates && search->listing.count >= MOST_WITNESSES) {
+        listing_add(&search->listing, name, -1, 0, search->arena);
+    } else if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+        int64_t modified = nanoseconds(status.st_mtim);
+        listing_add(&search->listing, name, status.st_size, modified, search->arena);
+        if (!search->most_listed)
+            note_recent(census, path, modified);
     }
-    return fd;
+    return !search->most_listed || search->listing.count <= search->most_listed;
 }
 
-/* FNV-1a over both ends of the first `size` bytes. */
-static uint64_t sample_hash(int fd, off_t size)
+static const struct witness *witness_at(const struct step_search *search, const char *path)
 {
-    unsigned char sample[SAMPLE_BYTES];
-    off_t length = size < SAMPLE_BYTES ? size : SAMPLE_BYTES;
-    const off_t offsets[] = {0, size - length};
-    uint64_t hash = 0xcbf29ce484222325;
-    for (size_t i = 0; i < COUNT_OF(offsets); i++) {
-        ssize_t count = pread(fd, sample, (size_t)length, offsets[i]);
-        for (ssize_t j = 0; j < count; j++)
-            hash = (hash ^ sample[j]) * 0x100000001b3;
+    FOR_EACH (witness, search->witnesses)
+        if (string_equals((*witness)->path, path))
+            return *witness;
+    return NULL;
+}
+
+static void add_witness(struct step_search *search, const char *path)
+{
+    if (!path || witness_at(search, path))
+        return;
+    AUTO_FREE char *parent = path_directory(path);
+    struct hazards hazards = {!path_is_within(search->directory, parent) &&
+                                  !search->habit->keeps_file,
+                              search->has_ranks};
+    struct witness *witness = witness_take(path, hazards, search->arena);
+    if (witness)
+        *APPEND(search->arena, &search->witnesses) = witness;
+}
+
+void written_prepare(struct step_search *search)
+{
+    struct census census = {search};
+    FOR_EACH (wildcard, search->wildcards)
+        search->gave_up =
+            search->gave_up || !matches_visit(search->directory, *wildcard, list_match, &census);
+    listing_sort(&search->listing);
+    bool is_cursory = search->trail->creates && search->listing.count > MOST_WITNESSES;
+    for (size_t i = 0; i < MOST_WITNESSES; i++) {
+        if (!is_cursory)
+            add_witness(search, census.recent[i].path);
+        free(census.recent[i].path);
     }
-    return hash;
+    add_witness(search, search->latest->last_path);
+    add_witness(search, search->trail->last_path);
+    /* A link such as `latest` may be turned back to it. */
+    add_witness(search, search->trail->last_target);
 }
 
-static struct outfile outfile_note(const char *path)
+/* ---- After it ---- */
+
+static const struct witness *witness_of(const struct step_search *search,
+                                        const struct open_file *file)
 {
-    struct outfile before = {0};
-    AUTO_CLOSE int fd = open_regular(path, &before.status);
-    if (fd < 0)
-        return before;
-    /* A quick run that writes the same bytes again would otherwise leave the same timestamp. */
-    time_t safe = time(NULL) - COARSEST_TIMESTAMP;
-    if (before.status.st_mtim.tv_sec > safe &&
-        futimens(fd, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_sec = safe}}) == 0)
-        fstat(fd, &before.status);
-    before.existed = true;
-    before.sample_hash = sample_hash(fd, before.status.st_size);
-    return before;
+    FOR_EACH (witness, search->witnesses)
+        if (witness_knows(*witness, file))
+            return *witness;
+    return NULL;
 }
 
-/* Opens the run's part, for the caller to close. Fails if the run did not touch the file. */
-static int outfile_open(const char *path, const struct outfile *before, struct excerpt *part,
-                        struct error *err)
+static bool is_before_run(const struct step_search *search, const struct open_file *file,
+                          int64_t moment)
 {
-    struct stat now;
-    int fd = open_regular(path, &now);
-    if (fd < 0)
-        return errno == ENOENT ? error_set(err, ERROR_NOT_FOUND, "the run wrote no %s", path)
-                               : error_errno(err, "cannot read %s", path);
-    const struct stat *old = &before->status;
-    bool same_file = before->existed && now.st_dev == old->st_dev && now.st_ino == old->st_ino;
-    if (same_file && now.st_size == old->st_size && now.st_mtim.tv_sec == old->st_mtim.tv_sec &&
-        now.st_mtim.tv_nsec == old->st_mtim.tv_nsec) {
-        close(fd);
-        return error_set(err, ERROR_NOT_FOUND, "the run did not write to %s", path);
+    return moment < search->began - (file->is_local ? 0 : GREATEST_SKEW);
+}
+
+static enum writing judge(struct step_search *search, const char *path,
+                          const struct listed_file *listed, struct written_file *written)
+{
+    const struct open_file *file = &written->file;
+    const struct stat *status = &file->status;
+    const struct witness *witness = witness_of(search, file);
+    /* It has come from another name, or by a link. */
+    bool is_older =
+        is_before_run(search, file, file->born ? file->born : nanoseconds(status->st_ctim));
+    if (!witness && is_older && !listed &&
+        is_before_run(search, file, nanoseconds(status->st_mtim)))
+        return WROTE_NOTHING;
+    if (witness || ((witness = witness_at(search, path)) && !is_older)) {
+        written->old_size = witness->old.status.st_size;
+        return witness_judge(witness, file, search->habit);
     }
-    bool appended = same_file && now.st_size > old->st_size &&
-                    sample_hash(fd, old->st_size) == before->sample_hash;
-    off_t offset = appended ? old->st_size : 0;
-    *part = (struct excerpt){.fd = fd, .offset = offset, .length = now.st_size - offset};
-    return 0;
+    if (witness)
+        return is_before_run(search, file, nanoseconds(status->st_mtim)) ? WROTE_NOTHING
+                                                                         : WROTE_SOME;
+    if (listed && listed->size == status->st_size)
+        return looks_touched(status) ? WROTE_NOTHING : WROTE_ALL;
+    if (listed ? listed->size > status->st_size || (file->born && !is_older) : !is_older)
+        return WROTE_ALL;
+    return WROTE_SOME;
 }
 
-struct outfile *written_note(const struct criteria *criteria, const char *directory,
-                             struct arena *arena)
+static bool is_as_listed(const struct listed_file *listed, const char *path)
 {
-    struct outfile *files = arena_zeroed(arena, criteria->metrics.count, sizeof *files);
-    FOR_EACH (metric, criteria->metrics)
-        if (metric_reads_file(metric))
-            files[metric - criteria->metrics.items] =
-                outfile_note(arena_keep(arena, path_join(directory, metric->from)));
-    return files;
+    struct stat status;
+    return listed->size < 0 || (stat(path, &status) == 0 && status.st_size == listed->size &&
+                                nanoseconds(status.st_mtim) == listed->modified);
 }
 
-struct result_texts written_open(const struct criteria *criteria, const struct outfile *before,
-                                 const char *directory, struct arena *arena)
+/* A link may give it a second name. */
+static bool was_found(const struct step_search *search, const struct stat *status)
 {
-    struct result_texts texts = {0};
-    FOR_EACH (metric, criteria->metrics) {
-        if (!metric_reads_file(metric) || FIND(texts, metric->from))
-            continue;
-        struct result_text *text = APPEND(arena, &texts);
-        struct error *fault = arena_new(arena, struct error);
-        AUTO_FREE char *path = path_join(directory, metric->from);
-        *text = (struct result_text){metric->from, .part.fd = -1};
-        if (outfile_open(path, &before[metric - criteria->metrics.items], &text->part, fault) < 0)
-            text->fault = fault;
+    FOR_EACH (other, search->found)
+        if (other->file.status.st_dev == status->st_dev &&
+            other->file.status.st_ino == status->st_ino)
+            return true;
+    return false;
+}
+
+static void note_trail(struct trail *trail, const char *path, bool is_new)
+{
+    free(trail->last_path);
+    free(trail->last_target);
+    *trail = (struct trail){xstrdup(path), realpath(path, NULL), is_new};
+}
+
+static bool look_at_match(void *context, const char *name, const char *path)
+{
+    struct step_search *search = context;
+    const struct listed_file *listed = listing_find(&search->listing, name);
+    struct written_file written = {.writing = WROTE_NOTHING};
+    if (listed && !witness_at(search, path) && is_as_listed(listed, path)) {
+        written.file.fd = -1;
+    } else if (open_file(path, &written.file) < 0) {
+        if (errno == ENOENT || errno == ENOTDIR || errno == EINVAL)
+            return true;
+        written.fault = arena_format(search->arena, "cannot read %s: %s", name, strerror(errno));
+    } else if (!was_found(search, &written.file.status)) {
+        written.writing = judge(search, path, listed, &written);
     }
-    return texts;
+    if (written.writing == WROTE_NOTHING && !written.fault) {
+        close_variable(&written.file.fd);
+        search->has_stale = true;
+        return true;
+    }
+    written.name = arena_text(search->arena, name);
+    *APPEND(search->arena, &search->found) = written;
+    if (!search->most_listed && !written.fault && written.writing != WROTE_END_OR_ALL) {
+        note_trail(search->trail, path, !listed);
+        note_trail(search->latest, path, !listed);
+        search->habit->writes = true;
+    }
+    return search->found.count < MOST_FOUND;
+}
+
+void written_find(struct step_search *search)
+{
+    search->trail->creates = false;
+    FOR_EACH (wildcard, search->wildcards)
+        if (!search->gave_up && (!search->found.count || search->most_listed))
+            matches_visit(search->directory, *wildcard, look_at_match, search);
 }

@@ -24,11 +24,14 @@ static bool make_stand_ins(const char *executable, const char *place, const char
     return any;
 }
 
-void intercept_variables(const char *executable, const char *directory, int run,
+void intercept_variables(const char *executable, const struct rank_orders *orders,
                          char *const *environment, struct counts *known, struct strings *variables)
 {
+    const char *directory = orders->directory;
+    AUTO_FREE char *spared = spared_format(orders->spared);
     /* Of one width, as the environment's size moves a program's stack and can change its time. */
-    strings_add_owned(variables, xformat(RANKS_VARIABLE "=%09d:%s", run, directory));
+    strings_add_owned(variables,
+                      xformat(RANKS_VARIABLE "=%09d%s:%s", orders->run, spared, directory));
     const char *search_path = environment_get(environment, "PATH");
     if (!search_path)
         return;
@@ -157,10 +160,12 @@ int intercept_main(char **words)
     if (strstr(words[0], STAND_INS))
         words[0] = (char *)path_basename(words[0]);
     AUTO_STRINGS struct strings wrapped = {0};
+    AUTO_ARENA struct arena arena = {0};
     if (order && strchr(order, ':') && !only_asks(words)) {
         struct rank_orders orders = {.directory = strchr(order, ':') + 1,
                                      .run = (int)strtol(order, NULL, 10),
-                                     .launch = (int)getpid()};
+                                     .launch = (int)getpid(),
+                                     .spared = spared_parse(order, &arena)};
         bool wraps = wrap_line(words, &orders, &wrapped);
         if (rank_record_launch(&orders, wraps) && wraps)
             words = wrapped.items;

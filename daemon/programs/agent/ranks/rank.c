@@ -22,11 +22,41 @@
 /* Goes before the arguments that an mpirun would take for its own, or drop. */
 #define ESCAPE '^'
 
+bool status_tells_of_signal(int exit_status)
+{
+    return exit_status > SIGNAL_BASE && exit_status < SIGNAL_BASE + NSIG;
+}
+
+bool rank_is_spared(struct integers spared, const struct rank_end *end)
+{
+    FOR_EACH (status, spared)
+        if (WIFEXITED(end->status) && WEXITSTATUS(end->status) == *status)
+            return !end->signalled && !status_tells_of_signal((int)*status);
+    return false;
+}
+
+char *spared_format(struct integers spared)
+{
+    struct text text = {0};
+    FOR_EACH (status, spared)
+        text_printf(&text, ",%d", (int)*status);
+    return text_take(&text);
+}
+
+struct integers spared_parse(const char *text, struct arena *arena)
+{
+    struct integers spared = {0};
+    while (*(text += strcspn(text, ",:")) == ',')
+        *APPEND(arena, &spared) = strtol(++text, NULL, 10);
+    return spared;
+}
+
 void rank_wrap(const char *executable, const struct rank_orders *orders, char *const *command,
                struct strings *argv)
 {
     strings_add_all(argv, (char *[]){(char *)executable, "rank", (char *)orders->directory, NULL});
-    strings_add_owned(argv, xformat("%d.%d", orders->run, orders->launch));
+    AUTO_FREE char *spared = spared_format(orders->spared);
+    strings_add_owned(argv, xformat("%d.%d%s", orders->run, orders->launch, spared));
     strings_add_owned(argv, xformat("%d", orders->gpus));
     strings_add(argv, orders->picks_gpus ? "pick" : "given");
     for (; *command; command++) {
@@ -297,7 +327,9 @@ int rank_main(char **words)
     stragglers_end(&(struct pids){0}, started + end.time, end.time, await_stragglers, NULL,
                    &(bool){false}, &end.untimed, &(struct error){0});
     record_end(records, &orders, end);
-    return end_as(end.status);
+    /* A launcher would kill the other ranks. */
+    AUTO_ARENA struct arena arena = {0};
+    return rank_is_spared(spared_parse(words[1], &arena), &end) ? 0 : end_as(end.status);
 }
 
 int rank_profile_main(char **words)

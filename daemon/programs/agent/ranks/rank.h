@@ -13,16 +13,26 @@ struct rank_orders {
     int launch;      /* tells apart the launchers that a run's command starts itself; else 0 */
     int gpus;        /* per rank; with 0 it leaves them alone */
     bool picks_gpus; /* false if the launcher has dealt them out */
+    struct integers spared; /* exit statuses for which the launcher gets a 0 */
 };
 
 /* Appends the wrapper and then `command`, for a launcher to start. */
 void rank_wrap(const char *executable, const struct rank_orders *orders, char *const *command,
                struct strings *argv);
 
+/* Whether a shell would give it for a program that a signal has ended. */
+bool status_tells_of_signal(int exit_status);
+/* Whether it ended by itself, with one of these statuses. */
+bool rank_is_spared(struct integers spared, const struct rank_end *end);
+/* As ",1,2". The caller frees it. */
+char *spared_format(struct integers spared);
+/* From the first comma of `text`, up to a colon. */
+struct integers spared_parse(const char *text, struct arena *arena);
+
 enum { RANK_ORDER_WORDS = 4 };
 
-/* `campaign-agent rank DIRECTORY RUN.LAUNCH GPUS pick|given COMMAND...`, from DIRECTORY on:
- * appends its start and its end to DIRECTORY/NODE, if it can, and ends as the command did. */
+/* `campaign-agent rank DIRECTORY RUN.LAUNCH[,SPARED]... GPUS pick|given COMMAND...`, from DIRECTORY
+ * on: appends its start and its end to DIRECTORY/NODE, if it can, and ends as the command did. */
 int rank_main(char **words);
 
 /* The reports of failures that a shell may pass over: see shells/watch.h.
@@ -48,9 +58,9 @@ struct resource_usage usage_from(const struct rusage *usage);
 /* ---- intercept.c: the wrapper under an mpirun or srun that a command starts itself ----
  * The agent stands in for the launcher: in shells through shells/watch.h, and elsewhere on PATH.
  * It sees the arguments as the launcher would, adds the wrapper, and becomes the real launcher. */
-/* What a run's environment needs for that, as NAME=VALUE. `directory` is that of the ranks'
- * records, and `known` numbers the directories of stand-ins by PATH, with -1 for none. */
-void intercept_variables(const char *executable, const char *directory, int run,
+/* What a run's environment needs for that, as NAME=VALUE. `known` numbers the directories of
+ * stand-ins by PATH, with -1 for none. */
+void intercept_variables(const char *executable, const struct rank_orders *orders,
                          char *const *environment, struct counts *known, struct strings *variables);
 
 /* Puts the agent before a command that is a launcher, since PATH may not lead to it. */

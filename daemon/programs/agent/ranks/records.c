@@ -1,7 +1,7 @@
 #include "agent/ranks/records.h"
 
 #include "agent/ranks/placement.h"
-#include "agent/shells/programs.h"
+#include "agent/ranks/rank.h"
 #include "campaign/files.h"
 #include "campaign/process.h"
 
@@ -70,16 +70,6 @@ static void add_node(struct rank_records *records, const char *node, const struc
         ranks * threads, ranks, ranks == 1 ? "" : "s", cpus, cpus == 1 ? "" : "s", mask);
 }
 
-/* A crash has a higher status than the failures that it causes, and being cut may excuse one. Of
- * two records of one failure, that from the pipe says more. */
-static int gravity(const struct hidden_failure *failure)
-{
-    if (!failure)
-        return 0;
-    bool may_be_excused = failure->cut && failure->status <= SIGNAL_BASE;
-    return failure->status * (may_be_excused ? 2 : 4) + failure->in_pipe;
-}
-
 static void read_node(struct rank_files *files, const char *node, int run,
                       struct rank_records *records)
 {
@@ -106,9 +96,9 @@ static void read_node(struct rank_files *files, const char *node, int run,
         } else if (kind == RANK_LAUNCH) {
             records->own_launches++;
             records->has_unwrapped |= !event->launch.wrapped;
-        } else if (kind == RANK_FAILURE && gravity(&event->failure) > gravity(records->failure)) {
-            records->failure = &event->failure;
-            records->failure_node = node;
+        } else if (kind == RANK_FAILURE) {
+            *APPEND(records->arena, &records->failures) =
+                (struct failure_on_node){node, &event->failure};
         }
     }
     if (masks.count)
@@ -199,7 +189,8 @@ static bool has_failed(const struct rank_end *end)
     return end->status && !(WIFSIGNALED(end->status) && WTERMSIG(end->status) == SIGPIPE);
 }
 
-static const struct rank_fate *find_culprit(struct rank_fates ranks, bool launcher_failed)
+static const struct rank_fate *find_culprit(struct rank_fates ranks, struct integers spared,
+                                            bool launcher_failed)
 {
     const struct rank_fate *first = NULL;
     const struct rank_fate *vanished = NULL;
@@ -208,7 +199,7 @@ static const struct rank_fate *find_culprit(struct rank_fates ranks, bool launch
     FOR_EACH (rank, ranks) {
         if (!rank->end && !vanished_count++)
             vanished = rank;
-        if (!rank->end || !has_failed(rank->end))
+        if (!rank->end || !has_failed(rank->end) || rank_is_spared(spared, rank->end))
             continue;
         const struct rank_fate **slot = rank->end->signalled ? &signalled : &first;
         if (!*slot || rank->end->at < (*slot)->end->at)
@@ -221,9 +212,10 @@ static const struct rank_fate *find_culprit(struct rank_fates ranks, bool launch
     return vanished ? vanished : signalled;
 }
 
-const char *ranks_blame(const struct rank_records *records, bool launcher_failed)
+const char *ranks_blame(const struct rank_records *records, struct integers spared,
+                        bool launcher_failed)
 {
-    const struct rank_fate *rank = find_culprit(records->started, launcher_failed);
+    const struct rank_fate *rank = find_culprit(records->started, spared, launcher_failed);
     if (!rank)
         return NULL;
     /* Under a launcher that numbers no ranks, they count in the order of their starts. */

@@ -21,16 +21,20 @@ struct rank_fate {
     const struct rank_end *end; /* NULL if it has reported none */
 };
 
+struct failure_on_node {
+    const char *node;
+    const struct hidden_failure *failure;
+};
+
 /* Starts as {0} with its first two. */
 struct rank_records {
     struct arena *arena;
     int threads; /* of each rank, or 0 not to look for crowding */
     LIST_OF(rank_fates, struct rank_fate) started;
-    int own_launches;                     /* launchers that the command started itself */
-    bool has_unwrapped;                   /* one of those went without the wrapper */
-    bool untimed;                         /* a rank left its work to the background */
-    const struct hidden_failure *failure; /* the gravest, or NULL */
-    const char *failure_node;
+    int own_launches;                           /* launchers that the command started itself */
+    bool has_unwrapped;                         /* one of those went without the wrapper */
+    bool untimed;                               /* a rank left its work to the background */
+    LIST_OF(, struct failure_on_node) failures; /* that shells have passed over */
 
     /* Of the ranks that reported their end. */
     int ranks;
@@ -61,4 +65,5 @@ struct headcount ranks_count(const struct rank_records *records);
 
 /* A sentence on the rank whose failure came first, or NULL. A launcher that fails ends the other
  * ranks itself, so then those that were ended from outside count only if that singles one out. */
-const char *ranks_blame(const struct rank_records *records, bool launcher_failed);
+const char *ranks_blame(const struct rank_records *records, struct integers spared,
+                        bool launcher_failed);

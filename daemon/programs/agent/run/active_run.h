@@ -3,7 +3,10 @@
 #pragma once
 
 #include "agent/job/recipe.h"
-#include "agent/output/written.h"
+
+#define UNTIMED_ADVICE                                                                             \
+    "the command left its work running in the background, where it is not timed; end it with "     \
+    "`wait`, or start a mere helper in `before_each`"
 
 struct active_run {
     struct job *job;
@@ -16,9 +19,14 @@ struct active_run {
     pid_t keeper;
 
     /* Of its command. */
-    struct outfile *files; /* before it */
     struct ending ending;
     struct rank_records ranks; /* with none if nothing is known of them */
+    bool is_untimed;           /* its work went on in the background, after its time was taken */
+
+    /* What it and `after_each` have written. */
+    struct harvest harvest;
+    struct run_evidence evidence;
+    bool was_read;
 
     enum ending_kind cut; /* what interrupted it */
     bool in_outage;       /* see outage_find */
@@ -28,9 +36,10 @@ struct active_run {
 
     /* Of a profiled run. */
     char *const *profiled_command; /* in place of each rank's */
-    bool profiler_starts_ranks;
+    bool profiler_starts_ranks, profile_is_recorded;
     double profile_timeout;
     const char *profile, *stacks; /* as the journal has them */
+    struct findings counted;      /* to replace the findings, once those have been judged */
 };
 
 /* ---- run.c ---- */
@@ -67,13 +76,14 @@ void stage_prune(struct active_run *run);
 /* Checks the configuration's profiler on this node, before its first run in the job. One that
  * cannot be used costs the profile, or the configuration if no timed run has been spent on it. */
 void profile_check(struct job *job, struct lease *lease, const struct recipe *recipe);
-/* Executes the run's command under the profiler, and reduces what that recorded. The run's metrics
- * are then the events that were counted. */
+/* Executes the run's command under the profiler, and reduces what that recorded. */
 void profile_execute(struct active_run *run);
+/* After the verdict: makes the events that were counted the run's metrics. */
+void profile_conclude(struct active_run *run);
 
 /* ---- execute.c ---- */
 
-/* The timed step: starts the command, watches its ranks and judges the result. */
+/* The timed step: starts the command, watches its ranks and reads what it wrote. */
 void execute_command(struct active_run *run);
 
 /* ---- observe.c ---- */
@@ -83,6 +93,30 @@ void execute_command(struct active_run *run);
 void observe_command(struct active_run *run);
 /* To the nanosecond, which keeps the journal short. */
 double observe_round(double seconds);
+
+/* ---- status.c ---- */
+
+struct exit_report {
+    int status;               /* the command's, as from waitpid, or 0 if that is accepted */
+    const char *failure;      /* a sentence on what has failed within it, or NULL */
+    struct integers statuses; /* each that counts, once */
+    bool ended_freely;        /* all its parts did, so nothing but their statuses can fail it */
+    bool was_aborted;         /* its launcher lost time over a rank's status */
+};
+
+struct exit_report status_review(struct active_run *run);
+void status_record(const struct active_run *run, const struct exit_report *report,
+                   struct run_details *details);
+
+/* ---- verdict.c ---- */
+
+/* Right before the command. */
+void verdict_begin(struct active_run *run);
+/* After the command, and after `after_each`: reads what that step has written, even if it failed.
+ */
+void verdict_read(struct active_run *run);
+/* Fails the run if it has not shown what it has to. */
+void verdict_give(struct active_run *run);
 
 /* ---- outcome.c ---- */
 
@@ -100,7 +134,7 @@ struct task run_task(const struct active_run *run, const char *path, char *const
 void run_begin_output(struct active_run *run);
 void run_extend_output(struct active_run *run);
 
-/* The first failure stands. */
+/* The first failure stands. After any, the run is not sound. */
 void run_fail(struct active_run *run, enum run_outcome outcome, const struct error *cause);
 /* Ends the ranks that a launcher which ended so may have left on the job's nodes. */
 void run_end_steps(struct active_run *run, const struct ending *ending);

@@ -49,8 +49,9 @@ static void execute_directly(struct active_run *run, bool wrapped)
     AUTO_STRINGS struct strings words = inner_words(run);
     AUTO_STRINGS struct strings variables = {0};
     if (wrapped && !run->profiler_starts_ranks) {
-        intercept_variables(job->executable, job->ranks.directory, job->launches, planned,
-                            &job->ranks.stand_ins, &variables);
+        struct rank_orders orders = {job->ranks.directory, job->launches,
+                                     .spared = recipe->spec->expect.status};
+        intercept_variables(job->executable, &orders, planned, &job->ranks.stand_ins, &variables);
         intercept_command(job->executable, &words);
     }
     AUTO_FREE char *program =
@@ -78,7 +79,8 @@ static void execute_launcher(struct active_run *run, bool wrapped)
     struct rank_orders orders = {.directory = job->ranks.directory,
                                  .run = job->launches,
                                  .gpus = recipe->spec->gpus_per_rank,
-                                 .picks_gpus = recipe->launch.kind != LAUNCHER_SRUN};
+                                 .picks_gpus = recipe->launch.kind != LAUNCHER_SRUN,
+                                 .spared = recipe->spec->expect.status};
     AUTO_STRINGS struct strings words = inner_words(run);
     AUTO_STRINGS struct strings with_wrapper = {0};
     if (wrapped)
@@ -98,9 +100,10 @@ static void execute_once(struct active_run *run, bool wrapped)
         execute_launcher(run, wrapped);
 }
 
-static bool has_failed(const struct active_run *run)
+static bool has_failed(struct active_run *run)
 {
-    return run->ending.status != 0 || run->ranks.failure;
+    struct exit_report report = status_review(run);
+    return report.status || report.failure;
 }
 
 /* Whether the wrapper may be what kept some ranks from starting. */
@@ -109,7 +112,8 @@ static bool suspects_wrapper(const struct active_run *run)
     const struct rank_records *ranks = &run->ranks;
     if (run->recipe->launch.kind == LAUNCHER_TEXT)
         return !ranks->started.count;
-    return ranks->own_launches == 1 && !ranks->has_unwrapped && !ranks_blame(ranks, true) &&
+    return ranks->own_launches == 1 && !ranks->has_unwrapped &&
+           !ranks_blame(ranks, run->recipe->spec->expect.status, true) &&
            (!ranks->started.count || (int)ranks->started.count < ranks_count(ranks).ranks);
 }
 
@@ -122,7 +126,8 @@ static void execute_with_fallback(struct active_run *run)
     if (lease->wrapper != WRAPPER_UNTRIED || run->profiler_starts_ranks ||
         run->ending.kind != ENDED_BY_ITSELF || run->ending.fatal)
         return;
-    if (!has_failed(run) || !suspects_wrapper(run)) {
+    /* A status that is accepted may still be the launcher's own. */
+    if ((!run->ending.status && !has_failed(run)) || !suspects_wrapper(run)) {
         lease->wrapper = WRAPPER_WORKS;
         return;
     }
@@ -130,6 +135,8 @@ static void execute_with_fallback(struct active_run *run)
         return;
     run_end_steps(run, &run->ending);
     run_begin_output(run);
+    harvest_end(&run->harvest);
+    verdict_begin(run);
     execute_once(run, false);
     if (run->ending.kind == ENDED_BY_ITSELF && !has_failed(run))
         lease->wrapper = WRAPPER_UNUSABLE;
@@ -137,8 +144,9 @@ static void execute_with_fallback(struct active_run *run)
 
 void execute_command(struct active_run *run)
 {
-    run->files = written_note(&run->recipe->criteria, run->recipe->launch.directory, &run->arena);
+    verdict_begin(run);
     run_begin_output(run);
     execute_with_fallback(run);
     observe_command(run);
+    verdict_read(run);
 }

@@ -1,21 +1,10 @@
 /* observe.c - judge what a run's command did. */
 #include "agent/run/active_run.h"
 
-#include "agent/shells/programs.h"
-#include "campaign/files.h"
-#include "campaign/process.h"
+#include "reading/kept.h"
 #include "stats/summary.h"
 
 #include <math.h>
-#include <signal.h>
-#include <sys/wait.h>
-
-#define UNTIMED_ADVICE                                                                             \
-    "the command left its work running in the background, where it is not timed; end it with "     \
-    "`wait`, or start a mere helper in `before_each`"
-
-/* Room for a traceback, and for what other ranks print after it. */
-enum { COMPLAINT_BYTES = 16 * 1024 };
 
 struct observation {
     const struct ending *ending;
@@ -69,48 +58,9 @@ static struct observation observation_of(const struct active_run *run)
     return seen;
 }
 
-static const char *describe_hidden_failure(const struct observation *seen, struct excerpt errors)
-{
-    const struct rank_records *records = seen->records;
-    const struct hidden_failure *failure = records->failure;
-    int status = failure->status;
-    bool crashed = status > SIGNAL_BASE && status < SIGNAL_BASE + NSIG;
-    AUTO_FREE char *complaint = excerpt_end(errors, COMPLAINT_BYTES);
-    /* Python and others ignore SIGPIPE, and exit with a complaint instead. */
-    if (!crashed && failure->cut && strstr(complaint, "Broken pipe"))
-        return NULL;
-    AUTO_FREE char *how =
-        process_describe_status(crashed ? status - SIGNAL_BASE : W_EXITCODE(status, 0));
-    AUTO_FREE char *where = xformat(" in rank %d on %s", failure->head.rank, records->failure_node);
-    const char *advice = !failure->in_pipe ? "; if that is meant, set " MAY_CRASH_VARIABLE "=1"
-                         : crashed         ? ""
-                                           : "; if that is meant, put `|| true` after the pipeline";
-    return arena_format(records->arena, "%.200s failed with %s%s%s%.200s%s%s", failure->command,
-                        how, failure->in_pipe ? " on the left of a pipe" : "",
-                        failure->script ? " in " : "", failure->script ? failure->script : "",
-                        seen->has_launcher ? where : "", seen->ending->status ? "" : advice);
-}
-
-/* A sentence on a rank that failed, or on a command on the left of a pipe; else NULL. */
-static const char *observe_failure(const struct observation *seen, struct excerpt errors)
-{
-    const struct rank_records *records = seen->records;
-    /* The ranks of a launcher in the background were killed by us. */
-    if (seen->ending->untimed && records->started.count)
-        return UNTIMED_ADVICE;
-    const char *blame =
-        ranks_blame(records, seen->ending->status || (seen->own_launcher && records->failure));
-    return blame || !records->failure ? blame : describe_hidden_failure(seen, errors);
-}
-
 static void observe_details(const struct observation *seen, struct run_details *details)
 {
     const struct rank_records *records = seen->records;
-    int status = seen->ending->status;
-    if (WIFSIGNALED(status))
-        details->signal = WTERMSIG(status);
-    else
-        details->exit_status = WEXITSTATUS(status);
     int ranks = seen->ranks;
     if (ranks != seen->planned_ranks)
         details->planned_ranks = seen->planned_ranks;
@@ -167,7 +117,9 @@ static void warn_of_placement(const struct observation *seen, struct findings *f
                       "figure, so end it with `wait` if it should be");
 }
 
-static void observe_metrics(const struct observation *seen, struct findings *findings)
+/* Unless `is_timely`, the command took longer than if its ranks' statuses had been accepted. */
+static void observe_metrics(const struct observation *seen, bool is_timely,
+                            struct findings *findings)
 {
     const struct rank_records *records = seen->records;
     double seconds = seen->ending->seconds;
@@ -175,7 +127,8 @@ static void observe_metrics(const struct observation *seen, struct findings *fin
         findings_warn(findings, "stragglers", UNTIMED_ADVICE);
         return;
     }
-    findings_set(findings, "time", observe_round(seconds));
+    if (is_timely)
+        findings_set(findings, "time", observe_round(seconds));
     warn_of_count(seen, findings);
     warn_of_placement(seen, findings);
     if (!seen->all_reported)
@@ -183,7 +136,7 @@ static void observe_metrics(const struct observation *seen, struct findings *fin
     findings_set(findings, "cpu_time", observe_round(records->usage.cpu_time));
     findings_set(findings, "max_rss", records->usage.max_rss);
     /* A command that starts the launcher itself may spend time on other things. */
-    if (seen->has_launcher)
+    if (seen->has_launcher && is_timely)
         findings_set(findings, "launch_time",
                      observe_round(fmax(seconds - records->longest_time, 0)));
     if (!seen->launched || records->own_launches > 1)
@@ -192,23 +145,6 @@ static void observe_metrics(const struct observation *seen, struct findings *fin
         load_balance(records->usage.cpu_time, records->longest_cpu_time, (size_t)records->ranks);
     if (isfinite(balance))
         findings_set(findings, "load_balance", observe_round(balance));
-}
-
-static int judge(struct active_run *run, const struct observation *seen, struct error *err)
-{
-    struct criteria *criteria = &run->recipe->criteria;
-    struct run_evidence evidence = {
-        run->output, run->errors,
-        written_open(criteria, run->files, run->recipe->launch.directory, &run->arena),
-        .ranks = seen->ranks};
-    observe_metrics(seen, &run->findings);
-    run->lease->binding_checked = true;
-    criteria_read(criteria, &evidence, &run->findings);
-    FOR_EACH (file, evidence.files)
-        close_variable(&file->part.fd);
-    if (criteria_judge(criteria, &evidence, &run->findings, err) == 0)
-        return 0;
-    return seen->untimed ? error_set(err, ERROR_INVALID, UNTIMED_ADVICE) : -1;
 }
 
 /* A controller that has just come back may keep its launcher waiting for minutes, without a word.
@@ -233,11 +169,31 @@ static bool started_late(struct active_run *run, const struct observation *seen)
 void observe_command(struct active_run *run)
 {
     struct observation seen = observation_of(run);
-    if (run->ending.kind != ENDED_UNSTARTED)
-        observe_details(&seen, &run->record.details);
+    struct run *record = &run->record;
     run_extend_output(run);
-    struct error err;
-    if (run_conclude(run, "the command", observe_failure(&seen, run->errors), &run->ending) &&
-        !started_late(run, &seen) && judge(run, &seen, &err) < 0)
-        run_fail(run, RUN_FAILED, &err);
+    struct exit_report report = status_review(run);
+    if (run->ending.kind != ENDED_UNSTARTED) {
+        status_record(run, &report, &record->details);
+        observe_details(&seen, &record->details);
+    }
+    /* The ranks of a launcher in the background were killed by us. */
+    bool lost_ranks = run->ending.untimed && run->ranks.started.count;
+    struct ending ending = run->ending;
+    ending.status = report.status;
+    if (run_conclude(run, "the command", lost_ranks ? UNTIMED_ADVICE : report.failure, &ending))
+        record->sound = !started_late(run, &seen);
+    else
+        record->sound = record->outcome == RUN_FAILED && report.ended_freely && !seen.untimed &&
+                        !run->job->outage_since;
+    if (ending.kind == ENDED_BY_ITSELF && !record->details.signal &&
+        record->outcome != RUN_INTERRUPTED)
+        observe_metrics(&seen, !(record->sound && report.was_aborted), &run->findings);
+    run->lease->binding_checked |= record->outcome == RUN_OK;
+    run->is_untimed = seen.untimed;
+    run->evidence = (struct run_evidence){
+        run->output, run->errors, .ranks = seen.ranks,
+        .exit_status = kept_status(&run->recipe->spec->expect, &record->details)};
+    /* Its status has been judged, as far as a profiler lets it be seen. */
+    if (run->profiled_command && run->recipe->spec->expect.status.count)
+        run->evidence.exit_status = (int)run->recipe->spec->expect.status.items[0];
 }

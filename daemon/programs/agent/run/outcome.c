@@ -53,6 +53,7 @@ void run_extend_output(struct active_run *run)
 
 void run_fail(struct active_run *run, enum run_outcome outcome, const struct error *cause)
 {
+    run->record.sound = false;
     if (run->record.outcome != RUN_OK)
         return;
     run->record.outcome = outcome;

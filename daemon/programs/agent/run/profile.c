@@ -94,6 +94,7 @@ static int open_session(struct active_run *run, struct profiling *profiling, str
     profiling->longest = fmax(run->lease->progress.longest - run->lease->delay, 0);
     profiling->working_directory = launch->directory;
     profiling->program = launch->command.compound ? NULL : launch->command.program;
+    profiling->statuses = run->recipe->spec->expect.status;
     profiling->launcher = texts_of(&launcher);
     profiling->command = texts_of(&launch->command.argv);
     return session_open(profiling, err);
@@ -124,23 +125,21 @@ static void reduce(struct active_run *run, const struct profiling *profiling,
         run_fail(run, RUN_FAILED, &err);
 }
 
-/* What the program printed, and how long it took, says little under a profiler. */
-static void replace_findings(struct active_run *run, const struct run_digest *digest)
+static void take_digest(struct active_run *run, const struct run_digest *digest)
 {
     const struct run_profile *profile = digest->profile;
-    run->record.details.profiled_time = number_named(run->findings.metrics, "time");
-    run->findings = (struct findings){&run->arena, .metrics = digest->counters};
+    run->counted = (struct findings){&run->arena, .metrics = digest->counters};
     if (!profile)
         return;
     run->profile = arena_keep(&run->arena, record_dump(run_profile, profile));
     if (digest->stacks)
         run->stacks = arena_keep(&run->arena, record_dump(run_stacks, digest->stacks));
     if (profile->lost_samples > TOLERABLE_LOSS * profile->samples)
-        findings_warn(&run->findings, "samples-lost",
+        findings_warn(&run->counted, "samples-lost",
                       "perf could not keep up and lost samples; lower `profile.frequency`");
     if (profile->samples < ENOUGH_SAMPLES)
         findings_warn(
-            &run->findings, "few-samples",
+            &run->counted, "few-samples",
             "a profiled run has fewer than %d samples, so its shares are rough; profile a "
             "longer run, raise `profile.frequency`, or widen `profile.start` and `stop`",
             ENOUGH_SAMPLES);
@@ -179,7 +178,21 @@ void profile_execute(struct active_run *run)
         record(run, directory);
     if (run->record.outcome == RUN_OK)
         reduce(run, &profiling, &digest);
-    replace_findings(run, &digest);
+    take_digest(run, &digest);
     explain_failure(run);
-    session_close(&profiling, &run->findings.warnings);
+    session_close(&profiling, &run->counted.warnings);
+    run->profile_is_recorded = run->record.outcome == RUN_OK;
+}
+
+/* What the program printed, and how long it took, says little under a profiler. */
+void profile_conclude(struct active_run *run)
+{
+    if (run->profile_is_recorded && run->record.sound)
+        explain_failure(run);
+    run->record.details.profiled_time = number_named(run->findings.metrics, "time");
+    run->findings = run->counted;
+    /* The profile of a failed run is not kept. */
+    run->record.sound &= run->record.outcome == RUN_OK;
+    if (run->record.outcome != RUN_OK)
+        run->findings.metrics = (struct named_number_list){0};
 }

@@ -25,20 +25,28 @@ static bool run_before_each(struct active_run *run)
 
 static void run_after_each(struct active_run *run)
 {
-    if (!run->recipe->after_each || run->record.outcome == RUN_INTERRUPTED || run->job->failed)
+    if (!run->recipe->after_each)
         return;
+    if (run->record.outcome == RUN_INTERRUPTED || run->job->failed) {
+        run->record.sound &= run->record.outcome == RUN_OK;
+        return;
+    }
     char *argv[] = {SHELL_PATH, "-c", run->recipe->after_each, "after_each", NULL};
     struct task task = run_task(run, SHELL_PATH, argv);
     struct excerpt output = run->output;
     struct excerpt errors = run->errors;
     run_begin_output(run);
     struct ending ending;
+    if (run->was_read)
+        harvest_begin(&run->harvest);
     supervisor_run(&run->job->supervisor, &task, &ending);
     bool succeeded = run_conclude(run, "`after_each`", NULL, &ending);
     run->output = output;
     run->errors = errors;
     if (!succeeded)
         run_extend_output(run);
+    if (run->was_read)
+        verdict_read(run);
 }
 
 /* Staging or `before_each` may have brought a program that was missing. */
@@ -67,11 +75,14 @@ static bool find_program_again(struct active_run *run)
 static void review_files(struct active_run *run)
 {
     struct error err;
-    if (prepare_review(run->job, run->lease, run->record.outcome == RUN_OK, &err) == 0 ||
-        run->record.outcome == RUN_INTERRUPTED)
-        return;
-    run->record.outcome = RUN_INTERRUPTED;
-    run->failure = err;
+    struct run *record = &run->record;
+    if (prepare_review(run->job, run->lease, record->outcome == RUN_OK, &err) == 0) {
+        record->sound &= record->outcome == RUN_OK || review_vouches(run->lease->watch);
+    } else if (record->outcome != RUN_INTERRUPTED) {
+        record->outcome = RUN_INTERRUPTED;
+        record->sound = false;
+        run->failure = err;
+    }
 }
 
 /* ---- The record ---- */
@@ -95,7 +106,7 @@ static void record_end(struct active_run *run, double elapsed)
     FOR_EACH (warning, run->findings.warnings)
         job_warn(job, run->lease, warning->code, warning->message);
     bool ok = record->outcome == RUN_OK;
-    if (ok) {
+    if (record->outcome != RUN_INTERRUPTED) {
         record->metrics = run->findings.metrics;
         record->ticks = run->findings.ticks;
     }
@@ -128,6 +139,9 @@ static void carry_out(struct active_run *run, double since)
             execute_command(run);
         review_end_of_command(run->lease->watch);
         run_after_each(run);
+        verdict_give(run);
+        if (run->record.kind == RUN_PROFILED)
+            profile_conclude(run);
     }
     struct error err;
     if (keeper_dismiss(&run->job->supervisor, run->keeper, &err) < 0)

@@ -1,0 +1,279 @@
+#include "agent/output/harvest.h"
+
+#include "core/syntax/wildcard.h"
+#include "reading/kept.h"
+
+#include <sys/param.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MOST_KEPT_MIB = 16, MOST_KEPT = MOST_KEPT_MIB << 20, CHUNK_BYTES = 32 * 1024 };
+/* The files around a `from` that are listed in case it finds nothing: at most, and for each
+ * configuration once another has found its file. */
+enum { MOST_NEIGHBOURS = 20000, FEW_NEIGHBOURS = 2000, MOST_STRAYS_NAMED = 5 };
+
+struct wanted_file {
+    const char *from, *source;
+    struct texts wildcards;
+    bool required;
+    struct step_search search, neighbours; /* the second has no wildcards if it is not made */
+    struct strings strays;                 /* in the arena */
+};
+
+/* ---- Before a step ---- */
+
+void harvest_want(struct harvest *harvest, const char *source, const char *from,
+                  const char *wildcard, bool required)
+{
+    struct arena *arena = harvest->arena;
+    struct wanted_file *wanted = FIND(harvest->wanted, from);
+    if (wanted) {
+        wanted->required |= required;
+        return;
+    }
+    wanted = APPEND(arena, &harvest->wanted);
+    *wanted = (struct wanted_file){from, source, .required = required};
+    const char *plain =
+        arena_keep(arena, wildcard ? wildcard_without_classes(wildcard) : wildcard_escape(from));
+    *APPEND(arena, &wanted->wildcards) = plain;
+    if (wildcard && !string_equals(wildcard, plain))
+        *APPEND(arena, &wanted->wildcards) = wildcard;
+}
+
+static struct trail *trail_of(const struct harvest *harvest, const struct wanted_file *wanted,
+                              bool is_late)
+{
+    AUTO_FREE char *key = xformat("%d %d %s", harvest->configuration, is_late, wanted->source);
+    return TABLE_PUT(&harvest->memory->trails, key);
+}
+
+static struct step_search search_for(struct harvest *harvest, const struct wanted_file *wanted)
+{
+    const struct spec *spec = harvest->spec;
+    AUTO_FREE char *command = record_dump(command_source, &spec->command);
+    AUTO_FREE char *writer =
+        xformat("%s\n%s", harvest->is_late ? spec->after_each : command, wanted->source);
+    struct habit *habit = TABLE_PUT(&harvest->memory->habits, writer);
+    habit->writes |= harvest->has_succeeded && wanted->required && !spec->after_each;
+    return (struct step_search){harvest->directory,
+                                wanted->wildcards,
+                                harvest->began,
+                                habit,
+                                trail_of(harvest, wanted, harvest->is_late),
+                                TABLE_PUT(&harvest->memory->latest, wanted->source),
+                                .has_ranks = !harvest->is_late,
+                                .arena = harvest->arena};
+}
+
+/* A slip is in the file's name, or in its directory's. */
+static struct texts surroundings_of(const char *wildcard, struct arena *arena)
+{
+    const char *name = path_basename(wildcard);
+    struct texts wildcards = {0};
+    *APPEND(arena, &wildcards) = arena_format(arena, "%.*s*", (int)(name - wildcard), wildcard);
+    *APPEND(arena, &wildcards) = arena_format(arena, "*/%s", name);
+    if (name != wildcard)
+        *APPEND(arena, &wildcards) = "*";
+    return wildcards;
+}
+
+static void list_neighbours(struct harvest *harvest, struct wanted_file *wanted)
+{
+    struct arena *arena = harvest->arena;
+    struct text_set *crowded = &harvest->memory->crowded;
+    wanted->neighbours = (struct step_search){0};
+    if (!wanted->required || trail_of(harvest, wanted, false)->last_path ||
+        trail_of(harvest, wanted, true)->last_path ||
+        (wanted->search.habit->writes && TABLE_GET(*crowded, wanted->source)))
+        return;
+    struct trail *none = arena_new(arena, struct trail);
+    wanted->neighbours = (struct step_search){harvest->directory,
+                                              surroundings_of(wanted->wildcards.items[0], arena),
+                                              harvest->began,
+                                              arena_new(arena, struct habit),
+                                              none,
+                                              none,
+                                              .most_listed = MOST_NEIGHBOURS,
+                                              .arena = arena};
+    written_prepare(&wanted->neighbours);
+    if (wanted->neighbours.listing.count > FEW_NEIGHBOURS)
+        set_add(crowded, wanted->source);
+}
+
+void harvest_begin(struct harvest *harvest)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    harvest->is_late = harvest->began != 0;
+    if (!harvest->is_late)
+        harvest->began = nanoseconds(now);
+    harvest->witnesses = (struct witnesses){0};
+    FOR_EACH (wanted, harvest->wanted) {
+        wanted->search = search_for(harvest, wanted);
+        written_prepare(&wanted->search);
+        FOR_EACH (witness, wanted->search.witnesses)
+            *APPEND(harvest->arena, &harvest->witnesses) = *witness;
+    }
+    FOR_EACH (wanted, harvest->wanted)
+        list_neighbours(harvest, wanted);
+    witnesses_listen(harvest->witnesses, &harvest->memory->listeners);
+}
+
+/* ---- After it ---- */
+
+void harvest_end(struct harvest *harvest)
+{
+    witnesses_hear(harvest->witnesses, &harvest->memory->listeners);
+    harvest->witnesses = (struct witnesses){0};
+}
+
+static int copy_to_log(struct log *log, int fd, struct extent *part, struct error *err)
+{
+    char chunk[CHUNK_BYTES];
+    int64_t start = log->size;
+    for (int64_t done = 0; done < part->length; done = log->size - start) {
+        ssize_t count =
+            pread(fd, chunk, (size_t)MIN(part->length - done, CHUNK_BYTES), part->offset + done);
+        if (count <= 0)
+            return error_set(err, ERROR_CONFLICT, "it changed while it was read, after the run");
+        if (log_append(log, chunk, (size_t)count, err) < 0)
+            return -1;
+    }
+    part->offset = start;
+    return 0;
+}
+
+static struct kept_text part_of(const struct written_file *written)
+{
+    int64_t start = written->writing == WROTE_END ? written->old_size : 0;
+    return (struct kept_text){.name = written->name,
+                              .part = {start, written->file.status.st_size - start},
+                              .unsure = written->writing == WROTE_END_OR_ALL ? written->old_size
+                                        : written->writing == WROTE_SOME     ? UNSURE_ANYWHERE
+                                                                             : 0,
+                              .fault = written->fault};
+}
+
+/* Takes over its descriptor. */
+static void keep(struct harvest *harvest, struct written_file *written, int64_t room,
+                 struct result_texts *texts)
+{
+    struct arena *arena = harvest->arena;
+    FOR_EACH (known, harvest->kept) {
+        if (known->late == harvest->is_late && !known->unwritten &&
+            string_equals(known->name, written->name)) {
+            close_variable(&written->file.fd);
+            return;
+        }
+    }
+    struct kept_text kept = part_of(written);
+    kept.late = harvest->is_late;
+    struct result_text text = kept_text_open(&kept, written->file.fd, arena);
+    struct error err;
+    bool fits = harvest->kept_bytes + kept.part.length <= room;
+    if (!fits)
+        error_record(&err, ERROR_INVALID, "a run keeps at most %d MiB of its result files",
+                     MOST_KEPT_MIB);
+    if (!kept.fault && fits && copy_to_log(harvest->log, written->file.fd, &kept.part, &err) == 0) {
+        harvest->kept_bytes += kept.part.length;
+        text = kept_text_open(&kept, harvest->log->fd, arena);
+        close_variable(&written->file.fd);
+    } else if (!kept.fault) {
+        kept = (struct kept_text){.name = kept.name,
+                                  .late = kept.late,
+                                  .fault = arena_format(arena, "the text of %s was not kept: %s",
+                                                        kept.name, err.message)};
+    }
+    *APPEND(arena, &harvest->kept) = kept;
+    *APPEND(arena, texts) = text;
+}
+
+static bool is_text(const struct written_file *written)
+{
+    char head[1024];
+    ssize_t count = pread(written->file.fd, head, sizeof head, 0);
+    return count > 0 && !memchr(head, 0, (size_t)count);
+}
+
+/* Kept, so that `reread` can be given the right name. */
+static void take_strays(struct harvest *harvest, struct wanted_file *wanted,
+                        struct result_texts *texts)
+{
+    /* `after_each` may yet write the file that is wanted. */
+    int64_t room = harvest->spec->after_each && !harvest->is_late ? MOST_KEPT / 2 : MOST_KEPT;
+    written_find(&wanted->neighbours);
+    FOR_EACH (stray, wanted->neighbours.found) {
+        if (!is_text(stray)) {
+            close_variable(&stray->file.fd);
+            continue;
+        }
+        if (!FIND(wanted->strays, stray->name))
+            *APPEND(harvest->arena, &wanted->strays) = (char *)stray->name;
+        keep(harvest, stray, room, texts);
+    }
+}
+
+static const char *explain_absence(const struct wanted_file *wanted, struct arena *arena)
+{
+    bool is_plain = !strpbrk(wanted->source, "*?");
+    struct text message = {0};
+    text_printf(&message,
+                !wanted->search.has_stale ? "the run wrote no %s"
+                : is_plain                ? "the run did not write to %s"
+                                          : "the run wrote none of the files that match %s",
+                wanted->from);
+    const char *nearest = strings_nearest(&wanted->strays, wanted->from);
+    size_t named = nearest != NULL;
+    if (wanted->strays.count)
+        text_printf(&message, ", but it did write %s", nearest ? nearest : "");
+    FOR_EACH (name, wanted->strays)
+        if (!string_equals(*name, nearest) && named < MOST_STRAYS_NAMED)
+            text_printf(&message, "%s%s", named++ ? ", " : "", *name);
+    text_append(&message, named < wanted->strays.count ? " and more" : "");
+    return arena_keep(arena, text_take(&message));
+}
+
+static void note_absence(struct harvest *harvest, const struct wanted_file *wanted,
+                         struct result_texts *texts)
+{
+    if (harvest->is_late && !wanted->neighbours.found.count)
+        return;
+    struct kept_text *kept = APPEND(harvest->arena, &harvest->kept);
+    *kept = (struct kept_text){.name = wanted->from,
+                               .late = harvest->is_late,
+                               .unwritten = true,
+                               .fault = explain_absence(wanted, harvest->arena)};
+    *APPEND(harvest->arena, texts) = kept_text_open(kept, -1, harvest->arena);
+}
+
+struct result_texts harvest_take(struct harvest *harvest)
+{
+    struct result_texts texts = {0};
+    FOR_EACH (wanted, harvest->wanted) {
+        written_find(&wanted->search);
+        FOR_EACH (written, wanted->search.found)
+            keep(harvest, written, MOST_KEPT, &texts);
+    }
+    FOR_EACH (wanted, harvest->wanted) {
+        if (wanted->search.found.count)
+            continue;
+        if (wanted->neighbours.wildcards.count)
+            take_strays(harvest, wanted, &texts);
+        note_absence(harvest, wanted, &texts);
+    }
+    return texts;
+}
+
+void harvest_release(const struct harvest *harvest, struct result_texts texts,
+                     struct findings *findings)
+{
+    FOR_EACH (text, texts) {
+        if (text->part.fd < 0 || text->part.fd == harvest->log->fd)
+            continue;
+        FOR_EACH (misreading, findings->misreadings)
+            if (misreading->text.fd == text->part.fd)
+                misreading->text = (struct excerpt){.fd = -1};
+        close(text->part.fd);
+        text->part = (struct excerpt){.fd = -1};
+    }
+}

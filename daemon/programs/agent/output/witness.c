@@ -1,0 +1,270 @@
+#include "agent/output/witness.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/inotify.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/vfs.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Seconds. Some parallel file systems keep only whole ones. */
+enum { COARSEST_TIMESTAMP = 2 };
+/* Reading all of a file that grows with every run would cost the square of their number. */
+enum { HASHED_AT_EACH_END = 512 * 1024, CHUNK_BYTES = 32 * 1024 };
+/* Older kernel headers lack them. */
+enum { MAGIC_XFS = 0x58465342, MAGIC_ZFS = 0x2fc12fc1, MAGIC_FUSE = 0x65735546 };
+
+#define READS (IN_ACCESS | IN_CLOSE_NOWRITE)
+#define CHANGES (IN_MODIFY | IN_ATTRIB | IN_MOVE_SELF | IN_DELETE_SELF)
+
+/* ---- Files ---- */
+
+int64_t nanoseconds(struct timespec time)
+{
+    const int64_t farthest = INT64_MAX / 1000000000 - 1;
+    return MAX(MIN(time.tv_sec, farthest), -farthest) * 1000000000 + time.tv_nsec;
+}
+
+static void note_file_system(struct open_file *file)
+{
+    static const uint32_t local[] = {EXT4_SUPER_MAGIC, MAGIC_XFS,   BTRFS_SUPER_MAGIC,    MAGIC_ZFS,
+                                     F2FS_SUPER_MAGIC, TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC};
+    struct statfs system = {0};
+    fstatfs(file->fd, &system);
+    for (size_t i = 0; i < COUNT_OF(local); i++)
+        file->is_local |= (uint32_t)system.f_type == local[i];
+    file->keeps_removed = system.f_type == NFS_SUPER_MAGIC || system.f_type == MAGIC_FUSE;
+}
+
+int open_file(const char *path, struct open_file *file)
+{
+    *file = (struct open_file){.fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+    if (file->fd < 0)
+        return -1;
+    if (fstat(file->fd, &file->status) < 0 || !S_ISREG(file->status.st_mode)) {
+        close_variable(&file->fd);
+        errno = EINVAL;
+        return -1;
+    }
+    struct statx more;
+    if (statx(file->fd, "", AT_EMPTY_PATH, STATX_BTIME, &more) == 0 &&
+        (more.stx_mask & STATX_BTIME))
+        file->born = nanoseconds((struct timespec){more.stx_btime.tv_sec, more.stx_btime.tv_nsec});
+    note_file_system(file);
+    return 0;
+}
+
+static uint64_t hash_range(uint64_t hash, int fd, off_t from, off_t to)
+{
+    uint64_t words[CHUNK_BYTES / sizeof hash + 1];
+    for (ssize_t count; from < to; from += count) {
+        if ((count = pread(fd, words, (size_t)MIN(to - from, CHUNK_BYTES), from)) <= 0)
+            break;
+        memset((char *)words + count, 0, sizeof hash);
+        for (size_t i = 0; i * sizeof hash < (size_t)count; i++) {
+            hash = (hash ^ words[i]) * 0x9e3779b97f4a7c15;
+            hash ^= hash >> 32;
+        }
+    }
+    return hash;
+}
+
+/* Of the first `size` bytes. */
+static uint64_t hash_start(int fd, off_t size)
+{
+    off_t head = MIN(size, HASHED_AT_EACH_END);
+    return hash_range(hash_range(1, fd, 0, head), fd, MAX(head, size - HASHED_AT_EACH_END), size);
+}
+
+/* ---- Before the step ---- */
+
+/* A quick run that writes the same bytes again would otherwise leave the same timestamp. */
+static void set_time_back(struct open_file *file)
+{
+    time_t safe = time(NULL) - COARSEST_TIMESTAMP;
+    if (file->status.st_mtim.tv_sec > safe &&
+        futimens(file->fd, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_sec = safe}}) == 0)
+        fstat(file->fd, &file->status);
+}
+
+/* The kernel reads and writes the page for us, as we would die if the file had shrunk meanwhile.
+ * Returns its first byte after flipping it, or -1. */
+static int flip_first_byte(char *page)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return -1;
+    unsigned char byte = 0;
+    bool flipped = write(ends[1], page, 1) == 1 && read(ends[0], &byte, 1) == 1;
+    byte = (unsigned char)~byte;
+    flipped = flipped && write(ends[1], &byte, 1) == 1 && read(ends[0], page, 1) == 1;
+    close(ends[0]);
+    close(ends[1]);
+    return flipped ? byte : -1;
+}
+
+/* The last, which also goes if a Fortran program cuts the file after its first record. */
+static void hold_page(struct witness *witness)
+{
+    off_t offset = (witness->old.status.st_size - 1) / getpagesize() * getpagesize();
+    char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE, witness->old.fd, offset);
+    if (page == MAP_FAILED)
+        return;
+    madvise(page, 1, MADV_DONTFORK);
+    witness->page = page;
+    witness->mark = flip_first_byte(page);
+    witness->was_held = witness->mark >= 0;
+}
+
+struct witness *witness_take(const char *path, struct hazards hazards, struct arena *arena)
+{
+    struct open_file old;
+    if (open_file(path, &old) < 0)
+        return NULL;
+    if (hazards.writes_elsewhere && !old.is_local)
+        set_time_back(&old);
+    struct witness *witness = arena_new(arena, struct witness);
+    *witness =
+        (struct witness){arena_text(arena, path), old, hash_start(old.fd, old.status.st_size)};
+    if (old.status.st_size && !(hazards.removes_directory && old.keeps_removed))
+        hold_page(witness);
+    close_variable(&witness->old.fd);
+    return witness;
+}
+
+void witnesses_listen(struct witnesses witnesses, struct listeners *listeners)
+{
+    if (witnesses.count && !listeners->are_open)
+        *listeners = (struct listeners){true, inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
+                                        inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
+    FOR_EACH (each, witnesses) {
+        struct witness *witness = *each;
+        witness->use_watch =
+            inotify_add_watch(listeners->uses, witness->path, READS | IN_MODIFY | IN_ONESHOT);
+        witness->change_watch =
+            inotify_add_watch(listeners->changes, witness->path, CHANGES | IN_ONESHOT);
+        witness->was_watched = witness->use_watch >= 0 && witness->change_watch >= 0;
+    }
+}
+
+/* ---- After it ---- */
+
+static void take_events(struct witnesses witnesses, int listener, bool are_uses)
+{
+    for (struct inotify_event event; read(listener, &event, sizeof event) > 0;)
+        FOR_EACH (each, witnesses) {
+            struct witness *witness = *each;
+            if (are_uses && witness->use_watch == event.wd)
+                witness->first_use |= event.mask & (READS | IN_MODIFY);
+            else if (!are_uses && witness->change_watch == event.wd)
+                witness->first_change |= event.mask & CHANGES;
+        }
+}
+
+void witnesses_hear(struct witnesses witnesses, const struct listeners *listeners)
+{
+    if (!witnesses.count)
+        return;
+    FOR_EACH (each, witnesses) {
+        inotify_rm_watch(listeners->uses, (*each)->use_watch);
+        inotify_rm_watch(listeners->changes, (*each)->change_watch);
+    }
+    take_events(witnesses, listeners->uses, true);
+    take_events(witnesses, listeners->changes, false);
+    FOR_EACH (each, witnesses) {
+        struct witness *witness = *each;
+        witness->was_truncated =
+            witness->was_held && flip_first_byte(witness->page) != (unsigned char)~witness->mark;
+        if (witness->page)
+            munmap(witness->page, 1);
+        witness->page = NULL;
+    }
+}
+
+bool witness_knows(const struct witness *witness, const struct open_file *file)
+{
+    const struct open_file *old = &witness->old;
+    return file->status.st_dev == old->status.st_dev && file->status.st_ino == old->status.st_ino &&
+           (witness->was_held || file->born == old->born);
+}
+
+bool looks_touched(const struct stat *status)
+{
+    return nanoseconds(status->st_atim) == nanoseconds(status->st_mtim);
+}
+
+static bool was_read_first(const struct witness *witness)
+{
+    return witness->first_use & READS;
+}
+
+static bool was_written_here(const struct witness *witness)
+{
+    return (witness->first_use | witness->first_change) & IN_MODIFY;
+}
+
+/* `touch -m`, or a copy of the stale text, would leave the same traces. */
+static enum writing judge_same_text(const struct habit *habit)
+{
+    return habit->writes && !habit->appends ? WROTE_ALL : WROTE_END_OR_ALL;
+}
+
+/* It was truncated or replaced, so the old text is there only if the run has copied it. */
+static enum writing judge_afresh(const struct witness *witness, bool has_grown,
+                                 const struct habit *habit)
+{
+    bool saw_all = witness->was_watched && (witness->old.is_local || witness->first_change);
+    if (saw_all && !was_read_first(witness))
+        return WROTE_ALL;
+    if (!has_grown)
+        return judge_same_text(habit);
+    if (habit->discards)
+        return WROTE_ALL;
+    /* What is moved away, or written over, may have been read as a backup or for a restart. */
+    bool was_copied = saw_all && !witness->was_truncated && !(witness->first_change & IN_MOVE_SELF);
+    return was_copied ? WROTE_END : WROTE_END_OR_ALL;
+}
+
+static enum writing judge_in_place(const struct witness *witness, const struct open_file *file,
+                                   bool has_grown, const struct habit *habit)
+{
+    if (!has_grown) {
+        bool is_as_old =
+            nanoseconds(file->status.st_mtim) == nanoseconds(witness->old.status.st_mtim);
+        if (!was_written_here(witness) &&
+            (is_as_old || witness->first_change || looks_touched(&file->status)))
+            return WROTE_NOTHING;
+        return judge_same_text(habit);
+    }
+    if (habit->overwrites)
+        return WROTE_ALL;
+    /* Another node's truncation leaves our page alone. */
+    return witness->was_held && (file->is_local || witness->first_change) ? WROTE_END
+                                                                          : WROTE_END_OR_ALL;
+}
+
+enum writing witness_judge(const struct witness *witness, const struct open_file *file,
+                           struct habit *habit)
+{
+    off_t old_size = witness->old.status.st_size;
+    bool has_grown = file->status.st_size > old_size;
+    bool is_same_file = witness_knows(witness, file);
+    /* It may be added to first, and then replaced, as by `sed -i`. */
+    bool is_afresh = witness->was_truncated || (!is_same_file && !(witness->first_use & IN_MODIFY));
+    habit->keeps_file = is_same_file;
+    if (!old_size)
+        return has_grown || !is_same_file ? WROTE_ALL : WROTE_NOTHING;
+    if (file->status.st_size < old_size || hash_start(file->fd, old_size) != witness->hash) {
+        habit->overwrites |= is_same_file && !is_afresh;
+        habit->discards |= is_afresh && was_read_first(witness);
+        return WROTE_ALL;
+    }
+    enum writing writing = is_afresh ? judge_afresh(witness, has_grown, habit)
+                                     : judge_in_place(witness, file, has_grown, habit);
+    habit->appends |= writing == WROTE_END;
+    habit->overwrites |= writing == WROTE_ALL && !is_afresh;
+    return writing;
+}
