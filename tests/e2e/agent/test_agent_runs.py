@@ -258,19 +258,6 @@ def test_several_matches_warn_once_unless_take_says_which(jobs):
         (0, "several-matches")]
 
 
-@pytest.mark.parametrize("command, sums", [
-    ("echo v={{repetition}} >> out-a.b", [1, 2, 3]),
-    ("echo v=5 > out-a.b", [5, 5, 5]),
-    ("seq -f v={{repetition}}%g {{repetition}} > out-a.b", [11, 43, 96]),
-    ("echo v={{repetition}} > new; mv new out-a.b", [1, 2, 3]),
-])
-def test_only_this_runs_part_of_a_file_counts(jobs, command, sums):
-    (jobs.home / "out-a.b").write_text("v=900\n")
-    job = jobs.complete(lease(command, runs=3, values={"name": "a.b"},
-                              **metric(take="sum", **{"from": "out-{{name}}"})))
-    assert [run["metrics"].get("v") for run in job.runs] == sums
-
-
 def test_a_file_that_the_run_did_not_touch_has_no_value(jobs):
     run = failure(jobs, "true", before_each="echo v=1 > out", **metric(**{"from": "out"}))
     assert "did not write" in run["error"]

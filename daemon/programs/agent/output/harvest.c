@@ -195,6 +195,21 @@ static bool is_text(const struct written_file *written)
     return count > 0 && !memchr(head, 0, (size_t)count);
 }
 
+static const char *without_dot(const char *path)
+{
+    return path + (string_starts(path, "./") ? strlen("./") : 0);
+}
+
+/* Its own search has judged it, with better evidence. */
+static bool is_wanted(const struct harvest *harvest, const char *name)
+{
+    FOR_EACH (wanted, harvest->wanted)
+        FOR_EACH (wildcard, wanted->wildcards)
+            if (wildcard_matches(without_dot(*wildcard), without_dot(name)))
+                return true;
+    return false;
+}
+
 /* Kept, so that `reread` can be given the right name. */
 static void take_strays(struct harvest *harvest, struct wanted_file *wanted,
                         struct result_texts *texts)
@@ -203,7 +218,7 @@ static void take_strays(struct harvest *harvest, struct wanted_file *wanted,
     int64_t room = harvest->spec->after_each && !harvest->is_late ? MOST_KEPT / 2 : MOST_KEPT;
     written_find(&wanted->neighbours);
     FOR_EACH (stray, wanted->neighbours.found) {
-        if (!is_text(stray)) {
+        if (!is_text(stray) || is_wanted(harvest, stray->name)) {
             close_variable(&stray->file.fd);
             continue;
         }

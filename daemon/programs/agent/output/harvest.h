@@ -3,6 +3,7 @@
 
 #include "agent/output/log.h"
 #include "agent/output/written.h"
+#include "campaign/table.h"
 #include "reading/criteria.h"
 
 /* What lasts for the job. Starts as {0}. */

@@ -52,7 +52,7 @@ static bool descend(struct descent *descent, const char *wildcard)
 
 bool matches_visit(const char *directory, const char *wildcard, match_visitor *visit, void *context)
 {
-    struct descent descent = {directory, visit, context};
+    struct descent descent = {directory, visit, .context = context};
     bool is_whole = descend(&descent, wildcard);
     text_free(&descent.name);
     return is_whole;
@@ -88,7 +88,7 @@ void listing_sort(struct listing *listing)
 
 const struct listed_file *listing_find(const struct listing *listing, const char *name)
 {
-    struct listed_file key = {hash_name(name)};
+    struct listed_file key = {.name_hash = hash_name(name)};
     return listing->count ? bsearch(&key, listing->items, listing->count, sizeof key, by_hash)
                           : NULL;
 }

@@ -41,7 +41,11 @@ static void note_file_system(struct open_file *file)
 
 int open_file(const char *path, struct open_file *file)
 {
-    *file = (struct open_file){.fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+    const int flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC;
+    /* Its time of access is evidence, which only its owner can leave alone. */
+    *file = (struct open_file){.fd = open(path, flags | O_NOATIME)};
+    if (file->fd < 0 && errno == EPERM)
+        file->fd = open(path, flags);
     if (file->fd < 0)
         return -1;
     if (fstat(file->fd, &file->status) < 0 || !S_ISREG(file->status.st_mode)) {
@@ -127,8 +131,8 @@ struct witness *witness_take(const char *path, struct hazards hazards, struct ar
     if (hazards.writes_elsewhere && !old.is_local)
         set_time_back(&old);
     struct witness *witness = arena_new(arena, struct witness);
-    *witness =
-        (struct witness){arena_text(arena, path), old, hash_start(old.fd, old.status.st_size)};
+    *witness = (struct witness){arena_text(arena, path), old,
+                                .hash = hash_start(old.fd, old.status.st_size)};
     if (old.status.st_size && !(hazards.removes_directory && old.keeps_removed))
         hold_page(witness);
     close_variable(&witness->old.fd);

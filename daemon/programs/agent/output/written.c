@@ -75,7 +75,7 @@ static void add_witness(struct step_search *search, const char *path)
 
 void written_prepare(struct step_search *search)
 {
-    struct census census = {search};
+    struct census census = {.search = search};
     FOR_EACH (wildcard, search->wildcards)
         search->gave_up =
             search->gave_up || !matches_visit(search->directory, *wildcard, list_match, &census);

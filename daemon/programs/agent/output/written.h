@@ -3,7 +3,7 @@
 
 #include "agent/output/matches.h"
 #include "agent/output/witness.h"
-#include "campaign/table.h"
+#include "model/record.h"
 
 /* What the runs of one configuration have shown of one `from`. */
 struct trail {

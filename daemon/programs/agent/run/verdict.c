@@ -11,7 +11,7 @@ void verdict_begin(struct active_run *run)
                                     recipe->spec,
                                     run->lease->position,
                                     run->lease->progress.done > 0,
-                                    recipe->launch.directory};
+                                    .directory = recipe->launch.directory};
     FOR_EACH (metric, recipe->criteria.metrics)
         if (metric_reads_file(metric))
             harvest_want(&run->harvest, metric->definition->from, metric->from, metric->wildcard,
