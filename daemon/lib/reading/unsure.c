@@ -4,7 +4,7 @@ static struct findings read_from(const struct metric *metric, struct excerpt par
                                  struct arena *arena)
 {
     struct metric alone = *metric;
-    struct criteria criteria = {.metrics = {&alone, 1}};
+    struct criteria criteria = {&(struct spec){0}, .metrics = {&alone, 1}};
     struct run_evidence evidence = {.files = {&(struct result_text){.part = part}, 1}};
     struct findings findings = {arena, .streams_read = true};
     criteria_read(&criteria, &evidence, &findings);

@@ -25,7 +25,7 @@ each_mpi = pytest.mark.parametrize("mpi", MPIS)
 
 def failure(jobs, command, **spec):
     [run] = jobs.complete(lease(command, progress=LAST_CHANCE, **spec)).runs
-    assert (run["outcome"], run["metrics"]) == ("failed", {}), run
+    assert run["outcome"] == "failed", run
     return run
 
 

@@ -70,7 +70,7 @@ def test_a_failed_repetition_is_tried_again_and_three_in_a_row_give_up(jobs):
     assert tries[1] == [(1, attempt, "failed") for attempt in (1, 2, 3)]
     broken = next(run for run in job.runs if run["configuration"] == 1)
     assert "exit status 3" in broken["error"]
-    assert (broken["output"], broken["metrics"]) == ("broken", {})
+    assert broken["output"] == "broken" and "time" in broken["metrics"]
 
 
 def test_an_adaptive_rule_stops_early_and_builds_on_earlier_jobs(jobs):

@@ -238,8 +238,9 @@ static enum writing judge_in_place(const struct witness *witness, const struct o
     if (!has_grown) {
         bool is_as_old =
             nanoseconds(file->status.st_mtim) == nanoseconds(witness->old.status.st_mtim);
-        if (!was_written_here(witness) &&
-            (is_as_old || witness->first_change || looks_touched(&file->status)))
+        bool was_touched = witness->first_change || (!(witness->was_watched && file->is_local) &&
+                                                     looks_touched(&file->status));
+        if (!was_written_here(witness) && (is_as_old || was_touched))
             return WROTE_NOTHING;
         return judge_same_text(habit);
     }
