@@ -11,7 +11,7 @@ extern const struct command init_command, presets_command, submit_command, impor
     export_command, cancel_command, pause_command, resume_command, retry_command, extend_command,
     delete_command, tag_command, experiments_command, dashboard_command, report_command,
     token_command, doctor_command, backup_command, prune_command, help_command, exclude_command,
-    include_command, compare_command, history_command;
+    include_command, compare_command, history_command, reread_command;
 
 /* In the order of the help, and ending in NULL. */
 extern const struct command *const commands[];

@@ -5,7 +5,6 @@
 
 #include <elf.h>
 #include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,35 +15,6 @@
     {"map-path", "OLD=NEW", "rewrite paths that start with OLD; may be repeated"}, \
     {"mode", "MODE", "for ONE View: stability, scalability, weak, compare or profile"}
 // clang-format on
-
-/* The API takes no more, and a device could go on for ever. */
-enum { LARGEST_FILE_MIB = 4, LARGEST_FILE = LARGEST_FILE_MIB << 20 };
-
-static int read_source(const char *file, struct text *source, struct error *err)
-{
-    if (!string_equals(file, "-"))
-        return file_read(file, 0, LARGEST_FILE + 1, source, err);
-    if (read_all(STDIN_FILENO, LARGEST_FILE + 1, source) < 0)
-        return error_errno(err, "cannot read standard input");
-    return 0;
-}
-
-/* A pipe has no directory of its own, so its paths start at the current one. */
-static int describe_file(json_object *body, const char *file, bool regular, struct error *err)
-{
-    AUTO_TEXT struct text source = {0};
-    if (read_source(file, &source, err) < 0) {
-        err->kind = ERROR_INVALID;
-        return -1;
-    }
-    if (source.length > LARGEST_FILE)
-        return error_set(err, ERROR_INVALID, "%s is larger than %d MiB; is it a campaign file?",
-                         file, LARGEST_FILE_MIB);
-    put(body, "source", json_object_new_string_len(text_string(&source), (int)source.length));
-    put_text(body, "file", string_equals(file, "-") ? "stdin" : file);
-    AUTO_FREE char *copy = xstrdup(file);
-    return submission_set_directory(body, regular ? dirname(copy) : ".", err);
-}
 
 /* An experiment is often named after its program, which may well lie in the current directory. */
 static bool is_program(const char *name)
@@ -61,14 +31,14 @@ static int describe_operand(json_object *body, const char *name, struct error *e
 {
     struct stat status = {0};
     if (string_equals(name, "-") || string_equals(name, "/dev/stdin"))
-        return describe_file(body, "-", false, err);
+        return submission_set_file(body, "-", err);
     if (stat(name, &status) == 0 ? !S_ISDIR(status.st_mode) && !is_program(name) : errno == EACCES)
-        return describe_file(body, name, S_ISREG(status.st_mode), err);
+        return submission_set_file(body, name, err);
     /* The daemon finds the other files of a VTune result beside this one. */
     AUTO_FREE char *result = realpath(name, NULL);
     AUTO_FREE char *workload = result ? path_join(result, "config/collection.cfg") : NULL;
     if (workload && access(workload, F_OK) == 0)
-        return describe_file(body, workload, true, err);
+        return submission_set_file(body, workload, err);
     put_text(body, "experiment", name);
     return 0;
 }

@@ -5,6 +5,7 @@
 #include "campaign/files.h"
 #include "common/interrupt.h"
 
+#include <libgen.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/random.h>
@@ -61,6 +62,37 @@ static int check_overrides(const struct arguments *arguments, struct error *err)
                                  value);
     }
     return 0;
+}
+
+/* The API takes no more, and a device could go on for ever. */
+enum { LARGEST_FILE_MIB = 4, LARGEST_FILE = LARGEST_FILE_MIB << 20 };
+
+static int read_source(const char *file, struct text *source, struct error *err)
+{
+    if (!string_equals(file, "-"))
+        return file_read(file, 0, LARGEST_FILE + 1, source, err);
+    if (read_all(STDIN_FILENO, LARGEST_FILE + 1, source) < 0)
+        return error_errno(err, "cannot read standard input");
+    return 0;
+}
+
+int submission_set_file(json_object *body, const char *file, struct error *err)
+{
+    file = string_equals(file, "/dev/stdin") ? "-" : file;
+    struct stat status;
+    bool regular = !string_equals(file, "-") && stat(file, &status) == 0 && S_ISREG(status.st_mode);
+    AUTO_TEXT struct text source = {0};
+    if (read_source(file, &source, err) < 0) {
+        err->kind = ERROR_INVALID;
+        return -1;
+    }
+    if (source.length > LARGEST_FILE)
+        return error_set(err, ERROR_INVALID, "%s is larger than %d MiB; is it a campaign file?",
+                         file, LARGEST_FILE_MIB);
+    put(body, "source", json_object_new_string_len(text_string(&source), (int)source.length));
+    put_text(body, "file", string_equals(file, "-") ? "stdin" : file);
+    AUTO_FREE char *copy = xstrdup(file);
+    return submission_set_directory(body, regular ? dirname(copy) : ".", err);
 }
 
 void submission_complete(const struct arguments *arguments, json_object *body)

@@ -37,6 +37,9 @@ enum submission_ending {
 
 /* Sets the directory at which the definition's relative paths start. */
 int submission_set_directory(json_object *body, const char *directory, struct error *err);
+/* Sets its text, its name and its directory; for a pipe, or - for standard input, the current one.
+ */
+int submission_set_file(json_object *body, const char *file, struct error *err);
 /* Adds the overrides, and the surroundings that jobs inherit. */
 void submission_complete(const struct arguments *arguments, json_object *body);
 /* Completes the body and sends it. Returns the status or the plan, or NULL. */

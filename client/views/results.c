@@ -199,6 +199,7 @@ void view_results(struct page *page, json_object *results, struct results_choice
         view_distributions(page, results);
     if (choice.every_metric)
         add_other_metrics(page, results, metric);
+    view_rereads(page, results, true);
     view_failures(page, choice.status ? choice.status : results);
     view_warnings(page, results);
     add_scope(page, field(results, "configurations"), metric);

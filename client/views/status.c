@@ -204,6 +204,7 @@ void view_status(struct page *page, json_object *status, double now, bool in_ful
     add_configurations(page, configurations, limit, ROWS_IN_EXCERPT);
     if (list_length(configurations) > limit)
         add_hint(page, "To list them all", "status --all", status);
+    view_rereads(page, status, false);
     view_failures(page, status);
     view_warnings(page, status);
     view_reason(page, status);

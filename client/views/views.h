@@ -48,6 +48,10 @@ void view_runs(struct page *page, json_object *reply, const struct strings *metr
 void view_outliers(struct page *page, json_object *reply);
 void view_logs(struct page *page, json_object *reply);
 
+/* reread.c: the reply to a reread, and those that a status or results tell of. */
+void view_reread(struct page *page, json_object *reply);
+void view_rereads(struct page *page, json_object *campaign, bool only_last);
+
 /* comparison.c: verdicts on pairs of configurations, and what differed between their sides. */
 void view_comparison(struct page *page, json_object *reply);
 /* history.c: each configuration of an experiment over its campaigns. */

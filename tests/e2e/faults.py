@@ -112,6 +112,6 @@ def install_copy(daemon):
     daemon.stop()
     daemon.bin = daemon.home / "bin"
     daemon.bin.mkdir()
-    for name in ("campaignd", "campaignctl", "campaign-agent", "campaign-plan", "campaign-slurm"):
+    for name in ("campaignd", "campaignctl", "campaign-agent", "campaign-plan", "campaign-read", "campaign-slurm"):
         shutil.copy(BIN / name, daemon.bin)
     daemon.start()

@@ -58,9 +58,7 @@ RECORD(grouped_spec, GROUPED_SPEC);
 
 #define REREAD_ORIGIN(F)                                                                           \
     F(JSON, definition, REQUIRED)                                                                  \
-    F(JSON, written, OPTIONAL)                                                                     \
-    F(TEXT, directory, REQUIRED, "Where its relative paths start.")                                \
-    F(TEXT, primary, REQUIRED)
+    F(JSON, written, OPTIONAL)
 RECORD(reread_origin, REREAD_ORIGIN, "A campaign as it is before a reread.");
 
 /* The answer is a planned_campaign, or a planner_failure, unless the question says otherwise. */

@@ -50,7 +50,6 @@ RECORD(planned_reread, PLANNED_REREAD);
     F(INT, configuration, REQUIRED)                                                                \
     F(TEXT, metrics_hash, REQUIRED, "For its runs' identities.")                                   \
     F(TEXTS, unchanged, DEFAULTED, "The metrics whose stored values will do without the text.")    \
-    F(TEXTS, sources, DEFAULTED, "The `from` of each earlier metric.")                             \
     F(BOOL, more_patterns, DEFAULTED, "`expect` has one that it did not have.")                    \
     F(BOOL, fewer_patterns, DEFAULTED, "It has lost one.")
 RECORD(reading_plan, READING_PLAN, "How a configuration's reading differs from the earlier one.");
@@ -84,8 +83,9 @@ RECORD(reader_line, READER_LINE);
 #define READING_TRIAL(F)                                                                           \
     F(TEXT, key, REQUIRED, "Tells it from others, with its definition.")                           \
     F(BOOL, succeeded, DEFAULTED, "In any run.")                                                   \
-    F(BOOL, needed, DEFAULTED, "It is required, or used to give a value.")                         \
-    F(TEXT, name, REQUIRED)                                                                        \
+    F(BOOL, fails_runs, DEFAULTED)                                                                 \
+    F(BOOL, is_suspect, DEFAULTED, "It used to give a value, or it is new and fails runs.")        \
+    F(TEXT, name, REQUIRED, "As in: metric t has a value.")                                        \
     F(INT64, run, DEFAULTED, "The first in which it did not.")                                     \
     F(TEXT, cause, OPTIONAL)
 RECORD(reading_trial, READING_TRIAL, "How a metric or an expected pattern has fared.");

@@ -74,7 +74,7 @@ static const char *without_dot(const char *path)
     return path;
 }
 
-static bool names_file(const struct metric *metric, const char *name)
+bool metric_names_file(const struct metric *metric, const char *name)
 {
     return !name || string_equals(without_dot(metric->from), without_dot(name)) ||
            (metric->wildcard && wildcard_matches(without_dot(metric->wildcard), without_dot(name)));
@@ -88,7 +88,7 @@ static const struct excerpt *find_text(const struct metric *metric,
     const struct result_text *found = NULL;
     error_record(err, ERROR_NOT_FOUND, "the run wrote no %s", metric->from);
     FOR_EACH (file, evidence->files) {
-        if (!names_file(metric, file->name))
+        if (!metric_names_file(metric, file->name))
             continue;
         if (file->fault && file->fault->kind == ERROR_NOT_FOUND) {
             *err = *file->fault;

@@ -51,4 +51,6 @@ void criteria_read(const struct criteria *criteria, const struct run_evidence *e
 int criteria_judge(struct criteria *criteria, const struct run_evidence *evidence,
                    struct findings *findings, struct error *err);
 
+/* Whether the metric reads the result_text of this name. */
+bool metric_names_file(const struct metric *metric, const char *name);
 bool expect_accepts(const struct expect *expect, int exit_status);

@@ -12,6 +12,11 @@ struct excerpt {
     int64_t length;
 };
 
+/* Its last lines, as UTF-8 and few enough to show in a status. The caller frees them. */
+char *excerpt_tail(struct excerpt excerpt);
+/* At most `limit` bytes from its end, as UTF-8. The caller frees them. */
+char *excerpt_end(struct excerpt excerpt, size_t limit);
+
 /* Starts as {excerpt}. */
 struct plain_text {
     struct excerpt excerpt;

@@ -131,8 +131,8 @@ static bool is_answered(const char *message, json_object *overrides)
     return advice != NULL;
 }
 
-static int read_definition(const struct planner_question *question, struct intake *intake,
-                           struct error *err)
+int intake_read_file(const struct planner_question *question, struct intake *intake,
+                     struct error *err)
 {
     const struct submission *submission = &question->submission;
     int mode = submission->mode ? string_index(submission->mode, import_mode_names, MODE_COUNT)
@@ -203,7 +203,7 @@ static void warn_if_hidden(struct intake *intake, const char *assignment)
 }
 
 /* But for those that the format's reader has taken. */
-static int apply_overrides(struct intake *intake, struct texts overrides, struct error *err)
+int intake_override(struct intake *intake, struct texts overrides, struct error *err)
 {
     struct texts applied = {0};
     FOR_EACH (assignment, overrides) {
@@ -250,8 +250,10 @@ int intake_read(const struct planner_question *question, struct arena *arena, st
     const char *current = submission->current_directory;
     *intake =
         (struct intake){arena, .current_directory = current ? current : submission->directory};
-    if (read_definition(question, intake, err) < 0 ||
-        apply_overrides(intake, submission->set, err) < 0)
+    if (intake_read_file(question, intake, err) < 0)
+        return -1;
+    intake->written = arena_text(arena, json_dump(intake->definition));
+    if (intake_override(intake, submission->set, err) < 0)
         return -1;
     intake->base =
         intake->format == FORMAT_CAMPAIGN ? submission->directory : intake->current_directory;

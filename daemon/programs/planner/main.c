@@ -12,6 +12,7 @@
 #include "formats/yaml.h"
 #include "planner/intake.h"
 #include "planner/presets.h"
+#include "planner/reread.h"
 #include "planner/sample.h"
 #include "planner/survey.h"
 
@@ -65,6 +66,7 @@ static void answer_for_storing(struct planner *planner)
                                       .scheduler = plan->scheduler->name,
                                       .definition = json_dump(planner->intake.definition),
                                       .files = planner->intake.files,
+                                      .written = planner->intake.written,
                                       .directory = plan->base,
                                       .tags = planner->intake.tags,
                                       .builds = plan->build_count,
@@ -256,6 +258,10 @@ static int answer_question(struct planner *planner, const char *text, struct err
     struct planner_question *question = &planner->question;
     if (record_parse(planner_question, question, text, &planner->arena, err) < 0)
         return -1;
+    if (question->reread) {
+        planner->answer = reread_answer(question, &planner->arena, &planner->lines, err);
+        return planner->answer ? 0 : -1;
+    }
     if (question->specs.items) {
         struct retaken_pins retaken = {0};
         if (snapshot_retake(question, &planner->arena, &retaken, err) < 0)

@@ -1,5 +1,6 @@
 #include "planner/overrides.h"
 
+#include "campaign/files.h"
 #include "campaign/table.h"
 #include "core/definition/definition.h"
 #include "core/definition/document.h"
@@ -7,6 +8,14 @@
 #include "formats/yaml.h"
 
 #include <string.h>
+
+/* A pattern or a path may well start with a bracket. */
+static json_object *read_value(const char *key, const char *text, const char *place,
+                               struct error *err)
+{
+    bool is_literal = strstr(key, "metrics.") && path_has_extension(key, "pattern path from");
+    return is_literal ? placed_text(text, place) : yaml_read_value(text, place, err);
+}
 
 int override_apply(json_object **definition, const char *assignment, struct error *err)
 {
@@ -16,7 +25,7 @@ int override_apply(json_object **definition, const char *assignment, struct erro
         return error_set(err, ERROR_INVALID, "%s: write KEY=VALUE, such as slurm.time=10:00",
                          place);
     AUTO_FREE char *key = xstrndup(assignment, (size_t)(equals - assignment));
-    json_object *value = equals[1] ? yaml_read_value(equals + 1, place, err) : NULL;
+    json_object *value = equals[1] ? read_value(key, equals + 1, place, err) : NULL;
     if (equals[1] && !value)
         return -1;
     if (definition_override(*definition, key, value, err) < 0)

@@ -232,6 +232,11 @@ operations:
     summary: Ask for more runs or further values, or raise the budget
     body: extend_body
     responses: {200: Status}
+  POST /v1/campaigns/{id}/reread:
+    operationId: reread
+    summary: Read the stored output again, with other metrics, primary or expect
+    body: reread_body
+    responses: {200: reread_reply}
   POST /v1/campaigns/{id}/tags:
     operationId: tag
     summary: Add and remove tags

@@ -104,6 +104,9 @@ def steer(call):
     call("GET", f"{failed}/results")
     call("POST", f"{failed}/retry")
     call("GET", f"{failed}?wait=60")
+    printing = submit(call, {"command": "echo took 2", "repetitions": 1})
+    assert call("POST", f"{printing}/reread", {"set": ["metrics.t=took (.)"]})["metrics"]["t"]["max"] == 2
+    assert call("GET", printing)["rereads"] == call("GET", f"{printing}/results")["rereads"]
     body = {"definition": {"command": ["sleep", "600"]}, "directory": "/"}
     path = f"/v1/campaigns/{call('POST', '/v1/campaigns', body, 201)['id']}"
     wait_until(lambda: any(job["current"] for job in call("GET", path)["jobs"]))

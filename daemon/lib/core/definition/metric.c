@@ -74,3 +74,12 @@ struct metric_traits member_traits(const struct metric_traits *family, const cha
     member.is_family = false;
     return member;
 }
+
+bool metric_gives_same_values(struct metric_definition one, struct metric_definition other)
+{
+    one.better = other.better;
+    one.total = other.total;
+    AUTO_FREE char *first = record_dump(metric_definition, &one);
+    AUTO_FREE char *second = record_dump(metric_definition, &other);
+    return string_equals(first, second);
+}

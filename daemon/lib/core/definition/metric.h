@@ -24,3 +24,6 @@ const char *member_of(const char *name, const char *family);
 const struct metric_definition *metric_giving(const struct spec *spec, const char *name);
 /* It borrows the name. */
 struct metric_traits member_traits(const struct metric_traits *family, const char *name);
+
+/* Whether the two definitions give the same values for any output. */
+bool metric_gives_same_values(struct metric_definition one, struct metric_definition other);

@@ -96,6 +96,12 @@ size_t goal_heat(struct integers heats, int position)
     return heat;
 }
 
+char *goal_race_of(const struct goal_terms *terms, const struct candidate *candidate)
+{
+    return xformat("%zu %s", goal_heat(terms->heats, candidate->position),
+                   candidate->race ? candidate->race : "");
+}
+
 LIST_OF(candidate_list, struct candidate);
 TABLE_OF(race_table, struct candidate_list);
 
@@ -106,8 +112,7 @@ static struct next_stage next_round(const struct goal_terms *terms,
     AUTO_ARENA struct arena scratch = {0};
     AUTO_TABLE struct race_table races = {0};
     for (size_t i = 0; i < count; i++) {
-        AUTO_FREE char *heat = xformat("%zu %s", goal_heat(terms->heats, candidates[i].position),
-                                       candidates[i].race ? candidates[i].race : "");
+        AUTO_FREE char *heat = goal_race_of(terms, &candidates[i]);
         struct candidate_list *race = TABLE_PUT(&races, heat);
         *APPEND(&scratch, race) = candidates[i];
     }

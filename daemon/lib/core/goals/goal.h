@@ -46,3 +46,5 @@ int goal_most_runs(const struct goal *goal, int runs);
 /* Entrants that were added later never met the earlier ones, so each addition races by itself. The
  * winners of those heats are then ranked by their fresh runs. The submission's heat is 0. */
 size_t goal_heat(struct integers heats, int position);
+/* A text that those share who run against each other. The caller frees it. */
+char *goal_race_of(const struct goal_terms *terms, const struct candidate *candidate);

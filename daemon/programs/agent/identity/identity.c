@@ -1,10 +1,7 @@
 /* identity.c - the identity of a run, as the journal has it: see docs/job-files.md. */
 #include "agent/identity/watch.h"
 
-#include <string.h>
-
-/* Hexadecimal digits: 64 bits tell apart far more identities than a campaign can have. */
-enum { ID_LENGTH = 16 };
+#include "campaign/jobfiles.h"
 
 static struct identity_file watched_as_file(const struct watched *watched)
 {
@@ -97,15 +94,10 @@ const char *identity_of_run(struct watch *watch, const struct spec *spec, bool s
     if (watch->identity)
         return watch->identity;
     AUTO_ARENA struct arena arena = {0};
-    char metrics[SHA256_HEX_SIZE];
-    char id[SHA256_HEX_SIZE];
-    const char *text = spec->metrics_text ? spec->metrics_text : "null";
-    hash_text(text, strlen(text), metrics);
+    AUTO_FREE char *metrics = identity_hash_metrics(spec->metrics_text);
     struct identity identity = {ledgers->host, ledgers->cluster, metrics,
                                 list_files(watch, &arena)};
-    text = arena_keep(&arena, record_dump(identity, &identity));
-    hash_text(text, strlen(text), id);
-    id[ID_LENGTH] = '\0';
+    AUTO_FREE char *id = identity_id(&identity);
     if (set_add(&ledgers->announced, id))
         journal_write(journal, identity, .id = id, .baseline = watch->ledger->is_baseline,
                       .identity = identity);

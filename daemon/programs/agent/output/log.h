@@ -20,8 +20,3 @@ int log_sync(struct log *log, struct error *err);
 /* Takes note of what another process has appended. */
 void log_refresh(struct log *log);
 struct excerpt log_since(const struct log *log, int64_t offset);
-
-/* Its last lines, as UTF-8 and few enough to show in a status. The caller frees them. */
-char *excerpt_tail(struct excerpt excerpt);
-/* At most `limit` bytes from its end, as UTF-8. The caller frees them. */
-char *excerpt_end(struct excerpt excerpt, size_t limit);

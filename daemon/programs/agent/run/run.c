@@ -3,6 +3,7 @@
 
 #include "agent/identity/watch.h"
 #include "campaign/clock.h"
+#include "campaign/jobfiles.h"
 
 /* For {{repetition}}. */
 static int timed_repetition(const struct active_run *run)
@@ -177,9 +178,7 @@ static struct run next_run(const struct lease *lease)
 enum ending_kind run_perform(struct job *job, struct lease *lease, double since)
 {
     struct run next = next_run(lease);
-    AUTO_FREE char *directory =
-        xformat("%s/c%d-%s-%d.%d-job%d", job->plan.runs_directory, lease->position,
-                run_kind_names[next.kind], next.repetition, next.attempt, job->plan.job);
+    AUTO_FREE char *directory = run_directory(job->plan.runs_directory, &next, job->plan.job);
     struct active_run run = {job, lease, .record = next, .findings.arena = &run.arena,
                              .directory = directory};
     struct error err;

@@ -72,6 +72,7 @@ int commands_submit(struct engine *engine, const struct new_campaign *submission
                              submission->idempotency_key, &submission->inheritance);
     if (add_configurations(store, *id, submission->configurations, err) < 0)
         return store_abort(store, err);
+    store_set_written(store, *id, submission->written);
     add_details(store, *id, plan);
     FOR_EACH (tag, plan->tags)
         store_set_tag(store, *id, *tag, true);
@@ -83,6 +84,15 @@ int commands_submit(struct engine *engine, const struct new_campaign *submission
     return 1;
 }
 
+/* So that `reread` and then `retry` is right, whether or not runs were missing. */
+static bool is_done_by_reread(struct store *store, const struct campaign *campaign)
+{
+    struct reread_list rereads = campaign->settings.rereads;
+    return campaign->state == CAMPAIGN_DONE && rereads.count &&
+           rereads.items[rereads.count - 1].last_job == store_last_job(store, campaign->id);
+}
+
+/* Returns 1 if it has nothing to do, and that is no mistake. */
 static int retry(struct store *store, const struct campaign *campaign, const struct order *order,
                  struct error *err)
 {
@@ -107,6 +117,8 @@ static int retry(struct store *store, const struct campaign *campaign, const str
         save_configuration(store, campaign->id, row);
         any = true;
     }
+    if (!any && is_done_by_reread(store, campaign))
+        return 1;
     return any ? 0
                : error_set(err, ERROR_CONFLICT,
                            "nothing %s, so there is nothing to retry; use extend for more runs",
@@ -255,9 +267,12 @@ static int apply(struct store *store, struct campaign *campaign, const struct or
                  double now, struct error *err)
 {
     enum campaign_state state = campaign->state;
-    if (campaign_obey(&state, order->command, err) < 0 ||
-        (order->command == COMMAND_RETRY && retry(store, campaign, order, err) < 0) ||
-        (order->growth && grow(store, campaign, order->growth, now, err) < 0) ||
+    int outcome = campaign_obey(&state, order->command, err);
+    if (outcome == 0 && order->command == COMMAND_RETRY)
+        outcome = retry(store, campaign, order, err);
+    if (outcome > 0)
+        return 0;
+    if (outcome < 0 || (order->growth && grow(store, campaign, order->growth, now, err) < 0) ||
         (order->command == COMMAND_EXTEND && extend(store, campaign, order, err) < 0))
         return error_prefix(err, "campaign %lld", (long long)campaign->id);
     if (order->command == COMMAND_RETRY || order->command == COMMAND_EXTEND)

@@ -8,7 +8,7 @@ struct new_campaign {
     const struct planned_campaign *plan;
     const char *configurations; /* the lines that follow the planner's answer */
     struct inheritance inheritance;
-    const char *file, *campaign_directory, *idempotency_key;
+    const char *written, *file, *campaign_directory, *idempotency_key;
 };
 
 /* A campaign's directory is named before it has an id, as its plan holds paths below it. */

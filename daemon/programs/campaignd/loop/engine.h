@@ -39,8 +39,9 @@ struct engine {
     struct locks locks;
     struct text_set growing; /* the ids of campaigns whose goals wait for the planner */
     void (*on_growth)(struct engine *engine, int64_t campaign, const struct planning *answer);
-    char *fault; /* why jobs cannot be planned, until the next try */
-    void *retry; /* its timer */
+    struct text_set rereads; /* the ids of campaigns that are being reread */
+    char *fault;             /* why jobs cannot be planned, until the next try */
+    void *retry;             /* its timer */
     bool notifying, stopping;
 };
 

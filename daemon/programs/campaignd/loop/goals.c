@@ -1,7 +1,7 @@
 #include "loop/goals.h"
 
 #include "campaign/units.h"
-#include "core/goals/goal.h"
+#include "core/goals/rerace.h"
 #include "core/results/figures.h"
 #include "loop/planning.h"
 #include "loop/updates.h"
@@ -44,21 +44,61 @@ static struct candidate candidate_of(struct store *store, const struct campaign 
     return candidate;
 }
 
-static struct next_stage ask_goal(struct store *store, const struct campaign *campaign,
-                                  struct configuration_rows rows, struct arena *arena)
+/* The caller clears the samples, of which there is one for each row. */
+static struct candidate *list_candidates(struct store *store, const struct campaign *campaign,
+                                         struct configuration_rows rows, struct samples *samples,
+                                         struct arena *arena)
 {
-    struct goal_terms terms = goals_terms(&campaign->settings);
-    struct samples *samples = arena_zeroed(arena, rows.count, sizeof *samples);
     struct candidate *candidates = arena_zeroed(arena, rows.count, sizeof *candidates);
     for (size_t i = 0; i < rows.count; i++) {
         samples[i] =
             store_samples(store, campaign->id, rows.items[i].position, campaign->settings.primary);
         candidates[i] = candidate_of(store, campaign, &rows.items[i], &samples[i], arena);
     }
+    return candidates;
+}
+
+static struct next_stage ask_goal(struct store *store, const struct campaign *campaign,
+                                  struct configuration_rows rows, struct arena *arena)
+{
+    struct goal_terms terms = goals_terms(&campaign->settings);
+    struct samples *samples = arena_zeroed(arena, rows.count, sizeof *samples);
+    struct candidate *candidates = list_candidates(store, campaign, rows, samples, arena);
     struct next_stage stage = goals[terms.kind]->next(&terms, candidates, rows.count, arena);
     for (size_t i = 0; i < rows.count; i++)
         samples_clear(&samples[i]);
     return stage;
+}
+
+static struct stage_rule_list race_again(struct store *store, const struct campaign *campaign,
+                                         struct configuration_rows rows, struct arena *arena)
+{
+    struct goal_terms terms = goals_terms(&campaign->settings);
+    struct samples *samples = arena_zeroed(arena, rows.count, sizeof *samples);
+    struct candidate *candidates = list_candidates(store, campaign, rows, samples, arena);
+    rerace(&terms, candidates, rows.count);
+    struct stage_rule_list rules = {0};
+    for (size_t i = 0; i < rows.count; i++) {
+        *APPEND(arena, &rules) = (struct stage_rule){candidates[i].rule, candidates[i].position};
+        samples_clear(&samples[i]);
+    }
+    return rules;
+}
+
+void goals_reconsider(struct store *store, const struct campaign *campaign,
+                      struct configuration_rows rows)
+{
+    bool is_race = goals[campaign->settings.goal.kind]->eliminates;
+    FOR_EACH (row, rows)
+        if (!is_race && row->state == PROGRESS_OPEN)
+            return;
+    AUTO_ARENA struct arena arena = {0};
+    struct stage_rule_list rules = is_race ? race_again(store, campaign, rows, &arena)
+                                           : ask_goal(store, campaign, rows, &arena).rules;
+    FOR_EACH (next, rules) {
+        configuration_take_rule(&rows.items[next->configuration], next->rule);
+        judge_configuration(store, campaign, &rows.items[next->configuration]);
+    }
 }
 
 /* A goal's additions, while the planner works on them. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loop/engine.h"
+#include "store/configurations.h"
 
 /* All that the goal needs to know of the campaign. */
 struct goal_terms goals_terms(const struct settings *settings);
@@ -10,3 +11,8 @@ struct goal_terms goals_terms(const struct settings *settings);
 bool goals_open_next_stage(struct engine *engine, const struct campaign *campaign);
 /* Whether that stage still waits for its new configurations. */
 bool goals_are_growing(const struct engine *engine, int64_t campaign);
+
+/* After the runs have got other values or outcomes: gives the rows, which are all of the campaign's
+ * and judged, the rules that the goal has for them now. It saves none. */
+void goals_reconsider(struct store *store, const struct campaign *campaign,
+                      struct configuration_rows rows);

@@ -102,7 +102,7 @@ static bool is_mended(struct store *store, int64_t campaign, const struct stored
             run.outcome == RUN_OK);
 }
 
-void misses_review(struct store *store, struct campaign *campaign)
+void misses_review(struct store *store, const struct campaign *campaign)
 {
     AUTO_ARENA struct arena arena = {0};
     recall_matches(store, campaign->id);
@@ -111,12 +111,4 @@ void misses_review(struct store *store, struct campaign *campaign)
         if (is_mended(store, campaign->id, stored))
             store_drop_miss(store, campaign->id, stored);
     renew_warnings(store, campaign->id);
-    if (campaign->state != CAMPAIGN_FAILED || !store_workload(store, campaign->id).open)
-        return;
-    char *reason = misses_explain(store, campaign, true);
-    campaign->reason = arena_keep(
-        &campaign->arena, reason ? reason
-                                 : xformat("it had stopped, and its output has been read again; to "
-                                           "go on: campaignctl retry %lld",
-                                           (long long)campaign->id));
 }

@@ -12,6 +12,5 @@ bool misses_note(struct store *store, struct campaign *campaign, struct job_row 
 /* Why it is stopped, or NULL. The caller frees it. */
 char *misses_explain(struct store *store, const struct campaign *campaign, bool has_ended);
 
-/* After its specs and the outcomes of its runs have changed. It may change the campaign's reason,
- * and does not save that. */
-void misses_review(struct store *store, struct campaign *campaign);
+/* After its specs and the outcomes of its runs have changed. */
+void misses_review(struct store *store, const struct campaign *campaign);

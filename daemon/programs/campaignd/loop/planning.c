@@ -25,6 +25,23 @@ struct planning *planning_create(const struct engine *engine, struct arena *aren
     return planning;
 }
 
+const char *helper_answer_parse(const char *lines, const struct record *expected, void *answer,
+                                struct arena *arena, struct error *err)
+{
+    AUTO_FREE char *first = string_next_line(&lines);
+    struct planner_failure failure;
+    record_parse(planner_failure, &failure, first, arena, err);
+    bool passes_on = failure.kind == ERROR_INVALID || failure.kind == ERROR_UNAVAILABLE ||
+                     failure.kind == ERROR_CONFLICT;
+    if (failure.error)
+        error_set(err, passes_on ? failure.kind : ERROR_SYSTEM, "%s", failure.error);
+    else if (parse_record(expected, answer, first, arena, err) == 0)
+        return lines;
+    else
+        err->kind = ERROR_SYSTEM;
+    return NULL;
+}
+
 void planning_run(void *state)
 {
     struct planning *planning = state;
@@ -42,18 +59,9 @@ void planning_run(void *state)
                   "planning took more than the limit of %d s; %s, or the file system that the "
                   "campaign is on, is not answering",
                   PLANNING_SECONDS, scheduler_first(true)->title);
-    if (!lines)
-        return;
-    AUTO_FREE char *answer = string_next_line(&lines);
-    struct planner_failure failure;
-    record_parse(planner_failure, &failure, answer, arena, err);
-    bool passes_on = failure.kind == ERROR_INVALID || failure.kind == ERROR_UNAVAILABLE;
-    if (failure.error)
-        error_set(err, passes_on ? failure.kind : ERROR_SYSTEM, "%s", failure.error);
-    else if (parse_record(planning->expected, &planning->answer, answer, arena, err) == 0)
-        planning->lines = lines;
-    else
-        err->kind = ERROR_SYSTEM;
+    if (lines)
+        planning->lines =
+            helper_answer_parse(lines, planning->expected, &planning->answer, arena, err);
 }
 
 /* Returns the revision that the campaign ran. */
@@ -104,6 +112,15 @@ void planning_ask_growth(struct planning *planning, struct store *store,
     planning->expected = planned_campaign_record();
 }
 
+static void recall_specs(struct planning *planning, struct store *store, int64_t campaign)
+{
+    struct arena *arena = planning->arena;
+    AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign);
+    FOR_EACH (row, rows)
+        *APPEND(arena, &planning->question.specs) = (struct grouped_spec){
+            row->group, arena_keep(arena, store_spec_text(store, campaign, row->position))};
+}
+
 void planning_ask_pins(struct planning *planning, struct store *store,
                        const struct campaign *campaign)
 {
@@ -112,9 +129,24 @@ void planning_ask_pins(struct planning *planning, struct store *store,
     recall(planning, store, campaign);
     question->requests = campaign->settings.requests;
     question->pins = store_pins(store, (struct pin_set){.campaign = campaign->id}, arena);
-    AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
-    FOR_EACH (row, rows)
-        *APPEND(arena, &question->specs) = (struct grouped_spec){
-            row->group, arena_keep(arena, store_spec_text(store, campaign->id, row->position))};
+    recall_specs(planning, store, campaign->id);
     planning->expected = retaken_pins_record();
+}
+
+void planning_ask_reread(struct planning *planning, struct store *store,
+                         const struct campaign *campaign, const struct reread_body *body)
+{
+    struct arena *arena = planning->arena;
+    struct planner_question *question = &planning->question;
+    struct revision origin = recall(planning, store, campaign);
+    question->submission.source = body->source;
+    question->submission.file = body->file;
+    question->submission.set = body->set;
+    question->submission.current_directory = body->directory;
+    question->files = origin.files;
+    question->reread = arena_new(arena, struct reread_origin);
+    *question->reread = (struct reread_origin){
+        origin.definition, arena_keep(arena, store_written(store, campaign->id))};
+    recall_specs(planning, store, campaign->id);
+    planning->expected = planned_reread_record();
 }

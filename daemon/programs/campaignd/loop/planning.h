@@ -3,6 +3,7 @@
 
 #include "loop/engine.h"
 #include "model/plan.h"
+#include "model/reread.h"
 
 struct planning {
     struct planner_question question;
@@ -12,6 +13,7 @@ struct planning {
         struct dry_run_answer dry_run;
         struct import_reply import;
         struct retaken_pins pins;
+        struct planned_reread reread;
     } answer;
     const char *lines; /* those that follow the answer; NULL after a failure */
     struct error error;
@@ -27,6 +29,10 @@ struct planning {
 struct planning *planning_create(const struct engine *engine, struct arena *arena);
 /* Blocks until the answer, a record of the `expected` kind, is there. */
 void planning_run(void *state);
+/* Decodes the first line that a helper has printed, and returns the others. NULL if that line tells
+ * of a failure. */
+const char *helper_answer_parse(const char *lines, const struct record *expected, void *answer,
+                                struct arena *arena, struct error *err);
 
 /* Asks, within a transaction, for the campaign's plan with further values of its parameters. */
 void planning_ask_growth(struct planning *planning, struct store *store,
@@ -34,3 +40,6 @@ void planning_ask_growth(struct planning *planning, struct store *store,
 /* Asks for the versions that the campaign's files have now. */
 void planning_ask_pins(struct planning *planning, struct store *store,
                        const struct campaign *campaign);
+/* Asks how the campaign is to be read from now on. */
+void planning_ask_reread(struct planning *planning, struct store *store,
+                         const struct campaign *campaign, const struct reread_body *body);

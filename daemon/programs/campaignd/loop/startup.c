@@ -69,6 +69,7 @@ void engine_close(struct engine *engine)
     queues_close(engine);
     locks_close(&engine->locks);
     table_free(&engine->growing);
+    table_free(&engine->rereads);
     free(engine->fault);
     engine->platform->timer_close(engine->retry);
 }

@@ -72,6 +72,17 @@ void store_set_revision(struct store *store, int64_t id, struct revision_key rev
             ARGUMENTS(INT(revision.number), INT(id)));
 }
 
+void store_set_written(struct store *store, int64_t id, const char *written)
+{
+    execute(store, "UPDATE campaigns SET written = ? WHERE id = ?",
+            ARGUMENTS(TEXT(written), INT(id)));
+}
+
+char *store_written(struct store *store, int64_t id)
+{
+    return query_text(store, "SELECT written FROM campaigns WHERE id = ?", ARGUMENTS(INT(id)));
+}
+
 int64_t store_next_notice(struct store *store)
 {
     return query_int(store,

@@ -233,9 +233,14 @@ struct totals store_totals(struct store *store, int64_t campaign)
     return totals;
 }
 
+void store_replace_spec(struct store *store, int64_t campaign, int position, const char *text)
+{
+    execute(store, "UPDATE specs SET spec = ? WHERE campaign_id = ? AND position = ?",
+            ARGUMENTS(TEXT(text), INT(campaign), INT(position)));
+}
+
 void store_amend_spec(struct store *store, int64_t campaign, int position, const struct spec *spec)
 {
-    AUTO_ARENA struct arena arena = {0};
-    execute(store, "UPDATE specs SET spec = ? WHERE campaign_id = ? AND position = ?",
-            ARGUMENTS(DUMPED(&arena, spec, spec), INT(campaign), INT(position)));
+    AUTO_FREE char *text = record_dump(spec, spec);
+    store_replace_spec(store, campaign, position, text);
 }

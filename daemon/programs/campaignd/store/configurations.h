@@ -38,6 +38,7 @@ char *store_configuration_name(struct store *store, int64_t campaign, int positi
 /* NULL if there is none. */
 struct spec *store_spec(struct store *store, struct arena *arena, int64_t campaign, int position);
 char *store_spec_text(struct store *store, int64_t campaign, int position);
+void store_replace_spec(struct store *store, int64_t campaign, int position, const char *text);
 /* Replaces a twin's spec by one that holds more. */
 void store_amend_spec(struct store *store, int64_t campaign, int position, const struct spec *spec);
 

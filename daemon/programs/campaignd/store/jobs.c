@@ -13,11 +13,6 @@ void job_clear(struct job_row *job)
     *job = (struct job_row){0};
 }
 
-char *job_directory(const char *campaign_directory, int id)
-{
-    return xformat("%s/job-%d", campaign_directory, id);
-}
-
 int job_of_directory(const char *name)
 {
     const char *dash = strrchr(name, '-');

@@ -1,14 +1,13 @@
 /* jobs.h - a campaign's jobs, and the files that they found. */
 #pragma once
 
+#include "campaign/jobfiles.h"
 #include "core/decisions/states.h"
 #include "model/stored.h"
 #include "store/store.h"
 
 #define AUTO_JOB __attribute__((cleanup(job_clear)))
 void job_clear(struct job_row *job);
-/* The caller frees it. */
-char *job_directory(const char *campaign_directory, int id);
 /* The id in the name of a job's directory, or of one of its runs'. 0 for any other name. */
 int job_of_directory(const char *name);
 

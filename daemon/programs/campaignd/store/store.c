@@ -246,3 +246,10 @@ int store_abort(struct store *store, struct error *err)
         sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
     return -1;
 }
+
+int store_undo(struct store *store, struct error *err)
+{
+    bool has_failed = store->failed;
+    store_abort(store, err);
+    return has_failed ? -1 : 0;
+}

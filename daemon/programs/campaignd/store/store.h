@@ -38,6 +38,9 @@ int store_commit(struct store *store, struct error *err);
  * `err`, which would otherwise blame a symptom. */
 int store_abort(struct store *store, struct error *err);
 
+/* Undoes a transaction that was only a trial. Fails if the database did. */
+int store_undo(struct store *store, struct error *err);
+
 /* Keeps all changes in the write-ahead log, so that another thread can copy the database's file at
  * any pace. Call it outside any transaction. Lends the file's descriptor, which must not be closed.
  * Fails with ERROR_CONFLICT if it is frozen already. */

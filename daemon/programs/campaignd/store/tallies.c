@@ -10,6 +10,14 @@ double store_tally(struct store *store, const char *subject, const char *state)
     return query_next(&query) ? take_real(&query) : 0;
 }
 
+void store_add_tally(struct store *store, const char *subject, const char *state, double amount)
+{
+    execute(store,
+            "INSERT INTO tallies VALUES (?, ?, ?)"
+            " ON CONFLICT (subject, state) DO UPDATE SET total = total + excluded.total",
+            ARGUMENTS(TEXT(subject), TEXT(state), REAL(amount)));
+}
+
 struct activity store_activity(struct store *store, double now)
 {
     AUTO_QUERY struct query query =

@@ -7,6 +7,8 @@
 /* See the table of this name. */
 double store_tally(struct store *store, const char *subject, const char *state);
 
+void store_add_tally(struct store *store, const char *subject, const char *state, double amount);
+
 /* Of the jobs that have not ended. */
 struct activity {
     double jobs[JOB_STATE_COUNT];

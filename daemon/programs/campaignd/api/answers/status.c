@@ -258,6 +258,7 @@ int reply_status_as(struct request *request, unsigned code)
     struct campaign_status status = {
         .summary = campaign_summary(request, &arena, &request->campaign),
         .warnings = store_warnings(store, &arena, id, EVERY_CONFIGURATION),
+        .rereads = request->campaign.settings.rereads,
         .builds = entries.builds,
         .configurations = {.count = rows.count, .fill = fill_entry, .context = &entries},
     };

@@ -278,5 +278,6 @@ struct heading summaries_heading(struct arena *arena, const struct campaign *cam
                             .over = settings->over,
                             .goal = settings->goal.kind,
                             .metrics = metrics_measured(arena, settings),
+                            .rereads = settings->rereads,
                             .past_result = settings->past_result};
 }

@@ -2,6 +2,7 @@
 #include "api/answers/lineage.h"
 
 #include "campaign/text.h"
+#include "core/definition/metric.h"
 #include "model/notation.h"
 #include "model/plan.h"
 #include "stats/reproduction.h"
@@ -40,6 +41,22 @@ static enum metric_kind kind_of(const struct metric_traits *metric)
     return !metric->unit || string_equals(metric->unit, "s") ? METRIC_TIMER : METRIC_OTHER;
 }
 
+static const struct metric_definition *definition_of(const struct spec *spec, const char *name)
+{
+    FOR_EACH (metric, spec->metrics)
+        if (string_equals(metric->name, name) || member_of(name, metric->name))
+            return metric;
+    return NULL;
+}
+
+/* Either of the two may have been reread since. */
+static bool is_read_alike(const struct spec *twin, const struct spec *original, const char *metric)
+{
+    const struct metric_definition *own = definition_of(twin, metric);
+    const struct metric_definition *other = definition_of(original, metric);
+    return !own || !other || metric_gives_same_values(*own, *other);
+}
+
 /* NULL if there is none. */
 static struct stored_result *stored_result(struct twins *twins, struct arena *arena,
                                            const struct spec *spec, const char *metric)
@@ -56,6 +73,9 @@ static struct stored_result *stored_result(struct twins *twins, struct arena *ar
     const struct configuration_row *row = era_row(lineage->eras, key);
     if (!row || !metrics_agree(FIND(baseline->settings.metrics, metric),
                                FIND(twins->campaign->settings.metrics, metric)))
+        return NULL;
+    const struct spec *original = store_spec(lineage->store, arena, baseline->id, row->position);
+    if (original && !is_read_alike(spec, original, metric))
         return NULL;
     AUTO_READING struct reading reading = reading_load(lineage->store, baseline, row, metric);
     struct measurements runs = reading.side.runs;
@@ -160,6 +180,7 @@ void twins_inherit_results(struct store *store, int64_t baseline)
         FOR_EACH (row, rows)
             if (is_baseline_twin(&campaign, row))
                 inherit(&twins, row->position);
+        store_touch_campaign(store, id);
         lineage_clear(&twins.baseline);
     }
 }

@@ -28,6 +28,7 @@
     R(POST, "/v1/campaigns/{id}/resume", post_command, WRITE)                                      \
     R(POST, "/v1/campaigns/{id}/extend", post_extension, WRITE)                                    \
     R(POST, "/v1/campaigns/{id}/retry", post_retry, WRITE)                                         \
+    R(POST, "/v1/campaigns/{id}/reread", post_reread, WRITE)                                       \
     R(POST, "/v1/campaigns/{id}/tags", post_tags, WRITE)                                           \
     R(GET, "/v1/campaigns/{id}/results", get_results, READ)                                        \
     R(GET, "/v1/campaigns/{id}/samples", get_samples, READ)                                        \

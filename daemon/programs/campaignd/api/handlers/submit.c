@@ -52,6 +52,15 @@ static int reply_dry_run(struct request *request, struct planning *planning)
     return reply_record(request, MHD_HTTP_OK, dry_run, plan);
 }
 
+/* An experiment that runs again still goes back to the file of its last campaign. */
+static const char *file_as_written(struct request *request, const struct planning *planning)
+{
+    struct campaign_filter filter = {.experiment = planning->question.submission.experiment};
+    int64_t last = filter.experiment ? store_find_campaign(request->store, &filter) : 0;
+    return last ? arena_keep(&request->arena, store_written(request->store, last))
+                : planning->answer.campaign.written;
+}
+
 static int reply_planned(struct request *request, struct error *err)
 {
     struct planning *planning = request->state;
@@ -66,6 +75,7 @@ static int reply_planned(struct request *request, struct error *err)
         .plan = &planning->answer.campaign,
         .configurations = planning->lines,
         .inheritance = {submission->environment, submission->umask, submission->stack_limit},
+        .written = file_as_written(request, planning),
         .file = submission->file,
         .campaign_directory = planning->question.campaign_directory,
         .idempotency_key = request_header(request, "Idempotency-Key"),

@@ -1,0 +1,2 @@
+campaign_library(reader reading launch)
+campaign_helper(campaign-read reader)

@@ -1,0 +1,109 @@
+#include "reader/trials.h"
+
+#include "reading/nearest.h"
+
+static struct trial *trial_of(struct trials *trials, const char *key, const char *name, bool is_new)
+{
+    struct trial *trial = TABLE_PUT(&trials->all, key);
+    if (!trial->fate.key)
+        trial->fate =
+            (struct reading_trial){.key = KEY_OF(trial), .name = arena_text(&trials->arena, name)};
+    trial->is_new |= is_new;
+    return trial;
+}
+
+static void link_metrics(struct trials *trials, struct trial **links, const struct spec *spec,
+                         const struct reading_plan *plan, bool expressions)
+{
+    FOR_EACH (metric, spec->metrics) {
+        if (expressions != (metric->expression != NULL))
+            continue;
+        AUTO_FREE char *key = record_dump(metric_definition, metric);
+        AUTO_FREE char *name = xformat("metric %s has a value", metric->name);
+        links[metric - spec->metrics.items] =
+            trial_of(trials, key, name,
+                     string_index(metric->name, plan->unchanged.items, plan->unchanged.count) < 0);
+    }
+}
+
+struct trial_links trials_link(struct trials *trials, const struct spec *spec,
+                               const struct reading_plan *plan, struct arena *arena)
+{
+    struct trial_links links = {arena_zeroed(arena, spec->metrics.count, sizeof(void *)),
+                                arena_zeroed(arena, spec->expect.output.count, sizeof(void *))};
+    link_metrics(trials, links.metrics, spec, plan, false);
+    link_metrics(trials, links.metrics, spec, plan, true);
+    FOR_EACH (pattern, spec->expect.output) {
+        AUTO_FREE char *key = xformat("expect %s", *pattern);
+        links.outputs[pattern - spec->expect.output.items] =
+            trial_of(trials, key, "a pattern of expect.output matches", plan->more_patterns);
+    }
+    return links;
+}
+
+static const char *explain(const struct misreading *misreading, const struct trial_run *run,
+                           struct arena *arena)
+{
+    struct text cause = {0};
+    text_append(&cause, misreading->message);
+    struct clues nearest = {0};
+    if (misreading->source && misreading->cause == ERROR_NOT_FOUND)
+        nearest = nearest_lines(misreading, run->evidence, arena);
+    if (nearest.lines.count)
+        text_printf(&cause,
+                    nearest.matches ? "\nIt does match in %s:" : "\nThe nearest lines of %s:",
+                    nearest.source);
+    FOR_EACH (line, nearest.lines)
+        text_printf(&cause, "\n  | %s", *line);
+    return arena_keep(arena, text_take(&cause));
+}
+
+/* `misreading` is NULL after a success. */
+static void note(struct trials *trials, struct trial *trial, const struct trial_run *run,
+                 const struct misreading *misreading, bool had_value)
+{
+    struct reading_trial *fate = &trial->fate;
+    fate->succeeded |= !misreading;
+    if (fate->succeeded)
+        return;
+    fate->fails_runs |= misreading_counts(misreading);
+    fate->is_suspect |= had_value || (trial->is_new && fate->fails_runs);
+    if (fate->run)
+        return;
+    fate->run = run->id;
+    fate->cause = explain(misreading, run, &trials->arena);
+}
+
+void trials_note_metric(struct trials *trials, struct trial *trial, const struct trial_run *run,
+                        const struct metric_definition *metric, bool had_value)
+{
+    const struct misreading *own = NULL;
+    FOR_EACH (misreading, run->findings->misreadings)
+        own = misreading->metric == metric ? misreading : own;
+    note(trials, trial, run, own, had_value);
+}
+
+void trials_note_expectation(struct trials *trials, struct trial *trial,
+                             const struct trial_run *run, const char *source)
+{
+    const struct misreading *own = NULL;
+    FOR_EACH (misreading, run->findings->misreadings)
+        if (misreading->kind == MISREAD_OUTPUT && string_equals(misreading->source, source))
+            own = misreading;
+    note(trials, trial, run, own, false);
+}
+
+struct reading_trial_list trials_list(struct trials *trials)
+{
+    struct reading_trial_list list = {0};
+    FOR_EACH_VALUE (trial, trials->all)
+        if (trial->fate.succeeded || trial->fate.run)
+            *APPEND(&trials->arena, &list) = trial->fate;
+    return list;
+}
+
+void trials_free(struct trials *trials)
+{
+    table_free(&trials->all);
+    arena_free(&trials->arena);
+}
