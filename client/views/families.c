@@ -44,7 +44,7 @@ static struct notation plan_medians(const struct sheet *sheet)
     bool is_curve = field_bool(sheet->family, "is_curve");
     struct estimate typical = {is_curve ? sqrt(least * most) : most, NAN, NAN};
     struct notation notation = notation_for(&typical, 1, field_text(sheet->family, "unit"));
-    if (!string_equals(notation.unit, "B"))
+    if (strcmp(notation.unit, "B") != 0)
         notation.decimals =
             (int)fmin(decimals_for(notation, least, 3),
                       decimals_for(notation, most, is_curve ? MOST_CURVE_DIGITS : MOST_DIGITS));
@@ -260,10 +260,11 @@ static void offer_rest(struct page *page, json_object *results, json_object *fam
               field_int(results, "id", 0), text_of(family, "name"));
 }
 
-static void add_table(struct page *page, struct sheet sheet, bool in_full)
+static void add_table(struct page *page, json_object *results, json_object *family,
+                      json_object *table, bool in_full)
 {
-    sheet.columns = field(sheet.table, "columns");
-    sheet.rows = field(sheet.table, "rows");
+    struct sheet sheet = {
+        results, family, table, field(table, "columns"), field(table, "rows"), .medians.unit = ""};
     sheet.medians = plan_medians(&sheet);
     add_title(page, &sheet);
     int64_t columns = field_int(sheet.table, "more_columns", 0);
@@ -289,7 +290,7 @@ void view_families(struct page *page, json_object *results, bool in_full)
 {
     for (EACH_ITEM(family, field(results, "families"))) {
         for (EACH_ITEM(table, field(family, "tables")))
-            add_table(page, (struct sheet){results, family, .table = table}, in_full);
+            add_table(page, results, family, table, in_full);
         AUTO_STRINGS struct strings left_out = {0};
         int64_t more = field_int(family, "more_tables", 0);
         if (!more)

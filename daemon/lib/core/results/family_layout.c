@@ -99,8 +99,9 @@ struct table_layout layout_narrowed(struct arena *arena, struct table_layout lay
     layout.columns = (struct peer_list){0};
     FOR_EACH (column, all) {
         bool is_fixed = *column == layout.reference || *column == layout.largest;
-        size_t due = layout.largest ? (2 * taken + 1) * others / (2 * room) : taken;
-        bool is_due = !is_fixed && seen++ == due && taken < room;
+        /* Scales are taken from the middles of equal stretches. */
+        bool is_due = !is_fixed && taken < room &&
+                      seen++ == (layout.largest ? (2 * taken + 1) * others / (2 * room) : taken);
         taken += is_due;
         if (is_fixed || is_due)
             *APPEND(arena, &layout.columns) = *column;

@@ -190,7 +190,7 @@ static void cut_rows(struct family_table *table, bool is_curve, size_t most)
     AUTO_FREE size_t *positions = positions_by(*rows, table->lost_by ? worst_first : largest_first);
     AUTO_FREE bool *stays = xcalloc(rows->count, sizeof *stays);
     for (size_t i = 0; i < most; i++)
-        stays[is_curve ? i * (rows->count - 1) / (most - 1) : positions[i]] = true;
+        stays[is_curve && most > 1 ? i * (rows->count - 1) / (most - 1) : positions[i]] = true;
     for (size_t i = 0, kept = 0; i < rows->count; i++)
         if (stays[i])
             rows->items[kept++] = rows->items[i];
