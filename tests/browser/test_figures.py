@@ -196,3 +196,13 @@ def test_without_chart_js_the_rest_is_drawn_and_says_what_is_missing(daemon, pag
     page.load((daemon.home / daemon.write(html, "bare.html")).as_uri())
     page.wait("[data-block=scaling] .notice", "built without Chart.js")
     assert len(page.texts(".heat a")) == 6 and not page.texts("canvas")
+
+
+def test_races_are_listed_in_order_of_rank_with_what_mattered(daemon, page):
+    campaign = daemon.submit({"command": "echo v=$(({{size}} * (10 - {{k}}))).0{{repetition}}", "repetitions": 1,
+                              "parameters": {"k": [1, 5], "size": [10, 20]}, "metrics": {"v": r"v=(\S+)"}, "primary": "v",
+                              "goal": {"kind": "best", "per": ["size"]}}, "--wait")
+    page.go(f"/campaigns/{campaign}")
+    page.wait("[data-block=races] p", "k=5,size=20 won the race for size=20")
+    page.wait("[data-block=races] p", "What moves v for size=10: k by 80% (best at k=5).")
+    assert page.texts("[data-block=configurations] tbody a") == ["k=5,size=10", "k=1,size=10", "k=5,size=20", "k=1,size=20"]
