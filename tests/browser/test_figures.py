@@ -205,4 +205,5 @@ def test_races_are_listed_in_order_of_rank_with_what_mattered(daemon, page):
     page.go(f"/campaigns/{campaign}")
     page.wait("[data-block=races] p", "k=5,size=20 won the race for size=20")
     page.wait("[data-block=races] p", "What moves v for size=10: k by 80% (best at k=5).")
-    assert page.texts("[data-block=configurations] tbody a") == ["k=5,size=10", "k=1,size=10", "k=5,size=20", "k=1,size=20"]
+    names = page.texts("[data-block=configurations] tbody a")
+    assert names == ["k=5,size=10", "k=1,size=10", "k=5,size=20", "k=1,size=20"]

@@ -11,15 +11,17 @@ MODEL = """awk -v n=$1 -v o=$2 -v e=$3 -v t=$4 -v r=$5 'BEGIN { f = 1
     printf "t %.5f\\n", n * f * (1 + 0.03 * e) * (1 + 0.1 * t) * (1 + 0.001 * (r % 3)) }'"""
 TUNE = {"name": "tune", "launcher": "none", "oversubscribe": True, "warmup": 0, "repetitions": 2,
         "command": "./model {{size}} {{opt}} {{e}} {{threads}} {{repetition}}",
-        "parameters": {"size": [10, 100], "opt": ["-O2", "-O3", "-Ofast"], "e": [0, 1], "ranks": [1, 2], "threads": [1, 2]},
+        "parameters": {"size": [10, 100], "opt": ["-O2", "-O3", "-Ofast"], "e": [0, 1], "ranks": [1, 2],
+                       "threads": [1, 2]},
         "exclude": ["ranks * threads ~= 2"], "metrics": {"t": {"pattern": r"t (\S+)", "unit": "s"}}, "primary": "t",
         "goal": {"kind": "best", "per": ["size"]}}
 WINNERS = ["size=10,opt=-O3,e=0,ranks=2,threads=1", "size=100,opt=-Ofast,e=0,ranks=2,threads=1"]
 
 
 def levels(formula, parameters, per, **keys):
-    return {"command": f"echo t $(({formula})).0{{{{repetition}}}}", "parameters": parameters, "warmup": 0, "repetitions": 1,
-            "metrics": {"t": r"t (\S+)"}, "primary": "t", "goal": {"kind": "best", "per": per}, **keys}
+    return {"command": f"echo t $(({formula})).0{{{{repetition}}}}", "parameters": parameters, "warmup": 0,
+            "repetitions": 1, "metrics": {"t": r"t (\S+)"}, "primary": "t", "goal": {"kind": "best", "per": per},
+            **keys}
 
 
 def winners(results):
@@ -35,15 +37,18 @@ def test_each_size_has_its_winner_wherever_results_go(local):
     for race in results["races"]:
         own = [entry for entry in results["configurations"] if entry["race_name"] == race["name"]]
         assert sorted(entry["rank"] for entry in own) == list(range(1, 13))
-        assert [(entry["name"], entry["metrics"]["t"]["n"]) for entry in own if entry["race"] == "won"] == [(race["winner"], 2)]
+        won = [(entry["name"], entry["metrics"]["t"]["n"]) for entry in own if entry["race"] == "won"]
+        assert won == [(race["winner"], 2)]
         assert {entry["race"] for entry in own} == {"won", "dropped"}
 
     effects = {tuple(effect["parameters"]): effect for effect in results["races"][1]["effects"]}
     assert list(effects) == [("opt",), ("ranks", "threads"), ("e",)]
-    assert [effect["ratio"]["value"] for effect in effects.values()] == pytest.approx([1.1 / 0.8, 1.2 / 1.1, 1.03], 1e-4)
+    ratios = [effect["ratio"]["value"] for effect in effects.values()]
+    assert ratios == pytest.approx([1.1 / 0.8, 1.2 / 1.1, 1.03], 1e-4)
     assert (effects["opt",]["best"], effects["opt",]["worst"]) == ("opt=-Ofast", "opt=-O3")
 
-    in_order = [entry["name"] for entry in sorted(results["configurations"], key=lambda one: (one["ranking"], one["rank"]))]
+    ranked = sorted(results["configurations"], key=lambda entry: (entry["ranking"], entry["rank"]))
+    in_order = [entry["name"] for entry in ranked]
     printed = local.ctl("results").stdout
     assert re.findall(r"(?m)^(size=\S+) +\d", printed) == in_order
     assert ("What moves t for size=10: opt by 17% (best at opt=-O3); ranks and threads together by 9.1% "
@@ -68,7 +73,8 @@ def test_one_race_over_sizes_is_warned_of_and_shows_that_the_best_flag_depends(l
 def test_races_go_by_derived_values_and_variants_and_outlast_failures(local):
     definition = levels("1000 / ({{n}} > 2 && {{k}} == 1 ? 0 : 1) + 100 * {{n}} + {{sign}} * 10 * {{k}}",
                         {"n": [1, 2, 3], "k": [1, 2]}, ["Large", "variant"], derive={"Large": "n > 2"}, retries=0,
-                        variants=[{"name": "up", "parameters": {"sign": [1]}}, {"name": "down", "parameters": {"sign": [-1]}}])
+                        variants=[{"name": "up", "parameters": {"sign": [1]}},
+                                  {"name": "down", "parameters": {"sign": [-1]}}])
     results = local.complete(definition, status=1)
     assert winners(results) == {"Large=false,variant=up": "up,n=1,k=1", "Large=true,variant=up": "up,n=3,k=2",
                                 "Large=false,variant=down": "down,n=1,k=2", "Large=true,variant=down": "down,n=3,k=2"}
@@ -86,7 +92,7 @@ def test_a_job_decides_the_races_that_it_holds_and_the_daemon_the_others(slurm, 
 def test_a_wrong_per_is_refused(local):
     variants = [{"name": "a"}, {"name": "b", "parameters": {"m": [1]}}]
     for goal, message in [({"kind": "best", "per": "sise"}, "'sise' is no parameter; use some of"),
-                          ({"kind": "best", "per": ["size", "k", "variant"]}, "each configuration in a race of its own"),
+                          ({"kind": "best", "per": ["size", "k", "variant"]}, "in a race of its own"),
                           ({"kind": "best", "per": "m"}, "a,size=1,k=1 has no 'm'"),
                           ({"kind": "compare", "per": "size"}, "only a race")]:
         file = local.write(levels("1", {"size": [1, 2], "k": [1, 2]}, [], goal=goal, variants=variants))

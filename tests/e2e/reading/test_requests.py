@@ -29,7 +29,8 @@ def test_no_other_option_of_any_command_takes_two_values(local):
     for command in commands:
         for option, form in re.findall(r"(?m)^  (--[a-z-]+) ([^ ]+)  ", local.ctl(command, "--help").stdout):
             if form != "LIST" and "=" not in form and "..." not in form:
-                assert f"{option} is given twice, as '1' and as '2'" in local.ctl(command, option, 1, option, 2, status=2).stderr
+                refusal = local.ctl(command, option, 1, option, 2, status=2).stderr
+                assert f"{option} is given twice, as '1' and as '2'" in refusal
                 tried += 1
     assert tried > 40
     for option in "--state-dir", "--socket", "--config":
@@ -40,19 +41,22 @@ def test_no_other_option_of_any_command_takes_two_values(local):
 
 def test_no_override_is_lost_to_another(local):
     file = local.write({"command": "true", "parameters": {"x": [1]}, "variants": [{"name": "a"}, {"name": "b"}]})
-    for first, second in [("x=2", "x=3"), ("x=2", "parameters.x=3"), ("Timeout=1", "timeout=2"), ("timeout=", "timeout=2"),
-                          ("slurm.account=a", "slurm={time: 5m}"), ("goal=best", "goal.kind=compare"),
-                          ("repetitions=3", "repetitions.max=9"), ("variants.a.warmup=2", "variants.*.warmup=3")]:
+    for first, second in [("x=2", "x=3"), ("x=2", "parameters.x=3"), ("Timeout=1", "timeout=2"),
+                          ("timeout=", "timeout=2"), ("slurm.account=a", "slurm={time: 5m}"),
+                          ("goal=best", "goal.kind=compare"), ("repetitions=3", "repetitions.max=9"),
+                          ("variants.a.warmup=2", "variants.*.warmup=3")]:
         assert f"--set {first} " in local.ctl("submit", file, "--set", first, "--set", second, status=2).stderr
-    for first, second in [("slurm={time: 5m}", "slurm.account=a"), ("goal=best", "goal.per=x"), ("x=2", "parameters.x=2"),
-                          ("variants.*.warmup=3", "variants.a.warmup=2"), ("variants.a.name=c", "x=2"),
-                          ("parameters=", "parameters.y=1")]:
+    for first, second in [("slurm={time: 5m}", "slurm.account=a"), ("goal=best", "goal.per=x"),
+                          ("x=2", "parameters.x=2"), ("variants.*.warmup=3", "variants.a.warmup=2"),
+                          ("variants.a.name=c", "x=2"), ("parameters=", "parameters.y=1")]:
         local.ctl("submit", file, "--dry-run", "--set", first, "--set", second)
     assert "contradict" in local.ctl("submit", file, "--map-path", "/a=b", "--map-path", "/a=c", status=2).stderr
     assert "contradict" in local.ctl("submit", file, "--profile", "perf", "--set", "profile.tool=itc", status=2).stderr
     for option, override in [("--ranks", "ranks=4"), ("--ranks-per-node", "parameters.Ranks_per_node=4"),
-                             ("--threads", "parameters={x: 1}"), ("--repetitions", "repetitions.max=9"), ("--name", "name=b")]:
-        assert f"would replace {option} 2" in local.ctl("run", option, 2, "--set", override, "--", "true", status=2).stderr
+                             ("--threads", "parameters={x: 1}"), ("--repetitions", "repetitions.max=9"),
+                             ("--name", "name=b")]:
+        refusal = local.ctl("run", option, 2, "--set", override, "--", "true", status=2).stderr
+        assert f"would replace {option} 2" in refusal
     assert not local.get("/v1/campaigns")["campaigns"]
 
 
@@ -69,7 +73,8 @@ def test_every_route_refuses_a_parameter_that_it_does_not_know_or_gets_twice(loc
                 assert status == 400, (route, query)
                 return reply["detail"]
 
-            assert refusal("metrik=1").endswith(f"'metrik'; {method.upper()} {route} takes {', '.join(known) or 'none'}")
+            names = ", ".join(known) or "none"
+            assert refusal("metrik=1").endswith(f"'metrik'; {method.upper()} {route} takes {names}")
             for name, kind in known.items():
                 assert "needs a value" in refusal(name) and "unknown parameter" in refusal(f"{name.upper()}=1")
                 assert kind == "array" or "given twice, as '1' and as '2'" in refusal(f"{name}=1&{name}=2")

@@ -112,6 +112,8 @@ void race_explain(struct arena *arena, struct race_result *race, struct entrant_
         *APPEND(&scratch, &tried) = *entrant;
     }
     struct texts names = names_among(&scratch, tried);
+    if (!names.items || !tried.items)
+        return;
     const size_t **values = arena_zeroed(&scratch, names.count, sizeof *values);
     for (size_t i = 0; i < names.count; i++)
         values[i] = number_values(&scratch, tried, names.items[i]);
