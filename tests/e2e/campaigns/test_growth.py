@@ -314,7 +314,8 @@ def test_later_entrants_race_among_themselves_and_the_best_winner_wins(local):
         local.ctl("extend", "last", "--set", f"cost={values}", "--wait")
         assert set(lines(local.home / "runs")[len(earlier):]) == set(values.split(","))
         results = local.results()
-        assert [entry["name"] for entry in results["configurations"] if entry["race"] != "dropped"] == [f"cost={winner}"]
+        left = [entry["name"] for entry in results["configurations"] if entry["race"] != "dropped"]
+        assert left == [f"cost={winner}"]
         assert f"cost={winner} won" in results["finding"] and lead in results["finding"]
 
 
