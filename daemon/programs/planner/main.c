@@ -206,6 +206,10 @@ static int plan_definition(struct planner *planner, struct error *err)
                                   .implied = intake->implied};
     if (plan_build(&planner->plan, intake->effective, err) < 0)
         return -1;
+    /* The stored definition is to mean the same when it is submitted anew. */
+    if (planner->plan.kept_references)
+        put(document_own(intake->definition, "scaling"), "reference",
+            json_object_get(planner->plan.kept_references));
     inherit_environment(question->submission.environment, &planner->inherited);
     char *const *environment =
         planner->inherited.count ? planner->inherited.items : (char *[]){NULL};

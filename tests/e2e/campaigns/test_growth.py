@@ -63,6 +63,22 @@ def test_the_reference_stays_through_every_extension_and_in_the_export(local):
     assert places(local.results()) == grown
 
 
+def test_what_a_preset_a_reread_and_the_runs_have_given_stays(local):
+    local.script("solve", "echo took $((80 / $1)) s; echo spent $((160 / $1)); echo timer fft $((40 / $1))")
+    local.write({"metrics": {"took": r"took (\d+)", "timer": r"timer (?<name>\w+) (?<value>\d+)"}, "primary": "took"},
+                "own.yaml")
+    local.complete({"command": "./solve {{threads}}", "preset": "own.yaml", "parameters": {"threads": [2, 4]},
+                    "oversubscribe": True, "repetitions": 1})
+    local.ctl("reread", "last", "--set", r"metrics.spent=spent (\d+)", "--set", "primary=spent")
+    (local.home / "own.yaml").unlink()
+    local.ctl("extend", "last", "--set", "threads=1", "--wait")
+    results = local.results()
+    added = results["configurations"][-1]
+    assert (results["primary"], added["reference"], len(results["rereads"])) == ("spent", "threads=2", 1)
+    assert [added["metrics"][name]["median"] for name in ("took", "spent", "timer.fft")] == [80, 160, 40]
+    assert "reference: threads=2" in local.ctl("export", "--format", "yaml").stdout
+
+
 def test_new_configurations_get_the_runs_that_all_have_unless_told_otherwise(local):
     local.script("solve", SOLVE)
     local.complete(CAMPAIGN | {"budget": {"core_hours": 10}})

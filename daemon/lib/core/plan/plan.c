@@ -203,6 +203,7 @@ int plan_build(struct plan *plan, json_object *definition, struct error *err)
 
 void plan_free(struct plan *plan)
 {
+    json_object_put(plan->kept_references);
     FOR_EACH (sweep, plan->sweeps) {
         FOR_EACH (point, sweep->points)
             arena_free(&point->arena);

@@ -41,6 +41,7 @@ struct plan {
     struct configuration_list configurations;
     bool has_ranks; /* some variant gives a rank or node count */
     int build_count;
+    json_object *kept_references; /* what scaling.reference has to say for those to stay; or NULL */
     struct settings settings;
 };
 

@@ -261,7 +261,6 @@ static json_object *name_references(const struct plan *plan, struct integers ord
                                                                       : json_object_get(names);
 }
 
-/* They are written into the definition, so that this means the same when it is submitted anew. */
 static int keep_references(struct plan *plan, json_object *definition, struct error *err)
 {
     struct integers order = final_order(plan);
@@ -273,7 +272,7 @@ static int keep_references(struct plan *plan, json_object *definition, struct er
     for (enum naming naming = 0; naming < NAMING_COUNT; naming++) {
         AUTO_JSON json_object *names = name_references(plan, order, naming, chosen);
         if (names && assign(plan, names, err) == 0 && !first_moved(plan, order)) {
-            put(document_own(definition, "scaling"), "reference", json_object_get(names));
+            plan->kept_references = json_object_get(names);
             return 0;
         }
     }

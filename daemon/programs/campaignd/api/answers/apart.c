@@ -28,11 +28,12 @@ static int effect_of_waiting(const struct metric_traits *metric, double value, d
         return string_equals(metric->name, "time");
     if (metric->better == BETTER_HIGHER)
         return -1;
-    AUTO_FREE char *one = xformat("1%s", metric->unit ? metric->unit : "s");
+    const char *unit = metric->unit ? metric->unit : "s";
+    AUTO_FREE char *one = xformat("1%s", unit);
     double seconds = 0;
-    return parse_duration(one, &seconds)
-               ? value * seconds <= wall
-               : string_is_listed(metric->unit, strlen(metric->unit), "us µs ns");
+    /* What is longer than the run is no timer of it. */
+    return parse_duration(one, &seconds) ? value * seconds <= wall
+                                         : string_is_listed(unit, strlen(unit), "us µs ns");
 }
 
 static double load_of_run(struct store *store, const struct campaign *campaign, double cores,
