@@ -160,8 +160,7 @@ int intake_read_file(const struct planner_question *question, struct intake *int
     if (submission->map_paths.count > MOST_PATH_MAPS)
         return error_set(err, ERROR_INVALID, "--map-path may be given at most %d times",
                          MOST_PATH_MAPS);
-    if (assignments_check_keys(submission->set, "--set", err) < 0 ||
-        assignments_check_keys(submission->map_paths, "--map-path", err) < 0)
+    if (assignments_check_keys(submission->map_paths, "--map-path", err) < 0)
         return -1;
     AUTO_STRINGS struct strings maps = {0};
     FOR_EACH (map, submission->map_paths)
@@ -205,6 +204,8 @@ static void warn_if_hidden(struct intake *intake, const char *assignment)
 /* But for those that the format's reader has taken. */
 int intake_override(struct intake *intake, struct texts overrides, struct error *err)
 {
+    if (assignments_check_keys(overrides, "--set", err) < 0)
+        return -1;
     struct texts applied = {0};
     FOR_EACH (assignment, overrides) {
         if (intake->format == FORMAT_ONEVIEW && oneview_takes_override(*assignment))

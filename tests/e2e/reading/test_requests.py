@@ -60,6 +60,11 @@ def test_no_override_is_lost_to_another(local):
     assert not local.get("/v1/campaigns")["campaigns"]
 
 
+def test_nor_is_one_of_a_reread(local):
+    local.complete({"command": "echo 1", "metrics": {"x": r"(\d)"}, "repetitions": 1})
+    assert "contradict" in local.ctl("reread", 1, "--set", "primary=", "--set", "primary=x", status=2).stderr
+
+
 def test_every_route_refuses_a_parameter_that_it_does_not_know_or_gets_twice(local):
     description = local.get("/v1/openapi.json")
     shared = description["components"]["parameters"]
