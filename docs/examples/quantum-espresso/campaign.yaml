@@ -1,0 +1,3 @@
+command: pw.x -in si.in
+parameters: {ranks: [1, 2]}
+preset: quantum-espresso
