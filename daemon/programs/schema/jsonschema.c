@@ -33,6 +33,12 @@ static const char command_sources[] =
     "[{'required': ['command']}, {'required': ['variants']},"
     " {'required': ['slurm'], 'properties': {'slurm': {'required': ['script']}}}]";
 
+/* Only a preset can supply what a metric reads. */
+static const char metric_sources[] =
+    "[{'anyOf': [{'required': ['preset']}, {'properties': {'metrics': {'additionalProperties':"
+    " {'anyOf': [{'required': ['pattern']}, {'required': ['path']},"
+    "  {'required': ['expression']}]}}}}]}]";
+
 static const char *const name_patterns[] = {
     [NAMES_VARIABLES] = "^[A-Za-z_][A-Za-z0-9_]*$",
     [NAMES_VALUES] = "^[A-Za-z_][A-Za-z0-9_]*$",
@@ -220,6 +226,7 @@ json_object *jsonschema_of_campaign(void)
     json_object_object_foreach (record, key, value)
         put(root, key, json_object_get(value));
     put(root, "anyOf", json_literal(command_sources));
+    put(root, "allOf", json_literal(metric_sources));
     put(put(root, "definitions", json_literal(definitions)), "variant",
         describe(schema_member(&campaign_schema, "variants")->item,
                  (struct setting){.in_variant = true}, false));

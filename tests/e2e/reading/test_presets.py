@@ -98,6 +98,25 @@ def test_a_stored_experiment_keeps_what_its_preset_said(user):
     assert (user.runs()[0]["metrics"]["solve"], user.status()["revision"]) == (1, before + 1)
 
 
+def test_a_grown_campaign_keeps_its_reference_with_a_preset(user):
+    measure(user, name="study", parameters={"threads": [2, 4]}, oversubscribe=True)
+    user.ctl("extend", 1, "--set", "threads=1")
+    definition = user.get("/v1/experiments/study")["revisions"][-1]["definition"]
+    assert "threads=2" in definition["scaling"]["reference"] and "metrics" not in definition
+
+
+def test_a_run_without_one_is_read_again_with_one(user):
+    user.ctl("run", "--repetitions", 1, "--", "./solver")
+    user.ctl("reread", 1, "--set", "preset=solver")
+    assert (user.results()["primary"], user.runs()[0]["metrics"]["solve"]) == ("solve", 3)
+    assert "preset" not in [warning["code"] for warning in user.results()["warnings"]]
+    install_own(user, SOLVER.replace("take: sum", "take: first"))
+    user.ctl("reread", 1, "--set", "metrics.setup.optional=false")
+    assert user.runs()[0]["metrics"]["solve"] == 3
+    user.ctl("reread", 1, "--set", "preset=solver")
+    assert user.runs()[0]["metrics"]["solve"] == 1
+
+
 def test_a_printed_preset_serves_as_a_file_and_ones_own_hides_the_installed(user):
     listed = {preset["name"]: preset for preset in user.get("/v1/presets")["presets"]}
     assert NAMES | {"solver"} <= listed.keys() and not any(preset["error"] for preset in listed.values())
