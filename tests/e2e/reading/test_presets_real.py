@@ -65,7 +65,7 @@ def test_lammps_adds_up_its_runs(local, options, log):
 
 
 def test_gromacs_gives_its_timers_as_a_table(local):
-    prepare(local, "gromacs", "./prepare 2.5 20")
+    prepare(local, "gromacs", "./prepare 10")
     table = submit_example(local)
     assert "ns/day" in table and all(has_row(table, member) for member in ("Force", "PME mesh", "Neighbor search"))
     # The first run's log has become a backup.
@@ -100,7 +100,7 @@ def test_hpl_and_stream_within_hpc_challenge(local):
 def test_quantum_espresso_gives_its_timers_as_a_table(local):
     require("pw.x")
     prepare(local, "quantum-espresso")
-    small = (local.home / "si.in").read_text().replace("ecutwfc = 60", "ecutwfc = 15").replace("10 10 10", "3 3 3")
+    small = (local.home / "si.in").read_text().replace("ecutwfc = 60", "ecutwfc = 15").replace("7 7 7", "3 3 3")
     local.write(small, "si.in")
     table = submit_example(local)
     assert all(has_row(table, member) for member in ("electrons", "c_bands", "h_psi"))
