@@ -2,7 +2,6 @@
  * space is a key, and is valid as soon as the "#" is gone. */
 #include "campaign/files.h"
 #include "campaign/places.h"
-#include "campaign/presets.h"
 #include "commands/commands.h"
 #include "core/definition/definition.h"
 #include "core/definition/placeholder.h"
@@ -11,6 +10,7 @@
 #include "core/syntax/launcher_line.h"
 #include "core/syntax/shell.h"
 #include "core/syntax/tokens.h"
+#include "os/presets.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "campaign/presets.h"
+#include "os/presets.h"
 
 #include "campaign/process.h"
 

@@ -3,13 +3,13 @@
  * that reaches the daemon, which gives this program a question on standard input and a deadline.
  * The answer goes to standard output: see model/plan.h. */
 #include "campaign/files.h"
-#include "campaign/presets.h"
 #include "core/decisions/progress.h"
 #include "core/definition/definition.h"
 #include "core/goals/goal.h"
 #include "core/plan/inherit.h"
 #include "core/profile/settings.h"
 #include "formats/yaml.h"
+#include "os/presets.h"
 #include "planner/intake.h"
 #include "planner/presets.h"
 #include "planner/reread.h"

@@ -109,7 +109,11 @@ Triad:          12000.0     0.021000     0.020000     0.022000
 Solution Validates: avg error less than 1.000000e-13 on all three arrays
 """
 
-OSU = "# OSU MPI Test v7.4\n# Datatype: MPI_CHAR.\n# Size      {}\n1                       0.25\n1024                    9.50\n"
+OSU = """# Datatype: MPI_CHAR.
+# Size      {}
+1                       0.25
+1024                    9.50
+"""
 LATENCIES = {"small_latency": 0.25, "latency.1": 0.25, "latency.1024": 9.5}
 BANDWIDTHS = {"peak_bandwidth": 9.5, "bandwidth.1": 0.25, "bandwidth.1024": 9.5}
 

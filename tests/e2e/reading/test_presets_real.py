@@ -82,7 +82,7 @@ def test_gromacs_gives_its_timers_as_a_table(local):
 
 
 def test_hpl_and_stream_within_hpc_challenge(local):
-    settings = (EXAMPLES / "hpcc" / "hpccinf.txt").read_text().replace("1            how many matrix", "2 how many matrix")
+    settings = (EXAMPLES / "hpcc" / "hpccinf.txt").read_text().replace("1            how many matrix", "2 matrix")
     local.write(settings.replace("800 ", "150 200 "), "hpccinf.txt")
     report = local.home / "hpccoutf.txt"
     run = run_once(local, "hpl", "hpcc", parameters={"ranks": 2})
@@ -140,8 +140,9 @@ def test_openfoam_is_timed_by_the_clock(local):
     require("icoFoam")
     for path, text in CAVITY.items():
         kind = {"0/U": "volVectorField", "0/p": "volScalarField"}.get(path, "dictionary")
-        (local.home / path).parent.mkdir(exist_ok=True)
-        local.write(f"FoamFile {{version 2.0; format ascii; class {kind}; object {path.split('/')[1]};}}\n{text}\n", path)
+        folder, name = path.split("/")
+        (local.home / folder).mkdir(exist_ok=True)
+        local.write(f"FoamFile {{version 2.0; format ascii; class {kind}; object {name};}}\n{text}\n", path)
     keys = {"environment": {"WM_PROJECT_DIR": "/usr/share/openfoam"}, "before_each": "blockMesh && decomposePar -force"}
     for command, ranks in [("icoFoam > log.icoFoam", 1), ("icoFoam -parallel", 2)]:
         run = run_once(local, "openfoam", command, parameters={"ranks": ranks}, **keys)

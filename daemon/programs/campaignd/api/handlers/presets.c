@@ -1,8 +1,8 @@
 /* presets.c - have campaign-plan read the presets, which are files. */
 #include "api/handlers/handlers.h"
 
-#include "campaign/presets.h"
 #include "core/definition/preset.h"
+#include "os/presets.h"
 
 #include <microhttpd.h>
 
