@@ -30,5 +30,5 @@ metrics:
     optional: true
 primary: performance
 expect:
-  output: '^Finished mdrun'
+  output: '^Finished mdrun|^Performance:'
   absent: ['^Fatal error:', '^Received the \S+ (?:\S+ )?signal']

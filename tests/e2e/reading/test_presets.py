@@ -86,6 +86,13 @@ def test_it_reads_where_each_variants_command_writes(user):
     assert "missing.out" in user.runs()[0]["error"]
 
 
+def test_its_checks_see_a_file_that_after_each_writes(user):
+    late = {"command": "true", "after_each": "./solver --log late", "preset": {"name": "solver", "from": "late.txt"}}
+    assert measure(user, **late)[1]["solve"] == 3
+    measure(user, status=1, environment={"END": "converged, then diverged"}, **late)
+    assert "must be absent" in user.runs()[0]["error"]
+
+
 def test_a_stored_experiment_keeps_what_its_preset_said(user):
     measure(user, name="study", parameters={"threads": 1}, oversubscribe=True)
     install_own(user, SOLVER.replace("take: sum", "take: first"))

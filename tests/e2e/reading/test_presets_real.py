@@ -80,6 +80,11 @@ def test_gromacs_gives_its_timers_as_a_table(local):
     assert values["pme.spread"] == float(rows(text, "PME spread")[0][5]) and "timer.PME spread" not in values
     assert values["wall"] == float(rows(text, "Time:")[-1][2])
 
+    local.ctl("run", "--repetitions", 1, "--", "gmx", "mdrun", "-nt", 1, "-s", "water.tpr")
+    local.ctl("reread", "last", "--set", "preset=gromacs", "--set", "preset.from=stderr")
+    assert local.runs()[0]["metrics"]["performance"] == float(
+        rows((local.home / "md.log").read_text(), "Performance:")[0][1])
+
 
 def test_hpl_and_stream_within_hpc_challenge(local):
     settings = (EXAMPLES / "hpcc" / "hpccinf.txt").read_text().replace("1            how many matrix", "2 matrix")
