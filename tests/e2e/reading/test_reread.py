@@ -221,6 +221,30 @@ def test_result_files_are_read_from_what_was_kept_or_from_the_run_s_directory(lo
     assert "metric c cannot be read from run 2" in refusal(local, "--set", r"metrics.c=c (\d)", status=REFUSED)
 
 
+def test_runs_of_release_1_0_0_come_back_if_they_need_no_built_in_metric(local):
+    local.submit(campaign(local, metrics={"t": TYPO}, primary="time"), "--wait", status=1)
+    local.stop()
+    with contextlib.closing(sqlite3.connect(local.state / "campaignd.db")) as database:
+        database.executescript("UPDATE runs SET sound = 0, identity = NULL; DELETE FROM samples;"
+                               "UPDATE campaigns SET written = NULL")
+    local.start()
+    assert reread(local, local.write(campaign(local, primary="time")))["restored"] == 0
+    assert "release 1.0.0" in local.runs()[0]["error"]
+    assert reread(local, "--set", "primary=t")["restored"] == 1
+    local.ctl("retry", "last", "--wait")
+    assert (values(local, "t"), median(local, "t")) == ([1.5, 2.5, 3.5], 2.5)
+
+
+def test_a_preset_can_be_added_and_is_read_afresh_when_it_is_named(local):
+    local.submit({"command": program(local), "repetitions": 1}, "--wait")
+    for revision, pattern, value in ((2, WORK, 10), (3, r"fft (\d+)", 1)):
+        local.write({"metrics": {"own": pattern}, "primary": "own"}, "mine.yaml")
+        assert reread(local, "--set", "preset=./mine.yaml")["revision"] == revision
+        assert (local.results()["primary"], values(local, "own")) == ("own", [value])
+    (local.home / "mine.yaml").unlink()
+    assert reread(local)["revision"] == 3
+
+
 def test_a_race_is_judged_anew(local):
     command = 'echo "a {{x}}.0$RANDOM"; echo "b $((9 - {{x}})).0$RANDOM"'
     local.submit({"command": command, "parameters": {"x": [1, 2, 3]}, "goal": "best", "repetitions": 3, "primary": "a",
