@@ -85,7 +85,7 @@ RECORD(reader_line, READER_LINE);
     F(BOOL, succeeded, DEFAULTED, "In any run.")                                                   \
     F(BOOL, fails_runs, DEFAULTED)                                                                 \
     F(BOOL, is_suspect, DEFAULTED, "It used to give a value, or it is new and fails runs.")        \
-    F(TEXT, name, REQUIRED, "As in: metric t has a value.")                                        \
+    F(TEXT, name, REQUIRED, "As in: gives metric t a value.")                                      \
     F(INT64, run, DEFAULTED, "The first in which it did not.")                                     \
     F(TEXT, cause, OPTIONAL)
 RECORD(reading_trial, READING_TRIAL, "How a metric or an expected pattern has fared.");

@@ -57,8 +57,8 @@ RECORD(reading_change, READING_CHANGE, "A key of the definition that a reread ha
     F(INT, revision, REQUIRED, "The campaign's from then on.")                                     \
     F(LIST(reading_change), changes, REQUIRED)                                                     \
     F(INT, last_job, REQUIRED, "The last that the campaign had had.")                              \
-    F(INT64, runs, REQUIRED, "The timed runs that were read.")                                     \
-    F(INT64, restored, REQUIRED, "Those that had failed, and count now.")                          \
+    F(INT64, runs, REQUIRED, "Those that were read, with the warm-ups.")                           \
+    F(INT64, restored, REQUIRED, "Timed runs that had failed, and count now.")                     \
     F(INT64, dropped, REQUIRED, "Those that had counted, and fail now.")
 RECORD(reread, REREAD, "One time that a campaign's stored output was read again.");
 

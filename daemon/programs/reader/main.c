@@ -1,6 +1,7 @@
 /* campaign-read - read one batch of stored runs again, in a process of its own.
  * Their files may hang, and users' patterns and Lua may take long. It gets its question on standard
  * input, and answers on standard output: see model/reread.h. */
+#include "campaign/clock.h"
 #include "campaign/files.h"
 #include "campaign/units.h"
 #include "model/plan.h"
@@ -12,8 +13,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-/* Families can make the answer far longer than the question. The daemon asks again for the rest. */
-enum { LONGEST_ANSWER = 2 << 20 };
+/* The daemon cannot foresee what families give, or what the runs' directories hold. Past either of
+ * these it gets the runs so far, and asks again for the rest. */
+enum { LONGEST_ANSWER = 2 << 20, LONGEST_SECONDS = 10 };
 
 struct session {
     struct reader_question question;
@@ -48,7 +50,8 @@ static char *answer_question(struct session *session, const char *input, struct 
     if (record_parse(reader_question, &session->question, first, &session->arena, err) < 0)
         return NULL;
     session->reader.logs.question = &session->question;
-    while (*input && session->lines.length < LONGEST_ANSWER) {
+    double end = clock_monotonic() + LONGEST_SECONDS;
+    while (*input && session->lines.length < LONGEST_ANSWER && clock_monotonic() < end) {
         AUTO_FREE char *line = string_next_line(&input);
         if (answer_line(session, line, err) < 0)
             return NULL;

@@ -19,7 +19,7 @@ static void link_metrics(struct trials *trials, struct trial **links, const stru
         if (expressions != (metric->expression != NULL))
             continue;
         AUTO_FREE char *key = record_dump(metric_definition, metric);
-        AUTO_FREE char *name = xformat("metric %s has a value", metric->name);
+        AUTO_FREE char *name = xformat("gives metric %s a value", metric->name);
         links[metric - spec->metrics.items] =
             trial_of(trials, key, name,
                      string_index(metric->name, plan->unchanged.items, plan->unchanged.count) < 0);
@@ -36,7 +36,7 @@ struct trial_links trials_link(struct trials *trials, const struct spec *spec,
     FOR_EACH (pattern, spec->expect.output) {
         AUTO_FREE char *key = xformat("expect %s", *pattern);
         links.outputs[pattern - spec->expect.output.items] =
-            trial_of(trials, key, "a pattern of expect.output matches", plan->more_patterns);
+            trial_of(trials, key, "matches a pattern of expect.output", plan->more_patterns);
     }
     return links;
 }

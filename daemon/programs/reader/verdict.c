@@ -270,7 +270,7 @@ static int read_run(struct review *review, struct criteria *criteria, struct rer
         error_record(&why, ERROR_INVALID,
                      "the run gave no value for %s, as release 1.0.0 kept none of a failed run",
                      criteria->spec->primary);
-    if (review->may_count && !reread->apart && run->kind == RUN_TIMED)
+    if (review->may_count && !reread->apart)
         note_trials(review, criteria);
     take_verdict(review, reread, is_success, &why);
     return 0;

@@ -164,6 +164,14 @@ def test_a_mistake_changes_nothing(local, arguments, words):
     assert all(word in message for word in words), message
 
 
+def test_a_warm_up_is_enough_to_tell_a_typo_by(local):
+    local.submit(campaign(local, warmup=1, metrics={"t": TYPO}), "--wait", status=1)
+    assert "| took 1.5 s" in refusal(local, "--set", r"metrics.t=tok (\S+) s")
+    reply = reread(local, "--set", "metrics.t=" + TOOK["pattern"], "--set", "metrics.o={pattern: 'no (.)', optional: true}")
+    assert (outcomes(local), reply["missing"]) == (["ok"], 3)
+    assert [warning["code"] for warning in reply["warnings"]] == ["never-matched"]
+
+
 def test_a_file_need_not_have_what_set_and_extend_added(local):
     definition = campaign(local, repetitions=9, parameters={"n": [1]}, metrics={"t": TOOK})
     local.submit(definition, "--wait", "--set", "repetitions=1", "--set", "metrics.w=" + WORK)
@@ -243,6 +251,12 @@ def test_a_preset_can_be_added_and_is_read_afresh_when_it_is_named(local):
         assert (local.results()["primary"], values(local, "own")) == ("own", [value])
     (local.home / "mine.yaml").unlink()
     assert reread(local)["revision"] == 3
+
+
+def test_large_families_take_several_answers(local):
+    local.submit({"command": "seq 1000 | sed 's/.*/timer a_rather_long_name_of_a_timer_& &.5/'", "repetitions": 30}, "--wait")
+    reply = reread(local, "--set", r"metrics.timer=timer (?<name>\w+) (?<value>\S+)")
+    assert len(reply["metrics"]) == 1000 and {entry["runs"] for entry in reply["metrics"].values()} == {30}
 
 
 def test_a_race_is_judged_anew(local):

@@ -16,7 +16,7 @@ static int check_for_mistakes(const struct rereading *self, struct error *err)
     const struct recount *recount = &self->recount;
     FOR_EACH_VALUE (trial, self->trials)
         if (!trial->succeeded && (trial->is_suspect || (trial->fails_runs && !recount->successes)))
-            return error_set(err, ERROR_INVALID, "%s in no run; in run %lld, %s", trial->name,
+            return error_set(err, ERROR_INVALID, "no run %s; in run %lld, %s", trial->name,
                              (long long)trial->run, trial->cause);
     if (recount->successes_before && !recount->successes)
         return error_set(err, ERROR_INVALID, "that would fail every run; in run %lld, %s",
@@ -82,6 +82,10 @@ static struct warning_list list_warnings(struct rereading *self)
         add_warning(&self->arena, &warnings, "not-reread",
                     "metric %s keeps its stored values where they cannot be read again: %s",
                     KEY_OF(cause), *cause);
+    FOR_EACH_VALUE (trial, self->trials)
+        if (!trial->succeeded)
+            add_warning(&self->arena, &warnings, "never-matched", "no run %s; in run %lld, %s",
+                        trial->name, (long long)trial->run, trial->cause);
     AUTO_TABLE struct text_set codes = {0};
     for (size_t i = 0; i < self->recount.warning_count; i++)
         if (set_add(&codes, self->recount.warnings[i].warning.code))

@@ -111,9 +111,9 @@ static void note_totals(struct recount *recount, const struct reread_run *reread
     bool was_ok = reread->earlier == RUN_OK;
     bool is_ok = run->outcome == RUN_OK;
     recount->gained[run->kind][run->outcome] += was_ok != is_ok;
+    recount->totals.runs++;
     if (run->kind != RUN_TIMED)
         return;
-    recount->totals.runs++;
     recount->totals.restored += is_ok && !was_ok;
     recount->totals.dropped += was_ok && !is_ok;
     recount->successes_before += was_ok;

@@ -33,6 +33,16 @@ int rereading_begin(struct rereading *self, struct engine *engine, int64_t campa
     return 0;
 }
 
+/* Stored values do not tell in which order they were printed. */
+static void keep_members(struct rereading *self, struct metric_traits_list before)
+{
+    struct named_number_list names = {0};
+    FOR_EACH (metric, before)
+        if (metric->family)
+            APPEND(&self->arena, &names)->name = metric->name;
+    members_admit(&self->members, &names);
+}
+
 int rereading_take_plan(struct rereading *self, struct error *err)
 {
     const struct planned_reread *plan = &self->planning->answer.reread;
@@ -53,8 +63,11 @@ int rereading_take_plan(struct rereading *self, struct error *err)
     self->recount.reshuffled = !was || !is || was->better != is->better ||
                                !string_equals(settings->primary, plan->primary);
     settings->primary = plan->primary;
+    struct metric_traits_list before = settings->metrics;
     settings->metrics = plan->metrics;
     self->members = (struct members){.campaign = &self->campaign};
+    if (self->question.pruned_job)
+        keep_members(self, before);
     self->question.needs_output = !plan->changes.count;
     return 0;
 }
@@ -102,6 +115,8 @@ static void gather_run(struct rereading *self, struct store *store, int64_t id)
     }
     add_line(&batch->input, record_dump(reader_line, &line));
     batch->bytes += MAX(run.stdout_part.length, 0) + MAX(run.stderr_part.length, 0);
+    FOR_EACH (text, run.files)
+        batch->bytes += text->part.length;
 }
 
 int rereading_gather(struct rereading *self, struct store *store, double deadline)

@@ -79,9 +79,24 @@ static void send_summary(struct request *request, size_t place)
     export_summary(&self->sheet, &request->chunk, position, &row);
 }
 
+static double last_reread(struct reread_list rereads)
+{
+    return rereads.count ? rereads.items[rereads.count - 1].at : 0;
+}
+
+/* No export may mix two readings. */
+static int check_reading(const struct request *request, struct error *err)
+{
+    const struct exporting *self = request->state;
+    if (last_reread(self->sheet.heading.rereads) == last_reread(request->campaign.settings.rereads))
+        return 0;
+    return error_set(err, ERROR_CONFLICT, "the campaign was reread meanwhile; try again");
+}
+
 static int send_rows(struct request *request, struct error *err)
 {
-    (void)err;
+    if (check_reading(request, err) < 0)
+        return -1;
     struct exporting *self = request->state;
     double deadline = request_turn_end();
     if (!self->done)
@@ -146,6 +161,8 @@ static int add_families(struct request *request, struct error *err)
 /* The columns, and the references, are known only once all configurations have been seen. */
 static int prepare(struct request *request, struct error *err)
 {
+    if (check_reading(request, err) < 0)
+        return -1;
     struct exporting *self = request->state;
     struct export_sheet *sheet = &self->sheet;
     double deadline = request_turn_end();

@@ -7,18 +7,19 @@
 #include "loop/log.h"
 #include "loop/rereading.h"
 #include "store/editions.h"
-#include "store/jobs.h"
 
 #include <microhttpd.h>
 
-/* For the jobs of a campaign that has just ended. */
-enum { JOBS_WAIT_SECONDS = 20 };
+/* Seconds, for jobs that have been told to stop. */
+#define JOBS_WAIT 20.0
+#define JOBS_PAUSE 0.05
 
 struct reread_request {
     struct reread_body body;
     struct rereading rereading;
     struct engine *engine; /* while it has its place in `rereads` */
     struct label id;
+    double patience; /* until when it waits for jobs */
     handler after_trimming;
     struct reread_reply reply;
     struct error refusal;
@@ -158,11 +159,16 @@ static int begin(struct request *request, struct error *err)
     struct reread_request *self = request->state;
     const struct campaign *campaign = &request->campaign;
     const char *id = self->id.text;
-    if (campaign->state < CAMPAIGN_PAUSED)
+    struct workload workload = store_workload(request->store, campaign->id);
+    bool is_going = campaign->state < CAMPAIGN_PAUSED;
+    bool is_stopping = is_going ? workload.stopped : workload.active_jobs;
+    if (is_stopping && clock_monotonic() < self->patience)
+        return request_wait(request, JOBS_PAUSE, begin);
+    if (is_going && !is_stopping)
         return error_set(err, ERROR_CONFLICT,
                          "campaign %s is %s; wait for its end, or first: campaignctl pause %s", id,
                          campaign_state_names[campaign->state], id);
-    if (store_next_active_job(request->store, campaign->id, 0))
+    if (is_stopping)
         return error_set(err, ERROR_CONFLICT,
                          "campaign %s has jobs that have not stopped yet; try again when they have",
                          id);
@@ -184,7 +190,6 @@ int post_reread(struct request *request, struct error *err)
         return -1;
     if (self->body.directory && *self->body.directory != '/')
         return error_set(err, ERROR_INVALID, "directory must be an absolute path");
-    bool is_stopping = request->campaign.state >= CAMPAIGN_PAUSED &&
-                       store_next_active_job(request->store, request->campaign.id, 0);
-    return request_hold(request, is_stopping ? JOBS_WAIT_SECONDS : 0, begin);
+    self->patience = clock_monotonic() + JOBS_WAIT;
+    return begin(request, err);
 }

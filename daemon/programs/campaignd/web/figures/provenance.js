@@ -51,6 +51,8 @@ function provenanceCard(status, page, revision) {
   const programs = jobs.flatMap((job) => job.programs ?? []);
   return card('Provenance', null, facts([
     ['Experiment', `${status.experiment}, revision ${status.revision}`],
+    ['Reread', distinct((status.rereads ?? []).map((/** @type {Reply} */ {at, changes}) =>
+      [moment(at), ...changes.map((/** @type {Reply} */ {key}) => key)].join(' · ')))],
     ['File', revision?.file],
     ['Directory', revision?.directory],
     ['Processor', distinct(jobs.map((job) => job.cpu_model))],
