@@ -77,8 +77,9 @@ def test_a_typo_costs_one_run_in_each_job_and_that_one_is_not_repeated(daemon):
 
 
 def test_it_is_as_if_it_had_been_submitted_so(local):
-    mended = campaign(local, primary="w", metrics={"w": {"pattern": WORK, "better": "higher"}, "x": {"expression": "w / 2"},
-                                                   "timer": r"timer (?<name>\w+) (?<value>\S+)"})
+    mended = campaign(local, primary="w", metrics={
+        "w": {"pattern": WORK, "better": "higher"}, "x": {"expression": "w / 2"},
+        "timer": r"timer (?<name>\w+) (?<value>\S+)"})
     local.submit(campaign(local), "--wait")
     times = values(local, "time")
     local.results()
@@ -140,7 +141,8 @@ def test_an_exit_status_can_be_accepted_afterwards_but_a_crash_cannot(local):
 
 
 def test_a_new_primary_is_held_to_the_precision(local):
-    local.submit(campaign(local, metrics={"t": r"halo (\S+)", "w": WORK}, repetitions={"precision": "5%", "max": 12}), "--wait")
+    local.submit(campaign(local, metrics={"t": r"halo (\S+)", "w": WORK},
+                          repetitions={"precision": "5%", "max": 12}), "--wait")
     before = spent(local)
     assert before < 12
     assert reread(local, "--set", "primary=w")["missing"] > 0
@@ -167,7 +169,8 @@ def test_a_mistake_changes_nothing(local, arguments, words):
 def test_a_warm_up_is_enough_to_tell_a_typo_by(local):
     local.submit(campaign(local, warmup=1, metrics={"t": TYPO}), "--wait", status=1)
     assert "| took 1.5 s" in refusal(local, "--set", r"metrics.t=tok (\S+) s")
-    reply = reread(local, "--set", "metrics.t=" + TOOK["pattern"], "--set", "metrics.o={pattern: 'no (.)', optional: true}")
+    reply = reread(local, "--set", "metrics.t=" + TOOK["pattern"],
+                   "--set", "metrics.o={pattern: 'no (.)', optional: true}")
     assert (outcomes(local), reply["missing"]) == (["ok"], 3)
     assert [warning["code"] for warning in reply["warnings"]] == ["never-matched"]
 
@@ -254,9 +257,20 @@ def test_a_preset_can_be_added_and_is_read_afresh_when_it_is_named(local):
 
 
 def test_large_families_take_several_answers(local):
-    local.submit({"command": "seq 1000 | sed 's/.*/timer a_rather_long_name_of_a_timer_& &.5/'", "repetitions": 30}, "--wait")
+    command = "seq 1000 | sed 's/.*/timer a_rather_long_name_of_a_timer_& &.5/'"
+    local.submit({"command": command, "repetitions": 30}, "--wait")
     reply = reread(local, "--set", r"metrics.timer=timer (?<name>\w+) (?<value>\S+)")
     assert len(reply["metrics"]) == 1000 and {entry["runs"] for entry in reply["metrics"].values()} == {30}
+
+
+def test_runs_that_are_set_apart_stay_so(local):
+    local.submit(campaign(local, repetitions=2), "--wait")
+    program(local, "# another version")
+    local.ctl("retry", "last", "--accept-changes", "--wait")
+    reread(local, "--set", "metrics.t=" + WORK)
+    assert [(run["apart"], run["repetition"], run["metrics"]["t"]) for run in local.runs()] == [
+        (True, 1, 10), (True, 2, 20), (False, 1, 30), (False, 2, 40)]
+    assert (median(local, "t"), local.status()["progress"]["done"]) == (35, 2)
 
 
 def test_a_race_is_judged_anew(local):

@@ -34,6 +34,8 @@ def test_no_error_and_no_leak(home):
         daemon.ctl("submit", daemon.write("comand: x", "wrong.yaml"), status=2)
         for words in ("status", "results", "runs", "logs", "export", "doctor", "backup"):
             daemon.ctl(*words.split())
+        daemon.ctl("reread", 1, "--set", "metrics.value=typo (.)", status=2)
+        daemon.ctl("reread", 1, "campaign.yaml", "--set", "expect.status=[0, 1]", "--set", "expect.absent=value 2")
         daemon.request("POST", "/v1/listeners")
         port, write = Port(daemon), token(daemon, "write")
         for method, path, _ in routes(name="study"):
@@ -49,4 +51,5 @@ def test_no_error_and_no_leak(home):
         assert not re.search(r"==    at 0x|ERROR SUMMARY: [1-9]", text), text
         if "ERROR SUMMARY: 0" in text:
             checked.add(re.search(r"Command: \S*/(campaign(-?[a-z]+))", text)[1])
-    assert checked >= {"campaignd", "campaignctl", "campaign-plan", "campaign-agent", "campaign-doctor"}
+    assert checked >= {"campaignd", "campaignctl", "campaign-plan", "campaign-read", "campaign-agent",
+                       "campaign-doctor"}
