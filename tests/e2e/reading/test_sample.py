@@ -27,7 +27,8 @@ def values(reading):
                                     b"\xff\0caf\xe9\n" + LOG.replace("1.5", "\033[1m1.5\033[0m").encode()])
 def test_it_shows_what_each_metric_and_expectation_reads(local, output):
     (reading,) = sample(local, DEFINITION, output)
-    assert values(reading) == {"step": 1.5, "timer.fft": 2.5, "timer.halo": 0.25, "wall": None, "cost": 4.5, "share": None}
+    assert values(reading) == {
+        "step": 1.5, "timer.fft": 2.5, "timer.halo": 0.25, "wall": None, "cost": 4.5, "share": None}
     step, fft, _, wall, _, share = reading["metrics"]
     assert (step["unit"], step["matches"], step["line"], fft["line"]) == ("s", 2, "step 1.5", "timer fft 2.5")
     assert wall["fails"] and "no match" in wall["error"] and wall["nearest"][0] == "Elapsed: 4"
@@ -42,15 +43,16 @@ def test_submit_and_run_print_it(local):
     printed = local.ctl("submit", "campaign.yaml", "--dry-run", "--sample", "old.log").stdout
     assert "step 1.5 s 2 step 1.5" in " ".join(printed.split())
     assert "  | Elapsed: 4\n" in printed and "A run with this output would fail." in printed
-    printed = local.ctl("run", "--dry-run", "--sample", "old.log", "--set", r"metrics.v=Elapsed: (\S+)", "--", "true").stdout
+    printed = local.ctl("run", "--dry-run", "--sample", "old.log",
+                        "--set", r"metrics.v=Elapsed: (\S+)", "--", "true").stdout
     assert "v 4 1 Elapsed: 4" in " ".join(printed.split()) and "would count" in printed
 
 
 def test_each_set_of_patterns_is_read_as_the_configuration_that_it_suits(local):
-    readings = sample(local, {"command": "true", "parameters": {"n": [1, 2, 3]}, "metrics": {"v": r"size {{n}}: (\S+)"},
-                              "variants": [{"name": "a"}, {"name": "b"}, {"name": "c", "metrics": {"v": r"other (\S+)"}}]},
-                      "size 2: 7\nother 9\n")
-    assert [(reading["configuration"], values(reading)) for reading in readings] == [("a,n=2", {"v": 7}), ("c,n=1", {"v": 9})]
+    definition = {"command": "true", "parameters": {"n": [1, 2, 3]}, "metrics": {"v": r"size {{n}}: (\S+)"},
+                  "variants": [{"name": "a"}, {"name": "b"}, {"name": "c", "metrics": {"v": r"other (\S+)"}}]}
+    readings = sample(local, definition, "size 2: 7\nother 9\n")
+    assert {each["configuration"]: values(each) for each in readings} == {"a,n=2": {"v": 7}, "c,n=1": {"v": 9}}
 
 
 def test_a_large_sample_is_read_in_place_but_not_sent(local):

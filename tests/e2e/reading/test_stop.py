@@ -53,7 +53,8 @@ def test_the_printed_commands_finish_the_campaign_without_repeating_the_run(loca
     local.ctl(*typed(reason, "retry"))
     local.ctl("wait")
     assert len(lines(local.home / "count")) == 40
-    assert [entry["metrics"]["extra"]["median"]["value"] for entry in local.results()["configurations"]] == [*range(1, 21)]
+    extra = [entry["metrics"]["extra"]["median"] for entry in local.results()["configurations"]]
+    assert extra == TYPO["parameters"]["a"]
 
 
 @pytest.mark.parametrize("keys, cause, assignment", [
@@ -82,9 +83,11 @@ def test_each_kind_of_miss_stops_it(local, keys, cause, assignment):
     assert local.plan({"command": "./app"} | keys, "--set", assignment)["runnable"]
 
 
-@pytest.mark.parametrize("command, expect", [("exit 3", {}), ("kill -SEGV $$", {}), ("echo ERROR", {"absent": "ERROR"})])
+@pytest.mark.parametrize("command, expect", [
+    ("exit 3", {}), ("kill -SEGV $$", {}), ("echo ERROR", {"absent": "ERROR"})])
 def test_a_run_that_went_wrong_proves_nothing(local, command, expect):
-    local.submit({"command": ["bash", "-c", command], "metrics": {"v": r"v (\S+)"}, "expect": expect}, "--wait", status=1)
+    local.submit({"command": ["bash", "-c", command], "metrics": {"v": r"v (\S+)"}, "expect": expect},
+                 "--wait", status=1)
     assert len(local.runs()) == 3 and local.status()["reason"] == "its configuration could not get its runs"
 
 
@@ -129,8 +132,10 @@ def test_the_agent_stops_while_the_daemon_is_down(local):
 
 
 def test_an_optional_metric_earns_a_warning_until_it_matches(local):
-    results = local.complete({"command": "echo Energy 1; test {{repetition}} = 1 || echo late 2", "repetitions": 2, "metrics": {
-        "late": {"pattern": r"late (\S+)", "optional": True}, "energy": {"pattern": r"Enrgy (\S+)", "optional": True}}})
+    results = local.complete({
+        "command": "echo Energy 1; test {{repetition}} = 1 || echo late 2", "repetitions": 2,
+        "metrics": {"late": {"pattern": r"late (\S+)", "optional": True},
+                    "energy": {"pattern": r"Enrgy (\S+)", "optional": True}}})
     (warning,) = [warning["message"] for warning in results["warnings"] if warning["code"] == "never-matched"]
     assert "metric energy" in warning and warning.endswith("Energy 1")
 
@@ -152,8 +157,8 @@ def three_jobs(slurm, second):
         2) until [ -e go2 ]; do sleep 0.02; done; {second};;
         *) echo v 4;;
         esac""")
-    slurm.submit({"command": "./app {{nodes}}", "launcher": "none", "parameters": {"nodes": [1, 2, 4]}, "repetitions": 1,
-                  "metrics": {"v": r"v (\S+)"}, "slurm": {"exclusive": True}})
+    slurm.submit({"command": "./app {{nodes}}", "launcher": "none", "parameters": {"nodes": [1, 2, 4]},
+                  "repetitions": 1, "metrics": {"v": r"v (\S+)"}, "slurm": {"exclusive": True}})
     wait_until(lambda: [job["state"] for job in slurm.jobs()] == ["done", "running", "cancelled"], "the others to stop")
     slurm.kill()
     slurm.start()

@@ -33,7 +33,7 @@ static bool is_telling(const struct active_run *run)
             return false;
     return record->outcome == RUN_OK ||
            (record->outcome == RUN_FAILED && record->sound &&
-            expect_accepts(&run->recipe->spec->expect, record->details.exit_status));
+            expect_accepts(&run->recipe->spec->expect, run->evidence.exit_status));
 }
 
 static bool has(const struct active_run *run, const struct sought *sought)
@@ -65,12 +65,11 @@ static void note_miss(struct active_run *run, const struct sought *sought,
     if (TABLE_GET(job->leases.matched, sought->id) || FIND(run->lease->excused, sought->id) ||
         (optional && !set_add(&job->optional_misses, sought->id)))
         return;
-    struct run_evidence evidence = {.output = run->output, .errors = run->errors};
     struct miss *miss = APPEND(&run->arena, &event->missed);
     *miss = (struct miss){sought->id, optional, misreading->message,
                           .no_file = misreading->from && misreading->text.fd < 0};
     if (event->missed.count <= MOST_WITH_LINES)
-        miss->nearest = nearest_lines(misreading, &evidence, &run->arena);
+        miss->nearest = nearest_lines(misreading, &run->evidence, &run->arena);
     job->is_unmatched |= !optional;
 }
 
