@@ -101,8 +101,16 @@ static void tell_commands(struct text *text, const struct stop *stop,
         shell_quote(text, assignments->items[i]);
     }
     text_printf(text, "\n  campaignctl retry %lld", id);
-    text_append(text, "\nA corrected campaign file may stand in place of --set. If this "
-                      "configuration truly has no such output, retry alone goes past it.");
+    text_append(text, "\nThe corrected campaign file may stand in place of --set.");
+    FOR_EACH (miss, stop->misses) {
+        if (!miss->no_file || miss->nearest.matches)
+            continue;
+        text_append(text, "\nOnly the files that metrics read are kept, so if reread lacks the "
+                          "right one, submit again.");
+        break;
+    }
+    text_append(text,
+                "\nIf this configuration truly has no such output, retry alone goes past it.");
 }
 
 char *stop_reason(const struct stop *stop)
