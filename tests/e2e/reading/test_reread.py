@@ -199,6 +199,10 @@ def test_a_variant_has_its_own_metrics_and_placeholders_keep_their_values(local)
     asked = [70 + int(line) for line in lines(local.home / "count")]
     reread(local, "--set", r"variants.b.metrics.t=halo (\d+)", "--set", "expect.status=[0, 1]")
     assert {run["metrics"]["t"] for run in local.runs() if run["configuration"] == "b"} == {2}
+    variants[0]["metrics"] = {"t": WORK}
+    assert "variants.b.warmup" in refusal(local, local.write({"variants": [{"name": "b", "warmup": 1}]}))
+    reread(local, local.write({"variants": variants[:1]}))
+    assert all(run["metrics"]["t"] == (2 if run["configuration"] == "b" else 10 * run["id"]) for run in local.runs())
     reread(local, "--set", r"metrics.r=at {{repetition}}: (\d+)")
     assert values(local, "r") == asked
 

@@ -12,12 +12,15 @@ static const char *const labels[] = {"name", "description", "tags", "version"};
     for (const char *const *(key) = reading_keys; (key) < reading_keys + COUNT_OF(reading_keys);   \
          (key)++)
 
-static json_object *variant_named(json_object *definition, json_object *namesake)
+#define name_of(variant) document_text(field(variant, "name"))
+
+/* A new map from their names to the definition's variants. */
+static json_object *variants_of(json_object *definition)
 {
+    json_object *map = json_object_new_object();
     for (EACH_ITEM(variant, field(definition, "variants")))
-        if (string_equals(field_text(variant, "name"), field_text(namesake, "name")))
-            return variant;
-    return NULL;
+        put(map, name_of(variant), json_object_get(variant));
+    return map;
 }
 
 /* ---- What runs ---- */
@@ -35,6 +38,23 @@ static struct versions versions_below(struct versions at, const char *key)
     at.given = field(at.given, key);
     at.stored = field(at.stored, key);
     at.written = field(at.written, key);
+    return at;
+}
+
+#define AUTO_VERSIONS __attribute__((cleanup(versions_release)))
+static void versions_release(struct versions *versions)
+{
+    json_object_put(versions->given);
+    json_object_put(versions->stored);
+    json_object_put(versions->written);
+}
+
+/* Below these, each variant is a key. */
+static struct versions versions_of_variants(struct versions at)
+{
+    at.given = variants_of(at.given);
+    at.stored = variants_of(at.stored);
+    at.written = variants_of(at.written);
     return at;
 }
 
@@ -75,14 +95,12 @@ static int compare_variants(struct versions at, struct error *err)
 {
     if (is_unchanged(versions_below(at, "variants"), "variants"))
         return 0;
-    json_object *const sides[] = {at.given, at.stored};
+    AUTO_VERSIONS struct versions variants = versions_of_variants(at);
+    json_object *const sides[] = {variants.given, variants.stored};
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        for (EACH_ITEM(variant, field(sides[i], "variants"))) {
-            AUTO_FREE char *path = schema_path("variants", document_text(field(variant, "name")));
-            struct versions own = at;
-            own.given = variant_named(at.given, variant);
-            own.stored = variant_named(at.stored, variant);
-            own.written = variant_named(at.written, variant);
+        for (struct branch each = {0}; document_next(sides[i], &each);) {
+            AUTO_FREE char *path = schema_path("variants", each.key);
+            struct versions own = versions_below(variants, each.key);
             if (own.given && own.stored && compare_definitions(own, path, err) < 0)
                 return -1;
             if (!(own.given && own.stored) && !is_unchanged(own, path) &&
@@ -176,13 +194,10 @@ json_object *amendment_apply(struct amendment origin, json_object *file, struct 
     at.may_lack = !says_what_runs(file);
     json_object *amended = document_copy(origin.stored);
     take_reading(amended, at);
-    for (EACH_ITEM(variant, field(amended, "variants"))) {
-        at.given = variant_named(file, variant);
-        at.stored = variant_named(origin.stored, variant);
-        at.written = variant_named(origin.written, variant);
-        if (at.given)
-            take_reading(variant, at);
-    }
+    AUTO_VERSIONS struct versions variants = versions_of_variants(at);
+    for (EACH_ITEM(variant, field(amended, "variants")))
+        if (field(variants.given, name_of(variant)))
+            take_reading(variant, versions_below(variants, name_of(variant)));
     return amended;
 }
 
@@ -210,12 +225,9 @@ json_object *amendment_as_written(struct amendment origin, json_object *amended)
     json_object *written = document_copy(origin.written);
     struct versions at = {amended, origin.stored, origin.written, .knows_written = true};
     rewrite(written, at);
-    for (EACH_ITEM(variant, field(written, "variants"))) {
-        at.given = variant_named(amended, variant);
-        at.stored = variant_named(origin.stored, variant);
-        at.written = variant_named(origin.written, variant);
-        rewrite(variant, at);
-    }
+    AUTO_VERSIONS struct versions variants = versions_of_variants(at);
+    for (EACH_ITEM(variant, field(written, "variants")))
+        rewrite(variant, versions_below(variants, name_of(variant)));
     return written;
 }
 
@@ -259,10 +271,11 @@ struct reading_change_list amendment_changes(json_object *stored, json_object *a
     struct change_notes notes = {.arena = arena};
     FOR_EACH_READING_KEY(key)
     note_changes(&notes, "", *key, stored, amended);
+    AUTO_JSON json_object *earlier = variants_of(stored);
     for (EACH_ITEM(variant, field(amended, "variants"))) {
-        AUTO_FREE char *path = schema_path("variants", document_text(field(variant, "name")));
+        AUTO_FREE char *path = schema_path("variants", name_of(variant));
         FOR_EACH_READING_KEY(key)
-        note_changes(&notes, path, *key, variant_named(stored, variant), variant);
+        note_changes(&notes, path, *key, field(earlier, name_of(variant)), variant);
     }
     return notes.changes;
 }

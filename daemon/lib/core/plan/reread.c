@@ -4,22 +4,25 @@
 #include "core/definition/metric.h"
 #include "core/plan/steps.h"
 
-static void list_sweeps(struct plan *plan, json_object *definition)
+#include <sys/param.h>
+
+/* Returns the place of each, by its variant. */
+static struct counts list_sweeps(struct plan *plan, json_object *definition)
 {
     json_object *variants = field(definition, "variants");
-    for (size_t i = 0; i == 0 || i < list_length(variants); i++)
-        *APPEND(plan->arena, &plan->sweeps) = (struct sweep){
+    struct counts places = {0};
+    plan->sweeps.count = MAX(list_length(variants), 1);
+    plan->sweeps.items = arena_zeroed(plan->arena, plan->sweeps.count, sizeof(struct sweep));
+    for (size_t i = 0; i < plan->sweeps.count; i++) {
+        const char *name = field_text(list_item(variants, i), "name");
+        plan->sweeps.items[i] = (struct sweep){
             .definition = definition_with_variant(definition, list_item(variants, i)),
             .surroundings = plan->surroundings,
-            .variant = field_text(list_item(variants, i), "name")};
-}
-
-static const struct sweep *sweep_of(const struct plan *plan, const struct spec *spec)
-{
-    FOR_EACH (sweep, plan->sweeps)
-        if (string_equals(sweep->variant, spec->variant))
-            return sweep;
-    return plan->sweeps.items;
+            .variant = name};
+        if (name)
+            *TABLE_PUT(&places, name) = (long long)i;
+    }
+    return places;
 }
 
 static int resolve_reading(struct plan *plan, struct configuration *configuration,
@@ -101,12 +104,13 @@ int plan_reread(struct plan *plan, json_object *definition, struct keyed_spec_li
     plan->settings.primary = "time";
     if (scope_fill(&campaign, "primary", settings, &plan->settings, err) < 0)
         return -1;
-    list_sweeps(plan, definition);
+    AUTO_TABLE struct counts sweeps = list_sweeps(plan, definition);
     struct configuration *all = arena_zeroed(plan->arena, stored.count, sizeof *all);
     AUTO_TABLE struct counts places = {0};
     for (size_t i = 0; i < stored.count; i++) {
         const struct spec *spec = &stored.items[i].spec;
-        all[i] = (struct configuration){sweep_of(plan, spec), .spec = *spec};
+        const long long *sweep = TABLE_GET(sweeps, spec->variant);
+        all[i] = (struct configuration){&plan->sweeps.items[sweep ? *sweep : 0], .spec = *spec};
         *TABLE_PUT(&places, spec->key) = (long long)i;
         if (string_starts(spec->key, BASELINE_KEY_PREFIX))
             continue;

@@ -208,7 +208,7 @@ static int64_t store_configurations_anew(struct recount *recount, struct store *
         judge_configuration(store, campaign, &rows.items[i]);
         keep_other_endings(&rows.items[i], &recount->before.items[i]);
     }
-    if (campaign->settings.goal.kind && recount->reshuffled)
+    if (campaign->settings.goal.kind && (recount->reshuffled || campaign->state != CAMPAIGN_DONE))
         goals_reconsider(store, campaign, rows);
     int64_t missing = 0;
     FOR_EACH (row, rows) {
