@@ -158,8 +158,11 @@ static void carry_out(struct trial *trial)
 
 /* ---- The choice of configurations ---- */
 
-/* From patterns as they are written to the best trial of the configurations that have them. */
-TABLE_OF(groups, struct trial *);
+/* The configurations whose patterns are written alike. */
+struct group {
+    struct trial *best;
+};
+TABLE_OF(groups, struct group);
 
 static char *written_form(const struct spec *spec)
 {
@@ -204,10 +207,10 @@ static int try_all(const struct plan *plan, struct run_evidence evidence, struct
     FOR_EACH (configuration, plan->configurations) {
         const struct spec *spec = &configuration->spec;
         AUTO_FREE char *written = written_form(spec);
-        struct trial **best = TABLE_PUT(groups, written);
+        struct group *group = TABLE_PUT(groups, written);
         int64_t tries = (int64_t)TABLE_COUNT(tried);
-        if (*best && (!(*best)->findings.misreadings.count || tries >= MOST_TRIES ||
-                      tries * evidence.output.length >= MOST_BYTES_TRIED))
+        if (group->best && (!group->best->findings.misreadings.count || tries >= MOST_TRIES ||
+                            tries * evidence.output.length >= MOST_BYTES_TRIED))
             continue;
         AUTO_FREE char *filled = filled_form(written, spec);
         if (!set_add(&tried, filled))
@@ -219,9 +222,10 @@ static int try_all(const struct plan *plan, struct run_evidence evidence, struct
         if (outcome == 0)
             carry_out(trial);
         struct trial *worse = trial;
-        if (!*best || trial->findings.misreadings.count < (*best)->findings.misreadings.count) {
-            worse = *best;
-            *best = trial;
+        if (!group->best ||
+            trial->findings.misreadings.count < group->best->findings.misreadings.count) {
+            worse = group->best;
+            group->best = trial;
         }
         if (worse)
             criteria_free(&worse->criteria);
@@ -270,10 +274,10 @@ int sample_read(const struct plan *plan, const struct submission *submission,
     AUTO_TABLE struct groups groups = {0};
     int outcome = try_all(
         plan, (struct run_evidence){any.part, any.part, .files = {&any, .count = 1}}, &groups, err);
-    FOR_EACH_VALUE (best, groups) {
+    FOR_EACH_VALUE (group, groups) {
         if (outcome == 0)
-            *APPEND(plan->arena, readings) = describe(*best);
-        criteria_free(&(*best)->criteria);
+            *APPEND(plan->arena, readings) = describe(group->best);
+        criteria_free(&group->best->criteria);
     }
     return outcome;
 }

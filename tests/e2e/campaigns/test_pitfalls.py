@@ -15,8 +15,13 @@ def codes(entry):
 
 def test_fortran_numbers_are_read_whole_and_other_text_fails_the_run(local):
     texts = ["1.5D+03", "3.14-114", "****", "NaN", "1,234"]
-    entries = local.complete({"command": ["echo", "t={{text}}"], "parameters": {"text": texts}, "repetitions": 1,
-                              "metrics": {"t": r"t=(\S+)"}}, status=1)["configurations"]
+    local.submit({"command": ["echo", "t={{text}}"], "parameters": {"text": texts}, "repetitions": 1,
+                  "metrics": {"t": r"t=(\S+)"}}, "--wait", status=1)
+    for _ in texts[2:]:  # each of which stops the campaign if it runs before any number
+        if local.status()["reason"].startswith("it stopped"):
+            local.ctl("retry", 1)
+            local.ctl("wait", status=1)
+    entries = local.results()["configurations"]
     assert [entry["metrics"]["t"]["median"] for entry in entries[:2]] == [1500, 3.14e-114]
     for text, entry in zip(texts[2:], entries[2:]):
         assert entry["metrics"]["t"] is None and text in entry["error"]

@@ -149,6 +149,17 @@ def test_a_program_that_lacks_what_its_baseline_printed_gets_a_verdict(local):
     assert "could not get their runs" in local.status()["reason"]
 
 
+def test_a_typo_costs_each_job_one_run_at_most_and_none_is_repeated(slurm):
+    slurm.submit(TYPO | {"parameters": {"a": [1, 2], "nodes": [1, 2, 3]}, "launcher": "none", "repetitions": 3},
+                 "--wait", status=1)
+    jobs = [run["job"] for run in slurm.runs()]
+    assert len(lines(slurm.home / "count")) == len(jobs) == len(set(jobs))
+    slurm.ctl(*(word.replace("Lop", "Loop") for word in typed(slurm.status()["reason"], "reread")))
+    slurm.ctl("retry", 1)
+    slurm.ctl("wait")
+    assert [run["outcome"] for run in slurm.runs()] == ["ok"] * 18 and len(lines(slurm.home / "count")) == 18
+
+
 def three_jobs(slurm, second):
     """The run of nodes=1 misses while that of nodes=2 is under way, and nodes=4 is queued behind them."""
     slurm.script("app", f"""echo $1 >> count; touch started$1
