@@ -2,6 +2,7 @@
 
 #include "identity/mirror.h"
 #include "identity/walk.h"
+#include "launch/functions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +76,9 @@ static void follow_preparation(struct walk *walk, struct shell_scope *scope)
     walk->part = PART_PREPARATION;
     if (walk->finder->job_script)
         walk_shell(walk, &own, walk->finder->job_script, false);
+    functions_list_bound(walk->spec, &walk->deferred);
     follow_text(walk, &own, walk->spec->setup);
+    table_free(&walk->deferred);
     walk->detour = detour;
     walk->found->compiles |= walk->spec->build.text != NULL;
     FOR_EACH_VALUE (value, own.variables)
@@ -170,7 +173,9 @@ static struct texts follow_staged(struct walk *walk, struct texts sources, enum 
         AUTO_STRINGS struct strings paths = {0};
         list_files(walk, sources.items[i], MOST_FILES_STAGED, &paths);
         for (size_t j = 0; j < paths.count; j++)
-            add_path(walk, paths.items[j], role, true);
+            if (role == ROLE_INPUT || string_equals(paths.items[j], sources.items[i]) ||
+                !walk_is_result(walk, paths.items[j], NULL))
+                add_path(walk, paths.items[j], role, true);
         if (!walk->detour)
             continue;
         struct sighting source = walk_sight(walk, "/", sources.items[i]);

@@ -35,6 +35,7 @@ struct walk {
     bool changes_checkout;    /* it runs git checkout or the like */
     struct text_map visited;  /* scripts, each followed once, with the directories of those calls */
     struct text_set prepared; /* what `setup` writes, once that is known */
+    struct text_set deferred; /* functions that `setup` only defines, for the runs to call */
     bool observes;
     bool copies_files; /* the command at hand does, as cp */
     int depth;         /* of scripts */
@@ -153,6 +154,9 @@ void walk_assignment(struct walk *walk, struct shell_scope *scope, struct word *
 /* Takes a name, or NAME=VALUE. */
 bool is_search_variable(const char *name);
 void walk_output(struct walk *walk, const struct shell_scope *scope, const char *name);
+/* Whether a metric's `from` matches a file that was come upon in a directory, or by `glob`. A glob
+ * that is narrower than the `from` may well stand for inputs. */
+bool walk_is_result(const struct walk *walk, const char *path, const char *glob);
 
 /* ---- walk_word.c: scripts ---- */
 

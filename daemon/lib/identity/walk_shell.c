@@ -3,6 +3,7 @@
  * replaced. */
 #include "core/syntax/shell.h"
 #include "identity/walk.h"
+#include "launch/functions.h"
 
 #include <glob.h>
 #include <stdlib.h>
@@ -58,7 +59,8 @@ static void add_matches(struct shell *shell, struct simple_command *command,
     if (!strchr(pattern + strcspn(pattern, "*?["), '/') && glob(whole, 0, NULL, &matches) == 0 &&
         matches.gl_pathc <= MOST_MATCHES)
         for (size_t i = 0; i < matches.gl_pathc; i++)
-            add_word(shell, command, token, matches.gl_pathv[i], false);
+            if (!walk_is_result(shell->walk, matches.gl_pathv[i], whole))
+                add_word(shell, command, token, matches.gl_pathv[i], false);
     globfree(&matches);
 }
 
@@ -289,6 +291,8 @@ const char *walk_shell(struct walk *walk, struct shell_scope *scope, const char 
     struct shell shell = {.walk = walk, .editable = editable};
     if (walk->nesting >= DEEPEST_SUBSHELL)
         return NULL;
+    if (TABLE_COUNT(walk->deferred))
+        text = walk_keep(walk, functions_strip(text, &walk->deferred));
     walk->nesting++;
     walk_list_of_commands(&shell, scope, text, '\0');
     walk->nesting--;

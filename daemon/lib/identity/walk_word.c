@@ -1,6 +1,7 @@
 /* walk_word.c - follow one word to the file that it names and into it, and lead it to the copy. */
 #include "identity/walk.h"
 
+#include "core/syntax/wildcard.h"
 #include "identity/mirror.h"
 
 #include <string.h>
@@ -230,6 +231,21 @@ void walk_output(struct walk *walk, const struct shell_scope *scope, const char 
     if (walk->part != PART_CLEAN_UP || !sighting.exists ||
         !role_is_code(walk_role(walk, &sighting)))
         set_add(&walk->found->written, sighting.path);
+}
+
+bool walk_is_result(const struct walk *walk, const char *path, const char *glob)
+{
+    FOR_EACH (metric, walk->spec->metrics) {
+        if (!walk->launch || !metric->from || !strpbrk(metric->from, "*?["))
+            continue;
+        AUTO_FREE char *from = spec_text(metric->from, TEXT_PLAIN, walk->placeholders);
+        const char *wildcard = from ? walk_sight(walk, walk->launch->directory, from).path : NULL;
+        const char *file = wildcard ? walk_sight(walk, "/", path).path : NULL;
+        const char *wide = file && glob ? walk_sight(walk, "/", glob).path : NULL;
+        if (file && wildcard_matches(wildcard, file) && (!wide || wildcard_matches(wide, wildcard)))
+            return true;
+    }
+    return false;
 }
 
 /* Entries that lead to copies become their images, so the order of the search stays. */

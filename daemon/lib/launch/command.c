@@ -3,6 +3,7 @@
 
 #include "core/syntax/launcher_line.h"
 #include "core/syntax/shell.h"
+#include "launch/functions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,16 +54,20 @@ static int parse_text(struct arena *arena, const char *source,
     for (size_t end = strlen(script); command->is_prefix && end && strchr(" \t\n", script[end - 1]);
          end--)
         script[end - 1] = '\0';
-    command->compound = !shell_split(script, &command->argv);
+    const char *own = functions_end(script);
+    command->compound = !shell_split(own, &command->argv) || own != script;
     if (!command->compound)
         return 0;
-    command->name = command->argv.count ? arena_text(arena, command->argv.items[0]) : NULL;
+    if (command->argv.count && (own == script || strchr(command->argv.items[0], '/')))
+        command->name = arena_text(arena, command->argv.items[0]);
     strings_free(&command->argv);
     AUTO_FREE char *whole =
         xformat("%s%s", script + strspn(script, " \t\n"), command->is_prefix ? THE_REST : "");
     strings_add_all(&command->argv, (char *[]){SHELL_PATH, "-c", whole,
                                                command->is_prefix ? "prefix" : NULL, NULL});
-    skim_script(arena, command, script);
+    AUTO_FREE char *functions = xstrndup(script, (size_t)(own - script));
+    skim_script(arena, command, own);
+    skim_script(arena, command, functions);
     return 0;
 }
 
@@ -93,7 +98,7 @@ void command_show(const struct launch_command *command, bool alone, struct text 
         return;
     text_append(line, line->length ? " " : "");
     if (command->compound && alone) {
-        const char *script = command->argv.items[SCRIPT_ARGUMENT];
+        const char *script = functions_end(command->argv.items[SCRIPT_ARGUMENT]);
         text_append_bytes(line, script,
                           strlen(script) - (command->is_prefix ? strlen(THE_REST) : 0));
         return;
@@ -111,7 +116,9 @@ void command_anchor(struct launch_command *command, const char *directory)
         return;
     }
     struct text script = {0};
+    const char *own = functions_end(relative);
+    text_append_bytes(&script, relative, (size_t)(own - relative));
     shell_quote(&script, directory);
-    text_printf(&script, "/%s", relative + (string_starts(relative, "./") ? 2 : 0));
+    text_printf(&script, "/%s", own + (string_starts(own, "./") ? 2 : 0));
     *item = text_take(&script);
 }

@@ -1,5 +1,7 @@
 #include "launch/preview.h"
 
+#include "launch/functions.h"
+
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +16,9 @@ struct preview {
     struct text_map programs;
     struct text_set warned;      /* the messages given so far */
     const struct spec *composed; /* the spec that `launch` is of */
+    const struct spec *bound;    /* the same, with the functions of its `setup` */
+    struct arena bound_arena;
+    struct sourced_files sourced;
     struct launch launch;
     struct text_set sound; /* the directories that have passed their check */
 };
@@ -34,6 +39,8 @@ struct preview *preview_create(bool on_cluster, char *const *environment)
 void preview_destroy(struct preview *preview)
 {
     launch_free(&preview->launch);
+    arena_free(&preview->bound_arena);
+    sourced_files_free(&preview->sourced);
     mpi_cache_clear(&preview->mpi);
     table_free(&preview->programs);
     table_free(&preview->warned);
@@ -45,7 +52,10 @@ static int compose(struct preview *preview, const struct spec *spec, struct erro
 {
     struct placeholders placeholders = spec_placeholders(spec, "1", RUN_DIRECTORY);
     launch_free(&preview->launch);
-    int outcome = launch_compose(spec, &placeholders, &preview->site, &preview->launch, err);
+    arena_free(&preview->bound_arena);
+    preview->bound = functions_foresee(spec, &preview->sourced, &preview->bound_arena);
+    int outcome =
+        launch_compose(preview->bound, &placeholders, &preview->site, &preview->launch, err);
     preview->composed = outcome == 0 ? spec : NULL;
     return outcome;
 }
@@ -214,4 +224,9 @@ const struct launch *preview_launch(struct preview *preview, const struct spec *
 {
     return spec == preview->composed || compose(preview, spec, IGNORED) == 0 ? &preview->launch
                                                                              : NULL;
+}
+
+const struct spec *preview_spec(struct preview *preview, const struct spec *spec)
+{
+    return preview_launch(preview, spec) ? preview->bound : spec;
 }

@@ -23,3 +23,5 @@ int preview_describe(struct preview *preview, const struct spec *spec, struct ar
 /* Lends the launch of its first run, until the preview is asked about another spec. NULL if the
  * spec is wrong. */
 const struct launch *preview_launch(struct preview *preview, const struct spec *spec);
+/* Lends for as long the spec that it is of, with the functions of `setup`. */
+const struct spec *preview_spec(struct preview *preview, const struct spec *spec);

@@ -2,11 +2,15 @@
 
 #include "core/syntax/outline.h"
 #include "core/syntax/shell.h"
+#include "core/syntax/wildcard.h"
 #include "launch/spec.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Each is compared with all other files that are in use. */
+enum { MOST_WILDCARDS = 16 };
 
 struct file_search {
     struct arena *arena; /* holds the texts of the whole search */
@@ -37,6 +41,40 @@ void result_files_add(struct result_files *files, const char *path, bool is_read
 {
     AUTO_FREE char *plain = tidy(path);
     *TABLE_PUT(files, plain) |= is_read;
+}
+
+bool result_file_is_wildcard(const char *path)
+{
+    return strchr(path, '*') != NULL;
+}
+
+static int depth_of(const char *path)
+{
+    int depth = 0;
+    for (; *path; path++)
+        depth += *path == '/';
+    return depth;
+}
+
+void result_files_merge(struct result_files *files, struct result_files more)
+{
+    size_t wildcards = 0;
+    FOR_EACH_KEY (path, more)
+        wildcards += result_file_is_wildcard(path);
+    AUTO_TABLE struct text_map widest = {0}; /* by depth */
+    FOR_EACH_VALUE (is_read, more) {
+        const char *path = KEY_OF(is_read);
+        if (wildcards <= MOST_WILDCARDS || !result_file_is_wildcard(path)) {
+            *TABLE_PUT(files, path) |= *is_read;
+            continue;
+        }
+        AUTO_FREE char *depth = xformat("%d", depth_of(path));
+        AUTO_FREE char *wider =
+            outlines_merge(map_get(widest, depth) ? map_get(widest, depth) : path, path);
+        map_set(&widest, depth, wider);
+    }
+    FOR_EACH_VALUE (wildcard, widest)
+        *TABLE_PUT(files, *wildcard) = true;
 }
 
 /* Where a path leads if it enters one of the run's links; else NULL. */
@@ -242,12 +280,35 @@ static void search_command(struct file_search *search, struct command_source sou
             search_script(search, words.items[i]);
 }
 
+static void note_wildcard(struct file_search *search, const char *wildcard)
+{
+    AUTO_FREE char *outline = wildcard_outline(wildcard);
+    note(search, outline, true);
+    /* It may enter any of the run's links that its first part matches. */
+    AUTO_FREE char *path = path_join(search->directory, outline);
+    AUTO_FREE char *plain = tidy(path);
+    if (!path_is_within(plain, search->run_directory) ||
+        string_equals(plain, search->run_directory))
+        return;
+    const char *inner = plain + strlen(search->run_directory) + 1;
+    AUTO_FREE char *first = xstrndup(inner, strcspn(inner, "/"));
+    FOR_EACH (link, search->staging.links) {
+        AUTO_FREE char *origin = xformat("%s%s", *link, inner + strlen(first));
+        if (outlines_overlap(first, path_basename(*link)))
+            note(search, origin, true);
+    }
+}
+
 static void search_run(struct file_search *search, const struct spec *spec,
                        const struct placeholders *placeholders)
 {
     FOR_EACH (metric, spec->metrics) {
-        AUTO_FREE char *from = spec_text(metric->from, TEXT_PLAIN, placeholders);
-        if (!string_equals(from, "stdout") && !string_equals(from, "stderr"))
+        bool is_wildcard = metric->from && strpbrk(metric->from, "*?[");
+        AUTO_FREE char *from =
+            spec_text(metric->from, is_wildcard ? TEXT_PATTERN : TEXT_PLAIN, placeholders);
+        if (from && is_wildcard)
+            note_wildcard(search, from);
+        else if (!string_equals(from, "stdout") && !string_equals(from, "stderr"))
             note(search, from, true);
     }
     AUTO_FREE char *hook = spec_text(spec->before_each, TEXT_SHELL, placeholders);

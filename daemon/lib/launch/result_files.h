@@ -6,7 +6,8 @@
 #include "campaign/table.h"
 #include "model/spec.h"
 
-/* From absolute paths to true if results pass through the file, or false if it is only written. */
+/* From absolute paths to true if results pass through the file, or false if it is only written.
+ * A path with a `*` is the outline of a wildcard: see core/syntax/wildcard.h. */
 TABLE_OF(result_files, bool);
 
 /* Lends the text of the shell script at a path, or gives NULL for any other file. */
@@ -22,6 +23,10 @@ struct result_files result_files_of(const struct spec *spec, const char *campaig
 
 /* Adds a path, without "." and "..". */
 void result_files_add(struct result_files *files, const char *path, bool is_read);
+
+/* Adds others. Many wildcards become a few wider ones. */
+void result_files_merge(struct result_files *files, struct result_files more);
+bool result_file_is_wildcard(const char *path);
 
 /* Whether two jobs that use one file so must not run at once. */
 bool result_files_clash(bool first_reads, bool second_reads);

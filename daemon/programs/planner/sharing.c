@@ -2,6 +2,8 @@
 #include "planner/survey.h"
 
 #include "campaign/files.h"
+#include "core/syntax/wildcard.h"
+#include "launch/functions.h"
 #include "launch/result_files.h"
 
 #include <limits.h>
@@ -12,6 +14,8 @@
 enum { MOST_LINKS_FOLLOWED = 40 };
 /* It is searched once for each configuration. */
 enum { LARGEST_SCRIPT = 16 * 1024 };
+/* With all other files, for the sake of a warning. */
+enum { MOST_WILDCARDS_COMPARED = 16 };
 
 /* Like realpath, but for a file that may not exist yet, and with "" for the root. `known` holds the
  * answers, as a wide sweep would ask a shared file system the same thousands of times. */
@@ -75,14 +79,41 @@ struct first_use {
 };
 TABLE_OF(first_uses, struct first_use);
 
+static void warn_if_shared(struct plan *plan, const struct first_use *first,
+                           const struct configuration *second, const char *path, bool is_read)
+{
+    if (result_files_clash(first->is_read, is_read) && first->user->group != second->group &&
+        plan->scheduler->allocates)
+        plan_warn_once(
+            plan, "shared-file",
+            "%s and %s both use %s for results, so their jobs run one after the other; to "
+            "run them at once, give each a file of its own, as `stage` does",
+            first->user->spec.name, second->spec.name, path);
+}
+
+static void warn_of_wildcards(struct plan *plan, struct first_uses uses)
+{
+    int compared = 0;
+    FOR_EACH_VALUE (wildcard, uses) {
+        if (!result_file_is_wildcard(KEY_OF(wildcard)) || compared++ >= MOST_WILDCARDS_COMPARED)
+            continue;
+        FOR_EACH_VALUE (other, uses)
+            if (outlines_overlap(KEY_OF(wildcard), KEY_OF(other)))
+                warn_if_shared(plan, wildcard, other->user, KEY_OF(other), other->is_read);
+    }
+}
+
 struct result_file_list sharing_list_files(struct plan *plan)
 {
     AUTO_TABLE struct text_map known = {0};
     AUTO_TABLE struct text_map scripts = {0};
     AUTO_TABLE struct first_uses uses = {0};
+    struct sourced_files sourced = {0};
     FOR_EACH (configuration, plan->configurations) {
         struct spec *spec = &configuration->spec;
-        AUTO_TABLE struct result_files files = files_of(plan, spec, &known, &scripts);
+        AUTO_ARENA struct arena scratch = {0};
+        AUTO_TABLE struct result_files files =
+            files_of(plan, functions_foresee(spec, &sourced, &scratch), &known, &scripts);
         /* A baseline's spec comes with the list that it had. */
         spec->result_files = (struct result_file_list){0};
         FOR_EACH_VALUE (is_read, files) {
@@ -91,16 +122,12 @@ struct result_file_list sharing_list_files(struct plan *plan)
             struct first_use *first = TABLE_PUT(&uses, file.path);
             if (!first->user)
                 first->user = configuration;
-            else if (result_files_clash(first->is_read, file.is_read) &&
-                     first->user->group != configuration->group && plan->scheduler->allocates)
-                plan_warn_once(
-                    plan, "shared-file",
-                    "%s and %s both use %s for results, so their jobs run one after the other; to "
-                    "run them at once, give each a file of its own, as `stage` does",
-                    first->user->spec.name, spec->name, file.path);
+            warn_if_shared(plan, first, configuration, file.path, file.is_read);
             first->is_read |= file.is_read;
         }
     }
+    sourced_files_free(&sourced);
+    warn_of_wildcards(plan, uses);
     struct result_file_list all = {0};
     FOR_EACH_VALUE (use, uses)
         *APPEND(plan->arena, &all) =

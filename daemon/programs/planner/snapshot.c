@@ -239,7 +239,8 @@ int snapshot_add(struct snapshot *snapshot, struct preview *preview, struct spec
     const struct launch *launch = preview_launch(preview, spec);
     struct placeholders placeholders = placeholders_of_any_run(spec);
     if (launch)
-        dependencies_of_run(&snapshot->finder, spec, &placeholders, launch, NULL, &found);
+        dependencies_of_run(&snapshot->finder, preview_spec(preview, spec), &placeholders, launch,
+                            NULL, &found);
     snapshot->finder.job_script = NULL;
     *key = spec->build.text ? "build" : "setup";
     if (check_makers(snapshot, spec, &found, err) < 0)
@@ -265,7 +266,7 @@ int snapshot_add(struct snapshot *snapshot, struct preview *preview, struct spec
             add_warning(snapshot->arena, snapshot->warnings, "no-copy", "%s", err->message);
     }
     if (found.compiles)
-        pin_sources(snapshot, spec);
+        pin_sources(snapshot, preview_spec(preview, spec));
     else
         pinner_pin_listings(&snapshot->pinner, &found);
     return 0;

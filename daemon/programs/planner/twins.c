@@ -114,7 +114,8 @@ int snapshot_add_twin(struct snapshot *snapshot, struct preview *preview, const 
     const struct launch *launch = preview_launch(preview, spec);
     struct placeholders placeholders = placeholders_of_any_run(spec);
     if (launch)
-        dependencies_of_run(&snapshot->finder, spec, &placeholders, launch, NULL, &found);
+        dependencies_of_run(&snapshot->finder, preview_spec(preview, spec), &placeholders, launch,
+                            NULL, &found);
     snapshot->finder.observed = (struct texts){0};
     const char *pinned = NULL;
     const char *source =

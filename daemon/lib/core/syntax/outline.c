@@ -9,7 +9,8 @@ enum { DEEPEST_NESTING = 32, MOST_OPEN_DOCUMENTS = 4 };
 
 struct parser {
     struct arena *arena;
-    struct outline *outline;
+    struct outline outline;
+    struct function_definitions functions;
     struct token token;
     struct token documents[MOST_OPEN_DOCUMENTS]; /* whose bodies start on the next line */
     size_t document_count;
@@ -208,12 +209,15 @@ static const char *read_case(struct parser *parser)
 }
 
 /* From after its name. */
-static const char *read_function(struct parser *parser)
+static const char *read_function(struct parser *parser, const char *start, struct token name)
 {
     if (take_sign(parser, "("))
         expect(parser, ")");
     skip_newlines(parser);
-    return read_command(parser, &(struct pipe_member){0});
+    const char *end = read_command(parser, &(struct pipe_member){0});
+    *APPEND(parser->arena, &parser->functions) =
+        (struct function_definition){arena_keep(parser->arena, token_text(name)), start, end};
+    return end;
 }
 
 /* NULL if no compound command starts here. */
@@ -237,10 +241,12 @@ static const char *read_compound(struct parser *parser)
         read_condition(parser, "do");
         return read_list_until(parser, "done");
     }
+    const char *start = parser->token.start;
     if (!take_word(parser, "function"))
         return NULL;
+    struct token name = parser->token;
     advance(parser);
-    return read_function(parser);
+    return read_function(parser, start, name);
 }
 
 static void read_tokens(struct parser *parser, struct pipe_member *member, const char **end)
@@ -277,7 +283,7 @@ static const char *read_command(struct parser *parser, struct pipe_member *membe
         read_tokens(parser, member, &end);
     if (member->count == 1 && at_sign(parser, "(")) {
         member->count = 0;
-        end = read_function(parser);
+        end = read_function(parser, member->items[0].start, member->items[0]);
     }
     if (!end)
         give_up(parser);
@@ -305,7 +311,7 @@ static struct pipeline *read_pipeline(struct parser *parser)
     do
         pipeline.end = read_command(parser, APPEND(parser->arena, &pipeline.members));
     while (take_pipe(parser));
-    struct pipeline *kept = APPEND(parser->arena, parser->outline);
+    struct pipeline *kept = APPEND(parser->arena, &parser->outline);
     *kept = pipeline;
     return kept;
 }
@@ -325,13 +331,22 @@ static void read_list(struct parser *parser)
     }
 }
 
-struct outline outline_read(struct arena *arena, const char *script)
+static struct parser parse(struct arena *arena, const char *script)
 {
-    struct outline outline = {0};
-    struct parser parser = {.arena = arena, .outline = &outline};
+    struct parser parser = {.arena = arena};
     move_to(&parser, script);
     read_list(&parser);
-    return !parser.lost && parser.token.kind == TOKEN_END ? outline : (struct outline){0};
+    return !parser.lost && parser.token.kind == TOKEN_END ? parser : (struct parser){0};
+}
+
+struct outline outline_read(struct arena *arena, const char *script)
+{
+    return parse(arena, script).outline;
+}
+
+struct function_definitions outline_functions(struct arena *arena, const char *script)
+{
+    return parse(arena, script).functions;
 }
 
 char *pipe_member_name(const struct pipe_member *member)

@@ -25,5 +25,13 @@ LIST_OF(outline, struct pipeline);
  * not understand has none. */
 struct outline outline_read(struct arena *arena, const char *script);
 
+struct function_definition {
+    const char *name;
+    const char *start, *end; /* of all of it, in the script */
+};
+LIST_OF(function_definitions, struct function_definition);
+
+struct function_definitions outline_functions(struct arena *arena, const char *script);
+
 /* Its first word as written, or NULL. The caller frees it. */
 char *pipe_member_name(const struct pipe_member *member);

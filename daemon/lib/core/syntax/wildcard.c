@@ -112,3 +112,35 @@ bool outlines_overlap(const char *first, const char *second)
         second = other.end + 1;
     }
 }
+
+static void append_merged(struct text *merged, struct outline_part first,
+                          struct outline_part second)
+{
+    size_t shortest = (size_t)MIN(first.end - first.start, second.end - second.start);
+    size_t head = 0;
+    size_t tail = 0;
+    while (head < MIN(first.head, second.head) && first.start[head] == second.start[head])
+        head++;
+    while (tail < MIN(first.tail, second.tail) && head + tail < shortest &&
+           *(first.end - tail - 1) == *(second.end - tail - 1))
+        tail++;
+    text_append_bytes(merged, first.start, head);
+    if (first.start + head < first.end || second.start + head < second.end)
+        text_append_char(merged, '*');
+    text_append_bytes(merged, first.end - tail, tail);
+}
+
+char *outlines_merge(const char *first, const char *second)
+{
+    struct text merged = {0};
+    for (;;) {
+        struct outline_part one = part_at(first);
+        struct outline_part other = part_at(second);
+        append_merged(&merged, one, other);
+        if (!*one.end || !*other.end)
+            return text_take(&merged);
+        text_append_char(&merged, '/');
+        first = one.end + 1;
+        second = other.end + 1;
+    }
+}

@@ -18,3 +18,5 @@ char *wildcard_outline(const char *wildcard);
 
 /* Whether some path may match both outlines. One without a `*` is a path. */
 bool outlines_overlap(const char *first, const char *second);
+/* One that matches whatever either does. They have equally many parts. The caller frees it. */
+char *outlines_merge(const char *first, const char *second);

@@ -74,7 +74,7 @@ struct recipe *recipe_obtain(struct job *job, struct lease *lease, int repetitio
     }
     struct recipe *recipe = xcalloc(1, sizeof *recipe);
     recipe->users = 1;
-    const struct spec *spec = recipe->spec = lease_spec(&job->leases, lease, &recipe->arena, err);
+    const struct spec *spec = recipe->spec = setup_spec(job, lease, &recipe->arena, err);
     AUTO_FREE char *number = xformat("%d", repetition);
     struct launch_site site = recipe_site(job, lease);
     if (!spec || compose(recipe, lease->watch, &site,

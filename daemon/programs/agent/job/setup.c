@@ -2,6 +2,7 @@
 
 #include "campaign/clock.h"
 #include "campaign/process.h"
+#include "core/syntax/outline.h"
 #include "core/syntax/shell.h"
 
 #include <fcntl.h>
@@ -19,20 +20,41 @@
     "/usr/share/{lmod/lmod,Modules,modules}/init/bash /opt/cray/pe/lmod/lmod/init/bash; do "       \
     "[ -r \"$__file\" ] && . \"$__file\"; type module >/dev/null 2>&1 && break; done; "
 
+/* __describe prints each name that the environment cannot hand over, after a letter for its kind,
+ * and then its text. Each ends in a NUL. The kinds are function, inherited function, array and
+ * variable. */
+#define DEFINE_DESCRIBE                                                                            \
+    "__among() { [[ $'\\n'$1$'\\n' == *$'\\n'\"$__name\"$'\\n'* ]]; }; "                           \
+    "__print() { builtin printf '%%s\\0' \"$1$__name\"; shift; builtin \"$@\"; builtin printf "    \
+    "'\\0'; }; "                                                                                   \
+    "__describe() ( set +eux -f; trap - ERR; IFS=$'\\n'; "                                         \
+    "for __name in $(compgen -A function); do __kind=f; __among \"$__known\" && __kind=i; "        \
+    "__print $__kind declare -f -- \"$__name\"; done; "                                            \
+    "__arrays=$(compgen -A arrayvar) __exported=$(compgen -e); "                                   \
+    "for __name in $(compgen -v); do "                                                             \
+    "if __among \"$__known\" || [[ $__name == BASH* || $__name == FUNCNAME || $__name == "         \
+    "PIPESTATUS ]]; then :; "                                                                      \
+    "elif __among \"$__arrays\"; then __print a declare -p \"$__name\"; "                          \
+    "elif ! __among \"$__exported\"; then __print v printf %%s \"${!__name}\"; fi; done ); "
+
 char *hook_script(const char *text, const struct placeholders *placeholders, struct error *err)
 {
     AUTO_FREE char *filled = placeholder_expand(text, TEXT_SHELL, placeholders, err);
     return filled ? xformat(ON_FAILURE("") "%s", filled) : NULL;
 }
 
-/* Has `module` defined where it is installed, and runs the command `report` last. */
-static char *setup_script(const char *text, char *const *report)
+/* Has `module` defined where it is installed. At the end it writes its names to the file `names`,
+ * and runs the command `report`. */
+static char *setup_script(const char *text, const char *names, char *const *report)
 {
     AUTO_FREE char *command = shell_join(report);
     /* The trap is for a text that says `exit 0`, the last line for one that sets its own trap. */
-    return xformat(DEFINE_MODULE "__report() { %s; }; trap __report EXIT; " ON_FAILURE(
-                       "echo \"setup: line $LINENO failed\" >&2; ") "%s\n\n__report",
-                   command, text);
+    return xformat(
+        DEFINE_MODULE DEFINE_DESCRIBE
+        "__report() { __describe >|%s 2>/dev/null || :; %s; }; "
+        "__known=$(compgen -A function -A variable 2>/dev/null); trap __report EXIT; " ON_FAILURE(
+            "echo \"setup: line $LINENO failed\" >&2; ") "%s\n\n__report",
+        names, command, text);
 }
 
 /* A report is a struct limits, then the environment as it lies in memory. */
@@ -83,6 +105,26 @@ static bool adopt_report(struct setup *setup, int fd, struct arena *arena)
     return true;
 }
 
+/* An inherited function, such as `module`, needs no help from us unless the text defines it anew.
+ */
+static void adopt_names(struct setup *setup, int fd, struct arena *arena)
+{
+    AUTO_TEXT struct text report = {0};
+    AUTO_ARENA struct arena scratch = {0};
+    struct function_definitions own = outline_functions(&scratch, setup->text);
+    read_all(fd, SIZE_MAX, &report);
+    const char *end = text_string(&report) + report.length;
+    for (const char *at = text_string(&report), *text;
+         at < end && (text = at + strlen(at) + 1) < end; at = text + strlen(text) + 1) {
+        enum shell_name_kind kind = *at == 'v'   ? SHELL_VARIABLE
+                                    : *at == 'a' ? SHELL_ARRAY
+                                                 : SHELL_FUNCTION;
+        if (*at && (*at != 'i' || FIND(own, at + 1)))
+            *APPEND(arena, &setup->names) =
+                (struct shell_name){arena_text(arena, at + 1), kind, arena_text(arena, text)};
+    }
+}
+
 static char *explain(const struct ending *ending)
 {
     if (ending->kind == ENDED_UNSTARTED || ending->kind == ENDED_FLOOD || ending->fatal)
@@ -100,8 +142,10 @@ static void perform(struct job *job, struct setup *setup)
     /* The environment holds secrets, so it comes back through memory and not through a file. */
     AUTO_CLOSE int report = memfd_create("report", MFD_CLOEXEC);
     AUTO_FREE char *path = xformat("/proc/%d/fd/%d", (int)getpid(), report);
+    AUTO_CLOSE int names = memfd_create("names", MFD_CLOEXEC);
+    AUTO_FREE char *names_path = xformat("/proc/%d/fd/%d", (int)getpid(), names);
     AUTO_FREE char *script =
-        setup_script(setup->text, (char *[]){job->executable, "report", path, NULL});
+        setup_script(setup->text, names_path, (char *[]){job->executable, "report", path, NULL});
     struct log *log = &job->journal.messages;
     struct task task = {.spawn = {.path = SHELL_PATH,
                                   .argv = (char *[]){SHELL_PATH, "-c", script, "setup", NULL},
@@ -116,6 +160,7 @@ static void perform(struct job *job, struct setup *setup)
     struct ending ending;
     keeper_run(&job->supervisor, &task, log, &ending);
     setup->ending = ending.kind;
+    adopt_names(setup, names, &job->arena);
     if (ending.fatal)
         job_fail(job, &ending.cause);
     else if (ending.kind == ENDED_BY_ITSELF && ending.status == 0 &&
@@ -158,6 +203,13 @@ const struct setup *setup_obtain(struct job *job, const struct spec *spec, struc
     if (!text || !directory || check_directory(directory, err) < 0)
         return NULL;
     return obtain(job, text, directory);
+}
+
+const struct spec *setup_spec(struct job *job, const struct lease *lease, struct arena *arena,
+                              struct error *err)
+{
+    const struct spec *spec = lease_spec(&job->leases, lease, arena, err);
+    return spec ? functions_bind(spec, lease->setup->names, arena) : NULL;
 }
 
 bool setup_was_cut(const struct setup *setup)

@@ -6,6 +6,7 @@
 
 #include "agent/job/job.h"
 #include "core/definition/placeholder.h"
+#include "launch/functions.h"
 
 /* It lies in the job's arena. */
 struct setup {
@@ -13,7 +14,8 @@ struct setup {
     const char *text; /* NULL for configurations that have none */
     const char *directory;
     char *const *environment;
-    char *const *changed; /* the names of the variables that it set, or NULL */
+    char *const *changed;     /* the names of the variables that it set, or NULL */
+    struct shell_names names; /* its functions, and the variables that it did not export */
     struct limits limits;
     double began, ended; /* Unix time; 0 without a text */
     enum ending_kind ending;
@@ -24,6 +26,9 @@ struct setup {
 /* Lends the outcome of a spec's `setup`, running it if its text or directory is new. NULL if it
  * cannot be tried. */
 const struct setup *setup_obtain(struct job *job, const struct spec *spec, struct error *err);
+/* Lends the spec of a prepared lease, with the functions of its `setup`. */
+const struct spec *setup_spec(struct job *job, const struct lease *lease, struct arena *arena,
+                              struct error *err);
 /* Whether it failed only because the job is ending. */
 bool setup_was_cut(const struct setup *setup);
 

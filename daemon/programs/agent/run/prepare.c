@@ -153,7 +153,7 @@ enum ending_kind prepare_lease(struct job *job, struct lease *lease)
         lease->setup = setup;
         lease->watch = watch_create(&job->ledgers, spec, lease->identity);
         lease->watch->setup = (struct period){setup->began, setup->ended};
-        inspect(job, lease, spec);
+        inspect(job, lease, functions_bind(spec, setup->names, &arena));
     } else if (!setup_was_cut(setup)) {
         job_abandon(job, lease, setup->failure, setup->output);
     } else {
@@ -166,7 +166,7 @@ static void inspect_again(struct job *job, struct lease *lease)
 {
     struct error err;
     AUTO_ARENA struct arena arena = {0};
-    const struct spec *spec = lease_spec(&job->leases, lease, &arena, &err);
+    const struct spec *spec = setup_spec(job, lease, &arena, &err);
     if (!spec)
         job_abandon(job, lease, err.message, NULL);
     else

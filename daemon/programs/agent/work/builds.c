@@ -116,6 +116,7 @@ static void attempt(struct build *build, const struct lease *lease)
     if (!setup)
         return;
     if (!setup->failure) {
+        spec = functions_bind(spec, setup->names, &arena);
         if (check_sources(build, spec, setup))
             run_text(build, spec, setup);
         if (build->outcome == RUN_OK && check_sources(build, spec, setup))

@@ -1,5 +1,6 @@
 #include "loop/locks.h"
 
+#include "core/syntax/wildcard.h"
 #include "store/configurations.h"
 
 #include <stdio.h>
@@ -73,6 +74,7 @@ void locks_close(struct locks *locks)
         table_free(&lock->uses);
     table_free(&locks->campaigns);
     table_free(&locks->files);
+    table_free(&locks->wildcards);
 }
 
 void locks_load(struct locks *locks, struct store *store, const struct campaign *campaign)
@@ -85,13 +87,13 @@ void locks_load(struct locks *locks, struct store *store, const struct campaign 
     holder = TABLE_PUT(&locks->campaigns, key_of(campaign->id, NO_JOB).text);
     holder->is_outdated = false;
     AUTO_CONFIGURATIONS struct configuration_rows rows = store_configurations(store, campaign->id);
+    AUTO_TABLE struct group_files groups = {0};
     FOR_EACH (row, rows) {
         AUTO_ARENA struct arena arena = {0};
         const struct spec *spec = store_spec(store, &arena, campaign->id, row->position);
         if (!spec)
             continue;
-        struct result_files *files =
-            TABLE_PUT(&holder->groups, key_of(campaign->id, row->group).text);
+        struct result_files *files = TABLE_PUT(&groups, key_of(campaign->id, row->group).text);
         FOR_EACH (file, spec->result_files)
             result_files_add(files, file->path, file->is_read);
         if (listed > 0)
@@ -99,6 +101,10 @@ void locks_load(struct locks *locks, struct store *store, const struct campaign 
         AUTO_TABLE struct result_files found = result_files_of(spec, campaign->directory, NULL);
         FOR_EACH_VALUE (is_read, found)
             result_files_add(files, KEY_OF(is_read), *is_read);
+    }
+    FOR_EACH_VALUE (files, groups) {
+        result_files_merge(TABLE_PUT(&holder->groups, KEY_OF(files)), *files);
+        table_free(files);
     }
 }
 
@@ -128,6 +134,8 @@ void locks_take(struct locks *locks, int64_t campaign, int job, int group)
     FOR_EACH_VALUE (is_read, files) {
         struct file_lock *lock = TABLE_PUT(&locks->files, KEY_OF(is_read));
         *TABLE_PUT(&lock->uses, key.text) = (struct file_use){campaign, job, *is_read};
+        if (result_file_is_wildcard(KEY_OF(is_read)))
+            set_add(&locks->wildcards, KEY_OF(is_read));
     }
 }
 
@@ -144,6 +152,7 @@ void locks_release(struct locks *locks, int64_t campaign, int job)
             continue;
         table_free(&lock->uses);
         TABLE_REMOVE(&locks->files, path);
+        TABLE_REMOVE(&locks->wildcards, path);
     }
     TABLE_REMOVE(&holder_of(locks, campaign)->jobs, key.text);
     locks->freed |= locks->waiting > 0;
@@ -151,11 +160,8 @@ void locks_release(struct locks *locks, int64_t campaign, int job)
 
 /* ---- Waiting ---- */
 
-/* Lends the use that keeps the campaign from this file, or NULL. */
-static const struct file_use *rival_for(const struct locks *locks, int64_t campaign,
-                                        const char *path, bool is_read)
+static const struct file_use *rival_in(const struct file_lock *lock, int64_t campaign, bool is_read)
 {
-    const struct file_lock *lock = TABLE_GET(locks->files, path);
     if (!lock)
         return NULL;
     FOR_EACH_VALUE (use, lock->uses)
@@ -163,6 +169,23 @@ static const struct file_use *rival_for(const struct locks *locks, int64_t campa
             result_files_clash(is_read, use->is_read))
             return use;
     return NULL;
+}
+
+/* Lends the use that keeps the campaign from this file, or NULL. */
+static const struct file_use *rival_for(const struct locks *locks, int64_t campaign,
+                                        const char *path, bool is_read)
+{
+    const struct file_use *use = rival_in(TABLE_GET(locks->files, path), campaign, is_read);
+    if (result_file_is_wildcard(path)) {
+        FOR_EACH_VALUE (lock, locks->files)
+            if (!use && outlines_overlap(path, KEY_OF(lock)))
+                use = rival_in(lock, campaign, is_read);
+        return use;
+    }
+    FOR_EACH_KEY (wildcard, locks->wildcards)
+        if (!use && outlines_overlap(path, wildcard))
+            use = rival_in(TABLE_GET(locks->files, wildcard), campaign, is_read);
+    return use;
 }
 
 /* NULL if nothing keeps the campaign from these files. */
@@ -212,9 +235,11 @@ char *locks_describe_wait(const struct locks *locks, int64_t campaign)
 
 char *locks_describe_clash(const struct locks *locks, struct result_file_list files)
 {
+    AUTO_TABLE struct result_files all = {0};
     AUTO_TABLE struct result_files table = {0};
     FOR_EACH (file, files)
-        *TABLE_PUT(&table, file->path) = file->is_read;
+        *TABLE_PUT(&all, file->path) = file->is_read;
+    result_files_merge(&table, all);
     AUTO_FREE char *rival = describe_rival(locks, INT64_MAX, table);
     return rival ? xformat("a job would have to wait, as %s", rival) : NULL;
 }

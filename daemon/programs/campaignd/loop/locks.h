@@ -14,6 +14,7 @@ TABLE_OF(file_locks, struct file_lock);
 struct locks {
     struct lock_holders campaigns; /* by id */
     struct file_locks files;       /* by path */
+    struct text_set wildcards;     /* those among them */
     int waiting;                   /* campaigns */
     bool freed;                    /* something that one of them may wait for */
 };
