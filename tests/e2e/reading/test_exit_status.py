@@ -58,3 +58,19 @@ def test_srun_lets_the_other_ranks_finish(jobs, sandbox):
     plan = lease(jobs.script("app", UNEVEN), expect={"status": [0, 1]}, launcher={"kind": "srun"}, ranks=2)
     job = jobs.plan(plan, cluster=sandbox).submit().wait()
     assert job.output(job.run) == "finished\n"
+
+
+@pytest.mark.parametrize("keys", [{}, {"ranks": 2, "oversubscribe": True}])
+def test_a_profiled_run_is_held_to_it_and_may_leave_its_file_to_after_each(local, keys):
+    local.complete({"command": "exit 1", "expect": {"status": 1}, "repetitions": 1, "after_each": "echo t 1 > r.txt",
+                    "metrics": {"t": {"pattern": r"t (\S+)", "from": "r.txt"}},
+                    "profile": {"tool": "custom", "wrapper": "env", "runs": 1}} | keys)
+    assert [(run["kind"], run["outcome"]) for run in local.runs()] == [("timed", "ok"), ("profiled", "ok")]
+
+
+@pytest.mark.parametrize("command", ["echo t 2; exit 1", "sh -c 'echo t 2; exit 1' | cat"])
+def test_reread_brings_back_a_run_whose_status_it_accepts(local, command):
+    definition = {"command": command, "repetitions": 1, "metrics": {"t": r"t (\S+)"}}
+    local.ctl("submit", local.write(definition), "--wait", status=1)
+    local.ctl("reread", "last", "--set", "expect.status=1")
+    assert {(run["outcome"], run["metrics"]["t"]) for run in local.runs()} == {("ok", 2)}

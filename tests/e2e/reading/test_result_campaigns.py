@@ -58,3 +58,17 @@ def test_prune_counts_and_removes_the_kept_text(local):
     local.complete(reading("r.txt", command="{ yes | head -c 3M; echo t 1; } > r.txt"))
     [log] = local.state.rglob("files.log")
     assert "3.00 MiB" in local.ctl("prune", "last").stdout and not log.exists()
+
+
+def test_reread_mends_a_slip_in_from_after_the_file_is_gone(local):
+    definition = reading("reslut.txt", command="echo t 1.5 > result.txt", after_each="rm result.txt")
+    local.ctl("submit", local.write(definition), "--wait", status=1)
+    local.ctl("reread", "last", "--set", "metrics.t.from=result.txt")
+    assert [(run["outcome"], run["metrics"]["t"]) for run in local.runs()] == [("ok", 1.5)]
+
+
+def test_reread_does_not_sum_a_text_whose_start_is_unsure(local):
+    (local.home / "r.txt").write_text("t 1\n")
+    local.complete(reading("r.txt", command='old=$(cat r.txt); printf "%s\\nt 2\\n" "$old" > r.txt'))
+    said = local.ctl("reread", "last", "--set", "metrics.t.take=sum", status=2)
+    assert "remove the file in `before_each`" in " ".join(said.stderr.split())

@@ -7,10 +7,14 @@
 
 enum { DEEPEST_NESTING = 32, MOST_OPEN_DOCUMENTS = 4 };
 
-struct parser {
-    struct arena *arena;
+struct parsed_script {
     struct outline outline;
     struct function_definitions functions;
+};
+
+struct parser {
+    struct arena *arena;
+    struct parsed_script *parsed;
     struct token token;
     struct token documents[MOST_OPEN_DOCUMENTS]; /* whose bodies start on the next line */
     size_t document_count;
@@ -128,7 +132,7 @@ static void read_substitutions(struct parser *parser)
             at = closer;
         } else if (string_starts(at, "$(") && at[2] != '(') {
             struct parser inner = {.arena = parser->arena,
-                                   .outline = parser->outline,
+                                   .parsed = parser->parsed,
                                    .depth = parser->depth,
                                    .in_condition = parser->in_condition};
             move_to(&inner, at + 2);
@@ -215,7 +219,7 @@ static const char *read_function(struct parser *parser, const char *start, struc
         expect(parser, ")");
     skip_newlines(parser);
     const char *end = read_command(parser, &(struct pipe_member){0});
-    *APPEND(parser->arena, &parser->functions) =
+    *APPEND(parser->arena, &parser->parsed->functions) =
         (struct function_definition){arena_keep(parser->arena, token_text(name)), start, end};
     return end;
 }
@@ -311,7 +315,7 @@ static struct pipeline *read_pipeline(struct parser *parser)
     do
         pipeline.end = read_command(parser, APPEND(parser->arena, &pipeline.members));
     while (take_pipe(parser));
-    struct pipeline *kept = APPEND(parser->arena, &parser->outline);
+    struct pipeline *kept = APPEND(parser->arena, &parser->parsed->outline);
     *kept = pipeline;
     return kept;
 }
@@ -331,12 +335,13 @@ static void read_list(struct parser *parser)
     }
 }
 
-static struct parser parse(struct arena *arena, const char *script)
+static struct parsed_script parse(struct arena *arena, const char *script)
 {
-    struct parser parser = {.arena = arena};
+    struct parsed_script parsed = {0};
+    struct parser parser = {.arena = arena, .parsed = &parsed};
     move_to(&parser, script);
     read_list(&parser);
-    return !parser.lost && parser.token.kind == TOKEN_END ? parser : (struct parser){0};
+    return !parser.lost && parser.token.kind == TOKEN_END ? parsed : (struct parsed_script){0};
 }
 
 struct outline outline_read(struct arena *arena, const char *script)

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 
 struct descent {
-    const char *directory;
     match_visitor *visit;
     void *context;
-    struct text name; /* so far */
+    struct text path;  /* so far */
+    size_t name_start; /* within it */
 };
 
 static bool descend(struct descent *descent, const char *wildcard);
@@ -19,12 +19,14 @@ static bool descend(struct descent *descent, const char *wildcard);
 /* `rest` is the wildcard's after the next slash, or NULL. */
 static bool enter(struct descent *descent, const char *part, const char *rest)
 {
-    size_t length = descent->name.length;
-    text_printf(&descent->name, "%s%s", part, rest ? "/" : "");
-    AUTO_FREE char *path = rest ? NULL : path_join(descent->directory, descent->name.data);
+    struct text *path = &descent->path;
+    size_t length = path->length;
+    text_append(path, part);
+    text_append(path, rest ? "/" : "");
     bool goes_on =
-        rest ? descend(descent, rest) : descent->visit(descent->context, descent->name.data, path);
-    text_truncate(&descent->name, length);
+        rest ? descend(descent, rest)
+             : descent->visit(descent->context, path->data + descent->name_start, path->data);
+    text_truncate(path, length);
     return goes_on;
 }
 
@@ -38,12 +40,11 @@ static bool descend(struct descent *descent, const char *wildcard)
     AUTO_FREE char *plain = wildcard_path(part);
     if (plain)
         return enter(descent, plain, rest);
-    AUTO_FREE char *path = path_join(descent->directory, text_string(&descent->name));
-    DIR *entries = opendir(path);
+    DIR *entries = opendir(text_string(&descent->path));
     bool goes_on = true;
     for (const struct dirent *entry; entries && goes_on && (entry = readdir(entries));)
         if (!(rest && entry->d_type == DT_REG) && fnmatch(part, entry->d_name, FNM_PERIOD) == 0 &&
-            !path_is_named(entry->d_name, ". .."))
+            !(*entry->d_name == '.' && path_is_named(entry->d_name, ". ..")))
             goes_on = enter(descent, entry->d_name, rest);
     if (entries)
         closedir(entries);
@@ -52,9 +53,12 @@ static bool descend(struct descent *descent, const char *wildcard)
 
 bool matches_visit(const char *directory, const char *wildcard, match_visitor *visit, void *context)
 {
-    struct descent descent = {directory, visit, .context = context};
+    struct descent descent = {visit, .context = context};
+    if (*wildcard != '/' && !string_starts(wildcard, "\\/"))
+        text_printf(&descent.path, "%s/", directory);
+    descent.name_start = descent.path.length;
     bool is_whole = descend(&descent, wildcard);
-    text_free(&descent.name);
+    text_free(&descent.path);
     return is_whole;
 }
 

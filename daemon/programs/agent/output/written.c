@@ -180,7 +180,9 @@ static bool look_at_match(void *context, const char *name, const char *path)
     }
     written.name = arena_text(search->arena, name);
     *APPEND(search->arena, &search->found) = written;
-    if (!search->most_listed && !written.fault && written.writing != WROTE_END_OR_ALL) {
+    bool may_be_stale =
+        written.writing == WROTE_END_OR_ALL && written.old_size == written.file.status.st_size;
+    if (!search->most_listed && !written.fault && !may_be_stale) {
         note_trail(search->trail, path, !listed);
         note_trail(search->latest, path, !listed);
         search->habit->writes = true;

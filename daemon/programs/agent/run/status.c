@@ -83,6 +83,9 @@ static void count_ranks(struct tallying *tallying, struct text_set piped)
             count_status(tallying, WEXITSTATUS(end->status));
         tallying->rank_has_failed |= end->status && !rank_is_spared(tallying->expect->status, end);
     }
+    /* The launcher may have given up before all had started. */
+    if (tallying->rank_has_failed && !ranks_count(records).complete)
+        tallying->report.ended_freely = false;
 }
 
 /* Returns whether it is acceptable. */
@@ -106,8 +109,8 @@ static bool count_command(struct tallying *tallying)
     }
     /* The launcher has failed, for a rank or by itself. A script may have left out the rest. */
     if (records->started.count ? is_launcher || tallying->rank_has_failed : awaits_ranks) {
-        report->ended_freely &= tallying->rank_has_failed && ranks_count(records).complete &&
-                                (is_launcher || !run->recipe->launch.command.compound);
+        report->ended_freely &=
+            tallying->rank_has_failed && (is_launcher || !run->recipe->launch.command.compound);
         return false;
     }
     count_status(tallying, status);
