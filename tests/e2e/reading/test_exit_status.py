@@ -60,7 +60,7 @@ def test_srun_lets_the_other_ranks_finish(jobs, sandbox):
     assert job.output(job.run) == "finished\n"
 
 
-@pytest.mark.parametrize("keys", [{}, {"ranks": 2, "oversubscribe": True}])
+@pytest.mark.parametrize("keys", [{}, {"parameters": {"ranks": [2]}, "oversubscribe": True}])
 def test_a_profiled_run_is_held_to_it_and_may_leave_its_file_to_after_each(local, keys):
     local.complete({"command": "exit 1", "expect": {"status": 1}, "repetitions": 1, "after_each": "echo t 1 > r.txt",
                     "metrics": {"t": {"pattern": r"t (\S+)", "from": "r.txt"}},
