@@ -87,6 +87,7 @@ CREATE TABLE samples (
     metric      TEXT NOT NULL,
     value       REAL NOT NULL,
     tick        REAL NOT NULL, -- the value's resolution; 0 if negligible
+    converted   INTEGER,       -- it is not what its bare digits say; NULL if release 1.0.0 read it
     PRIMARY KEY (campaign_id, edition, run_id, metric)
 ) WITHOUT ROWID;
 
@@ -101,6 +102,8 @@ DROP TABLE earlier_samples;
 
 CREATE INDEX runs_by_configuration
     ON runs (campaign_id, edition, configuration, kind, outcome, id, repetition, job);
+
+CREATE INDEX converted_samples ON samples (campaign_id, edition, metric) WHERE converted;
 
 CREATE TRIGGER run_added AFTER INSERT ON runs
 WHEN new.edition = (SELECT edition FROM campaigns WHERE id = new.campaign_id) BEGIN

@@ -92,7 +92,7 @@ ENUM_NAMES(better, BETTER_COUNT, NULL, "lower", "higher");
     F(NUMBER, resolution, OPTIONAL)                                                                \
     F(TEXT, unit, OPTIONAL)                                                                        \
     F(ENUM(better), better, OPTIONAL)                                                              \
-    F(BOOL, total, OPTIONAL)
+    F(MAYBE, total, OPTIONAL)
 RECORD(metric_definition, METRIC_DEFINITION);
 
 #define EXPECT(F)                                                                                  \

@@ -213,13 +213,15 @@ static int note_sample(const struct measurement *measurement, struct match_tally
                        const char *name, struct findings *findings, struct error *err)
 {
     struct arena *arena = findings->arena;
-    struct printed_number sample;
+    struct quantity sample;
     if (findings->wants_origins)
         *APPEND(arena, &findings->origins) =
             (struct origin){name, arena_text(arena, tally->line), tally->count};
     if (measurement_sample(measurement, tally, &sample, err) < 0)
         return error_prefix(err, "metric %s", name);
     *APPEND(arena, &findings->metrics) = (struct named_number){name, sample.value};
+    if (sample.is_converted)
+        *APPEND(arena, &findings->converted) = name;
     if (sample.tick > 0)
         *APPEND(arena, &findings->ticks) = (struct named_number){name, sample.tick};
     return 0;

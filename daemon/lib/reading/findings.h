@@ -33,6 +33,7 @@ struct findings {
     struct arena *arena;
     bool wants_origins;
     struct named_number_list metrics, ticks;
+    struct texts converted, literal; /* see struct run */
     struct warning_list warnings;
     LIST_OF(misreadings, struct misreading) misreadings; /* those of optional metrics too */
     LIST_OF(origins, struct origin) origins;

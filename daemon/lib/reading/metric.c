@@ -1,6 +1,7 @@
 #include "reading/metric.h"
 
 #include "core/definition/metric.h"
+#include "core/syntax/groups.h"
 #include "reading/document.h"
 #include "stats/summary.h"
 
@@ -12,6 +13,34 @@
 /* A median needs all its values in memory, which counts towards each later run's max_rss. */
 enum { MOST_VALUES_FOR_MEDIAN = 100000 };
 enum { LONGEST_MEMBER = 100 };
+
+/* A fault is reported in the user's own pattern. */
+static struct pattern *compile_widened(const char *source, struct error *err)
+{
+    struct pattern *pattern = pattern_compile(source, err);
+    AUTO_FREE char *wider = pattern ? groups_widened(source) : NULL;
+    struct pattern *widened =
+        wider && !string_equals(wider, source) ? pattern_compile(wider, IGNORED) : NULL;
+    if (widened)
+        pattern_destroy(pattern);
+    return widened ? widened : pattern;
+}
+
+static void prepare_readers(struct metric *metric, struct arena *arena)
+{
+    const char *source = metric->pattern ? metric->source : NULL;
+    int groups = metric->pattern && metric->is_family ? pattern_groups(metric->pattern) : 0;
+    metric->readers = arena_zeroed(arena, (size_t)groups + 1, sizeof(void *));
+    if (!groups)
+        *metric->readers = quantity_reader_new(arena, source, NULL, metric->definition->unit);
+    for (int group = 1; group <= groups; group++) {
+        enum group_role role = pattern_role(metric->pattern, group);
+        if (role == GROUP_VALUE || role == GROUP_COLUMN)
+            metric->readers[group] =
+                quantity_reader_new(arena, source, pattern_group_name(metric->pattern, group),
+                                    metric->definition->unit);
+    }
+}
 
 int metric_compile(const struct metric_definition *definition,
                    const struct placeholders *placeholders, struct arena *arena,
@@ -27,14 +56,15 @@ int metric_compile(const struct metric_definition *definition,
         arena_keep(arena, placeholder_expand(source ? source : "", kind, placeholders, err));
     metric->from = arena_keep(arena, placeholder_expand(from, TEXT_PLAIN, placeholders, err));
     if (!metric->source || !metric->from ||
-        (!definition->path && !(metric->pattern = pattern_compile(metric->source, err))))
+        (!definition->path && !(metric->pattern = compile_widened(metric->source, err))))
         return error_prefix(err, "metric %s", definition->name);
     if (strpbrk(from, "*?["))
         metric->wildcard =
             arena_keep(arena, placeholder_expand(from, TEXT_PATTERN, placeholders, err));
     metric->is_family =
         metric->pattern ? pattern_is_family(metric->pattern) : path_is_family(metric->source);
-    metric->comma_separates = metric->pattern && number_comma_separates(metric->source);
+    metric->has_unit_group = metric->pattern && strstr(metric->source, "unit");
+    prepare_readers(metric, arena);
     return 0;
 }
 
@@ -53,10 +83,10 @@ static enum take take_of(const struct measurement *measurement)
 }
 
 static void add_reading(struct measurement *measurement, struct match_tally *tally,
-                        struct printed_number reading)
+                        struct quantity reading)
 {
     enum take take = take_of(measurement);
-    struct printed_number *result = &tally->result;
+    struct quantity *result = &tally->result;
     if (take == TAKE_MEDIAN) {
         tally->values = xgrow(tally->values, (size_t)tally->count - 1, sizeof *tally->values);
         tally->values[tally->count - 1] = reading.value;
@@ -66,6 +96,8 @@ static void add_reading(struct measurement *measurement, struct match_tally *tal
                          "a median of more than %d matches is not taken; use `take: mean`",
                          MOST_VALUES_FOR_MEDIAN);
     }
+    reading.is_converted = result->is_converted =
+        reading.is_converted || (result->is_converted && take != TAKE_LAST);
     if (tally->count == 1 || take == TAKE_LAST ||
         (take == TAKE_MIN && reading.value < result->value) ||
         (take == TAKE_MAX && reading.value > result->value)) {
@@ -76,26 +108,46 @@ static void add_reading(struct measurement *measurement, struct match_tally *tal
     }
 }
 
-/* `scan` holds the text around the capture. */
-static void read_capture(struct measurement *measurement, struct match_tally *tally,
-                         const struct scan *scan, struct pattern_match capture)
+static bool wants_reading(const struct measurement *measurement, struct match_tally *tally)
 {
-    if (tally->fault && take_of(measurement) != TAKE_LAST)
-        return;
+    if (!tally->fault)
+        return true;
+    if (take_of(measurement) != TAKE_LAST)
+        return false;
     free(tally->fault);
     tally->fault = NULL;
-    struct printed_number reading;
-    struct error err;
-    if (number_read(scan->window, scan->length, capture, measurement->metric->comma_separates,
-                    &reading, &err) < 0)
-        tally->fault = xstrdup(err.message);
+    return true;
+}
+
+/* `reading` is NULL if it has failed. `scan` holds the text around `at`. */
+static void note_reading(struct measurement *measurement, struct match_tally *tally,
+                         const struct quantity *reading, const struct error *err,
+                         const struct scan *scan, const char *at)
+{
+    if (reading)
+        add_reading(measurement, tally, *reading);
     else
-        add_reading(measurement, tally, reading);
+        tally->fault = xstrdup(err->message);
     if (measurement->quotes_lines &&
-        (!tally->line || tally->fault || tally->result.value == reading.value)) {
+        (!tally->line || !reading || tally->result.value == reading->value)) {
         free(tally->line);
-        tally->line = scan_quote(scan, capture.text);
+        tally->line = scan_quote(scan, at);
     }
+}
+
+static void read_capture(struct measurement *measurement, struct match_tally *tally,
+                         const struct scan *scan, const struct capture *capture)
+{
+    if (!wants_reading(measurement, tally))
+        return;
+    struct quantity reading;
+    struct error err;
+    bool is_read =
+        quantity_read(capture->reader, (struct pattern_match){scan->window, scan->length},
+                      capture->value, capture->unit, &reading, &err) == 0;
+    if (is_read)
+        tally->read_until = scan->position + (int64_t)reading.end;
+    note_reading(measurement, tally, is_read ? &reading : NULL, &err, scan, capture->value.text);
 }
 
 /* Counts a match, and returns whether the sample may depend on it. */
@@ -109,7 +161,7 @@ static bool count_match(const struct measurement *measurement, struct match_tall
 }
 
 int measurement_sample(const struct measurement *measurement, struct match_tally *tally,
-                       struct printed_number *sample, struct error *err)
+                       struct quantity *sample, struct error *err)
 {
     if (tally->fault)
         return error_set(err, ERROR_INVALID, "%s", tally->fault);
@@ -207,14 +259,28 @@ static struct match_tally *member_tally(struct measurement *measurement, struct 
 /* ---- Patterns ---- */
 
 static void take_match(struct measurement *measurement, struct match_tally *tally,
-                       const struct scan *scan, struct pattern_match capture)
+                       const struct scan *scan, int group, struct pattern_match value)
 {
-    if (!tally || !count_match(measurement, tally))
+    const struct metric *metric = measurement->metric;
+    /* (\d+) matches twice in 1m15s, and each match stands for the whole. */
+    if (!tally || scan->position + (value.text - scan->window) < tally->read_until ||
+        !count_match(measurement, tally))
         return;
+    struct capture capture = {metric->readers[group], .value = value};
+    if (metric->has_unit_group)
+        capture.unit = pattern_capture(metric->pattern, GROUP_UNIT);
     if (take_of(measurement) == TAKE_LAST)
         tally->pending = capture;
     else
-        read_capture(measurement, tally, scan, capture);
+        read_capture(measurement, tally, scan, &capture);
+}
+
+static bool is_ornament(const struct metric *metric, const struct scan *scan, int group,
+                        struct pattern_match value)
+{
+    return value.length && *value.text == '*' &&
+           quantity_is_ornament(metric->readers[group],
+                                (struct pattern_match){scan->window, scan->length}, value);
 }
 
 static void take_row(struct measurement *measurement, const struct scan *scan)
@@ -224,20 +290,21 @@ static void take_row(struct measurement *measurement, const struct scan *scan)
     for (int group = 1; group <= pattern_groups(pattern) && !measurement->has_failed; group++) {
         enum group_role role = pattern_role(pattern, group);
         struct pattern_match cell = pattern_group(pattern, group);
-        if ((role != GROUP_VALUE && role != GROUP_COLUMN) || !cell.text || !is_cell(cell))
+        if ((role != GROUP_VALUE && role != GROUP_COLUMN) || !cell.text || !is_cell(cell) ||
+            is_ornament(measurement->metric, scan, group, cell))
             continue;
         const char *column =
             role == GROUP_COLUMN || !name.text ? pattern_group_name(pattern, group) : NULL;
-        take_match(measurement, member_tally(measurement, name, column), scan, cell);
+        take_match(measurement, member_tally(measurement, name, column), scan, group, cell);
     }
 }
 
 static void read_pending(struct measurement *measurement, struct match_tally *tally,
                          const struct scan *scan)
 {
-    if (tally->pending.text)
-        read_capture(measurement, tally, scan, tally->pending);
-    tally->pending.text = NULL;
+    if (tally->pending.reader)
+        read_capture(measurement, tally, scan, &tally->pending);
+    tally->pending.reader = NULL;
 }
 
 void measurement_scan(struct measurement *measurement, const struct scan *scan)
@@ -251,8 +318,8 @@ void measurement_scan(struct measurement *measurement, const struct scan *scan)
             break;
         if (measurement->metric->is_family)
             take_row(measurement, scan);
-        else
-            take_match(measurement, &measurement->single, scan, match);
+        else if (!is_ornament(measurement->metric, scan, 0, match))
+            take_match(measurement, &measurement->single, scan, 0, match);
     }
     read_pending(measurement, &measurement->single, scan);
     FOR_EACH_VALUE (tally, measurement->members)
@@ -271,8 +338,16 @@ static void take_scalar(void *context, const char *member, char *scalar, size_t 
     struct pattern_match name = {.text = member, .length = strlen(member)};
     struct match_tally *tally =
         is_family ? member_tally(measurement, name, NULL) : &measurement->single;
-    if (tally && count_match(measurement, tally))
-        read_capture(measurement, tally, &(struct scan){.window = scalar, .length = length}, whole);
+    if (!tally || !count_match(measurement, tally) || !wants_reading(measurement, tally))
+        return;
+    const char *path = measurement->metric->source;
+    const char *key = strrchr(path, '.') ? strrchr(path, '.') + 1 : path;
+    struct quantity reading;
+    struct error err;
+    bool is_read = quantity_read_scalar(*measurement->metric->readers, *key == '*' ? member : key,
+                                        whole, &reading, &err) == 0;
+    note_reading(measurement, tally, is_read ? &reading : NULL, &err,
+                 &(struct scan){.window = scalar, .length = length}, scalar);
 }
 
 void measurement_parse(struct measurement *measurement, struct excerpt document)

@@ -14,7 +14,8 @@ struct metric {
     const char *from;     /* stdout, stderr or a file; NULL for an expression */
     const char *wildcard; /* `from` for fnmatch and glob, if it has one */
     bool is_family;
-    bool comma_separates;
+    bool has_unit_group;              /* perhaps */
+    struct quantity_reader **readers; /* for each group of a family; the first for all else */
 };
 
 /* The caller destroys the pattern. */
@@ -23,14 +24,20 @@ int metric_compile(const struct metric_definition *definition,
                    struct metric *metric, struct error *err);
 bool metric_reads_file(const struct metric *metric);
 
+struct capture {
+    struct quantity_reader *reader;
+    struct pattern_match value, unit;
+};
+
 /* The matches of a metric, or of one member. */
 struct match_tally {
     int64_t skipped, count;
-    struct printed_number result;
-    double *values;               /* for a median */
-    struct pattern_match pending; /* of `take: last`, which reads only the last in each window */
-    char *fault;                  /* why it has no value */
-    char *line;                   /* that the value is from, if that is asked for */
+    struct quantity result;
+    double *values;         /* for a median */
+    int64_t read_until;     /* in the text: the end of the latest quantity */
+    struct capture pending; /* of `take: last`, which reads only the last in each window */
+    char *fault;            /* why it has no value */
+    char *line;             /* that the value is from, if that is asked for */
 };
 TABLE_OF(match_tallies, struct match_tally);
 
@@ -55,4 +62,4 @@ void measurement_parse(struct measurement *measurement, struct excerpt document)
 
 /* A tally's sample. It fails if a match that it depends on is no number. */
 int measurement_sample(const struct measurement *measurement, struct match_tally *tally,
-                       struct printed_number *sample, struct error *err);
+                       struct quantity *sample, struct error *err);

@@ -1,173 +1,193 @@
 #include "reading/quantity.h"
 
 #include "campaign/text.h"
+#include "reading/printed.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 
-enum { LONGEST_QUOTE = 60 };
-
-struct subject {
-    const char *begin, *end;
+/* A factor in the form that rounds least. */
+struct scaling {
+    double factor;
+    double times, over;
+    int power;
 };
 
-/* A NUL stands for what lies outside. */
-static char byte_at(struct subject subject, const char *at, ptrdiff_t distance)
-{
-    bool inside = distance >= subject.begin - at && distance < subject.end - at;
-    return (char)(inside ? at[distance] : '\0');
-}
-
-static bool is_one_of(char byte, const char *set)
-{
-    return byte && strchr(set, byte);
-}
-
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
-static ptrdiff_t count_digits(struct subject subject, const char *at, ptrdiff_t from)
-{
-    ptrdiff_t count = 0;
-    while (is_digit(byte_at(subject, at, from + count)))
-        count++;
-    return count;
-}
-
-struct numeral {
-    const char *start;
-    const char *mantissa_end;
-    const char *exponent; /* its sign and digits */
-    const char *end;
-    ptrdiff_t decimals;
-    bool has_point;
+struct quantity_reader {
+    struct group_hints hints;
+    struct unit wanted;
+    struct lexicon lexicon;
+    double per_second; /* what a duration is multiplied by; NAN if it cannot be */
+    struct scaling latest;
 };
 
-static void take_exponent(struct subject subject, struct numeral *numeral)
+struct quantity_reader *quantity_reader_new(struct arena *arena, const char *source,
+                                            const char *group, const char *unit)
 {
-    const char *at = numeral->mantissa_end;
-    char letter = byte_at(subject, at, 0);
-    ptrdiff_t lettered = is_one_of(letter, "eEdDqQ");
-    ptrdiff_t sign = is_one_of(byte_at(subject, at, lettered), "+-");
-    ptrdiff_t digits = count_digits(subject, at, lettered + sign);
-    /* Fortran drops the letter before three digits. 5d3h and 10-100 are something else. */
-    bool valid = lettered ? digits && (sign || numeral->has_point || is_one_of(letter, "eE"))
-                          : sign && digits == 3 && numeral->decimals &&
-                                byte_at(subject, at, sign + digits) != '.';
-    numeral->exponent = valid ? at + lettered : at;
-    numeral->end = valid ? at + lettered + sign + digits : at;
+    struct quantity_reader *reader = arena_new(arena, struct quantity_reader);
+    if (source)
+        reader->hints = groups_hints(source, group);
+    reader->lexicon.source = source;
+    reader->lexicon.wanted_name = unit;
+    const char *spelt = reader->hints.unit;
+    double seconds = unit_seconds(spelt, unit_word_extent(spelt, strlen(spelt)));
+    reader->per_second = seconds > 0 ? 1 / seconds : 1;
+    if (unit && *unit) {
+        reader->wanted = unit_parse(unit, strlen(unit));
+        reader->lexicon.wanted = &reader->wanted;
+        struct unit second = unit_parse("s", 1);
+        if (unit_convert(&second, &reader->wanted, &reader->per_second) < FIT_LOOSE)
+            reader->per_second = NAN;
+    }
+    return reader;
 }
 
-/* The longest number at `start`. */
-static bool take_numeral(struct subject subject, const char *start, struct numeral *numeral)
+static double snapped(double value)
 {
-    const char *at = start + is_one_of(byte_at(subject, start, 0), "+-");
-    ptrdiff_t whole = count_digits(subject, at, 0);
-    *numeral = (struct numeral){.start = start, .has_point = byte_at(subject, at, whole) == '.'};
-    if (numeral->has_point)
-        numeral->decimals = count_digits(subject, at, whole + 1);
-    numeral->mantissa_end = at + whole + numeral->has_point + numeral->decimals;
-    take_exponent(subject, numeral);
-    return whole + numeral->decimals > 0;
+    return fabs(round(value) / value - 1) < 1e-12 ? round(value) : 0;
 }
 
-/* Whether the text before `at` belongs to the same number. */
-static bool begins_earlier(struct subject subject, const char *at)
+static struct scaling scaling_by(double factor)
 {
-    if (is_one_of(*at, "+-"))
-        return is_one_of(byte_at(subject, at, -1), "eEdDqQ") && is_digit(byte_at(subject, at, -2));
-    char before = byte_at(subject, at, -1);
-    if (is_digit(before) || (before == '.' && is_digit(byte_at(subject, at, -2))))
-        return true;
-    ptrdiff_t back = 1;
-    while (back < LONGEST_QUOTE && is_one_of(byte_at(subject, at, -back), "0123456789.eEdDqQ+-"))
-        back++;
-    struct numeral earlier;
-    while (--back > 0)
-        if (take_numeral(subject, at - back, &earlier) && earlier.mantissa_end < at &&
-            earlier.end > at)
+    double power = round(log10(factor));
+    if (snapped(factor / pow(10, power)) == 1)
+        return (struct scaling){factor, 1, 1, (int)power};
+    if (snapped(1 / factor) > 0)
+        return (struct scaling){factor, 1, snapped(1 / factor), 0};
+    return (struct scaling){factor, snapped(factor) > 0 ? snapped(factor) : factor, 1, 0};
+}
+
+static double scaled(struct decimal decimal, const struct scaling *by)
+{
+    decimal = (struct decimal){decimal.digits * by->times, decimal.exponent + by->power};
+    return by->over == 1 ? decimal_value(decimal) : decimal_value(decimal) / by->over;
+}
+
+static bool is_space(char byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+static struct site site_of(const struct quantity_reader *reader, struct pattern_match text,
+                           struct pattern_match value)
+{
+    const char *from = value.text;
+    const char *to = from + value.length;
+    while (from < to && is_space(*from))
+        from++;
+    while (from < to && is_space(to[-1]))
+        to--;
+    const char *end = text.text + text.length;
+    return (struct site){from - text.text > REACH ? from - REACH : text.text,
+                         end - to > REACH ? to + REACH : end, from, to, &reader->hints};
+}
+
+/* A group `unit` that does not follow the number, or stands further off. */
+static int use_named_unit(struct quantity_reader *reader, const struct site *site,
+                          struct pattern_match name, struct conversion *conversion,
+                          struct error *err)
+{
+    const struct phrase *phrase = phrase_of_unit(&reader->lexicon, name.text, name.length);
+    if (phrase->fit < FIT_LOOSE && reader->lexicon.wanted)
+        return refuse_unit(&reader->lexicon, site, name.text, name.length, err);
+    conversion->factor *= phrase->fit == FIT_NONE ? 1 : phrase->factor;
+    return 0;
+}
+
+static int find_unit(struct quantity_reader *reader, const struct site *site,
+                     const struct amount *amount, const char *start, struct pattern_match named,
+                     struct conversion *conversion, struct error *err)
+{
+    if (unit_after(&reader->lexicon, site, amount, named.text, conversion, err) < 0)
+        return -1;
+    if (conversion->has_unit || (named.text >= amount->end && named.text < conversion->end))
+        return 0;
+    if (named.length)
+        return use_named_unit(reader, site, named, conversion, err);
+    return unit_before(&reader->lexicon, site, start, conversion, err);
+}
+
+/* A group may take in the dots that lead to a number, and the punctuation after it. */
+static bool captures_more(const struct site *site, const char *start, const char *end)
+{
+    for (const char *at = site->from; at < start; at++)
+        if (*at != '.')
+            return true;
+    for (; end < site->to; end++)
+        if (!is_one_of(*end, ".,;:)]"))
             return true;
     return false;
 }
 
-/* Whether a comma at `at` may group thousands or mark decimals, as in 1,234.5 or 1.234,5. One
- * between 0.5 and 2.5 can only separate them. */
-static bool is_ambiguous_comma(struct subject subject, const char *at, ptrdiff_t distance)
+/* Whether release 1.0.0, which took the digits as they stand, would have had another value. */
+static bool is_converted(const struct site *site, double value)
 {
-    if (byte_at(subject, at, distance) != ',')
+    bool is_negative = *site->from == '-';
+    struct amount digits;
+    if (!numeral_at(site, site->from + is_one_of(*site->from, "+-"), &digits))
         return false;
-    ptrdiff_t left = 0;
-    while (is_digit(byte_at(subject, at, distance - 1 - left)))
-        left++;
-    ptrdiff_t right = count_digits(subject, at, distance + 1);
-    bool point_left = byte_at(subject, at, distance - left - 1) == '.';
-    bool point_right = byte_at(subject, at, distance + right + 1) == '.' &&
-                       count_digits(subject, at, distance + right + 2);
-    if (!left || !right || (point_left && point_right))
-        return false;
-    return point_left ? left == 3 : !point_right || right == 3;
+    return (is_negative ? -1 : 1) * decimal_value(digits.value) != value;
 }
 
-static int refuse(struct subject subject, const char *start, const char *end, const char *reason,
+int quantity_read(struct quantity_reader *reader, struct pattern_match text,
+                  struct pattern_match value, struct pattern_match unit, struct quantity *quantity,
                   struct error *err)
 {
-    static const char *const numeric = "0123456789.,+-eEdD";
-    while (start < end && is_one_of(byte_at(subject, start, -1), numeric))
-        start--;
-    while (start < end && is_one_of(byte_at(subject, end, 0), numeric))
-        end++;
-    AUTO_TEXT struct text quote = {0};
-    bool cut = end - start > LONGEST_QUOTE;
-    text_append_utf8(&quote, start, (size_t)(cut ? LONGEST_QUOTE : end - start));
-    return error_set(err, ERROR_INVALID, "'%s%s' %s", text_string(&quote), cut ? "..." : "",
-                     reason);
+    struct site site = site_of(reader, text, value);
+    if (site.to - site.from > REACH)
+        return site_refuse(&site, err, "is not a number");
+    struct amount amount;
+    int is_hexadecimal = numeral_around(&site, &amount, err);
+    if (is_hexadecimal < 0)
+        return -1;
+    bool has_context = !reader->hints.is_bare;
+    int is_duration = has_context && !is_hexadecimal
+                          ? duration_around(&site, reader->lexicon.wanted, &amount, err)
+                          : 0;
+    if (is_duration < 0)
+        return -1;
+    bool is_negative = false;
+    const char *start = numeral_sign(&site, &amount, &is_negative);
+    struct conversion conversion = {is_duration ? reader->per_second : 1, amount.end, false};
+    if (isnan(conversion.factor))
+        return refuse_unit(&reader->lexicon, &site, "s", 1, err);
+    if (unit.length) {
+        struct site name = site_of(reader, text, unit);
+        unit = (struct pattern_match){name.from, (size_t)(name.to - name.from)};
+    }
+    if (has_context && !is_duration &&
+        find_unit(reader, &site, &amount, start, unit, &conversion, err) < 0)
+        return -1;
+    if (captures_more(&site, start, conversion.end))
+        return site_refuse(&site, err, "is not a number");
+    if (reader->latest.factor != conversion.factor)
+        reader->latest = scaling_by(conversion.factor);
+    double size = scaled(amount.value, &reader->latest);
+    *quantity = (struct quantity){is_negative ? -size : size, scaled(amount.tick, &reader->latest),
+                                  .end = (size_t)(amount.end - text.text)};
+    bool is_plain = conversion.factor == 1 && !is_duration && start == site.from &&
+                    amount.end == site.to && *start != '-';
+    quantity->is_converted = !is_plain && is_converted(&site, quantity->value);
+    return isfinite(size) ? 0 : site_refuse(&site, err, "is too large");
 }
 
-static struct printed_number evaluate(const struct numeral *numeral)
+int quantity_read_scalar(struct quantity_reader *reader, const char *key,
+                         struct pattern_match scalar, struct quantity *quantity, struct error *err)
 {
-    AUTO_FREE char *digits =
-        xstrndup(numeral->exponent, (size_t)(numeral->end - numeral->exponent));
-    long exponent = (long)fmax(fmin(strtod(digits, NULL), 1e6), -1e6);
-    AUTO_FREE char *value = xformat("%.*se%ld", (int)(numeral->mantissa_end - numeral->start),
-                                    numeral->start, exponent);
-    AUTO_FREE char *tick = xformat("1e%ld", exponent - numeral->decimals);
-    return (struct printed_number){.value = strtod(value, NULL), .tick = strtod(tick, NULL)};
+    char line[LONGEST_PHRASE + 2 * REACH];
+    size_t label = (size_t)snprintf(line, sizeof line, "%.*s: ", LONGEST_PHRASE, key);
+    size_t length = scalar.length < sizeof line - label ? scalar.length : sizeof line - label;
+    memcpy(line + label, scalar.text, length);
+    return quantity_read(reader, (struct pattern_match){line, label + length},
+                         (struct pattern_match){line + label, length}, (struct pattern_match){0},
+                         quantity, err);
 }
 
-int number_read(const char *text, size_t length, struct pattern_match match, bool comma_separates,
-                struct printed_number *reading, struct error *err)
+bool quantity_is_ornament(const struct quantity_reader *reader, struct pattern_match text,
+                          struct pattern_match value)
 {
-    struct subject subject = {text, text + length};
-    const char *start = match.text;
-    const char *end = start + match.length;
-    while (start < end && isspace((unsigned char)*start))
-        start++;
-    while (start < end && isspace((unsigned char)end[-1]))
-        end--;
-    struct numeral numeral;
-    if (start == end || !take_numeral(subject, start, &numeral))
-        return refuse(subject, start, end, "is not a number", err);
-    if (!comma_separates &&
-        (is_ambiguous_comma(subject, start, -1) || is_ambiguous_comma(subject, numeral.end, 0)))
-        return refuse(subject, start, end,
-                      "is ambiguous; print numbers without commas or, if they separate fields, "
-                      "put the comma next to the pattern's group",
-                      err);
-    if (numeral.end < end ||
-        (byte_at(subject, numeral.end, 0) == '.' && is_digit(byte_at(subject, numeral.end, 1))))
-        return refuse(subject, start, end, "is not a number", err);
-    if (begins_earlier(subject, start))
-        return refuse(subject, start, end,
-                      "is more than the pattern captures; make its group take the whole number",
-                      err);
-    *reading = evaluate(&numeral);
-    return isfinite(reading->value) ? 0 : refuse(subject, start, end, "is too large", err);
-}
-
-bool number_comma_separates(const char *pattern)
-{
-    return strstr(pattern, "),") || strstr(pattern, ",(") || strstr(pattern, "[^,");
+    if (!reader->hints.is_widened)
+        return false;
+    struct site site = site_of(reader, text, value);
+    return *skip_blanks(&site, line_start(&site, site.from)) == '*' &&
+           back_over_blanks(&site, line_end(&site, site.to))[-1] == '*';
 }

@@ -1,19 +1,34 @@
-/* quantity.h - read the number that a pattern has captured, as C and Fortran print them. No I/O.
- * A part of a number is never taken for the whole. */
+/* quantity.h - read the quantity that a group has captured, or a part of which it has: whole, with
+ * its sign, and in the metric's unit. What could be read in two ways is refused. No I/O. */
 #pragma once
 
+#include "campaign/arena.h"
 #include "core/syntax/pattern.h"
 
-struct printed_number {
+struct quantity {
     double value;
-    double tick; /* what its last digit is worth */
+    double tick;       /* what its last digit is worth */
+    bool is_converted; /* it is not what the captured digits say by themselves */
+    size_t end;        /* where it ends in the text */
 };
 
-/* `match` lies within `text`, and what surrounds it is looked at too: a capture that stops
- * short within a number stands for all of it. With `comma_separates`, a comma ends a number;
- * otherwise 1,234 is refused as ambiguous. The message quotes the text. */
-int number_read(const char *text, size_t length, struct pattern_match match, bool comma_separates,
-                struct printed_number *reading, struct error *err);
+struct quantity_reader;
 
-/* Whether a pattern shows, by a comma next to its group, that commas separate fields. */
-bool number_comma_separates(const char *pattern);
+/* For the group of this name in a pattern or, for NULL, the one that gives a single value. Without
+ * a `source`, for scalars. It borrows its texts. Without a `unit`, quantities go to the base unit,
+ * or stay in the one that the pattern spells. */
+struct quantity_reader *quantity_reader_new(struct arena *arena, const char *source,
+                                            const char *group, const char *unit);
+
+/* `value` lies within `text`, and so does the capture of the group `unit` unless it has none. */
+int quantity_read(struct quantity_reader *reader, struct pattern_match text,
+                  struct pattern_match value, struct pattern_match unit, struct quantity *quantity,
+                  struct error *err);
+
+/* The key is a label, so that it may name the unit. */
+int quantity_read_scalar(struct quantity_reader *reader, const char *key,
+                         struct pattern_match scalar, struct quantity *quantity, struct error *err);
+
+/* Whether these stars, which only groups_widened would capture, are a banner's. */
+bool quantity_is_ornament(const struct quantity_reader *reader, struct pattern_match text,
+                          struct pattern_match value);

@@ -35,7 +35,9 @@ struct measurements {
  * have only the metrics that no timed run has. */
 struct samples {
     size_t count;
-    size_t excluded; /* beside those, by the user */
+    size_t excluded;  /* beside those, by the user */
+    size_t set_aside; /* and since release 1.0.0 read them, without conversion */
+    bool has_literal; /* it has read some of those that count */
     double *values;
     int *repetitions, *jobs;
     int64_t *runs;

@@ -115,6 +115,12 @@ static void carry_over(struct review *review, const struct metric *metric)
     FOR_EACH (tick, run->ticks)
         if (is_of_metric(tick->name, metric))
             *APPEND(review->arena, &findings->ticks) = *tick;
+    FOR_EACH (name, run->converted)
+        if (is_of_metric(*name, metric))
+            *APPEND(review->arena, &findings->converted) = *name;
+    FOR_EACH (name, run->literal)
+        if (is_of_metric(*name, metric))
+            *APPEND(review->arena, &findings->literal) = *name;
     const char *blame = arena_format(review->arena, "metric %s%c", metric->definition->name,
                                      metric->is_family ? '.' : ':');
     if (run->error && string_starts(run->error, blame))
@@ -230,6 +236,8 @@ static void take_verdict(struct review *review, struct reread_run *reread, bool 
         number_named(run->metrics, primary) != number_named(review->findings.metrics, primary);
     run->metrics = review->findings.metrics;
     run->ticks = review->findings.ticks;
+    run->converted = review->findings.converted;
+    run->literal = review->findings.literal;
     if (!is_sound(run))
         return;
     reread->warnings = review->findings.warnings;

@@ -2,7 +2,7 @@
 
 struct reading {
     int outcome;
-    struct printed_number sample;
+    struct quantity sample;
     int64_t matches;
     struct error err;
 };

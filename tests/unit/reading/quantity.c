@@ -1,85 +1,423 @@
-#include "unit.h"
-
-#include "reading/quantity.h"
-
-#include <string.h>
+#include "quantities.h"
+#include "readings.h"
 
 #define WORD "=(\\S*)"
+#define REST "=(.*)"
 #define DIGITS "=([0-9.]+)"
+#define TIME "time ([0-9.]+)"
+#define N "n ([0-9.]+)"
+#define LAST "(\\S+)$"
 
-static const struct number_case {
-    const char *pattern, *text;
-    double value, tick;
+struct example {
+    const char *text, *pattern, *unit;
+    double value;
+    double tick; /* 0 if it is of no interest */
     const char *error;
-} cases[] = {
-    {WORD, "=12", 12, 1, NULL},
-    {WORD, "=-0.250", -0.25, 0.001, NULL},
-    {WORD, "=+.5", 0.5, 0.1, NULL},
-    {WORD, "=12.", 12, 1, NULL},
-    {WORD, "=1e3", 1000, 1000, NULL},
-    {WORD, "=1.5D+03", 1500, 100, NULL},
-    {WORD, "=1.5d3", 1500, 100, NULL},
-    {WORD, "=3.14-114", 3.14e-114, 1e-116, NULL},
-    {WORD, "=0.1+101", 1e100, 1e100, NULL},
-    {"=(.*)", "=  7.5 ", 7.5, 0.1, NULL},
-    {DIGITS, "=1.5D+03", 1500, 100, NULL},
-    {DIGITS, "=3.14-114 s", 3.14e-114, 1e-116, NULL},
-    {"=(\\d+)", "=12.75", 12.75, 0.01, NULL},
-    {DIGITS, "=1.5s", 1.5, 0.1, NULL},
-    {DIGITS, "=5d3h", 5, 1, NULL},
-    {DIGITS, "=10-100", 10, 1, NULL},
-    {DIGITS, "=12, then", 12, 1, NULL},
-    {DIGITS, "=0.5,2.5", 0.5, 0.1, NULL},
-    {"=(\\d+),", "=8,1024", 8, 1, NULL},
-    {"\\.+(\\d\\S+)", "Time....1.5", 1.5, 0.1, NULL},
-    {"run-(\\d+)", "run-3", 3, 1, NULL},
-    {WORD, "=****", .error = "'****' is not a number"},
-    {WORD, "=NaN", .error = "'NaN' is not"},
-    {WORD, "=-Infinity", .error = "'-Infinity' is not"},
-    {WORD, "=0x10", .error = "'0x10' is not"},
-    {WORD, "=1.5s", .error = "'1.5s' is not"},
-    {WORD, "=", .error = "'' is not"},
-    {WORD, "=.", .error = "'.' is not"},
-    {WORD, "=1e999", .error = "too large"},
-    {WORD, "=1,234", .error = "'1,234' is ambiguous"},
-    {DIGITS, "=1,234", .error = "'1,234' is ambiguous"},
-    {DIGITS, "=1,5", .error = "'1,5' is ambiguous"},
-    {DIGITS, "=1,234.5", .error = "ambiguous"},
-    {DIGITS, "=1.234,5", .error = "ambiguous"},
-    {"=(\\d+\\.\\d+)", "=1.2.3", .error = "'1.2.3' is not"},
-    {"([0-9.]+) s", "1,234 s", .error = "'1,234' is ambiguous"},
-    {"([0-9.]+) s", "1.5D+03 s", .error = "'1.5D+03' is more than"},
-    {"(\\d+) s", "0.25 s", .error = "'0.25' is more than"},
-    {".*(\\d+)", "took 123", .error = "'123' is more than"},
 };
+#define READS(text, pattern, unit, value)                                                          \
+    {                                                                                              \
+        text, pattern, unit, value, 0, NULL                                                        \
+    }
+#define TICKS(text, pattern, unit, value, tick)                                                    \
+    {                                                                                              \
+        text, pattern, unit, value, tick, NULL                                                     \
+    }
+#define FAILS(text, pattern, unit, error)                                                          \
+    {                                                                                              \
+        text, pattern, unit, 0, 0, error                                                           \
+    }
 
-static void check(const struct number_case *number)
+static void check(const struct example *examples, size_t count)
 {
-    struct error err = {0};
-    struct pattern *pattern = pattern_compile(number->pattern, &err);
-    size_t length = strlen(number->text);
-    size_t offset = 0;
-    struct pattern_match match;
-    assert_int_equal(pattern_next(pattern, number->text, length, &offset, &match, &err), 1);
-    pattern_destroy(pattern);
-    struct printed_number reading = {0};
-    int outcome = number_read(number->text, length, match, number_comma_separates(number->pattern),
-                              &reading, &err);
-    if (number->error
-            ? outcome == 0 || !strstr(err.message, number->error)
-            : outcome < 0 || reading.value != number->value || reading.tick != number->tick)
-        fail_msg("%s gave %g, tick %g: %s", number->text, reading.value, reading.tick, err.message);
+    int wrong = 0;
+    for (const struct example *one = examples; one < examples + count; one++) {
+        struct attempt got = attempt(one->text, one->pattern, one->unit);
+        bool is_right = one->error ? !got.is_read && strstr(got.err.message, one->error)
+                                   : got.is_read && is_close(got.quantity.value, one->value) &&
+                                         (one->tick == 0 || is_close(got.quantity.tick, one->tick));
+        if (!is_right)
+            print_error("'%s' with '%s' in %s gave %.12g, tick %g: %s\n", one->text, one->pattern,
+                        one->unit ? one->unit : "no unit", got.quantity.value, got.quantity.tick,
+                        got.has_matched ? got.err.message : "no match");
+        wrong += !is_right;
+    }
+    assert_int_equal(wrong, 0);
+}
+#define CHECK(...)                                                                                 \
+    (void)state;                                                                                   \
+    check((const struct example[]){__VA_ARGS__}, COUNT_OF(((const struct example[]){__VA_ARGS__})))
+
+/* clang-format off */
+static void numerals_are_read_whole(void **state)
+{
+    CHECK(TICKS("=12", WORD, NULL, 12, 1),
+          TICKS("=-0.250", WORD, NULL, -0.25, 0.001),
+          TICKS("=+.5", WORD, NULL, 0.5, 0.1),
+          TICKS("=12.", WORD, NULL, 12, 1),
+          TICKS("=1e3", WORD, NULL, 1000, 1000),
+          TICKS("=1.5D+03", WORD, NULL, 1500, 100),
+          TICKS("=1.5d3", WORD, NULL, 1500, 100),
+          TICKS("=3.14-114", WORD, NULL, 3.14e-114, 1e-116),
+          TICKS("=0.1+101", WORD, NULL, 1e100, 1e100),
+          TICKS("=  7.5 ", REST, NULL, 7.5, 0.1),
+          TICKS("=0.12345678901234567890123", WORD, NULL, 0.12345678901234568, 1e-23),
+          TICKS("=1.5D+03", DIGITS, NULL, 1500, 100),
+          TICKS("=3.14-114 s", DIGITS, NULL, 3.14e-114, 1e-116),
+          TICKS("=12.75", "=(\\d+)", NULL, 12.75, 0.01),
+          READS("1.5D+03 s", "([0-9.]+) s", NULL, 1500),
+          READS("1.5e-03 s", "([0-9.]+) s", NULL, 0.0015),
+          READS("0.25 s", "(\\d+) s", NULL, 0.25),
+          READS("took 123", ".*(\\d+)", NULL, 123),
+          READS("n 0x1F", N, NULL, 31),
+          READS("n 0x1F", "x(\\w+)", NULL, 31),
+          READS("n 0xff", LAST, NULL, 255),
+          READS("n 10x10", N, NULL, 10),
+          READS("n 1.234", LAST, NULL, 1.234),
+          READS("Time....1.5", "\\.+(\\d\\S+)", NULL, 1.5),
+          READS("Time....15", "Time([0-9.]+)", NULL, 15),
+          READS("=3.2x", WORD, NULL, 3.2),
+          FAILS("=****", WORD, NULL, "'****' is not a number"),
+          FAILS("=NaN", WORD, NULL, "'NaN' is not"),
+          FAILS("=-Infinity", WORD, NULL, "'-Infinity' is not"),
+          FAILS("=", WORD, NULL, "'' is not"),
+          FAILS("=.", WORD, NULL, "'.' is not"),
+          FAILS("=1e999", WORD, NULL, "too large"),
+          FAILS("=12abc", WORD, NULL, "'12abc' is not"),
+          FAILS("=3/4", WORD, NULL, "'3/4' is not"),
+          FAILS("=10-20", WORD, NULL, "'10-20' is not"),
+          FAILS("=1.2.3", "=(\\d+\\.\\d+)", NULL, "'1.2.3' is not"),
+          FAILS("n 1.234.567", LAST, NULL, "'1.234.567' is not"),
+          FAILS("=0x1.8p3", DIGITS, NULL, "is not"),
+          FAILS("=2^10", DIGITS, NULL, "power"),
+          FAILS("=1.5 x 10^3", DIGITS, NULL, "power"),
+          FAILS("=0.15E 03", DIGITS, NULL, "power"));
 }
 
-static void numbers_are_read_whole_or_refused(void **state)
+static void a_minus_is_told_from_a_hyphen(void **state)
+{
+    CHECK(READS("d -3.5 s", "([0-9.]+) s", NULL, -3.5),
+          READS("d=\u22123.5 s", "([0-9.]+) s", NULL, -3.5),
+          READS("d \u22123.5", LAST, NULL, -3.5),
+          READS("1.5e\u22123", LAST, NULL, 0.0015),
+          READS("step-3.5", "([0-9.]+)", NULL, 3.5),
+          READS("10-20", "(\\d+)$", NULL, 20),
+          READS("=10-100", DIGITS, NULL, 10),
+          READS("---3.5", "([0-9.]+)", NULL, 3.5),
+          READS("---3.5", "(-?[0-9.]+)", NULL, 3.5),
+          READS("1.5 +/-0.2", "([0-9.]+)$", NULL, 0.2),
+          READS("0.12E+01-0.34E+01", "(\\d\\.\\d+E.\\d+)$", NULL, -3.4),
+          READS("lag -1m5s", "([0-9.]+)s", "s", -65));
+}
+
+static void digit_groups_are_told_from_columns(void **state)
+{
+    CHECK(READS("n 1'234", N, NULL, 1234),
+          READS("n 1_000", N, NULL, 1000),
+          READS("n 1\u202f234", N, NULL, 1234),
+          TICKS("n 1,234.5", N, NULL, 1234.5, 0.1),
+          READS("n 1,234,567 cycles", "(\\d+) cycles", NULL, 1234567),
+          READS("n 1,234.5, ok", N ",", NULL, 1234.5),
+          READS("n 1,234.5, ok", "([0-9.]+), ok", NULL, 1234.5),
+          READS("rate 1,234.5, ok", "rate (\\S+), ok", NULL, 1234.5),
+          READS("n 1,234", "(\\d+(?:,\\d{3})*)", NULL, 1234),
+          READS("n 1.234,5", "([0-9.,]+)", NULL, 1234.5),
+          READS("n 1 234 567", "n ([0-9 ]+)", NULL, 1234567),
+          FAILS("n 1 234 567", N, NULL, "'1 234 567' is ambiguous"),
+          FAILS("n 1 234 567 cells", "(\\d+) cells", NULL, "ambiguous"),
+          FAILS("n 1 234 567", "\\S+ (\\d+)", NULL, "ambiguous"),
+          FAILS("n 1,234", N, NULL, "'1,234' is ambiguous"),
+          FAILS("n 1,234", LAST, NULL, "'1,234' is ambiguous"),
+          FAILS("n 1,5", N, NULL, "'1,5' is ambiguous"),
+          FAILS("n 1.234,5", N, NULL, "ambiguous"),
+          FAILS("n 12,34,567", N, NULL, "ambiguous"),
+          FAILS("n 1,5, ok", "([0-9.]+), ok", NULL, "ambiguous"),
+          FAILS("n 1,234, ok", "n ([^,]+)", NULL, "ambiguous"),
+          FAILS("4,128,256", "^(\\d+)", NULL, "ambiguous"),
+          FAILS("time 1'23\"", TIME, "s", "ambiguous"),
+          READS("n 1 234 567", N "(?<unit>)", NULL, 1),
+          READS("12 345 678", "^(\\d+)", NULL, 12),
+          READS("12 345 678", "^\\d+ (\\d+)", NULL, 345),
+          READS("12 345 678", "(\\d+)$", NULL, 678),
+          READS("row 12 345 678", "row\\s+\\S+\\s+(\\S+)", NULL, 345),
+          READS("row 12 345 678", "row (\\d+) \\d+", NULL, 12),
+          READS("row 12  345  678", "row (\\d+)", NULL, 12),
+          READS("rank 1 234.5 s", "([0-9.]+) s", "s", 234.5),
+          READS("=12, then", DIGITS, NULL, 12),
+          READS("=0.5,2.5", DIGITS, NULL, 0.5),
+          READS("=8,1024", "=(\\d+),", NULL, 8),
+          READS("1,234,5.5", "^(\\d+),", NULL, 1),
+          READS("a,1,234,b", "a,([^,]+)", NULL, 1),
+          READS("a,4,123.5", "([0-9.]+)$", NULL, 123.5),
+          READS("x86_64", "x(\\d+)", NULL, 86),
+          READS("x86_64", "_(\\d+)", NULL, 64),
+          READS("run_100_200", "run_(\\d+)", NULL, 100));
+}
+
+static void durations_are_read_in_every_spelling(void **state)
+{
+    CHECK(TICKS("=1m15.00s", REST, "s", 75, 0.01),
+          TICKS("=1m 3.00s", REST, "s", 63, 0.01),
+          TICKS("=1h32m", REST, "s", 5520, 60),
+          TICKS("=2h 5m", REST, "min", 125, 1),
+          TICKS("=1d 3h", REST, "h", 27, 1),
+          TICKS("=5d3h", DIGITS, NULL, 442800, 3600),
+          TICKS("=0:01:05", REST, "ms", 65000, 1000),
+          TICKS("=1:23.45", REST, "s", 83.45, 0.01),
+          READS("=1-02:03:04", REST, "s", 93784),
+          READS("=1-02:03", REST, "s", 93780),
+          READS("=1 day, 2:03:04", REST, "s", 93784),
+          READS("=1h32:05", REST, "s", 5525),
+          READS("=2 minutes 5 seconds", REST, "s", 125),
+          READS("=2 minutes and 5 seconds", DIGITS, "s", 125),
+          READS("=1 min, 5 s", REST, "s", 65),
+          READS("=0 days 0 hours 1 minutes 5 seconds 250 msec", DIGITS, "s", 65.25),
+          READS("=PT1M5S", REST, "s", 65),
+          READS("=P1DT2H", "(\\d+)H", "h", 26),
+          READS("=1:30 h", REST, "min", 90),
+          READS("wall (hh:mm) 1:30", LAST, "min", 90),
+          READS("Elapsed (wall clock) time (h:mm:ss or m:ss): 1:30.50", LAST, "s", 90.5),
+          READS("SOLVER total 1m15.00s WALL", "([0-9.]+)s WALL", "s", 75),
+          READS("PWSCF : 1m 3.00s CPU 1m 4.00s WALL", "([0-9.]+)s WALL", "s", 64),
+          READS("PWSCF : 1m 3.00s CPU 1m 4.00s WALL", ": ([0-9.]+)", "s", 63),
+          READS("12.3s CPU 13.4s WALL", "(\\S+) WALL", "s", 13.4),
+          READS("real 1m51.126s", "real (\\d+)m([0-9.]+)s", "s", 111.126),
+          READS("real 1m51.126s", "real (\\d+)m([0-9.]+)s", NULL, 111.126),
+          READS("real 1m5.320s", "([0-9.]+)s", NULL, 65.32),
+          READS("real 1m5.320s", "real ([0-9.]+)", NULL, 65.32),
+          READS("time 1:05.32", TIME, NULL, 65.32),
+          READS("time 1:05.32 elapsed", "([0-9.]+) elapsed", NULL, 65.32),
+          READS("Total wall time: 0:01:05", "time: ([0-9.]+)", NULL, 65),
+          READS("lap 1:20", "(\\d+):(\\d+)", NULL, 80),
+          READS("0.01user 0.00system 0:01.05elapsed", "(\\S+)elapsed", "s", 1.05),
+          READS("0.01user 0.00system 1:01.05elapsed", "([0-9.]+)elapsed", "s", 61.05),
+          READS("0.01user 0.00system 0:01.05elapsed", "(\\S+)user", "s", 0.01),
+          READS("rank0:12.5", ":(\\S+)", "s", 12.5),
+          READS("rank1:12.5", "([0-9.]+)$", "s", 12.5),
+          READS("rank 1:12.5", ":(\\S+)", "s", 12.5),
+          READS("rank1:1:12.5", "rank1:([0-9.]+)", "s", 72.5),
+          READS("3:12.5 ms", "([0-9.]+) ms", "ms", 12.5),
+          READS("3:12.5", ":(\\S+)", "MB/s", 12.5),
+          READS("12:30:45 1.5", LAST, "s", 1.5),
+          READS("time 1m      3s", TIME, "s", 60),
+          FAILS("3:12.5", "\\d+:(\\S+)", "s", "'3:12.5' is ambiguous"),
+          FAILS("ratio 1:20", "ratio (\\d+)", NULL, "ambiguous"),
+          FAILS("time 1:75", TIME, "s", "ambiguous"),
+          FAILS("time 1:02:03:04", TIME, "s", "ambiguous"),
+          FAILS("time 0:01:05,123", TIME, "s", "ambiguous"),
+          FAILS("time 1h32", TIME, "s", "ambiguous"),
+          FAILS("time 1h32", "(\\d+)$", "s", "ambiguous"),
+          FAILS("time 1 min 75 s", TIME, "s", "ambiguous"),
+          FAILS("real 0m1,234s", "real ([0-9.]+)", "s", "ambiguous"),
+          FAILS("=1m5s", REST, "MB", "does not convert"));
+}
+
+static void units_are_converted(void **state)
+{
+    CHECK(TICKS("time 950 ms", TIME, "s", 0.95, 0.001),
+          TICKS("time 1.50 s", TIME, "ms", 1500, 10),
+          READS("time 12 \u00b5s", TIME, "ns", 12000),
+          READS("time 12\u00a0usec", TIME, "\u03bcs", 12),
+          READS("time 12 nanoseconds", TIME, "us", 0.012),
+          READS("time 12 [ms]", TIME, "s", 0.012),
+          READS("time 1.5 min", TIME, "s", 90),
+          READS("time 12 ms/step", TIME, "s", 0.012),
+          READS("time 12 ms", TIME, "us/op", 12000),
+          READS("time 1.5 \u00b1 0.1 ms", TIME, "s", 0.0015),
+          READS("rtt min/avg/max = 0.1/0.2/0.3 ms", "/([0-9.]+)/", "s", 0.0002),
+          READS("It took 1.5s.", LAST, "ms", 1500),
+          READS("It took 1.5.", "took ([0-9.]+)", "s", 1.5),
+          READS("elapsed 800 ms 20", "elapsed (\\S+) (s|ms)", NULL, 0.8),
+          READS("ms | 800", "(?<unit>\\w+) . (\\d+)", "s", 0.8),
+          READS("=5 m 3", "=(\\d+) (?<unit>\\w+)", "s", 300),
+          READS("=1 GiB/s", DIGITS, "MB/s", 1073.741824),
+          READS("=8 Gbit/s", DIGITS, "MB/s", 1000),
+          READS("=8 Gb/s", DIGITS, "GB/s", 1),
+          READS("=1500 MBytes/sec", REST, "GB/s", 1.5),
+          READS("=3 MB per second", REST, "kB/s", 3000),
+          READS("=1500 Mflop/s", DIGITS, "GFLOPS", 1.5),
+          READS("=1.5 tflops", DIGITS, "Gflop/s", 1500),
+          READS("=1500 Mop/s", DIGITS, "Gop/s", 1.5),
+          READS("=2 Mops", DIGITS, "ops/sec", 2e6),
+          READS("=2 kWh", DIGITS, "MJ", 7.2),
+          READS("=250 mW", DIGITS, "W", 0.25),
+          READS("=2400 MHz", DIGITS, "GHz", 2.4),
+          READS("=1.2 us/day", DIGITS, "ns/day", 1200),
+          READS("=85%", WORD, "%", 85),
+          READS("=1.5G", WORD, "MiB", 1536),
+          READS("=1.5G", WORD, "GB", 1.5),
+          READS("=1.5k", WORD, "cells", 1500),
+          READS("=1.5 Mcells", REST, "cells", 1.5e6),
+          READS("=1.5 million cells", REST, "Mcells", 1.5),
+          READS("=1.5k MB/s", DIGITS, "GB/s", 1.5),
+          READS("=120 steps/min", DIGITS, "steps/s", 2),
+          READS("=12 it/s", DIGITS, "steps/s", 12),
+          READS("=900 katom-step/s", DIGITS, "Matom-step/s", 0.9),
+          READS("=3 kwidgets", DIGITS, "widgets", 3000),
+          READS("=3 ok", DIGITS, "Tokens", 3),
+          READS("=300 K", DIGITS, "K", 300),
+          FAILS("=12 MB", DIGITS, "s", "is in 'MB', which does not convert to the metric's unit 's'"),
+          FAILS("=12ms", DIGITS, "cells", "does not convert"),
+          FAILS("=2.5 s/it", DIGITS, "it/s", "does not convert"),
+          FAILS("=2 hours/ns", DIGITS, "ns/day", "does not convert"),
+          FAILS("=8 Mb", DIGITS, "MB", "does not convert"),
+          FAILS("=1.5G", DIGITS, "MB", "does not convert"),
+          FAILS("=12 jiffies", "=(\\d+) (?<unit>\\w+)", "s", "does not convert"));
+}
+
+static void without_a_unit_it_is_the_patterns_or_the_base(void **state)
+{
+    CHECK(READS("time 12ms", TIME, NULL, 0.012),
+          READS("time 1.2s", TIME, NULL, 1.2),
+          READS("time 1.2s", LAST, NULL, 1.2),
+          READS("n 1.5k", N, NULL, 1500),
+          READS("=2 GiB", DIGITS, NULL, 2147483648),
+          READS("=900 katom-step/s", DIGITS, NULL, 9e5),
+          READS("=900 keys/s", DIGITS, NULL, 900),
+          READS("=12.5 ns/day", DIGITS, NULL, 12.5),
+          READS("=85%", DIGITS, NULL, 85),
+          READS("time 12 ms", "([0-9.]+) ms", NULL, 12),
+          READS("time 12 ms", "([0-9.]+)\\s*ms\\b", NULL, 12),
+          READS("time 12 ms", "([0-9.]+) m?s", NULL, 0.012),
+          READS("time 12 ms", "([0-9.]+) (?:ms|s)", NULL, 0.012),
+          READS("time 12 ms", "([0-9.]+) ms|([0-9.]+) s", NULL, 0.012),
+          READS("=12 MB/s", "([0-9.]+) MB", NULL, 12),
+          READS("time 1s 500ms", "([0-9.]+)ms", NULL, 1500),
+          READS("Temp 300 K", "Temp (\\S+)", NULL, 300),
+          READS("dx 0.5 m", "dx (\\S+)", NULL, 0.5),
+          FAILS("n 5m", N, NULL, "may or may not be its unit"));
+}
+
+static void the_next_key_is_no_unit(void **state)
+{
+    CHECK(READS("time 1.5 GFLOPS 20", TIME, NULL, 1.5),
+          READS("time 1.5 GFLOPS 20", TIME, "s", 1.5),
+          READS("time 1.5 GFLOPS 20", LAST, "MFLOPS", 20000),
+          READS("time 1.5 GFLOPS 20", LAST, NULL, 20),
+          READS("iters 100 GFLOPS 20", "iters (\\d+)", NULL, 100),
+          READS("GFLOPS 1.5 MFLOPS 1500", "GFLOPS (\\S+)", "MFLOPS", 1500),
+          READS("n=100 ms=12", "n=(\\d+)", NULL, 100),
+          READS("n=100 ms=12", "ms=(\\d+)", "s", 0.012),
+          READS("size: 100 MB/s: 12", "size: (\\d+)", NULL, 100),
+          READS("avg 1.5 min 1.2 max 1.9", "avg (\\S+)", "s", 1.5),
+          READS("avg 1.5 min 1.2 max 1.9", "min (\\S+)", "s", 1.2),
+          READS("avg 1.5 min 1.2 max 1.9", LAST, "s", 1.9),
+          READS("time 1.5 m 200 k 300", TIME, "s", 1.5),
+          READS("n 100 m 200 k 300", "m (\\d+)", NULL, 200),
+          READS("wall 12.5 day 3", "wall (\\S+)", "s", 12.5),
+          READS("Loop time of 1.5 on 4 procs", "of (\\S+)", "s", 1.5),
+          READS("Loop time of 1.5 on 4 procs", "on (\\S+)", NULL, 4),
+          READS("1.5 s 20 MB", "^(\\S+)", "ms", 1500),
+          READS("1.5 s 20 MB", "s (\\S+)", NULL, 2e7),
+          READS("time 15 ms 20 iterations", TIME, "s", 0.015),
+          READS("time 15 ms 20", TIME, NULL, 0.015),
+          READS("BM_copy   1234 ns   1230 ns   567890", "BM_copy +(\\d+)", NULL, 1.234e-6),
+          READS("BM_copy   1234 ns   1230 ns   567890", LAST, NULL, 567890),
+          READS("max time 5 min", TIME, "s", 300),
+          FAILS("copy 900 MB/s 20", "copy (\\S+)", NULL, "may or may not be its unit"),
+          FAILS("time 1.5 min 1.2", TIME, "s", "may or may not be its unit"),
+          READS("time 1.5 min 1.2", TIME "(?<unit>)", "s", 1.5),
+          READS("time 1.5 min 1.2", "time (\\S+ min)", "s", 90));
+}
+
+static void a_label_may_name_the_unit(void **state)
+{
+    CHECK(READS("Time (ms): 12", LAST, "s", 0.012),
+          READS("Time [us] = 12", LAST, "ms", 0.012),
+          READS("Time(s): 12", LAST, "ms", 12000),
+          READS("Time (ms) for 100 steps: 12", LAST, "s", 0.012),
+          READS("Time (ms): 12 13 14", LAST, "s", 0.014),
+          READS("Time (ms): min 12 max 14", LAST, "s", 0.014),
+          READS("Time (ms): 12 s", ": (\\S+)", "s", 12),
+          READS("Time in milliseconds = 12", LAST, "s", 0.012),
+          READS("Time in min: 2", LAST, "s", 120),
+          READS("time_ms=12", DIGITS, "s", 0.012),
+          READS("\"elapsedMs\": 12", LAST, "s", 0.012),
+          READS("time/ms 12", LAST, "s", 0.012),
+          READS(" Mop/s total     =   1500.5", LAST, "Gop/s", 1.5005),
+          READS("Time (ms): 12", "Time \\(ms\\): (\\S+)", NULL, 12),
+          READS("Time (ms): 12", LAST, NULL, 0.012),
+          READS("time_ms 12", LAST, NULL, 12),
+          READS("time_min 12", LAST, "s", 12),
+          READS("NS solver 12", LAST, "s", 12),
+          READS("second pass: 12", LAST, "ms", 12),
+          READS("rank's time: 12", LAST, "ms", 12),
+          READS("setup 100 ms total 3.5", LAST, "s", 3.5),
+          READS("Time for 100 MB: 12", LAST, "s", 12),
+          READS("Time (ms): 12\ntotal 3.5", "total (\\S+)", "s", 3.5),
+          FAILS("Time (min): 12", LAST, "s", "may or may not be its unit"),
+          FAILS("setup (ms): 12 solve: 3.5", LAST, "s", "may or may not be its unit"));
+}
+/* clang-format on */
+
+#define METRIC(keys) "'metrics': {'t': {" keys "}}"
+
+static void a_line_without_a_number_is_not_passed_over(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        check(&cases[i]);
+    static const char digits[] = METRIC("'pattern': 't ([0-9.]+)'");
+    assert_reads(digits, "t 5.0\nt ****\n", "", "'****' is not a number");
+    assert_reads(digits, "t 5.0\nt NaN\n", "", "'NaN' is not a number");
+    assert_reads(digits, "t 5.0\nt -inf\n", "", "'-inf' is not a number");
+    assert_reads(digits, "t 5.0\nt -3.0\n", "t=-3", NULL);
+    assert_reads(digits, "t ****\nt 5.0\n", "t=5", NULL);
+    assert_reads(digits, "t 5.0\n**** the last ****\nt info\n", "t=5", NULL);
+    assert_reads(METRIC("'pattern': 't ([0-9.]+)', 'take': 'sum'"), "t 1\nt nan\nt 2\n", "",
+                 "'nan'");
+    assert_reads(METRIC("'pattern': '([0-9.]+) s'"), "5 s\n*** stopping\n", "t=5", NULL);
+    assert_reads(METRIC("'pattern': 'Time\\s+([0-9.]+)'"), "Time 5\nTime\n*****\n", "t=5", NULL);
+    assert_reads(METRIC("'pattern': 'Time.*?([0-9.]+)'"), "Time (inf norm) 5\n", "t=5", NULL);
+    assert_reads(METRIC("'pattern': 'of (?<name>\\w+) (?<value>[0-9.]+)'"),
+                 "of a 1\nof b 2\nof b ***\n", "t.a=1", "t.b: '***'");
+}
+
+static void a_quantity_counts_once_however_often_it_matches(void **state)
+{
+    (void)state;
+    assert_reads(METRIC("'pattern': '(\\d+)', 'take': 'sum', 'unit': 's'"), "1m15s\n0:01:05\n2.5\n",
+                 "t=142.5", NULL);
+}
+
+static void families_and_documents_are_converted_too(void **state)
+{
+    (void)state;
+    assert_reads(METRIC("'pattern': '(?<name>\\w+) (?<value>\\S+)', 'unit': 's'"),
+                 "fft 1m5s\nhalo 950 ms\nio_ms 20\n", "t.fft=65 t.halo=0.95 t.io_ms=0.02", NULL);
+    assert_reads(METRIC("'pattern': '(?<wall>\\S+) ms (?<memory>\\S+) MB'"), "12 ms 20 MB\n",
+                 "t.wall=12 t.memory=20", NULL);
+    assert_reads(METRIC("'path': 'a.wall', 'unit': 's'"), "{\"a\": {\"wall\": \"1m5s\"}}", "t=65",
+                 NULL);
+    assert_reads(METRIC("'path': 'a.wall_ms', 'unit': 's'"), "{\"a\": {\"wall_ms\": 20}}", "t=0.02",
+                 NULL);
+}
+
+static void a_conversion_is_exact_and_noted(void **state)
+{
+    (void)state;
+    assert_true(attempt("=1.1 s", DIGITS, "ms").quantity.value == 1100);
+    assert_true(attempt("=950 ms", DIGITS, "s").quantity.value == 0.95);
+    assert_true(attempt("=1m51.126s", DIGITS, "s").quantity.value == 111.126);
+    assert_true(attempt("=950 ms", DIGITS, "s").quantity.is_converted);
+    assert_true(attempt("=-3", "(\\d)", NULL).quantity.is_converted);
+    assert_false(attempt("=-1.5e3 s", DIGITS "|=(\\S+)", "s").quantity.is_converted);
+    assert_false(attempt("=950 ms", "(\\d+) ms", NULL).quantity.is_converted);
+    assert_false(attempt("=0m1.5s", "([0-9.]+)s", "s").quantity.is_converted);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(numbers_are_read_whole_or_refused)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(numerals_are_read_whole),
+        cmocka_unit_test(a_minus_is_told_from_a_hyphen),
+        cmocka_unit_test(digit_groups_are_told_from_columns),
+        cmocka_unit_test(durations_are_read_in_every_spelling),
+        cmocka_unit_test(units_are_converted),
+        cmocka_unit_test(without_a_unit_it_is_the_patterns_or_the_base),
+        cmocka_unit_test(the_next_key_is_no_unit),
+        cmocka_unit_test(a_label_may_name_the_unit),
+        cmocka_unit_test(a_line_without_a_number_is_not_passed_over),
+        cmocka_unit_test(a_quantity_counts_once_however_often_it_matches),
+        cmocka_unit_test(families_and_documents_are_converted_too),
+        cmocka_unit_test(a_conversion_is_exact_and_noted),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

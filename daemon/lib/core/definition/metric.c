@@ -66,6 +66,29 @@ const struct metric_definition *metric_giving(const struct spec *spec, const cha
     return NULL;
 }
 
+static bool definitions_agree(const struct metric_definition *a, const struct metric_definition *b)
+{
+    return string_equals(a->pattern, b->pattern) && string_equals(a->path, b->path) &&
+           string_equals(a->expression, b->expression) && a->skip == b->skip &&
+           string_equals(a->from ? a->from : "stdout", b->from ? b->from : "stdout") &&
+           (a->take ? a->take : TAKE_LAST) == (b->take ? b->take : TAKE_LAST);
+}
+
+bool metric_is_read_alike(const struct spec *spec, const struct spec *other, const char *name)
+{
+    const struct metric_definition *own = metric_giving(spec, name);
+    const struct metric_definition *theirs = metric_giving(other, name);
+    if (!own || !theirs)
+        return true;
+    FOR_EACH (used, spec->metrics) {
+        const struct metric_definition *twin = FIND(other->metrics, used->name);
+        if (own->expression && twin && strstr(own->expression, used->name) &&
+            !(definitions_agree(used, twin) && string_equals(used->unit, twin->unit)))
+            return false;
+    }
+    return definitions_agree(own, theirs);
+}
+
 struct metric_traits member_traits(const struct metric_traits *family, const char *name)
 {
     struct metric_traits member = *family;

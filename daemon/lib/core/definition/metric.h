@@ -22,6 +22,8 @@ bool metric_is_family(const struct metric_definition *metric, struct named_text_
 const char *member_of(const char *name, const char *family);
 /* The definition that gives this metric or member, or NULL. */
 const struct metric_definition *metric_giving(const struct spec *spec, const char *name);
+/* Whether both take the metric or member from the same place in the same way, whatever its unit. */
+bool metric_is_read_alike(const struct spec *spec, const struct spec *other, const char *name);
 /* It borrows the name. */
 struct metric_traits member_traits(const struct metric_traits *family, const char *name);
 

@@ -110,7 +110,7 @@ static const struct schema metric_keys[] = {
     {"optional", "Whether a run without it still succeeds.", .type = SCHEMA_BOOLEAN},
     {"resolution", "Its smallest step; by default the last printed digit.",
      .type = SCHEMA_POSITIVE},
-    {"unit", "For display.", .type = SCHEMA_TEXT},
+    {"unit", "What quantities are converted to, such as s, ms or GB/s.", .type = SCHEMA_TEXT},
     {"better", "Which way is better.", CHOICES("lower", "higher")},
     {"total", "Whether it is a rate of the whole job, which should grow with it.",
      .type = SCHEMA_BOOLEAN},

@@ -30,6 +30,26 @@ static int check_alike(const struct spec *old, const struct spec *spec, struct e
     return 0;
 }
 
+/* The runs would be paid for, and give no verdict. */
+static int check_metrics(const struct spec *twin, const struct spec *spec, long long id,
+                         struct error *err)
+{
+    FOR_EACH (metric, spec->metrics) {
+        const struct metric_definition *old = FIND(twin->metrics, metric->name);
+        if (old && !string_equals(old->unit, metric->unit))
+            return error_set(err, ERROR_INVALID,
+                             "--against: campaign %lld gives %s another unit; keep that one, or "
+                             "change it there with campaignctl reread %lld",
+                             id, metric->name, id);
+    }
+    if (metric_is_read_alike(twin, spec, spec->primary))
+        return 0;
+    return error_set(err, ERROR_INVALID,
+                     "--against: campaign %lld reads %s in another way; give both the same "
+                     "definition, as with campaignctl reread %lld FILE",
+                     id, spec->primary, id);
+}
+
 /* It runs as it did, with its own setup and arguments, but is measured like the new one. */
 static struct spec twin_spec(struct arena *arena, const struct spec *old, const struct spec *spec)
 {
@@ -82,6 +102,8 @@ int baseline_add(struct plan *plan, struct error *err)
             return -1;
         struct configuration twin = all->items[i];
         twin.spec = twin_spec(plan->arena, old, &twin.spec);
+        if (check_metrics(&twin.spec, &all->items[i].spec, id, err) < 0)
+            return -1;
         twin.series += (int)own;
         TABLE_REMOVE(&unmatched, all->items[i].spec.key);
         *APPEND(plan->arena, all) = twin;

@@ -2,6 +2,9 @@
 #include "core/plan/steps.h"
 
 #include "core/definition/metric.h"
+#include "core/definition/placeholder.h"
+#include "core/syntax/groups.h"
+#include "core/syntax/unit.h"
 
 #include <math.h>
 
@@ -57,13 +60,59 @@ static const char *fault_of_source(const struct metric_definition *metric)
     return NULL;
 }
 
+static struct metric_traits traits_of(const struct metric_definition *metric)
+{
+    enum rate_kind rate = unit_rate(metric->unit);
+    enum better usual = rate || metric->total == SAID_YES ? BETTER_HIGHER : BETTER_LOWER;
+    struct metric_traits traits = {metric->name, metric->unit,
+                                   .better = metric->better ? metric->better : usual};
+    /* In release 1.0.0, `better: higher` alone meant a rate that is not a total. */
+    traits.total =
+        metric->total ? metric->total == SAID_YES : rate == RATE_OF_WORK && !metric->better;
+    traits.total_unsaid = !metric->total && !traits.total && traits.better == BETTER_HIGHER &&
+                          (rate == RATE_OF_WORK || rate == RATE_UNKNOWN);
+    return traits;
+}
+
+/* Most configurations have the patterns of the one before. */
+static int check_groups(const struct configuration *configuration, struct text_set *checked,
+                        struct error *err)
+{
+    struct placeholders any_run = {configuration->spec.values, "1", "run"};
+    FOR_EACH (metric, configuration->spec.metrics) {
+        if (!metric->pattern ||
+            (!set_add(checked, metric->pattern) && !strstr(metric->pattern, ":raw")))
+            continue;
+        AUTO_FREE char *source =
+            placeholder_expand(metric->pattern, TEXT_PATTERN, &any_run, IGNORED);
+        struct error why;
+        if (source && groups_check(source, &why) < 0)
+            return document_fault(field(sweep_node(configuration->sweep, "metrics"), metric->name),
+                                  err, "metrics.%s.pattern: %s", metric->name, why.message);
+    }
+    return 0;
+}
+
+/* Efficiency is the one thing that depends on it. */
+static int check_total(const struct plan *plan, const struct configuration *configuration,
+                       struct error *err)
+{
+    const struct metric_definition *own =
+        metric_giving(&configuration->spec, plan->settings.primary);
+    if (plan->settings.scaling != SCALING_WEAK || !own || own->total || own->better ||
+        unit_rate(own->unit) != RATE_UNKNOWN)
+        return 0;
+    return document_fault(field(sweep_node(configuration->sweep, "metrics"), own->name), err,
+                          "metrics.%s: under weak scaling, say total: true if %.60s should grow "
+                          "with the job, or total: false if it should stay the same",
+                          own->name, own->unit);
+}
+
 static int add_metric(struct traits_table *all, const struct configuration *configuration,
                       const struct metric_definition *metric, struct error *err)
 {
     const struct sweep *sweep = configuration->sweep;
-    enum better usual = metric->total ? BETTER_HIGHER : BETTER_LOWER;
-    struct metric_traits traits = {metric->name, metric->unit,
-                                   metric->better ? metric->better : usual, .total = metric->total};
+    struct metric_traits traits = traits_of(metric);
     traits.is_family = metric_is_family(metric, configuration->spec.values);
     const struct metric_traits *known = TABLE_GET(*all, traits.name);
     json_object *node = field(sweep_node(sweep, "metrics"), traits.name);
@@ -167,13 +216,16 @@ int settings_list_metrics(struct plan *plan, struct error *err)
     FOR_EACH (configuration, plan->configurations)
         launched = launched || configuration->spec.launcher.kind != LAUNCHER_NONE;
     AUTO_TABLE struct traits_table all = {0};
+    AUTO_TABLE struct text_set patterns = {0};
     for (size_t i = 0; i < (launched ? built_in_metrics.count : LEADING_METRICS); i++)
         *TABLE_PUT(&all, built_in_metrics.items[i].name) = built_in_metrics.items[i];
     FOR_EACH (configuration, plan->configurations) {
         FOR_EACH (metric, configuration->spec.metrics)
             if (add_metric(&all, configuration, metric, err) < 0)
                 return -1;
-        if (check_primary(configuration, err) < 0 || check_expressions(configuration, err) < 0)
+        if (check_groups(configuration, &patterns, err) < 0 ||
+            check_total(plan, configuration, err) < 0 || check_primary(configuration, err) < 0 ||
+            check_expressions(configuration, err) < 0)
             return -1;
     }
     FOR_EACH (configuration, plan->configurations)

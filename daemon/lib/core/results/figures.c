@@ -3,6 +3,7 @@
 #include "campaign/text.h"
 #include "core/decisions/progress.h"
 #include "core/goals/goal.h"
+#include "core/syntax/unit.h"
 #include "stats/diagnostics.h"
 #include "stats/stopping.h"
 #include "stats/summary.h"
@@ -16,7 +17,7 @@ static const double small_own_share = 0.75;
 
 double metric_seconds(const char *unit, enum better better)
 {
-    return better == BETTER_LOWER && string_equals(unit, "s") ? 1 : NAN;
+    return better == BETTER_LOWER && unit ? unit_factor(unit, "s") : NAN;
 }
 
 /* One without a unit may well be a timer. */
@@ -25,7 +26,8 @@ bool metric_is_speed(const struct metric_traits *metric)
     if (metric->built_in)
         return string_equals(metric->name, "time");
     return !metric->unit || !isnan(metric_seconds(metric->unit, metric->better)) || metric->total ||
-           (metric->better == BETTER_HIGHER && strchr(metric->unit, '/'));
+           (metric->better == BETTER_HIGHER &&
+            (unit_rate(metric->unit) || strchr(metric->unit, '/')));
 }
 
 struct metric_traits_list metrics_measured(struct arena *arena, const struct settings *settings)
@@ -41,6 +43,13 @@ bool metrics_agree(const struct metric_traits *traits, const struct metric_trait
 {
     return traits && other && string_equals(traits->unit, other->unit) &&
            traits->better == other->better;
+}
+
+double metrics_factor(const struct metric_traits *from, const struct metric_traits *to)
+{
+    if (!from || !to || from->better != to->better)
+        return NAN;
+    return string_equals(from->unit, to->unit) ? 1 : unit_factor(from->unit, to->unit);
 }
 
 struct sampling figures_sampling(enum goal_kind goal, struct rule rule)

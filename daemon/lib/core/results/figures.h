@@ -18,6 +18,8 @@ bool metric_is_speed(const struct metric_traits *metric);
 struct metric_traits_list metrics_measured(struct arena *arena, const struct settings *settings);
 /* Whether two campaigns, either of which may lack it, mean the same by a metric's name. */
 bool metrics_agree(const struct metric_traits *traits, const struct metric_traits *other);
+/* What converts one campaign's values to the unit of another; NAN if they cannot be compared. */
+double metrics_factor(const struct metric_traits *from, const struct metric_traits *to);
 /* How the number of runs was decided says which interval is valid. */
 struct sampling figures_sampling(enum goal_kind goal, struct rule rule);
 

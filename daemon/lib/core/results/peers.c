@@ -2,6 +2,7 @@
 #include "core/results/figures.h"
 
 #include "core/goals/goal.h"
+#include "core/syntax/unit.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -156,6 +157,24 @@ static void add_scope(struct arena *arena, struct configuration_result *entry,
         warn_of_allocations(arena, entry, "rank", side);
 }
 
+/* Why it is not known what the metric would do under ideal scaling, or NULL. */
+static const char *doubt_of_efficiency(const struct configuration_result *entry,
+                                       const struct peer *self, const struct settings *settings)
+{
+    static const double clear_growth = 1.1;
+    const struct metric_traits *metric = primary_metric(settings);
+    if (self->scale == self->reference->scale || metric->total)
+        return NULL;
+    double growth =
+        self->scale > self->reference->scale ? entry->speedup.value : 1 / entry->speedup.value;
+    if (settings->scaling == SCALING_WEAK && metric->total_unsaid && growth > clear_growth)
+        return "it grows with the job; say total: true if it is a rate of the whole job, or "
+               "total: false, with campaignctl reread";
+    if (settings->scaling == SCALING_STRONG && unit_rate(metric->unit) == RATE_OF_A_PART)
+        return "its unit is not a rate of the whole job; make one that is with an expression";
+    return NULL;
+}
+
 void peer_describe(struct arena *arena, struct configuration_result *entry, const struct peer *self,
                    const struct settings *settings, struct widener widener)
 {
@@ -171,7 +190,12 @@ void peer_describe(struct arena *arena, struct configuration_result *entry, cons
         apart = widener.widen(widener.context, settings->primary, b->position, a->position, &ratio);
         entry->speedup = estimate_finite(ratio);
     }
-    if (reference && self->ranking < 0)
+    bool has_efficiency = reference && self->ranking < 0;
+    const char *doubt = has_efficiency ? doubt_of_efficiency(entry, self, settings) : NULL;
+    if (doubt)
+        add_warning(arena, &entry->warnings, "unknown-total", "%s gives no efficiency, as %s",
+                    settings->primary, doubt);
+    else if (has_efficiency)
         entry->efficiency = estimate_finite(
             estimate_times(entry->speedup, efficiency_factor(self, reference, settings)));
     entry->reference = reference ? reference->name : NULL;

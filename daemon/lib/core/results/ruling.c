@@ -48,7 +48,7 @@ static const char *doubt_of(const struct ruling *ruling, struct verdict_terms te
     const struct comparison *comparison = &ruling->comparison;
     struct estimate change = compare_change(comparison);
     if (isnan(comparison->p))
-        return "the base has no runs to compare";
+        return ruling->unlike ? ruling->unlike : "the base has no runs to compare";
     if (isnan(change.low))
         return terms.alpha < COMPARE_ALPHA ? "all but a large change needs at least 5 runs a side"
                                            : "all but a large change needs at least 4 runs a side";

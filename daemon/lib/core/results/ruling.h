@@ -9,6 +9,7 @@ struct ruling {
     bool added;               /* there is no base */
     const char *absence;      /* why the new side has nothing to judge, or NULL */
     const char *unreproduced; /* how the base, a twin, differs from its stored result, or NULL */
+    const char *unlike;       /* why the values of the two cannot be compared, or NULL */
     struct comparison comparison;
     struct allowance allowance;
     struct failure_pair failures;

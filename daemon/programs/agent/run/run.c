@@ -110,6 +110,7 @@ static void record_end(struct active_run *run, double elapsed)
     if (record->outcome != RUN_INTERRUPTED) {
         record->metrics = run->findings.metrics;
         record->ticks = run->findings.ticks;
+        record->converted = run->findings.converted;
     }
     record->error = ok ? NULL : run->failure.message;
     record->stdout_part = (struct extent){run->output.offset, run->output.length};

@@ -21,12 +21,19 @@ static void add_samples(struct store *store, int64_t campaign, int64_t edition,
     AUTO_TABLE TABLE_OF(tick_table, double) ticks = {0};
     FOR_EACH (tick, run->ticks)
         *TABLE_PUT(&ticks, tick->name) = fmax(tick->value, 0);
+    AUTO_TABLE struct counts readings = {0};
+    FOR_EACH (name, run->converted)
+        *TABLE_PUT(&readings, *name) = 1;
+    FOR_EACH (name, run->literal)
+        *TABLE_PUT(&readings, *name) = -1;
     FOR_EACH (metric, run->metrics) {
+        const long long *reading = TABLE_GET(readings, metric->name);
         const double *tick = TABLE_GET(ticks, metric->name);
         if (isfinite(metric->value))
-            execute(store, "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?)",
+            execute(store, "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?, nullif(?, -1))",
                     ARGUMENTS(INT(campaign), INT(edition), INT(run->id), TEXT(metric->name),
-                              REAL(metric->value), REAL(tick ? *tick : 0)));
+                              REAL(metric->value), REAL(tick ? *tick : 0),
+                              INT(reading ? *reading : 0)));
     }
 }
 
@@ -50,7 +57,13 @@ void store_put_run(struct store *store, int64_t campaign, int64_t edition, const
 void store_add_run(struct store *store, int64_t campaign, struct run *run)
 {
     run->id = store_last_run(store, campaign) + 1;
-    store_put_run(store, campaign, store_edition(store, campaign), run);
+    /* An agent of release 1.0.0 may outlive the upgrade. It gives its runs neither of these. */
+    AUTO_ARENA struct arena arena = {0};
+    struct run marked = *run;
+    FOR_EACH (metric, run->metrics)
+        if (!run->identity && !run->sound)
+            *APPEND(&arena, &marked.literal) = metric->name;
+    store_put_run(store, campaign, store_edition(store, campaign), &marked);
 }
 
 static void load_samples(struct store *store, struct arena *arena, int64_t campaign,
@@ -58,7 +71,7 @@ static void load_samples(struct store *store, struct arena *arena, int64_t campa
 {
     AUTO_QUERY struct query query =
         query_start(store,
-                    "SELECT metric, value, tick FROM samples"
+                    "SELECT metric, value, tick, coalesce(converted, -1) FROM samples"
                     " WHERE campaign_id = ?1 AND run_id = ?2 AND edition = " CURRENT_EDITION,
                     ARGUMENTS(INT(campaign), INT(run->id)));
     while (query_next(&query)) {
@@ -67,6 +80,9 @@ static void load_samples(struct store *store, struct arena *arena, int64_t campa
         double tick = take_real(&query);
         if (tick > 0)
             *APPEND(arena, &run->ticks) = (struct named_number){name, tick};
+        int reading = take_int(&query);
+        if (reading)
+            *APPEND(arena, reading > 0 ? &run->converted : &run->literal) = name;
     }
 }
 
@@ -128,12 +144,21 @@ void samples_clear(struct samples *samples)
     *samples = (struct samples){0};
 }
 
+bool store_has_converted(struct store *store, int64_t campaign, const char *metric)
+{
+    return query_int(store,
+                     "SELECT 1 FROM samples INDEXED BY converted_samples WHERE campaign_id = ?1"
+                     " AND metric = ?2 AND converted AND edition = " CURRENT_EDITION " LIMIT 1",
+                     ARGUMENTS(INT(campaign), TEXT(metric)));
+}
+
 struct samples store_samples(struct store *store, int64_t campaign, int configuration,
                              const char *metric)
 {
     AUTO_QUERY struct query query = query_start(
         store,
-        "SELECT value, repetition, job, id, tick FROM runs r INDEXED BY runs_by_configuration"
+        "SELECT converted ISNULL, value, repetition, job, id, tick"
+        " FROM runs r INDEXED BY runs_by_configuration"
         " CROSS JOIN samples s ON s.campaign_id = r.campaign_id AND s.edition = r.edition"
         " AND run_id = id AND metric = ?2 WHERE r.campaign_id = ?1 AND configuration = ?3"
         " AND kind != 'warm-up' AND outcome = 'ok' AND id > ?4 AND r.edition = " CURRENT_EDITION
@@ -142,6 +167,13 @@ struct samples store_samples(struct store *store, int64_t campaign, int configur
                   INT(store_apart_until(store, campaign, configuration))));
     struct samples samples = {0};
     while (query_next(&query)) {
+        bool is_literal = take_int(&query);
+        if (is_literal && !samples.has_literal &&
+            (samples.set_aside || store_has_converted(store, campaign, metric))) {
+            samples.set_aside++;
+            continue;
+        }
+        samples.has_literal |= is_literal;
         size_t at = samples.count++;
         samples.values = xgrow(samples.values, at, sizeof *samples.values);
         samples.repetitions = xgrow(samples.repetitions, at, sizeof *samples.repetitions);

@@ -46,6 +46,7 @@ static const char *metric_text(struct arena *arena, struct metric_definition met
     metric.name = NULL;
     metric.from = string_equals(metric.from, "stdout") ? NULL : metric.from;
     metric.take = metric.take == TAKE_LAST ? TAKE_UNSAID : metric.take;
+    metric.total = metric.total == SAID_NO ? UNSAID : metric.total;
     metric.better = metric.better == BETTER_LOWER ? BETTER_UNSAID : metric.better;
     return arena_keep(arena, record_dump(metric_definition, &metric));
 }

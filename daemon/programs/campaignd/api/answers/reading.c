@@ -1,6 +1,7 @@
 #include "api/answers/reading.h"
 
 #include "campaign/text.h"
+#include "core/definition/metric.h"
 #include "loop/slow_nodes.h"
 #include "model/notation.h"
 #include "model/scheduler.h"
@@ -69,6 +70,49 @@ struct reading reading_of(struct store *store, const struct campaign *campaign,
                           const struct configuration_row *row, const struct metric_traits *metric)
 {
     return load(store, campaign, row, metric->name, metric);
+}
+
+void reading_convert(struct reading *reading, const struct campaign *campaign,
+                     const struct configuration_row *row, const struct metric_traits *metric)
+{
+    double factor = metrics_factor(reading->metric, metric);
+    if (factor == 1)
+        return;
+    for (size_t i = 0; i < reading->samples.count; i++)
+        reading->samples.values[i] *= factor;
+    reading->samples.tick *= factor;
+    reading->metric = metric;
+    allocations_free(&reading->side.allocations);
+    reading->side =
+        side_of(reading->side.runs, figures_sampling(campaign->settings.goal.kind, row->rule));
+}
+
+const char *readings_unlike(struct store *store, struct arena *arena, struct placed_reading base,
+                            struct placed_reading new)
+{
+    const struct metric_traits *metric = new.reading->metric;
+    if (!metric || metric->built_in)
+        return NULL;
+    const struct placed_reading sides[] = {base, new};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        const struct samples *samples = &sides[i].reading->samples;
+        long long id = sides[i].campaign;
+        if ((samples->set_aside && !samples->count) ||
+            (samples->has_literal && store_has_converted(store, sides[!i].campaign, metric->name)))
+            return arena_format(arena,
+                                "release 1.0.0 read campaign %lld without converting units; "
+                                "read it again with campaignctl reread %lld",
+                                id, id);
+    }
+    AUTO_ARENA struct arena specs = {0};
+    const struct spec *before = store_spec(store, &specs, base.campaign, base.position);
+    const struct spec *after = store_spec(store, &specs, new.campaign, new.position);
+    if (!before || !after || metric_is_read_alike(before, after, metric->name))
+        return NULL;
+    return arena_format(arena,
+                        "the two read %s in different ways; give both the same definition with "
+                        "campaignctl reread %lld FILE",
+                        metric->name, (long long)base.campaign);
 }
 
 void reading_clear(struct reading *reading)
@@ -152,6 +196,16 @@ struct warning_list campaign_caveats(struct store *store, struct arena *arena,
     return caveats;
 }
 
+void warn_of_literal(struct arena *arena, struct warning_list *warnings,
+                     const struct campaign *campaign, const struct reading *reading)
+{
+    if (reading->samples.set_aside && reading->metric)
+        add_warning(arena, warnings, "read-by-1.0.0",
+                    "its earlier values of %s are left out, as release 1.0.0 read them without "
+                    "converting units; bring them back with campaignctl reread %lld",
+                    reading->metric->name, (long long)campaign->id);
+}
+
 struct figure figure_of(struct store *store, struct arena *arena, const struct campaign *campaign,
                         const struct configuration_row *row, const struct reading *reading)
 {
@@ -169,6 +223,7 @@ struct figure figure_of(struct store *store, struct arena *arena, const struct c
     if (excluded)
         add_warning(arena, &caveats, "excluded", "you excluded %zu run%s", excluded,
                     excluded == 1 ? "" : "s");
+    warn_of_literal(arena, &caveats, campaign, reading);
     if (reading->samples.count)
         symptoms_check(arena, reading, &caveats);
     struct estimate median = reading->side.median;

@@ -32,6 +32,19 @@ struct reading reading_load(struct store *store, const struct campaign *campaign
 struct reading reading_of(struct store *store, const struct campaign *campaign,
                           const struct configuration_row *row, const struct metric_traits *metric);
 void reading_clear(struct reading *reading);
+/* To the unit of another campaign's metric, for which there must be a metrics_factor. */
+void reading_convert(struct reading *reading, const struct campaign *campaign,
+                     const struct configuration_row *row, const struct metric_traits *metric);
+
+struct placed_reading {
+    int64_t campaign;
+    int position;
+    const struct reading *reading;
+};
+
+/* Why the values of two campaigns, or of a twin, must not be held against each other; or NULL. */
+const char *readings_unlike(struct store *store, struct arena *arena, struct placed_reading base,
+                            struct placed_reading new);
 
 /* Every configuration of a campaign, in one metric. */
 struct readings {
@@ -57,6 +70,8 @@ void warn_of_slow_nodes(struct arena *arena, struct warning_list *warnings,
 /* The warnings that weaken every figure of the campaign. */
 struct warning_list campaign_caveats(struct store *store, struct arena *arena,
                                      const struct campaign *campaign);
+void warn_of_literal(struct arena *arena, struct warning_list *warnings,
+                     const struct campaign *campaign, const struct reading *reading);
 /* With the warnings that weaken it, its failures first. */
 struct figure figure_of(struct store *store, struct arena *arena, const struct campaign *campaign,
                         const struct configuration_row *row, const struct reading *reading);

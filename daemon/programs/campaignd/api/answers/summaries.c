@@ -78,6 +78,7 @@ static void add_metrics(const struct summaries *summaries, struct request *reque
         if (!leads)
             other = reading_of(request->store, &request->campaign, row, metric);
         const struct reading *reading = leads ? &leader->items[row->position] : &other;
+        warn_of_literal(arena, &entry->warnings, &request->campaign, reading);
         struct metric_summary *summary = figures_summary(arena, reading);
         *APPEND(arena, &entry->metrics) = (struct named_summary){metric->name, summary};
         if (summary && (is_primary || string_equals(metric->name, detailed))) {

@@ -38,7 +38,8 @@ static enum metric_kind kind_of(const struct metric_traits *metric)
         return string_equals(metric->unit, "s") ? METRIC_CLOCK : METRIC_OTHER;
     if (metric->better == BETTER_HIGHER)
         return METRIC_RATE;
-    return !metric->unit || string_equals(metric->unit, "s") ? METRIC_TIMER : METRIC_OTHER;
+    return !metric->unit || !isnan(metric_seconds(metric->unit, metric->better)) ? METRIC_TIMER
+                                                                                 : METRIC_OTHER;
 }
 
 static const struct metric_definition *definition_of(const struct spec *spec, const char *name)
@@ -79,7 +80,8 @@ static struct stored_result *stored_result(struct twins *twins, struct arena *ar
         return NULL;
     AUTO_READING struct reading reading = reading_load(lineage->store, baseline, row, metric);
     struct measurements runs = reading.side.runs;
-    if (!runs.n)
+    if (!runs.n || (reading.samples.has_literal &&
+                    store_has_converted(lineage->store, twins->campaign->id, metric)))
         return NULL;
     struct offset offset = lineage_offset(lineage, key, baseline, metric, false);
     struct clocks clocks = clocks_of(lineage->store, baseline, row);

@@ -128,7 +128,15 @@ static struct ruling gather(struct judge *judge, struct pair pair)
     if (pair.base < 0 || pair.new < 0)
         return ruling;
     const struct configuration_row *base = &judge->base->rows.items[pair.base];
-    measure(judge, pair, &ruling);
+    if (!judge->one_campaign || is_baseline_twin(judge->base->campaign, base))
+        ruling.unlike =
+            readings_unlike(judge->store, judge->arena,
+                            (struct placed_reading){judge->base->campaign->id, pair.base,
+                                                    &judge->base->items[pair.base]},
+                            (struct placed_reading){judge->new->campaign->id, pair.new,
+                                                    &judge->new->items[pair.new]});
+    if (!ruling.unlike)
+        measure(judge, pair, &ruling);
     ruling.failures = (struct failure_pair){
         outcomes_of(judge->store, judge->base->campaign, base),
         outcomes_of(judge->store, judge->new->campaign, &judge->new->rows.items[pair.new])};
@@ -162,7 +170,7 @@ static struct compared_pair describe(struct judge *judge, struct pair pair,
                                   .contrast = ruling_contrast(judge->arena, ruling, judge->terms),
                                   .p = ruling->comparison.p,
                                   .adjusted_p = ruling->comparison.adjusted_p};
-    if (!isnan(entry.p))
+    if (!isnan(entry.p) || ruling->unlike)
         entry.differences =
             differences_between(&judge->earlier, judge->arena,
                                 (struct configuration_id){judge->base->campaign->id, pair.base},

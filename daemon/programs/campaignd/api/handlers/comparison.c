@@ -7,6 +7,7 @@
 #include "core/syntax/selector.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <microhttpd.h>
 
 /* One side of the request. */
@@ -151,12 +152,14 @@ static int read_base(struct request *request, const char *name, const char *metr
         return error_set(err, ERROR_INVALID, "%.900s; choose one that both have with --metric",
                          cause);
     }
-    if (metrics_agree(FIND(base->settings.metrics, metric), FIND(new->settings.metrics, metric)))
+    if (!isnan(metrics_factor(FIND(base->settings.metrics, metric),
+                              FIND(new->settings.metrics, metric))))
         return 0;
     return error_set(err, ERROR_INVALID,
                      "campaigns %" PRId64 " and %" PRId64 " give '%.200s' different units or "
-                     "directions; choose another metric",
-                     base->id, new->id, metric);
+                     "directions; choose another metric, or give both the same definition with "
+                     "campaignctl reread %" PRId64 " FILE",
+                     base->id, new->id, metric, base->id);
 }
 
 static int pair_as_planned(struct request *request, struct party *new, struct pairing *pairing,
@@ -188,6 +191,9 @@ int get_comparison(struct request *request, struct error *err)
     AUTO_READINGS struct readings before = {0};
     if (name)
         before = readings_load(request->store, &campaign, metric);
+    for (size_t i = 0; i < before.rows.count; i++)
+        reading_convert(&before.items[i], &campaign, &before.rows.items[i],
+                        FIND(request->campaign.settings.metrics, metric));
     AUTO_READINGS struct readings after = readings_load(request->store, &request->campaign, metric);
     struct party base = {&before, request_parameter(request, "base_configuration"), NULL};
     struct party new = {&after, request_parameter(request, "configuration"), NULL};

@@ -27,16 +27,22 @@ struct station {
     bool given_up;
 };
 
-static struct history_step step_between(const struct station *from, const struct station *to)
+static struct history_step step_between(const struct tracer *tracer, const struct station *from,
+                                        const struct station *to)
 {
-    struct measurements before = from->reading.side.runs;
+    const char *unlike = readings_unlike(
+        tracer->lineage->store, tracer->arena,
+        (struct placed_reading){from->id.campaign, from->id.position, &from->reading},
+        (struct placed_reading){to->id.campaign, to->id.position, &to->reading});
+    struct measurements before = unlike ? (struct measurements){0} : from->reading.side.runs;
     struct measurements after = to->reading.side.runs;
     return (struct history_step){
         .from = from->id.position,
         .to = to->id.position,
-        .before = from->level,
+        .before = unlike ? level_of(before, NAN) : from->level,
         .after = to->level,
         .ruling = {.absence = to->given_up ? "it was given up" : NULL,
+                   .unlike = unlike,
                    .comparison = compare_samples(before, after, COMPARE_ALPHA),
                    .failures = {from->outcomes, to->outcomes},
                    .one_host = is_one_host(from->host, to->host)}};
@@ -54,8 +60,8 @@ static struct history_point_list walk(struct tracer *tracer, const char *key)
     for (size_t era = lineage->count; era-- > 0;) {
         const struct campaign *campaign = &lineage->eras[era].campaign;
         const struct configuration_row *row = era_row(&lineage->eras[era], key);
-        if (!row ||
-            !metrics_agree(FIND(campaign->settings.metrics, tracer->metric->name), tracer->metric))
+        if (!row || isnan(metrics_factor(FIND(campaign->settings.metrics, tracer->metric->name),
+                                         tracer->metric)))
             continue;
         struct station *here = &stations[era];
         *here = (struct station){
@@ -63,6 +69,7 @@ static struct history_point_list walk(struct tracer *tracer, const char *key)
             .reading = reading_load(lineage->store, campaign, row, tracer->metric->name),
             .outcomes = outcomes_of(lineage->store, campaign, row),
             .given_up = row->state == PROGRESS_GIVEN_UP};
+        reading_convert(&here->reading, campaign, row, tracer->metric);
         here->host = lineage_host(lineage, campaign, &here->reading);
         if (!here->reading.samples.count && !here->given_up)
             continue;
@@ -75,7 +82,7 @@ static struct history_point_list walk(struct tracer *tracer, const char *key)
             .base = base ? base->id.campaign : 0,
             .contrast = BLANK(contrast)};
         if (base)
-            *APPEND(tracer->arena, &tracer->steps) = step_between(base, here);
+            *APPEND(tracer->arena, &tracer->steps) = step_between(tracer, base, here);
         last = here->reading.samples.count ? here : last;
         last_solid = solid ? here : last_solid;
     }
@@ -123,7 +130,8 @@ static struct configuration_history_list trace_all(struct tracer *tracer)
 }
 
 static struct history_campaign_list list_campaigns(struct arena *arena,
-                                                   const struct lineage *lineage)
+                                                   const struct lineage *lineage,
+                                                   const struct metric_traits *metric)
 {
     struct history_campaign_list list = {0};
     for (size_t i = lineage->count; i-- > 0;) {
@@ -135,6 +143,12 @@ static struct history_campaign_list list_campaigns(struct arena *arena,
             .created = campaign->created,
             .tags = store_tags(lineage->store, arena, campaign->id),
             .warnings = campaign_caveats(lineage->store, arena, campaign)};
+        const struct metric_traits *own = FIND(campaign->settings.metrics, metric->name);
+        if (own && isnan(metrics_factor(own, metric)))
+            add_warning(arena, &list.items[list.count - 1].warnings, "other-definition",
+                        "it is left out, as it gives %s another unit or direction; give it the "
+                        "present definition with campaignctl reread %lld FILE",
+                        metric->name, (long long)campaign->id);
     }
     return list;
 }
@@ -171,7 +185,7 @@ int get_history(struct request *request, struct error *err)
         .metric = metric,
         .unit = tracer.metric->unit,
         .better = tracer.metric->better,
-        .campaigns = list_campaigns(tracer.arena, &lineage),
+        .campaigns = list_campaigns(tracer.arena, &lineage, tracer.metric),
         .configurations = trace_all(&tracer),
         .next = page_cursor(request, lineage.more, lineage.eras[lineage.count - 1].campaign.id)};
     history.finding = arena_keep(tracer.arena, finding_of_history(tracer.arena, &history));

@@ -1,0 +1,297 @@
+#include "core/syntax/groups.h"
+
+#include "campaign/text.h"
+#include "core/syntax/sketch.h"
+#include "core/syntax/unit.h"
+#include "core/syntax/words.h"
+
+#include <stdlib.h>
+
+/* How far beside a group the pattern is looked at, and how many spellings a unit may have. */
+enum { NEARBY = 100, MOST_SPELLINGS = 500 };
+
+static const char structure[] = {MARK_OPEN, MARK_OPTIONAL, '\0'};
+static const char spacing[] = {MARK_OPEN, MARK_OPTIONAL, ' ', '\0'};
+
+static bool is_unit_group(const struct bracket *group)
+{
+    return string_equals(group->name, "unit");
+}
+
+static bool is_family(const struct sketch *sketch)
+{
+    const char *first = NULL;
+    FOR_EACH (group, sketch->brackets) {
+        if (!group->name || is_unit_group(group))
+            continue;
+        if (first && !string_equals(first, group->name))
+            return true;
+        first = group->name;
+    }
+    return false;
+}
+
+/* Whether a match may take its number from this group: see pattern_next. */
+static bool gives_value(const struct sketch *sketch, const struct bracket *group, bool family)
+{
+    if (!group->number || is_unit_group(group))
+        return false;
+    if (family)
+        return group->name && !string_equals(group->name, "name");
+    if (string_equals(group->name, "value"))
+        return true;
+    FOR_EACH (other, sketch->brackets)
+        if (other != group && other->number && !is_unit_group(other) &&
+            (other < group || string_equals(other->name, "value")) &&
+            !brackets_exclude(sketch, other, group))
+            return false;
+    return true;
+}
+
+static const char *marks_after(struct sketch *sketch, const struct bracket *group,
+                               const char *omitted)
+{
+    size_t end = group->close + NEARBY;
+    return sketch_between(sketch, group->close, end < sketch->length ? end : sketch->length,
+                          omitted);
+}
+
+/* ---- Groups that take more of the same quantity ---- */
+
+/* Whether all that `rest` can add to `word` gives a unit. It knows letters, classes and ?. */
+static bool spells_only_units(const char *rest, char *word, size_t length, int *budget)
+{
+    if (--*budget < 0 || length >= NEARBY)
+        return false;
+    if (is_one_of(*rest, "|)")) {
+        struct unit unit = unit_parse(word, length);
+        return !length || unit.top.is_known || unit.seconds > 0;
+    }
+    bool is_class = *rest == '[';
+    const char *choices = rest + (is_class || (*rest == '\\' && rest[1] == '/'));
+    size_t count = is_class ? strcspn(choices, "]") : 1;
+    const char *next = choices + count + is_class;
+    for (size_t i = 0; i < count; i++)
+        if (!is_letter(choices[i]) && !is_one_of(choices[i], "/%") && choices[i] > 0)
+            return false;
+    if (!choices[count - !is_class] ||
+        (*next == '?' && !spells_only_units(++next, word, length, budget)))
+        return false;
+    for (size_t i = 0; i < count; i += 1 + (is_class && (unsigned char)choices[i] >= 0xc0)) {
+        size_t size = 1 + (is_class && (unsigned char)choices[i] >= 0xc0);
+        memcpy(word + length, choices + i, size);
+        if (!spells_only_units(next, word, length + size, budget))
+            return false;
+    }
+    return true;
+}
+
+static bool matches_only_units(const struct sketch *sketch, const struct bracket *group)
+{
+    char word[NEARBY + 2];
+    int budget = MOST_SPELLINGS * 10;
+    for (size_t at = group->body; at <= group->close; at += strcspn(sketch->source + at, "|)") + 1)
+        if (!spells_only_units(sketch->source + at, word, 0, &budget))
+            return false;
+    return true;
+}
+
+static bool matches_a_numeral(struct sketch *sketch, const struct bracket *group)
+{
+    static const char numeric[] = {MARK_DIGIT, MARK_FIELD, MARK_OTHER, '.', ',',
+                                   '+',        '-',        'e',        'E', 0};
+    const char *body = sketch_between(sketch, group->body, group->close, spacing);
+    return !body[strspn(body, numeric)] && (strchr(body, MARK_DIGIT) || strchr(body, MARK_FIELD));
+}
+
+static double seconds_at(const char *marks)
+{
+    marks += strspn(marks, " ");
+    return unit_seconds(marks, unit_word_extent(marks, strlen(marks)));
+}
+
+/* As the second does in (\d+)\.(\d+), (\d+):(\d+), (\d+)m(\S+)s and (\d+)-(\d+):(\d+). */
+static bool continues_number(struct sketch *sketch, const struct bracket *earlier,
+                             const struct bracket *group)
+{
+    if (!matches_a_numeral(sketch, group))
+        return false;
+    const char *gap = sketch_between(sketch, earlier->close, group->open, structure);
+    const char *after = marks_after(sketch, group, structure);
+    if (!*gap)
+        return is_one_of(sketch->source[group->body + (sketch->source[group->body] == '[')],
+                         "eE") ||
+               string_starts(sketch->source + group->body, "\\.");
+    if (string_is_listed(gap, strlen(gap), ". : e E") || (string_equals(gap, "-") && *after == ':'))
+        return true;
+    double larger = seconds_at(gap);
+    gap += strspn(gap, " ");
+    gap += unit_word_extent(gap, strlen(gap));
+    return larger > 0 && !gap[strspn(gap, ", ")] &&
+           (*after == ':' || (seconds_at(after) > 0 && seconds_at(after) < larger));
+}
+
+static bool gives_unit(struct sketch *sketch, const struct bracket *earlier,
+                       const struct bracket *group)
+{
+    return !*sketch_between(sketch, earlier->close, group->open, spacing) &&
+           matches_only_units(sketch, group);
+}
+
+/* The next that captures, after this one and those within it. */
+static const struct bracket *next_group(const struct sketch *sketch, const struct bracket *group)
+{
+    FOR_EACH (next, sketch->brackets)
+        if (next->number && next->open > group->close && !brackets_exclude(sketch, group, next))
+            return next;
+    return NULL;
+}
+
+static void note_use(const struct sketch *sketch, const struct bracket *group, bool *used)
+{
+    FOR_EACH (inner, sketch->brackets)
+        used[inner - sketch->brackets.items] |=
+            inner->open >= group->open && inner->open < group->close;
+}
+
+int groups_check(const char *source, struct error *err)
+{
+    AUTO_SKETCH struct sketch sketch = sketch_of(source);
+    bool *used = arena_zeroed(&sketch.arena, sketch.brackets.count, sizeof *used);
+    bool family = is_family(&sketch);
+    bool has_value = false;
+    FOR_EACH (group, sketch.brackets) {
+        if (is_unit_group(group) || (family && group->name))
+            note_use(&sketch, group, used);
+        if (!gives_value(&sketch, group, family))
+            continue;
+        has_value = true;
+        note_use(&sketch, group, used);
+        for (const struct bracket *part = group, *next;
+             !family && (next = next_group(&sketch, part)) &&
+             (continues_number(&sketch, part, next) || gives_unit(&sketch, part, next));
+             part = next)
+            note_use(&sketch, next, used);
+    }
+    if (!has_value)
+        return error_set(err, ERROR_INVALID, "put ( ) around the number, as in 'Time: (\\S+)'");
+    FOR_EACH (group, sketch.brackets)
+        if (group->number && !group->is_referred_to && !used[group - sketch.brackets.items])
+            return error_set(
+                err, ERROR_INVALID,
+                "the group %.*s would not be used, as %s; write (?:...) for brackets that only "
+                "group, (?<unit>...) around a unit, and (?<value>...) around the number",
+                (int)(group->close - group->open < NEARBY ? group->close - group->open + 1
+                                                          : NEARBY),
+                source + group->open,
+                family ? "a family reads only its named groups" : "one group gives the value");
+    return 0;
+}
+
+/* ---- Hints ---- */
+
+static void copy_unit(struct sketch *sketch, const struct bracket *group, char *unit, size_t size)
+{
+    const char *marks = marks_after(sketch, group, "");
+    marks += strspn(marks, (const char[]){' ', MARK_OPTIONAL, '(', '[', '\0'});
+    size_t length = unit_extent(marks, strlen(marks));
+    length -= length && marks[length] == MARK_OPTIONAL;
+    snprintf(unit, size, "%.*s", (int)length, marks);
+}
+
+static bool is_field(char mark)
+{
+    return mark == MARK_DIGIT || mark == MARK_FIELD || is_digit(mark);
+}
+
+static void note_neighbours(struct sketch *sketch, const struct bracket *group,
+                            struct group_hints *hints)
+{
+    const char *after = marks_after(sketch, group, structure);
+    const char *before = sketch_between(sketch, group->open > NEARBY ? group->open - NEARBY : 0,
+                                        group->open, structure);
+    size_t end = strlen(before);
+    size_t last = end;
+    while (last && before[last - 1] == ' ')
+        last--;
+    hints->colon_after |= *after == ':';
+    hints->colon_before |= end && before[end - 1] == ':';
+    hints->field_after |= *after == ' ' && is_field(after[strspn(after, " ")]);
+    hints->field_before |= last && last < end && is_field(before[last - 1]);
+    hints->comma_separates |= *after == ',' || (last && before[last - 1] == ',');
+}
+
+static bool can_be_widened(struct sketch *sketch)
+{
+    bool family = is_family(sketch);
+    bool is_narrow = false;
+    size_t outside = 0;
+    AUTO_TEXT struct text literals = {0};
+    FOR_EACH (group, sketch->brackets) {
+        if (!gives_value(sketch, group, family))
+            continue;
+        const char *body = sketch_between(sketch, group->body, group->close, "");
+        is_narrow |= *body != MARK_FIELD && *body != MARK_ANY;
+        text_append(&literals, sketch_between(sketch, outside, group->open, ""));
+        outside = group->close;
+    }
+    text_append(&literals, sketch_between(sketch, outside, sketch->length, ""));
+    /* Without a word, nothing shows that a line of stars stands for this metric. */
+    bool has_word = false;
+    for (const char *mark = text_string(&literals); *mark; mark++)
+        has_word |= is_letter(*mark);
+    return is_narrow && has_word && !sketch->is_intricate;
+}
+
+struct group_hints groups_hints(const char *source, const char *name)
+{
+    AUTO_SKETCH struct sketch sketch = sketch_of(source);
+    struct group_hints hints = {.comma_separates = strstr(source, "[^,") != NULL,
+                                .is_widened = can_be_widened(&sketch)};
+    bool family = is_family(&sketch);
+    bool is_first = true;
+    FOR_EACH (group, sketch.brackets) {
+        hints.is_bare |= is_unit_group(group) && group->body == group->close;
+        if (name ? !string_equals(group->name, name) : !gives_value(&sketch, group, family))
+            continue;
+        const struct bracket *next = family ? NULL : next_group(&sketch, group);
+        const char *body =
+            arena_keep(&sketch.arena, xstrndup(source + group->body, group->close - group->body));
+        hints.has_parts |= next && continues_number(&sketch, group, next);
+        hints.unit_follows |= next && gives_unit(&sketch, group, next);
+        hints.comma_groups |= strstr(body, ",\\d{3}") || strstr(body, ",[0-9]{3}");
+        hints.comma_within |= strchr(body, ',') && !strstr(body, "[^");
+        note_neighbours(&sketch, group, &hints);
+        char unit[sizeof hints.unit];
+        copy_unit(&sketch, group, unit, sizeof unit);
+        bool agrees = !hints.has_parts && (is_first || string_equals(unit, hints.unit));
+        snprintf(hints.unit, sizeof hints.unit, "%s", agrees ? unit : "");
+        is_first = false;
+    }
+    return hints;
+}
+
+char *groups_widened(const char *source)
+{
+    static const char minus[] = "(?:(?<![^\\s=:(\\[,|])-)?";
+    static const char no_number[] =
+        "(?<!\\*)\\*{2,}+(?!\\w)|[-+]?(?<![A-Za-z])(?i:nan|inf(?:inity)?)(?![A-Za-z])";
+    AUTO_SKETCH struct sketch sketch = sketch_of(source);
+    if (!can_be_widened(&sketch))
+        return xstrdup(source);
+    bool family = is_family(&sketch);
+    AUTO_TEXT struct text widened = {0};
+    text_printf(&widened, "(?|(?:%s)|(?:", source);
+    size_t copied = 0;
+    FOR_EACH (group, sketch.brackets) {
+        if (group->open < copied || !gives_value(&sketch, group, family))
+            continue;
+        text_append_bytes(&widened, source + copied, group->body - copied);
+        text_printf(&widened, "%s(?:%.*s)|%s", minus, (int)(group->close - group->body),
+                    source + group->body, no_number);
+        copied = group->close;
+    }
+    /* It must not end within a word: "*** starting" has no value for '([0-9.]+) s'. */
+    text_printf(&widened, "%s)(?!(?<=[A-Za-z])[A-Za-z]))", source + copied);
+    return text_take(&widened);
+}

@@ -1,0 +1,31 @@
+/* groups.h - what a metric's pattern says of its number, by its groups and what stands beside them.
+ * Each function takes a pattern that compiles. */
+#pragma once
+
+#include "campaign/error.h"
+
+#include <stdbool.h>
+
+/* Fails if a group has no part in the value. */
+int groups_check(const char *source, struct error *err);
+
+struct group_hints {
+    char unit[32];        /* that is spelt out right after the group */
+    bool unit_follows;    /* in a group that matches only units */
+    bool is_bare;         /* an empty group `unit` says that nothing around the digits counts */
+    bool has_parts;       /* further groups take the rest of it, as in (\d+):(\d+) */
+    bool comma_separates; /* a comma stands next to the group */
+    bool comma_groups;    /* the group has ,\d{3} */
+    bool comma_within;    /* the group has a comma */
+    bool colon_before, colon_after;
+    bool field_before, field_after; /* another column is matched there */
+    bool is_widened;
+};
+
+/* Of the groups with this name or, for NULL, of those that give a single metric's value. */
+struct group_hints groups_hints(const char *source, const char *name);
+
+/* A pattern that takes only digits passes over ****, NaN and -3, so that an earlier line would be
+ * taken for the last. This gives one with the same groups, which matches those too wherever the
+ * first has no match. The caller frees it. */
+char *groups_widened(const char *source);
