@@ -1,0 +1,156 @@
+"""Numbers are read whole and in the metric's unit, and are compared only with those that were read alike."""
+
+import contextlib
+import sqlite3
+
+import pytest
+
+DURATIONS = {"0m1.234s": 1.234, "1m51.126s": 111.126, "1m 3.00s": 63, "1:23.45": 83.45, "0:00:02": 2, "1h32m": 5520}
+
+# Each line of output, its pattern, and the value or a part of the refusal.
+LINES = [
+    ("time 12ms", r"time ([0-9.]+)", 0.012), ("time 1.2s", r"time ([0-9.]+)", 1.2), ("time 1.2s", r"time (\S+)", 1.2),
+    ("time 1:05.32", r"time ([0-9.]+)", 65.32), ("time 1:05.32 elapsed", r"([0-9.]+) elapsed", 65.32),
+    ("real 1m5.320s", r"([0-9.]+)s", 65.32), ("real 1m5.320s", r"real ([0-9.]+)", 65.32),
+    ("real 1m51.126s", r"real (\d+)m([0-9.]+)s", 111.126), ("Total wall time: 0:01:05", r"time: ([0-9.]+)", 65),
+    ("n 1,234", r"n ([0-9.]+)", "ambiguous"), ("n 1,5", r"n ([0-9.]+)", "ambiguous"),
+    ("n 1 234 567", r"n ([0-9.]+)", "ambiguous"), ("n 1'234", r"n ([0-9.]+)", 1234), ("n 1_000", r"n ([0-9.]+)", 1000),
+    ("n 1\u202f234", r"n ([0-9.]+)", 1234), ("n 1,234.5, ok", r"n ([0-9.]+),", 1234.5),
+    ("n 1,234.5, ok", r"([0-9.]+), ok", 1234.5), ("n 1,5, ok", r"([0-9.]+), ok", "ambiguous"),
+    ("n 1,234, ok", r"n ([^,]+)", "ambiguous"), ("rate 1,234.5, ok", r"rate (\S+), ok", 1234.5),
+    ("n 1.5k", r"n ([0-9.]+)", 1500), ("n 0x1F", r"n ([0-9.]+)", 31), ("d -3.5 s", r"([0-9.]+) s", -3.5),
+    ("n 1.234", r"n (\S+)", 1.234), ("n 1.234.567", r"n (\S+)", "not a number"), ("t 1\nt 2\nt 3", r"t (\S+)", 3),
+    ("t 5.0\nt ****", r"t ([0-9.]+)", "not a number"), ("t 5.0\nt NaN", r"t ([0-9.]+)", "not a number"),
+    ("t 0.0", r"t (\S+)", 0), ("t -1", r"t (\S+)", -1), ("Time \033[1;32m2.50\033[0m s", r"Time \D*([0-9.]+)", 2.5),
+]
+
+
+def echoing(text, pattern=r"t (\S+)", repetitions=7, **metric):
+    return {"name": "e", "command": ["echo", text], "repetitions": repetitions, "primary": "t",
+            "metrics": {"t": {"pattern": pattern} | metric}}
+
+
+def over_threads(line, texts, pattern=r"t (\S+)", **metric):
+    return echoing(line, pattern, 2, **metric) | {
+        "parameters": {"threads": [1, 2], "text": texts}, "zip": [["threads", "text"]], "oversubscribe": True}
+
+
+def medians(local):
+    return [entry["metrics"]["t"]["median"] for entry in local.results()["configurations"]]
+
+
+def pair(local, base=1, new=2):
+    return local.get(f"/v1/campaigns/{new}/comparison?base={base}")["comparisons"][0]
+
+
+def last_point(local):
+    return local.json("history", "e")["configurations"][0]["points"][-1]
+
+
+@pytest.mark.parametrize("pattern", ["took ([0-9.]+)", "took (.+) in all"])
+def test_durations_become_seconds(local, pattern):
+    local.complete(echoing("took {{text}} in all", pattern, 1, unit="s") | {"parameters": {"text": list(DURATIONS)}})
+    assert medians(local) == list(DURATIONS.values())
+
+
+def test_each_line_gives_its_value_or_says_why_not(local):
+    variants = [{"name": f"v{i}", "command": ["echo", text], "metrics": {"t": pattern}}
+                for i, (text, pattern, _) in enumerate(LINES)]
+    local.submit({"variants": variants, "repetitions": 1, "retries": 0}, "--wait", status=1)
+    runs = {run["configuration"]: run for run in local.runs()}
+    for i, (text, _, expected) in enumerate(LINES):
+        name = f"v{i}"
+        if isinstance(expected, str):
+            assert runs[name]["error"].startswith("metric t: '") and expected in runs[name]["error"], text
+        else:
+            assert (runs[name]["outcome"], runs[name]["metrics"]["t"]) == ("ok", expected), text
+
+
+@pytest.mark.parametrize("line, texts, pattern, speedup", [
+    ("SOLVER total {{text}} WALL", ["1m15.00s", "40.00s"], r"([0-9.]+)s WALL", 1.875),
+    ("elapsed {{text}}", ["1.50 s", "800 ms"], r"elapsed (\S+) (s|ms)", 1.875),
+    ("time {{text}}", ["1.800 s", "900.0 ms"], r"time (\S+)", 2),
+])
+def test_a_spelling_that_changes_with_the_size_keeps_the_speed_up(local, line, texts, pattern, speedup):
+    local.complete(over_threads(line, texts, pattern, unit="s"))
+    assert local.results()["configurations"][1]["speedup"]["value"] == pytest.approx(speedup)
+
+
+@pytest.mark.parametrize("scaling, second, metric, efficiency", [
+    ("strong", "200.0", {"unit": "GFLOP/s"}, 1),
+    ("weak", "200.0", {"unit": "GFLOP/s"}, 1),
+    ("weak", "100.0", {"unit": "ns/day"}, 1),
+    ("weak", "100.0", {"unit": "GFLOP/s", "total": False}, 1),
+    ("weak", "100.0", {"unit": "GFLOP/s", "better": "higher"}, 1),
+    ("weak", "200.0", {"unit": "GFLOP/s", "better": "higher"}, None),
+    ("strong", "100.0", {"unit": "GFLOP/s/core"}, None),
+    ("strong", "50.0", {"unit": "s/step"}, 1),
+])
+def test_ideal_scaling_of_a_rate_reads_as_ideal_or_is_withheld(local, scaling, second, metric, efficiency):
+    local.complete(over_threads("t {{text}}", ["100.0", second], **metric) | {"scaling": scaling})
+    entry = local.results()["configurations"][1]
+    assert (entry["efficiency"] or {}).get("value") == efficiency
+    assert ("unknown-total" in [warning["code"] for warning in entry["warnings"]]) == (efficiency is None)
+
+
+@pytest.mark.parametrize("definition, message", [
+    (echoing("t 1", r"(real|user) (\S+)"), r"metrics.t.pattern: the group (\S+) would not be used"),
+    (echoing("t 1", unit="widgets/s") | {"scaling": "weak"}, "say total: true"),
+])
+def test_what_would_mislead_is_refused_at_submission(local, definition, message):
+    assert message in local.ctl("submit", local.write(definition), status=2).stderr
+    assert not local.get("/v1/campaigns")["campaigns"]
+
+
+def test_another_unit_is_converted_or_refused(local):
+    local.complete(echoing("t 1.200", unit="s"))
+    local.complete(echoing("t 1200", unit="ms"))
+    assert (pair(local)["base"]["median"], pair(local)["verdict"]) == (1200, "same")
+    assert (last_point(local)["ratio"]["value"], last_point(local)["change"]) == (1, None)
+    said = local.ctl("submit", local.write(echoing("t 1200", unit="ms")), "--against", "1", status=2)
+    assert "another unit" in said.stderr
+    local.complete(echoing("t 1200", unit="J"))
+    assert "reread 2" in local.ctl("compare", "2", "3", status=2).stderr
+    assert "reread 2" in local.ctl("history", "e").stdout
+
+
+def test_another_pattern_gives_no_verdict_until_both_have_it(local):
+    local.complete(echoing("a 2.000 b 1.000", r"a (\S+)", unit="s"))
+    later = echoing("a 2.000 b 1.000", r"b (\S+)", unit="s")
+    local.complete(later)
+    assert (pair(local)["verdict"], pair(local)["ratio"]) == ("undecided", None)
+    assert "reread 1" in pair(local)["reason"] and "reread 1" in last_point(local)["reason"]
+    assert last_point(local)["change"] is None
+    assert "reread 1" in local.ctl("submit", local.write(later), "--against", "1", status=2).stderr
+    local.ctl("reread", "1", local.write(later))
+    assert pair(local)["verdict"] == "same"
+
+
+def as_release_1_read_it(local, value):
+    local.stop()
+    with contextlib.closing(sqlite3.connect(local.state / "campaignd.db")) as database:
+        database.executescript(f"UPDATE samples SET converted = NULL, value = {value} WHERE metric = 't'")
+    local.start()
+
+
+def test_values_of_release_1_are_not_mixed_with_converted_ones(local):
+    local.complete(echoing("t 12.00ms", r"t ([0-9.]+)", unit="s"))
+    as_release_1_read_it(local, 12)
+    local.complete(echoing("t 12.00ms", r"t ([0-9.]+)", unit="s"))
+    assert pair(local)["verdict"] == pair(local, 2, 1)["verdict"] == "undecided"
+    assert "campaignctl reread 1" in pair(local)["reason"] and last_point(local)["change"] is None
+    local.ctl("extend", "1", "--by", "2", "--wait")
+    entry = local.results(1)["configurations"][0]
+    assert (entry["metrics"]["t"]["n"], entry["metrics"]["t"]["median"]) == (2, 0.012)
+    assert "campaignctl reread 1" in " ".join(local.ctl("results", "1").stdout.split())
+    local.ctl("reread", "1")
+    assert local.results(1)["configurations"][0]["metrics"]["t"]["n"] == 9
+    assert pair(local)["verdict"] == "same"
+
+
+def test_values_of_release_1_count_beside_those_that_need_no_conversion(local):
+    local.complete(echoing("t 12.00 s", unit="s"))
+    as_release_1_read_it(local, 12)
+    local.complete(echoing("t 12.00 s", unit="s"))
+    local.ctl("extend", "1", "--by", "2", "--wait")
+    assert (pair(local)["base"]["n"], pair(local)["verdict"]) == (9, "same")
