@@ -1,6 +1,6 @@
 #include "api/answers/apart.h"
 
-#include "campaign/units.h"
+#include "core/syntax/unit.h"
 #include "model/scheduler.h"
 #include "store/jobs.h"
 
@@ -28,12 +28,8 @@ static int effect_of_waiting(const struct metric_traits *metric, double value, d
         return string_equals(metric->name, "time");
     if (metric->better == BETTER_HIGHER)
         return -1;
-    const char *unit = metric->unit ? metric->unit : "s";
-    AUTO_FREE char *one = xformat("1%s", unit);
-    double seconds = 0;
     /* What is longer than the run is no timer of it. */
-    return parse_duration(one, &seconds) ? value * seconds <= wall
-                                         : string_is_listed(unit, strlen(unit), "us µs ns");
+    return value * (metric->unit ? unit_factor(metric->unit, "s") : 1) <= wall;
 }
 
 static double load_of_run(struct store *store, const struct campaign *campaign, double cores,
