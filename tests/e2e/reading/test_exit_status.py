@@ -2,7 +2,10 @@
 
 import pytest
 
-from agent_jobs import LAST_CHANCE, jobs, lease  # noqa: F401
+import agent_jobs
+from agent_jobs import LAST_CHANCE, lease
+
+jobs = agent_jobs.jobs
 
 MPIRUN = {"launcher": {"kind": "mpirun"}, "ranks": 2, "oversubscribe": True}
 # Rank 0 exits at once. Rank 1 outlives it, so a launcher that minds the status kills it.

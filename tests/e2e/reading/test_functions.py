@@ -2,8 +2,11 @@
 
 import pytest
 
-from agent_jobs import LAST_CHANCE, jobs, lease  # noqa: F401
+import agent_jobs
+from agent_jobs import LAST_CHANCE, lease
 from changing import VALUE, held, program, shell_script, values
+
+jobs = agent_jobs.jobs
 
 WORK = 'work() { printf "<%s>" "$@"; }'
 MPIRUN = {"launcher": {"kind": "mpirun"}, "ranks": 2, "oversubscribe": True}

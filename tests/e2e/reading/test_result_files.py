@@ -4,7 +4,10 @@ import sys
 
 import pytest
 
-from agent_jobs import LAST_CHANCE, jobs, lease  # noqa: F401
+import agent_jobs
+from agent_jobs import LAST_CHANCE, lease
+
+jobs = agent_jobs.jobs
 
 ROWS = "yes t 1 | head -n $((2 ** {{repetition}}))"
 # A write through a shared mapping raises no event, like one from another node.
@@ -86,16 +89,25 @@ def test_without_evidence_a_value_counts_only_if_both_readings_give_it(jobs):
     assert values(jobs.complete(lease(command, runs=2, before_each="rm r.txt", **reading()))) == [2, 2]
 
 
-def test_the_same_bytes_from_an_unseen_writer_count_once_it_is_known_to_write(jobs):
+def test_the_same_bytes_count_even_from_a_writer_that_raises_no_event(jobs):
     (jobs.home / "r.txt").write_text("t 9\n")
     command = f'sleep 0.02; {sys.executable} -S -c "{MAPPED}"'
     assert values(jobs.complete(lease(command, runs=3, **reading()))) == [5, 5, 5]
-    assert "holds the same" in failure(jobs, command, **reading())["error"]
+
+
+def test_the_same_bytes_in_place_give_their_value_or_the_remedy(jobs):
+    (jobs.home / "r.txt").write_text("t 5\n")
+    [value] = values(jobs.complete(lease("echo t 5 1<> r.txt", progress=LAST_CHANCE, **reading())))
+    # Only a file system with a disk tells a write from a touch, and only until it has synced.
+    assert value == 5 or "holds the same as before the run" in value
 
 
 def test_a_program_that_is_seen_to_overwrite_is_not_taken_to_append(jobs):
     (jobs.home / "r.txt").write_text("t 9\n")
     assert values(jobs.complete(lease(ROWS + " 1<> r.txt", runs=3, **reading()))) == [2, 4, 8]
+    (jobs.home / "r.txt").unlink()
+    first, doubted, *rest = values(jobs.complete(lease(ROWS + " 1<> r.txt", runs=3, **reading())))
+    assert (first, rest) == (2, [4, 8]) and "begins with what it held" in doubted
 
 
 def test_what_was_there_when_the_command_began_does_not_count(jobs):

@@ -47,6 +47,16 @@ static struct trail *trail_of(const struct harvest *harvest, const struct wanted
     return TABLE_PUT(&harvest->memory->trails, key);
 }
 
+/* Writing over a file without truncating it leaves the very traces of an append. */
+static bool may_overwrite(const char *command)
+{
+    static const char *const signs[] = {"<>", "notrunc", "'r+", "\"r+"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(command, signs[i]))
+            return true;
+    return false;
+}
+
 static struct step_search search_for(struct harvest *harvest, const struct wanted_file *wanted)
 {
     const struct spec *spec = harvest->spec;
@@ -54,6 +64,7 @@ static struct step_search search_for(struct harvest *harvest, const struct wante
     AUTO_FREE char *writer =
         xformat("%s\n%s", harvest->is_late ? spec->after_each : command, wanted->source);
     struct habit *habit = TABLE_PUT(&harvest->memory->habits, writer);
+    habit->may_overwrite = may_overwrite(writer);
     habit->writes |= harvest->has_succeeded && wanted->required && !spec->after_each;
     return (struct step_search){harvest->directory,
                                 wanted->wildcards,

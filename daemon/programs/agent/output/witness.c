@@ -83,6 +83,19 @@ static uint64_t hash_start(int fd, off_t size)
     return hash_range(hash_range(1, fd, 0, head), fd, MAX(head, size - HASHED_AT_EACH_END), size);
 }
 
+/* Where it cannot tell, as in tmpfs, it is always true. */
+static bool has_dirty_page(int fd)
+{
+    unsigned char is_cached = 1;
+    void *first = mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0);
+    if (first == MAP_FAILED)
+        return true;
+    if (posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED) == 0)
+        mincore(first, 1, &is_cached);
+    munmap(first, 1);
+    return is_cached & 1;
+}
+
 /* ---- Before the step ---- */
 
 /* A quick run that writes the same bytes again would otherwise leave the same timestamp. */
@@ -130,9 +143,14 @@ struct witness *witness_take(const char *path, struct hazards hazards, struct ar
         return NULL;
     if (hazards.writes_elsewhere && !old.is_local)
         set_time_back(&old);
+    /* Only where the hash brings all of it back into the cache. */
+    bool is_clean = hazards.only_touches && old.is_local &&
+                    old.status.st_size <= HASHED_AT_EACH_END && fdatasync(old.fd) == 0 &&
+                    !has_dirty_page(old.fd);
     struct witness *witness = arena_new(arena, struct witness);
-    *witness = (struct witness){arena_text(arena, path), old,
-                                .hash = hash_start(old.fd, old.status.st_size)};
+    *witness =
+        (struct witness){arena_text(arena, path), old,
+                         .hash = hash_start(old.fd, old.status.st_size), .was_clean = is_clean};
     if (old.status.st_size && !(hazards.removes_directory && old.keeps_removed))
         hold_page(witness);
     close_variable(&witness->old.fd);
@@ -242,13 +260,13 @@ static enum writing judge_in_place(const struct witness *witness, const struct o
                                                      looks_touched(&file->status));
         if (!was_written_here(witness) && (is_as_old || was_touched))
             return WROTE_NOTHING;
-        return judge_same_text(habit);
+        return witness->was_clean && has_dirty_page(file->fd) ? WROTE_ALL : judge_same_text(habit);
     }
     if (habit->overwrites)
         return WROTE_ALL;
     /* Another node's truncation leaves our page alone. */
-    return witness->was_held && (file->is_local || witness->first_change) ? WROTE_END
-                                                                          : WROTE_END_OR_ALL;
+    bool saw_all = witness->was_held && (file->is_local || witness->first_change);
+    return saw_all && !habit->may_overwrite ? WROTE_END : WROTE_END_OR_ALL;
 }
 
 enum writing witness_judge(const struct witness *witness, const struct open_file *file,

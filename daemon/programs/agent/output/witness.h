@@ -3,7 +3,8 @@
  * evidence, none of which changes the file or costs the run more than a few microseconds:
  * - A private copy of a mapped page is dropped by a truncation.
  * - The mapping keeps the inode's number from being given to a new file.
- * - inotify, firing once, tells whether this node read the file before changing it. */
+ * - inotify, firing once, tells whether this node read the file before changing it.
+ * - A write leaves a page that cannot be dropped from the cache yet, and `touch` does not. */
 #pragma once
 
 #include "campaign/arena.h"
@@ -30,7 +31,7 @@ struct witness {
     int mark; /* what our copy of the page starts with */
     int use_watch, change_watch;
 
-    bool was_held, was_watched, was_truncated;
+    bool was_clean, was_held, was_watched, was_truncated;
     uint32_t first_use, first_change; /* events of inotify, or 0 */
 };
 LIST_OF(witnesses, struct witness *);
@@ -43,16 +44,18 @@ struct listeners {
 
 /* What earlier runs of a command have shown of how it writes a file. */
 struct habit {
-    bool writes;     /* any text */
-    bool appends;    /* to what was there */
-    bool overwrites; /* without a truncation that could be seen */
-    bool discards;   /* what it has read of the old text */
-    bool keeps_file; /* rather than make a new one */
+    bool writes;        /* any text */
+    bool appends;       /* to what was there */
+    bool overwrites;    /* without a truncation that could be seen */
+    bool may_overwrite; /* its text says so, which is only a reason to doubt an append */
+    bool discards;      /* what it has read of the old text */
+    bool keeps_file;    /* rather than make a new one */
 };
 
 /* What the step might do. */
 struct hazards {
     bool removes_directory, writes_elsewhere; /* the file's; from another node */
+    bool only_touches;                        /* as far as is known */
 };
 
 /* NULL if there is no such file. */

@@ -67,7 +67,7 @@ static void add_witness(struct step_search *search, const char *path)
     AUTO_FREE char *parent = path_directory(path);
     struct hazards hazards = {!path_is_within(search->directory, parent) &&
                                   !search->habit->keeps_file,
-                              search->has_ranks};
+                              search->has_ranks, !search->habit->writes};
     struct witness *witness = witness_take(path, hazards, search->arena);
     if (witness)
         *APPEND(search->arena, &search->witnesses) = witness;
