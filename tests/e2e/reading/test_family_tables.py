@@ -142,6 +142,24 @@ def test_without_a_primary_that_holds_the_timers_they_share_their_own_loss(local
     assert "timer.halo lost most, 60% of what the members of timer lost" in results["finding"]
 
 
+@pytest.mark.parametrize("unit, whole, share", [("ms", "primary", 0.3), ("ms/step", "members", 0.6)])
+def test_the_primary_is_converted_to_the_unit_of_the_timers(local, unit, whole, share):
+    campaign = planted(local, rest="(p == 4) * 5", primary="step", repetitions=1)
+    campaign["metrics"]["timer"] = FAMILY | {"unit": unit}
+    table = table_of(local.complete(campaign))
+    assert (table["lost_by"], shares(table)["halo"]) == (whole, pytest.approx(share, abs=0.001))
+
+
+def test_members_follow_a_reread(local):
+    campaign = planted(local, repetitions=1)
+    local.complete(campaign | {"metrics": {"wall": campaign["metrics"]["wall"]}})
+    local.ctl("reread", 1, local.write(campaign))
+    assert members(local.results()) == ["timer.fft", "timer.halo", "timer.solve", "timer.io"]
+    assert shares(table_of(local.results())) == pytest.approx(SHARES, abs=0.001)
+    local.ctl("reread", 1, "--set", r"metrics.timer.pattern=timer (?<name>io|fft) (?<value>\S+)")
+    assert members(local.results()) == ["timer.fft", "timer.io"]
+
+
 def test_weak_scaling_loses_what_grows(local):
     timers = {"work": "10", "halo": "(p - 1) * 0.25", "reduce": "1 + (p == 4) * 0.25"}
     table = table_of(local.complete(planted(local, timers, scaling="weak")))

@@ -1,6 +1,7 @@
 /* family_losses.c - what each timer loses against ideal scaling, and its share: see families.h. */
 #include "core/results/families.h"
 
+#include "core/syntax/unit.h"
 #include "stats/loss.h"
 
 #include <math.h>
@@ -103,12 +104,14 @@ static struct course course_without(struct losses *losses, size_t row)
                      sum_without(&losses->arena, &losses->largest, row));
 }
 
-/* NAN if it is no time. */
+/* NAN unless it converts to the family's unit. */
 static struct bounded primary_at(const struct loss_end *end, const struct family_result *family)
 {
     const struct reading *primary = end->primary;
-    double factor = metric_seconds(primary->metric->unit, primary->metric->better) /
-                    metric_seconds(family->unit, family->better);
+    const struct metric_traits *metric = primary->metric;
+    double factor = metric_is_timer(metric->unit, metric->better)
+                        ? unit_factor(metric->unit, family->unit)
+                        : NAN;
     struct bounded median = bounded_median(&primary->side, primary->samples.tick);
     median.figure = estimate_times(median.figure, factor);
     return median;

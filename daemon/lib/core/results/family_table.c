@@ -104,7 +104,7 @@ static void free_columns(const struct table_order *order, const struct table_lay
 static bool has_losses(const struct table_order *order, const struct table_layout *layout)
 {
     const struct family_result *family = order->family;
-    return !family->is_curve && !isnan(metric_seconds(family->unit, family->better)) &&
+    return !family->is_curve && metric_is_timer(family->unit, family->better) &&
            layout->reference && layout->largest &&
            layout->largest->scale > layout->reference->scale;
 }

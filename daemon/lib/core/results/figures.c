@@ -20,12 +20,18 @@ double metric_seconds(const char *unit, enum better better)
     return better == BETTER_LOWER && unit ? unit_factor(unit, "s") : NAN;
 }
 
+bool metric_is_timer(const char *unit, enum better better)
+{
+    return better == BETTER_LOWER && unit &&
+           unit_parse(unit, strlen(unit)).top.dimension == DIMENSION_TIME;
+}
+
 /* One without a unit may well be a timer. */
 bool metric_is_speed(const struct metric_traits *metric)
 {
     if (metric->built_in)
         return string_equals(metric->name, "time");
-    return !metric->unit || !isnan(metric_seconds(metric->unit, metric->better)) || metric->total ||
+    return !metric->unit || metric_is_timer(metric->unit, metric->better) || metric->total ||
            (metric->better == BETTER_HIGHER &&
             (unit_rate(metric->unit) || strchr(metric->unit, '/')));
 }

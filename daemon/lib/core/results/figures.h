@@ -12,6 +12,8 @@ static inline const struct metric_traits *primary_metric(const struct settings *
 
 /* NAN unless it is a time, and a shorter one is better. */
 double metric_seconds(const char *unit, enum better better);
+/* Whether it is a time, perhaps for each of something, as ms/step is. */
+bool metric_is_timer(const char *unit, enum better better);
 /* Whether it tells how fast a run was, so that its ratios are speed-ups. */
 bool metric_is_speed(const struct metric_traits *metric);
 /* Those that have values: all but the families themselves. */
