@@ -349,15 +349,14 @@ static bool reopen_expectation(const struct expectation *expectation, struct fin
 
 /* Looks for `expect` in each file that a metric reads. Returns whether all are there. */
 static bool read_files(struct pass *pass, const struct criteria *criteria,
-                       struct result_texts files)
+                       const struct run_evidence *evidence)
 {
-    const struct run_evidence written = {.files = files};
     bool has_all = true;
     AUTO_TABLE struct text_set seen = {0};
     FOR_EACH (metric, criteria->metrics) {
         if (!metric_reads_file(metric) || !set_add(&seen, metric->from))
             continue;
-        const struct excerpt *text = find_text(metric, &written, IGNORED);
+        const struct excerpt *text = find_text(metric, evidence, IGNORED);
         if (text)
             read_text(pass, text, pass->lookouts);
         has_all = has_all && text;
@@ -387,7 +386,7 @@ void criteria_read(const struct criteria *criteria, const struct run_evidence *e
         read_text(&pass, &evidence->errors, pass.lookouts);
     }
     findings->streams_read = true;
-    bool lacks_file = in_files && !read_files(&pass, criteria, evidence->files);
+    bool lacks_file = in_files && !read_files(&pass, criteria, evidence);
     FOR_EACH (pursuit, pass.pursuits)
         if (pursuit->text && !pursuit->is_read)
             read_text(&pass, pursuit->text, (struct lookouts){0});

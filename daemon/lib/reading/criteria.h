@@ -45,7 +45,7 @@ void criteria_free(struct criteria *criteria);
 /* Looks for `expect`, and reads each metric that the findings have no value of. A further call
  * reads only the files, for what the earlier ones did not find. */
 void criteria_read(const struct criteria *criteria, const struct run_evidence *evidence,
-                   struct findings *findings);
+                   struct findings *findings) __attribute__((nonnull));
 /* Computes the expressions, for which the findings need the built-in metrics, and fails with the
  * first reason why the run is no success. */
 int criteria_judge(struct criteria *criteria, const struct run_evidence *evidence,
