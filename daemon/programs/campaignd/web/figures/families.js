@@ -33,7 +33,8 @@ function familyNote(results, family, {reference, largest, columns, lost, lost_by
 function familyRest(results, {name}, parts) {
   const words = parts.filter(Boolean).join(' and ');
   if (!words) return null;
-  return element('p.note', null, IS_REPORT ? [`For ${words}: `, element('code', null, `campaignctl results ${results.id} --metric ${name}`)]
+  return element('p.note', null, IS_REPORT
+    ? [`For ${words}: `, element('code', null, `campaignctl results ${results.id} --metric ${name}`)]
     : linkHere({metric: name}, `Show ${words} of ${name}`));
 }
 
@@ -48,7 +49,8 @@ const wholePercents = (share) => Object.fromEntries(
 function familyCard(results, family, sheet) {
   /** @type {{columns: Reply[], rows: Reply[]}} */
   const {columns, rows} = sheet;
-  const notation = notationFor(rows.flatMap(({cells}) => cells.map((/** @type {Reply} */ {median}) => median && {value: median.value})), family.unit);
+  const medians = rows.flatMap(({cells}) => cells).map(({median}) => median && {value: median.value});
+  const notation = notationFor(medians, family.unit);
   /** @type {Column[]} */
   const figures = columns.flatMap(({name, label, n}, i) => [
     {title: label, kind: 'number', cell: ({cells: {[i]: cell}}) =>
