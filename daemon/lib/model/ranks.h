@@ -23,6 +23,7 @@ RECORD(rank_start, RANK_START);
     F(NUMBER, cpu_time, REQUIRED)                                                                  \
     F(NUMBER, max_rss, REQUIRED, "In bytes.")                                                      \
     F(INT64, context_switches, REQUIRED)                                                           \
+    F(INT64, preemptions, DEFAULTED)                                                               \
     F(INT64, page_faults, REQUIRED)
 RECORD(resource_usage, RESOURCE_USAGE);
 

@@ -42,6 +42,7 @@ RECORD(run_number, RUN_NUMBER, .tuple = true);
     F(TEXTS, cpu_masks, OPTIONAL)                                                                  \
     F(TEXTS, gpus, OPTIONAL)                                                                       \
     F(INT64, context_switches, OPTIONAL, .unset = -1)                                              \
+    F(INT64, preemptions, OPTIONAL, "Those of them that it did not ask for.")                      \
     F(INT64, page_faults, OPTIONAL, .unset = -1)                                                   \
     F(POINTER(run_number), ran_as, OPTIONAL, "The daemon's note, once `reread` renumbers it.")     \
     F(NUMBER, profiled_time, OPTIONAL)

@@ -52,15 +52,15 @@ struct level level_of(struct measurements runs, double tick)
 static const double LEAST_CPU_TIME = 0.05;
 /* A program that shares its CPU loses it about a hundred times a second, and one that has it alone
  * a few times. Each loss lasts no longer than some turns of the scheduler. */
-static const double CONTENDED_SWITCHES = 20, LONGEST_LOSS = 0.05;
+static const double CONTENDED_PREEMPTIONS = 20, LONGEST_LOSS = 0.05;
 static const double LARGEST_WAITING = 0.95;
 
 double offset_waiting(struct run_usage usage)
 {
     if (!(usage.cpu > LEAST_CPU_TIME && usage.wall > 0 && usage.cores > 0 &&
-          usage.switches > CONTENDED_SWITCHES * usage.cpu))
+          usage.preemptions > CONTENDED_PREEMPTIONS * usage.cpu))
         return 0;
-    double waited = fmin(usage.wall - usage.cpu / usage.cores, LONGEST_LOSS * usage.switches);
+    double waited = fmin(usage.wall - usage.cpu / usage.cores, LONGEST_LOSS * usage.preemptions);
     return fmin(fmax(waited / usage.wall, 0), LARGEST_WAITING);
 }
 

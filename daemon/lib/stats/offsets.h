@@ -31,9 +31,9 @@ struct level level_of(struct measurements runs, double tick);
 
 /* What one run used. NAN or 0 if it is not known. */
 struct run_usage {
-    double wall, cpu; /* seconds, without the launcher's */
-    double cores;     /* that it could keep busy */
-    double switches;
+    double wall, cpu;   /* seconds, without the launcher's */
+    double cores;       /* that it could keep busy */
+    double preemptions; /* unlike its waits for input or sleep, which are its own doing */
 };
 
 /* The share of its wall time that it may have spent waiting for a CPU that others held. */

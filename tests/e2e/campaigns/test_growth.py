@@ -173,11 +173,12 @@ def test_earlier_campaigns_tell_how_steady_the_machine_is(local):
 
 def test_waiting_for_a_cpu_is_no_difference(local):
     """The stored clocks are edited, as a machine of tests is never quiet or busy at will."""
-    def set_clocks(where, wall, switches):
+    def set_clocks(where, wall, preemptions):
         runs = f"SELECT campaign_id, id FROM runs WHERE {where}"
         database.execute(f"UPDATE samples SET value = CASE metric WHEN 'time' THEN {wall} + run_id * 1e-4 ELSE 10 END"
                          f" WHERE metric IN ('time', 'cpu_time') AND (campaign_id, run_id) IN ({runs})")
-        database.execute(f"UPDATE runs SET details = json_set(details, '$.context_switches', {switches}) WHERE {where}")
+        database.execute(f"UPDATE runs SET details = json_set(details, '$.preemptions', {preemptions},"
+                         f" '$.context_switches', {wall} * 200) WHERE {where}")
 
     definition = {"name": "busy", "command": "true {{k}}", "parameters": {"k": ["a"]}, "repetitions": 7}
     for _ in range(3):
@@ -195,7 +196,7 @@ def test_waiting_for_a_cpu_is_no_difference(local):
         assert pair["verdict"] == "undecided" and "other work on the machine" in pair["reason"]
         assert pair["offset"]["load"] == pytest.approx(0.8, abs=0.01) and pair["ratio"]["low"] <= 1.001
     assert local.json("history", "busy:k=a")["configurations"][0]["points"][1]["change"] is None
-    # This one slept, which is its own doing.
+    # This one slept often, which is its own doing.
     assert local.json("compare", "1:k=a", 3)["counts"]["slower"] == 1
 
 

@@ -254,12 +254,12 @@ static void only_a_run_that_loses_its_cpu_has_waited(void **state)
         struct run_usage usage;
         double waiting;
     } cases[] = {
-        {{.wall = 20, .cpu = 10, .cores = 1, .switches = 1000}, 0.5},
-        {{.wall = 10, .cpu = 30, .cores = 4, .switches = 3000}, 0.25},
-        {{.wall = 10, .cpu = 40, .cores = 4, .switches = 9000}, 0},
-        {{.wall = 10, .cpu = 20, .cores = 4, .switches = 50}, 0},   /* a serial part */
-        {{.wall = 10, .cpu = 0.002, .cores = 1, .switches = 2}, 0}, /* asleep */
-        {{.wall = 10, .cpu = NAN, .cores = 1, .switches = -1}, 0},
+        {{.wall = 20, .cpu = 10, .cores = 1, .preemptions = 1000}, 0.5},
+        {{.wall = 10, .cpu = 30, .cores = 4, .preemptions = 3000}, 0.25},
+        {{.wall = 10, .cpu = 40, .cores = 4, .preemptions = 9000}, 0},
+        {{.wall = 10, .cpu = 20, .cores = 4, .preemptions = 50}, 0},   /* a serial part */
+        {{.wall = 10, .cpu = 0.002, .cores = 1, .preemptions = 2}, 0}, /* asleep */
+        {{.wall = 10, .cpu = NAN, .cores = 1, .preemptions = -1}, 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_true(offset_waiting(cases[i].usage) == cases[i].waiting);

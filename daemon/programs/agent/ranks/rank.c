@@ -79,6 +79,7 @@ struct resource_usage usage_from(const struct rusage *usage)
     return (struct resource_usage){.cpu_time = microseconds / 1e6,
                                    .max_rss = (double)usage->ru_maxrss * 1024,
                                    .context_switches = usage->ru_nvcsw + usage->ru_nivcsw,
+                                   .preemptions = usage->ru_nivcsw,
                                    .page_faults = usage->ru_minflt + usage->ru_majflt};
 }
 

@@ -20,6 +20,7 @@ static void add_figures(struct rank_records *records, const struct rank_end *end
     records->ranks++;
     records->usage.cpu_time += end->usage.cpu_time;
     records->usage.max_rss = fmax(records->usage.max_rss, end->usage.max_rss);
+    records->usage.preemptions += end->usage.preemptions;
     records->usage.context_switches += end->usage.context_switches;
     records->usage.page_faults += end->usage.page_faults;
     records->longest_cpu_time = fmax(records->longest_cpu_time, end->usage.cpu_time);

@@ -76,6 +76,7 @@ static void observe_details(const struct observation *seen, struct run_details *
     if (!seen->all_reported)
         return;
     details->context_switches = records->usage.context_switches;
+    details->preemptions = records->usage.preemptions;
     details->page_faults = records->usage.page_faults;
 }
 

@@ -43,7 +43,7 @@ static double load_of_run(struct store *store, const struct campaign *campaign, 
     struct run_usage usage = {.wall = wall - fmax(number_named(run.metrics, "launch_time"), 0),
                               .cpu = number_named(run.metrics, "cpu_time"),
                               .cores = cores,
-                              .switches = (double)run.details.context_switches};
+                              .preemptions = (double)run.details.preemptions};
     return -log1p(-offset_waiting(usage)) *
            effect_of_waiting(reading->metric, reading->samples.values[sample], wall);
 }
