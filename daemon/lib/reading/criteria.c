@@ -38,8 +38,10 @@ int criteria_compile(const struct spec *spec, const struct placeholders *placeho
 
 void criteria_free(struct criteria *criteria)
 {
-    FOR_EACH (metric, criteria->metrics)
+    FOR_EACH (metric, criteria->metrics) {
         pattern_destroy(metric->pattern);
+        pattern_destroy(metric->widened);
+    }
     FOR_EACH (expectation, criteria->expectations)
         pattern_destroy(expectation->pattern);
     evaluator_free(&criteria->evaluator);

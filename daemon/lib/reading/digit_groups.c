@@ -19,6 +19,14 @@ static const char *past_digits(const struct site *site, const char *at)
     return at;
 }
 
+/* As in node01, run_100 and 12:30:45. */
+static bool is_within_name(const struct site *site, const char *digits)
+{
+    char before = peek(site, digits, -1);
+    return is_letter(before) || before == '_' ||
+           (is_one_of(before, ":/-") && is_digit(peek(site, digits, -2)));
+}
+
 static struct cluster cluster_around(const struct site *site, const struct amount *numeral,
                                      const char *separator)
 {
@@ -26,10 +34,13 @@ static struct cluster cluster_around(const struct site *site, const struct amoun
     ptrdiff_t size = (ptrdiff_t)strlen(separator);
     while (site_has_before(site, cluster.start, separator) &&
            is_digit(peek(site, cluster.start, -size - 1))) {
-        cluster.start -= size;
-        while (is_digit(peek(site, cluster.start, -1)) ||
-               (peek(site, cluster.start, -1) == '.' && is_digit(peek(site, cluster.start, -2))))
-            cluster.start--;
+        const char *start = cluster.start - size;
+        while (is_digit(peek(site, start, -1)) ||
+               (peek(site, start, -1) == '.' && is_digit(peek(site, start, -2))))
+            start--;
+        if (*separator == ' ' && is_within_name(site, start))
+            break;
+        cluster.start = start;
     }
     struct amount next;
     while (site_has(site, cluster.end, separator) && is_digit(peek(site, cluster.end, size)) &&
@@ -65,13 +76,6 @@ static int join(const struct cluster *cluster, char point, struct amount *numera
     return 0;
 }
 
-static bool is_within_name(const struct site *site, const struct cluster *cluster)
-{
-    char before = peek(site, cluster->start, -1);
-    return is_letter(before) || before == '_' ||
-           (is_one_of(before, ":/-") && is_digit(peek(site, cluster->start, -2)));
-}
-
 /* Numbers, or the ends of the line, stand on both its sides. */
 static bool is_in_row(const struct site *site, const struct cluster *cluster)
 {
@@ -84,7 +88,7 @@ static bool is_in_row(const struct site *site, const struct cluster *cluster)
 static int join_blanks(const struct site *site, struct amount *numeral, struct error *err)
 {
     struct cluster cluster = cluster_around(site, numeral, " ");
-    if (!cluster.is_grouped || is_within_name(site, &cluster) ||
+    if (!cluster.separators || !cluster.is_grouped || is_within_name(site, cluster.start) ||
         (peek(site, cluster.end, 0) == ':' && is_digit(peek(site, cluster.end, 1))))
         return 0;
     if (cluster.is_captured)
@@ -95,7 +99,7 @@ static int join_blanks(const struct site *site, struct amount *numeral, struct e
     /* No column holds 000 or 045. */
     if (memmem(cluster.start, (size_t)(cluster.end - cluster.start), " 0", 2))
         return join(&cluster, '.', numeral);
-    if (is_in_row(site, &cluster) ||
+    if (is_in_row(site, &cluster) || peek(site, cluster.end, 0) == '%' ||
         (cluster.separators == 1 && follows_word(site, cluster.start, index_words)))
         return 0;
     return site_refuse(site, err,
@@ -150,7 +154,7 @@ static int join_commas(const struct site *site, struct amount *numeral, struct e
     if (!cluster.is_captured && (commas_separate(site, &cluster) ||
                                  !(cluster.is_grouped || is_decimal || has_lakhs(site, &cluster))))
         return 0;
-    bool is_a_row = is_in_row(site, &cluster) || is_within_name(site, &cluster);
+    bool is_a_row = is_in_row(site, &cluster) || is_within_name(site, cluster.start);
     if (cluster.is_grouped &&
         (is_decimal ? site->hints->comma_groups : cluster.is_captured || !is_a_row))
         return join(&cluster, '.', numeral);
@@ -188,9 +192,9 @@ int digit_groups_join(const struct site *site, struct amount *numeral, struct er
         struct cluster cluster = cluster_around(site, numeral, marks[i]);
         bool has_comma = peek(site, cluster.end, 0) == ',' && is_digit(peek(site, cluster.end, 1));
         if (cluster.is_grouped && !has_comma &&
-            (cluster.is_captured || !is_within_name(site, &cluster)))
+            (cluster.is_captured || !is_within_name(site, cluster.start)))
             return join(&cluster, '.', numeral);
-        if (*marks[i] == '_' || is_within_name(site, &cluster))
+        if (*marks[i] == '_' || is_within_name(site, cluster.start))
             return 0;
         return site_refuse(site, err,
                            "is ambiguous, as its digits are not in groups of three; "

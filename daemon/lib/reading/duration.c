@@ -38,12 +38,22 @@ static void add_part(struct duration *duration, const struct amount *part, doubl
     duration->parts++;
 }
 
+/* Capitals are prefixes, except between digits, as in 1H2M3S. */
+static double seconds_in(const struct site *site, const char *word, size_t length)
+{
+    char letter = lower(peek(site, word, 0));
+    bool is_packed = length == 1 && is_digit(peek(site, word, -1)) && letter != 'd' &&
+                     (is_digit(peek(site, word, 1)) || is_letter(peek(site, word, -2)) ||
+                      is_letter(peek(site, word, -3)));
+    return unit_seconds(is_packed ? &letter : word, length);
+}
+
 /* The seconds in the unit at `*at`, which it moves past; or 0. */
 static double take_unit(const struct site *site, const char **at)
 {
     const char *word = *at + (peek(site, *at, 0) == ' ');
     size_t length = unit_word_extent(word, (size_t)(site->end - word));
-    double seconds = unit_seconds(word, length);
+    double seconds = seconds_in(site, word, length);
     if (seconds > 0)
         *at = word + length;
     return seconds;
@@ -139,7 +149,8 @@ static const char *earlier_part(const struct site *site, const char *at)
         while (is_letter(peek(site, word, -1)) || (unsigned char)peek(site, word, -1) >= 0x80)
             word--;
         end = word - (peek(site, word, -1) == ' ');
-        if (!is_digit(peek(site, end, -1)) || unit_seconds(word, (size_t)(word_end - word)) == 0)
+        if (!is_digit(peek(site, end, -1)) ||
+            seconds_in(site, word, (size_t)(word_end - word)) == 0)
             return NULL;
     }
     const char *start = end;

@@ -14,16 +14,10 @@
 enum { MOST_VALUES_FOR_MEDIAN = 100000 };
 enum { LONGEST_MEMBER = 100 };
 
-/* A fault is reported in the user's own pattern. */
-static struct pattern *compile_widened(const char *source, struct error *err)
+static struct pattern *compile_widened(const char *source)
 {
-    struct pattern *pattern = pattern_compile(source, err);
-    AUTO_FREE char *wider = pattern ? groups_widened(source) : NULL;
-    struct pattern *widened =
-        wider && !string_equals(wider, source) ? pattern_compile(wider, IGNORED) : NULL;
-    if (widened)
-        pattern_destroy(pattern);
-    return widened ? widened : pattern;
+    AUTO_FREE char *wider = groups_widened(source);
+    return wider ? pattern_compile(wider, IGNORED) : NULL;
 }
 
 static void prepare_readers(struct metric *metric, struct arena *arena)
@@ -56,7 +50,7 @@ int metric_compile(const struct metric_definition *definition,
         arena_keep(arena, placeholder_expand(source ? source : "", kind, placeholders, err));
     metric->from = arena_keep(arena, placeholder_expand(from, TEXT_PLAIN, placeholders, err));
     if (!metric->source || !metric->from ||
-        (!definition->path && !(metric->pattern = compile_widened(metric->source, err))))
+        (!definition->path && !(metric->pattern = pattern_compile(metric->source, err))))
         return error_prefix(err, "metric %s", definition->name);
     if (strpbrk(from, "*?["))
         metric->wildcard =
@@ -64,6 +58,7 @@ int metric_compile(const struct metric_definition *definition,
     metric->is_family =
         metric->pattern ? pattern_is_family(metric->pattern) : path_is_family(metric->source);
     metric->has_unit_group = metric->pattern && strstr(metric->source, "unit");
+    metric->widened = metric->pattern ? compile_widened(metric->source) : NULL;
     prepare_readers(metric, arena);
     return 0;
 }
@@ -268,7 +263,7 @@ static void take_match(struct measurement *measurement, struct match_tally *tall
         return;
     struct capture capture = {metric->readers[group], .value = value};
     if (metric->has_unit_group)
-        capture.unit = pattern_capture(metric->pattern, GROUP_UNIT);
+        capture.unit = pattern_capture(measurement->search.pattern, GROUP_UNIT);
     if (take_of(measurement) == TAKE_LAST)
         tally->pending = capture;
     else
@@ -285,7 +280,7 @@ static bool is_ornament(const struct metric *metric, const struct scan *scan, in
 
 static void take_row(struct measurement *measurement, const struct scan *scan)
 {
-    const struct pattern *pattern = measurement->metric->pattern;
+    const struct pattern *pattern = measurement->search.pattern;
     struct pattern_match name = pattern_capture(pattern, GROUP_NAME);
     for (int group = 1; group <= pattern_groups(pattern) && !measurement->has_failed; group++) {
         enum group_role role = pattern_role(pattern, group);
@@ -309,7 +304,9 @@ static void read_pending(struct measurement *measurement, struct match_tally *ta
 
 void measurement_scan(struct measurement *measurement, const struct scan *scan)
 {
-    measurement->search.pattern = measurement->metric->pattern;
+    const struct metric *metric = measurement->metric;
+    bool widens = metric->widened && groups_need_widening(scan->window, scan->length);
+    measurement->search.pattern = widens ? metric->widened : metric->pattern;
     struct pattern_match match;
     while (!measurement->has_failed) {
         int found = scan_match(scan, &measurement->search, &match, &measurement->failure);

@@ -11,14 +11,15 @@ struct metric {
     const struct metric_definition *definition;
     const char *source; /* the pattern, the path or the expression */
     struct pattern *pattern;
-    const char *from;     /* stdout, stderr or a file; NULL for an expression */
-    const char *wildcard; /* `from` for fnmatch and glob, if it has one */
+    struct pattern *widened; /* or NULL: see groups_widened */
+    const char *from;        /* stdout, stderr or a file; NULL for an expression */
+    const char *wildcard;    /* `from` for fnmatch and glob, if it has one */
     bool is_family;
     bool has_unit_group;              /* perhaps */
     struct quantity_reader **readers; /* for each group of a family; the first for all else */
 };
 
-/* The caller destroys the pattern. */
+/* The caller destroys the patterns. */
 int metric_compile(const struct metric_definition *definition,
                    const struct placeholders *placeholders, struct arena *arena,
                    struct metric *metric, struct error *err);

@@ -142,8 +142,21 @@ static bool may_be_of_numeral(char byte)
            (is_digit(byte) || is_one_of(byte, ".eEdDqQ+-\xe2\x88\x92"));
 }
 
+/* As most are: nothing that could belong to it stands within two bytes. */
+static bool stands_alone(const struct site *site)
+{
+    char before = peek(site, site->from, -1);
+    char earlier = peek(site, site->from, -2);
+    char after = peek(site, site->to, 0);
+    char later = peek(site, site->to, 1);
+    return (before == ' ' || before == '=') && !is_digit(earlier) && earlier != 'E' &&
+           (after == '\n' || (after == ' ' && is_letter(later) && later != 'x'));
+}
+
 int numeral_around(const struct site *site, struct amount *numeral, struct error *err)
 {
+    if (stands_alone(site) && numeral_at(site, site->from, numeral) && numeral->end == site->to)
+        return 0;
     const char *digit = site->from;
     while (digit < site->to && !is_digit(*digit))
         digit++;
@@ -161,7 +174,8 @@ int numeral_around(const struct site *site, struct amount *numeral, struct error
         if (found)
             return found;
     }
-    if ((peek(site, numeral->end, 0) == '.' && is_digit(peek(site, numeral->end, 1)) &&
+    if (site_has(site, numeral->end - 1, ".#") || /* 1.#INF */
+        (peek(site, numeral->end, 0) == '.' && is_digit(peek(site, numeral->end, 1)) &&
          numeral->end[-1] != '.') ||
         (peek(site, numeral->start, -1) == '.' && is_digit(peek(site, numeral->start, -2))))
         return site_refuse(site, err, "is not a number");

@@ -284,6 +284,19 @@ static const char *next_word(const struct site *site, const char *at)
     return at + (peek(site, at, 0) == '(' || peek(site, at, 0) == '[');
 }
 
+/* Any word may follow a number at once, as in 0.01user. A letter or two is a unit, and if that is
+ * one of time or a prefix, the number is wrong without it. */
+static bool is_unknown_symbol(const struct lexicon *lexicon, const struct site *site,
+                              const struct amount *amount, const struct phrase *phrase)
+{
+    if (!phrase->end || phrase->end > 2 || phrase->is_spelt ||
+        is_letter(peek(site, amount->start, -1)) ||
+        word_listed(phrase->text, phrase->end, "x st nd rd th"))
+        return false;
+    return (lexicon->wanted && lexicon->wanted->top.dimension == DIMENSION_TIME) ||
+           string_is_listed(phrase->text, phrase->end, "e E u n p P \u00b5 \u03bc");
+}
+
 int unit_after(struct lexicon *lexicon, const struct site *site, const struct amount *amount,
                const char *named, struct conversion *conversion, struct error *err)
 {
@@ -299,6 +312,11 @@ int unit_after(struct lexicon *lexicon, const struct site *site, const struct am
     if (phrase->fit == FIT_NONE) {
         if (word == amount->end && word_listed(word, phrase->end, "x"))
             conversion->end = end;
+        if (word == amount->end && word != named &&
+            is_unknown_symbol(lexicon, site, amount, phrase))
+            return site_refuse(
+                site, err, "ends in '%.*s', which is no known unit; print another, " AS_IT_STANDS,
+                (int)phrase->end, word);
         return 0;
     }
     enum role role = word == named ? ROLE_UNIT : role_of(lexicon, site, amount, phrase, word);

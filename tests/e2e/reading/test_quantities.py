@@ -53,17 +53,20 @@ def test_durations_become_seconds(local, pattern):
     assert medians(local) == list(DURATIONS.values())
 
 
-def test_each_line_gives_its_value_or_says_why_not(local):
-    variants = [{"name": f"v{i}", "command": ["echo", text], "metrics": {"t": pattern}}
-                for i, (text, pattern, _) in enumerate(LINES)]
-    local.submit({"variants": variants, "repetitions": 1, "retries": 0}, "--wait", status=1)
-    runs = {run["configuration"]: run for run in local.runs()}
-    for i, (text, _, expected) in enumerate(LINES):
-        name = f"v{i}"
-        if isinstance(expected, str):
-            assert runs[name]["error"].startswith("metric t: '") and expected in runs[name]["error"], text
-        else:
-            assert (runs[name]["outcome"], runs[name]["metrics"]["t"]) == ("ok", expected), text
+def test_each_line_gives_its_value(local):
+    lines = {f"v{i}": line for i, line in enumerate(LINES) if not isinstance(line[2], str)}
+    local.complete({"repetitions": 1, "variants": [{"name": name, "command": ["echo", text], "metrics": {"t": pattern}}
+                                                   for name, (text, pattern, _) in lines.items()]})
+    assert {run["configuration"]: run["metrics"]["t"] for run in local.runs()} == {
+        name: value for name, (_, _, value) in lines.items()}
+
+
+def test_each_other_line_fails_its_run_and_says_why(local):
+    for text, pattern, cause in LINES:
+        if isinstance(cause, str):
+            local.submit(echoing(text, pattern, 1), "--wait", status=1)
+            error = local.runs()[0]["error"]
+            assert error.startswith("metric t: '") and cause in error, text
 
 
 @pytest.mark.parametrize("line, texts, pattern, speedup", [

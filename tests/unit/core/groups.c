@@ -39,7 +39,7 @@ static void groups_of_one_quantity_are_used(void **state)
         struct error err;
         AUTO_FREE char *wider = groups_widened(used[i]);
         struct pattern *own = pattern_compile(used[i], &err);
-        struct pattern *widened = pattern_compile(wider, &err);
+        struct pattern *widened = pattern_compile(wider ? wider : used[i], &err);
         if (!own || !widened || groups_check(used[i], &err) < 0)
             fail_msg("%s: %s", used[i], err.message);
         assert_int_equal(pattern_groups(widened), pattern_groups(own));
@@ -58,6 +58,20 @@ static void any_other_is_named(void **state)
             fail_msg("%s: %s", unused[i].pattern, err.message);
     }
     assert_int_equal(groups_check("t \\S+ (?<unit>s)", IGNORED), -1);
+}
+
+static void a_lapse_is_seen_wherever_it_stands(void **state)
+{
+    (void)state;
+    static const char *const lapses[] = {"**", "NaN", "inf", "Infinity", "-3", "-.5"};
+    for (int place = 0; place < 40; place++) {
+        for (size_t i = 0; i < COUNT_OF(lapses); i++) {
+            AUTO_FREE char *text = xformat("%*s%s%*s", place, "", lapses[i], place % 3 * 9, "");
+            assert_true(groups_need_widening(text, strlen(text)));
+        }
+        AUTO_FREE char *plain = xformat("%*sinfo: 2 * 1.5e-3 nanoseconds", place, "");
+        assert_false(groups_need_widening(plain, strlen(plain)));
+    }
 }
 
 static void rates_are_known_by_their_units(void **state)
@@ -92,6 +106,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(groups_of_one_quantity_are_used),
         cmocka_unit_test(any_other_is_named),
+        cmocka_unit_test(a_lapse_is_seen_wherever_it_stands),
         cmocka_unit_test(rates_are_known_by_their_units),
         cmocka_unit_test(only_units_of_one_kind_have_a_factor),
     };

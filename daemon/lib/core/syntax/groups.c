@@ -217,7 +217,8 @@ static void note_neighbours(struct sketch *sketch, const struct bracket *group,
     hints->colon_after |= *after == ':';
     hints->colon_before |= end && before[end - 1] == ':';
     hints->field_after |= *after == ' ' && is_field(after[strspn(after, " ")]);
-    hints->field_before |= last && last < end && is_field(before[last - 1]);
+    hints->field_before |=
+        last && last < end && (is_field(before[last - 1]) || before[last - 1] == MARK_WORD);
     hints->comma_separates |= *after == ',' || (last && before[last - 1] == ',');
 }
 
@@ -278,7 +279,7 @@ char *groups_widened(const char *source)
         "(?<!\\*)\\*{2,}+(?!\\w)|[-+]?(?<![A-Za-z])(?i:nan|inf(?:inity)?)(?![A-Za-z])";
     AUTO_SKETCH struct sketch sketch = sketch_of(source);
     if (!can_be_widened(&sketch))
-        return xstrdup(source);
+        return NULL;
     bool family = is_family(&sketch);
     AUTO_TEXT struct text widened = {0};
     text_printf(&widened, "(?|(?:%s)|(?:", source);
@@ -294,4 +295,39 @@ char *groups_widened(const char *source)
     /* It must not end within a word: "*** starting" has no value for '([0-9.]+) s'. */
     text_printf(&widened, "%s)(?!(?<=[A-Za-z])[A-Za-z]))", source + copied);
     return text_take(&widened);
+}
+
+typedef signed char bytes __attribute__((vector_size(16)));
+
+static inline bytes bytes_at(const char *text)
+{
+    bytes loaded;
+    memcpy(&loaded, text, sizeof loaded);
+    return loaded;
+}
+
+/* Whether **, nan, inf or a negative number starts at one of 16 places. It reads 3 bytes more. */
+static inline bool starts_a_lapse(const char *text)
+{
+    const bytes at[] = {bytes_at(text), bytes_at(text + 1), bytes_at(text + 2), bytes_at(text + 3)};
+    bytes first = at[0] | ' ', second = at[1] | ' ', third = at[2] | ' ';
+    bytes word = ((first == 'n') & (second == 'a') & (third == 'n')) |
+                 ((first == 'i') & (second == 'n') & (third == 'f'));
+    bytes minus = (at[1] == '-') & (at[2] >= '.') & (at[2] <= '9') & (first != 'e');
+    bytes found =
+        (word & ((at[3] < 'a') | (at[3] == 'i'))) | minus | ((at[0] == '*') & (at[1] == '*'));
+    uint64_t halves[2];
+    memcpy(halves, &found, sizeof halves);
+    return halves[0] | halves[1];
+}
+
+bool groups_need_widening(const char *text, size_t length)
+{
+    char rest[3 * sizeof(bytes)] = {0};
+    size_t at = 0;
+    for (; at + sizeof(bytes) + 3 <= length; at += sizeof(bytes))
+        if (starts_a_lapse(text + at))
+            return true;
+    memcpy(rest, text + at, length - at);
+    return starts_a_lapse(rest) || starts_a_lapse(rest + sizeof(bytes)) || (length && *text == '-');
 }

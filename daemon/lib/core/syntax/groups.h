@@ -27,5 +27,7 @@ struct group_hints groups_hints(const char *source, const char *name);
 
 /* A pattern that takes only digits passes over ****, NaN and -3, so that an earlier line would be
  * taken for the last. This gives one with the same groups, which matches those too wherever the
- * first has no match. The caller frees it. */
+ * first has no match. The caller frees it. NULL if it is needless, or cannot be made. */
 char *groups_widened(const char *source);
+/* The widened pattern is slower. This is false for a text in which it can match nothing more. */
+bool groups_need_widening(const char *text, size_t length);

@@ -50,6 +50,7 @@ static size_t take_escape(struct sketcher *sketcher, size_t at)
         *APPEND(&sketch->arena, &sketcher->references) = at + 1 + is_reference + has_argument;
     sketch->marks[at] = (char)(is_one_of(letter, "sht")                ? ' '
                                : letter == 'd'                         ? MARK_DIGIT
+                               : letter == 'w'                         ? MARK_WORD
                                : letter == 'S'                         ? MARK_FIELD
                                : is_one_of(letter, "bBKE")             ? 0
                                : is_letter(letter) || is_digit(letter) ? MARK_OTHER

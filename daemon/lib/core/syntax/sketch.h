@@ -9,6 +9,7 @@
 enum mark {
     MARK_DIGIT = 1, /* \d, or a class with digits */
     MARK_FIELD,     /* \S, or a class of all but some */
+    MARK_WORD,      /* \w */
     MARK_ANY,       /* the dot */
     MARK_OTHER,     /* any other class, and | */
     MARK_OPEN,      /* the start of a group */

@@ -30,7 +30,7 @@ double unit_seconds(const char *word, size_t length)
         {'s', 1, "s sec secs second seconds"},
         {'m', 1e-3, "ms msec msecs millisecond milliseconds millisec millisecs millis"},
         {'m', 60, "m min mins minute minutes"},
-        {'m', 1e-6, "microsecond microseconds microsec microsecs micros"},
+        {'m', 1e-6, "microsecond microseconds microsec microsecs micros mus"},
         {'u', 1e-6, "us usec usecs useconds"},
         {'\xc2', 1e-6, "\u00b5s \u00b5sec \u00b5secs"},
         {'\xce', 1e-6, "\u03bcs \u03bcsec \u03bcsecs"},
@@ -39,15 +39,32 @@ double unit_seconds(const char *word, size_t length)
         {'f', 1e-15, "fs femtosecond femtoseconds"},
         {'h', 3600, "h hr hrs hour hours"},
         {'d', 86400, "d day days"},
-        {'w', 604800, "week weeks"},
+        {'w', 604800, "w week weeks"},
         {'y', 31557600, "yr year years"},
     };
-    if (!length || (length == 1 && *word < 'a'))
+    if (!length || (length == 1 && *word < 'a' && *word != 'S'))
         return 0;
     for (size_t i = 0; i < COUNT_OF(times); i++)
         if (times[i].initial == lower(*word) && word_listed(word, length, times[i].spellings))
             return times[i].seconds;
     return 0;
+}
+
+/* A time in two words, as in "CPU seconds" and "milli-seconds". Sets the length of both. */
+static double qualified_seconds(const char *text, size_t length, size_t *extent)
+{
+    size_t head = unit_word_extent(text, length);
+    if (head + 1 >= length || !is_one_of(text[head], " -"))
+        return 0;
+    size_t tail = unit_word_extent(text + head + 1, length - head - 1);
+    double seconds =
+        word_listed(text + head + 1, tail, "m min h d") ? 0 : unit_seconds(text + head + 1, tail);
+    *extent = head + 1 + tail;
+    return seconds * (word_listed(text, head, "cpu wall wallclock real elapsed") ? 1
+                      : word_listed(text, head, "milli")                         ? 1e-3
+                      : word_listed(text, head, "micro")                         ? 1e-6
+                      : word_listed(text, head, "nano")                          ? 1e-9
+                                                                                 : 0);
 }
 
 enum prefix_kind { MULTIPLE, FRACTION, SLOPPY /* as in "gflops" */ };
@@ -157,8 +174,11 @@ static bool is_counted_after(const struct prefix *prefix, const char *rest, size
 static struct measure measure_of(const char *word, size_t length, bool *per_second)
 {
     struct measure measure = {word, word, length, length, DIMENSION_THINGS, 1, false};
+    size_t extent = length;
     double seconds = unit_seconds(word, length);
-    if (seconds > 0)
+    seconds = seconds > 0 ? seconds : qualified_seconds(word, length, &extent);
+    bool is_metres = *per_second && string_is_listed(word, length, "m");
+    if (seconds > 0 && extent == length && !is_metres)
         return (struct measure){word, "s", length, 1, DIMENSION_TIME, seconds, true};
     if (word_listed(word, length, "% percent"))
         return (struct measure){word, "%", length, 1, DIMENSION_PERCENT, 1, true};
@@ -210,7 +230,10 @@ size_t unit_word_extent(const char *text, size_t length)
 /* A hyphen joins words, as in atom-step and core-hours. */
 static size_t term_extent(const char *text, size_t length)
 {
-    size_t at = unit_word_extent(text, length);
+    size_t at = 0;
+    if (qualified_seconds(text, length, &at) > 0)
+        return at;
+    at = unit_word_extent(text, length);
     while (at && at + 1 < length && text[at] == '-' && is_letter(text[at + 1]))
         at += 1 + unit_word_extent(text + at + 1, length - at - 1);
     return at;
@@ -244,9 +267,7 @@ struct unit unit_parse(const char *text, size_t length)
         at += joint_length(text + at, length - at, at == 0);
         size = until_joint(text + at, length - at, false);
         struct measure under = measure_of(text + at, size, &(bool){false});
-        if (word_listed(under.word, size, "s"))
-            unit.seconds = 1;
-        else if (under.dimension == DIMENSION_TIME)
+        if (under.dimension == DIMENSION_TIME)
             unit.seconds = under.scale;
         else if (!unit.item.length)
             unit.item = under;
