@@ -81,7 +81,11 @@ static bool is_in_row(const struct site *site, const struct cluster *cluster)
 {
     const char *start = back_over_blanks(site, cluster->start);
     const char *end = skip_blanks(site, cluster->end);
-    return (start == line_start(site, start) || is_digit(start[-1])) &&
+    const char *digits = start;
+    while (is_digit(peek(site, digits, -1)))
+        digits--;
+    return (start == line_start(site, start) ||
+            (digits < start && !is_within_name(site, digits))) &&
            (end == line_end(site, end) || is_digit(*end));
 }
 

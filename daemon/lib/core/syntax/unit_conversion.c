@@ -128,13 +128,13 @@ static enum unit_fit convert_divisors(const struct unit *from, const struct unit
     if (to->top.dimension == DIMENSION_TIME && from->seconds > 0 && to->seconds > 0 &&
         (from->top.scale < from->seconds) != (to->top.scale < to->seconds))
         return FIT_WRONG; /* hours/ns is not a very large ns/day */
+    double seconds = from->seconds + to->seconds;
     if (from->seconds > 0 && to->seconds > 0)
         *factor *= to->seconds / from->seconds;
-    else if (from->seconds + to->seconds == 1 && to->top.dimension != DIMENSION_TIME)
-        fit = FIT_LOOSE;
-    else if (from->seconds + to->seconds > 0 && !is_spelt_alike(&from->top, &to->top))
+    else if (seconds > 0 && !is_spelt_alike(&from->top, &to->top) &&
+             (seconds != 1 || to->top.dimension == DIMENSION_TIME))
         return FIT_WRONG;
-    else if (from->seconds + to->seconds > 0)
+    else if (seconds > 0)
         fit = FIT_LOOSE;
     return isnan(*factor) ? FIT_WRONG : fit;
 }
