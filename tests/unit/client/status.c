@@ -39,14 +39,16 @@ static void a_failure_comes_with_its_output_once(void **state)
     put(status, "configurations",
         reply("[{'name': 'a', 'state': 'failed', 'error': 'exit status 3', 'failed_run': 9, "
               "'output': 'no\\u001b input\\n'},"
-              " {'name': 'b', 'state': 'failed', 'error': 'exit status 3', 'output': 'again'},"
+              " {'name': 'b', 'state': 'failed', 'error': 'exit status 3', "
+              "'output': 'no\\u001b input\\n'},"
+              " {'name': 'd', 'state': 'failed', 'error': 'exit status 3', 'output': 'other'},"
               " {'name': 'c', 'state': 'done'}]"));
     view_status(&page, status, 0, false);
     assert_shows(&page, "  2  pending      4711  Priority\n");
     assert_shows(&page, "failed: a, b: exit status 3\n"
                         "  | no\\x1b input\n"
                         "  Output of a: campaignctl logs 3 9\n");
-    assert_lacks(&page, "again");
+    assert_shows(&page, "failed: d: exit status 3\n  | other\n");
 }
 
 static json_object *large_status(void)
