@@ -1,10 +1,9 @@
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 
 file(GLOB sources CONFIGURE_DEPENDS commands/*.c common/*.c completion/*.c display/*.c views/*.c)
 add_library(client STATIC ${sources})
 target_include_directories(client PUBLIC .)
-target_link_libraries(client PUBLIC os core schedulers PkgConfig::CURL PkgConfig::YAML)
+target_link_libraries(client PUBLIC os core schedulers PkgConfig::CURL YAML)
 
 add_executable(campaignctl main.c)
 target_link_libraries(campaignctl PRIVATE client)

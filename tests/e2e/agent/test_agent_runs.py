@@ -2,13 +2,15 @@
 
 import json
 import os
+import re
 import resource
 import signal
+import subprocess
 import sys
 
 import pytest
 
-from agent_jobs import LAST_CHANCE, jobs, lease  # noqa: F401
+from agent_jobs import AGENT, LAST_CHANCE, jobs, lease  # noqa: F401
 from harness import lines
 
 PRINT_ARGUMENTS = [sys.executable, "-c", "import json, sys; print(json.dumps(sys.argv[1:]))"]
@@ -278,3 +280,9 @@ def test_much_output_is_searched_whole_without_growing_the_agent(jobs):
     flooded, after = jobs.complete(flood, lease(["true"])).runs
     assert flooded["metrics"]["v"] == 3
     assert after["metrics"]["max_rss"] < alone["metrics"]["max_rss"] + (8 << 20)
+
+
+def test_the_agent_needs_no_library_that_could_have_been_built_into_it():
+    linked = subprocess.run(["ldd", AGENT], capture_output=True, text=True, check=True).stdout
+    paths = re.findall(r"=> (\S*/lib(?:lua|yaml|pcre2|json-c|nettle)\S*)", linked)
+    assert not [path for path in paths if os.path.exists(re.sub(r"(-0)?\.so.*", ".a", path))]
