@@ -1,5 +1,7 @@
 """Exactly what a run wrote to a result file counts, and its text is kept."""
 
+import os
+import subprocess
 import sys
 
 import pytest
@@ -228,3 +230,15 @@ def test_a_sound_run_has_the_identity_of_a_success(jobs):
     runs = [jobs.complete(lease("cat input", progress=LAST_CHANCE, expect={"output": [pattern]})).runs[0]
             for pattern in ("t", "END")]
     assert [run["outcome"] for run in runs] == ["ok", "failed"] and runs[0]["identity"] == runs[1]["identity"]
+
+
+@pytest.mark.parametrize("source", ["r.*", "mistyped.txt"])
+def test_a_named_pipe_beside_the_result_is_not_opened(jobs, source):
+    os.mkfifo(jobs.home / "r.pipe")
+    with subprocess.Popen(["sh", "-c", "echo kept > r.pipe"], cwd=jobs.home) as writer:
+        try:
+            jobs.complete(lease("echo t 1 > r.txt", progress=LAST_CHANCE, **reading(source)))
+            assert writer.poll() is None
+            assert (jobs.home / "r.pipe").read_text() == "kept\n"
+        finally:
+            writer.kill()

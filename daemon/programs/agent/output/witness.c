@@ -42,8 +42,14 @@ static void note_file_system(struct open_file *file)
 int open_file(const char *path, struct open_file *file)
 {
     const int flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC;
+    *file = (struct open_file){.fd = -1};
+    /* Merely opening a named pipe would release its writer, to die of SIGPIPE. */
+    if (stat(path, &file->status) == 0 && !S_ISREG(file->status.st_mode)) {
+        errno = EINVAL;
+        return -1;
+    }
     /* Its time of access is evidence, which only its owner can leave alone. */
-    *file = (struct open_file){.fd = open(path, flags | O_NOATIME)};
+    file->fd = open(path, flags | O_NOATIME);
     if (file->fd < 0 && errno == EPERM)
         file->fd = open(path, flags);
     if (file->fd < 0)
