@@ -48,9 +48,9 @@ static int follow_json(struct feed *feed, int byte)
 {
     int escaped = feed->escaped;
     feed->escaped = escaped == 1 && byte == 'u' ? 2 : feed->in_string && !escaped && byte == '\\';
-    /* YAML has no surrogate pairs, in which JSON writes an emoji. */
+    /* YAML has no surrogate pairs, in which JSON writes an emoji. They start at d800. */
     if (escaped)
-        return escaped == 2 && (byte == 'd' || byte == 'D') ? 'e' : byte;
+        return escaped == 2 && (byte == 'd' || byte == 'D') && feed_peek(feed) >= '8' ? 'e' : byte;
     if (byte == '"')
         feed->in_string = !feed->in_string;
     else if (!feed->in_string)

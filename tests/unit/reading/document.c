@@ -29,6 +29,7 @@ static void a_path_leads_to_its_number(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_path(cases[i][0], REPORT, cases[i][1], NULL);
+    assert_path("*", "{\"\\ud569\": 1}", "v.\xed\x95\xa9=1", NULL);
     AUTO_JUDGEMENT struct judgement *run =
         judge("'metrics': {'v': {'path': 'results.solve.time'}}", REPORT);
     assert_true(number_named(run->findings.ticks, "v") == 0.01);
