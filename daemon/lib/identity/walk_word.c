@@ -236,7 +236,7 @@ void walk_output(struct walk *walk, const struct shell_scope *scope, const char 
 bool walk_is_result(const struct walk *walk, const char *path, const char *glob)
 {
     FOR_EACH (metric, walk->spec->metrics) {
-        if (!walk->launch || !metric->from || !strpbrk(metric->from, "*?["))
+        if (!walk->launch || !is_wildcard(metric->from))
             continue;
         AUTO_FREE char *from = spec_text(metric->from, TEXT_PLAIN, walk->placeholders);
         const char *wildcard = from ? walk_sight(walk, walk->launch->directory, from).path : NULL;

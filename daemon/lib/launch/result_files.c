@@ -303,10 +303,10 @@ static void search_run(struct file_search *search, const struct spec *spec,
                        const struct placeholders *placeholders)
 {
     FOR_EACH (metric, spec->metrics) {
-        bool is_wildcard = metric->from && strpbrk(metric->from, "*?[");
+        bool is_wild = is_wildcard(metric->from);
         AUTO_FREE char *from =
-            spec_text(metric->from, is_wildcard ? TEXT_PATTERN : TEXT_PLAIN, placeholders);
-        if (from && is_wildcard)
+            spec_text(metric->from, is_wild ? TEXT_PATTERN : TEXT_PLAIN, placeholders);
+        if (from && is_wild)
             note_wildcard(search, from);
         else if (!string_equals(from, "stdout") && !string_equals(from, "stderr"))
             note(search, from, true);

@@ -69,17 +69,10 @@ struct pass {
     LIST_OF(lookouts, struct lookout) lookouts;
 };
 
-static const char *without_dot(const char *path)
-{
-    while (string_starts(path, "./"))
-        path += strlen("./");
-    return path;
-}
-
 bool metric_names_file(const struct metric *metric, const char *name)
 {
-    return !name || string_equals(without_dot(metric->from), without_dot(name)) ||
-           (metric->wildcard && wildcard_matches(without_dot(metric->wildcard), without_dot(name)));
+    return !name || string_equals(path_without_dot(metric->from), path_without_dot(name)) ||
+           (metric->wildcard && wildcard_matches(metric->wildcard, name));
 }
 
 static const struct excerpt *find_text(const struct metric *metric,
@@ -99,7 +92,7 @@ static const struct excerpt *find_text(const struct metric *metric,
             break;
         } else if (!found) {
             found = file;
-        } else if (!string_equals(without_dot(found->name), without_dot(file->name))) {
+        } else if (!string_equals(path_without_dot(found->name), path_without_dot(file->name))) {
             error_record(err, ERROR_INVALID,
                          "%s matches two files that the run wrote, %s and %s; make `from` match "
                          "only one",

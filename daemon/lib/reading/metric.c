@@ -2,6 +2,7 @@
 
 #include "core/definition/metric.h"
 #include "core/syntax/groups.h"
+#include "core/syntax/wildcard.h"
 #include "reading/document.h"
 #include "stats/summary.h"
 
@@ -52,7 +53,7 @@ int metric_compile(const struct metric_definition *definition,
     if (!metric->source || !metric->from ||
         (!definition->path && !(metric->pattern = pattern_compile(metric->source, err))))
         return error_prefix(err, "metric %s", definition->name);
-    if (strpbrk(from, "*?["))
+    if (is_wildcard(from))
         metric->wildcard =
             arena_keep(arena, placeholder_expand(from, TEXT_PATTERN, placeholders, err));
     metric->is_family =

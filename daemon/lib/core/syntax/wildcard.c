@@ -6,8 +6,22 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+bool is_wildcard(const char *text)
+{
+    return text && strpbrk(text, "*?[");
+}
+
+const char *path_without_dot(const char *path)
+{
+    while (string_starts(path, "./"))
+        path += 1 + strspn(path + 1, "/");
+    return path;
+}
+
 bool wildcard_matches(const char *wildcard, const char *path)
 {
+    wildcard = path_without_dot(wildcard);
+    path = path_without_dot(path);
     if (fnmatch(wildcard, path, FNM_PATHNAME | FNM_PERIOD) == 0)
         return true;
     AUTO_FREE char *plain = strchr(path, '[') ? wildcard_without_classes(wildcard) : NULL;

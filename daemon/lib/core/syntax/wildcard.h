@@ -4,6 +4,11 @@
 
 #include <stdbool.h>
 
+/* Whether a `from`, as the user wrote it, is one. It may be NULL. */
+bool is_wildcard(const char *text);
+/* Lends the path, less any leading "./". */
+const char *path_without_dot(const char *path);
+/* A leading "./" makes no difference. */
 bool wildcard_matches(const char *wildcard, const char *path);
 
 /* The caller frees each of these. */

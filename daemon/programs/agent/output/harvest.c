@@ -206,17 +206,12 @@ static bool is_text(const struct written_file *written)
     return count > 0 && !memchr(head, 0, (size_t)count);
 }
 
-static const char *without_dot(const char *path)
-{
-    return path + (string_starts(path, "./") ? strlen("./") : 0);
-}
-
 /* Its own search has judged it, with better evidence. */
 static bool is_wanted(const struct harvest *harvest, const char *name)
 {
     FOR_EACH (wanted, harvest->wanted)
         FOR_EACH (wildcard, wanted->wildcards)
-            if (wildcard_matches(without_dot(*wildcard), without_dot(name)))
+            if (wildcard_matches(*wildcard, name))
                 return true;
     return false;
 }
