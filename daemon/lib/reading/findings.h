@@ -43,6 +43,17 @@ struct findings {
 #define findings_warn(findings, ...)                                                               \
     add_warning((findings)->arena, &(findings)->warnings, __VA_ARGS__)
 
+struct metric;
+struct measurement;
+
+/* Adds a metric's samples, or why it has none. `text` is what it has read, or NULL. */
+void findings_add(struct findings *findings, struct measurement *measurement,
+                  const struct excerpt *text, int ranks);
+/* Lends it, or gives NULL. */
+struct misreading *findings_misreading_of(const struct findings *findings,
+                                          const struct metric *metric);
+void findings_forget(struct findings *findings, struct misreading *earlier);
+
 /* Whether it fails the run. The absence of an optional metric does not. */
 static inline bool misreading_counts(const struct misreading *misreading)
 {
