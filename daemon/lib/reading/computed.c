@@ -8,11 +8,18 @@
 /* A trial gives every metric this value, which few expressions divide by zero with. */
 #define TRIAL_VALUE 1.2345
 
+struct pending {
+    const char *name;
+    const struct metric_definition *metric;
+    bool was_tried, is_done;
+};
+
 struct computation {
     struct arena arena;
     struct evaluator *evaluator;
     struct variables variables;
-    LIST_OF(pending_metrics, const struct metric_definition *) pending;
+    LIST_OF(pending_list, struct pending) pending;
+    bool is_trial; /* which notes only the faults that hold for any values */
 };
 
 static bool has_expressions(const struct spec *spec)
@@ -23,8 +30,7 @@ static bool has_expressions(const struct spec *spec)
     return false;
 }
 
-/* What the run lacks has the value `otherwise`. Expressions stay unknown until they are computed.
- */
+/* What the run lacks has the value `otherwise`. Expressions are unknown until computed. */
 static void declare(struct computation *work, const struct spec *spec, double otherwise)
 {
     struct named_number_list *numbers = &work->variables.numbers;
@@ -38,7 +44,8 @@ static void declare(struct computation *work, const struct spec *spec, double ot
         if (FIND(*numbers, name))
             continue;
         if (metric->expression)
-            *APPEND(&work->arena, &work->pending) = metric;
+            *APPEND(&work->arena, &work->pending) =
+                (struct pending){metric->name, .metric = metric};
         else
             *APPEND(&work->arena, numbers) = (struct named_number){name, otherwise};
     }
@@ -86,16 +93,6 @@ static int compute(struct computation *work, const struct metric_definition *met
     return outcome;
 }
 
-static bool waits_for_another(const struct computation *work)
-{
-    if (work->evaluator->fault != FAULT_UNKNOWN_NAME)
-        return false;
-    FOR_EACH (metric, work->pending)
-        if (*metric && string_equals((*metric)->name, work->evaluator->name))
-            return true;
-    return false;
-}
-
 static void note_fault(const struct metric_definition *metric, const struct error *err,
                        struct findings *findings)
 {
@@ -108,26 +105,39 @@ static void note_fault(const struct metric_definition *metric, const struct erro
         .message = arena_format(findings->arena, "metric %s: %s", metric->name, err->message)};
 }
 
-/* A trial notes only the faults that hold for any values. */
-static void compute_all(struct computation *work, bool is_trial, struct findings *findings)
+/* Computes it, after the expressions that it turns out to need. Returns false if it waits for
+ * itself. */
+static bool settle(struct computation *work, struct pending *pending, struct findings *findings)
 {
+    if (pending->was_tried)
+        return false;
+    pending->was_tried = true;
     struct error err;
-    for (bool advanced = true; advanced;) {
-        advanced = false;
-        FOR_EACH (metric, work->pending) {
-            int outcome = *metric ? compute(work, *metric, findings, &err) : 0;
-            if (!*metric || (outcome < 0 && waits_for_another(work)))
+    while (compute(work, pending->metric, findings, &err) < 0) {
+        enum expression_fault fault = work->evaluator->fault;
+        struct pending *needed =
+            fault == FAULT_UNKNOWN_NAME ? FIND(work->pending, work->evaluator->name) : NULL;
+        if (needed && !needed->is_done) {
+            if (settle(work, needed, findings))
                 continue;
-            if (outcome < 0 && !(is_trial && work->evaluator->fault == FAULT_OF_VALUES))
-                note_fault(*metric, &err, findings);
-            *metric = NULL;
-            advanced = true;
+            return false;
         }
+        if (!work->is_trial || fault != FAULT_OF_VALUES)
+            note_fault(pending->metric, &err, findings);
+        break;
     }
+    return pending->is_done = true;
+}
+
+static void compute_all(struct computation *work, struct findings *findings)
+{
+    FOR_EACH (pending, work->pending)
+        settle(work, pending, findings);
+    struct error err;
     error_record(&err, ERROR_INVALID, "it needs its own value, or that of an expression that does");
-    FOR_EACH (metric, work->pending)
-        if (*metric)
-            note_fault(*metric, &err, findings);
+    FOR_EACH (pending, work->pending)
+        if (!pending->is_done)
+            note_fault(pending->metric, &err, findings);
     arena_free(&work->arena);
 }
 
@@ -145,7 +155,7 @@ void computed_add(struct evaluator *evaluator, const struct spec *spec, int rank
     FOR_EACH (sample, findings->metrics)
         *APPEND(&work.arena, &work.variables.numbers) = *sample;
     declare(&work, spec, NAN);
-    compute_all(&work, false, findings);
+    compute_all(&work, findings);
 }
 
 int computed_check(struct evaluator *evaluator, const struct spec *spec,
@@ -155,9 +165,10 @@ int computed_check(struct evaluator *evaluator, const struct spec *spec,
         return 0;
     AUTO_ARENA struct arena arena = {0};
     struct findings findings = {.arena = &arena};
-    struct computation work = {.evaluator = evaluator, .variables.values = spec->values};
+    struct computation work = {
+        .evaluator = evaluator, .variables.values = spec->values, .is_trial = true};
     declare(&work, spec, TRIAL_VALUE);
-    compute_all(&work, true, &findings);
+    compute_all(&work, &findings);
     if (!findings.misreadings.count)
         return 0;
     *culprit = findings.misreadings.items->metric;

@@ -31,6 +31,20 @@ static void an_expression_sees_metrics_and_parameters(void **state)
     }
 }
 
+static void each_of_a_long_chain_may_need_the_next(void **state)
+{
+    (void)state;
+    enum { LAST = 999 };
+    AUTO_TEXT struct text keys = {0};
+    text_append(&keys, "'metrics': {");
+    for (int i = 0; i < LAST; i++)
+        text_printf(&keys, "'m%d': {'expression': 'm%d + 1'}, ", i, i + 1);
+    text_printf(&keys, "'m%d': {'expression': '0'}}", LAST);
+    AUTO_JUDGEMENT struct judgement *run = judge(keys.data, "");
+    assert_int_equal(run->outcome, 0);
+    assert_int_equal((int)number_named(run->findings.metrics, "m0"), LAST);
+}
+
 static void it_is_no_finer_than_its_inputs(void **state)
 {
     (void)state;
@@ -87,6 +101,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_expression_sees_metrics_and_parameters),
+        cmocka_unit_test(each_of_a_long_chain_may_need_the_next),
         cmocka_unit_test(it_is_no_finer_than_its_inputs),
         cmocka_unit_test(what_gives_no_number_fails_the_run),
         cmocka_unit_test(what_no_values_can_mend_is_found_beforehand),
