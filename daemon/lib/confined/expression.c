@@ -11,12 +11,12 @@ enum { LONGEST_RESULT = 64 * 1024 };
 /* The first slots of the Lua stack. */
 enum { LIBRARY = CONFINED_LIBRARY, COMPILED = 2, GLOBALS = 3 };
 
-static void push_value(lua_State *lua, const char *text)
+static void push_value(lua_State *lua, const char *text, bool as_real)
 {
     int64_t whole = 0;
     double number = 0;
     bool padded = text[0] == '0' && isdigit((unsigned char)text[1]);
-    if (!padded && parse_integer(text, &whole))
+    if (!padded && !as_real && parse_integer(text, &whole))
         lua_pushinteger(lua, whole);
     else if (!padded && parse_real(text, &number))
         lua_pushnumber(lua, number);
@@ -79,8 +79,12 @@ static int look_up_member(lua_State *lua)
 {
     struct evaluator *evaluator = lua_touserdata(lua, lua_upvalueindex(1));
     double otherwise = lua_tonumber(lua, lua_upvalueindex(3));
+    int is_whole = 0;
+    lua_Integer whole = lua_tointegerx(lua, 2, &is_whole);
+    if (is_whole && lua_type(lua, 2) == LUA_TNUMBER)
+        lua_pushinteger(lua, whole);
     const char *name = lua_pushfstring(lua, "%s%s", lua_tostring(lua, lua_upvalueindex(2)),
-                                       luaL_tolstring(lua, 2, NULL));
+                                       luaL_tolstring(lua, -1, NULL));
     if (!push_named(lua, evaluator, name, otherwise))
         push_number(lua, evaluator, name, otherwise);
     return 1;
@@ -98,7 +102,7 @@ static int look_up(lua_State *lua)
         return luaL_error(lua, "'%s' is both a parameter and a metric, so rename one", name);
     }
     if (text) {
-        push_value(lua, text);
+        push_value(lua, text, evaluator->variables->are_real);
     } else if (!is_number && lua_getfield(lua, lua_upvalueindex(2), name) == LUA_TNIL) {
         snprintf(evaluator->name, sizeof evaluator->name, "%s", name);
         evaluator->fault = FAULT_UNKNOWN_NAME;

@@ -9,7 +9,8 @@ struct variables {
     struct named_text_list values; /* numbers, true and false among them are read as such */
     /* NAN is nil. "a.b" is the member b of a table a, and "a." stands for its other members. */
     struct named_number_list numbers;
-    bool *used; /* unless NULL, is set for each of the numbers that is read */
+    bool are_real; /* whole values too, as a product of Lua's integers wraps around */
+    bool *used;    /* unless NULL, is set for each of the numbers that is read */
 };
 
 enum expression_fault {

@@ -34,6 +34,7 @@ static bool has_expressions(const struct spec *spec)
 static void declare(struct computation *work, const struct spec *spec, double otherwise)
 {
     struct named_number_list *numbers = &work->variables.numbers;
+    work->variables.are_real = true;
     FOR_EACH (metric, built_in_metrics)
         if (!FIND(*numbers, metric->name))
             *APPEND(&work->arena, numbers) = (struct named_number){metric->name, otherwise};

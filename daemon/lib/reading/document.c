@@ -116,15 +116,24 @@ static void note_miss(struct selection *selection, const char *rest, enum error_
                  done ? selection->path : "the top", what, detail);
 }
 
-/* What is left of the path if its next step is `step`, or NULL. A key may thus hold dots. */
+/* What is left of the path if its next step is `step`, or NULL. A key may thus hold dots, with or
+ * without the quotes of other tools. */
 static const char *after_step(const char *rest, const char *step)
 {
     if (!rest || !*rest)
         return NULL;
+    static const char *const wrappings[][2] = {
+        {"", ""}, {"\"", "\""}, {"[\"", "\"]"}, {"['", "']"}};
     rest += *rest == '.' && *step != '.';
-    size_t length = strlen(step);
-    bool fits = strncmp(rest, step, length) == 0 && strchr(".[", rest[length]);
-    return fits && length ? rest + length : NULL;
+    for (size_t i = 0; *step && i < COUNT_OF(wrappings); i++) {
+        const char *parts[] = {wrappings[i][0], step, wrappings[i][1]};
+        const char *end = rest;
+        for (size_t j = 0; end && j < COUNT_OF(parts); j++)
+            end = string_starts(end, parts[j]) ? end + strlen(parts[j]) : NULL;
+        if (end && strchr(".[", *end))
+            return end;
+    }
+    return NULL;
 }
 
 static int walk(struct selection *selection, const char *rest, int depth);
@@ -132,7 +141,8 @@ static int walk(struct selection *selection, const char *rest, int depth);
 static int walk_child(struct selection *selection, const char *rest, const char *key, bool is_item,
                       int depth)
 {
-    const char *starred = after_step(rest, "*");
+    bool has_star = rest && rest[*rest == '.'] == '*';
+    const char *starred = has_star ? after_step(rest, "*") : NULL;
     const char *inner = starred ? starred : after_step(rest, key);
     if (!inner && rest && is_item) {
         AUTO_FREE char *index = xformat("[%s]", key);

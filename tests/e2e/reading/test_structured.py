@@ -23,6 +23,13 @@ def test_paths_and_expressions_give_their_values(local):
         + 2 * [{"solve": 8.25, "timer.fft": 4, "timer.halo": 0.5, "cost": 7.75}])
 
 
+def test_an_expression_uses_a_parameter_of_any_size(local):
+    results = local.complete({"command": "echo t 500", "parameters": {"n": 3000000}, "repetitions": 1,
+                              "metrics": {"t": r"t (\d+)", "rate": {"expression": "n * n * n / t"}}})
+    assert local.runs()[0]["metrics"]["rate"] == 5.4e16
+    assert "unused-parameter" not in [warning["code"] for warning in results["warnings"]]
+
+
 def test_colours_are_not_text(local):
     local.complete({"command": r"printf 'Time \033[1;32m2.50\033[0m s\n'", "repetitions": 1,
                     "metrics": {"t": r"Time \D*([0-9.]+)", "u": r"Time (\S+) s"}, "expect": "^Time 2.50 s$"})

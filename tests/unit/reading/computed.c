@@ -19,6 +19,8 @@ static void an_expression_sees_metrics_and_parameters(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {"solve * ranks", "e=6 later=3"},
+        {"n * 1000000000000 * n * 1000000", "e=1e+20 later=3"},
+        {"t[ranks * 2]", "e=3 later=3"},
         {"n / time", "e=5 later=3"},
         {"t.fft + t[8] + t[ [[halo-swap]] ]", "e=9 later=3"},
         {"(io or 0) + (t.other or 1)", "e=1 later=3"},

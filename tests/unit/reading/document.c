@@ -35,6 +35,26 @@ static void a_path_leads_to_its_number(void **state)
     assert_true(number_named(run->findings.ticks, "v") == 0.01);
 }
 
+static void keys_may_be_quoted(void **state)
+{
+    (void)state;
+    static const char *const paths[] = {"a[\"9.5\"].b", "a['9.5']['b']", "a.\"9.5\".b",
+                                        ".[\"a\"].9.5.b"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        struct excerpt text = among_others("{\"a\": {\"9.5\": {\"b\": 7}, \"9\": 1}}");
+        struct metric_definition definition = {"v", .path = paths[i]};
+        AUTO_ARENA struct arena arena = {0};
+        struct metric metric;
+        assert_int_equal(
+            metric_compile(&definition, &(struct placeholders){0}, &arena, &metric, IGNORED), 0);
+        struct measurement measurement = {.metric = &metric};
+        measurement_parse(&measurement, text);
+        assert_true(measurement.single.count == 1 && measurement.single.result.value == 7);
+        measurement_free(&measurement);
+        close_variable(&text.fd);
+    }
+}
+
 static void every_way_of_writing_it_gives_the_same(void **state)
 {
     (void)state;
@@ -93,6 +113,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_path_leads_to_its_number),
+        cmocka_unit_test(keys_may_be_quoted),
         cmocka_unit_test(every_way_of_writing_it_gives_the_same),
         cmocka_unit_test(what_is_no_number_is_named),
     };

@@ -11,6 +11,9 @@ static bool is_used(const struct plan *plan, const char *name)
             expression_reads(json_dump(sweep_node(sweep, "derive")), name))
             return true;
     FOR_EACH (configuration, plan->configurations) {
+        FOR_EACH (metric, configuration->spec.metrics)
+            if (metric->expression && expression_reads(metric->expression, name))
+                return true;
         const struct stage *stage = configuration->spec.stage;
         for (size_t i = 0; stage && i < stage->templates.count; i++)
             if (text_uses(stage->templates.items[i].value, name))
