@@ -2,6 +2,7 @@
  * campaign-plan and campaign-read for it. */
 #pragma once
 
+#include "model/misses.h"
 #include "model/run.h"
 #include "model/settings.h"
 #include "model/states.h"
@@ -87,7 +88,8 @@ RECORD(reader_line, READER_LINE);
     F(BOOL, is_suspect, DEFAULTED, "It used to give a value, or it is new and fails runs.")        \
     F(TEXT, name, REQUIRED, "As in: gives metric t a value.")                                      \
     F(INT64, run, DEFAULTED, "The first in which it did not.")                                     \
-    F(TEXT, cause, OPTIONAL)
+    F(TEXT, cause, OPTIONAL)                                                                       \
+    F(RECORD(clues), nearest, OPTIONAL)
 RECORD(reading_trial, READING_TRIAL, "How a metric or an expected pattern has fared.");
 
 #define READER_ANSWER(F)                                                                           \

@@ -41,23 +41,6 @@ struct trial_links trials_link(struct trials *trials, const struct spec *spec,
     return links;
 }
 
-static const char *explain(const struct misreading *misreading, const struct trial_run *run,
-                           struct arena *arena)
-{
-    struct text cause = {0};
-    text_append(&cause, misreading->message);
-    struct clues nearest = {0};
-    if (misreading->source && misreading->cause == ERROR_NOT_FOUND)
-        nearest = nearest_lines(misreading, run->evidence, arena);
-    if (nearest.lines.count)
-        text_printf(&cause,
-                    nearest.matches ? "\nIt does match in %s:" : "\nThe nearest lines of %s:",
-                    nearest.source);
-    FOR_EACH (line, nearest.lines)
-        text_printf(&cause, "\n  | %s", *line);
-    return arena_keep(arena, text_take(&cause));
-}
-
 /* `misreading` is NULL after a success. */
 static void note(struct trials *trials, struct trial *trial, const struct trial_run *run,
                  const struct misreading *misreading, bool had_value)
@@ -71,7 +54,12 @@ static void note(struct trials *trials, struct trial *trial, const struct trial_
     if (fate->run)
         return;
     fate->run = run->id;
-    fate->cause = explain(misreading, run, &trials->arena);
+    fate->cause = arena_text(&trials->arena, misreading->message);
+    if (!misreading->source || misreading->cause != ERROR_NOT_FOUND)
+        return;
+    fate->nearest = nearest_lines(misreading, run->evidence, &trials->arena);
+    /* A file's name lasts only as long as its run. */
+    record_keep(clues, &fate->nearest, &trials->arena);
 }
 
 void trials_note_metric(struct trials *trials, struct trial *trial, const struct trial_run *run,

@@ -173,6 +173,8 @@ def test_a_warm_up_is_enough_to_tell_a_typo_by(local):
                    "--set", "metrics.o={pattern: 'no (.)', optional: true}")
     assert (outcomes(local), reply["missing"]) == (["ok"], 3)
     assert [warning["code"] for warning in reply["warnings"]] == ["never-matched"]
+    assert "; the nearest line of stdout is: " in reply["warnings"][0]["message"]
+    assert "\n" not in reply["warnings"][0]["message"]
 
 
 def test_a_file_need_not_have_what_set_and_extend_added(local):

@@ -1,17 +1,11 @@
 #include "core/decisions/stop_reason.h"
 
+#include "core/decisions/clues.h"
 #include "core/definition/definition.h"
 #include "core/syntax/shell.h"
 
 /* A wrong program misses every metric of a preset, and a few of those tell as much as all. */
 enum { MISSES_SHOWN = 4 };
-
-/* Others' text must not start a line of its own, where it could pass for a command of ours. */
-static void append_line(struct text *text, const char *margin, const char *line)
-{
-    text_printf(text, "\n%s", margin);
-    text_append_visible(text, line, strlen(line));
-}
 
 static void tell_summary(struct text *text, const struct stop *stop, const struct sought *first)
 {
@@ -28,17 +22,11 @@ static void tell_summary(struct text *text, const struct stop *stop, const struc
 
 static void tell_miss(struct text *text, const struct stop *stop, const struct miss *miss)
 {
-    const struct clues *nearest = &miss->nearest;
     AUTO_FREE char *cause =
         xformat("In run %lld (%s), %s", (long long)stop->run, stop->spec->name, miss->cause);
-    append_line(text, "", cause);
-    if (!nearest->lines.count)
-        return;
-    AUTO_FREE char *title = xformat(
-        nearest->matches ? "It does match in %s:" : "The nearest lines of %s:", nearest->source);
-    append_line(text, "", title);
-    FOR_EACH (line, nearest->lines)
-        append_line(text, "  | ", *line);
+    text_append(text, "\n");
+    text_append_visible(text, cause, strlen(cause));
+    clues_tell(text, &miss->nearest);
 }
 
 /* ---- The command ---- */

@@ -1,6 +1,7 @@
 /* adoption.c - the last step of a reread: see rereading.h. */
 #include "loop/rereading.h"
 
+#include "core/decisions/clues.h"
 #include "store/editions.h"
 #include "store/jobs.h"
 
@@ -11,13 +12,25 @@ enum { MOST_REREADS_KEPT = 10, MOST_CHANGES_KEPT = 50 };
 static const char *const reading_warnings[] = {"several-matches", "one-rank-worlds",
                                                "too-many-members"};
 
+static char *explain(const struct reading_trial *trial,
+                     void (*add_clues)(struct text *, const struct clues *))
+{
+    struct text text = {0};
+    text_printf(&text, "no run %s; in run %lld, %s", trial->name, (long long)trial->run,
+                trial->cause);
+    add_clues(&text, &trial->nearest);
+    return text_take(&text);
+}
+
 static int check_for_mistakes(const struct rereading *self, struct error *err)
 {
     const struct recount *recount = &self->recount;
     FOR_EACH_VALUE (trial, self->trials)
-        if (!trial->succeeded && (trial->is_suspect || (trial->fails_runs && !recount->successes)))
-            return error_set(err, ERROR_INVALID, "no run %s; in run %lld, %s", trial->name,
-                             (long long)trial->run, trial->cause);
+        if (!trial->succeeded &&
+            (trial->is_suspect || (trial->fails_runs && !recount->successes))) {
+            AUTO_FREE char *message = explain(trial, clues_tell);
+            return error_set(err, ERROR_INVALID, "%s", message);
+        }
     if (recount->successes_before && !recount->successes)
         return error_set(err, ERROR_INVALID, "that would fail every run; in run %lld, %s",
                          (long long)recount->first_failure, recount->first_error);
@@ -84,8 +97,8 @@ static struct warning_list list_warnings(struct rereading *self)
                     KEY_OF(cause), *cause);
     FOR_EACH_VALUE (trial, self->trials)
         if (!trial->succeeded)
-            add_warning(&self->arena, &warnings, "never-matched", "no run %s; in run %lld, %s",
-                        trial->name, (long long)trial->run, trial->cause);
+            add_warning(&self->arena, &warnings, "never-matched", "%s",
+                        (char *)arena_keep(&self->arena, explain(trial, clues_mention)));
     AUTO_TABLE struct text_set codes = {0};
     for (size_t i = 0; i < self->recount.warning_count; i++)
         if (set_add(&codes, self->recount.warnings[i].warning.code))

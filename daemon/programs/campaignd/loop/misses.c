@@ -1,5 +1,6 @@
 #include "loop/misses.h"
 
+#include "core/decisions/clues.h"
 #include "core/decisions/stop_reason.h"
 #include "loop/updates.h"
 #include "store/experiments.h"
@@ -34,17 +35,12 @@ static void renew_warnings(struct store *store, int64_t campaign)
     struct stored_miss_list misses = store_misses(store, &arena, campaign);
     store_drop_warnings(store, campaign, NEVER_MATCHED);
     FOR_EACH (stored, misses) {
-        const struct clues *nearest = &stored->miss.nearest;
         if (!stored->miss.optional)
             continue;
         AUTO_TEXT struct text message = {0};
         text_printf(&message, "an optional metric has never given a value; in run %lld, %s",
                     (long long)stored->run, stored->miss.cause);
-        if (nearest->lines.count)
-            text_printf(&message,
-                        nearest->matches ? "; it does match in %s: %s"
-                                         : "; the nearest line of %s is: %s",
-                        nearest->source, nearest->lines.items[0]);
+        clues_mention(&message, &stored->miss.nearest);
         store_add_warning(store, campaign, WHOLE_CAMPAIGN, NEVER_MATCHED, message.data);
     }
 }
