@@ -6,6 +6,7 @@
 
 /* A longer line counts as several, so that the part that matters can be quoted. */
 enum { LONGEST_LINE = 200, BUFFER_BYTES = 16 * 1024 };
+enum { MOST_FILES_TRIED = 32 };
 
 struct line {
     char text[LONGEST_LINE], folded[LONGEST_LINE];
@@ -137,24 +138,53 @@ static bool is_same(struct excerpt a, struct excerpt b)
     return a.fd == b.fd && a.offset == b.offset && a.length == b.length;
 }
 
+struct source {
+    const char *name;
+    struct excerpt text;
+};
+LIST_OF(sources, struct source);
+
+/* Its own comes first. If its file is missing, those that the run did write follow, led by the one
+ * with the nearest name. */
+static struct sources sources_for(const struct misreading *misreading,
+                                  const struct run_evidence *evidence, struct arena *arena)
+{
+    struct sources sources = {0};
+    *APPEND(arena, &sources) = (struct source){misreading->from, misreading->text};
+    if (misreading->cause != ERROR_NOT_FOUND)
+        return sources;
+    struct strings names = {0};
+    FOR_EACH (file, evidence->files)
+        if (misreading->from && misreading->text.fd < 0 && file->name && !file->fault &&
+            file->part.fd >= 0)
+            *APPEND(arena, &names) = (char *)file->name;
+    const char *nearest = names.count ? strings_nearest(&names, misreading->from) : NULL;
+    FOR_EACH (file, evidence->files)
+        if (nearest && file->name == nearest)
+            *APPEND(arena, &sources) = (struct source){file->name, file->part};
+    FOR_EACH (file, evidence->files)
+        if (names.count && file->name && file->name != nearest && !file->fault &&
+            sources.count <= MOST_FILES_TRIED)
+            *APPEND(arena, &sources) = (struct source){file->name, file->part};
+    *APPEND(arena, &sources) = (struct source){"stdout", evidence->output};
+    *APPEND(arena, &sources) = (struct source){"stderr", evidence->errors};
+    return sources;
+}
+
 struct clues nearest_lines(const struct misreading *misreading, const struct run_evidence *evidence,
                            struct arena *arena)
 {
     const struct metric_definition *metric = misreading->metric;
     if (metric ? metric->expression != NULL : misreading->kind != MISREAD_OUTPUT)
         return (struct clues){0};
-    const struct {
-        const char *name;
-        struct excerpt text;
-    } sources[] = {{misreading->from, misreading->text},
-                   {"stdout", evidence->output},
-                   {"stderr", evidence->errors}};
-    bool is_absent = misreading->cause == ERROR_NOT_FOUND;
+    AUTO_ARENA struct arena passing = {0};
+    struct sources all = sources_for(misreading, evidence, &passing);
+    const struct source *sources = all.items;
     AUTO_FREE struct phrases *phrases = xcalloc(1, sizeof *phrases);
     phrases_of_pattern(phrases, misreading->source);
     struct clues clues = {0};
     int best = -1;
-    for (size_t i = 0; i < (is_absent ? COUNT_OF(sources) : 1); i++) {
+    for (size_t i = 0; i < all.count; i++) {
         if (i && is_same(sources[i].text, misreading->text))
             continue;
         char *match =
@@ -165,7 +195,7 @@ struct clues nearest_lines(const struct misreading *misreading, const struct run
             break;
         }
         struct shortlist list = shortlist_of(phrases, sources[i].text);
-        /* Streams that are nothing like it say nothing about a file. */
+        /* Texts that are nothing like it say nothing about a missing file. */
         bool is_stray = i && metric && misreading->text.fd < 0 && !list.best[0].score;
         if (list.count && list.best[0].score > best && !is_stray) {
             best = list.best[0].score;

@@ -7,7 +7,8 @@
 
 enum { NEAREST_LINES = 3, NEAREST_END_BYTES = 8 << 20 };
 
-/* The lines are of the text that it was sought in, unless a stream suits it better. There are none
- * for an expression. The misreading's text must still be open. */
+/* The lines are of the text that it was sought in, unless a stream suits it better or, for a
+ * missing file, another file. There are none for an expression. The misreading's text must still be
+ * open. */
 struct clues nearest_lines(const struct misreading *misreading, const struct run_evidence *evidence,
                            struct arena *arena);

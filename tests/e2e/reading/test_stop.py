@@ -83,6 +83,29 @@ def test_each_kind_of_miss_stops_it(local, keys, cause, assignment):
     assert local.plan({"command": "./app"} | keys, "--set", assignment)["runnable"]
 
 
+@pytest.mark.parametrize("metric, name", [
+    ({"pattern": r"total (\S+)", "from": "reslut.txt"}, "result.txt"),
+    ({"pattern": r"total (\S+)", "from": "timings"}, "result.txt"),
+    ({"pattern": r"total (\S+)", "from": "log/result.txt"}, "result.txt"),
+    ({"path": "solve.seconds", "from": "out.jsn"}, "out.json"),
+])
+@pytest.mark.parametrize("keys", [{}, {"stage": {}}, {"after_each": "rm result.txt"}])
+def test_a_slip_in_from_is_mended_by_the_line_that_is_shown(local, metric, name, keys):
+    app = local.script("app", """echo total 3 | tee result.txt; echo x > a.txt
+                                 echo '{"solve": {"seconds": 3}}' > out.json""")
+    reason = stop(local, {"command": str(app), "metrics": {"v": metric}, "repetitions": 1} | keys)
+    assert typed(reason, "reread")[2:] == ["--set", f"metrics.v.from={name}"]
+    local.ctl(*typed(reason, "reread"))
+    assert [(run["outcome"], run["metrics"]["v"]) for run in local.runs()] == [("ok", 3)]
+
+
+def test_one_configuration_s_file_is_not_offered_for_all(local):
+    reason = stop(local, {"command": "echo v 1 > out{{n}}.txt", "parameters": {"n": [1, 2]},
+                          "metrics": {"v": {"pattern": r"v (\S+)", "from": "otu{{n}}.txt"}}})
+    assert "It does match in out" in reason and "Correct what follows --set" in reason
+    assert typed(reason, "reread")[2:] == ["--set", "metrics.v.from=otu{{n}}.txt"]
+
+
 @pytest.mark.parametrize("command, expect", [
     ("exit 3", {}), ("kill -SEGV $$", {}), ("echo ERROR", {"absent": "ERROR"})])
 def test_a_run_that_went_wrong_proves_nothing(local, command, expect):

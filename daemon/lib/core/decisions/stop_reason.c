@@ -43,15 +43,27 @@ static char *key_for(const struct stop *stop, const char *key)
     return xstrdup(key);
 }
 
+/* What `from` can become as it stands, or NULL. A run's own file is no name for one that varies. */
+static const char *better_source(const struct metric_definition *metric, const struct miss *miss)
+{
+    const char *source = miss->nearest.source;
+    if (string_equals(source, "stdout") || string_equals(source, "stderr"))
+        return miss->nearest.matches ? source : NULL;
+    if (!source || !miss->no_file || !metric->from || strpbrk(metric->from, "{*?"))
+        return NULL;
+    AUTO_TEXT struct text visible = {0};
+    text_append_visible(&visible, source, strlen(source));
+    return string_equals(visible.data, source) && !strpbrk(source, "[{*?") ? source : NULL;
+}
+
 static char *metric_assignment(const struct stop *stop, const struct metric_definition *metric,
                                const struct miss *miss)
 {
     AUTO_FREE char *general = xformat("metrics.%s", metric->name);
     AUTO_FREE char *key = key_for(stop, general);
-    if (miss->nearest.matches)
-        return xformat("%s.from=%s", key, miss->nearest.source);
-    if (miss->no_file)
-        return xformat("%s.from=%s", key, metric->from);
+    const char *source = better_source(metric, miss);
+    if (source || miss->no_file)
+        return xformat("%s.from=%s", key, source ? source : metric->from);
     if (metric->expression)
         return xformat("%s.expression=%s", key, metric->expression);
     if (metric->path)
@@ -90,13 +102,6 @@ static void tell_commands(struct text *text, const struct stop *stop,
     }
     text_printf(text, "\n  campaignctl retry %lld", id);
     text_append(text, "\nThe corrected campaign file may stand in place of --set.");
-    FOR_EACH (miss, stop->misses) {
-        if (!miss->no_file || miss->nearest.matches)
-            continue;
-        text_append(text, "\nOnly the files that metrics read are kept, so if reread lacks the "
-                          "right one, submit again.");
-        break;
-    }
     text_append(text,
                 "\nIf this configuration truly has no such output, retry alone goes past it.");
 }
@@ -121,7 +126,8 @@ char *stop_reason(const struct stop *stop)
                                          : xformat("primary=%s", stop->spec->primary);
         if (!strings_contain(&assignments, assignment))
             strings_add(&assignments, assignment);
-        is_corrected &= sought->metric && miss->nearest.matches;
+        is_corrected &=
+            sought->metric && miss->nearest.matches && better_source(sought->metric, miss);
     }
     if (stop->misses.count > MISSES_SHOWN)
         text_printf(&text, "\nThe run lacks %zu more.", stop->misses.count - MISSES_SHOWN);
