@@ -128,6 +128,22 @@ struct side side_of(struct measurements runs, struct sampling sampling)
     return side;
 }
 
+static bool widen_to_tick(struct estimate *median, double tick, double least)
+{
+    /* Two neighbouring values may be a hair less than a tick apart. */
+    if (!(median->high - median->low < tick * (1 - TICK_TOLERANCE)))
+        return false;
+    double middle = (median->low + median->high) / 2;
+    *median = estimate_stretched(*median, fmax(middle - tick / 2, least), middle + tick / 2);
+    return true;
+}
+
+void side_allow_for_tick(struct side *side, double tick, double least)
+{
+    widen_to_tick(&side->summary.median, tick, least);
+    side->coarse = widen_to_tick(&side->median, tick, least);
+}
+
 /* The variance of the runs within their allocations; NAN if none has two. */
 static double variance_within(const struct side *side)
 {
@@ -268,5 +284,7 @@ struct estimate allocations_ratio(const struct side *b, const struct side *a)
     else if (scope == RATIO_SAME_ALLOCATIONS && can_level(b, a))
         better = shared_ratio(b, a);
     better.value = plain.value;
+    if (a->coarse || b->coarse)
+        better = estimate_stretched(better, plain.low, plain.high);
     return isnan(better.low) ? plain : estimate_stretched(better, plain.value, plain.value);
 }

@@ -49,6 +49,7 @@ struct side {
     struct summary summary;
     struct estimate median; /* with its interval widened; a spread has none from one allocation */
     bool general;           /* that interval holds for allocations in general */
+    bool coarse;            /* the resolution has widened it */
     bool spread;
     enum interval_kind kind;
     struct levels levels;
@@ -56,6 +57,8 @@ struct side {
 
 /* The caller frees its allocations. */
 struct side side_of(struct measurements runs, struct sampling sampling);
+/* Widens its intervals to one tick, though not below `least`. */
+void side_allow_for_tick(struct side *side, double tick, double least);
 
 enum ratio_scope allocations_scope(const struct side *b, const struct side *a);
 /* The ratio of the medians, b over a, within one campaign. */

@@ -9,7 +9,8 @@ double stopping_precision(struct estimate median, double tick)
 {
     if (isnan(median.low) || isnan(median.high))
         return NAN;
-    double half_width = fmax(median.high - median.low, tick) / 2;
+    double width = median.high - median.low;
+    double half_width = (width < tick * (1 + TICK_TOLERANCE) ? tick : width) / 2;
     return half_width > 0 ? half_width / fabs(median.value) : 0;
 }
 

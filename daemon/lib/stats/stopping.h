@@ -3,6 +3,9 @@
 
 #include "stats/compare.h"
 
+/* A width within this share of a tick is that tick, but for rounding. */
+#define TICK_TOLERANCE 1e-6
+
 /* Half the interval's width, or half a tick if that is more, as a fraction of the median. */
 double stopping_precision(struct estimate median, double tick);
 /* Whether the runs up to the last look passed meet the target, a fraction of the median. */

@@ -47,6 +47,17 @@ struct size_as_run size_as_run(struct store *store, const struct campaign *campa
                                 run->nodes.count ? ceil(ranks / (double)run->nodes.count) : NAN};
 }
 
+static void summarize_reading(struct reading *reading, const struct campaign *campaign,
+                              const struct configuration_row *row)
+{
+    const struct metric_traits *metric = reading->metric;
+    reading->side =
+        side_of(reading->side.runs, figures_sampling(campaign->settings.goal.kind, row->rule));
+    bool is_timer = metric && metric_is_timer(metric->unit, metric->better);
+    side_allow_for_tick(&reading->side, reading->samples.tick,
+                        is_timer && reading->side.summary.min >= 0 ? 0 : -INFINITY);
+}
+
 static struct reading load(struct store *store, const struct campaign *campaign,
                            const struct configuration_row *row, const char *name,
                            const struct metric_traits *metric)
@@ -56,8 +67,9 @@ static struct reading load(struct store *store, const struct campaign *campaign,
     /* Without allocations, all jobs have the same machine. */
     if (!scheduler_allocates(campaign->scheduler))
         runs.jobs = NULL;
-    return (struct reading){
-        metric, samples, side_of(runs, figures_sampling(campaign->settings.goal.kind, row->rule))};
+    struct reading reading = {metric, samples, {.runs = runs}};
+    summarize_reading(&reading, campaign, row);
+    return reading;
 }
 
 struct reading reading_load(struct store *store, const struct campaign *campaign,
@@ -83,8 +95,7 @@ void reading_convert(struct reading *reading, const struct campaign *campaign,
     reading->samples.tick *= factor;
     reading->metric = metric;
     allocations_free(&reading->side.allocations);
-    reading->side =
-        side_of(reading->side.runs, figures_sampling(campaign->settings.goal.kind, row->rule));
+    summarize_reading(reading, campaign, row);
 }
 
 const char *readings_unlike(struct store *store, struct arena *arena, struct placed_reading base,
