@@ -1,5 +1,6 @@
 #include "loop/recount.h"
 
+#include "campaign/clock.h"
 #include "campaign/jobfiles.h"
 #include "loop/goals.h"
 #include "loop/misses.h"
@@ -197,17 +198,28 @@ static void keep_other_endings(struct configuration_row *row,
         configuration_blame(row, before->error, before->error_output, 0);
 }
 
+bool recount_judge(struct recount *recount, struct store *store, const struct campaign *campaign,
+                   double deadline)
+{
+    while (recount->judged < recount->before.count) {
+        const struct configuration_row *before = &recount->before.items[recount->judged];
+        struct configuration_row *row = &recount->configurations[recount->judged++].row;
+        restore_history(row, before);
+        judge_configuration(store, campaign, row);
+        keep_other_endings(row, before);
+        if (clock_monotonic() > deadline)
+            return false;
+    }
+    return true;
+}
+
 static int64_t store_configurations_anew(struct recount *recount, struct store *store,
                                          const struct campaign *campaign)
 {
     AUTO_CONFIGURATIONS struct configuration_rows rows = {.count = recount->before.count};
     rows.items = arena_zeroed(&rows.arena, rows.count, sizeof *rows.items);
-    for (size_t i = 0; i < rows.count; i++) {
+    for (size_t i = 0; i < rows.count; i++)
         rows.items[i] = recount->configurations[i].row;
-        restore_history(&rows.items[i], &recount->before.items[i]);
-        judge_configuration(store, campaign, &rows.items[i]);
-        keep_other_endings(&rows.items[i], &recount->before.items[i]);
-    }
     if (campaign->settings.goal.kind && (recount->reshuffled || campaign->state != CAMPAIGN_DONE))
         goals_reconsider(store, campaign, rows);
     int64_t missing = 0;

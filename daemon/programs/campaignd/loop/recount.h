@@ -11,6 +11,7 @@ struct recount {
     int64_t campaign;
     struct configuration_rows before;
     struct recounted *configurations; /* by position */
+    size_t judged;                    /* of those */
     TABLE_OF(
         renamed_identities, struct renamed_identity {
             const char *id, *conflict;
@@ -39,7 +40,12 @@ void recount_clear(struct recount *recount);
 void recount_run(struct recount *recount, struct store *store, struct reread_run *reread,
                  const char *metrics_hash, struct arena *arena);
 
-/* Once the runs and the campaign's settings are the new ones: stores what follows from them, and
+/* Once the runs and the campaign's settings are the new ones: gives each configuration its state.
+ * Stores nothing. Returns false if the deadline came first, and it must be called again. */
+bool recount_judge(struct recount *recount, struct store *store, const struct campaign *campaign,
+                   double deadline);
+
+/* After that: stores what follows from the runs, and
  * gives the campaign its state. Returns the least number of runs that it lacks. */
 int64_t recount_store(struct recount *recount, struct store *store, struct campaign *campaign,
                       double now);

@@ -228,3 +228,12 @@ int rereading_draft(struct rereading *self, struct store *store, double deadline
     batch_clear(batch);
     return 1;
 }
+
+/* The draft counts only within this transaction, so nobody else sees it. */
+bool rereading_judge(struct rereading *self, struct store *store, double deadline)
+{
+    store_set_edition(store, self->campaign.id, self->edition);
+    bool is_done = recount_judge(&self->recount, store, &self->campaign, deadline);
+    store_set_edition(store, self->campaign.id, self->edition - 1);
+    return is_done;
+}

@@ -48,6 +48,9 @@ int rereading_draft(struct rereading *self, struct store *store, double deadline
                     struct error *err);
 #define rereading_has_runs_left(self) ((self)->drafted < (self)->last_run)
 
+/* Then this, which returns whether it is done. */
+bool rereading_judge(struct rereading *self, struct store *store, double deadline);
+
 /* Makes the new reading the campaign's, unless it looks like a mistake. The reply points into
  * `self`. */
 int rereading_adopt(struct rereading *self, struct store *store, double now,

@@ -28,10 +28,10 @@ int64_t store_next_run(struct store *store, int64_t campaign, const struct run_f
 
 #define AUTO_SAMPLES __attribute__((cleanup(samples_clear)))
 void samples_clear(struct samples *samples);
-/* Of the successful runs alone. */
 /* Whether any of its values was converted, which release 1.0.0 would not have done. */
 bool store_has_converted(struct store *store, int64_t campaign, const char *metric);
-/* If so, the values that that release has read are set aside. */
+/* Of the successful runs. Once a value was converted, those that release 1.0.0 read are set aside.
+ */
 struct samples store_samples(struct store *store, int64_t campaign, int configuration,
                              const char *metric);
 /* Leaves out the repetitions up to this one: those that won a race, and so flatter the winner. */

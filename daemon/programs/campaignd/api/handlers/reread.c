@@ -109,6 +109,16 @@ static int adopt(struct request *request, struct error *err)
     return trim_then(request, reply_reread);
 }
 
+static int judge(struct request *request, struct error *err)
+{
+    (void)err;
+    struct reread_request *self = request->state;
+    if (!rereading_judge(&self->rereading, request->store, request_turn_end()))
+        return request_yield(request, judge);
+    request->durability = STORE_DURABLE;
+    return request_yield(request, adopt);
+}
+
 /* ---- The batches ---- */
 
 static int gather(struct request *request, struct error *err);
@@ -131,10 +141,8 @@ static int gather(struct request *request, struct error *err)
 {
     (void)err;
     struct reread_request *self = request->state;
-    if (!rereading_has_runs_left(&self->rereading)) {
-        request->durability = STORE_DURABLE;
-        return request_yield(request, adopt);
-    }
+    if (!rereading_has_runs_left(&self->rereading))
+        return request_yield(request, judge);
     return rereading_gather(&self->rereading, request->store, request_turn_end())
                ? request_defer_planning(request, read_batch, draft)
                : request_yield(request, gather);
