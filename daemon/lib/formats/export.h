@@ -53,9 +53,6 @@ struct export_sheet {
     size_t rows;   /* so far, in JSON or for Extra-P */
 };
 
-/* Gives the line a configuration's `params`, and adds to its `callpath`. */
-void extrap_place(struct arena *arena, const struct points *points, size_t position,
-                  struct extrap_sample *line);
 /* Extra-P refuses a file unless each callpath has samples at all the same points. This sets
  * `in_grid` for such a choice of configurations, and returns the number of their samples. */
 size_t extrap_choose_grid(struct arena *arena, struct export_sheet *sheet);
@@ -68,9 +65,6 @@ void export_summary(struct export_sheet *sheet, struct text *out, size_t positio
 void export_end(const struct export_sheet *sheet, struct text *out);
 /* Each warning as a line of comment. */
 void export_comments(const struct export_sheet *sheet, struct text *out);
-
-/* Each of the sheet's tables of families, as Markdown. */
-void export_families(const struct export_sheet *sheet, struct text *out);
 
 /* RFC 4180, with LF. With `guard`, a cell that a spreadsheet would take for a formula gets a ' in
  * front. */

@@ -1,5 +1,5 @@
 /* export_families.c - the tables of families, as Markdown: see export.h. */
-#include "formats/export.h"
+#include "formats/export_parts.h"
 
 #include "model/notation.h"
 

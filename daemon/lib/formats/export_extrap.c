@@ -1,13 +1,15 @@
-/* extrap_grid.c - choose the configurations of a file for Extra-P: see export.h. */
-#include "formats/export.h"
+/* export_extrap.c - runs as samples for Extra-P, and the grid that it needs them on. */
+#include "formats/export_parts.h"
 
 #include "campaign/table.h"
 #include "campaign/units.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-void extrap_place(struct arena *arena, const struct points *points, size_t position,
-                  struct extrap_sample *line)
+/* Gives the line a configuration's `params`, and adds to its `callpath`. */
+static void extrap_place(struct arena *arena, const struct points *points, size_t position,
+                         struct extrap_sample *line)
 {
     FOR_EACH (column, points->columns) {
         const char *text = column->values[position];
@@ -107,4 +109,41 @@ size_t extrap_choose_grid(struct arena *arena, struct export_sheet *sheet)
         }
     }
     return samples;
+}
+
+/* Extra-P reads only the keys that it knows, and every line must be a sample. So what has no sample
+ * can only be named in another's line. */
+static void name_absent(struct arena *arena, const struct export_sheet *sheet,
+                        struct extrap_sample *line)
+{
+    line->given_up.items = arena_new(arena, const char *);
+    line->left_out.items = arena_new(arena, const char *);
+    for (size_t i = 0; i < sheet->points.count; i++) {
+        const struct named_figure *each = &sheet->figures[i];
+        if (FIND(each->figure.warnings, "given-up"))
+            *APPEND(arena, &line->given_up) = each->name;
+        if (each->figure.n && !sheet->in_grid[i])
+            *APPEND(arena, &line->left_out) = each->name;
+    }
+}
+
+void extrap_write_run(struct export_sheet *sheet, struct text *out, size_t position,
+                      const struct run_reply *run)
+{
+    struct extrap_sample line = {.metric = sheet->metric,
+                                 .value = number_named(run->metrics, sheet->metric)};
+    const struct metric_traits *metric = FIND(sheet->heading.metrics, sheet->metric);
+    enum run_kind kind = metric && metric->profiled ? RUN_PROFILED : RUN_TIMED;
+    if (isnan(line.value) || run->excluded || run->kind != kind || run->outcome != RUN_OK ||
+        !sheet->in_grid[position])
+        return;
+    AUTO_ARENA struct arena arena = {0};
+    line.callpath = sheet->heading.campaign.experiment;
+    extrap_place(&arena, &sheet->points, position, &line);
+    line.failed_runs = sheet->figures[position].figure.failed;
+    line.warnings = export_warning_codes(&arena, sheet, sheet->figures[position].figure.warnings);
+    if (!sheet->rows++)
+        name_absent(&arena, sheet, &line);
+    export_json(out, "", record_dump(extrap_sample, &line));
+    text_append_char(out, '\n');
 }
