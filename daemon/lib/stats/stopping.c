@@ -16,7 +16,11 @@ double stopping_precision(struct estimate median, double tick)
 
 bool stopping_reached(const double *values, size_t n, double tick, double target)
 {
-    struct summary summary = summarize_runs(values, look_passed(n).n, INTERVAL_SEQUENTIAL);
+    size_t seen = look_passed(n).n;
+    for (size_t i = 0; i < seen; i++)
+        if (isnan(values[i]))
+            return false;
+    struct summary summary = summarize_runs(values, seen, INTERVAL_SEQUENTIAL);
     return stopping_precision(summary.median, tick) <= target;
 }
 

@@ -8,7 +8,8 @@
 
 /* Half the interval's width, or half a tick if that is more, as a fraction of the median. */
 double stopping_precision(struct estimate median, double tick);
-/* Whether the runs up to the last look passed meet the target, a fraction of the median. */
+/* Whether the runs up to the last look passed meet the target, a fraction of the median. They do
+ * not if one is NAN, as that of a run whose value was set aside. */
 bool stopping_reached(const double *values, size_t n, double tick, double target);
 
 /* A group-sequential test: a challenger and its base run in turn, and are compared at a few

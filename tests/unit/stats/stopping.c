@@ -50,6 +50,8 @@ static void only_looks_decide(void **state)
     assert_true(stopping_reached(values, 7, 0, 0.02));
     assert_true(stopping_reached(values, 8, 0, 0.02));
     assert_false(stopping_reached(values, 7, 1, 0.02));
+    const double gapped[] = {10, 10, 10, 10, 10, 10, 10, 10, 10, 10, NAN};
+    assert_false(stopping_reached(gapped, COUNT_OF(gapped), 0, 0.02));
 }
 
 struct score {
