@@ -95,9 +95,9 @@ INSERT INTO runs
     SELECT campaign_id, 0, id, configuration, job, kind, repetition, attempt, outcome, started,
            stdout_offset, stdout_length, stderr_offset, stderr_length, error, details, NULL, 0, NULL
     FROM earlier_runs;
+DROP TABLE earlier_runs; -- now, so that the samples take its pages
 INSERT INTO samples (campaign_id, edition, run_id, metric, value, tick)
     SELECT campaign_id, 0, run_id, metric, value, tick FROM earlier_samples;
-DROP TABLE earlier_runs;
 DROP TABLE earlier_samples;
 
 CREATE INDEX runs_by_configuration
