@@ -16,7 +16,7 @@ struct line {
 };
 
 struct shortlist {
-    const struct phrases *phrases;
+    const struct wordings *wordings;
     struct line best[NEAREST_LINES];
     size_t count;
 };
@@ -56,7 +56,7 @@ static void consider(struct shortlist *list, struct line *line)
     if (!line->length)
         return;
     line->folded_length = resemblance_fold(line->text, line->length, line->folded);
-    line->score = resemblance(list->phrases, line->folded, line->folded_length);
+    line->score = resemblance(list->wordings, line->folded, line->folded_length);
     /* It takes the place of one that differs only in its numbers, or else of the last. */
     size_t place = 0;
     while (place < list->count && !read_alike(line, &list->best[place]))
@@ -93,9 +93,9 @@ static void consider_all(struct shortlist *list, struct excerpt part)
     consider(list, &line);
 }
 
-static struct shortlist shortlist_of(const struct phrases *phrases, struct excerpt text)
+static struct shortlist shortlist_of(const struct wordings *wordings, struct excerpt text)
 {
-    struct shortlist list = {.phrases = phrases};
+    struct shortlist list = {.wordings = wordings};
     struct excerpt ends[2];
     for (size_t i = 0, count = ends_of(text, ends); i < count; i++)
         consider_all(&list, ends[i]);
@@ -180,8 +180,8 @@ struct clues nearest_lines(const struct misreading *misreading, const struct run
     AUTO_ARENA struct arena passing = {0};
     struct sources all = sources_for(misreading, evidence, &passing);
     const struct source *sources = all.items;
-    AUTO_FREE struct phrases *phrases = xcalloc(1, sizeof *phrases);
-    phrases_of_pattern(phrases, misreading->source);
+    AUTO_FREE struct wordings *wordings = xcalloc(1, sizeof *wordings);
+    wordings_of_pattern(wordings, misreading->source);
     struct clues clues = {0};
     int best = -1;
     for (size_t i = 0; i < all.count; i++) {
@@ -194,7 +194,7 @@ struct clues nearest_lines(const struct misreading *misreading, const struct run
             *APPEND(arena, &clues.lines) = arena_keep(arena, match);
             break;
         }
-        struct shortlist list = shortlist_of(phrases, sources[i].text);
+        struct shortlist list = shortlist_of(wordings, sources[i].text);
         /* Texts that are nothing like it say nothing about a missing file. */
         bool is_stray = i && metric && misreading->text.fd < 0 && !list.best[0].score;
         if (list.count && list.best[0].score > best && !is_stray) {

@@ -1,8 +1,9 @@
 #include "reading/resemblance.h"
 
+#include "core/syntax/sketch.h"
+
 #include <ctype.h>
 #include <stdbool.h>
-#include <string.h>
 
 static bool counts(unsigned char byte)
 {
@@ -20,81 +21,50 @@ size_t resemblance_fold(const char *line, size_t length, char *folded)
 
 /* ---- The plain text of a pattern ---- */
 
-static void end_phrase(struct phrases *phrases, struct phrase *phrase)
+static void end_wording(struct wordings *wordings, struct wording *wording)
 {
-    if (!phrase->length)
+    if (!wording->length)
         return;
-    struct phrase *shortest = &phrases->items[phrases->count % MOST_PHRASES];
-    if (phrases->count < MOST_PHRASES)
-        phrases->count++;
+    struct wording *shortest = &wordings->items[wordings->count % MOST_WORDINGS];
+    if (wordings->count < MOST_WORDINGS)
+        wordings->count++;
     else
-        for (int i = 0; i < MOST_PHRASES; i++)
-            shortest = phrases->items[i].length < shortest->length ? &phrases->items[i] : shortest;
-    if (phrase->length > shortest->length)
-        *shortest = *phrase;
-    *phrase = (struct phrase){0};
+        for (int i = 0; i < MOST_WORDINGS; i++)
+            shortest =
+                wordings->items[i].length < shortest->length ? &wordings->items[i] : shortest;
+    if (wording->length > shortest->length)
+        *shortest = *wording;
+    *wording = (struct wording){0};
 }
 
-static const char *after(const char *at, const char *ends)
+void wordings_of_pattern(struct wordings *wordings, const char *pattern)
 {
-    at += strcspn(at, ends);
-    return at + (*at != '\0');
-}
-
-static const char *after_class(const char *at)
-{
-    at += 1 + (at[1] == '^');
-    for (at += *at == ']'; *at && *at != ']';)
-        at = at[0] == '[' && at[1] == ':' ? after(at, "]") : at + 1 + (*at == '\\' && at[1]);
-    return at + (*at != '\0');
-}
-
-/* Past the syntax that starts a group: (?<name>, (?i), (?:, (?<= and the like. */
-static const char *after_opening(const char *at)
-{
-    return at[1] == '?' || at[1] == '*' ? after(at + 2, ">:=!)|") : at + 1;
-}
-
-void phrases_of_pattern(struct phrases *phrases, const char *pattern)
-{
-    *phrases = (struct phrases){0};
-    struct phrase phrase = {0};
-    for (const char *at = pattern; *at;) {
-        bool is_escaped = *at == '\\' && at[1];
-        unsigned char byte = (unsigned char)at[is_escaped];
-        if (is_escaped ? isalnum(byte) : strchr("[(.|", byte) != NULL) {
-            /* Blanks and digits part no phrase, since a folded line has none. */
-            if (!is_escaped || !strchr("shtdbQE", byte))
-                end_phrase(phrases, &phrase);
-            at = is_escaped    ? at + 2
-                 : byte == '[' ? after_class(at)
-                 : byte == '(' ? after_opening(at)
-                               : at + 1;
-        } else if (!is_escaped && strchr("{)*+?^$", byte)) {
-            at = byte == '{' ? after(at, "}") : at + 1;
-        } else {
-            if (phrase.length == LONGEST_PHRASE)
-                end_phrase(phrases, &phrase);
-            if (counts(byte))
-                phrase.places[tolower(byte)] |= UINT64_C(1) << phrase.length++;
-            at += 1 + is_escaped;
-        }
+    *wordings = (struct wordings){0};
+    struct wording wording = {0};
+    AUTO_SKETCH struct sketch sketch = sketch_of(pattern);
+    for (size_t i = 0; i < sketch.length; i++) {
+        unsigned char mark = (unsigned char)sketch.marks[i];
+        /* Blanks and digits part no wording, since a folded line has none. */
+        if ((mark >= MARK_FIELD && mark <= MARK_OPEN) || wording.length == LONGEST_WORDING)
+            end_wording(wordings, &wording);
+        if (counts(mark))
+            wording.places[tolower(mark)] |= UINT64_C(1) << wording.length++;
     }
-    end_phrase(phrases, &phrase);
+    end_wording(wordings, &wording);
 }
 
 /* ---- Lines ---- */
 
-/* The fewest edits that make the phrase of any part of the line, by Myers's bit vectors. */
-static int distance(const struct phrase *phrase, const char *folded, size_t length)
+/* The fewest edits that make the wording of any part of the line, by Myers's bit vectors. */
+static int distance(const struct wording *wording, const char *folded, size_t length)
 {
-    uint64_t last = UINT64_C(1) << (phrase->length - 1);
+    uint64_t last = UINT64_C(1) << (wording->length - 1);
     uint64_t rises = UINT64_MAX;
     uint64_t falls = 0;
-    int edits = phrase->length;
+    int edits = wording->length;
     int fewest = edits;
     for (size_t i = 0; i < length && fewest; i++) {
-        uint64_t equal = phrase->places[(unsigned char)folded[i]];
+        uint64_t equal = wording->places[(unsigned char)folded[i]];
         uint64_t same = (((equal & rises) + rises) ^ rises) | equal | falls;
         uint64_t up = falls | ~(same | rises);
         uint64_t down = rises & same;
@@ -106,12 +76,12 @@ static int distance(const struct phrase *phrase, const char *folded, size_t leng
     return fewest;
 }
 
-int resemblance(const struct phrases *phrases, const char *folded, size_t length)
+int resemblance(const struct wordings *wordings, const char *folded, size_t length)
 {
     int total = 0;
-    for (int i = 0; i < phrases->count; i++) {
-        /* Any long line has half of a phrase's letters somewhere. */
-        int score = phrases->items[i].length - 2 * distance(&phrases->items[i], folded, length);
+    for (int i = 0; i < wordings->count; i++) {
+        /* Any long line has half of a wording's letters somewhere. */
+        int score = wordings->items[i].length - 2 * distance(&wordings->items[i], folded, length);
         total += score > 0 ? score : 0;
     }
     return total;

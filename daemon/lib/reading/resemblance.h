@@ -5,23 +5,23 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MOST_PHRASES = 6, LONGEST_PHRASE = 64 };
+enum { MOST_WORDINGS = 6, LONGEST_WORDING = 64 };
 
 /* A stretch of the pattern that stands for itself. */
-struct phrase {
+struct wording {
     int length;
     uint64_t places[256]; /* of each byte in it */
 };
 
-struct phrases {
+struct wordings {
     int count;
-    struct phrase items[MOST_PHRASES];
+    struct wording items[MOST_WORDINGS];
 };
 
 /* Keeps the longest. */
-void phrases_of_pattern(struct phrases *phrases, const char *pattern);
+void wordings_of_pattern(struct wordings *wordings, const char *pattern);
 
 /* Writes what counts of a line, which is no longer than that, and returns its length. */
 size_t resemblance_fold(const char *line, size_t length, char *folded);
 /* Of a folded line: 0 if it has nothing of them, and their total length if it has all. */
-int resemblance(const struct phrases *phrases, const char *folded, size_t length);
+int resemblance(const struct wordings *wordings, const char *folded, size_t length);

@@ -121,16 +121,16 @@ static void reads_only_the_ends_of_a_huge_output(void **state)
 }
 
 /* The textbook's table, in which a match may start anywhere. */
-static int plain_distance(const char *phrase, size_t length, const char *line)
+static int plain_distance(const char *wording, size_t length, const char *line)
 {
-    int column[LONGEST_PHRASE + 1];
+    int column[LONGEST_WORDING + 1];
     for (size_t i = 0; i <= length; i++)
         column[i] = (int)i;
     int fewest = column[length];
     for (; *line; line++) {
         int diagonal = 0;
         for (size_t i = 1; i <= length; i++) {
-            int changed = diagonal + (phrase[i - 1] != *line);
+            int changed = diagonal + (wording[i - 1] != *line);
             diagonal = column[i];
             column[i] = MIN(changed, MIN(column[i], column[i - 1]) + 1);
         }
@@ -143,18 +143,18 @@ static void counts_edits_as_the_plain_method_does(void **state)
 {
     (void)state;
     unsigned seed = 14;
-    static struct phrases phrases;
+    static struct wordings wordings;
     for (int trial = 0; trial < 500; trial++) {
-        char phrase[LONGEST_PHRASE + 1] = {0};
+        char wording[LONGEST_WORDING + 1] = {0};
         char line[100] = {0};
-        size_t length = 1 + (size_t)rand_r(&seed) % LONGEST_PHRASE;
+        size_t length = 1 + (size_t)rand_r(&seed) % LONGEST_WORDING;
         for (size_t i = 0; i < sizeof line - 1; i++)
             line[i] = (char)('a' + rand_r(&seed) % 3);
         for (size_t i = 0; i < length; i++)
-            phrase[i] = (char)('a' + rand_r(&seed) % 3);
-        phrases_of_pattern(&phrases, phrase);
-        assert_int_equal(resemblance(&phrases, line, strlen(line)),
-                         MAX((int)length - 2 * plain_distance(phrase, length, line), 0));
+            wording[i] = (char)('a' + rand_r(&seed) % 3);
+        wordings_of_pattern(&wordings, wording);
+        assert_int_equal(resemblance(&wordings, line, strlen(line)),
+                         MAX((int)length - 2 * plain_distance(wording, length, line), 0));
     }
 }
 
