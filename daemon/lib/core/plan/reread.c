@@ -145,10 +145,12 @@ static bool has_further(struct texts patterns, struct texts known)
 
 static bool searches(const struct spec *spec, const char *from)
 {
+    if (!from || !spec->expect.in_files)
+        return !from;
     FOR_EACH (metric, spec->metrics)
-        if (spec->expect.in_files && string_equals(metric->from, from))
+        if (string_equals(metric->from, from))
             return true;
-    return !from;
+    return false;
 }
 
 static bool expects_more(const struct spec *one, const struct spec *other)
