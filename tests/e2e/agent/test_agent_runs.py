@@ -282,6 +282,14 @@ def test_much_output_is_searched_whole_without_growing_the_agent(jobs):
     assert after["metrics"]["max_rss"] < alone["metrics"]["max_rss"] + (8 << 20)
 
 
+def test_the_metrics_of_many_configurations_do_not_grow_the_agent(jobs, monkeypatch):
+    # The sanitizer would hold on to what is freed.
+    monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0")
+    wide = lease(["echo", "v=1"], runs=2, metrics={f"v{i}": {"pattern": r"v=(\S+)"} for i in range(200)})
+    sizes = [run["metrics"]["max_rss"] for run in jobs.complete(*[wide] * 32).runs]
+    assert max(sizes) < min(sizes) + (48 << 20)
+
+
 def test_the_agent_needs_no_library_that_could_have_been_built_into_it():
     linked = subprocess.run(["ldd", AGENT], capture_output=True, text=True, check=True).stdout
     paths = re.findall(r"=> (\S*/lib(?:lua|yaml|pcre2|json-c|nettle)\S*)", linked)

@@ -34,7 +34,7 @@ struct job {
     struct mpi_cache mpi;
     struct ledgers ledgers;
     TABLE_OF(, struct profiler_choice) profilers; /* those done so far */
-    int recipes_kept;
+    int weight_of_recipes;
 
     double outage_since; /* when the cluster began to fail every run; else 0 */
     struct error outage;

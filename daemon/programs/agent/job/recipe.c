@@ -5,8 +5,14 @@
 
 #include <stdlib.h>
 
-/* Making one takes about as long as the shortest run, and keeping one some 20 KiB. */
-enum { MOST_RECIPES_KEPT = 32 };
+/* Making one takes about as long as the shortest run, and keeping one some 20 KiB for each
+ * of its metrics, which counts towards each later run's max_rss. */
+enum { MOST_WEIGHT_KEPT = 32 };
+
+static int weight_of(const struct recipe *recipe)
+{
+    return recipe->criteria.metrics.count ? (int)recipe->criteria.metrics.count : 1;
+}
 
 static int expand_hook(struct recipe *recipe, const char *key, const char *text,
                        const struct placeholders *placeholders, char **script, struct error *err)
@@ -82,8 +88,8 @@ struct recipe *recipe_obtain(struct job *job, struct lease *lease, int repetitio
         recipe_destroy(recipe);
         return NULL;
     }
-    if (!recipe->varies && job->recipes_kept < MOST_RECIPES_KEPT) {
-        job->recipes_kept++;
+    if (!recipe->varies && job->weight_of_recipes < MOST_WEIGHT_KEPT) {
+        job->weight_of_recipes += weight_of(recipe);
         lease->recipe = recipe;
     }
     return recipe;
@@ -97,7 +103,7 @@ void recipe_release(struct lease *lease, struct recipe *recipe)
 
 void recipe_drop(struct job *job, struct lease *lease)
 {
-    job->recipes_kept -= lease->recipe != NULL;
+    job->weight_of_recipes -= lease->recipe ? weight_of(lease->recipe) : 0;
     if (lease->recipe && !lease->recipe->users)
         recipe_destroy(lease->recipe);
     lease->recipe = NULL;
