@@ -77,13 +77,21 @@ RECORD(prediction, PREDICTION, "The metric one doubling ahead.");
     F(POINTER(prediction), estimate, NULLABLE, "Null if larger scales are slower.")
 RECORD(advice, ADVICE, "For a series of four scales or more.");
 
-enum effect_kind { EFFECT_UNKNOWN, EFFECT_UNSEEN, EFFECT_STEADY, EFFECT_MIXED, EFFECT_KIND_COUNT };
-ENUM_NAMES(effect_kind, EFFECT_KIND_COUNT, "unknown", "unseen", "steady", "mixed");
+enum effect_kind {
+    EFFECT_UNKNOWN,
+    EFFECT_UNCLEAR,
+    EFFECT_UNSEEN,
+    EFFECT_STEADY,
+    EFFECT_MIXED,
+    EFFECT_KIND_COUNT
+};
+ENUM_NAMES(effect_kind, EFFECT_KIND_COUNT, "unknown", "unclear", "unseen", "steady", "mixed");
 
 #define PARAMETER_EFFECT(F)                                                                        \
     F(TEXTS, parameters, REQUIRED, "Several if they change only together.")                        \
     F(ENUM(effect_kind), kind, REQUIRED,                                                           \
-      "unknown: no two entrants differ in these alone. unseen: the runs show no difference. "      \
+      "unknown: no two entrants differ in these alone. unclear: the runs are too few to tell. "    \
+      "unseen: they show no difference. "                                                          \
       "steady: they do. mixed: which value is better depends on other parameters.")                \
     F(TEXT, best, NULLABLE, "Their values, as opt=-O3.")                                           \
     F(TEXT, worst, NULLABLE)                                                                       \

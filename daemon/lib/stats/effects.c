@@ -14,6 +14,8 @@ static const double MEDIAN_VARIANCE = 0.4487;
 _Static_assert(RACE_FIRST_CUT == 3, "these two hold for three runs");
 /* No variance is 0, so that each has an inverse. */
 static const double LEAST_NOISE = 1e-9;
+/* An effect that may be larger than this ratio does not pass for none. */
+static const double LARGEST_UNSEEN = 1.1;
 
 /* ---- Factors: parameters, or sets of those that change only together ---- */
 
@@ -35,6 +37,7 @@ struct design {
     const struct trial *trials;
     size_t count;
     double *costs, *variances; /* of the logarithm of each median; lower is better */
+    double *noises;            /* the variances without rounding */
 };
 
 static struct partition whole(const struct design *design)
@@ -124,6 +127,7 @@ static void assess(struct design *design, bool higher_is_better)
 {
     design->costs = arena_zeroed(design->arena, design->count, sizeof(double));
     design->variances = arena_zeroed(design->arena, design->count, sizeof(double));
+    design->noises = arena_zeroed(design->arena, design->count, sizeof(double));
     AUTO_FREE double *deviations = xcalloc(design->count, sizeof *deviations);
     for (size_t i = 0; i < design->count; i++) {
         double logarithms[RACE_FIRST_CUT];
@@ -137,16 +141,29 @@ static void assess(struct design *design, bool higher_is_better)
     }
     AUTO_FREE double *sorted = order_sorted(deviations, design->count);
     double usual = fmax(order_quantile(sorted, design->count, 0.75) / USUAL_DEVIATION, LEAST_NOISE);
-    for (size_t i = 0; i < design->count; i++)
-        design->variances[i] += MEDIAN_VARIANCE * pow(fmax(deviations[i], usual), 2);
+    for (size_t i = 0; i < design->count; i++) {
+        design->noises[i] = MEDIAN_VARIANCE * pow(fmax(deviations[i], usual), 2);
+        design->variances[i] += design->noises[i];
+    }
 }
 
 /* The mean of some pairs' differences, in which a noisy pair counts less. Starts as {0}. */
 struct contrast_sum {
     double sum, weight;
+    double noise;    /* the variance of the sum, without rounding */
+    double ticks;    /* the sum, if each pair were one tick apart */
     size_t from, to; /* one of the pairs */
     bool apart;      /* some pair had different allocations */
 };
+
+/* One tick down from the larger of two medians, on a log scale. */
+static double tick_between(const struct trial *a, const struct trial *b)
+{
+    double larger =
+        fmax(order_median(a->runs, RACE_FIRST_CUT), order_median(b->runs, RACE_FIRST_CUT));
+    double tick = fmax(a->tick, b->tick);
+    return tick < larger ? -log1p(-tick / larger) : INFINITY;
+}
 
 static void add_pair(struct contrast_sum *contrast, const struct design *design, size_t from,
                      size_t to)
@@ -154,6 +171,8 @@ static void add_pair(struct contrast_sum *contrast, const struct design *design,
     double weight = 1 / (design->variances[from] + design->variances[to]);
     contrast->sum += weight * (design->costs[to] - design->costs[from]);
     contrast->weight += weight;
+    contrast->noise += weight * weight * (design->noises[from] + design->noises[to]);
+    contrast->ticks += weight * tick_between(&design->trials[from], &design->trials[to]);
     contrast->from = from;
     contrast->to = to;
     contrast->apart |= design->trials[from].job != design->trials[to].job;
@@ -165,15 +184,26 @@ static double size_of(struct contrast_sum contrast)
 }
 
 /* An allocation shifts all its pairs alike, so their number does not lessen that. */
-static double error_of(struct contrast_sum contrast)
+static double offset_variance(struct contrast_sum contrast)
 {
-    return sqrt(1 / contrast.weight + (contrast.apart ? 2 * pow(ASSUMED_OFFSET, 2) : 0));
+    return contrast.apart ? 2 * pow(ASSUMED_OFFSET, 2) : 0;
 }
 
-/* In standard errors; 0 without a pair. */
+static double error_of(struct contrast_sum contrast)
+{
+    return sqrt(1 / contrast.weight + offset_variance(contrast));
+}
+
+/* In standard errors; 0 without a pair. Rounding blurs the size of a difference, but cannot make
+ * a whole tick of nothing, so from there on only the noise speaks against it. */
 static double clarity_of(struct contrast_sum contrast)
 {
-    return contrast.weight > 0 ? size_of(contrast) / error_of(contrast) : 0;
+    if (!(contrast.weight > 0))
+        return 0;
+    if (contrast.sum < contrast.ticks * (1 - LEAST_NOISE))
+        return size_of(contrast) / error_of(contrast);
+    return size_of(contrast) /
+           sqrt(contrast.noise / pow(contrast.weight, 2) + offset_variance(contrast));
 }
 
 /* For each block, its trial of this level; or the count of trials. The caller frees them. */
@@ -214,9 +244,13 @@ static struct contrast_sum widest_on_average(const struct design *design,
 {
     struct contrast_sum found =
         furthest_from(design, factor, furthest_from(design, factor, start).to);
-    return found.sum >= 0
-               ? found
-               : (struct contrast_sum){-found.sum, found.weight, found.to, found.from, found.apart};
+    if (found.sum >= 0)
+        return found;
+    struct contrast_sum turned = found;
+    turned.sum = -found.sum;
+    turned.from = found.to;
+    turned.to = found.from;
+    return turned;
 }
 
 struct block {
@@ -287,18 +321,20 @@ static struct effect judge(const struct design *design, const struct factor *fac
     }
     double size = size_of(found);
     double margin = reach * error_of(found);
-    return (struct effect){.kind = kind,
-                           .best = found.from,
-                           .worst = found.to,
-                           .ratio = {exp(size), exp(size - margin), exp(size + margin)}};
+    struct estimate ratio = {exp(size), exp(size - margin), exp(size + margin)};
+    if (kind != EFFECT_UNSEEN)
+        ratio.low = fmax(ratio.low, 1);
+    else if (!(ratio.high <= LARGEST_UNSEEN))
+        kind = EFFECT_UNCLEAR;
+    return (struct effect){.kind = kind, .best = found.from, .worst = found.to, .ratio = ratio};
 }
 
 static int largest_first(const void *first, const void *second)
 {
     const struct effect *a = first;
     const struct effect *b = second;
-    double sizes[] = {a->kind >= EFFECT_STEADY ? a->ratio.value : (double)a->kind - 1,
-                      b->kind >= EFFECT_STEADY ? b->ratio.value : (double)b->kind - 1};
+    double sizes[] = {a->kind >= EFFECT_STEADY ? a->ratio.value : (double)a->kind - EFFECT_STEADY,
+                      b->kind >= EFFECT_STEADY ? b->ratio.value : (double)b->kind - EFFECT_STEADY};
     int order = (sizes[0] < sizes[1]) - (sizes[0] > sizes[1]);
     return order ? order : (int)(a->parameters.items[0] - b->parameters.items[0]);
 }

@@ -81,6 +81,35 @@ def test_races_go_by_derived_values_and_variants_and_outlast_failures(local):
     assert "only up,n=3,k=2 has a result" in results["races"][1]["finding"]
 
 
+def timed(command, values, **keys):
+    return {"command": command, "parameters": {"k": values}, "goal": "best", "warmup": 0, "repetitions": 3,
+            "metrics": {"t": {"pattern": r"t (\S+)", "unit": "s"}}, "primary": "t", **keys}
+
+
+@pytest.mark.parametrize("added, order, lead", [
+    (5000, [1000, 1100, 5000], "than k=1100"), (250, [250, 1000, 1100], "4 times faster than k=1000"),
+    (990, [990, 1000, 1100], "cannot tell it from k=1000"), (1010, [1000, 1010, 1100], "cannot tell it from k=1010")])
+def test_a_later_entrant_ranks_as_if_it_had_raced_from_the_start(local, added, order, lead):
+    local.complete(timed("echo t {{k}}.0{{repetition}}", [1000, 1100]))
+    local.ctl("extend", "last", "--set", f"k={added}", "--wait")
+    results, names = local.results(), [f"k={k}" for k in order]
+    ranked = sorted((entry["rank"], entry["name"], entry["race"]) for entry in results["configurations"])
+    assert ranked == list(zip([1, 2, 3], names, ["won", "dropped", "dropped"]))
+    assert f"{names[0]} won" in results["finding"] and lead in results["finding"]
+    assert re.findall(r"(?m)^(k=\d+) +\d", local.ctl("results").stdout) == names
+    assert re.findall(r"(?m)^\| (k=\d+) \|", local.ctl("export", "--format", "markdown").stdout) == names
+
+
+@pytest.mark.parametrize("command, values, line", [
+    ("echo t {{k}}", [1, 2], "k by a factor of 2 (best at k=1)"),
+    ("echo t $(({{k}} + {{repetition}} % 3 * 2))", [1000, 1009],
+     "the runs are too few or too coarse to tell how much k matters")])
+def test_the_line_on_parameters_does_not_deny_the_winners_lead(local, command, values, line):
+    (race,) = local.complete(timed(command, values))["races"]
+    assert f"faster than k={values[1]}" in race["finding"]
+    assert race["effects_finding"] == f"What moves t: {line}."
+
+
 @pytest.mark.parametrize("per, in_job", [("Nodes", True), ("k", False)])
 def test_a_job_decides_the_races_that_it_holds_and_the_daemon_the_others(slurm, per, in_job):
     definition = levels("{{nodes}} == {{k}} ? 100 : 200", {"nodes": [1, 2], "k": [1, 2]}, per, launcher="none")

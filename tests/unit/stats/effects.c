@@ -133,8 +133,31 @@ static void a_stray_run_hides_nothing_but_allocations_and_coarse_ticks_do(void *
         coarse.trials[i].tick = 1;
         sweep.trials[i].job = (int)sweep.values[0][i];
     }
-    assert_int_equal(effects_in(&arena, &coarse, true).items[0].kind, EFFECT_UNSEEN);
+    assert_int_equal(effects_in(&arena, &coarse, true).items[0].kind, EFFECT_UNCLEAR);
     assert_true(effects_in(&arena, &sweep, true).items[0].ratio.low < 1.03);
+}
+
+static void a_whole_tick_is_a_difference_and_a_wide_bound_is_no_answer(void **state)
+{
+    (void)state;
+    static const struct {
+        struct trial pair[2];
+        enum effect_kind kind;
+    } examples[] = {
+        {{{{1, 1, 1}, 1, 0}, {{2, 2, 2}, 1, 0}}, EFFECT_STEADY},
+        {{{{0.3, 0.3, 0.3}, 0.1, 0}, {{0.2, 0.2, 0.2}, 0.1, 0}}, EFFECT_STEADY},
+        {{{{1, 2, 1}, 1, 0}, {{2, 2, 1}, 1, 0}}, EFFECT_UNCLEAR},
+        {{{{1, 1, 1}, 1, 0}, {{1, 1, 1}, 1, 0}}, EFFECT_UNCLEAR},
+        {{{{95, 100, 105}, 1, 0}, {{104, 99, 110}, 1, 0}}, EFFECT_UNCLEAR},
+        {{{{999, 1000, 1001}, 1, 0}, {{1001, 1002, 999}, 1, 0}}, EFFECT_UNSEEN},
+    };
+    AUTO_ARENA struct arena arena = {0};
+    const size_t *values[] = {(size_t[]){1, 2}};
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        struct effect found = effects_find(&arena, examples[i].pair, 2, values, 1, false).items[0];
+        assert_int_equal(found.kind, examples[i].kind);
+        assert_true(found.kind != EFFECT_STEADY || found.ratio.low >= 1);
+    }
 }
 
 static void an_idle_parameter_is_rarely_blamed(void **state)
@@ -173,6 +196,7 @@ int main(void)
         cmocka_unit_test(parameters_that_change_together_share_an_effect),
         cmocka_unit_test(effects_that_cancel_are_not_taken_for_none),
         cmocka_unit_test(a_stray_run_hides_nothing_but_allocations_and_coarse_ticks_do),
+        cmocka_unit_test(a_whole_tick_is_a_difference_and_a_wide_bound_is_no_answer),
         cmocka_unit_test(an_idle_parameter_is_rarely_blamed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

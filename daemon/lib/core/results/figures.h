@@ -80,7 +80,7 @@ struct peer {
     double scale;
     int position;
     int series, ranking, group;   /* as in struct configuration */
-    bool won;                     /* a race, so it comes first whatever its fresh runs say */
+    bool won;                     /* a heat; the best such comes first, whatever the others did */
     const struct peer *reference; /* in the same array; may be itself, or NULL */
     /* What peers_relate finds. */
     bool has_distant_rival; /* it has a rank, among some that have other jobs */

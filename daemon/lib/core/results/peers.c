@@ -68,6 +68,25 @@ static int by_ranking_and_cost(const void *first, const void *second)
     return order ? order : a->peer->position - b->peer->position;
 }
 
+/* Each heat of a race has a winner. Only the best of those has won the race. */
+static void keep_best_winners(struct peer *all, size_t count, const struct settings *settings)
+{
+    AUTO_FREE struct peer **best = xcalloc(count, sizeof(void *)); /* by ranking */
+    double sign = higher_is_better(settings) ? -1 : 1;
+    for (struct peer *peer = all; peer < all + count; peer++) {
+        if (!peer->won || peer->ranking < 0 || isnan(peer->side->median.value))
+            continue;
+        struct peer **holder = &best[peer->ranking];
+        if (*holder && sign * (*holder)->side->median.value <= sign * peer->side->median.value) {
+            peer->won = false;
+            continue;
+        }
+        if (*holder)
+            (*holder)->won = false;
+        *holder = peer;
+    }
+}
+
 static void rank_peers(struct peer *all, size_t count, const struct settings *settings)
 {
     AUTO_FREE struct ranked_peer *order = xcalloc(count, sizeof *order);
@@ -105,6 +124,7 @@ void peers_relate(struct peer *all, size_t count, const struct settings *setting
 {
     if (settings->reference_rule != REFERENCE_PLANNED && !goals[settings->goal.kind]->sequential)
         choose_references(all, count, settings);
+    keep_best_winners(all, count, settings);
     rank_peers(all, count, settings);
 }
 

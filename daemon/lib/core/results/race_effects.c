@@ -50,6 +50,39 @@ static struct parameter_effect name_effect(struct arena *arena, const struct eff
     return named;
 }
 
+static bool differ_in(const struct entrant *a, const struct entrant *b,
+                      const struct parameter_effect *effect)
+{
+    FOR_EACH (name, effect->parameters)
+        if (!string_equals(text_named(a->terms, *name), text_named(b->terms, *name)))
+            return true;
+    return false;
+}
+
+/* The race has more runs than the effects rest on. If it has shown a lead that no effect accounts
+ * for, their first runs were too few. That goes for the runner-up, whom the finding names, and for
+ * any entrant that differs from the winner in one thing. */
+static void yield_to_race(struct race_result *race, struct entrant_list entrants,
+                          const struct entrant *winner)
+{
+    FOR_EACH (entrant, entrants) {
+        if (!entrant->is_behind)
+            continue;
+        size_t differences = 0;
+        bool explained = false;
+        FOR_EACH (effect, race->effects) {
+            bool differs = differ_in(winner, entrant, effect);
+            differences += differs;
+            explained |= differs && effect->kind >= EFFECT_STEADY;
+        }
+        if (explained || (differences > 1 && entrant != winner + 1))
+            continue;
+        FOR_EACH (effect, race->effects)
+            if (effect->kind == EFFECT_UNSEEN && differ_in(winner, entrant, effect))
+                effect->kind = EFFECT_UNCLEAR;
+    }
+}
+
 static void tell_size(struct text *text, double ratio)
 {
     if (ratio >= 2)
@@ -60,16 +93,18 @@ static void tell_size(struct text *text, double ratio)
 
 static void tell_effect(struct text *text, const struct parameter_effect *effect)
 {
+    if (effect->kind == EFFECT_UNCLEAR)
+        text_append(text, "the runs are too few or too coarse to tell how much ");
     FOR_EACH (name, effect->parameters)
         text_printf(text, "%s%s", name > effect->parameters.items ? " and " : "", *name);
     bool several = effect->parameters.count > 1;
     text_append(text, several ? " together" : "");
     if (effect->kind == EFFECT_UNKNOWN) {
         text_append(text, " cannot be told from the others");
+    } else if (effect->kind == EFFECT_UNCLEAR) {
+        text_append(text, several ? " matter" : " matters");
     } else if (effect->kind == EFFECT_UNSEEN) {
         text_printf(text, " make%s no difference that the runs can show", several ? "" : "s");
-        if (!isfinite(effect->ratio.high))
-            return;
         text_append(text, " (at most ");
         tell_size(text, effect->ratio.high);
         text_append(text, " on average)");
@@ -97,7 +132,7 @@ static char *tell_effects(const struct race_result *race, const char *metric)
 }
 
 void race_explain(struct arena *arena, struct race_result *race, struct entrant_list entrants,
-                  const struct metric_traits *primary)
+                  const struct entrant *winner, const struct metric_traits *primary)
 {
     AUTO_ARENA struct arena scratch = {0};
     struct entrant_list tried = {0};
@@ -121,6 +156,7 @@ void race_explain(struct arena *arena, struct race_result *race, struct entrant_
                                               primary->better == BETTER_HIGHER);
     FOR_EACH (effect, effects)
         *APPEND(arena, &race->effects) = name_effect(arena, effect, names, tried);
+    yield_to_race(race, entrants, winner);
     if (effects.count)
         race->effects_finding = arena_keep(arena, tell_effects(race, primary->name));
 }

@@ -58,16 +58,38 @@ static const struct entrant *first_of(struct entrant_list race, enum race_standi
     return NULL;
 }
 
+static bool is_better(const struct entrant *one, const struct entrant *other,
+                      const struct metric_traits *primary)
+{
+    return primary->better == BETTER_HIGHER ? one->median.value > other->median.value
+                                            : one->median.value < other->median.value;
+}
+
+static struct estimate with_ends(struct estimate median)
+{
+    return isnan(median.low) ? (struct estimate){median.value, median.value, median.value} : median;
+}
+
+/* A side with too few runs for an interval still has the other's to clear, and the offset if they
+ * ran apart. That reads their runs, so it takes a `widener`. */
+static bool leads(const struct entrant *winner, const struct entrant *other,
+                  const struct metric_traits *primary, struct widener *widener)
+{
+    if (!is_better(winner, other, primary))
+        return false;
+    struct estimate ratio = estimate_ratio(with_ends(winner->median), with_ends(other->median));
+    if (widener)
+        widener->widen(widener->context, primary->name, winner->position, other->position, &ratio);
+    return !(ratio.low <= 1 && ratio.high >= 1);
+}
+
 /* Losers have too few runs for intervals, so their distance is given as a rough one. */
 static void tell_lead(struct arena *arena, struct text *text, const struct entrant *winner,
                       const struct entrant *next, const struct metric_traits *primary,
                       struct widener widener)
 {
     struct estimate ratio = estimate_ratio(winner->median, next->median);
-    widener.widen(widener.context, primary->name, winner->position, next->position, &ratio);
-    bool leads = primary->better == BETTER_HIGHER ? winner->median.value > next->median.value
-                                                  : winner->median.value < next->median.value;
-    if (!leads || (ratio.low <= 1 && ratio.high >= 1))
+    if (!leads(winner, next, primary, &widener))
         text_printf(text, ", but the runs cannot tell it from %s", next->name);
     else if (isfinite(ratio.value))
         text_printf(text, ", %s%s than %s", isnan(ratio.low) ? "about " : "",
@@ -83,18 +105,20 @@ static char *tell_race(struct arena *arena, struct entrant_list race,
     const char *title = name ? arena_format(arena, "race for %s", name) : "race";
     const struct entrant *leader = first_of(race, RACE_RACING);
     const struct entrant *winner = first_of(race, RACE_WON);
-    const struct entrant *shown = leader ? leader : winner;
+    /* An earlier heat's winner is still in the race while a later heat runs. */
+    const struct entrant *shown =
+        !leader || (winner && !is_better(leader, winner, primary)) ? winner : leader;
     if (!shown)
         return xformat("The %s has no winner, as no configuration that is left has a result",
                        title);
     AUTO_FREE char *median = rough_quantity(shown->median.value, primary->unit);
     size_t racing = 0;
     FOR_EACH (entrant, race)
-        racing += entrant->standing == RACE_RACING;
+        racing += entrant->standing == RACE_RACING || entrant == winner;
     if (leader)
         return xformat("The %s has no winner: %s leads with %s, and %zu of %zu configurations are "
                        "still in it",
-                       title, leader->name, median, racing, race.count);
+                       title, shown->name, median, racing, race.count);
     const struct entrant *next = first_of(race, RACE_DROPPED);
     if (next)
         text_printf(&text, "Of %zu configurations, %s won the %s", race.count, winner->name, title);
@@ -119,7 +143,9 @@ struct race_result_list races_describe(struct arena *arena, struct entrant_list 
         for (; first < entrants.count && entrants.items[first].ranking == own.items->ranking;
              first++)
             own.count++;
-        const struct entrant *winner = first_of(own, RACE_WON);
+        const struct entrant *winner = first_of(own, RACE_RACING) ? NULL : first_of(own, RACE_WON);
+        FOR_EACH (entrant, own)
+            entrant->is_behind = winner && leads(winner, entrant, primary, NULL);
         AUTO_FREE char *finding = tell_race(arena, own, primary, widener);
         struct race_result *race = APPEND(arena, &races);
         *race = (struct race_result){.name = own.items->race_name,
@@ -127,7 +153,7 @@ struct race_result_list races_describe(struct arena *arena, struct entrant_list 
                                      .entrants = (int)own.count,
                                      .winner = winner ? winner->name : NULL,
                                      .finding = arena_format(arena, "%s.", finding)};
-        race_explain(arena, race, own, primary);
+        race_explain(arena, race, own, winner, primary);
     }
     return races;
 }

@@ -10,7 +10,8 @@ struct entrant {
     const char *name, *race_name;
     int position, ranking, rank;
     enum race_standing standing;
-    bool afresh; /* it has run since it won */
+    bool afresh;    /* it has run since it won */
+    bool is_behind; /* the winner, by their medians and intervals */
     struct estimate median;
     struct named_text_list terms; /* its variant and its parameters */
     bool has_trial;
@@ -28,6 +29,7 @@ struct race_result_list races_describe(struct arena *arena, struct entrant_list 
 /* The campaign's answer, without the full stop. Returns false if it has no race. */
 bool races_tell(struct text *text, struct race_result_list races);
 
-/* race_effects.c: gives `effects` and `effects_finding`, from the entrants of one race. */
+/* race_effects.c: gives `effects` and `effects_finding`, from the entrants of one race in order
+ * of rank. `winner` may be NULL. */
 void race_explain(struct arena *arena, struct race_result *race, struct entrant_list entrants,
-                  const struct metric_traits *primary);
+                  const struct entrant *winner, const struct metric_traits *primary);
