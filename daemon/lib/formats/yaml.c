@@ -2,6 +2,7 @@
 
 #include "campaign/text.h"
 #include "core/definition/document.h"
+#include "core/definition/ranges.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -114,8 +115,11 @@ static int read_items(struct yaml_reader *reader, json_object *list, int depth)
     while (advance(reader) == 0) {
         if (reader->event.type == YAML_SEQUENCE_END_EVENT)
             return 0;
-        if (!list_add(list, document_bare(read_node(reader, depth + 1), false)))
+        json_object *item = read_node(reader, depth + 1);
+        if (!list_add(list, item))
             return -1;
+        /* A list has parted its values already, so a comma or a dash in one is no sign of more. */
+        document_bare(item, document_is_bare(item) && range_has_dots(document_text(item)));
     }
     return -1;
 }

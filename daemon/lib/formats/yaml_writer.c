@@ -27,7 +27,7 @@ static yaml_scalar_style_t style_of(const char *text)
         return YAML_DOUBLE_QUOTED_SCALAR_STYLE;
     if (strchr(text, '\n'))
         return YAML_LITERAL_SCALAR_STYLE;
-    if (!*text)
+    if (!*text || range_has_dots(text))
         return YAML_SINGLE_QUOTED_SCALAR_STYLE;
     return YAML_PLAIN_SCALAR_STYLE;
 }

@@ -81,9 +81,17 @@ static int read_assignment(struct intake *intake, const char *assignment,
     AUTO_JSON json_object *written =
         read_values(definition_values(intake->definition, name), given + 1, place, err);
     AUTO_JSON json_object *values = written ? schema_normalize_values(name, written, err) : NULL;
-    for (size_t i = 0; i < list_length(values); i++)
+    for (size_t i = 0; i < list_length(values); i++) {
+        const char *value = list_text(values, i);
+        /* A value cannot be taken back, so a warning would come too late. */
+        if (document_is_bare(list_item(values, i)) && range_has_dots(value))
+            return error_set(
+                err, ERROR_INVALID,
+                "%s: '%.200s' is no range; %s; if one value is meant, quote it, as in [\"%.200s\"]",
+                place, value, range_advice(value), value);
         *APPEND(intake->arena, additions) =
-            (struct addition){name, arena_text(intake->arena, list_text(values, i))};
+            (struct addition){name, arena_text(intake->arena, value)};
+    }
     if (additions->count > MOST_VALUES_IN_RANGE)
         return error_set(err, ERROR_INVALID, "%s: that is more than the limit of %d values", place,
                          MOST_VALUES_IN_RANGE);

@@ -22,3 +22,12 @@ def test_text_that_looks_like_a_range_survives_its_export(local):
     first = local.complete("command: echo {{a}} {{b}}\nrepetitions: 1\nparameters: {a: '1..4', b: '0-7'}\n")
     again = local.plan(local.ctl("export", "--format", "yaml").stdout)
     assert names(first) == names(again) == ["a=1..4,b=0-7"] and not again["warnings"]
+
+
+def test_a_range_in_a_list_is_swept_unless_it_is_quoted(local):
+    first = local.complete("command: echo {{a}}\nrepetitions: 1\nparameters: {a: [1, 4..5, '7..8', '1K..4K']}\n")
+    again = local.plan(local.ctl("export", "--format", "yaml").stdout)
+    assert names(first) == names(again) == ["a=1", "a=4", "a=5", "a=7..8", "a=1K..4K"] and not again["warnings"]
+    assert "as in {{n}}K" in local.ctl("extend", "last", "--set", "a=8K..16K", status=2).stderr
+    local.ctl("extend", "last", "--set", "a=[10..11, '8K..16K']", "--wait")
+    assert set(names(local.results())) - set(names(first)) == {"a=10", "a=11", "a=8K..16K"}

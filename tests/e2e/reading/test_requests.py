@@ -121,3 +121,11 @@ def test_a_file_as_the_body_gets_clear_answers(local):
     assert "name: plain" in post(local, FILE, route="imports")[1]["yaml"]
     assert not local.get("/v1/campaigns")["campaigns"]
     assert post(local, "command: ./app\nrepetitions: 1\n", directory=local.home)[0] == 201
+
+
+def test_a_range_that_loses_its_plus_in_the_query_is_refused(local):
+    for assignment in "x=10..50+10", "ranks=2..8+3", "x=[1,10..50+10]":
+        status, reply = local.request("POST", f"/v1/campaigns?dry_run=true&set={assignment}", FILE, FORM)
+        assert status == 400 and "%2B" in reply["detail"], reply
+    status, plan = post(local, FILE, dry_run="true", set="x=10..50+10")
+    assert (status, len(plan["configurations"])) == (200, 5)

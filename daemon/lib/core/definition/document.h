@@ -10,7 +10,8 @@ json_object *document_placed(json_object *node, const char *place);
 #define placed_text(text, place) document_placed(json_object_new_string(text), place)
 /* "" if it is not known. */
 const char *document_place(json_object *node);
-/* Marks a placed text as a key's whole value, without quotes. Only such a one may be a range. */
+/* Marks a placed text without quotes: a key's whole value, or an item with a range's dots. Only
+ * such a one may be a range. */
 json_object *document_bare(json_object *node, bool bare);
 bool document_is_bare(json_object *node);
 /* An empty map if the node is one, and else an empty list, at its place. */

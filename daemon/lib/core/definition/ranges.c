@@ -312,8 +312,42 @@ bool range_is_meant(const char *text)
     return (spaced || strstr(text, "..")) && lists_numbers(text);
 }
 
+bool range_has_dots(const char *text)
+{
+    const char *dots = strstr(text, "..");
+    /* Paths and options have dots of their own. */
+    return dots && dots > text && !strpbrk(text, "/=") &&
+           (strpbrk(text, DIGITS) || strlen(text) == strlen("a..z"));
+}
+
+bool range_lost_plus(const char *text)
+{
+    FOR_EACH_PART (item, text, ",[]") {
+        AUTO_STRINGS struct strings kept = {0};
+        const char *at = item;
+        struct range range = take_range(&at, false, &kept);
+        if (range.to && !range.step && !range.times && *at == ' ' &&
+            number_length(at + strspn(at, " ")))
+            return true;
+    }
+    return false;
+}
+
+const char *range_advice(const char *text)
+{
+    const char *dots = strstr(text, "..");
+    if (range_lost_plus(text))
+        return "a range has + before its step, as in 10..50+10";
+    if (dots && dots > text && isalpha((unsigned char)dots[-1]))
+        return "a range has plain numbers, so write 1..4 or 1..8x2 and put the letters beside "
+               "the placeholder, as in {{n}}K, or list the values, as in [1K, 2K, 4K]";
+    return "write a list such as [1, 2, 4], or a range such as 1..4, 10..50+10 or 1..64x2";
+}
+
 bool range_is_suggested(const char *text)
 {
+    if (range_has_dots(text))
+        return true;
     const char *rest = text + number_length(text);
     if (rest > text && (string_starts(rest + strspn(rest, " "), "..") ||
                         (*rest == '-' && rest[1] && !rest[1 + strspn(rest + 1, DIGITS)]) ||

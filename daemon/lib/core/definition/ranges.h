@@ -23,5 +23,11 @@ int range_split_sizes(const char *text, struct strings *values, struct error *er
 bool range_is_meant(const char *text);
 /* Reads numbers and ranges with commas between them. Returns 0, and adds none, for other text. */
 int range_split_numbers(const char *text, struct strings *values, struct error *err);
+/* Whether it has the dots of a range, even of one that cannot be read, such as 1K..4K or a..z. */
+bool range_has_dots(const char *text);
+/* Whether it is a range with a space where the + of its step belongs, as URLs make of it. */
+bool range_lost_plus(const char *text);
+/* How to write what a text with such dots may have meant. */
+const char *range_advice(const char *text);
 /* Whether a reader could take the text for several values. */
 bool range_is_suggested(const char *text);

@@ -38,15 +38,23 @@ static void lint_unused(struct plan *plan, const char *name, const char *place)
                   place, name, name);
 }
 
+static json_object *first_like_several(json_object *values)
+{
+    for (size_t i = 0; i < list_length(values); i++)
+        if (document_is_bare(list_item(values, i)) && range_is_suggested(list_text(values, i)))
+            return list_item(values, i);
+    return NULL;
+}
+
 static void lint_single_value(struct plan *plan, const char *name, json_object *values)
 {
-    const char *text = list_text(values, 0);
-    if (!document_is_bare(list_item(values, 0)) || !range_is_suggested(text))
+    json_object *value = first_like_several(values);
+    if (!value)
         return;
+    const char *text = document_text(value);
     AUTO_FREE char *message = xformat(
-        "%s: %s has the one value '%.200s'; write [\"%.200s\"] if that is meant, and else a "
-        "list such as [1, 2, 4] or a range such as 1..4",
-        document_place(values), name, text, text);
+        "%s: %s takes '%.200s' as one value; %s; if one is meant, quote it, as in [\"%.200s\"]",
+        document_place(values), name, text, range_advice(text), text);
     /* Variants share the definition's parameters. */
     FOR_EACH (warning, *plan->warnings)
         if (string_equals(warning->message, message))

@@ -2,6 +2,7 @@
 
 #include "api/http/port.h"
 #include "campaign/table.h"
+#include "core/definition/ranges.h"
 
 /* Blanks separate the names. */
 static const struct route_query {
@@ -77,6 +78,18 @@ static enum field_kind kind_of(const struct record *record, const char *key)
     return KIND_TEXT;
 }
 
+/* In a query, 10..50+10 arrives as "10..50 10", which would pass for other values. */
+static int check_assignment(const char *assignment, struct error *err)
+{
+    const char *equals = strchr(assignment, '=');
+    if (equals && range_lost_plus(equals + 1))
+        return error_set(err, ERROR_INVALID,
+                         "set=%.200s: a + in a query stands for a space; write %%2B before a "
+                         "range's step, or a comma before a further value",
+                         assignment);
+    return 0;
+}
+
 int query_add_fields(struct request *request, const struct record *record, json_object *body,
                      struct error *err)
 {
@@ -84,6 +97,8 @@ int query_add_fields(struct request *request, const struct record *record, json_
     FOR_EACH (parameter, given) {
         const char *name = parameter->name;
         enum field_kind kind = kind_of(record, name);
+        if (string_equals(name, "set") && check_assignment(parameter->value, err) < 0)
+            return -1;
         bool flag = false;
         if (kind == KIND_BOOL && request_flag(request, name, &flag, err) < 0)
             return -1;
