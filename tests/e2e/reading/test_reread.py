@@ -290,9 +290,10 @@ def test_a_race_is_judged_anew(local):
     assert "x=3" in local.results()["finding"].split(" is ")[0]
 
 
-def test_twins_follow_and_are_not_held_to_values_that_were_read_otherwise(local):
-    definition = {"command": "echo took 1.000$RANDOM; echo work 5.000$RANDOM", "repetitions": 7, "primary": "t",
-                  "metrics": {"t": r"took (\S+)"}}
+@pytest.mark.parametrize("primary", ["t", "twice"])
+def test_twins_follow_and_are_not_held_to_values_that_were_read_otherwise(local, primary):
+    definition = {"command": "echo took 1.000$RANDOM; echo work 5.000$RANDOM", "repetitions": 7, "primary": primary,
+                  "metrics": {"t": r"took (\S+)", "twice": {"expression": "2 * t"}}}
     local.submit(definition, "--wait")
     local.submit(definition, "--against", 1, "--wait")
     reread(local, "--set", r"metrics.t=work (\S+)")

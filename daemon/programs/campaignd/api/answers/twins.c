@@ -42,22 +42,6 @@ static enum metric_kind kind_of(const struct metric_traits *metric)
                                                                                  : METRIC_OTHER;
 }
 
-static const struct metric_definition *definition_of(const struct spec *spec, const char *name)
-{
-    FOR_EACH (metric, spec->metrics)
-        if (string_equals(metric->name, name) || member_of(name, metric->name))
-            return metric;
-    return NULL;
-}
-
-/* Either of the two may have been reread since. */
-static bool is_read_alike(const struct spec *twin, const struct spec *original, const char *metric)
-{
-    const struct metric_definition *own = definition_of(twin, metric);
-    const struct metric_definition *other = definition_of(original, metric);
-    return !own || !other || metric_gives_same_values(*own, *other);
-}
-
 /* NULL if there is none. */
 static struct stored_result *stored_result(struct twins *twins, struct arena *arena,
                                            const struct spec *spec, const char *metric)
@@ -76,7 +60,8 @@ static struct stored_result *stored_result(struct twins *twins, struct arena *ar
                                FIND(twins->campaign->settings.metrics, metric)))
         return NULL;
     const struct spec *original = store_spec(lineage->store, arena, baseline->id, row->position);
-    if (original && !is_read_alike(spec, original, metric))
+    /* Either of the two may have been reread since. */
+    if (original && !metric_is_read_alike(spec, original, metric))
         return NULL;
     AUTO_READING struct reading reading = reading_load(lineage->store, baseline, row, metric);
     struct measurements runs = reading.side.runs;
