@@ -201,22 +201,28 @@ static void add_title(struct page *page, const struct sheet *sheet)
 /* Goes on from "Speed-up is from A to B". */
 static void explain_loss(struct text *text, const struct sheet *sheet)
 {
-    const char *scaling = text_of(sheet->results, "scaling");
+    double work = field_number(sheet->table, "work");
+    double uncovered = field_number(field(sheet->table, "uncovered"), "value");
+    AUTO_FREE char *ideal = isnan(work)
+                                ? xformat("ideal %s scaling", text_of(sheet->results, "scaling"))
+                                : xformat("ideal scaling of %.3g times the work", work);
     AUTO_FREE char *whole = string_equals(field_text(sheet->table, "lost_by"), "primary")
                                 ? xstrdup(text_of(sheet->results, "primary"))
                                 : xformat("the members of %s", text_of(sheet->family, "name"));
     AUTO_FREE char *lost = format_quantity(field_number(field(sheet->table, "lost"), "value"),
                                            field_text(sheet->family, "unit"));
-    if (*lost)
+    if (*lost && !isnan(uncovered))
         text_printf(text,
-                    ", where %s lost %s against ideal %s scaling. Shares of that need not add up "
+                    ", where %s lost %s against %s. Of that, %.0f%% is in none of these timers.",
+                    whole, lost, ideal, 100 * uncovered);
+    else if (*lost)
+        text_printf(text,
+                    ", where %s lost %s against %s. Shares of that need not add up "
                     "to 100%%, as timers may overlap or leave gaps.",
-                    whole, lost, scaling);
+                    whole, lost, ideal);
     else if (field(sheet->table, "lost_by"))
-        text_printf(
-            text,
-            ". The runs show no loss against ideal %s scaling for %s, so there are no shares.",
-            scaling, whole);
+        text_printf(text, ". The runs show no loss against %s for %s, so there are no shares.",
+                    ideal, whole);
     else if (!field(sheet->family, "unit") && !field_bool(sheet->family, "is_curve") &&
              string_equals(field_text(sheet->family, "better"), "lower"))
         text_append(text,
@@ -237,6 +243,10 @@ static void add_legend(struct page *page, const struct sheet *sheet)
     } else if (reference && list_length(sheet->columns) > 1) {
         text_printf(&text, " %s is relative to %s.", gain, reference);
     }
+    for (EACH_ITEM(row, sheet->rows))
+        if (field_bool(row, "is_outside"))
+            text_printf(&text, " %s lost more than the whole, and may be no part of it.",
+                        text_of(row, "name"));
     bool is_uneven = false;
     for (EACH_ITEM(row, sheet->rows))
         for (size_t i = 0; i < list_length(sheet->columns); i++)

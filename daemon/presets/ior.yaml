@@ -13,14 +13,17 @@ metrics:
     take: first
     unit: MiB/s
     total: true
+  # Those of the operation that `bandwidth` is of.
   timer:
     pattern: |-
-      (?x)^(?<name>write|read) (?:\ +\S+){3,5}
+      (?x)^(?<name>write|read(?!(?s:.*?)^write\ )) (?:\ +\S+){3,5}
       \ +(?<open>\S+) \ +(?<transfer>\S+) \ +(?<close>\S+) \ +\S+ \ +\d+\ *$
     take: mean
     unit: s
     optional: true
 primary: bandwidth
+# Each rank has a block of its own.
+scaling: weak
 expect:
   output: '^(?:Finished|Run finished) *:'
   absent: '(?i)incorrect data on (?:write|read)'

@@ -2,7 +2,9 @@ description: Kripke
 programs: [kripke, 'kripke.*']
 metrics:
   solve: {pattern: '^ +Solve +\d+ +(\S+)', unit: s}
-  timer: {pattern: '^  (?<name>[A-Za-z]\w*) +\d+ +(?<value>\d+\.\d{5})\b', unit: s}
+  # It makes the problem before it solves it.
+  generate: {pattern: '^ +Generate +\d+ +(\S+)', unit: s, optional: true}
+  timer: {pattern: '^  (?!Generate )(?<name>[A-Za-z]\w*) +\d+ +(?<value>\d+\.\d{5})\b', unit: s}
   throughput: {pattern: '^ +Throughput: +(\S+)', unit: unknowns/s, total: true, optional: true}
 primary: solve
 expect:

@@ -6,10 +6,12 @@ metrics:
   benchmark: {pattern: '^ Time in seconds *= *(\S+)', unit: s}
   rate: {pattern: '^ Mop/s total *= *(\S+)', unit: Mop/s, total: true}
   # With NPB_TIMER_FLAG=1, or a file timer.flag. Under MPI it is the average over the ranks.
+  # IS initializes and sorts outside its benchmark.
   timer:
     pattern: |-
       (?x)^(?| \ timer\ +\d+\ ?\((?<name>[^)\n]+)\)\ ?:\ +(?:[\d.]+\ +[\d.]+\ +)? (?<value>[\d.]+)
-             | \ +(?<name>\w[^:\n]{0,20}):\ *(?<value>[\d.]+)\ +\(\ *[\d.]+%\) )
+             | \ +(?!Initialization|Sorting)
+               (?<name>\w[^:\n]{0,20}):\ *(?<value>[\d.]+)\ +\(\ *[\d.]+%\) )
     unit: s
     optional: true
 primary: benchmark

@@ -6,8 +6,8 @@ metrics:
     pattern: '^ ?(?<name>Copy|Scale|Add|Triad): +(?<value>\S+)'
     unit: MB/s
     total: true
-  # The shortest time of each kernel, from which its rate comes.
-  timer: {pattern: '^ ?(?<name>Copy|Scale|Add|Triad): +\S+ +\S+ +(?<value>\S+)', unit: s}
+  # The shortest, from which the rate comes. The other kernels are no part of it.
+  triad_time: {pattern: '^ ?Triad: +\S+ +\S+ +(\S+)', unit: s}
 primary: triad
 expect:
   # The rows have no unit, so the heading must name this one.

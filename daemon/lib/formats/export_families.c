@@ -95,6 +95,11 @@ static void write_table(struct text *out, const struct heading *heading,
                     lost,
                     table->lost_by == LOSS_OF_PRIMARY ? heading->primary : "the members together",
                     table->largest);
+    if (!isnan(table->work))
+        text_printf(&note, " The ideal allows for %.3g times the work.", table->work);
+    if (!isnan(table->uncovered.value))
+        text_printf(&note, " Of the loss, %.0f%% is in none of these timers.",
+                    100 * table->uncovered.value);
     if (table->more_rows || table->more_columns)
         text_printf(&note,
                     " This has %zu of %zu members and %zu of %zu configurations; export with "

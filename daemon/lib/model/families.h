@@ -17,7 +17,8 @@ RECORD(member_cell, MEMBER_CELL);
     F(RECORD(estimate), share, NULLABLE,                                                           \
       "Its part of the table's `lost`. Timers may overlap or leave gaps, so these need not add "   \
       "up to 1.")                                                                                  \
-    F(BOOL, is_total, OPTIONAL, "It times the whole, of which the others are parts.")
+    F(BOOL, is_total, OPTIONAL, "It times the whole, of which the others are parts.")              \
+    F(BOOL, is_outside, OPTIONAL, "It lost too much to be a part of the whole.")
 RECORD(member_row, MEMBER_ROW);
 
 #define FAMILY_COLUMN(F)                                                                           \
@@ -37,6 +38,11 @@ ENUM_NAMES(loss_whole, LOSS_WHOLE_COUNT, NULL, "primary", "members");
     F(ENUM(loss_whole), lost_by, NULLABLE, "Null unless it has timers and scales.")                \
     F(RECORD(estimate), lost, NULLABLE,                                                            \
       "In the family's unit. Null, as the shares are, unless the runs show a loss.")               \
+    F(RECORD(estimate), uncovered, NULLABLE,                                                       \
+      "The share of `lost` that is in no member, if that is clearly much.")                        \
+    F(NUMBER, work, NULLABLE,                                                                      \
+      "The work at `largest` over the reference's, if a total rate shows that it is not as "       \
+      "`scaling` says.")                                                                           \
     F(LIST(family_column), columns, REQUIRED)                                                      \
     F(INT, more_columns, REQUIRED, "How many were left out.")                                      \
     F(LIST(member_row), rows, REQUIRED,                                                            \

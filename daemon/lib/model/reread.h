@@ -42,6 +42,7 @@ RECORD(reread_reply, REREAD_REPLY);
     F(JSON, written, OPTIONAL)                                                                     \
     F(MAP(named_text), files, REQUIRED)                                                            \
     F(TEXT, primary, REQUIRED)                                                                     \
+    F(ENUM(scaling_kind), scaling, REQUIRED)                                                       \
     F(MAP(metric_traits), metrics, REQUIRED)                                                       \
     F(LIST(reading_change), changes, REQUIRED)                                                     \
     F(LIST(warning), warnings, REQUIRED)

@@ -108,6 +108,7 @@ static int plan_lines(const struct planner_question *question, struct intake *in
                       err) < 0)
             return -1;
     answer->primary = plan.settings.primary;
+    answer->scaling = plan.settings.scaling;
     answer->metrics = plan.settings.metrics;
     answer->warnings = intake->warnings;
     return 0;

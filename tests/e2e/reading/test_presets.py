@@ -148,6 +148,7 @@ def test_an_unknown_name_lists_the_known(user):
     ("take: sum", "take: all", 7, "take"),
     ("solved in (", "solved in ((", 7, "not a regular expression"),
     ("primary: solve", "primary: slove", 9, "not a metric"),
+    ("primary: solve", "scaling: none", 9, "scaling is strong or weak"),
     ("primary: solve", "command: rm x", 9, "a preset cannot set command"),
     ("aliases", "alias", 2, "did you mean 'aliases'"),
     (r"(\S+)', from", r"\S+', from", 5, "needs a group"),

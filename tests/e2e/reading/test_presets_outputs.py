@@ -138,6 +138,7 @@ NAS_VALUES = {"benchmark": 12.5, "rate": 4000}
 KRIPKE = """  iter 0: particle count=1.000000e+09, change=1.000000e+00
   Timer                    Count       Seconds
   ----------------  ------------  ------------
+  Generate                     1       3.00000
   Solve                        1       4.50000
   SweepSolver                 10       2.25000
 
@@ -148,6 +149,7 @@ END
 
 MINIQMC = """Stack timer profile in seconds
 Timer                Inclusive_time  Exclusive_time  Calls       Time_per_call
+Setup                   0.2500     0.2500              1       0.250000000
 Total                   8.0000     0.5000              1       8.000000000
   New Gradient          5.0000     3.0000            100       0.050000000
     Determinant         2.0000     2.0000            100       0.020000000
@@ -176,13 +178,13 @@ GOOD = [
     ("hpcg", "xhpcg", "HPCG-Benchmark_3.1_$$.txt", HPCG, {"rate": 1.75, "timer.SpMV": 9.5, "kernel.SpMV": 2}),
     ("hpcg", "xhpcg", "HPCG-Benchmark-3.0_$$.yaml", HPCG_OLD, {"rate": 1.75, "timer.SpMV": 9.5}),
     ("stream", "stream", "", STREAM,
-     {"triad": 12000, "rate.Copy": 16000, "rate.Triad": 12000, "timer.Copy": 0.01, "timer.Triad": 0.02}),
+     {"triad": 12000, "rate.Copy": 16000, "rate.Triad": 12000, "triad_time": 0.02}),
     ("osu", "osu_latency", "", OSU.format("Latency (us)"), LATENCIES),
     ("osu", "osu_allreduce", "", OSU.format("Avg Latency(us)"), LATENCIES),
     ("osu", "osu_barrier", "", "# Avg Latency(us)\n             1.50\n", {"small_latency": 1.5}),
     ("osu", "osu_bw", "", OSU.format("Bandwidth (MB/s)"), BANDWIDTHS),
     ("osu-bandwidth", "pairs.sh", "", OSU.format("MB/s        Messages/s"), BANDWIDTHS),
-    ("ior", "ior", "", IOR, {"bandwidth": 100} | IOR_WRITE | IOR_READ),
+    ("ior", "ior", "", IOR, {"bandwidth": 100, "operation.read": 800} | IOR_WRITE),
     ("ior", "ior -r", "", "".join(line for line in IOR.splitlines(True) if not line.startswith("write")),
      {"bandwidth": 800} | IOR_READ),
     ("nas", "cg.B.4", "", NAS + " timer  2(conjg   ) :      9.0000     11.0000     10.0000\n",
@@ -190,10 +192,13 @@ GOOD = [
     ("npb", "bt.C.x", "", NAS + "  xsolve  :    2.500  ( 20.00%)\n    --> sub-rhs:    1.000  (  8.00%)\n",
      NAS_VALUES | {"timer.xsolve": 2.5}),
     ("nas", "ft.C.x", "", NAS + " timer  3(      fft       ) :   5.0000 ( 40.00%)\n", NAS_VALUES | {"timer.fft": 5}),
+    ("nas", "is.C.x", "", NAS + " Initialization :    1.000 (20.00%)\n Benchmarking   :    4.000 (80.00%)\n",
+     NAS_VALUES | {"timer.Benchmarking": 4}),
     ("kripke", "kripke.exe", "", KRIPKE,
-     {"solve": 4.5, "timer.Solve": 4.5, "timer.SweepSolver": 2.25, "throughput": 2.5e7}),
+     {"solve": 4.5, "generate": 3, "timer.Solve": 4.5, "timer.SweepSolver": 2.25, "throughput": 2.5e7}),
     ("miniqmc", "miniqmc", "", MINIQMC,
-     {"throughput": 7.07789e6, "total": 8, "timer.Total": 0.5, "timer.New Gradient": 3, "timer.Determinant": 4.5}),
+     {"throughput": 7.07789e6, "total": 8, "setup": 0.25, "timer.Total": 0.5,
+      "timer.New Gradient": 3, "timer.Determinant": 4.5}),
 ]
 
 # These exit with 0 too. The last part is from the reason why the run fails.

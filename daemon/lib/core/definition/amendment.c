@@ -82,7 +82,8 @@ static bool is_unchanged(struct versions at, const char *path)
 static int refuse(struct versions at, const char *path, struct error *err)
 {
     return document_fault(at.given, err,
-                          "%.200s: reread changes only metrics, primary, expect and preset; %s, or "
+                          "%.200s: reread changes only metrics, primary, expect, preset, and "
+                          "strong or weak scaling; %s, or "
                           "submit a new campaign",
                           path,
                           at.is_file ? "make it what the campaign has, give a file with only those"
@@ -128,6 +129,21 @@ static int compare_key(struct versions at, const char *path, struct error *err)
     return 0;
 }
 
+/* Strong and weak scaling have the same runs and references. */
+static int compare_scaling(struct versions at, const char *path, struct error *err)
+{
+    for (const struct schema *key = schema_at("scaling")->members; key->name; key++) {
+        AUTO_FREE char *below = schema_path(path, key->name);
+        struct versions own = versions_below(at, key->name);
+        bool is_free = string_equals(key->name, "kind") &&
+                       !string_equals(document_text(own.given), "none") &&
+                       !string_equals(document_text(own.stored), "none");
+        if (!is_free && compare_key(own, below, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 static int compare_definitions(struct versions at, const char *path, struct error *err)
 {
     for (const struct schema *key = campaign_schema.members; key->name; key++) {
@@ -135,9 +151,10 @@ static int compare_definitions(struct versions at, const char *path, struct erro
         if (string_index(key->name, reading_keys, COUNT_OF(reading_keys)) >= 0 ||
             (at.is_file && string_index(key->name, labels, COUNT_OF(labels)) >= 0))
             continue;
-        if (string_equals(key->name, "variants")
-                ? compare_variants(at, err) < 0
-                : compare_key(versions_below(at, key->name), below, err) < 0)
+        struct versions own = versions_below(at, key->name);
+        if ((string_equals(key->name, "variants")  ? compare_variants(at, err)
+             : string_equals(key->name, "scaling") ? compare_scaling(own, below, err)
+                                                   : compare_key(own, below, err)) < 0)
             return -1;
     }
     return 0;
@@ -173,6 +190,19 @@ static void take_reading(json_object *target, struct versions at)
             put(ensure_map(target, "metrics"), each.key, document_copy(each.node));
 }
 
+/* To or from `none`, it has not changed but may be as it was written. */
+static void take_scaling(json_object *target, struct versions at)
+{
+    struct versions kind = versions_below(versions_below(at, "scaling"), "kind");
+    if (string_equals(document_text(kind.given), "none") ||
+        string_equals(document_text(kind.stored), "none"))
+        return;
+    if (kind.given)
+        put(ensure_map(target, "scaling"), "kind", document_copy(kind.given));
+    else if (kind.stored && !at.may_lack && !was_added(kind))
+        json_object_object_del(field(target, "scaling"), "kind");
+}
+
 static bool says_what_runs(json_object *definition)
 {
     bool says = field(definition, "command") || document_at(definition, "slurm.script");
@@ -194,6 +224,7 @@ json_object *amendment_apply(struct amendment origin, json_object *file, struct 
     at.may_lack = !says_what_runs(file);
     json_object *amended = document_copy(origin.stored);
     take_reading(amended, at);
+    take_scaling(amended, at);
     AUTO_VERSIONS struct versions variants = versions_of_variants(at);
     for (EACH_ITEM(variant, field(amended, "variants")))
         if (field(variants.given, name_of(variant)))
@@ -271,6 +302,7 @@ struct reading_change_list amendment_changes(json_object *stored, json_object *a
     struct change_notes notes = {.arena = arena};
     FOR_EACH_READING_KEY(key)
     note_changes(&notes, "", *key, stored, amended);
+    note_changes(&notes, "", "scaling", stored, amended);
     AUTO_JSON json_object *earlier = variants_of(stored);
     for (EACH_ITEM(variant, field(amended, "variants"))) {
         AUTO_FREE char *path = schema_path("variants", name_of(variant));

@@ -42,6 +42,7 @@ json_object *preset_normalize(json_object *document, struct error *err)
         *schema_at("metrics"),
         *schema_at("primary"),
         *schema_at("expect"),
+        {"scaling", .type = SCHEMA_LITERAL},
         {0},
     };
     const struct schema schema = {.type = SCHEMA_RECORD, .members = keys};
@@ -56,6 +57,10 @@ json_object *preset_normalize(json_object *document, struct error *err)
         return NULL;
     if (!field(preset, "metrics") && !field(preset, "expect"))
         return document_refuse(document, err, "a preset needs metrics or expect");
+    const char *scaling = field_text(preset, "scaling");
+    if (scaling && !string_equals(scaling, "strong") && !string_equals(scaling, "weak"))
+        return document_refuse(field(preset, "scaling"), err,
+                               "a preset's scaling is strong or weak");
     for (struct branch rule = {0}; document_next(field(preset, "output"), &rule);)
         if (check_rule(rule.node, err) < 0)
             return NULL;

@@ -168,6 +168,10 @@ json_object *definition_with_preset(json_object *definition, json_object *preset
     json_object *primary = field(preset, "primary");
     if (primary && !field(merged, "primary") && !is_left_out(definition, document_text(primary)))
         put(merged, "primary", json_object_get(primary));
+    if (field(preset, "scaling") && !document_at(definition, "scaling.kind")) {
+        json_object *scaling = put(merged, "scaling", overlay(NULL, field(definition, "scaling")));
+        put(scaling, "kind", json_object_get(field(preset, "scaling")));
+    }
     json_object *variants = field(definition, "variants");
     if (!list_length(variants)) {
         fill_in(merged, definition, preset);

@@ -102,7 +102,8 @@ int plan_reread(struct plan *plan, json_object *definition, struct keyed_spec_li
     struct key_scope campaign = {definition, .arena = plan->arena};
     plan->settings = BLANK(settings);
     plan->settings.primary = "time";
-    if (scope_fill(&campaign, "primary", settings, &plan->settings, err) < 0)
+    if (scope_fill(&campaign, "primary", settings, &plan->settings, err) < 0 ||
+        scope_fill_as(&campaign, "scaling.kind", settings, &plan->settings, "scaling", err) < 0)
         return -1;
     AUTO_TABLE struct counts sweeps = list_sweeps(plan, definition);
     struct configuration *all = arena_zeroed(plan->arena, stored.count, sizeof *all);

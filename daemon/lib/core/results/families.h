@@ -5,6 +5,15 @@
 #include "campaign/text.h"
 #include "core/results/figures.h"
 
+/* A smaller share of a loss does not explain it. */
+static const double LEAST_EXPLANATION = 0.2;
+
+/* Whether a share is clearly more than the whole. */
+static inline bool share_is_excessive(struct estimate share)
+{
+    return share.value > 1.1 && !(share.low <= 1);
+}
+
 /* family_layout.c: which configurations make a table. */
 
 LIST_OF(peer_list, const struct peer *);
@@ -30,14 +39,6 @@ struct family_table layout_table(struct arena *arena, const struct table_layout 
 /* Without tables. */
 struct family_result family_describe(const struct metric_traits *family,
                                      struct metric_traits_list members);
-
-/* Gives one metric of one configuration. */
-struct reading_source {
-    struct reading (*load)(void *context, const struct peer *peer,
-                           const struct metric_traits *metric);
-    void (*clear)(struct reading *reading);
-    void *context;
-};
 
 struct table_order {
     const struct settings *settings;

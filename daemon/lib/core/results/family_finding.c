@@ -5,9 +5,6 @@
 
 #include <math.h>
 
-/* A timer that lost less of the whole does not explain it. */
-static const double LEAST_EXPLANATION = 0.2;
-
 /* The timer that lost most in a table; and the next, if the runs cannot tell the two apart. */
 struct culprit {
     const struct family_result *family;
@@ -22,13 +19,14 @@ static bool is_primary(const struct results *results, const struct family_result
     return string_equals(name, results->heading.primary);
 }
 
-/* That the whole lost the whole explains nothing, so a total is passed over. */
+/* That the whole lost the whole explains nothing, so a total is passed over. There is none
+ * if more of the loss is in no timer. */
 static struct culprit culprit_in(const struct results *results, const struct family_result *family,
                                  const struct family_table *table)
 {
     struct culprit culprit = {.family = family, .table = table};
     FOR_EACH (row, table->rows) {
-        if (row->is_total ||
+        if (row->is_total || row->is_outside ||
             (table->lost_by == LOSS_OF_PRIMARY && is_primary(results, family, row)))
             continue;
         if (!(row->share.value > 0) || row->lost.low <= 0)
@@ -40,24 +38,40 @@ static struct culprit culprit_in(const struct results *results, const struct fam
             culprit.rival = is_close ? row : NULL;
             break;
         }
+        if (share_is_excessive(row->share) || row->share.value < table->uncovered.value)
+            break;
         culprit.worst = row;
     }
     return culprit;
 }
 
+static void tell_whole(struct text *text, struct culprit culprit)
+{
+    if (culprit.table->lost_by == LOSS_OF_PRIMARY)
+        text_append(text, " of the time lost against ideal scaling");
+    else
+        text_printf(text, " of what the members of %s lost against ideal scaling",
+                    culprit.family->name);
+}
+
 static void tell_loss(struct text *text, struct culprit culprit)
 {
     const char *family = culprit.family->name;
+    double uncovered = culprit.table->uncovered.value;
+    if (!culprit.worst) {
+        text_printf(text, "%s of the time lost against ideal scaling is in no part of %s",
+                    rough_percent(uncovered).text, family);
+        return;
+    }
     text_printf(text, "%s.%s", family, culprit.worst->name);
     if (culprit.rival)
         text_printf(text, " and %s.%s", family, culprit.rival->name);
     text_printf(text, " lost most, %s", rough_percent(culprit.worst->share.value).text);
     if (culprit.rival)
         text_printf(text, " and %s", rough_percent(culprit.rival->share.value).text);
-    if (culprit.table->lost_by == LOSS_OF_PRIMARY)
-        text_append(text, " of the time lost against ideal scaling");
-    else
-        text_printf(text, " of what the members of %s lost against ideal scaling", family);
+    tell_whole(text, culprit);
+    if (!isnan(uncovered))
+        text_printf(text, ", and %s is in no part of %s", rough_percent(uncovered).text, family);
 }
 
 static double seconds_lost(struct culprit culprit)
@@ -76,19 +90,23 @@ static bool explains_more(struct culprit one, struct culprit other)
 void tell_culprit(struct text *text, const struct results *results, const char *configuration)
 {
     struct culprit best = {0};
+    struct culprit fullest = {0}; /* the family that leaves least of the loss uncovered */
     FOR_EACH (family, results->families)
         FOR_EACH (table, family->tables) {
-            if (!string_equals(table->largest, configuration))
+            if (!string_equals(table->largest, configuration) || isnan(table->lost.value))
                 continue;
             struct culprit culprit = culprit_in(results, family, table);
             if (culprit.worst && culprit.worst->share.value >= LEAST_EXPLANATION &&
                 explains_more(culprit, best))
                 best = culprit;
+            if (!fullest.table ||
+                fmax(table->uncovered.value, 0) < fmax(fullest.table->uncovered.value, 0))
+                fullest = (struct culprit){.family = family, .table = table};
         }
-    if (!best.worst)
+    if (!best.worst && (!fullest.table || isnan(fullest.table->uncovered.value)))
         return;
     text_printf(text, "; at %s, ", configuration);
-    tell_loss(text, best);
+    tell_loss(text, best.worst ? best : fullest);
 }
 
 /* One cell of a table. */
@@ -132,10 +150,11 @@ void tell_family(struct text *text, const struct results *results,
     FOR_EACH (table, family->tables) {
         struct culprit culprit = culprit_in(results, family, table);
         series += table->lost_by != LOSS_UNKNOWN;
-        if (culprit.worst && (!worst.worst || table->lost.value > worst.table->lost.value))
+        if ((culprit.worst || !isnan(table->uncovered.value)) &&
+            (!worst.table || table->lost.value > worst.table->lost.value))
             worst = culprit;
     }
-    if (!worst.worst) {
+    if (!worst.table) {
         tell_extremes(text, family);
         return;
     }

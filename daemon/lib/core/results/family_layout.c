@@ -131,6 +131,8 @@ struct family_table layout_table(struct arena *arena, const struct table_layout 
     struct family_table table = {.reference = layout->reference ? layout->reference->name : NULL,
                                  .largest = layout->largest ? layout->largest->name : NULL,
                                  .lost = BLANK(estimate),
+                                 .uncovered = BLANK(estimate),
+                                 .work = NAN,
                                  .more_columns = (int)layout->left_out};
     bool can_shorten = true;
     FOR_EACH (column, layout->columns) {

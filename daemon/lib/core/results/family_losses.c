@@ -72,17 +72,20 @@ static struct bounded median_of(const struct loss_end *end, struct timer_run tim
     return bounded_median(&side, timer.tick);
 }
 
+static void add_to_sum(struct timer_run *sum, const struct loss_end *end, size_t row)
+{
+    for (size_t run = 0; run < end->primary->samples.count; run++)
+        sum->values[run] += end->timers.items[row].values[run];
+    sum->tick = hypot(sum->tick, end->timers.items[row].tick);
+}
+
 /* Of all but one row, or of all if there is no such row. */
 static struct timer_run sum_without(struct arena *arena, const struct loss_end *end, size_t row)
 {
     struct timer_run sum = new_timer(arena, end);
-    for (size_t i = 0; i < end->timers.count; i++) {
-        if (i == row)
-            continue;
-        for (size_t run = 0; run < end->primary->samples.count; run++)
-            sum.values[run] += end->timers.items[i].values[run];
-        sum.tick = hypot(sum.tick, end->timers.items[i].tick);
-    }
+    for (size_t i = 0; i < end->timers.count; i++)
+        if (i != row)
+            add_to_sum(&sum, end, i);
     return sum;
 }
 
@@ -165,6 +168,38 @@ static struct course find_whole(struct losses *losses, struct family_table *tabl
     return *is_total ? courses[longest] : course_without(losses, table->rows.count);
 }
 
+/* A part can lose more than the whole only by as much as other parts have won. */
+static void mark_outsiders(struct member_row_list rows)
+{
+    double won = 0;
+    FOR_EACH (row, rows)
+        won -= fmin(row->share.value, 0);
+    FOR_EACH (row, rows) {
+        struct estimate net = {row->share.value - won, row->share.low - won, row->share.high - won};
+        row->is_outside = !row->is_total && share_is_excessive(net);
+    }
+}
+
+/* Nested timers count twice, so this errs on the small side. */
+static void find_uncovered(struct losses *losses, struct family_table *table, struct course whole,
+                           struct bounded all)
+{
+    struct timer_run reference = new_timer(&losses->arena, &losses->reference);
+    struct timer_run largest = new_timer(&losses->arena, &losses->largest);
+    for (size_t i = 0; i < table->rows.count; i++) {
+        if (table->rows.items[i].is_total || table->rows.items[i].is_outside)
+            continue;
+        add_to_sum(&reference, &losses->reference, i);
+        add_to_sum(&largest, &losses->largest, i);
+    }
+    struct course parts = course_of(losses, reference, largest);
+    struct bounded rest = loss_against(loss_against(whole.largest, parts.largest, 1, 0),
+                                       loss_against(whole.reference, parts.reference, 1, 0),
+                                       losses->ideal, losses->offset);
+    if (rest.figure.low > 0 && rest.figure.value >= LEAST_EXPLANATION * all.figure.value)
+        table->uncovered = bounded_estimate(loss_share(rest, all));
+}
+
 void losses_share_out(struct losses *losses, struct family_table *table,
                       const struct family_result *family)
 {
@@ -188,4 +223,8 @@ void losses_share_out(struct losses *losses, struct family_table *table,
         if (is_shown)
             table->rows.items[i].share = bounded_estimate(loss_share(own, all));
     }
+    if (!is_shown)
+        return;
+    mark_outsiders(table->rows);
+    find_uncovered(losses, table, whole, all);
 }

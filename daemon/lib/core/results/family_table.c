@@ -2,6 +2,7 @@
 #include "core/results/families.h"
 
 #include "campaign/units.h"
+#include "core/results/work.h"
 #include "stats/summary.h"
 
 #include <math.h>
@@ -109,6 +110,22 @@ static bool has_losses(const struct table_order *order, const struct table_layou
            layout->largest->scale > layout->reference->scale;
 }
 
+/* Says what the largest scale should take. False if that is not known. */
+static bool set_ideal(struct losses *losses, struct family_table *table,
+                      const struct table_order *order, const struct table_layout *layout)
+{
+    struct peer largest = *layout->largest;
+    struct peer reference = *layout->reference;
+    largest.side = &losses->largest.primary->side;
+    reference.side = &losses->reference.primary->side;
+    struct work_growth work =
+        work_growth(order->settings, order->source, &largest, &reference, order->family->name);
+    losses->ideal = work.factor * reference.scale / largest.scale;
+    losses->offset = hypot(offset_between(order, layout), work.error);
+    table->work = work.is_as_said ? NAN : work.factor;
+    return !isnan(work.factor);
+}
+
 static void add_rows(struct arena *arena, struct family_table *table,
                      const struct table_order *order, const struct table_layout *layout)
 {
@@ -117,13 +134,9 @@ static void add_rows(struct arena *arena, struct family_table *table,
     struct reading *primary = load_columns(order, layout, primary_metric(order->settings));
     for (size_t i = 0; i < table->columns.count; i++)
         table->columns.items[i].n = (int)primary[i].side.runs.n;
-    bool shares = has_losses(order, layout);
     struct losses losses = {.reference.primary = &primary[reference],
-                            .largest.primary = &primary[largest],
-                            .ideal = 1,
-                            .offset = shares ? offset_between(order, layout) : 0};
-    if (shares && order->settings->scaling == SCALING_STRONG)
-        losses.ideal = layout->reference->scale / layout->largest->scale;
+                            .largest.primary = &primary[largest]};
+    bool shares = has_losses(order, layout) && set_ideal(&losses, table, order, layout);
     FOR_EACH (member, order->members) {
         struct reading *readings = load_columns(order, layout, member);
         struct member_row row = {short_name(member), .lost = BLANK(estimate),

@@ -85,6 +85,16 @@ struct peer {
     /* What peers_relate finds. */
     bool has_distant_rival; /* it has a rank, among some that have other jobs */
     int rank;               /* from 1; 0 if it has none */
+    /* For a time other than the primary: its work does not grow as `scaling` says. */
+    bool has_other_work;
+};
+
+/* Gives one metric of one configuration. */
+struct reading_source {
+    struct reading (*load)(void *context, const struct peer *peer,
+                           const struct metric_traits *metric);
+    void (*clear)(struct reading *reading);
+    void *context;
 };
 
 /* It also applies the campaign's `reference_rule` among those that share a planned reference. */

@@ -185,6 +185,14 @@ static const char *doubt_of_efficiency(const struct configuration_result *entry,
     const struct metric_traits *metric = primary_metric(settings);
     if (self->scale == self->reference->scale || metric->total)
         return NULL;
+    if (self->has_other_work)
+        return settings->scaling == SCALING_WEAK
+                   ? "the primary rate does not bear out that the work grows in step with the job; "
+                     "if it is fixed, use campaignctl reread --set scaling=strong, or else go by "
+                     "the rate"
+                   : "the primary rate does not bear out that the work is fixed; if it grows in "
+                     "step with the job, use campaignctl reread --set scaling=weak, or else go by "
+                     "the rate";
     double growth =
         self->scale > self->reference->scale ? entry->speedup.value : 1 / entry->speedup.value;
     if (settings->scaling == SCALING_WEAK && metric->total_unsaid && growth > clear_growth)

@@ -63,6 +63,7 @@ int rereading_take_plan(struct rereading *self, struct error *err)
     self->recount.reshuffled = !was || !is || was->better != is->better ||
                                !string_equals(settings->primary, plan->primary);
     settings->primary = plan->primary;
+    settings->scaling = plan->scaling;
     struct metric_traits_list before = settings->metrics;
     settings->metrics = plan->metrics;
     self->members = (struct members){.campaign = &self->campaign};

@@ -33,7 +33,7 @@ bool members_are_few(const struct settings *settings, const struct summaries *su
 
 static const struct configuration_row *row_of(const struct tabulator *self, const struct peer *peer)
 {
-    return &self->summaries->primary.rows.items[peer - self->summaries->peers];
+    return &self->summaries->primary.rows.items[peer->position];
 }
 
 static struct reading load(void *context, const struct peer *peer,

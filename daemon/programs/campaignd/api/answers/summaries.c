@@ -3,6 +3,7 @@
 #include "api/answers/status.h"
 #include "campaign/clock.h"
 #include "core/goals/goal.h"
+#include "core/results/work.h"
 #include "store/runs.h"
 
 #include <inttypes.h>
@@ -225,6 +226,31 @@ void summaries_turn_to(struct summaries *summaries, struct request *request, con
         peers_by_other(summaries->peers, summaries->loaded, summaries->other.items, settings);
 }
 
+struct stored_runs {
+    struct request *request;
+    const struct configuration_rows *rows;
+};
+
+static struct reading load_stored(void *context, const struct peer *peer,
+                                  const struct metric_traits *metric)
+{
+    const struct stored_runs *runs = context;
+    return reading_of(runs->request->store, &runs->request->campaign,
+                      &runs->rows->items[peer->position], metric);
+}
+
+static bool has_other_work(const struct summaries *summaries, struct request *request,
+                           const struct peer *self)
+{
+    const struct metric_traits *shown = primary_metric(&summaries->other_settings);
+    struct stored_runs runs = {request, &summaries->primary.rows};
+    struct reading_source source = {load_stored, reading_clear, &runs};
+    return !shown->total && summaries->other_peers[self->position].reference &&
+           !work_growth(&request->campaign.settings, source, self, self->reference,
+                        shown->better == BETTER_LOWER ? shown->family : NULL)
+                .is_as_said;
+}
+
 struct configuration_result summaries_entry(struct summaries *summaries, struct request *request,
                                             struct arena *arena, size_t position,
                                             const char *detailed)
@@ -240,6 +266,8 @@ struct configuration_result summaries_entry(struct summaries *summaries, struct 
     struct configuration_result entry = describe(summaries, request, arena, row, detailed);
     if (goals[settings->goal.kind]->eliminates)
         add_race(arena, &entry, row, summaries->racing[position], self->rank);
+    if (summaries->other_peers)
+        summaries->other_peers[position].has_other_work = has_other_work(summaries, request, self);
     const struct peer *peer = summaries->other_peers ? &summaries->other_peers[position] : self;
     peer_describe(arena, &entry, peer,
                   summaries->other_peers ? &summaries->other_settings : settings,

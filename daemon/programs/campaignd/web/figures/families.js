@@ -15,13 +15,15 @@ function metricChoices(results) {
 }
 
 /** @type {(results: Reply, family: Reply, sheet: Reply) => string} */
-function familyNote(results, family, {reference, largest, columns, lost, lost_by: lostBy}) {
+function familyNote(results, family, {reference, largest, columns, lost, uncovered, work, lost_by: lostBy}) {
   const whole = lostBy === 'primary' ? results.primary : 'the members together';
   return [
     `Medians; ${family.better} is better.`,
     reference && columns.length > 1 && `The reference is ${reference}.`,
     lost && `Shares are of the ${quantity(lost.value, family.unit)} that ${whole} lost against ideal scaling at ${largest}. ` +
       'Timers may overlap or leave gaps, so they need not add up to 100%.',
+    work && `The ideal allows for ${Number(work.toPrecision(3))} times the work.`,
+    uncovered && `Of the loss, ${Math.round(100 * uncovered.value)}% is in none of these timers.`,
     lostBy && !lost && `The runs show no loss against ideal scaling for ${whole}, so there are no shares.`,
   ].filter(Boolean).join(' ');
 }
