@@ -128,3 +128,8 @@ CREATE TABLE misses (
     miss          TEXT NOT NULL,    -- JSON: see daemon/lib/model/misses.h
     UNIQUE (campaign_id, configuration, sought)
 );
+
+-- The revision that its name stands for. A change to a campaign of another definition leaves it.
+ALTER TABLE experiments ADD COLUMN current_revision INTEGER NOT NULL DEFAULT 0;
+UPDATE experiments SET current_revision =
+    (SELECT coalesce(max(number), 0) FROM revisions WHERE experiment_id = experiments.id);

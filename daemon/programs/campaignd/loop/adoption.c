@@ -46,9 +46,7 @@ static void store_definition(struct rereading *self, struct store *store, double
         revision->created = now;
         revision->definition = plan->definition;
         revision->files = plan->files;
-        struct revision_key key = store_revision(store, campaign->experiment, revision);
-        store_set_revision(store, campaign->id, key);
-        campaign->revision = key.number;
+        campaign->revision = store_revise_campaign(store, campaign->id, revision);
     }
     if (plan->changes.count)
         store_drop_warnings(store, campaign->id, "preset");

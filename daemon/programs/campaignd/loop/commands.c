@@ -252,7 +252,7 @@ static int grow(struct store *store, struct campaign *campaign, const struct pla
                          "it has all of those values already, or its `exclude` leaves them out");
     give_rules(store, campaign, rows, existing, growth->extension);
     struct revision revision = revision_of(plan, growth->question.submission.file, now);
-    store_set_revision(store, campaign->id, store_revision(store, campaign->experiment, &revision));
+    store_revise_campaign(store, campaign->id, &revision);
     take_settings(campaign, &plan->settings, existing);
     store_save_settings(store, campaign);
     store_reopen_builds(store, campaign->id, false);

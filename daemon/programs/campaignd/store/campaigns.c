@@ -66,12 +66,6 @@ void store_save_settings(struct store *store, const struct campaign *campaign)
             ARGUMENTS(DUMPED(&arena, settings, &campaign->settings), INT(campaign->id)));
 }
 
-void store_set_revision(struct store *store, int64_t id, struct revision_key revision)
-{
-    execute(store, "UPDATE campaigns SET revision = ? WHERE id = ?",
-            ARGUMENTS(INT(revision.number), INT(id)));
-}
-
 void store_set_written(struct store *store, int64_t id, const char *written)
 {
     execute(store, "UPDATE campaigns SET written = ? WHERE id = ?",

@@ -18,7 +18,6 @@ void store_save_campaign(struct store *store, struct campaign *campaign);
 /* Moves the generation on, after a change to one of its parts. */
 void store_touch_campaign(struct store *store, int64_t id);
 void store_save_settings(struct store *store, const struct campaign *campaign);
-void store_set_revision(struct store *store, int64_t id, struct revision_key revision);
 /* Its campaign file before --set and further values, as JSON; NULL if that is not known. */
 void store_set_written(struct store *store, int64_t id, const char *written);
 char *store_written(struct store *store, int64_t id);

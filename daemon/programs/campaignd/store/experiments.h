@@ -9,9 +9,12 @@ struct revision_key {
     int number;
 };
 
-/* The experiment's latest revision if it is the same as this, else a new one. */
+/* The experiment's current revision if it is the same as this, else a new one that becomes so. */
 struct revision_key store_revision(struct store *store, const char *name,
                                    const struct revision *revision);
+/* Gives the campaign this definition, and returns its number. It becomes the experiment's current
+ * one only if the campaign had that. */
+int store_revise_campaign(struct store *store, int64_t campaign, const struct revision *revision);
 
 /* `name` picks one; else they are those whose names follow `after`. */
 struct experiment_list store_experiments(struct store *store, struct arena *arena, const char *name,
@@ -20,4 +23,4 @@ struct experiment_list store_experiments(struct store *store, struct arena *aren
 struct revision *store_revision_of(struct store *store, struct arena *arena, int64_t campaign);
 /* Oldest first. */
 struct revision_list store_revisions(struct store *store, struct arena *arena, const char *name,
-                                     bool latest_only);
+                                     bool current_only);

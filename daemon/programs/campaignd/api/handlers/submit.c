@@ -92,15 +92,15 @@ static int recall_experiment(struct request *request, struct planner_question *q
                              struct error *err)
 {
     struct submission *submission = &question->submission;
-    struct revision_list latest =
+    struct revision_list current =
         store_revisions(request->store, &request->arena, submission->experiment, true);
-    if (!latest.count)
+    if (!current.count)
         return error_set(err, ERROR_NOT_FOUND, "there is no experiment named '%.200s'",
                          submission->experiment);
-    submission->definition = latest.items->definition;
-    submission->directory = latest.items->directory;
-    submission->file = latest.items->file;
-    question->files = latest.items->files;
+    submission->definition = current.items->definition;
+    submission->directory = current.items->directory;
+    submission->file = current.items->file;
+    question->files = current.items->files;
     return 0;
 }
 
