@@ -46,8 +46,15 @@ void view_rereads(struct page *page, json_object *campaign, bool only_last)
     size_t count = list_length(all);
     if (count)
         page_gap(page);
-    for (size_t i = count && only_last ? count - 1 : 0; i < count; i++) {
+    /* One that changed nothing must not hide the last that did. */
+    size_t last_change = count ? count - 1 : 0;
+    while (last_change && !list_length(field(list_item(all, last_change), "changes")))
+        last_change--;
+    for (size_t i = 0; i < count; i++) {
         json_object *reread = list_item(all, i);
+        if (only_last && i + 1 < count &&
+            !(i == last_change && list_length(field(reread, "changes"))))
+            continue;
         page_add(page, STYLE_PLAIN, "Its output was reread %s, as revision %" PRId64 ": ",
                  moment_of(reread, "at").text, field_int(reread, "revision", 0));
         add_counts(page, reread);

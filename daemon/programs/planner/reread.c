@@ -12,22 +12,35 @@ static json_object *parse(const char *text, struct error *err)
     return text ? json_parse(text, strlen(text), err) : NULL;
 }
 
-/* `metrics.NAME=TEXT` is its pattern. That leaves its unit, its `from` and the rest alone. */
-static const char *spelt_out(const char *assignment, json_object *definition, struct arena *arena)
+/* Whether the campaign's metric of that name, or a variant's, has the key. */
+static bool metric_has(json_object *definition, const char *name, const char *key)
 {
-    const char *value = strchr(assignment, '=');
-    if (!value || !value[1] || (value[1] == '{' && value[2] != '{'))
-        return assignment;
+    bool has = field(field(field(definition, "metrics"), name), key);
+    for (EACH_ITEM(variant, field(definition, "variants")))
+        has = has || metric_has(variant, name, key);
+    return has;
+}
+
+/* `metrics.NAME=TEXT` is its pattern, also in place of a path or an expression. That leaves its
+ * unit, its `from` and the rest alone. */
+static void spell_out(const char *assignment, json_object *definition, struct texts *overrides,
+                      struct arena *arena)
+{
+    const char *value = assignment + strcspn(assignment, "=");
     const char *key = arena_keep(arena, xstrndup(assignment, (size_t)(value - assignment)));
     const char *name = strstr(key, "metrics.");
-    if (!name || (name != key && !string_starts(key, "variants.")))
-        return assignment;
+    if (!*value || !value[1] || (value[1] == '{' && value[2] != '{') || !name ||
+        (name != key && !string_starts(key, "variants."))) {
+        *APPEND(arena, overrides) = assignment;
+        return;
+    }
     name += strlen("metrics.");
-    json_object *metric = field(field(definition, "metrics"), name);
-    bool has_pattern = metric ? field(metric, "pattern") != NULL : !strchr(name, '.');
-    for (EACH_ITEM(variant, field(definition, "variants")))
-        has_pattern = has_pattern || field(field(field(variant, "metrics"), name), "pattern");
-    return has_pattern ? arena_format(arena, "%s.pattern%s", key, value) : assignment;
+    bool is_metric = !strchr(name, '.') || metric_has(definition, name, "pattern");
+    *APPEND(arena, overrides) =
+        is_metric ? arena_format(arena, "%s.pattern%s", key, value) : assignment;
+    FOR_EACH_PART (other, "path expression", " ")
+        if (is_metric && metric_has(definition, name, other))
+            *APPEND(arena, overrides) = arena_format(arena, "%s.%s=", key, other);
 }
 
 static int amend(const struct planner_question *question, struct amendment origin,
@@ -44,7 +57,7 @@ static int amend(const struct planner_question *question, struct amendment origi
     intake->definition = document_copy(before);
     struct texts overrides = {0};
     FOR_EACH (assignment, submission->set)
-        *APPEND(intake->arena, &overrides) = spelt_out(*assignment, before, intake->arena);
+        spell_out(*assignment, before, &overrides, intake->arena);
     if (intake_override(intake, overrides, err) < 0)
         return -1;
     if (amendment_check(before, intake->definition, err) < 0)
