@@ -1,10 +1,11 @@
 #include "views/parts.h"
 
-enum { TEXTS_SHOWN = 4, HASH_SHOWN = 12, DIFFERENCES_SHOWN = 20 };
+enum { TEXTS_SHOWN = 4, HASH_SHOWN = 12, DIFFERENCES_SHOWN = 20, REMEDIES_SHOWN = 20 };
 
 enum style verdict_style(const char *verdict)
 {
-    static const char *const bad[] = {"slower", "failing", "missing", "not-reproduced"};
+    static const char *const bad[] = {"slower", "failing", "missing", "not-reproduced",
+                                      "incomparable"};
     if (string_index(verdict, bad, COUNT_OF(bad)) >= 0)
         return STYLE_BAD;
     if (string_equals(verdict, "undecided"))
@@ -138,6 +139,22 @@ static void add_warnings(struct page *page, json_object *reply)
     remarks_warn(page, remarks, list_length(entries));
 }
 
+void add_remedies(struct page *page, struct strings *shown, json_object *entries)
+{
+    for (EACH_ITEM(entry, entries)) {
+        const char *remedy = field_text(entry, "remedy");
+        if (!remedy || shown->count == REMEDIES_SHOWN || strings_contain(shown, remedy))
+            continue;
+        if (!shown->count) {
+            page_gap(page);
+            page_line(page, STYLE_PLAIN,
+                      "For a verdict, read the stored output again, which costs no run:");
+        }
+        strings_add(shown, remedy);
+        page_line(page, STYLE_PLAIN, "  %s", remedy);
+    }
+}
+
 void view_verdicts(struct page *page, json_object *reply)
 {
     json_object *entries = field(reply, "comparisons");
@@ -151,6 +168,8 @@ void view_verdicts(struct page *page, json_object *reply)
     grid_print(&grid, page);
     add_remarks(page, entries);
     add_offsets(page, entries);
+    AUTO_STRINGS struct strings shown = {0};
+    add_remedies(page, &shown, entries);
 }
 
 void view_comparison(struct page *page, json_object *reply)

@@ -96,4 +96,8 @@ void view_history(struct page *page, json_object *reply)
         add_configuration(page, reply, configuration);
     add_warnings(page, reply);
     add_finding(page, reply);
+    AUTO_STRINGS struct strings shown = {0};
+    add_remedies(page, &shown, field(reply, "campaigns"));
+    for (EACH_ITEM(configuration, field(reply, "configurations")))
+        add_remedies(page, &shown, field(configuration, "points"));
 }

@@ -64,3 +64,5 @@ enum style verdict_style(const char *verdict);
 char *describe_change(json_object *entry, const char *unit);
 /* "hash: 1a2b3c4d5e6f -> 9f8e7d6c5b4a". The caller frees it. */
 char *describe_difference(json_object *difference);
+/* The commands that would make the entries comparable, unless they are among those shown. */
+void add_remedies(struct page *page, struct strings *shown, json_object *entries);

@@ -41,6 +41,7 @@ RECORD(difference, DIFFERENCE, "Lists what only each side has.");
 
 #define CONTRAST(F)                                                                                \
     F(TEXT, reason, NULLABLE, "Why there is no verdict, or what it rests on.")                     \
+    F(TEXT, remedy, OPTIONAL, "If the two are incomparable, the command that mends it.")           \
     F(RECORD(estimate), ratio, NULLABLE, "New over base, whichever way is better.")                \
     F(RECORD(estimate), difference, NULLABLE, "New less base, where a value is not above 0.")      \
     F(POINTER(allowance), offset, NULLABLE)
@@ -71,7 +72,8 @@ RECORD(verdict_total, VERDICT_TOTAL, .bare = true);
     F(BOOL, sequential, REQUIRED)                                                                  \
     F(LIST(compared_pair), comparisons, REQUIRED, .streamed = true)                                \
     F(MAP(verdict_total), counts, REQUIRED, .names = verdict_names, .name_count = VERDICT_COUNT)   \
-    F(BOOL, regression, REQUIRED, "One is slower, failing, missing or not-reproduced.")            \
+    F(BOOL, regression, REQUIRED,                                                                  \
+      "One is slower, failing, missing, not-reproduced or incomparable.")                          \
     F(LIST(warning), warnings, REQUIRED)                                                           \
     F(TEXT, finding, REQUIRED)
 RECORD(comparison_reply, COMPARISON_REPLY);
@@ -81,6 +83,7 @@ RECORD(comparison_reply, COMPARISON_REPLY);
     F(INT, revision, REQUIRED)                                                                     \
     F(ENUM(campaign_state), state, REQUIRED)                                                       \
     F(NUMBER, created, REQUIRED)                                                                   \
+    F(TEXT, remedy, OPTIONAL, "If it is left out, the command that brings it in.")                 \
     F(TEXTS, tags, REQUIRED)                                                                       \
     F(LIST(warning), warnings, REQUIRED, "Those that weaken all its figures.")
 RECORD(history_campaign, HISTORY_CAMPAIGN);

@@ -101,11 +101,12 @@ enum verdict {
     VERDICT_FAILING,
     VERDICT_MISSING,
     VERDICT_NOT_REPRODUCED,
+    VERDICT_INCOMPARABLE,
     VERDICT_ADDED,
     VERDICT_COUNT
 };
 ENUM_NAMES(verdict, VERDICT_COUNT, "undecided", "same", "faster", "slower", "failing", "missing",
-           "not-reproduced", "added");
+           "not-reproduced", "incomparable", "added");
 
 enum offset_source { OFFSET_NONE, OFFSET_ASSUMED, OFFSET_MEASURED, OFFSET_SOURCE_COUNT };
 ENUM_NAMES(offset_source, OFFSET_SOURCE_COUNT, NULL, "assumed", "measured");

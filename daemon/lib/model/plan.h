@@ -47,6 +47,7 @@ RECORD(keyed_spec, KEYED_SPEC, .bare = true);
 
 #define BASELINE(F)                                                                                \
     F(INT64, id, REQUIRED)                                                                         \
+    F(JSON, definition, OPTIONAL)                                                                  \
     F(MAP(keyed_spec), specs, REQUIRED)                                                            \
     F(MAP(pin), pins, REQUIRED)
 RECORD(baseline, BASELINE, "The campaign that --against names.");

@@ -121,8 +121,8 @@ def test_another_pattern_gives_no_verdict_until_both_have_it(local):
     local.complete(echoing("a 2.000 b 1.000", r"a (\S+)", unit="s"))
     later = echoing("a 2.000 b 1.000", r"b (\S+)", unit="s")
     local.complete(later)
-    assert (pair(local)["verdict"], pair(local)["ratio"]) == ("undecided", None)
-    assert "reread 1" in pair(local)["reason"] and "reread 1" in last_point(local)["reason"]
+    assert (pair(local)["verdict"], pair(local)["ratio"]) == ("incomparable", None)
+    assert "reread 1" in pair(local)["remedy"] and "reread 1" in last_point(local)["remedy"]
     assert last_point(local)["change"] is None
     assert "reread 1" in local.ctl("submit", local.write(later), "--against", "1", status=2).stderr
     local.ctl("reread", "1", local.write(later))
@@ -140,8 +140,8 @@ def test_values_of_release_1_are_not_mixed_with_converted_ones(local):
     local.complete(echoing("t 12.00ms", r"t ([0-9.]+)", unit="s"))
     as_release_1_read_it(local, 12)
     local.complete(echoing("t 12.00ms", r"t ([0-9.]+)", unit="s"))
-    assert pair(local)["verdict"] == pair(local, 2, 1)["verdict"] == "undecided"
-    assert "campaignctl reread 1" in pair(local)["reason"] and last_point(local)["change"] is None
+    assert pair(local)["verdict"] == pair(local, 2, 1)["verdict"] == "incomparable"
+    assert pair(local)["remedy"] == "campaignctl reread 1" and last_point(local)["change"] is None
     local.ctl("extend", "1", "--by", "2", "--wait")
     entry = local.results(1)["configurations"][0]
     assert (entry["metrics"]["t"]["n"], entry["metrics"]["t"]["median"]) == (2, 0.012)

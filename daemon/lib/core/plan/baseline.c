@@ -2,6 +2,7 @@
 #include "core/plan/steps.h"
 
 #include "campaign/units.h"
+#include "core/decisions/remedy.h"
 #include "core/definition/metric.h"
 
 static int refuse_change(const struct spec *spec, const char *key, const char *was, const char *is,
@@ -30,24 +31,50 @@ static int check_alike(const struct spec *old, const struct spec *spec, struct e
     return 0;
 }
 
+/* A program that prints its figure differently now needs one pattern for both forms. */
+static void offer_either(struct text *advice, const struct baseline *baseline,
+                         const struct spec *twin, const struct metric_definition *metric)
+{
+    const struct metric_definition *old = FIND(twin->metrics, metric->name);
+    if (!old || !old->pattern || !metric->pattern || string_equals(old->pattern, metric->pattern))
+        return;
+    struct metric_definition either = *metric;
+    /* Only so may two groups have one name. */
+    bool has_names = strstr(metric->pattern, "(?<") || strstr(metric->pattern, "(?P<");
+    AUTO_FREE char *pattern =
+        xformat(has_names ? "(?|%s|%s)" : "%s|%s", old->pattern, metric->pattern);
+    either.pattern = pattern;
+    text_printf(advice,
+                "\nIf the program's output has changed, give both a pattern for either form, "
+                "here too:\n  campaignctl reread %lld",
+                (long long)baseline->id);
+    remedy_read_like(advice, baseline->definition, twin, &(struct spec){.metrics = {&either, 1}},
+                     metric->name);
+}
+
 /* The runs would be paid for, and give no verdict. */
-static int check_metrics(const struct spec *twin, const struct spec *spec, long long id,
-                         struct error *err)
+static int check_metrics(const struct spec *twin, const struct spec *spec,
+                         const struct baseline *baseline, struct error *err)
 {
     FOR_EACH (metric, spec->metrics) {
         const struct metric_definition *old = FIND(twin->metrics, metric->name);
-        if (old && !string_equals(old->unit, metric->unit))
-            return error_set(err, ERROR_INVALID,
-                             "--against: campaign %lld gives %s another unit; keep that one, or "
-                             "change it there with campaignctl reread %lld",
-                             id, metric->name, id);
+        bool is_alike = metric != metric_giving(spec, spec->primary) ||
+                        metric_is_read_alike(twin, spec, spec->primary);
+        if (is_alike && (!old || string_equals(old->unit, metric->unit)))
+            continue;
+        AUTO_TEXT struct text advice = {0};
+        remedy_read_like(&advice, baseline->definition, twin, spec, metric->name);
+        offer_either(&advice, baseline, twin, metric);
+        if (is_alike)
+            text_append(&advice, "\nIf the program prints bare numbers, in another unit now, leave "
+                                 "--against out: compare converts them.");
+        return error_set(err, ERROR_INVALID,
+                         "--against: campaign %lld reads %s in another %s. Give it this "
+                         "definition, which costs no run:\n  campaignctl reread %lld%s",
+                         (long long)baseline->id, metric->name, is_alike ? "unit" : "way",
+                         (long long)baseline->id, text_string(&advice));
     }
-    if (metric_is_read_alike(twin, spec, spec->primary))
-        return 0;
-    return error_set(err, ERROR_INVALID,
-                     "--against: campaign %lld reads %s in another way; give both the same "
-                     "definition, as with campaignctl reread %lld FILE",
-                     id, spec->primary, id);
+    return 0;
 }
 
 /* It runs as it did, with its own setup and arguments, but is measured like the new one. */
@@ -102,7 +129,7 @@ int baseline_add(struct plan *plan, struct error *err)
             return -1;
         struct configuration twin = all->items[i];
         twin.spec = twin_spec(plan->arena, old, &twin.spec);
-        if (check_metrics(&twin.spec, &all->items[i].spec, id, err) < 0)
+        if (check_metrics(&twin.spec, &all->items[i].spec, plan->baseline, err) < 0)
             return -1;
         twin.series += (int)own;
         TABLE_REMOVE(&unmatched, all->items[i].spec.key);

@@ -17,6 +17,7 @@ static const struct {
     {VERDICT_FAILING, "failing more often", true},
     {VERDICT_MISSING, "missing", true},
     {VERDICT_NOT_REPRODUCED, "without a verdict, as the baseline was not reproduced", true},
+    {VERDICT_INCOMPARABLE, "without a verdict, as the two sides were not read alike", true},
     {VERDICT_FASTER, "faster", false},
     {VERDICT_SAME, "the same", false},
     {VERDICT_UNDECIDED, "undecided", false},
@@ -134,6 +135,26 @@ static bool is_later(const struct history_point *point, const struct history_poi
             size_of(&point->contrast) > size_of(&other->contrast));
 }
 
+/* Of the latest campaign that could not be compared with the next, or NULL. */
+static char *tell_gap(const struct history *history)
+{
+    const struct history_point *latest = NULL;
+    FOR_EACH (configuration, history->configurations)
+        FOR_EACH (point, configuration->points)
+            if (point->contrast.remedy && (!latest || point->campaign > latest->campaign))
+                latest = point;
+    if (latest)
+        return xformat("There is no verdict on %s from campaign %" PRId64 " to %" PRId64 ": %s.",
+                       history->metric, latest->base, latest->campaign, latest->contrast.reason);
+    int64_t left_out = 0;
+    FOR_EACH (campaign, history->campaigns)
+        left_out = campaign->remedy ? campaign->id : left_out;
+    return left_out ? xformat("There is no verdict on campaign %" PRId64 ", which gives %s another "
+                              "unit or direction, until it is reread.",
+                              left_out, history->metric)
+                    : NULL;
+}
+
 char *finding_of_history(struct arena *arena, const struct history *history)
 {
     size_t compared = 0;
@@ -154,6 +175,9 @@ char *finding_of_history(struct arena *arena, const struct history *history)
         compared += has_base;
         changed += has_change;
     }
+    AUTO_FREE char *gap = tell_gap(history);
+    if (gap && !latest)
+        return xstrdup(gap);
     if (!compared)
         return xformat("There is nothing to compare: no configuration has a %s in two campaigns.",
                        history->metric);
@@ -170,5 +194,7 @@ char *finding_of_history(struct arena *arena, const struct history *history)
                 failing ? ""
                         : say_contrast(arena, &latest->contrast, latest->change, history->unit),
                 latest->campaign);
+    if (gap)
+        text_printf(&text, " %s", gap);
     return text_take(&text);
 }

@@ -39,6 +39,8 @@ enum verdict ruling_verdict(const struct ruling *ruling, struct verdict_terms te
         return VERDICT_FAILING;
     if (ruling->unreproduced)
         return VERDICT_NOT_REPRODUCED;
+    if (ruling->unlike.reason)
+        return VERDICT_INCOMPARABLE;
     bool doubtful = verdict == VERDICT_SAME && failures_rose(ruling->failures);
     return doubtful ? VERDICT_UNDECIDED : verdict;
 }
@@ -48,7 +50,7 @@ static const char *doubt_of(const struct ruling *ruling, struct verdict_terms te
     const struct comparison *comparison = &ruling->comparison;
     struct estimate change = compare_change(comparison);
     if (isnan(comparison->p))
-        return ruling->unlike ? ruling->unlike : "the base has no runs to compare";
+        return "the base has no runs to compare";
     if (isnan(change.low))
         return terms.alpha < COMPARE_ALPHA ? "all but a large change needs at least 5 runs a side"
                                            : "all but a large change needs at least 4 runs a side";
@@ -81,7 +83,9 @@ static char *reason_of(const struct ruling *ruling, struct verdict_terms terms)
         strings_add_owned(&parts,
                           xformat("the baseline was not reproduced: %s", ruling->unreproduced));
     enum verdict verdict = verdict_on_values(ruling, terms);
-    if (verdict == VERDICT_UNDECIDED && !failures_exceed(failures) && !ruling->unreproduced)
+    if (ruling->unlike.reason)
+        strings_add(&parts, ruling->unlike.reason);
+    else if (verdict == VERDICT_UNDECIDED && !failures_exceed(failures) && !ruling->unreproduced)
         strings_add(&parts, doubt_of(ruling, terms));
     if ((verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER) &&
         isnan(compare_change(&ruling->comparison).low))
@@ -94,6 +98,7 @@ struct contrast ruling_contrast(struct arena *arena, const struct ruling *ruling
                                 struct verdict_terms terms)
 {
     struct contrast contrast = {.reason = arena_keep(arena, reason_of(ruling, terms)),
+                                .remedy = ruling->unlike.remedy,
                                 .ratio = estimate_finite(ruling->comparison.ratio),
                                 .difference = estimate_finite(ruling->comparison.difference)};
     if (ruling->allowance.source != OFFSET_NONE) {

@@ -5,11 +5,16 @@
 #include "model/comparison.h"
 #include "stats/reproduction.h"
 
+/* Why the values of two configurations cannot be compared, and the command that mends it. */
+struct unlikeness {
+    const char *reason, *remedy; /* both NULL if they can */
+};
+
 struct ruling {
     bool added;               /* there is no base */
     const char *absence;      /* why the new side has nothing to judge, or NULL */
     const char *unreproduced; /* how the base, a twin, differs from its stored result, or NULL */
-    const char *unlike;       /* why the values of the two cannot be compared, or NULL */
+    struct unlikeness unlike;
     struct comparison comparison;
     struct allowance allowance;
     struct failure_pair failures;

@@ -1,6 +1,7 @@
 #include "store/precedents.h"
 
 #include "campaign/table.h"
+#include "store/experiments.h"
 #include "store/pins.h"
 #include "store/query.h"
 
@@ -34,6 +35,8 @@ struct baseline store_baseline(struct store *store, struct arena *arena, int64_t
 {
     struct baseline baseline = {
         .id = campaign, .pins = store_pins(store, (struct pin_set){.campaign = campaign}, arena)};
+    const struct revision *revision = store_revision_of(store, arena, campaign);
+    baseline.definition = revision ? revision->definition : NULL;
     AUTO_TABLE TABLE_OF(paths_by_identity, struct texts) observed = {0};
     AUTO_QUERY struct query stored = query_start(
         store,

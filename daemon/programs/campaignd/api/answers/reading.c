@@ -1,10 +1,12 @@
 #include "api/answers/reading.h"
 
 #include "campaign/text.h"
+#include "core/decisions/remedy.h"
 #include "core/definition/metric.h"
 #include "loop/slow_nodes.h"
 #include "model/notation.h"
 #include "model/scheduler.h"
+#include "store/experiments.h"
 #include "store/runs.h"
 
 #include <math.h>
@@ -98,32 +100,69 @@ void reading_convert(struct reading *reading, const struct campaign *campaign,
     summarize_reading(reading, campaign, row);
 }
 
-const char *readings_unlike(struct store *store, struct arena *arena, struct placed_reading base,
-                            struct placed_reading new)
+static const char *reread_command(struct store *store, struct arena *arena, int64_t campaign,
+                                  const struct spec *spec, const struct spec *model,
+                                  const char *metric)
+{
+    AUTO_ARENA struct arena passing = {0};
+    const struct revision *revision =
+        spec && spec->variant ? store_revision_of(store, &passing, campaign) : NULL;
+    struct text line = {0};
+    text_printf(&line, "campaignctl reread %lld", (long long)campaign);
+    if (spec && model)
+        remedy_read_like(&line, revision ? revision->definition : NULL, spec, model, metric);
+    return arena_keep(arena, text_take(&line));
+}
+
+static const struct spec *first_giving(struct store *store, struct arena *arena, int64_t campaign,
+                                       const char *metric)
+{
+    for (int position = 0;; position++) {
+        AUTO_ARENA struct arena passing = {0};
+        const struct spec *spec = store_spec(store, &passing, campaign, position);
+        if (!spec || metric_giving(spec, metric))
+            return store_spec(store, arena, campaign, position);
+    }
+}
+
+const char *reread_like(struct store *store, struct arena *arena, int64_t campaign, int64_t model,
+                        const char *metric)
+{
+    AUTO_ARENA struct arena specs = {0};
+    return reread_command(store, arena, campaign, first_giving(store, &specs, campaign, metric),
+                          first_giving(store, &specs, model, metric), metric);
+}
+
+struct unlikeness readings_unlike(struct store *store, struct arena *arena,
+                                  struct placed_reading base, struct placed_reading new)
 {
     const struct metric_traits *metric = new.reading->metric;
     if (!metric || metric->built_in)
-        return NULL;
+        return (struct unlikeness){0};
+    AUTO_ARENA struct arena specs = {0};
+    const struct spec *before = store_spec(store, &specs, base.campaign, base.position);
+    const struct spec *after = store_spec(store, &specs, new.campaign, new.position);
+    /* A twin keeps its own definition through a reread, so its partner has to take that. */
+    bool is_twin = base.campaign == new.campaign;
+    if (before && after && !metric_is_read_alike(before, after, metric->name))
+        return (struct unlikeness){
+            arena_format(arena, "the two read %s in different ways, until campaign %lld is reread",
+                         metric->name, (long long)base.campaign),
+            reread_command(store, arena, base.campaign, is_twin ? after : before,
+                           is_twin ? before : after, metric->name)};
     const struct placed_reading sides[] = {base, new};
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         const struct samples *samples = &sides[i].reading->samples;
         long long id = sides[i].campaign;
         if ((samples->set_aside && !samples->count) ||
             (samples->has_literal && store_has_converted(store, sides[!i].campaign, metric->name)))
-            return arena_format(arena,
-                                "release 1.0.0 read campaign %lld without converting units; "
-                                "read it again with campaignctl reread %lld",
-                                id, id);
+            return (struct unlikeness){arena_format(arena,
+                                                    "release 1.0.0 read campaign %lld without "
+                                                    "converting units, so it has to be reread",
+                                                    id),
+                                       reread_command(store, arena, id, NULL, NULL, NULL)};
     }
-    AUTO_ARENA struct arena specs = {0};
-    const struct spec *before = store_spec(store, &specs, base.campaign, base.position);
-    const struct spec *after = store_spec(store, &specs, new.campaign, new.position);
-    if (!before || !after || metric_is_read_alike(before, after, metric->name))
-        return NULL;
-    return arena_format(arena,
-                        "the two read %s in different ways; give both the same definition with "
-                        "campaignctl reread %lld FILE",
-                        metric->name, (long long)base.campaign);
+    return (struct unlikeness){0};
 }
 
 void reading_clear(struct reading *reading)

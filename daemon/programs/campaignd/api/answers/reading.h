@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/results/figures.h"
+#include "core/results/ruling.h"
 #include "store/campaigns.h"
 #include "store/configurations.h"
 #include "store/runs.h"
@@ -42,9 +43,12 @@ struct placed_reading {
     const struct reading *reading;
 };
 
-/* Why the values of two campaigns, or of a twin, must not be held against each other; or NULL. */
-const char *readings_unlike(struct store *store, struct arena *arena, struct placed_reading base,
-                            struct placed_reading new);
+/* Whether the values of two campaigns, or of a twin, must not be held against each other. */
+struct unlikeness readings_unlike(struct store *store, struct arena *arena,
+                                  struct placed_reading base, struct placed_reading new);
+/* The command by which one campaign comes to read the metric as another does. */
+const char *reread_like(struct store *store, struct arena *arena, int64_t campaign, int64_t model,
+                        const char *metric);
 
 /* Every configuration of a campaign, in one metric. */
 struct readings {

@@ -135,7 +135,7 @@ static struct ruling gather(struct judge *judge, struct pair pair)
                                                     &judge->base->items[pair.base]},
                             (struct placed_reading){judge->new->campaign->id, pair.new,
                                                     &judge->new->items[pair.new]});
-    if (!ruling.unlike)
+    if (!ruling.unlike.reason)
         measure(judge, pair, &ruling);
     ruling.failures = (struct failure_pair){
         outcomes_of(judge->store, judge->base->campaign, base),
@@ -170,7 +170,7 @@ static struct compared_pair describe(struct judge *judge, struct pair pair,
                                   .contrast = ruling_contrast(judge->arena, ruling, judge->terms),
                                   .p = ruling->comparison.p,
                                   .adjusted_p = ruling->comparison.adjusted_p};
-    if (!isnan(entry.p) || ruling->unlike)
+    if (!isnan(entry.p) || ruling->unlike.reason)
         entry.differences =
             differences_between(&judge->earlier, judge->arena,
                                 (struct configuration_id){judge->base->campaign->id, pair.base},

@@ -157,9 +157,9 @@ static int read_base(struct request *request, const char *name, const char *metr
         return 0;
     return error_set(err, ERROR_INVALID,
                      "campaigns %" PRId64 " and %" PRId64 " give '%.200s' different units or "
-                     "directions; choose another metric, or give both the same definition with "
-                     "campaignctl reread %" PRId64 " FILE",
-                     base->id, new->id, metric, base->id);
+                     "directions; choose another metric, or give both the same definition:\n  %s",
+                     base->id, new->id, metric,
+                     reread_like(request->store, &request->arena, base->id, new->id, metric));
 }
 
 static int pair_as_planned(struct request *request, struct party *new, struct pairing *pairing,

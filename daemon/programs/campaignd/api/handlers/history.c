@@ -30,16 +30,16 @@ struct station {
 static struct history_step step_between(const struct tracer *tracer, const struct station *from,
                                         const struct station *to)
 {
-    const char *unlike = readings_unlike(
+    struct unlikeness unlike = readings_unlike(
         tracer->lineage->store, tracer->arena,
         (struct placed_reading){from->id.campaign, from->id.position, &from->reading},
         (struct placed_reading){to->id.campaign, to->id.position, &to->reading});
-    struct measurements before = unlike ? (struct measurements){0} : from->reading.side.runs;
+    struct measurements before = unlike.reason ? (struct measurements){0} : from->reading.side.runs;
     struct measurements after = to->reading.side.runs;
     return (struct history_step){
         .from = from->id.position,
         .to = to->id.position,
-        .before = unlike ? level_of(before, NAN) : from->level,
+        .before = unlike.reason ? level_of(before, NAN) : from->level,
         .after = to->level,
         .ruling = {.absence = to->given_up ? "it was given up" : NULL,
                    .unlike = unlike,
@@ -144,11 +144,14 @@ static struct history_campaign_list list_campaigns(struct arena *arena,
             .tags = store_tags(lineage->store, arena, campaign->id),
             .warnings = campaign_caveats(lineage->store, arena, campaign)};
         const struct metric_traits *own = FIND(campaign->settings.metrics, metric->name);
-        if (own && isnan(metrics_factor(own, metric)))
-            add_warning(arena, &list.items[list.count - 1].warnings, "other-definition",
-                        "it is left out, as it gives %s another unit or direction; give it the "
-                        "present definition with campaignctl reread %lld FILE",
-                        metric->name, (long long)campaign->id);
+        if (!own || !isnan(metrics_factor(own, metric)))
+            continue;
+        struct history_campaign *entry = &list.items[list.count - 1];
+        entry->remedy = reread_like(lineage->store, arena, campaign->id, lineage->eras->campaign.id,
+                                    metric->name);
+        add_warning(arena, &entry->warnings, "other-definition",
+                    "it is left out, as it gives %s another unit or direction, until it is reread",
+                    metric->name);
     }
     return list;
 }

@@ -49,7 +49,7 @@ function comparisonCard(comparison) {
     {title: 'Change', kind: 'number', cell: (pair) => changeText(pair, comparison.unit)},
     {title: '', kind: 'wide', cell: ({ratio, verdict}) => plot(ratio, verdict)},
     {title: 'Verdict', cell: ({verdict}) => badge(verdict)},
-    {title: 'Why', kind: 'name', cell: ({reason}) => reason},
+    {title: 'Why', kind: 'name', cell: ({reason, remedy}) => (remedy ? `${reason}: ${remedy}` : reason)},
     {title: 'Warnings', kind: 'name', cell: (pair) => caveatList([['Base', pair.base], ['New', pair.new]])},
     {title: 'Also differs', kind: 'name', cell: ({differences}) => differenceList(differences)},
   ], pairs));

@@ -75,7 +75,7 @@ async function historyView(name, {metric, configuration, cursor}) {
           {title: 'Step', kind: 'number', cell: (point) => (point.ratio || point.difference) &&
             element('a', {href: addressOf(['compare'], {base: point.base, new: point.campaign, metric})}, changeText(point, reply.unit))},
           {title: 'Change', cell: ({change}) => change && badge(change)},
-          {title: 'Why', kind: 'name', cell: ({change, reason}) => change && reason},
+          {title: 'Why', kind: 'name', cell: ({change, reason, remedy}) => (remedy ? `${reason}: ${remedy}` : change && reason)},
           {title: 'Warnings', kind: 'name', cell: (point) => caveatList([['', point], ['', campaigns.get(point.campaign)]])},
           {title: 'Also differs', kind: 'name', cell: ({differences}) => differenceList(differences)},
         ], points)))),
