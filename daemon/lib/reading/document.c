@@ -86,6 +86,7 @@ struct selection {
     struct text member;
     int64_t found;
     bool parsed_json;
+    bool is_prose;        /* which YAML takes for a single value */
     const char *farthest; /* the rest of the path where it came nearest */
     struct error miss;
     struct error fault;
@@ -207,6 +208,8 @@ static void reach_scalar(struct selection *selection, const char *rest)
     size_t length = event->data.scalar.length;
     if (!length || string_is_listed(scalar, length, "null Null NULL ~")) {
         note_miss(selection, rest, ERROR_NOT_FOUND, "is null", "");
+    } else if (*rest && rest == selection->path) {
+        selection->is_prose = true;
     } else if (*rest) {
         note_miss(selection, rest, ERROR_NOT_FOUND, "is a single value", "");
     } else {
@@ -297,7 +300,8 @@ int document_select(struct excerpt text, const char *path, scalar_taker *take, v
     if (selection->found)
         return 0;
     if (!selection->farthest)
-        return error_set(err, ERROR_NOT_FOUND, "there is no %.200s, as it is empty", path);
+        return error_set(err, ERROR_NOT_FOUND, "there is no %.200s, as it %s", path,
+                         selection->is_prose ? "holds no JSON or YAML" : "is empty");
     *err = selection->miss;
     return error_prefix(
         err, err->kind == ERROR_INVALID ? "%.200s is not a number" : "there is no %.200s", path);

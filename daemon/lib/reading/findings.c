@@ -101,7 +101,7 @@ void findings_add(struct findings *findings, struct measurement *measurement,
     struct misreading *earlier = findings_misreading_of(findings, metric);
     struct error err;
     int outcome = note_samples(measurement, text, ranks, findings, &err);
-    if (earlier && outcome < 0 && !text && err.kind == ERROR_NOT_FOUND)
+    if (earlier && earlier->text.fd >= 0 && !text && err.kind == ERROR_NOT_FOUND)
         return;
     if (earlier)
         findings_forget(findings, earlier);

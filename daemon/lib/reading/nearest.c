@@ -1,5 +1,6 @@
 #include "reading/nearest.h"
 
+#include "reading/document.h"
 #include "reading/resemblance.h"
 
 #include <ctype.h>
@@ -133,6 +134,34 @@ static char *find_match(const char *source, struct excerpt text)
     return line;
 }
 
+static void take_first(void *context, const char *member, char *scalar, size_t length)
+{
+    (void)member;
+    struct text *first = context;
+    if (!first->length)
+        text_append_utf8(first, scalar, length < LONGEST_LINE ? length : LONGEST_LINE);
+}
+
+/* What the metric finds in another text than its own, as a line, or NULL. The caller frees it. */
+static char *find_elsewhere(const struct misreading *misreading, struct excerpt text)
+{
+    if (misreading->metric->pattern)
+        return find_match(misreading->source, text);
+    AUTO_TEXT struct text value = {0};
+    if (text.fd < 0 || text.length > NEAREST_END_BYTES ||
+        document_select(text, misreading->source, take_first, &value, IGNORED) < 0)
+        return NULL;
+    return xformat("%.*s: %s", LONGEST_LINE, misreading->source, text_string(&value));
+}
+
+bool misreading_lacks_in_stream(const struct misreading *misreading)
+{
+    /* Ordinary output is often no valid YAML. */
+    return misreading->metric &&
+           (misreading->cause == ERROR_NOT_FOUND || misreading->metric->path) &&
+           (string_equals(misreading->from, "stdout") || string_equals(misreading->from, "stderr"));
+}
+
 static bool is_same(struct excerpt a, struct excerpt b)
 {
     return a.fd == b.fd && a.offset == b.offset && a.length == b.length;
@@ -141,17 +170,19 @@ static bool is_same(struct excerpt a, struct excerpt b)
 struct source {
     const char *name;
     struct excerpt text;
+    bool must_match; /* or it is no clue */
 };
 LIST_OF(sources, struct source);
 
 /* Its own comes first. If its file is missing, those that the run did write follow, led by the one
- * with the nearest name. */
+ * with the nearest name. If it is a stream, they come last, as `from` may have been forgotten. */
 static struct sources sources_for(const struct misreading *misreading,
                                   const struct run_evidence *evidence, struct arena *arena)
 {
     struct sources sources = {0};
-    *APPEND(arena, &sources) = (struct source){misreading->from, misreading->text};
-    if (misreading->cause != ERROR_NOT_FOUND)
+    *APPEND(arena, &sources) = (struct source){misreading->from, .text = misreading->text};
+    bool is_stream = misreading_lacks_in_stream(misreading);
+    if (misreading->cause != ERROR_NOT_FOUND && !is_stream)
         return sources;
     struct strings names = {0};
     FOR_EACH (file, evidence->files)
@@ -161,13 +192,17 @@ static struct sources sources_for(const struct misreading *misreading,
     const char *nearest = names.count ? strings_nearest(&names, misreading->from) : NULL;
     FOR_EACH (file, evidence->files)
         if (nearest && file->name == nearest)
-            *APPEND(arena, &sources) = (struct source){file->name, file->part};
+            *APPEND(arena, &sources) = (struct source){file->name, .text = file->part};
     FOR_EACH (file, evidence->files)
         if (names.count && file->name && file->name != nearest && !file->fault &&
             sources.count <= MOST_FILES_TRIED)
-            *APPEND(arena, &sources) = (struct source){file->name, file->part};
-    *APPEND(arena, &sources) = (struct source){"stdout", evidence->output};
-    *APPEND(arena, &sources) = (struct source){"stderr", evidence->errors};
+            *APPEND(arena, &sources) = (struct source){file->name, .text = file->part};
+    *APPEND(arena, &sources) = (struct source){"stdout", .text = evidence->output};
+    *APPEND(arena, &sources) = (struct source){"stderr", .text = evidence->errors};
+    FOR_EACH (file, evidence->files)
+        if (is_stream && file->name && !file->fault && sources.count <= MOST_FILES_TRIED)
+            *APPEND(arena, &sources) =
+                (struct source){file->name, .text = file->part, .must_match = true};
     return sources;
 }
 
@@ -187,13 +222,14 @@ struct clues nearest_lines(const struct misreading *misreading, const struct run
     for (size_t i = 0; i < all.count; i++) {
         if (i && is_same(sources[i].text, misreading->text))
             continue;
-        char *match =
-            i && metric && metric->pattern ? find_match(misreading->source, sources[i].text) : NULL;
+        char *match = i && metric ? find_elsewhere(misreading, sources[i].text) : NULL;
         if (match) {
             clues = (struct clues){sources[i].name, .matches = true};
             *APPEND(arena, &clues.lines) = arena_keep(arena, match);
             break;
         }
+        if (sources[i].must_match)
+            continue;
         struct shortlist list = shortlist_of(wordings, sources[i].text);
         /* Texts that are nothing like it say nothing about a missing file. */
         bool is_stray = i && metric && misreading->text.fd < 0 && !list.best[0].score;

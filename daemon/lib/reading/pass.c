@@ -153,13 +153,22 @@ static void note_expectation(struct lookout *lookout, struct findings *findings)
                             .message = arena_text(findings->arena, err->message)};
 }
 
-static bool is_wanted(const struct metric *metric, const struct findings *findings)
+static bool has_news_of(const struct run_evidence *evidence, const struct metric *metric)
+{
+    FOR_EACH (file, evidence->files)
+        if (metric_names_file(metric, file->name))
+            return true;
+    return false;
+}
+
+static bool is_wanted(const struct metric *metric, const struct run_evidence *evidence,
+                      const struct findings *findings)
 {
     if (!metric->from || (findings->streams_read && !metric_reads_file(metric)))
         return false;
     const struct misreading *earlier = findings_misreading_of(findings, metric);
     if (earlier)
-        return earlier->cause == ERROR_NOT_FOUND;
+        return earlier->cause == ERROR_NOT_FOUND && has_news_of(evidence, metric);
     const char *name = metric->definition->name;
     FOR_EACH (sample, findings->metrics)
         if (metric->is_family ? member_of(sample->name, name) != NULL
@@ -204,7 +213,7 @@ void criteria_read(const struct criteria *criteria, const struct run_evidence *e
 {
     struct pass pass = {0};
     FOR_EACH (metric, criteria->metrics) {
-        if (!is_wanted(metric, findings))
+        if (!is_wanted(metric, evidence, findings))
             continue;
         struct pursuit *pursuit = APPEND(&pass.arena, &pass.pursuits);
         pursuit->measurement.metric = metric;

@@ -3,6 +3,7 @@
 #include "campaign/jobfiles.h"
 #include "launch/spec.h"
 #include "reading/kept.h"
+#include "reading/unsure.h"
 
 #include <fcntl.h>
 #include <glob.h>
@@ -164,6 +165,10 @@ const char *remains_provide(struct remains *remains, const struct spec *spec,
         fault = text->unwritten ? NULL
                 : text->fault   ? text->fault
                                 : fault_of(remains->logs, LOG_FILES, text->part);
+        struct result_text unwatched = {text->name, .unsure = UNSURE_ANYWHERE};
+        if (!fault && text->unsure == UNSURE_ANYWHERE &&
+            unsure_check(metric, &unwatched, IGNORED) < 0)
+            fault = "it was there before the run, and which part the run wrote is not known";
         is_known |=
             !text->unwritten || !metric->wildcard || string_equals(text->name, metric->from);
     }

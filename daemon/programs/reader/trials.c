@@ -49,8 +49,10 @@ static void note(struct trials *trials, struct trial *trial, const struct trial_
     fate->succeeded |= !misreading;
     if (fate->succeeded)
         return;
-    fate->fails_runs |= misreading_counts(misreading);
-    fate->is_suspect |= had_value || (trial->is_new && fate->fails_runs);
+    if (!run->lacks_text) {
+        fate->fails_runs |= misreading_counts(misreading);
+        fate->is_suspect |= had_value || (trial->is_new && fate->fails_runs);
+    }
     if (fate->run)
         return;
     fate->run = run->id;

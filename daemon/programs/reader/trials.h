@@ -27,6 +27,7 @@ struct trial_run {
     int64_t id;
     const struct findings *findings;
     const struct run_evidence *evidence;
+    bool lacks_text; /* so what it misses is no sign of a mistake */
 };
 
 void trials_note_metric(struct trials *trials, struct trial *trial, const struct trial_run *run,

@@ -50,6 +50,7 @@ struct review {
     struct findings findings;
     bool may_count;       /* if it is read well */
     bool must_be_read;    /* or else the whole reread fails */
+    bool lacks_text;      /* so it stays failed, and says nothing of the definition */
     struct criteria part; /* those that there is a text for */
     LIST_OF(lacks, struct lack) lacks;
     const char *no_expect; /* why `expect` has none, or NULL */
@@ -150,6 +151,7 @@ static int do_without(struct review *review, const struct metric *metric, const 
     if (review->must_be_read && (!is_unchanged || is_futile))
         return refuse(review, arena_format(review->arena, "metric %s", name), cause, err);
     if (!is_unchanged) {
+        review->lacks_text = true;
         add_misreading(review, metric, ERROR_NOT_FOUND,
                        arena_format(review->arena, "metric %s: %s", name, cause));
         return 0;
@@ -170,6 +172,7 @@ static int expect_without(struct review *review, const char *cause, struct error
     bool stands = failed_expect(run) && !plan->fewer_patterns;
     if (review->must_be_read && !stands)
         return refuse(review, "expect", cause, err);
+    review->lacks_text |= !stands;
     add_misreading(review, NULL, ERROR_INVALID,
                    stands ? run->error : arena_format(review->arena, "expect '...': %s", cause));
     return 0;
@@ -214,7 +217,8 @@ static int settle_lacks(struct review *review, const struct criteria *criteria, 
 
 static void note_trials(struct review *review, const struct criteria *criteria)
 {
-    struct trial_run tried = {review->run->id, &review->findings, &review->evidence};
+    struct trial_run tried = {review->run->id, &review->findings, &review->evidence,
+                              review->lacks_text};
     const struct trial_links *links = &review->reading->trials;
     struct trials *trials = &review->reader->trials;
     struct trial **link = links->metrics;
@@ -320,8 +324,8 @@ int verdict_renew(struct reader *reader, struct reading *reading, struct reread_
                                          .exit_status = kept_status(&spec->expect, details)},
                             .findings.arena = arena};
     review.may_count = is_sound(run) && expect_accepts(&spec->expect, review.evidence.exit_status);
-    review.must_be_read = review.may_count && !reread->apart && run->kind == RUN_TIMED &&
-                          (run->sound || run->outcome == RUN_OK);
+    review.must_be_read =
+        review.may_count && !reread->apart && run->kind == RUN_TIMED && run->outcome == RUN_OK;
     if (!reading->varies)
         return read_run(&review, &reading->criteria, reread, err);
     __attribute__((cleanup(criteria_free))) struct criteria own = {0};

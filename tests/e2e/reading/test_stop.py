@@ -99,11 +99,11 @@ def test_a_slip_in_from_is_mended_by_the_line_that_is_shown(local, metric, name,
     assert [(run["outcome"], run["metrics"]["v"]) for run in local.runs()] == [("ok", 3)]
 
 
-def test_one_configuration_s_file_is_not_offered_for_all(local):
+def test_one_configuration_s_file_is_offered_with_its_placeholder(local):
     reason = stop(local, {"command": "echo v 1 > out{{n}}.txt", "parameters": {"n": [1, 2]},
                           "metrics": {"v": {"pattern": r"v (\S+)", "from": "otu{{n}}.txt"}}})
-    assert "It does match in out" in reason and "Correct what follows --set" in reason
-    assert typed(reason, "reread")[2:] == ["--set", "metrics.v.from=otu{{n}}.txt"]
+    assert "It does match in out" in reason
+    assert typed(reason, "reread")[2:] == ["--set", "metrics.v.from=out{{n}}.txt"]
 
 
 @pytest.mark.parametrize("command, expect", [

@@ -13,14 +13,19 @@ static const char *id_of(const char *text, struct arena *arena)
     return arena_format(arena, "%016" PRIx64, hash);
 }
 
+const char *sought_id_of(const struct metric_definition *metric, struct arena *arena)
+{
+    AUTO_FREE char *definition = record_dump(metric_definition, metric);
+    return id_of(definition, arena);
+}
+
 struct sought_list sought_by(const struct spec *spec, struct arena *arena)
 {
     struct sought_list all = {0};
     for (size_t i = 0; i < spec->metrics.count; i++) {
         const struct metric_definition *metric = &spec->metrics.items[i];
-        AUTO_FREE char *definition = record_dump(metric_definition, metric);
         *APPEND(arena, &all) =
-            (struct sought){id_of(definition, arena), SOUGHT_METRIC, .metric = metric};
+            (struct sought){sought_id_of(metric, arena), SOUGHT_METRIC, .metric = metric};
     }
     for (size_t i = 0; i < spec->expect.output.count; i++)
         *APPEND(arena, &all) = (struct sought){id_of(spec->expect.output.items[i], arena),

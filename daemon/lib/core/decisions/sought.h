@@ -20,4 +20,5 @@ LIST_OF(sought_list, struct sought);
 
 /* They point into the spec. */
 struct sought_list sought_by(const struct spec *spec, struct arena *arena);
+const char *sought_id_of(const struct metric_definition *metric, struct arena *arena);
 bool sought_is_optional(const struct sought *sought);

@@ -1,8 +1,12 @@
 #include "core/decisions/stop_reason.h"
 
 #include "core/decisions/clues.h"
+#include "core/decisions/remedy.h"
 #include "core/definition/definition.h"
+#include "core/definition/placeholder.h"
 #include "core/syntax/shell.h"
+
+#include <ctype.h>
 
 /* A wrong program misses every metric of a preset, and a few of those tell as much as all. */
 enum { MISSES_SHOWN = 4 };
@@ -31,29 +35,54 @@ static void tell_miss(struct text *text, const struct stop *stop, const struct m
 
 /* ---- The command ---- */
 
-/* What --set takes to reach the variant's own value, if it has one. */
 static char *key_for(const struct stop *stop, const char *key)
 {
-    const char *source = stop->revision->definition;
-    AUTO_JSON json_object *definition = json_parse(source, strlen(source), IGNORED);
-    for (EACH_ITEM(variant, field(definition, "variants")))
-        if (string_equals(field_text(variant, "name"), stop->spec->variant) &&
-            variant_has_own(variant, key))
-            return xformat("variants.%s.%s", stop->spec->variant, key);
-    return xstrdup(key);
+    return remedy_key(stop->revision->definition, stop->spec->variant, key);
 }
 
-/* What `from` can become as it stands, or NULL. A run's own file is no name for one that varies. */
-static const char *better_source(const struct metric_definition *metric, const struct miss *miss)
+/* The parameter whose value is the word or number at this place of a file's name, or NULL. Of a
+ * `from` that names a file, only those that it has count. */
+static const char *parameter_at(const struct spec *spec, const char *from, const char *name,
+                                const char *at)
+{
+    FOR_EACH (parameter, spec->parameters) {
+        const char *value = text_named(spec->values, parameter->name);
+        if (!value || !*value || !string_starts(at, value) ||
+            (from && !text_uses(from, parameter->name)))
+            continue;
+        int (*is_alike)(int) = isdigit((unsigned char)*value) ? isdigit : isalnum;
+        if ((at == name || !is_alike((unsigned char)at[-1])) &&
+            !is_alike((unsigned char)at[strlen(value)]))
+            return parameter->name;
+    }
+    return NULL;
+}
+
+/* What `from` can become, or NULL. The caller frees it. */
+static char *better_source(const struct stop *stop, const struct metric_definition *metric,
+                           const struct miss *miss)
 {
     const char *source = miss->nearest.source;
+    const char *from = miss->no_file ? metric->from : NULL;
     if (string_equals(source, "stdout") || string_equals(source, "stderr"))
-        return miss->nearest.matches ? source : NULL;
-    if (!source || !miss->no_file || !metric->from || strpbrk(metric->from, "{*?"))
+        return miss->nearest.matches ? xstrdup(source) : NULL;
+    if (!source || (from ? strpbrk(from, "*?") != NULL : !miss->nearest.matches))
         return NULL;
     AUTO_TEXT struct text visible = {0};
     text_append_visible(&visible, source, strlen(source));
-    return string_equals(visible.data, source) && !strpbrk(source, "[{*?") ? source : NULL;
+    if (!string_equals(visible.data, source) || strpbrk(source, "[{*?"))
+        return NULL;
+    /* A run's own file is no name for one that varies. */
+    AUTO_TEXT struct text general = {0};
+    for (const char *at = source; *at;) {
+        const char *parameter = parameter_at(stop->spec, from, source, at);
+        if (parameter)
+            text_printf(&general, "{{%s}}", parameter);
+        else
+            text_printf(&general, "%c", *at);
+        at += parameter ? strlen(text_named(stop->spec->values, parameter)) : 1;
+    }
+    return from && strchr(from, '{') && !strchr(general.data, '{') ? NULL : text_take(&general);
 }
 
 static char *metric_assignment(const struct stop *stop, const struct metric_definition *metric,
@@ -61,7 +90,7 @@ static char *metric_assignment(const struct stop *stop, const struct metric_defi
 {
     AUTO_FREE char *general = xformat("metrics.%s", metric->name);
     AUTO_FREE char *key = key_for(stop, general);
-    const char *source = better_source(metric, miss);
+    AUTO_FREE char *source = better_source(stop, metric, miss);
     if (source || miss->no_file)
         return xformat("%s.from=%s", key, source ? source : metric->from);
     if (metric->expression)
@@ -126,8 +155,8 @@ char *stop_reason(const struct stop *stop)
                                          : xformat("primary=%s", stop->spec->primary);
         if (!strings_contain(&assignments, assignment))
             strings_add(&assignments, assignment);
-        is_corrected &=
-            sought->metric && miss->nearest.matches && better_source(sought->metric, miss);
+        AUTO_FREE char *source = sought->metric ? better_source(stop, sought->metric, miss) : NULL;
+        is_corrected &= source && miss->nearest.matches;
     }
     if (stop->misses.count > MISSES_SHOWN)
         text_printf(&text, "\nThe run lacks %zu more.", stop->misses.count - MISSES_SHOWN);

@@ -11,11 +11,13 @@ enum { MOST_KEPT_MIB = 16, MOST_KEPT = MOST_KEPT_MIB << 20, CHUNK_BYTES = 32 * 1
 /* The files around a `from` that are listed in case it finds nothing: at most, and for each
  * configuration once another has found its file. */
 enum { MOST_NEIGHBOURS = 20000, FEW_NEIGHBOURS = 2000, MOST_STRAYS_NAMED = 5 };
+/* Of a file that is kept only in case a `from` was forgotten. */
+enum { SMALL_FILE_BYTES = 1 << 20 };
 
 struct wanted_file {
     const char *from, *source;
     struct texts wildcards;
-    bool required;
+    enum file_need need;
     struct step_search search, neighbours; /* the second has no wildcards if it is not made */
     struct strings strays;                 /* in the arena */
 };
@@ -23,16 +25,16 @@ struct wanted_file {
 /* ---- Before a step ---- */
 
 void harvest_want(struct harvest *harvest, const char *source, const char *from,
-                  const char *wildcard, bool required)
+                  const char *wildcard, enum file_need need)
 {
     struct arena *arena = harvest->arena;
     struct wanted_file *wanted = FIND(harvest->wanted, from);
     if (wanted) {
-        wanted->required |= required;
+        wanted->need = MAX(wanted->need, need);
         return;
     }
     wanted = APPEND(arena, &harvest->wanted);
-    *wanted = (struct wanted_file){from, source, .required = required};
+    *wanted = (struct wanted_file){from, source, .need = need};
     const char *plain =
         arena_keep(arena, wildcard ? wildcard_without_classes(wildcard) : wildcard_escape(from));
     *APPEND(arena, &wanted->wildcards) = plain;
@@ -65,7 +67,7 @@ static struct step_search search_for(struct harvest *harvest, const struct wante
         xformat("%s\n%s", harvest->is_late ? spec->after_each : command, wanted->source);
     struct habit *habit = TABLE_PUT(&harvest->memory->habits, writer);
     habit->may_overwrite = may_overwrite(writer);
-    habit->writes |= harvest->has_succeeded && wanted->required && !spec->after_each;
+    habit->writes |= harvest->has_succeeded && wanted->need == NEED_REQUIRED && !spec->after_each;
     return (struct step_search){harvest->directory,
                                 wanted->wildcards,
                                 harvest->began,
@@ -88,25 +90,31 @@ static struct texts surroundings_of(const char *wildcard, struct arena *arena)
     return wildcards;
 }
 
+static struct step_search list_roughly(const struct harvest *harvest, struct texts wildcards)
+{
+    struct trail *none = arena_new(harvest->arena, struct trail);
+    struct step_search search = {harvest->directory,
+                                 wildcards,
+                                 harvest->began,
+                                 arena_new(harvest->arena, struct habit),
+                                 none,
+                                 none,
+                                 .most_listed = MOST_NEIGHBOURS,
+                                 .arena = harvest->arena};
+    written_prepare(&search);
+    return search;
+}
+
 static void list_neighbours(struct harvest *harvest, struct wanted_file *wanted)
 {
     struct arena *arena = harvest->arena;
     struct text_set *crowded = &harvest->memory->crowded;
     wanted->neighbours = (struct step_search){0};
-    if (!wanted->required || trail_of(harvest, wanted, false)->last_path ||
+    if (wanted->need == NEED_NONE || trail_of(harvest, wanted, false)->last_path ||
         trail_of(harvest, wanted, true)->last_path ||
         (wanted->search.habit->writes && TABLE_GET(*crowded, wanted->source)))
         return;
-    struct trail *none = arena_new(arena, struct trail);
-    wanted->neighbours = (struct step_search){harvest->directory,
-                                              surroundings_of(wanted->wildcards.items[0], arena),
-                                              harvest->began,
-                                              arena_new(arena, struct habit),
-                                              none,
-                                              none,
-                                              .most_listed = MOST_NEIGHBOURS,
-                                              .arena = arena};
-    written_prepare(&wanted->neighbours);
+    wanted->neighbours = list_roughly(harvest, surroundings_of(wanted->wildcards.items[0], arena));
     if (wanted->neighbours.listing.count > FEW_NEIGHBOURS)
         set_add(crowded, wanted->source);
 }
@@ -127,6 +135,9 @@ void harvest_begin(struct harvest *harvest)
     }
     FOR_EACH (wanted, harvest->wanted)
         list_neighbours(harvest, wanted);
+    static const char *any_name[] = {"*"};
+    if (harvest->may_lack_from)
+        harvest->others = list_roughly(harvest, (struct texts){any_name, .count = 1});
     witnesses_listen(harvest->witnesses, &harvest->memory->listeners);
 }
 
@@ -216,12 +227,16 @@ static bool is_wanted(const struct harvest *harvest, const char *name)
     return false;
 }
 
+/* `after_each` may yet write the file that is wanted. */
+static int64_t room_for_strays(const struct harvest *harvest)
+{
+    return harvest->spec->after_each && !harvest->is_late ? MOST_KEPT / 2 : MOST_KEPT;
+}
+
 /* Kept, so that `reread` can be given the right name. */
 static void take_strays(struct harvest *harvest, struct wanted_file *wanted,
                         struct result_texts *texts)
 {
-    /* `after_each` may yet write the file that is wanted. */
-    int64_t room = harvest->spec->after_each && !harvest->is_late ? MOST_KEPT / 2 : MOST_KEPT;
     written_find(&wanted->neighbours);
     FOR_EACH (stray, wanted->neighbours.found) {
         if (!is_text(stray) || is_wanted(harvest, stray->name)) {
@@ -230,7 +245,7 @@ static void take_strays(struct harvest *harvest, struct wanted_file *wanted,
         }
         if (!FIND(wanted->strays, stray->name))
             *APPEND(harvest->arena, &wanted->strays) = (char *)stray->name;
-        keep(harvest, stray, room, texts);
+        keep(harvest, stray, room_for_strays(harvest), texts);
     }
 }
 
@@ -283,6 +298,20 @@ struct result_texts harvest_take(struct harvest *harvest)
         note_absence(harvest, wanted, &texts);
     }
     return texts;
+}
+
+void harvest_take_others(struct harvest *harvest, struct result_texts *texts)
+{
+    if (!harvest->may_lack_from)
+        return;
+    written_find(&harvest->others);
+    FOR_EACH (other, harvest->others.found) {
+        if (is_text(other) && other->file.status.st_size <= SMALL_FILE_BYTES &&
+            !is_wanted(harvest, other->name))
+            keep(harvest, other, room_for_strays(harvest), texts);
+        else
+            close_variable(&other->file.fd);
+    }
 }
 
 void harvest_release(const struct harvest *harvest, struct result_texts texts,

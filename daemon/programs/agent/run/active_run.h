@@ -52,6 +52,8 @@ enum ending_kind run_perform(struct job *job, struct lease *lease, double since)
 
 /* Adds to the finished run's line in the journal, and may end the job. */
 void misses_note(struct active_run *run, struct run_event *event);
+/* Whether any run of the campaign is known to have given the metric. */
+bool misses_has_matched(const struct active_run *run, const struct metric_definition *metric);
 
 /* ---- prepare.c ---- */
 

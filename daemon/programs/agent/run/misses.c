@@ -73,6 +73,14 @@ static void note_miss(struct active_run *run, const struct sought *sought,
     job->is_unmatched |= !optional;
 }
 
+bool misses_has_matched(const struct active_run *run, const struct metric_definition *metric)
+{
+    if (run->lease->has_matched_all)
+        return true;
+    AUTO_ARENA struct arena arena = {0};
+    return TABLE_GET(run->job->leases.matched, sought_id_of(metric, &arena));
+}
+
 void misses_note(struct active_run *run, struct run_event *event)
 {
     struct lease *lease = run->lease;

@@ -1,6 +1,18 @@
 /* verdict.c - read what a run's steps have written, and judge it once they are over. */
 #include "agent/run/active_run.h"
 
+#include "reading/nearest.h"
+
+/* Such a run stops the campaign, and is lost if the metric should have had a `from`. */
+static bool lacks_in_stream(const struct active_run *run)
+{
+    FOR_EACH (misreading, run->findings.misreadings)
+        if (misreading_lacks_in_stream(misreading) && misreading_counts(misreading) &&
+            !misses_has_matched(run, misreading->metric))
+            return run->record.outcome == RUN_OK;
+    return false;
+}
+
 void verdict_begin(struct active_run *run)
 {
     const struct recipe *recipe = run->recipe;
@@ -12,10 +24,17 @@ void verdict_begin(struct active_run *run)
                                     run->lease->position,
                                     run->lease->progress.done > 0,
                                     .directory = recipe->launch.directory};
-    FOR_EACH (metric, recipe->criteria.metrics)
+    FOR_EACH (metric, recipe->criteria.metrics) {
+        bool is_required = !metric->definition->optional;
+        bool has_matched = misses_has_matched(run, metric->definition);
         if (metric_reads_file(metric))
             harvest_want(&run->harvest, metric->definition->from, metric->from, metric->wildcard,
-                         !metric->definition->optional);
+                         is_required   ? NEED_REQUIRED
+                         : has_matched ? NEED_NONE
+                                       : NEED_DOUBTED);
+        else if (metric->from && is_required && !has_matched)
+            run->harvest.may_lack_from = true;
+    }
     harvest_begin(&run->harvest);
 }
 
@@ -26,9 +45,11 @@ void verdict_read(struct active_run *run)
     if (run->record.outcome == RUN_INTERRUPTED || run->ending.kind == ENDED_UNSTARTED)
         return;
     struct result_texts earlier = evidence->files;
-    struct result_texts texts = evidence->files = harvest_take(&run->harvest);
+    evidence->files = harvest_take(&run->harvest);
     criteria_read(&run->recipe->criteria, evidence, &run->findings);
-    harvest_release(&run->harvest, texts, &run->findings);
+    if (lacks_in_stream(run))
+        harvest_take_others(&run->harvest, &evidence->files);
+    harvest_release(&run->harvest, evidence->files, &run->findings);
     FOR_EACH (text, earlier)
         *APPEND(&run->arena, &evidence->files) = *text;
     run->record.files = run->harvest.kept;
