@@ -2,6 +2,7 @@
 #include "identity/walk.h"
 
 #include "core/syntax/launcher_line.h"
+#include "launch/functions.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -230,6 +231,12 @@ static bool read_plain_command(struct reader *reader, struct shell_scope *shell)
     const char *name = word_at(reader, reader->at);
     if (strchr(name, '/'))
         return false;
+    /* Ours, which only defines things. */
+    if (string_equals(name, "eval") && reader->count == 2 && reader->words[1].token.start) {
+        AUTO_FREE char *text = token_text(reader->words[1].token);
+        if (string_starts(text, "\"${" UNNAMED_DEFINITIONS))
+            return true;
+    }
     if (string_equals(name, ".") || string_equals(name, "source")) {
         reader->at++;
         struct sighting script =

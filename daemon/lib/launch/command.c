@@ -103,7 +103,11 @@ void command_show(const struct launch_command *command, bool alone, struct text 
                           strlen(script) - (command->is_prefix ? strlen(THE_REST) : 0));
         return;
     }
-    AUTO_FREE char *joined = shell_join(command->argv.items);
+    /* Without the definitions from `setup`, as an array may hold a secret. */
+    AUTO_STRINGS struct strings words = {0};
+    FOR_EACH (word, command->argv)
+        strings_add(&words, functions_end(*word));
+    AUTO_FREE char *joined = shell_join(words.items);
     text_append(line, joined);
 }
 

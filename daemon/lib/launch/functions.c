@@ -5,11 +5,14 @@
 #include "launch/spec.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define END_OF_FUNCTIONS "\n# The end of the functions from setup.\n"
 #define FUNCTION_NAME_BYTES NAME_BYTES "-.:/+"
 
 enum { LARGEST_SOURCED_FILE = 256 * 1024 };
+/* Linux takes 128 KiB for one variable, and at least as much again for all. */
+enum { LARGEST_PIECE = 64 * 1024, MOST_UNNAMED = 512 * 1024 };
 
 const char *functions_end(const char *script)
 {
@@ -24,6 +27,7 @@ struct binder {
     struct spec *spec;
     struct shell_names names;
     struct placeholders placeholders;
+    bool has_run; /* `setup` has, so the names are all that it defined */
 };
 
 /* Of two definitions the later stands. */
@@ -32,7 +36,7 @@ static const struct shell_name *look_up(struct shell_names names, const char *na
 {
     for (size_t i = names.count; i--;)
         if ((names.items[i].kind == SHELL_FUNCTION) == is_function &&
-            string_equals(names.items[i].name, name))
+            names.items[i].kind != SHELL_OPTION && string_equals(names.items[i].name, name))
             return &names.items[i];
     return NULL;
 }
@@ -70,15 +74,53 @@ static void add_mentioned(const struct binder *binder, const char *text, bool fu
     }
 }
 
-/* By way of the environment, as it may hold a secret. Returns whether it is for us to pass. */
-static bool pass_variable(const struct binder *binder, const struct spec *original,
-                          const struct shell_name *variable)
+static bool is_overridden(const struct spec *original, const struct shell_name *name)
 {
-    if (FIND(original->environment, variable->name) || FIND(original->unset, variable->name))
-        return false;
-    set_text(binder->arena, &binder->spec->environment, variable->name,
-             arena_keep(binder->arena, placeholder_escape(variable->text)));
-    return true;
+    return name->kind != SHELL_FUNCTION &&
+           (FIND(original->environment, name->name) || FIND(original->unset, name->name));
+}
+
+/* By way of the environment, as it may hold a secret. */
+static void pass_value(const struct binder *binder, const char *name, const char *value)
+{
+    set_text(binder->arena, &binder->spec->environment, name,
+             arena_keep(binder->arena, placeholder_escape(value)));
+}
+
+static void pass_unnamed(const struct binder *binder, const struct spec *original,
+                         struct needed_names needed, struct text *definitions)
+{
+    AUTO_TEXT struct text all = {0};
+    bool lacks_some = false;
+    FOR_EACH (name, binder->names) {
+        if (name->kind == SHELL_OPTION || is_overridden(original, name) ||
+            all.length + strlen(name->text) > MOST_UNNAMED)
+            continue;
+        bool is_needed = false;
+        FOR_EACH (known, needed)
+            is_needed |= *known == name;
+        lacks_some |= !is_needed;
+        /* One that a text names is in the environment already. */
+        if (name->kind == SHELL_VARIABLE) {
+            text_printf(&all, "[ \"${%s+set}\" ] || %s=", name->name, name->name);
+            shell_quote(&all, name->text);
+            text_printf(&all, "; export -n %s", name->name);
+        } else {
+            text_append(&all, name->text);
+        }
+        text_append(&all, "\n");
+    }
+    if (!lacks_some)
+        return;
+    text_append(definitions, "eval \"");
+    for (size_t at = 0; at < all.length; at += LARGEST_PIECE) {
+        const char *name =
+            arena_format(binder->arena, UNNAMED_DEFINITIONS "%zu", at / LARGEST_PIECE);
+        AUTO_FREE char *piece = xstrndup(all.data + at, MIN(all.length - at, LARGEST_PIECE));
+        pass_value(binder, name, piece);
+        text_printf(definitions, "${%s-}", name);
+    }
+    text_append(definitions, "\nunset \\${!" UNNAMED_DEFINITIONS "*}\"\n");
 }
 
 static const char *bind_text(const struct binder *binder, const struct spec *original,
@@ -88,19 +130,32 @@ static const char *bind_text(const struct binder *binder, const struct spec *ori
     struct needed_names needed = {0};
     if (script && may_call(script, binder->names))
         add_mentioned(binder, script, true, &needed);
-    AUTO_TEXT struct text definitions = {0};
+    if (!needed.count)
+        return source;
     for (size_t i = 0; i < needed.count; i++) {
         const struct shell_name *name = needed.items[i];
-        if (name->kind != SHELL_VARIABLE)
-            text_printf(&definitions, "%s\n", name->text);
-        else if (pass_variable(binder, original, name))
-            text_printf(&definitions, "export -n %s\n", name->name);
         add_mentioned(binder, name->text, true, &needed);
         if (name->kind == SHELL_FUNCTION)
             add_mentioned(binder, name->text, false, &needed);
     }
-    if (!needed.count)
-        return source;
+    AUTO_TEXT struct text definitions = {0};
+    FOR_EACH (name, binder->names)
+        if (name->kind == SHELL_OPTION)
+            text_printf(&definitions, "%s\n", name->text);
+    /* First, as what follows may be edited to lead to the copies of its files. */
+    if (binder->has_run)
+        pass_unnamed(binder, original, needed, &definitions);
+    FOR_EACH (each, needed) {
+        const struct shell_name *name = *each;
+        if (is_overridden(original, name))
+            continue;
+        if (name->kind == SHELL_VARIABLE) {
+            pass_value(binder, name->name, name->text);
+            text_printf(&definitions, "export -n %s\n", name->name);
+        } else {
+            text_printf(&definitions, "%s\n", name->text);
+        }
+    }
     AUTO_FREE char *escaped = placeholder_escape(text_string(&definitions));
     return arena_format(binder->arena, "%s" END_OF_FUNCTIONS "%s", escaped,
                         source + strspn(source, " \t\n"));
@@ -125,8 +180,8 @@ static struct command_source bind_command(const struct binder *binder, const str
         .text = bind_text(binder, original, arena_text(binder->arena, line.data))};
 }
 
-const struct spec *functions_bind(const struct spec *spec, struct shell_names names,
-                                  struct arena *arena)
+static const struct spec *bind_all(const struct spec *spec, struct shell_names names, bool has_run,
+                                   struct arena *arena)
 {
     bool has_functions = false;
     FOR_EACH (name, names)
@@ -138,13 +193,19 @@ const struct spec *functions_bind(const struct spec *spec, struct shell_names na
     bound->environment = (struct named_text_list){0};
     FOR_EACH (variable, spec->environment)
         *APPEND(arena, &bound->environment) = *variable;
-    const struct binder binder = {arena, bound, names, spec_placeholders(spec, "1", "/")};
+    const struct binder binder = {arena, bound, names, spec_placeholders(spec, "1", "/"), has_run};
     bound->command = bind_command(&binder, spec, spec->command);
     bound->wrapper = bind_command(&binder, spec, spec->wrapper);
     const char **texts[] = {&bound->before_each, &bound->after_each, &bound->build.text};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = bind_text(&binder, spec, *texts[i]);
     return bound;
+}
+
+const struct spec *functions_bind(const struct spec *spec, struct shell_names names,
+                                  struct arena *arena)
+{
+    return bind_all(spec, names, true, arena);
 }
 
 /* ---- Before `setup` has run ---- */
@@ -203,7 +264,7 @@ const struct spec *functions_foresee(const struct spec *spec, struct sourced_fil
             *APPEND(arena, &names) = *function;
     }
     add_definitions(setup, &names, arena);
-    return functions_bind(spec, names, arena);
+    return bind_all(spec, names, false, arena);
 }
 
 void sourced_files_free(struct sourced_files *files)

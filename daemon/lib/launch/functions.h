@@ -1,12 +1,17 @@
 /* functions.h - let commands and hooks call the shell functions that `setup` defines.
  * Each text gets the definitions that it needs put before it. So they reach any node or container,
- * and whatever reads a command sees what they do. */
+ * and whatever reads a command sees what they do. A function may also compute a name, so all
+ * other definitions come along in the environment, which is never stored. */
 #pragma once
 
 #include "campaign/table.h"
 #include "model/spec.h"
 
-enum shell_name_kind { SHELL_FUNCTION, SHELL_ARRAY, SHELL_VARIABLE };
+/* The start of the variables of the environment that hold the definitions which no text names. */
+#define UNNAMED_DEFINITIONS "CAMPAIGN_SETUP_"
+
+/* A declared variable is an array, or has another attribute. */
+enum shell_name_kind { SHELL_FUNCTION, SHELL_DECLARED, SHELL_VARIABLE, SHELL_OPTION };
 
 struct shell_name {
     const char *name;

@@ -16,6 +16,8 @@ enum { UNSURE_ANYWHERE = -1 };
     F(TEXT, name, REQUIRED, "As a metric's `from` has it, or its wildcard gives it.")              \
     F(RECORD(extent), part, DEFAULTED, "Of the job's log of result files.")                        \
     F(INT64, unsure, OPTIONAL, "The bytes at its start that may be an earlier run's.")             \
+    F(INT64, earlier, OPTIONAL, "The bytes at its start that are the file before the run's edit.") \
+    F(BOOL, may_be_anew, OPTIONAL, "The run may have read those only for a backup.")               \
     F(BOOL, late, OPTIONAL, "`after_each` wrote it.")                                              \
     F(BOOL, unwritten, OPTIONAL, "The run did not write it.")                                      \
     F(TEXT, fault, OPTIONAL, "Why there is no text.")

@@ -26,6 +26,8 @@ struct result_text {
     struct excerpt part;
     const struct error *fault; /* unless NULL, why there is no part */
     int64_t unsure; /* the bytes before the part that may be the run's too, or UNSURE_ANYWHERE */
+    struct excerpt earlier;    /* what the file held, if the run may have carried that over */
+    bool may_be_anew, is_late; /* see struct kept_text */
 };
 LIST_OF(result_texts, struct result_text);
 

@@ -4,10 +4,13 @@
 
 struct result_text kept_text_open(const struct kept_text *kept, int fd, struct arena *arena)
 {
-    int64_t unsure = MAX(kept->unsure, 0);
+    int64_t before = MAX(kept->unsure, 0) + kept->earlier;
     struct result_text text = {.name = kept->name,
-                               .part = {fd, kept->part.offset + unsure, kept->part.length - unsure},
-                               .unsure = kept->unsure};
+                               .part = {fd, kept->part.offset + before, kept->part.length - before},
+                               .unsure = kept->unsure,
+                               .earlier = {fd, kept->part.offset, kept->earlier},
+                               .may_be_anew = kept->may_be_anew,
+                               .is_late = kept->late};
     if (kept->fault) {
         struct error *fault = arena_new(arena, struct error);
         error_record(fault, kept->unwritten ? ERROR_NOT_FOUND : ERROR_INVALID, "%s", kept->fault);

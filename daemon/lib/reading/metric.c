@@ -146,9 +146,32 @@ static void read_capture(struct measurement *measurement, struct match_tally *ta
     note_reading(measurement, tally, is_read ? &reading : NULL, &err, scan, capture->value.text);
 }
 
-/* Counts a match, and returns whether the sample may depend on it. */
-static bool count_match(const struct measurement *measurement, struct match_tally *tally)
+/* Of its value, as a program that writes a file again may spell 1.50 as 1.5. */
+static uint64_t mark_of(struct pattern_match match)
 {
+    AUTO_FREE char *text = xstrndup(match.text ? match.text : "", match.length);
+    char *rest;
+    double number = strtod(text, &rest);
+    uint64_t mark;
+    memcpy(&mark, &number, sizeof mark);
+    for (; *rest; rest++)
+        mark = (mark ^ (unsigned char)*rest) * 0x100000001b3;
+    return mark;
+}
+
+/* Counts a match, and returns whether the sample may depend on it. */
+static bool count_match(const struct measurement *measurement, struct match_tally *tally,
+                        struct pattern_match match)
+{
+    if (measurement->only_marks) {
+        tally->marks = xgrow(tally->marks, (size_t)tally->count, sizeof *tally->marks);
+        tally->marks[tally->count++] = mark_of(match);
+        return false;
+    }
+    if (tally->carried) {
+        tally->carried--;
+        return false;
+    }
     if (tally->skipped < measurement->metric->definition->skip) {
         tally->skipped++;
         return false;
@@ -174,6 +197,7 @@ int measurement_sample(const struct measurement *measurement, struct match_tally
 static void tally_free(struct match_tally *tally)
 {
     free(tally->values);
+    free(tally->marks);
     free(tally->fault);
     free(tally->line);
 }
@@ -260,7 +284,7 @@ static void take_match(struct measurement *measurement, struct match_tally *tall
     const struct metric *metric = measurement->metric;
     /* (\d+) matches twice in 1m15s, and each match stands for the whole. */
     if (!tally || scan->position + (value.text - scan->window) < tally->read_until ||
-        !count_match(measurement, tally))
+        !count_match(measurement, tally, value))
         return;
     struct capture capture = {metric->readers[group], .value = value};
     if (metric->has_unit_group)
@@ -336,7 +360,7 @@ static void take_scalar(void *context, const char *member, char *scalar, size_t 
     struct pattern_match name = {.text = member, .length = strlen(member)};
     struct match_tally *tally =
         is_family ? member_tally(measurement, name, NULL) : &measurement->single;
-    if (!tally || !count_match(measurement, tally) || !wants_reading(measurement, tally))
+    if (!tally || !count_match(measurement, tally, whole) || !wants_reading(measurement, tally))
         return;
     const char *path = measurement->metric->source;
     const char *key = strrchr(path, '.') ? strrchr(path, '.') + 1 : path;

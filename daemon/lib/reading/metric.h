@@ -32,7 +32,9 @@ struct capture {
 
 /* The matches of a metric, or of one member. */
 struct match_tally {
+    int64_t carried; /* those yet to come that are earlier runs' */
     int64_t skipped, count;
+    uint64_t *marks; /* a hash of each, with `only_marks` */
     struct quantity result;
     double *values;         /* for a median */
     int64_t read_until;     /* in the text: the end of the latest quantity */
@@ -46,6 +48,7 @@ TABLE_OF(match_tallies, struct match_tally);
 struct measurement {
     const struct metric *metric;
     bool quotes_lines;
+    bool only_marks; /* it tells the matches apart, and reads none */
     struct search search;
     struct match_tally single;
     struct match_tallies members; /* in the order in which they were printed */
@@ -54,6 +57,7 @@ struct measurement {
     bool has_failed;              /* as a whole */
     struct error failure;
 };
+#define AUTO_MEASUREMENT __attribute__((cleanup(measurement_free)))
 void measurement_free(struct measurement *measurement);
 
 /* Takes in the matches of its pattern in the scan's window. */

@@ -3,6 +3,7 @@
 
 #include "core/definition/metric.h"
 #include "core/syntax/wildcard.h"
+#include "reading/carried.h"
 #include "reading/unsure.h"
 
 struct pursuit {
@@ -31,9 +32,11 @@ bool metric_names_file(const struct metric *metric, const char *name)
            (metric->wildcard && wildcard_matches(metric->wildcard, name));
 }
 
-static const struct excerpt *find_text(const struct metric *metric,
-                                       const struct run_evidence *evidence, struct error *err)
+static const struct excerpt *find_text(struct measurement *measurement,
+                                       const struct run_evidence *evidence)
 {
+    const struct metric *metric = measurement->metric;
+    struct error *err = &measurement->failure;
     if (!metric_reads_file(metric))
         return string_equals(metric->from, "stderr") ? &evidence->errors : &evidence->output;
     const struct result_text *found = NULL;
@@ -58,7 +61,10 @@ static const struct excerpt *find_text(const struct metric *metric,
     }
     if (found && found->fault)
         *err = *found->fault;
-    return found && !found->fault && unsure_check(metric, found, err) == 0 ? &found->part : NULL;
+    if (!found || found->fault || unsure_check(metric, found, err) < 0 ||
+        carried_find(measurement, found, err) < 0)
+        return NULL;
+    return &found->part;
 }
 
 static bool is_waiting(const struct lookout *lookout)
@@ -200,7 +206,8 @@ static bool read_files(struct pass *pass, const struct criteria *criteria,
     FOR_EACH (metric, criteria->metrics) {
         if (!metric_reads_file(metric) || !set_add(&seen, metric->from))
             continue;
-        const struct excerpt *text = find_text(metric, evidence, IGNORED);
+        AUTO_MEASUREMENT struct measurement unused = {.metric = metric};
+        const struct excerpt *text = find_text(&unused, evidence);
         if (text)
             read_text(pass, text, pass->lookouts);
         has_all = has_all && text;
@@ -218,7 +225,7 @@ void criteria_read(const struct criteria *criteria, const struct run_evidence *e
         struct pursuit *pursuit = APPEND(&pass.arena, &pass.pursuits);
         pursuit->measurement.metric = metric;
         pursuit->measurement.quotes_lines = findings->wants_origins;
-        pursuit->text = find_text(metric, evidence, &pursuit->measurement.failure);
+        pursuit->text = find_text(&pursuit->measurement, evidence);
         pursuit->measurement.has_failed = !pursuit->text;
     }
     bool in_files = criteria->spec->expect.in_files;

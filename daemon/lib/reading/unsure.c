@@ -25,8 +25,7 @@ static bool readings_agree(const struct metric *metric, const struct result_text
     return agree;
 }
 
-/* The last match is the run's. */
-static bool needs_no_start(const struct metric *metric)
+bool unsure_needs_no_start(const struct metric *metric)
 {
     const struct metric_definition *definition = metric->definition;
     return definition->take <= TAKE_LAST && !definition->skip;
@@ -34,12 +33,17 @@ static bool needs_no_start(const struct metric *metric)
 
 int unsure_check(const struct metric *metric, const struct result_text *file, struct error *err)
 {
-    if (!file->unsure ||
-        (file->unsure == UNSURE_ANYWHERE ? needs_no_start(metric) : readings_agree(metric, file)))
+    if (!file->unsure || (file->unsure == UNSURE_ANYWHERE ? unsure_needs_no_start(metric)
+                                                          : readings_agree(metric, file)))
         return 0;
     const char *state = file->unsure == UNSURE_ANYWHERE ? "was there before the run"
                         : file->part.length             ? "begins with what it held before the run"
                                                         : "holds the same as before the run";
+    return unsure_refuse(file, state, err);
+}
+
+int unsure_refuse(const struct result_text *file, const char *state, struct error *err)
+{
     return error_set(err, ERROR_INVALID,
                      "%s %s, and the value depends on whether the run wrote that anew, which could "
                      "not be seen; remove the file in `before_each`",

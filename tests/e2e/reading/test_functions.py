@@ -72,3 +72,31 @@ def test_what_it_runs_is_measured_as_submitted(local, make, setup):
         make(local.home, 20)
     local.ctl("wait", "last")
     assert values(local) == [10, 10]
+
+
+@pytest.mark.parametrize("launch", [{}, MPIRUN])
+@pytest.mark.parametrize("setup, said", [
+    ('N_a=11; work() { k=N_$1; echo ${!k:-0}; }', "11"),
+    ('N_a="it\'s {{{{n}}"; work() { eval "echo \\$N_$1"; }', "it's {{n}}"),
+    ('L_a=(1 "2 3"); work() { local -n list=L_$1; echo "${list[1]}"; }', "2 3"),
+    ('declare -rA M=([a]=5); M_a=2; declare -n ref=M_a; work() { echo ${M[$1]} $ref; }', "5 2"),
+    ('declare -i n=1; work() { n+=2; echo $n; }', "3"),
+    ('run_a() { echo "$Z"; }; Z=7; work() { "run_$1"; }', "7"),
+    ('shopt -s extglob nullglob\nwork() { case $1 in @(a|b)) echo none* yes;; esac; }', "yes"),
+    ('set -o pipefail; work() { [[ -o pipefail ]] && echo on; }', "on"),
+    ('BIG=$(printf %0200000d 0); work() { k=B""IG; k=${!k}; echo ${#k} $(env | grep -c ^CAMPAIGN_SE); }', "200000 0"),
+])
+def test_it_behaves_as_in_the_shell_that_defined_it(jobs, setup, said, launch):
+    assert output_of(jobs, "work a", setup=setup, **launch).splitlines() == [said] * launch.get("ranks", 1)
+
+
+def test_set_e_holds_within_it(jobs):
+    [run] = jobs.complete(lease("work", setup="set -e; work() { false; echo on; }", progress=LAST_CHANCE)).runs
+    assert "exit status 1" in run["error"]
+
+
+@pytest.mark.parametrize("launch", [{}, MPIRUN])
+def test_no_value_from_setup_is_stored(jobs, launch):
+    setup = 'KEY_a=$(echo terces | rev); KEYS=("$KEY_a"); work() { k=KEY_$1; [ "${!k}" = "${KEYS[0]}" ]; }'
+    job = jobs.complete(lease("work a", setup=setup, **launch))
+    assert job.run["outcome"] == "ok" and "secret" not in str(job.runs)

@@ -108,7 +108,9 @@ def test_a_program_that_is_seen_to_overwrite_is_not_taken_to_append(jobs):
     (jobs.home / "r.txt").write_text("t 9\n")
     assert values(jobs.complete(lease(ROWS + " 1<> r.txt", runs=3, **reading()))) == [2, 4, 8]
     (jobs.home / "r.txt").unlink()
-    first, doubted, *rest = values(jobs.complete(lease(ROWS + " 1<> r.txt", runs=3, **reading())))
+    # Without a pipe, the bytes that the second try writes show that it leaves nothing standing.
+    rows = "for ((i = 2 ** {{repetition}}; i; i--)); do echo t 1; done"
+    first, doubted, *rest = values(jobs.complete(lease(rows + " 1<> r.txt", runs=3, **reading())))
     assert (first, rest) == (2, [4, 8]) and "begins with what it held" in doubted
 
 

@@ -21,20 +21,27 @@
     "[ -r \"$__file\" ] && . \"$__file\"; type module >/dev/null 2>&1 && break; done; "
 
 /* __describe prints each name that the environment cannot hand over, after a letter for its kind,
- * and then its text. Each ends in a NUL. The kinds are function, inherited function, array and
- * variable. */
+ * and then its text. Each ends in a NUL. The kinds are function, inherited function, declared
+ * variable, plain variable and option. Options for a terminal or for debugging stay behind. */
 #define DEFINE_DESCRIBE                                                                            \
     "__among() { [[ $'\\n'$1$'\\n' == *$'\\n'\"$__name\"$'\\n'* ]]; }; "                           \
     "__print() { builtin printf '%%s\\0' \"$1$__name\"; shift; builtin \"$@\"; builtin printf "    \
     "'\\0'; }; "                                                                                   \
-    "__describe() ( set +eux -f; trap - ERR; IFS=$'\\n'; "                                         \
+    "__describe() ( __set=:$SHELLOPTS:; set +eux -f; trap - ERR; IFS=$'\\n'; "                     \
+    "for __name in extglob nullglob failglob dotglob globstar nocaseglob nocasematch lastpipe "    \
+    "inherit_errexit xpg_echo; do shopt -q $__name && __print o echo -n shopt -s $__name; done; "  \
+    "for __name in errexit nounset pipefail noglob noclobber allexport; do "                       \
+    "[[ $__set == *:$__name:* ]] && __print o echo -n set -o $__name; done; "                      \
+    "shopt -u nocasematch; "                                                                       \
     "for __name in $(compgen -A function); do __kind=f; __among \"$__known\" && __kind=i; "        \
     "__print $__kind declare -f -- \"$__name\"; done; "                                            \
-    "__arrays=$(compgen -A arrayvar) __exported=$(compgen -e); "                                   \
+    "__exported=$(compgen -e); "                                                                   \
     "for __name in $(compgen -v); do "                                                             \
-    "if __among \"$__known\" || [[ $__name == BASH* || $__name == FUNCNAME || $__name == "         \
+    "if __among \"$__known\" || [[ $__name =~ ^__(known|name|kind|set|exported|status|file)$ || "  \
+    "$__name == BASH* || $__name == FUNCNAME || $__name == "                                       \
     "PIPESTATUS ]]; then :; "                                                                      \
-    "elif __among \"$__arrays\"; then __print a declare -p \"$__name\"; "                          \
+    "elif [[ $(declare -p \"$__name\") =~ ^declare.-[a-z]*[aAinlu] ]]; then __print a declare -p " \
+    "\"$__name\"; "                                                                                \
     "elif ! __among \"$__exported\"; then __print v printf %%s \"${!__name}\"; fi; done ); "
 
 char *hook_script(const char *text, const struct placeholders *placeholders, struct error *err)
@@ -105,6 +112,15 @@ static bool adopt_report(struct setup *setup, int fd, struct arena *arena)
     return true;
 }
 
+/* It may be declared twice, so it must not be read-only. */
+static void make_writable(char *declaration)
+{
+    char *flags = declaration + strcspn(declaration, "-");
+    char *flag = memchr(flags, 'r', strcspn(flags, " "));
+    if (flag)
+        *flag = 'g';
+}
+
 /* An inherited function, such as `module`, needs no help from us unless the text defines it anew.
  */
 static void adopt_names(struct setup *setup, int fd, struct arena *arena)
@@ -117,11 +133,16 @@ static void adopt_names(struct setup *setup, int fd, struct arena *arena)
     for (const char *at = text_string(&report), *text;
          at < end && (text = at + strlen(at) + 1) < end; at = text + strlen(text) + 1) {
         enum shell_name_kind kind = *at == 'v'   ? SHELL_VARIABLE
-                                    : *at == 'a' ? SHELL_ARRAY
+                                    : *at == 'a' ? SHELL_DECLARED
+                                    : *at == 'o' ? SHELL_OPTION
                                                  : SHELL_FUNCTION;
-        if (*at && (*at != 'i' || FIND(own, at + 1)))
-            *APPEND(arena, &setup->names) =
-                (struct shell_name){arena_text(arena, at + 1), kind, arena_text(arena, text)};
+        if (!*at || (*at == 'i' && !FIND(own, at + 1)))
+            continue;
+        char *definition = arena_text(arena, text);
+        if (kind == SHELL_DECLARED)
+            make_writable(definition);
+        *APPEND(arena, &setup->names) =
+            (struct shell_name){arena_text(arena, at + 1), kind, definition};
     }
 }
 

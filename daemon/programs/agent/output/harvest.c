@@ -3,7 +3,11 @@
 #include "core/syntax/wildcard.h"
 #include "reading/kept.h"
 
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/sendfile.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -49,14 +53,16 @@ static struct trail *trail_of(const struct harvest *harvest, const struct wanted
     return TABLE_PUT(&harvest->memory->trails, key);
 }
 
-/* Writing over a file without truncating it leaves the very traces of an append. */
-static bool may_overwrite(const char *command)
+/* Configurations may have code of their own, and the first run may show more. */
+static void note_signs(const struct harvest *harvest, const char *writer, const char *from,
+                       struct signs *signs)
 {
-    static const char *const signs[] = {"<>", "notrunc", "'r+", "\"r+"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strstr(command, signs[i]))
-            return true;
-    return false;
+    signs_in_text(signs, writer, from);
+    FOR_EACH (code, harvest->code) {
+        AUTO_FREE char *key = xformat("%s\n%s", writer, code->path);
+        if (set_add(&harvest->memory->searched, key))
+            signs_in_file(signs, code->path, code->is_own, from);
+    }
 }
 
 static struct step_search search_for(struct harvest *harvest, const struct wanted_file *wanted)
@@ -66,7 +72,7 @@ static struct step_search search_for(struct harvest *harvest, const struct wante
     AUTO_FREE char *writer =
         xformat("%s\n%s", harvest->is_late ? spec->after_each : command, wanted->source);
     struct habit *habit = TABLE_PUT(&harvest->memory->habits, writer);
-    habit->may_overwrite = may_overwrite(writer);
+    note_signs(harvest, writer, wanted->source, &habit->signs);
     habit->writes |= harvest->has_succeeded && wanted->need == NEED_REQUIRED && !spec->after_each;
     return (struct step_search){harvest->directory,
                                 wanted->wildcards,
@@ -119,6 +125,46 @@ static void list_neighbours(struct harvest *harvest, struct wanted_file *wanted)
         set_add(crowded, wanted->source);
 }
 
+/* What our reaped descendants have written so far, or -1. */
+static int64_t written_by_children(void)
+{
+    static const char *const paths[] = {"/proc/self/io", "/proc/thread-self/io"};
+    int64_t counts[COUNT_OF(paths)];
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        AUTO_CLOSE int fd = open(paths[i], O_RDONLY | O_CLOEXEC);
+        char text[512] = "";
+        const char *line = read(fd, text, sizeof text - 1) > 0 ? strstr(text, "wchar:") : NULL;
+        if (!line)
+            return -1;
+        counts[i] = strtoll(line + strlen("wchar:"), NULL, 10);
+    }
+    return counts[0] - counts[1];
+}
+
+/* The step may carry some of their values over. */
+static void copy_old_texts(struct harvest *harvest)
+{
+    int *copies = &harvest->memory->copies;
+    if (!harvest->witnesses.count)
+        return;
+    if (*copies <= 0)
+        *copies = memfd_create("old texts", MFD_CLOEXEC);
+    if (ftruncate(*copies, 0) < 0 || lseek(*copies, 0, SEEK_SET) < 0)
+        return;
+    int64_t used = 0;
+    FOR_EACH (each, harvest->witnesses) {
+        struct witness *witness = *each;
+        int64_t size = witness->old.status.st_size;
+        struct open_file file;
+        if (used + size > MOST_KEPT / 2 || open_file(witness->path, &file) < 0)
+            continue;
+        ssize_t count = sendfile(*copies, file.fd, NULL, (size_t)size);
+        close(file.fd);
+        witness->copy = (struct excerpt){*copies, used, count == size ? size : 0};
+        used += MAX(count, 0);
+    }
+}
+
 void harvest_begin(struct harvest *harvest)
 {
     struct timespec now;
@@ -138,6 +184,8 @@ void harvest_begin(struct harvest *harvest)
     static const char *any_name[] = {"*"};
     if (harvest->may_lack_from)
         harvest->others = list_roughly(harvest, (struct texts){any_name, .count = 1});
+    copy_old_texts(harvest);
+    harvest->written_before = harvest->witnesses.count ? written_by_children() : -1;
     witnesses_listen(harvest->witnesses, &harvest->memory->listeners);
 }
 
@@ -165,15 +213,47 @@ static int copy_to_log(struct log *log, int fd, struct extent *part, struct erro
     return 0;
 }
 
-static struct kept_text part_of(const struct written_file *written)
+static bool is_edit(const struct written_file *written)
+{
+    return written->writing == WROTE_EDIT || written->writing == WROTE_EDIT_OR_ALL;
+}
+
+static struct kept_text part_of(const struct written_file *written, struct arena *arena)
 {
     int64_t start = written->writing == WROTE_END ? written->old_size : 0;
-    return (struct kept_text){.name = written->name,
-                              .part = {start, written->file.status.st_size - start},
-                              .unsure = written->writing == WROTE_END_OR_ALL ? written->old_size
-                                        : written->writing == WROTE_SOME     ? UNSURE_ANYWHERE
-                                                                             : 0,
-                              .fault = written->fault};
+    struct kept_text kept = {.name = written->name,
+                             .part = {start, written->file.status.st_size - start},
+                             .fault = written->fault};
+    if (written->writing == WROTE_END_OR_ALL)
+        kept.unsure = written->old_size;
+    else if (written->writing == WROTE_SOME || is_edit(written))
+        kept.unsure = UNSURE_ANYWHERE;
+    else if (written->writing == WROTE_OVER)
+        kept.fault =
+            arena_format(arena,
+                         "the run wrote over %s without truncating it, so an earlier "
+                         "run's text may still stand in it; remove the file in `before_each`",
+                         kept.name);
+    return kept;
+}
+
+/* An edit follows the old text, by which the reader tells what is new in it. */
+static int copy_text(struct harvest *harvest, const struct written_file *written, int64_t room,
+                     struct kept_text *kept, struct error *err)
+{
+    struct extent old = {written->old_text.offset, written->old_text.length};
+    bool has_old = is_edit(written) && old.length &&
+                   harvest->kept_bytes + old.length + kept->part.length <= room;
+    if ((has_old && copy_to_log(harvest->log, written->old_text.fd, &old, err) < 0) ||
+        copy_to_log(harvest->log, written->file.fd, &kept->part, err) < 0)
+        return -1;
+    if (has_old) {
+        kept->part = (struct extent){old.offset, old.length + kept->part.length};
+        kept->earlier = old.length;
+        kept->may_be_anew = written->writing == WROTE_EDIT_OR_ALL;
+        kept->unsure = 0;
+    }
+    return 0;
 }
 
 /* Takes over its descriptor. */
@@ -188,7 +268,7 @@ static void keep(struct harvest *harvest, struct written_file *written, int64_t 
             return;
         }
     }
-    struct kept_text kept = part_of(written);
+    struct kept_text kept = part_of(written, arena);
     kept.late = harvest->is_late;
     struct result_text text = kept_text_open(&kept, written->file.fd, arena);
     struct error err;
@@ -196,7 +276,7 @@ static void keep(struct harvest *harvest, struct written_file *written, int64_t 
     if (!fits)
         error_record(&err, ERROR_INVALID, "a run keeps at most %d MiB of its result files",
                      MOST_KEPT_MIB);
-    if (!kept.fault && fits && copy_to_log(harvest->log, written->file.fd, &kept.part, &err) == 0) {
+    if (!kept.fault && fits && copy_text(harvest, written, room, &kept, &err) == 0) {
         harvest->kept_bytes += kept.part.length;
         text = kept_text_open(&kept, harvest->log->fd, arena);
         close_variable(&written->file.fd);
@@ -282,10 +362,14 @@ static void note_absence(struct harvest *harvest, const struct wanted_file *want
     *APPEND(harvest->arena, texts) = kept_text_open(kept, -1, harvest->arena);
 }
 
-struct result_texts harvest_take(struct harvest *harvest)
+struct result_texts harvest_take(struct harvest *harvest, int64_t printed)
 {
     struct result_texts texts = {0};
+    int64_t bytes = printed < 0 || harvest->written_before < 0
+                        ? -1
+                        : written_by_children() - harvest->written_before - printed;
     FOR_EACH (wanted, harvest->wanted) {
+        wanted->search.effort = (struct effort){bytes, wanted->search.trail->last_size};
         written_find(&wanted->search);
         FOR_EACH (written, wanted->search.found)
             keep(harvest, written, MOST_KEPT, &texts);

@@ -11,7 +11,14 @@ struct harvest_memory {
     struct listeners listeners;
     TABLE_OF(, struct habit) habits;         /* by command and `from` */
     TABLE_OF(, struct trail) trails, latest; /* by configuration and `from`; by `from` */
-    struct text_set crowded; /* each `from` with too many files around it to list them */
+    struct text_set crowded;  /* each `from` with too many files around it to list them */
+    struct text_set searched; /* for signs: by command, `from` and file of code */
+    int copies;               /* a file in memory, for the old texts; 0 until it is needed */
+};
+
+struct code_file {
+    const char *path;
+    bool is_own;
 };
 
 /* Starts as {0} with the first group. */
@@ -26,8 +33,9 @@ struct harvest {
     bool may_lack_from; /* a metric of a stream has never matched */
 
     LIST_OF(wanted_files, struct wanted_file) wanted;
-    struct step_search others; /* only if it may lack a `from` */
-    int64_t began;
+    struct step_search others;                  /* only if it may lack a `from` */
+    LIST_OF(code_files, struct code_file) code; /* that the run executes; for the caller to add */
+    int64_t began, written_before;
     bool is_late;
     struct witnesses witnesses;
     int64_t kept_bytes;
@@ -49,8 +57,9 @@ void harvest_want(struct harvest *harvest, const char *source, const char *from,
 void harvest_begin(struct harvest *harvest);
 /* After either, which it must follow even if the texts are not wanted. */
 void harvest_end(struct harvest *harvest);
-/* Gives what that step wrote. */
-struct result_texts harvest_take(struct harvest *harvest);
+/* Gives what that step wrote. `printed` is the bytes of its output, or -1 if some of its processes
+ * may not be our descendants. */
+struct result_texts harvest_take(struct harvest *harvest, int64_t printed);
 /* Adds the small files that the step wrote in its directory, if it may lack a `from`. */
 void harvest_take_others(struct harvest *harvest, struct result_texts *texts);
 /* Closes those that could not be kept, and so were read in place. */

@@ -89,6 +89,16 @@ static uint64_t hash_start(int fd, off_t size)
     return hash_range(hash_range(1, fd, 0, head), fd, MAX(head, size - HASHED_AT_EACH_END), size);
 }
 
+/* 0 if it is the only one. */
+static uint64_t hash_last_line(int fd, off_t size)
+{
+    char tail[1024];
+    off_t from = MAX(size - (off_t)sizeof tail, 0);
+    ssize_t count = pread(fd, tail, (size_t)(size - from), from);
+    const char *end = count > 1 ? memrchr(tail, '\n', (size_t)count - 1) : NULL;
+    return end || from ? hash_range(1, fd, from + (end ? end - tail : 0), size) : 0;
+}
+
 /* Where it cannot tell, as in tmpfs, it is always true. */
 static bool has_dirty_page(int fd)
 {
@@ -154,9 +164,9 @@ struct witness *witness_take(const char *path, struct hazards hazards, struct ar
                     old.status.st_size <= HASHED_AT_EACH_END && fdatasync(old.fd) == 0 &&
                     !has_dirty_page(old.fd);
     struct witness *witness = arena_new(arena, struct witness);
-    *witness =
-        (struct witness){arena_text(arena, path), old,
-                         .hash = hash_start(old.fd, old.status.st_size), .was_clean = is_clean};
+    *witness = (struct witness){
+        arena_text(arena, path), old, .hash = hash_start(old.fd, old.status.st_size),
+        .last_line = hash_last_line(old.fd, old.status.st_size), .was_clean = is_clean};
     if (old.status.st_size && !(hazards.removes_directory && old.keeps_removed))
         hold_page(witness);
     close_variable(&witness->old.fd);
@@ -256,8 +266,34 @@ static enum writing judge_afresh(const struct witness *witness, bool has_grown,
     return was_copied ? WROTE_END : WROTE_END_OR_ALL;
 }
 
+static bool saw_truncations(const struct witness *witness, const struct open_file *file)
+{
+    /* Another node's leaves our page alone. */
+    return witness->was_held && (file->is_local || witness->first_change);
+}
+
+static bool wrote_less_than_all(const struct witness *witness, const struct open_file *file,
+                                struct effort effort)
+{
+    off_t growth = file->status.st_size - witness->old.status.st_size;
+    return was_written_here(witness) && effort.bytes >= MAX(growth, 1) &&
+           effort.bytes < file->status.st_size;
+}
+
+/* Only a program whose output never varies can write all the old text again. */
+static bool has_varied(const struct witness *witness, const struct open_file *file,
+                       struct effort effort)
+{
+    off_t old_size = witness->old.status.st_size;
+    off_t length = MIN(MIN(old_size, file->status.st_size - old_size), HASHED_AT_EACH_END);
+    return effort.last_size && file->status.st_size > effort.last_size &&
+           effort.bytes != file->status.st_size &&
+           hash_range(1, file->fd, 0, length) !=
+               hash_range(1, file->fd, old_size, old_size + length);
+}
+
 static enum writing judge_in_place(const struct witness *witness, const struct open_file *file,
-                                   bool has_grown, const struct habit *habit)
+                                   bool has_grown, struct effort effort, const struct habit *habit)
 {
     if (!has_grown) {
         bool is_as_old =
@@ -268,15 +304,49 @@ static enum writing judge_in_place(const struct witness *witness, const struct o
             return WROTE_NOTHING;
         return witness->was_clean && has_dirty_page(file->fd) ? WROTE_ALL : judge_same_text(habit);
     }
+    if (wrote_less_than_all(witness, file, effort))
+        return WROTE_END;
     if (habit->overwrites)
         return WROTE_ALL;
-    /* Another node's truncation leaves our page alone. */
-    bool saw_all = witness->was_held && (file->is_local || witness->first_change);
-    return saw_all && !habit->may_overwrite ? WROTE_END : WROTE_END_OR_ALL;
+    bool is_append = !habit->signs.may_overwrite || habit->signs.appends || habit->appends ||
+                     has_varied(witness, file, effort);
+    return saw_truncations(witness, file) && is_append ? WROTE_END : WROTE_END_OR_ALL;
+}
+
+/* Of a file that was written in place, and has kept its size. */
+static bool may_leave_old_text(const struct witness *witness, const struct open_file *file,
+                               struct effort effort, const struct habit *habit)
+{
+    off_t size = file->status.st_size;
+    if (wrote_less_than_all(witness, file, effort))
+        return true;
+    return saw_truncations(witness, file) && !habit->signs.is_fortran && effort.bytes != size &&
+           witness->last_line && witness->last_line == hash_last_line(file->fd, size);
+}
+
+/* It no longer begins with the old text. */
+static enum writing judge_changed(const struct witness *witness, const struct open_file *file,
+                                  struct effort effort, struct habit *habit)
+{
+    off_t old_size = witness->old.status.st_size;
+    bool is_same_file = witness_knows(witness, file);
+    bool saw_all = witness->was_watched && (witness->old.is_local || witness->first_change);
+    bool was_edited = !witness->was_truncated && was_written_here(witness) &&
+                      (!is_same_file || (file->status.st_size > old_size &&
+                                         wrote_less_than_all(witness, file, effort)));
+    if (saw_all && !was_read_first(witness) && !was_edited) {
+        habit->overwrites |= is_same_file && !witness->was_truncated;
+        return WROTE_ALL;
+    }
+    habit->overwrites |= !saw_all && is_same_file && !witness->was_truncated;
+    habit->discards |= saw_all && file->status.st_size < old_size;
+    bool made_backup =
+        (witness->first_change & IN_MOVE_SELF) || effort.bytes == old_size + file->status.st_size;
+    return saw_all && !made_backup && !habit->discards ? WROTE_EDIT : WROTE_EDIT_OR_ALL;
 }
 
 enum writing witness_judge(const struct witness *witness, const struct open_file *file,
-                           struct habit *habit)
+                           struct effort effort, struct habit *habit)
 {
     off_t old_size = witness->old.status.st_size;
     bool has_grown = file->status.st_size > old_size;
@@ -286,14 +356,18 @@ enum writing witness_judge(const struct witness *witness, const struct open_file
     habit->keeps_file = is_same_file;
     if (!old_size)
         return has_grown || !is_same_file ? WROTE_ALL : WROTE_NOTHING;
+    enum writing writing;
     if (file->status.st_size < old_size || hash_start(file->fd, old_size) != witness->hash) {
-        habit->overwrites |= is_same_file && !is_afresh;
-        habit->discards |= is_afresh && was_read_first(witness);
-        return WROTE_ALL;
+        writing = judge_changed(witness, file, effort, habit);
+    } else {
+        writing = is_afresh ? judge_afresh(witness, has_grown, habit)
+                            : judge_in_place(witness, file, has_grown, effort, habit);
+        habit->appends |= writing == WROTE_END;
+        habit->overwrites |= writing == WROTE_ALL && !is_afresh;
     }
-    enum writing writing = is_afresh ? judge_afresh(witness, has_grown, habit)
-                                     : judge_in_place(witness, file, has_grown, habit);
-    habit->appends |= writing == WROTE_END;
-    habit->overwrites |= writing == WROTE_ALL && !is_afresh;
-    return writing;
+    bool is_in_place = is_same_file && !is_afresh && file->status.st_size == old_size;
+    return writing != WROTE_NOTHING && is_in_place &&
+                   may_leave_old_text(witness, file, effort, habit)
+               ? WROTE_OVER
+               : writing;
 }

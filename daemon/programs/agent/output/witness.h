@@ -4,11 +4,14 @@
  * - A private copy of a mapped page is dropped by a truncation.
  * - The mapping keeps the inode's number from being given to a new file.
  * - inotify, firing once, tells whether this node read the file before changing it.
- * - A write leaves a page that cannot be dropped from the cache yet, and `touch` does not. */
+ * - A write leaves a page that cannot be dropped from the cache yet, and `touch` does not.
+ * - The kernel counts the bytes that our children write, which may be too few for the file. */
 #pragma once
 
+#include "agent/output/signs.h"
 #include "campaign/arena.h"
 #include "campaign/files.h"
+#include "reading/excerpt.h"
 
 /* An open, regular file. */
 struct open_file {
@@ -25,8 +28,9 @@ int64_t nanoseconds(struct timespec time);
 
 struct witness {
     const char *path;
-    struct open_file old; /* closed */
-    uint64_t hash;
+    struct open_file old;     /* closed */
+    uint64_t hash, last_line; /* the second is a hash too */
+    struct excerpt copy;      /* of the old text; empty if there is none */
     char *page;
     int mark; /* what our copy of the page starts with */
     int use_watch, change_watch;
@@ -47,9 +51,9 @@ struct habit {
     bool writes;        /* any text */
     bool appends;       /* to what was there */
     bool overwrites;    /* without a truncation that could be seen */
-    bool may_overwrite; /* its text says so, which is only a reason to doubt an append */
     bool discards;      /* what it has read of the old text */
     bool keeps_file;    /* rather than make a new one */
+    struct signs signs; /* which are only reasons to doubt */
 };
 
 /* What the step might do. */
@@ -69,13 +73,22 @@ bool witness_knows(const struct witness *witness, const struct open_file *file);
 enum writing {
     WROTE_NOTHING,
     WROTE_ALL,
-    WROTE_END,        /* what follows the old text */
-    WROTE_END_OR_ALL, /* the end may be empty */
-    WROTE_SOME,       /* to an old file that had no witness */
+    WROTE_END,         /* what follows the old text */
+    WROTE_END_OR_ALL,  /* the end may be empty */
+    WROTE_SOME,        /* to an old file that had no witness */
+    WROTE_EDIT,        /* all, but perhaps with values of the old text, which it has read */
+    WROTE_EDIT_OR_ALL, /* it may have read that for a backup, or not at all */
+    WROTE_OVER,        /* the old text, of which some may still stand */
+};
+
+/* What else is known of the step. */
+struct effort {
+    int64_t bytes;     /* that it wrote to any files; -1 if not all its processes were counted */
+    int64_t last_size; /* of the file after the last step of the very same command, or 0 */
 };
 
 /* `file` is the witness's own, or has taken its name. */
 enum writing witness_judge(const struct witness *witness, const struct open_file *file,
-                           struct habit *habit);
+                           struct effort effort, struct habit *habit);
 /* Whether its times are as `touch` leaves them. */
 bool looks_touched(const struct stat *status);

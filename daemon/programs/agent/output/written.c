@@ -123,7 +123,8 @@ static enum writing judge(struct step_search *search, const char *path,
         return WROTE_NOTHING;
     if (witness || ((witness = witness_at(search, path)) && !is_older)) {
         written->old_size = witness->old.status.st_size;
-        return witness_judge(witness, file, search->habit);
+        written->old_text = witness->copy;
+        return witness_judge(witness, file, search->effort, search->habit);
     }
     if (witness)
         return is_before_run(search, file, nanoseconds(status->st_mtim)) ? WROTE_NOTHING
@@ -152,11 +153,11 @@ static bool was_found(const struct step_search *search, const struct stat *statu
     return false;
 }
 
-static void note_trail(struct trail *trail, const char *path, bool is_new)
+static void note_trail(struct trail *trail, const char *path, bool is_new, int64_t size)
 {
     free(trail->last_path);
     free(trail->last_target);
-    *trail = (struct trail){xstrdup(path), realpath(path, NULL), is_new};
+    *trail = (struct trail){xstrdup(path), realpath(path, NULL), is_new, size};
 }
 
 static bool look_at_match(void *context, const char *name, const char *path)
@@ -183,8 +184,8 @@ static bool look_at_match(void *context, const char *name, const char *path)
     bool may_be_stale =
         written.writing == WROTE_END_OR_ALL && written.old_size == written.file.status.st_size;
     if (!search->most_listed && !written.fault && !may_be_stale) {
-        note_trail(search->trail, path, !listed);
-        note_trail(search->latest, path, !listed);
+        note_trail(search->trail, path, !listed, written.file.status.st_size);
+        note_trail(search->latest, path, !listed, written.file.status.st_size);
         search->habit->writes = true;
     }
     return search->found.count < MOST_FOUND;

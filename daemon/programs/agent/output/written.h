@@ -9,6 +9,7 @@
 struct trail {
     char *last_path, *last_target; /* the file that was written last, and where that led; or NULL */
     bool creates;                  /* that had a new name */
+    int64_t last_size;
 };
 
 struct written_file {
@@ -16,7 +17,8 @@ struct written_file {
     struct open_file file;
     enum writing writing;
     int64_t old_size;
-    const char *fault; /* unless NULL, why it is not open */
+    struct excerpt old_text; /* empty if it was not copied */
+    const char *fault;       /* unless NULL, why it is not open */
 };
 LIST_OF(written_files, struct written_file);
 
@@ -36,6 +38,7 @@ struct step_search {
     struct listing listing;
     struct witnesses witnesses;
     bool gave_up;
+    struct effort effort; /* for the caller to fill in, after the step */
 
     struct written_files found;
     bool has_stale; /* a match that was not written */

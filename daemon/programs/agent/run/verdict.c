@@ -1,6 +1,7 @@
 /* verdict.c - read what a run's steps have written, and judge it once they are over. */
 #include "agent/run/active_run.h"
 
+#include "agent/identity/watch.h"
 #include "reading/nearest.h"
 
 /* Such a run stops the campaign, and is lost if the metric should have had a `from`. */
@@ -35,7 +36,23 @@ void verdict_begin(struct active_run *run)
         else if (metric->from && is_required && !has_matched)
             run->harvest.may_lack_from = true;
     }
+    FOR_EACH (watched, run->lease->watch->files)
+        if (run->harvest.wanted.count && role_is_code(watched->role) &&
+            (watched->role != ROLE_LIBRARY || watched->file->own))
+            *APPEND(&run->arena, &run->harvest.code) = (struct code_file){
+                arena_text(&run->arena, watched->file->path), watched->file->own};
     harvest_begin(&run->harvest);
+}
+
+/* See harvest_take. A launcher may have a daemon start the ranks. */
+static int64_t bytes_printed(const struct active_run *run)
+{
+    const struct launch *launch = &run->recipe->launch;
+    if (run->was_read)
+        return 0;
+    if (launch->kind != LAUNCHER_NONE || launch->own_launcher || run->ranks.own_launches)
+        return -1;
+    return run->output.length + run->errors.length;
 }
 
 void verdict_read(struct active_run *run)
@@ -45,7 +62,7 @@ void verdict_read(struct active_run *run)
     if (run->record.outcome == RUN_INTERRUPTED || run->ending.kind == ENDED_UNSTARTED)
         return;
     struct result_texts earlier = evidence->files;
-    evidence->files = harvest_take(&run->harvest);
+    evidence->files = harvest_take(&run->harvest, bytes_printed(run));
     criteria_read(&run->recipe->criteria, evidence, &run->findings);
     if (lacks_in_stream(run))
         harvest_take_others(&run->harvest, &evidence->files);
