@@ -34,6 +34,7 @@ ENUM_NAMES(pack, PACK_COUNT, "size", "series");
     F(ENUM(better), better, NULLABLE)                                                              \
     F(BOOL, total, REQUIRED, "It is a rate of the whole job, which should grow with it.")          \
     F(BOOL, total_unsaid, OPTIONAL, "It is a rate, and is only assumed not to be a total.")        \
+    F(BOOL, unit_implied, OPTIONAL, "The unit is the one that the pattern spells.")                \
     F(BOOL, built_in, REQUIRED)                                                                    \
     F(BOOL, profiled, OPTIONAL, "It is counted in the profiled runs.")                             \
     F(BOOL, is_family, OPTIONAL, "It has no values of its own, but members.")                      \

@@ -25,10 +25,12 @@ int criteria_compile(const struct spec *spec, const struct placeholders *placeho
     if (compile_expectations(spec->expect.absent, true, placeholders, arena, criteria, err) < 0 ||
         compile_expectations(spec->expect.output, false, placeholders, arena, criteria, err) < 0)
         return -1;
-    FOR_EACH (definition, spec->metrics)
-        if (metric_compile(definition, placeholders, arena, APPEND(arena, &criteria->metrics),
-                           err) < 0)
+    FOR_EACH (definition, spec->metrics) {
+        struct metric *metric = APPEND(arena, &criteria->metrics);
+        if (metric_compile(definition, placeholders, arena, metric, err) < 0)
             return -1;
+        metric->primary = spec->primary;
+    }
     return 0;
 }
 

@@ -23,8 +23,17 @@ static const char *past_digits(const struct site *site, const char *at)
 static bool is_within_name(const struct site *site, const char *digits)
 {
     char before = peek(site, digits, -1);
+    if (before == ':' && is_digit(peek(site, digits, -2))) {
+        /* A number starts afresh after "node1:" and "rank 3:". */
+        const char *field = digits - 1;
+        while (is_digit(peek(site, field, -1)))
+            field--;
+        const char *end = past_digits(site, digits);
+        return end - digits == 2 && is_blank(peek(site, end, 0)) && !is_tail_of_word(site, field) &&
+               !follows_word(site, field, index_words);
+    }
     return is_letter(before) || before == '_' ||
-           (is_one_of(before, ":/-") && is_digit(peek(site, digits, -2)));
+           (is_one_of(before, "/-") && is_digit(peek(site, digits, -2)));
 }
 
 static struct cluster cluster_around(const struct site *site, const struct amount *numeral,
@@ -154,6 +163,8 @@ static bool commas_separate(const struct site *site, const struct cluster *clust
 static int join_commas(const struct site *site, struct amount *numeral, struct error *err)
 {
     struct cluster cluster = cluster_around(site, numeral, ",");
+    if (seconds_with_comma(site, cluster.start, numeral))
+        return 0;
     bool is_decimal = has_decimal_comma(site, &cluster);
     if (!cluster.is_captured && (commas_separate(site, &cluster) ||
                                  !(cluster.is_grouped || is_decimal || has_lakhs(site, &cluster))))
@@ -162,12 +173,13 @@ static int join_commas(const struct site *site, struct amount *numeral, struct e
     if (cluster.is_grouped &&
         (is_decimal ? site->hints->comma_groups : cluster.is_captured || !is_a_row))
         return join(&cluster, '.', numeral);
-    if (is_decimal && !cluster.is_grouped && cluster.is_captured && site->hints->comma_within)
+    if (is_decimal && cluster.is_captured &&
+        (cluster.is_grouped ? site->hints->comma_is_point : site->hints->comma_within))
         return join(&cluster, ',', numeral);
-    return site_refuse(site, err,
-                       "is ambiguous; if commas separate fields, put one next to the group; if "
-                       "they group thousands, write (\\d+(?:,\\d{3})*); or print numbers without "
-                       "them, as with LC_ALL=C");
+    return site_refuse(
+        site, err,
+        "is ambiguous; write the group as (\\d+(?:,\\d{3})*) for thousands, or as "
+        "(\\d+(?:,\\d+)?) for decimals; if commas separate fields, put one next to it");
 }
 
 static bool is_beside(const struct site *site, const struct amount *numeral, const char *separator)

@@ -4,22 +4,14 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_PARTS = 8, MINUTE = 60, HOUR = 3600, DAY = 86400 };
+enum { MOST_PARTS = 8 };
 
 struct duration {
     struct amount amount;
     int parts;
     double unit;      /* the seconds in that of the last part */
     bool is_doubtful; /* its parts may be columns */
-    bool has_min;     /* which may be a minimum */
     bool has_clock;
-};
-
-/* Fields between colons. */
-struct clock {
-    struct amount fields[4];
-    int count;
-    bool is_padded, is_in_range; /* after the first field: two digits, and less than 60 */
 };
 
 static void add_part(struct duration *duration, const struct amount *part, double unit)
@@ -42,9 +34,12 @@ static void add_part(struct duration *duration, const struct amount *part, doubl
 static double seconds_in(const struct site *site, const char *word, size_t length)
 {
     char letter = lower(peek(site, word, 0));
-    bool is_packed = length == 1 && is_digit(peek(site, word, -1)) && letter != 'd' &&
-                     (is_digit(peek(site, word, 1)) || is_letter(peek(site, word, -2)) ||
-                      is_letter(peek(site, word, -3)));
+    const char *digits = word;
+    while (length == 1 && (is_digit(peek(site, digits, -1)) || peek(site, digits, -1) == '.'))
+        digits--;
+    bool is_packed = digits < word && letter != 'd' &&
+                     (is_digit(peek(site, word, 1)) ||
+                      (is_letter(peek(site, digits, -1)) && is_digit(peek(site, digits, -2))));
     return unit_seconds(is_packed ? &letter : word, length);
 }
 
@@ -91,49 +86,76 @@ static const char *past_joint(const struct site *site, const char *at)
     return at + site_has(site, at, "and ");
 }
 
+bool seconds_with_comma(const struct site *site, const char *start, struct amount *seconds)
+{
+    const char *minutes = start - (peek(site, start, -1) == ' ');
+    struct amount whole, fraction;
+    if (peek(site, minutes, -1) != 'm' || !is_digit(peek(site, minutes, -2)) ||
+        !numeral_at(site, start, &whole) || !whole.is_integer || whole.end - start > 2 ||
+        peek(site, whole.end, 0) != ',' || !numeral_at(site, whole.end + 1, &fraction) ||
+        !fraction.is_integer || peek(site, fraction.end, 0) != 's')
+        return false;
+    int decimals = (int)(fraction.end - fraction.start);
+    double digits = decimal_value((struct decimal){whole.value.digits, decimals});
+    *seconds = (struct amount){
+        start, fraction.end, {digits + fraction.value.digits, -decimals}, {1, -decimals}, false};
+    return true;
+}
+
+static bool part_at(const struct site *site, const char *at, struct part *part)
+{
+    if (!is_digit(peek(site, at, 0)))
+        return false;
+    if (!seconds_with_comma(site, at, &part->amount))
+        numeral_at(site, at, &part->amount);
+    part->word = part->amount.end + (peek(site, part->amount.end, 0) == ' ');
+    part->seconds = take_unit(site, &part->amount.end);
+    return part->seconds > 0 && peek(site, part->amount.end, 0) != '/';
+}
+
+static bool take_bond(struct duration *duration, enum bond bond)
+{
+    duration->is_doubtful |= bond == BOND_DOUBTFUL;
+    return bond != BOND_NONE;
+}
+
 /* As in "1 day, 2:03:04", "1-02:03" and "1h32:05". */
-static bool add_clock_after(const struct site *site, struct duration *duration, const char *at)
+static bool add_clock_after(const struct site *site, struct duration *duration,
+                            const struct part *earlier, const char *at)
 {
     struct clock clock = clock_at(site, at);
     double first_unit = duration->unit == DAY ? HOUR : MINUTE;
     if (clock.count < 2 || clock.count > 2 + (duration->unit == DAY) || !clock.is_padded ||
         !clock.is_in_range || (duration->unit != DAY && duration->unit != HOUR))
         return false;
-    add_clock(duration, &clock, first_unit);
+    struct part later = {clock.fields[0], clock.fields[0].end, first_unit};
+    if (take_bond(duration, bond_of_parts(site, earlier, &later, duration->parts == 1)))
+        add_clock(duration, &clock, first_unit);
     return true;
 }
 
 /* Parts in falling units, of which only the last has a fraction. */
 static struct duration parts_at(const struct site *site, const char *start)
 {
-    struct duration duration = {.amount.start = start, .unit = INFINITY};
-    struct amount part;
-    for (const char *at = start; is_digit(peek(site, at, 0)) && numeral_at(site, at, &part);) {
-        const char *previous = duration.parts ? duration.amount.end : at;
-        ptrdiff_t gap = at - back_over_blanks(site, at);
-        bool is_captured = site->hints->has_parts || (site->from < previous && at < site->to);
-        if (previous < at && gap > 2 && !is_captured)
-            break;
-        if (duration.parts && add_clock_after(site, &duration, at))
-            break;
-        if (!duration.parts && part.is_integer && peek(site, part.end, 0) == '-') {
-            add_part(&duration, &part, DAY);
-            add_clock_after(site, &duration, part.end + 1);
-            break;
+    struct duration duration = {.amount.start = start};
+    struct part part = {0};
+    if (!part_at(site, start, &part)) {
+        if (part.amount.is_integer && peek(site, part.amount.end, 0) == '-') {
+            part.word = part.amount.end++;
+            part.seconds = DAY;
+            add_part(&duration, &part.amount, DAY);
+            add_clock_after(site, &duration, &part, part.amount.end);
         }
-        const char *digits_end = part.end;
-        double unit = take_unit(site, &part.end);
-        if (unit == 0 || unit >= duration.unit || peek(site, part.end, 0) == '/')
-            break;
-        duration.is_doubtful |= previous < at && !is_captured &&
-                                (gap > 1 || decimal_value(part.value) * unit > duration.unit);
-        duration.has_min |= word_listed(digits_end + 1, (size_t)(part.end - digits_end - 1), "min");
-        add_part(&duration, &part, unit);
-        if (!part.is_integer)
-            break;
-        at = past_joint(site, part.end);
+        return duration;
     }
-    return duration;
+    for (struct part later;; part = later) {
+        add_part(&duration, &part.amount, part.seconds);
+        const char *at = past_joint(site, part.amount.end);
+        if (!part.amount.is_integer || add_clock_after(site, &duration, &part, at) ||
+            !part_at(site, at, &later) || later.seconds >= part.seconds ||
+            !take_bond(&duration, bond_of_parts(site, &part, &later, duration.parts == 1)))
+            return duration;
+    }
 }
 
 /* The start of the number before the one at `at`, if the two could be parts of a duration. */
@@ -156,7 +178,9 @@ static const char *earlier_part(const struct site *site, const char *at)
     const char *start = end;
     while (is_digit(peek(site, start, -1)))
         start--;
-    return start < end && peek(site, start, -1) != '.' ? start : NULL;
+    char earlier = peek(site, start, -2);
+    bool is_fraction = peek(site, start, -1) == '.' && earlier != '.' && !is_letter(earlier);
+    return start < end && !is_fraction ? start : NULL;
 }
 
 /* ISO 8601, as in PT1M5S and P1DT2H. Months and years have no fixed length. */
@@ -187,41 +211,6 @@ static bool is_iso_duration(const struct site *site, struct amount *numeral)
     return true;
 }
 
-enum clock_verdict { CLOCK_FIELDS, CLOCK_DOUBTFUL, CLOCK_TIME };
-
-/* Colons also separate fields, as in 3:12.5 for the time of rank 3. */
-static enum clock_verdict judge_clock(const struct site *site, const struct unit *wanted,
-                                      const struct clock *clock, const struct amount *numeral)
-{
-    const char *start = clock->fields[0].start;
-    const struct amount *last = &clock->fields[clock->count - 1];
-    const struct group_hints *hints = site->hints;
-    bool is_regular = clock->is_padded && clock->is_in_range;
-    if (hints->has_parts || memchr(site->from, ':', (size_t)(site->to - site->from - 1)))
-        return clock->is_in_range && clock->count < 4 ? CLOCK_TIME : CLOCK_DOUBTFUL;
-    const char *end = last->end;
-    double unit = take_unit(site, &end);
-    if (is_letter(peek(site, start, -1)) || peek(site, start, -1) == '_' ||
-        (unit > 0 && unit < 1) ||
-        (is_blank(peek(site, start, -1)) && follows_word(site, start, index_words) &&
-         !is_one_of(peek(site, back_over_blanks(site, start), -1), ":=") && *last->start != '0' &&
-         !follows_word(site, start, "cpu gpu run")))
-        return CLOCK_FIELDS;
-    if (is_regular && (clock->count > 2 || *last->start == '0'))
-        return clock->count < 4 ? CLOCK_TIME : CLOCK_DOUBTFUL;
-    if (wanted && wanted->top.dimension != DIMENSION_TIME)
-        return CLOCK_FIELDS;
-    if ((hints->colon_before && numeral->start > start) ||
-        (hints->colon_after && numeral->end < last->end))
-        return is_regular ? CLOCK_DOUBTFUL : CLOCK_FIELDS;
-    bool is_of_time = wanted || line_has_word(site, time_words);
-    if (is_regular)
-        return is_of_time || !last->is_integer ? CLOCK_TIME : CLOCK_DOUBTFUL;
-    if (!is_of_time || (numeral->start == last->start && !clock->is_in_range && clock->count == 2))
-        return CLOCK_FIELDS;
-    return clock->count == 3 && clock->is_in_range ? CLOCK_TIME : CLOCK_DOUBTFUL;
-}
-
 /* Two fields are minutes and seconds, unless the line says hours. */
 static struct duration clock_duration(const struct site *site, const struct clock *clock)
 {
@@ -242,17 +231,15 @@ static int accept(const struct site *site, const struct duration *duration, stru
     const char *start = duration->amount.start;
     const char *end = duration->amount.end;
     struct site whole = {site->begin, site->end, start, end, site->hints};
-    bool is_captured = site->from <= start && site->to >= end;
     bool goes_on =
         is_digit(peek(site, end, 0)) ||
         (is_one_of(peek(site, end, 0), ".:") && is_digit(peek(site, end, 1))) ||
         (duration->has_clock && peek(site, end, 0) == ',' && is_digit(peek(site, end, 1)) &&
          !site->hints->comma_separates && duration->amount.tick.exponent == 0);
-    if (goes_on || duration->is_doubtful ||
-        (duration->has_min && !is_captured && follows_word(site, start, statistic_words)))
+    if (goes_on || duration->is_doubtful)
         return site_refuse(&whole, err,
                            "is ambiguous, as it may be one duration or several numbers; capture "
-                           "all of one, " AS_IT_STANDS);
+                           "all of one, or spell out what precedes the number, " AS_IT_STANDS);
     *numeral = duration->amount;
     return 1;
 }
@@ -278,17 +265,19 @@ int duration_around(const struct site *site, const struct unit *wanted, struct a
         if (clock.count < 2) {
             duration = parts_at(site, starts[count]);
         } else if (clock.fields[clock.count - 1].end >= numeral->end) {
-            enum clock_verdict verdict = judge_clock(site, wanted, &clock, numeral);
-            if (verdict == CLOCK_FIELDS)
+            const char *end = clock.fields[clock.count - 1].end;
+            enum bond bond = bond_of_fields(site, wanted, &clock, numeral, take_unit(site, &end));
+            if (bond == BOND_NONE)
                 continue;
             duration = clock_duration(site, &clock);
-            duration.is_doubtful = verdict == CLOCK_DOUBTFUL;
+            duration.is_doubtful = bond == BOND_DOUBTFUL;
         }
         if (duration.parts > 1 && duration.amount.end >= numeral->end)
             return accept(site, &duration, numeral, err);
     }
     /* As the 32 of 1h32, but not the 8 of n4m8. */
-    if (starts[1] && is_letter(before) && !is_letter(peek(site, starts[1], -1)))
+    if (starts[1] && is_letter(before) && !is_letter(peek(site, starts[1], -1)) &&
+        peek(site, starts[1], -1) != '_')
         return accept(
             site,
             &(struct duration){{.start = starts[1], .end = numeral->end}, .is_doubtful = true},

@@ -34,6 +34,24 @@ static void warn_of_matches(const struct metric_definition *metric, const char *
                       name, metric->path ? "path" : "pattern");
 }
 
+/* Results are planned before any output is seen, and would rank it backwards. */
+static int object_to_rate(const struct metric *metric, const char *name, struct findings *findings,
+                          struct error *err)
+{
+    struct error why;
+    error_record(&why, ERROR_INVALID,
+                 "metric %s: the output shows a rate, which would be ranked as if lower were "
+                 "better; give it a `unit`, or say `better`",
+                 metric->definition->name);
+    if (string_equals(name, metric->primary))
+        return error_set(err, ERROR_INVALID, "%s", why.message);
+    FOR_EACH (warning, findings->warnings)
+        if (string_equals(warning->message, why.message))
+            return 0;
+    findings_warn(findings, "unsaid-rate", "%s", why.message);
+    return 0;
+}
+
 static int note_sample(const struct measurement *measurement, struct match_tally *tally,
                        const char *name, struct findings *findings, struct error *err)
 {
@@ -44,6 +62,9 @@ static int note_sample(const struct measurement *measurement, struct match_tally
             (struct origin){name, arena_text(arena, tally->line), tally->count};
     if (measurement_sample(measurement, tally, &sample, err) < 0)
         return error_prefix(err, "metric %s", name);
+    if (sample.is_rate && measurement->metric->is_undirected &&
+        object_to_rate(measurement->metric, name, findings, err) < 0)
+        return -1;
     *APPEND(arena, &findings->metrics) = (struct named_number){name, sample.value};
     if (sample.is_converted)
         *APPEND(arena, &findings->converted) = name;

@@ -169,6 +169,7 @@ static int use_brackets(struct lexicon *lexicon, const struct site *site, const 
         bool is_own = own_label(site, line, start) <= close;
         bool is_anothers =
             is_digit(peek(site, back_over_blanks(site, open), -1)) && has_letter(close, start);
+        conversion->is_rate |= label->is_rate && is_own && !is_anothers;
         if (is_anothers || (!lexicon->wanted && (!is_own || label->is_spelt)))
             return 1;
         /* As in "3 file(s)". */

@@ -2,6 +2,7 @@
 
 #include "core/definition/metric.h"
 #include "core/syntax/groups.h"
+#include "core/syntax/unit.h"
 #include "core/syntax/wildcard.h"
 #include "reading/document.h"
 #include "stats/summary.h"
@@ -60,6 +61,9 @@ int metric_compile(const struct metric_definition *definition,
         metric->pattern ? pattern_is_family(metric->pattern) : path_is_family(metric->source);
     metric->has_unit_group = metric->pattern && strstr(metric->source, "unit");
     metric->widened = metric->pattern ? compile_widened(metric->source) : NULL;
+    AUTO_FREE char *spelt = metric->pattern ? groups_unit(metric->source) : NULL;
+    metric->is_undirected = !definition->unit && !definition->better &&
+                            definition->total != SAID_YES && !unit_rate(spelt);
     prepare_readers(metric, arena);
     return 0;
 }
@@ -363,11 +367,14 @@ static void take_scalar(void *context, const char *member, char *scalar, size_t 
     if (!tally || !count_match(measurement, tally, whole) || !wants_reading(measurement, tally))
         return;
     const char *path = measurement->metric->source;
-    const char *key = strrchr(path, '.') ? strrchr(path, '.') + 1 : path;
+    const char *star = strstr(path, ".*");
+    star = *path == '*' ? path : star ? star + 1 : NULL;
+    AUTO_FREE char *keys =
+        star && is_family ? xformat("%.*s%s%s", (int)(star - path), path, member, star + 1) : NULL;
     struct quantity reading;
     struct error err;
-    bool is_read = quantity_read_scalar(*measurement->metric->readers, *key == '*' ? member : key,
-                                        whole, &reading, &err) == 0;
+    bool is_read = quantity_read_scalar(*measurement->metric->readers, keys ? keys : path, whole,
+                                        &reading, &err) == 0;
     note_reading(measurement, tally, is_read ? &reading : NULL, &err,
                  &(struct scan){.window = scalar, .length = length}, scalar);
 }

@@ -60,11 +60,14 @@ const char *line_end(const struct site *site, const char *at);
 bool line_has_word(const struct site *site, const char *words);
 /* The word that introduces the number at `at`, over blanks and a : or =. */
 bool follows_word(const struct site *site, const char *at, const char *words);
-extern const char time_words[], index_words[], statistic_words[];
+/* As the digits of fft3d, stencil_2d and node-1 are. */
+bool is_tail_of_word(const struct site *site, const char *digits);
+extern const char time_words[], index_words[], count_words[], statistic_words[];
 
 /* Quotes the words that hold the capture, before the reason. */
 int site_refuse(const struct site *site, struct error *err, const char *format, ...) PRINTF_LIKE(3);
-#define AS_IT_STANDS "or put (?<unit>) after the group to take its digits as they stand"
+#define AS_IT_STANDS                                                                               \
+    "or, if its digits alone are the value in the metric's unit, put (?<unit>) after the group"
 
 /* ---- numeral.c ---- */
 
@@ -81,14 +84,44 @@ const char *numeral_sign(const struct site *site, const struct amount *amount, b
 /* Extends the numeral over the groups of its digits, as in 1,234.5. */
 int digit_groups_join(const struct site *site, struct amount *numeral, struct error *err);
 
+/* ---- bond.c: whether two numbers that look like parts of a duration are that ---- */
+
+enum { MINUTE = 60, HOUR = 3600, DAY = 86400 };
+enum bond { BOND_NONE, BOND_DOUBTFUL, BOND_FIRM };
+
+/* A number and its unit of time. */
+struct part {
+    struct amount amount; /* ends after the unit */
+    const char *word;
+    double seconds; /* in the unit */
+};
+
+/* `later` has the lesser unit. `is_first` says that no part precedes `earlier`. */
+enum bond bond_of_parts(const struct site *site, const struct part *earlier,
+                        const struct part *later, bool is_first);
+
+/* Fields between colons. */
+struct clock {
+    struct amount fields[4];
+    int count;
+    bool is_padded, is_in_range; /* after the first field: two digits, and less than 60 */
+};
+
+/* `numeral` is the field that has been captured, and `unit` the seconds in a word after them. */
+enum bond bond_of_fields(const struct site *site, const struct unit *wanted,
+                         const struct clock *clock, const struct amount *numeral, double unit);
+
 /* ---- duration.c ---- */
+
+/* The seconds at `start` in 0m1,307s, where the comma can only be a decimal one. */
+bool seconds_with_comma(const struct site *site, const char *start, struct amount *seconds);
 
 /* If the numeral is a part of a clock or of a duration in several units, makes it all of that in
  * seconds, and returns 1. `wanted` is the metric's unit, or NULL. */
 int duration_around(const struct site *site, const struct unit *wanted, struct amount *numeral,
                     struct error *err);
 
-/* ---- printed_unit.c and label.c ---- */
+/* ---- printed_unit.c, label.c and distant_unit.c ---- */
 
 enum { LONGEST_PHRASE = 80, PHRASES = 8, PLAIN_LABELS = 1024 };
 
@@ -104,6 +137,7 @@ struct phrase {
     bool is_weak;    /* it is as often something else, like "min" or "h" */
     bool is_spelt;   /* by the pattern */
     bool is_doubted; /* in a label */
+    bool is_rate;
 };
 
 /* Lines repeat themselves, so each phrase is worked out once. */
@@ -126,6 +160,7 @@ struct conversion {
     double factor;
     const char *end; /* of the unit, if it follows */
     bool has_unit;   /* more than a prefix */
+    bool is_rate;
 };
 
 /* From the words after the amount. `named` is where the pattern's group `unit` starts, or NULL. */
@@ -134,5 +169,8 @@ int unit_after(struct lexicon *lexicon, const struct site *site, const struct am
 /* From the words before it, as in "Time (ms): 12". */
 int unit_before(struct lexicon *lexicon, const struct site *site, const char *start,
                 struct conversion *conversion, struct error *err);
+/* From further along the line, as in "3.2 | 3.4 MB" and "1.21,msec". */
+int unit_further_on(struct lexicon *lexicon, const struct site *site, const struct amount *amount,
+                    struct conversion *conversion, struct error *err);
 int refuse_unit(const struct lexicon *lexicon, const struct site *site, const char *unit,
                 size_t length, struct error *err);

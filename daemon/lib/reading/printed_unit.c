@@ -7,10 +7,6 @@
 
 enum role { ROLE_OTHER, ROLE_DOUBTFUL, ROLE_UNIT };
 
-/* These introduce a number that has no unit. */
-static const char count_words[] = "n iter iters iteration iterations step steps rank ranks thread "
-                                  "threads procs np nodes cores count cells atoms residual error";
-
 struct phrase *phrase_among(struct phrase *known, const char *text, size_t length)
 {
     size_t hash =
@@ -29,6 +25,7 @@ void phrase_weigh(const struct lexicon *lexicon, struct phrase *phrase)
     size_t length = phrase->end - phrase->start;
     phrase->unit = unit_parse(text, length);
     phrase->fit = length ? unit_convert(&phrase->unit, lexicon->wanted, &phrase->factor) : FIT_NONE;
+    phrase->is_rate = unit_rate_of(phrase->unit) != RATE_NONE;
     size_t top = phrase->unit.top.length;
     phrase->is_weak = (length == 1 && !is_one_of(*text, "s%")) ||
                       word_listed(text, length, "second minute hour day week year ps fs") ||
@@ -76,6 +73,12 @@ int refuse_unit(const struct lexicon *lexicon, const struct site *site, const ch
 {
     AUTO_TEXT struct text quote = {0};
     text_append_utf8(&quote, unit, length < LONGEST_PHRASE ? length : LONGEST_PHRASE);
+    struct unit parsed = unit_parse(unit, length);
+    if (unit_is_prefix(&parsed) && lexicon->wanted->top.dimension == DIMENSION_BYTES)
+        return site_refuse(site, err,
+                           "is in '%s', which does not convert, as it may count in 1000s or 1024s; "
+                           "give a `unit` with that prefix, as GB or GiB is for G",
+                           text_string(&quote));
     return site_refuse(site, err,
                        "is in '%s', which does not convert to the metric's unit '%.60s'; change "
                        "`unit`, " AS_IT_STANDS,
@@ -297,6 +300,13 @@ static bool is_unknown_symbol(const struct lexicon *lexicon, const struct site *
            string_is_listed(phrase->text, phrase->end, "e E u n p P \u00b5 \u03bc");
 }
 
+/* As the word that ends at `end` is in "time 1.5 steps/s 20". */
+static bool is_next_key(const struct site *site, const struct amount *amount, const char *end)
+{
+    return past_number(site, past_separator(site, end)) &&
+           (site->hints->unit_is_key || follows_word(site, amount->start, time_words));
+}
+
 int unit_after(struct lexicon *lexicon, const struct site *site, const struct amount *amount,
                const char *named, struct conversion *conversion, struct error *err)
 {
@@ -321,6 +331,8 @@ int unit_after(struct lexicon *lexicon, const struct site *site, const struct am
     }
     enum role role = word == named ? ROLE_UNIT : role_of(lexicon, site, amount, phrase, word);
     bool changes_nothing = phrase->fit != FIT_WRONG && phrase->factor == 1;
+    conversion->is_rate = phrase->is_rate && role != ROLE_OTHER && !lexicon->wanted &&
+                          !is_next_key(site, amount, end);
     if (role == ROLE_OTHER || (role == ROLE_DOUBTFUL && changes_nothing))
         return 0;
     if (role == ROLE_DOUBTFUL)
@@ -332,7 +344,7 @@ int unit_after(struct lexicon *lexicon, const struct site *site, const struct am
     bool is_prefix = unit_is_prefix(&phrase->unit) && phrase->fit != FIT_EXACT;
     bool is_noun = !lexicon->wanted && phrase->unit.top.dimension == DIMENSION_THINGS &&
                    phrase->unit.top.scale == 1 && phrase->unit.seconds == 0;
-    struct conversion own = {phrase->factor, end, !is_prefix && !is_noun};
+    struct conversion own = {phrase->factor, end, !is_prefix && !is_noun, conversion->is_rate};
     bool is_wrong = phrase->fit == FIT_WRONG;
     size_t length = phrase->end;
     if (unit_is_prefix(&phrase->unit) && peek(site, end, 0) == ' ') {
@@ -340,7 +352,8 @@ int unit_after(struct lexicon *lexicon, const struct site *site, const struct am
         const struct phrase *rest = phrase_at(lexicon, site, end + 1);
         if (rest->fit >= FIT_LOOSE && !unit_is_prefix(&rest->unit) &&
             role_of(lexicon, site, amount, rest, end + 1) == ROLE_UNIT) {
-            own = (struct conversion){scale * rest->factor, end + 1 + rest->end, true};
+            own =
+                (struct conversion){scale * rest->factor, end + 1 + rest->end, true, rest->is_rate};
             is_wrong = false;
         }
     }

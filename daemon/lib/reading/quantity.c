@@ -90,6 +90,7 @@ static int use_named_unit(struct quantity_reader *reader, const struct site *sit
     if (phrase->fit < FIT_LOOSE && reader->lexicon.wanted)
         return refuse_unit(&reader->lexicon, site, name.text, name.length, err);
     conversion->factor *= phrase->fit == FIT_NONE ? 1 : phrase->factor;
+    conversion->is_rate = phrase->is_rate;
     return 0;
 }
 
@@ -103,7 +104,12 @@ static int find_unit(struct quantity_reader *reader, const struct site *site,
         return 0;
     if (named.length)
         return use_named_unit(reader, site, named, conversion, err);
-    return unit_before(&reader->lexicon, site, start, conversion, err);
+    if (unit_before(&reader->lexicon, site, start, conversion, err) < 0)
+        return -1;
+    bool goes_on = peek(site, amount->end, 0) != '\n' && conversion->end == amount->end;
+    return goes_on && !conversion->has_unit
+               ? unit_further_on(&reader->lexicon, site, amount, conversion, err)
+               : 0;
 }
 
 /* A group may take in the dots that lead to a number, and the punctuation after it. */
@@ -147,7 +153,7 @@ int quantity_read(struct quantity_reader *reader, struct pattern_match text,
         return -1;
     bool is_negative = false;
     const char *start = numeral_sign(&site, &amount, &is_negative);
-    struct conversion conversion = {is_duration ? reader->per_second : 1, amount.end, false};
+    struct conversion conversion = {is_duration ? reader->per_second : 1, amount.end, false, false};
     if (isnan(conversion.factor))
         return refuse_unit(&reader->lexicon, &site, "s", 1, err);
     if (unit.length) {
@@ -162,19 +168,53 @@ int quantity_read(struct quantity_reader *reader, struct pattern_match text,
     if (reader->latest.factor != conversion.factor)
         reader->latest = scaling_by(conversion.factor);
     double size = scaled(amount.value, &reader->latest);
-    *quantity = (struct quantity){is_negative ? -size : size, scaled(amount.tick, &reader->latest),
-                                  .end = (size_t)(amount.end - text.text)};
+    *quantity =
+        (struct quantity){is_negative ? -size : size, scaled(amount.tick, &reader->latest),
+                          .is_rate = conversion.is_rate, .end = (size_t)(amount.end - text.text)};
     bool is_plain = conversion.factor == 1 && !is_duration && start == site.from &&
                     amount.end == site.to && *start != '-';
     quantity->is_converted = !is_plain && is_converted(&site, quantity->value);
     return isfinite(size) ? 0 : site_refuse(&site, err, "is too large");
 }
 
-int quantity_read_scalar(struct quantity_reader *reader, const char *key,
+static size_t print_label(char *line, size_t size, const char *key, const char *end)
+{
+    int length = end - key < LONGEST_PHRASE ? (int)(end - key) : LONGEST_PHRASE;
+    return (size_t)snprintf(line, size, "%.*s: ", length, key);
+}
+
+static bool names_unit(struct quantity_reader *reader, const char *label, size_t length)
+{
+    const char *end = label + length;
+    struct site site = {label, end, end, end, &reader->hints};
+    struct conversion conversion = {1, end, false, false};
+    return unit_before(&reader->lexicon, &site, end, &conversion, IGNORED) < 0 ||
+           conversion.has_unit;
+}
+
+/* The last key that names a unit, as clat_ns does in read.clat_ns.mean; or else the last. A key
+ * further out that is just "us" or "ns" is rather a country or a namespace. */
+static size_t print_key(struct quantity_reader *reader, const char *keys, char *line, size_t size)
+{
+    const char *all = keys + strlen(keys);
+    const char *last = all;
+    for (const char *end = all, *key; end > keys; end = key - (key > keys)) {
+        for (key = end; key > keys && key[-1] != '.';)
+            key--;
+        last = end == all ? key : last;
+        size_t length = print_label(line, size, key, end);
+        if ((end == all || !word_listed(key, (size_t)(end - key), "us ns")) &&
+            names_unit(reader, line, length))
+            return length;
+    }
+    return print_label(line, size, last, all);
+}
+
+int quantity_read_scalar(struct quantity_reader *reader, const char *keys,
                          struct pattern_match scalar, struct quantity *quantity, struct error *err)
 {
     char line[LONGEST_PHRASE + 2 * REACH];
-    size_t label = (size_t)snprintf(line, sizeof line, "%.*s: ", LONGEST_PHRASE, key);
+    size_t label = print_key(reader, keys, line, sizeof line);
     size_t length = scalar.length < sizeof line - label ? scalar.length : sizeof line - label;
     memcpy(line + label, scalar.text, length);
     return quantity_read(reader, (struct pattern_match){line, label + length},

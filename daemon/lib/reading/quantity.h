@@ -9,6 +9,7 @@ struct quantity {
     double value;
     double tick;       /* what its last digit is worth */
     bool is_converted; /* it is not what the captured digits say by themselves */
+    bool is_rate;      /* by the output, which matters only without a `unit` */
     size_t end;        /* where it ends in the text */
 };
 
@@ -25,8 +26,8 @@ int quantity_read(struct quantity_reader *reader, struct pattern_match text,
                   struct pattern_match value, struct pattern_match unit, struct quantity *quantity,
                   struct error *err);
 
-/* The key is a label, so that it may name the unit. */
-int quantity_read_scalar(struct quantity_reader *reader, const char *key,
+/* The keys that lead to it, with dots between them, are labels: they may name the unit. */
+int quantity_read_scalar(struct quantity_reader *reader, const char *keys,
                          struct pattern_match scalar, struct quantity *quantity, struct error *err);
 
 /* Whether these stars, which only groups_widened would capture, are a banner's. */

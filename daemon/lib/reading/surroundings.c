@@ -9,6 +9,10 @@ const char time_words[] = "time times t elapsed took wall walltime wallclock run
                           "duration latency timer timing clock";
 const char index_words[] = "rank step iter iteration thread node proc process core cpu gpu task "
                            "run trial level epoch pe id";
+/* These introduce a number that has no unit. */
+const char count_words[] = "n iter iters iteration iterations step steps rank ranks thread threads "
+                           "procs np nodes cores count calls ncalls samples runs reps size cells "
+                           "atoms residual error";
 const char statistic_words[] = "max avg ave mean average median";
 
 size_t site_has(const struct site *site, const char *at, const char *text)
@@ -59,6 +63,13 @@ bool follows_word(const struct site *site, const char *at, const char *words)
     while (is_letter(peek(site, start, -1)))
         start--;
     return word_listed(start, (size_t)(end - start), words);
+}
+
+bool is_tail_of_word(const struct site *site, const char *digits)
+{
+    char before = peek(site, digits, -1);
+    return is_letter(before) || before == '_' ||
+           (is_one_of(before, "-.#") && is_letter(peek(site, digits, -2)));
 }
 
 static bool is_of_number(char byte)

@@ -1,6 +1,7 @@
 """Numbers are read whole and in the metric's unit, and are compared only with those that were read alike."""
 
 import contextlib
+import json
 import sqlite3
 
 import pytest
@@ -157,3 +158,49 @@ def test_values_of_release_1_count_beside_those_that_need_no_conversion(local):
     local.complete(echoing("t 12.00 s", unit="s"))
     local.ctl("extend", "1", "--by", "2", "--wait")
     assert (pair(local)["base"]["n"], pair(local)["verdict"]) == (9, "same")
+
+
+def copying(pattern, **metric):
+    return echoing("copy {{n}} GB/s", pattern, **metric) | {"parameters": {"n": [10, 20]}}
+
+
+def test_the_unit_that_a_pattern_spells_gives_the_direction(local):
+    local.complete(copying(r"copy (\S+) GB/s"))
+    traits = local.results()["metrics"]["t"]
+    assert (traits["unit"], traits["better"], medians(local)) == ("GB/s", "higher", [10, 20])
+
+
+def test_a_campaign_that_was_stored_without_the_spelt_unit_still_compares(local):
+    local.complete(echoing("t 10.00 GB/s", r"t (\S+) GB/s", better="lower"))
+    local.stop()
+    with contextlib.closing(sqlite3.connect(local.state / "campaignd.db")) as database:
+        settings = json.loads(database.execute("SELECT settings FROM campaigns").fetchone()[0])
+        settings["metrics"]["t"].update(unit=None, unit_implied=False)
+        database.execute("UPDATE campaigns SET settings = ?", [json.dumps(settings)])
+        database.commit()
+    local.start()
+    local.complete(echoing("t 20.00 GB/s", r"t (\S+) GB/s"))
+    assert (pair(local)["base"]["median"], pair(local)["verdict"]) == (10, "faster")
+    assert last_point(local)["change"] == "faster"
+
+
+@pytest.mark.parametrize("remedy, values", [("unit=GB/s", [10, 20]), ("better=higher", [1e10, 2e10])])
+def test_a_primary_rate_that_only_the_output_shows_needs_a_direction(local, remedy, values):
+    local.submit(copying(r"copy (\S+)"), "--wait", status=1)
+    assert ["shows a rate" in run["error"] for run in local.runs()] == [True]
+    local.ctl("reread", "1", "--set", f"metrics.t.{remedy}")
+    local.ctl("retry", "1", "--wait")
+    assert (local.results()["metrics"]["t"]["better"], medians(local)) == ("higher", values)
+
+
+def test_any_other_such_rate_earns_a_warning(local):
+    local.complete(copying(r"copy (\S+)") | {"primary": "time"})
+    assert "shows a rate" in " ".join(local.ctl("results", "1").stdout.split())
+    local.ctl("reread", "1", "--set", "metrics.t.unit=GB/s")
+    assert "shows a rate" not in " ".join(local.ctl("results", "1").stdout.split())
+
+
+def test_variants_that_spell_different_units_need_one(local):
+    variants = [{"name": unit, "metrics": {"t": rf"t (\S+) {unit}"}} for unit in ("s", "ms")]
+    said = local.ctl("submit", local.write({"command": "true", "variants": variants}), status=2)
+    assert "give it one `unit`" in said.stderr

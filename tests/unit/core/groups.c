@@ -78,8 +78,11 @@ static void rates_are_known_by_their_units(void **state)
 {
     (void)state;
     static const char *const units[] = {
-        [RATE_NONE] = "s,ms,s/step,us/op,hours/ns,s/day,B/op,J,W,%,cells,GFLOP,ops,MB",
-        [RATE_OF_WORK] = "GFLOP/s,GFLOPS,MB/s,ops/sec,Mop/s,MLUPS,Gbps,cells per second",
+        [RATE_NONE] =
+            "s,ms,s/step,us/op,hours/ns,s/day,B/op,J,W,%,cells,GFLOP,ops,MB,steps,groups,tips",
+        [RATE_OF_WORK] = "GFLOP/s,GFLOPS,MB/s,ops/sec,Mop/s,MLUPS,Gbps,cells per second,"
+                         "MFlups,mlups,MLUP/s,MFLUP/s,GUPS,Gups,GUP/"
+                         "s,IOPS,kIops,TEPS,GTeps,qps,QPS,GFlops,MFLOP/sec,Mpps,pps,MIPS,GCUPS",
         [RATE_OF_PROGRESS] = "ns/day,steps/s,it/s,fps,timesteps/s,years/day",
         [RATE_OF_A_PART] = "MB/s/rank,GFLOPS/W",
         [RATE_UNKNOWN] = "Hz,1/s,per second,widgets/h"};
@@ -87,6 +90,26 @@ static void rates_are_known_by_their_units(void **state)
         FOR_EACH_PART (unit, units[kind], ",")
             if (unit_rate(unit) != kind)
                 fail_msg("%s is of kind %d", unit, unit_rate(unit));
+}
+
+static void a_pattern_may_spell_the_unit(void **state)
+{
+    (void)state;
+    static const char *const patterns[][2] = {{"copy (\\S+) GB/s", "GB/s"},
+                                              {"(\\S+)\\s+seconds", "s"},
+                                              {"(?<name>\\w+) (?<value>\\S+) MFlups", "MFlups"},
+                                              {"(?<a>\\S+) ms (?<b>\\S+) MB"},
+                                              {"time (\\S+) GFLOPS"},
+                                              {"size (\\d+) MB/s: "},
+                                              {"avg (\\S+) min"},
+                                              {"(\\S+) m?s"},
+                                              {"(\\S+) on"},
+                                              {"(\\S+)k"}};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        AUTO_FREE char *unit = groups_unit(patterns[i][0]);
+        if (!string_equals(unit, patterns[i][1]))
+            fail_msg("%s spells %s", patterns[i][0], unit ? unit : "none");
+    }
 }
 
 static void only_units_of_one_kind_have_a_factor(void **state)
@@ -107,6 +130,7 @@ int main(void)
         cmocka_unit_test(groups_of_one_quantity_are_used),
         cmocka_unit_test(any_other_is_named),
         cmocka_unit_test(a_lapse_is_seen_wherever_it_stands),
+        cmocka_unit_test(a_pattern_may_spell_the_unit),
         cmocka_unit_test(rates_are_known_by_their_units),
         cmocka_unit_test(only_units_of_one_kind_have_a_factor),
     };

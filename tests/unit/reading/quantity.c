@@ -122,6 +122,9 @@ static void digit_groups_are_told_from_columns(void **state)
           READS("n 1,234.5, ok", "([0-9.]+), ok", NULL, 1234.5),
           READS("rate 1,234.5, ok", "rate (\\S+), ok", NULL, 1234.5),
           READS("n 1,234", "(\\d+(?:,\\d{3})*)", NULL, 1234),
+          READS("n 1,234", "(\\d+(?:,\\d+)?)", NULL, 1.234),
+          FAILS("bench: 1,234 ns/iter", ": ([\\d,]+)", "ns", "as (\\d+(?:,\\d{3})*) for thousands, or as (\\d+(?:,\\d+)?) for"),
+          READS("bench: 1,234 ns/iter", ": (\\d+(?:,\\d{3})*)", "ns", 1234),
           READS("n 1.234,5", "([0-9.,]+)", NULL, 1234.5),
           READS("n 1 234 567", "n ([0-9 ]+)", NULL, 1234567),
           FAILS("n 1 234 567", N, NULL, "'1 234 567' is ambiguous"),
@@ -214,7 +217,13 @@ static void durations_are_read_in_every_spelling(void **state)
           FAILS("time 1h32", TIME, "s", "ambiguous"),
           FAILS("time 1h32", "(\\d+)$", "s", "ambiguous"),
           FAILS("time 1 min 75 s", TIME, "s", "ambiguous"),
-          FAILS("real 0m1,234s", "real ([0-9.]+)", "s", "ambiguous"),
+          TICKS("real 0m1,234s", "real ([0-9.]+)", "s", 1.234, 0.001),
+          READS("real\t2m1,307s", "real\\s+(\\S+)", "s", 121.307),
+          READS("real 2m1,307s", "([0-9.]+)s", "s", 121.307),
+          READS("real 2m1,307s", "(\\d+)m([\\d,]+)s", "s", 121.307),
+          READS("Elapsed time:  0 days  0 hours  1 minutes  5.2 seconds.", "([\\d.]+) seconds", "s", 65.2),
+          READS("Job cpu time:  1 days  2 hours 11 minutes  5.2 seconds.", "time: +(\\d+)", "s", 94265.2),
+          READS("time.....1m5s", "([0-9.]+)s", "s", 65),
           FAILS("=1m5s", REST, "MB", "does not convert"));
 }
 
@@ -272,8 +281,12 @@ static void units_are_converted(void **state)
           FAILS("=12ms", DIGITS, "cells", "does not convert"),
           FAILS("=2.5 s/it", DIGITS, "it/s", "does not convert"),
           FAILS("=2 hours/ns", DIGITS, "ns/day", "does not convert"),
-          FAILS("=8 Mb", DIGITS, "MB", "does not convert"),
-          FAILS("=1.5G", DIGITS, "MB", "does not convert"),
+          READS("=8 Mb", DIGITS, "MB", 8),
+          READS("=8 kb", DIGITS, "bit", 8000),
+          READS("sha256 1219616.34k", LAST, "MB/s", 1219.61634),
+          READS("=2 kIOPS", DIGITS, "IOPS", 2000),
+          READS("=2 GUPS", DIGITS, "MLUP/s", 2000),
+          FAILS("=1.5G", DIGITS, "MB", "give a `unit` with that prefix"),
           FAILS("=12 jiffies", "=(\\d+) (?<unit>\\w+)", "s", "does not convert"));
 }
 
@@ -360,6 +373,103 @@ static void a_label_may_name_the_unit(void **state)
           FAILS("Time (min): 12", LAST, "s", "may or may not be its unit"),
           FAILS("setup (ms): 12 solve: 3.5", LAST, "s", "may or may not be its unit"));
 }
+
+static void a_label_is_no_part_of_a_duration(void **state)
+{
+    CHECK(READS("fft3d 1.5 s", "fft3d (\\S+) s", "s", 1.5),
+          READS("fft3d 1.5 s", "(\\S+) s", NULL, 1.5),
+          READS("fft3d 2 h", "(\\S+) h", "h", 2),
+          READS("fft3d 2 h", "fft(\\d)", "d", 3),
+          READS("conv2d 12.5 ms", "(\\S+) ms", "ms", 12.5),
+          READS("stencil_2d 0.5s", "(\\S+)$", "s", 0.5),
+          READS("stencil-2d 0.5s", "(\\S+)$", "s", 0.5),
+          READS("heat.3d 5h", "(\\S+)$", "h", 5),
+          READS("mesh10m 2.5s", "(\\S+)$", "s", 2.5),
+          READS("size 1M 2.5 s", "(\\S+) s$", "s", 2.5),
+          FAILS("size 1m 2.5 s", "(\\S+) s$", "s", "ambiguous"),
+          READS("llama_125m 2.5 s", "(\\S+) s", "s", 2.5),
+          READS("fft3d 1m 3.00s", "([\\d.]+)s", "s", 63),
+          READS("fft3d 0:01:05", "(\\S+)$", "s", 65),
+          READS("fft3d 02:03", "(\\d+)$", "s", 123),
+          READS("FFT 3d 1.5 s", "FFT 3d (\\S+)", "s", 1.5),
+          READS("FFT 3d 1.5 s", "FFT \\S+ (\\S+)", "s", 1.5),
+          FAILS("FFT 3d 1.5 s", "(\\S+) s", "s", "ambiguous"),
+          READS("FFT 3d 0:01:05", "3d (\\S+)", "s", 65),
+          READS("calls 100 min 0.12 s max 0.35 s", "calls \\d+ min (\\S+) s", "s", 0.12),
+          READS("calls 100 min 0.12 s max 0.35 s", "(\\S+) s", "s", 0.12),
+          READS("calls 100 min 0.12 s max 0.35 s", "calls (\\d+)", NULL, 100),
+          READS("calls 100 min 0.12 s", "min (\\S+)", "s", 0.12),
+          FAILS("calls 100 min 0.12 s", "(\\S+) s", "s", "ambiguous"),
+          READS("rank 3 min 1.5s max 3.5s", "min (\\S+)", "s", 1.5),
+          READS("rank 3 min 1.5s max 3.5s", "([\\d.]+)s", "s", 1.5),
+          READS("rank 3 min 1.5s max 3.5s", "rank (\\d+)", NULL, 3),
+          READS("n=20 min 12 ms avg 14 ms", "min (\\S+) ms", "ms", 12),
+          READS("n=20 min 12 ms", "(\\S+) ms", "ms", 12),
+          FAILS("halo 20 min 12 s max 14 s", "(\\S+) s", "s", "ambiguous"),
+          READS("avg 1 min 5 s max 2 min 3 s", "avg (.+) max", "s", 65),
+          READS("total 2 min 5.5 s", "(\\S+) s", "s", 125.5),
+          FAILS("time 2 min 5.5 s", "min (\\S+) s", "s", "ambiguous"),
+          FAILS("total 2 minutes 5.5 seconds", "minutes (\\S+)", "s", "ambiguous"),
+          READS("dx 10m 2.5s", "dx 10m (\\S+)", "s", 2.5),
+          READS("dx 10m 2.5s", "dx \\S+ (\\S+)", "s", 2.5),
+          FAILS("dx 10m 2.5s", "([\\d.]+)s", "s", "ambiguous"),
+          FAILS("model 7m 95.5s", "([\\d.]+)s", "s", "ambiguous"),
+          READS("real 1m5.3s", "real \\d+m([\\d.]+)s", "s", 65.3),
+          READS("PWSCF : 1m 3.00s WALL", "(?:\\d+m )?([\\d.]+)s WALL", "s", 63),
+          READS("PWSCF : 2h 5m CPU 2h 6m WALL", "(\\S+) WALL", "min", 126),
+          READS("step 12: 1m 3.00s", "([\\d.]+)s", "s", 63),
+          READS("4,1m5s", "(\\d+)s", "s", 65),
+          READS("took 1h5s", "(\\d+)s", "s", 3605),
+          FAILS("took 1h 5s", "(\\d+)s", "s", "ambiguous"),
+          READS("took 1h 5s", "took (.+)", "s", 3605),
+          FAILS("lat 12 ms 340 us", "lat (\\d+)", "us", "ambiguous"),
+          FAILS("lat 12 ms 340 us", "\\d+ ms (\\d+)", "us", "ambiguous"),
+          READS("time 1.5 s 3 d", "time (\\S+)", "s", 1.5),
+          READS("time 5 min 2 max 9", "min (\\S+)", "s", 2),
+          READS("time 2 h 3 w", "time (\\S+ h)", "h", 2),
+          READS("time 2 s 3 min 1 s", "time (\\S+)", "s", 2),
+          READS("n 64 m 32 s 4", "m (\\d+) s", NULL, 32),
+          READS("w 640 h 480 m 3", "h (\\d+)", NULL, 480),
+          READS("rank 0:12.5", "([\\d.]+)$", "s", 12.5),
+          READS("rank 3:05.2", "rank \\d+:(\\S+)", "s", 5.2),
+          FAILS("rank 3:05.2", "([\\d.]+)$", "s", "ambiguous"),
+          READS("rank 3:1:05.2", "rank \\d+:(\\S+)", "s", 65.2),
+          READS("node1:05.2", "([\\d.]+)$", "s", 5.2),
+          READS("node-1:05.2", "([\\d.]+)$", "s", 5.2),
+          READS("node1:01:05", ":(\\S+)", "s", 65),
+          READS("phase 2:05.2", "phase 2:(\\S+)", "s", 5.2),
+          FAILS("phase 2:05.2", "phase \\d:(\\S+)", "s", "ambiguous"),
+          READS("12:30:45 min 1.5 s", "min (\\S+)", "s", 1.5),
+          READS("12:30:45 min 1.5 s max 2 s", "(\\S+) s", "s", 1.5),
+          READS("12:30:45 1m 3.0s", "([\\d.]+)s", "s", 63),
+          READS("12:30:45: 1.5 s", "(\\S+) s", "s", 1.5),
+          FAILS("12:30:1.5", "([\\d.]+)$", "s", "ambiguous"),
+          FAILS("12:30:45:12.5", "([\\d.]+)$", "s", "ambiguous"),
+          READS("2024-01-15 12:30:45 0:01:05", "(\\d+)$", "s", 65),
+          READS("2024-01-15T12:30:45Z 1.5s", "(\\S+)$", "s", 1.5));
+}
+
+static void a_unit_may_stand_further_off(void **state)
+{
+    CHECK(READS("Maximum memory used (kb):  123456.", ":\\s+(\\S+)", "GB", 0.123456),
+          READS("domain 1: 1.23456 elapsed seconds", "(\\S+) elapsed", "ms", 1234.56),
+          READS("took 1500 micro seconds", "took (\\S+)", "s", 0.0015),
+          READS("took 1500 milli-seconds", "took (\\S+)", "s", 1.5),
+          READS("memory (min/avg/max) = 3.2 | 3.3 | 3.4 Mbytes", "= (\\S+)", "GB", 0.0032),
+          READS("memory (min/avg/max) = 3.2 | 3.3 | 3.4 Mbytes", "\\| (\\S+)", "GB", 0.0033),
+          READS("min avg max: 1.2 1.3 1.4 ms", ": (\\S+)", "s", 0.0012),
+          FAILS("memory = 3.2 | 3.3 | 3.4 Mbytes", "= (\\S+)", "GB", "ambiguous"),
+          READS("memory = 3.2 | 3.3 | 3.4 Mbytes", "= (\\S+)", "MB", 3.2),
+          READS("memory = 3.2 | 3.3 | 3.4 Mbytes", "= (\\S+).* (?<unit>\\w+)", "GB", 0.0032),
+          FAILS("times 1.2, 1.3, 1.4 ms", "times ([\\d.]+)", "s", "ambiguous"),
+          READS("fft | 1.5 | 20 MB", "\\| (\\S+)", "s", 1.5),
+          READS("fft | 1.5 | ms |", "\\| (\\S+)", "s", 0.0015),
+          READS("1.21,msec,task-clock,1205050", "^([\\d.]+),", "s", 0.00121),
+          READS("1.21,msec,task-clock,1205050", "([\\d.]+),msec", NULL, 1.21),
+          READS("avg,1.5,min,1.2", "avg,([\\d.]+)", "s", 1.5),
+          FAILS("total,1.5,ms,12", "total,([\\d.]+)", "s", "ambiguous"),
+          READS("took 1.5, seconds later", "took ([\\d.]+)", "ms", 1.5));
+}
 /* clang-format on */
 
 #define METRIC(keys) "'metrics': {'t': {" keys "}}"
@@ -403,6 +513,44 @@ static void families_and_documents_are_converted_too(void **state)
                  NULL);
 }
 
+static void what_another_group_has_captured_is_no_part(void **state)
+{
+    (void)state;
+    assert_reads(METRIC("'pattern': '(?<name>\\w+) (?<value>\\S+)', 'unit': 's'"),
+                 "fft3d 1.5 s\n2d 3h\n10m 2.5s\nio 1m 3.00s\n",
+                 "t.fft3d=1.5 t.2d=10800 t.10m=2.5 t.io=63", NULL);
+    assert_reads(METRIC("'pattern': '(?<name>\\d+):(?<value>\\S+)', 'unit': 's'"),
+                 "3:05.2\n4:01:05\n", "t.3=5.2 t.4=65", NULL);
+    assert_reads(METRIC("'pattern': '(?<cpu>\\S+) (?<wall>\\S+)', 'unit': 's'"), "2m 30s\n",
+                 "t.cpu=120 t.wall=30", NULL);
+    assert_reads(METRIC("'pattern': '(?<name>.+) (?<value>\\S+)', 'unit': 's'"),
+                 "FFT 3d 1.5s\nio 1m 3.00s\n", "t.FFT 3d=1.5", "ambiguous");
+}
+
+static void any_key_of_a_path_may_name_the_unit(void **state)
+{
+    (void)state;
+    static const char report[] =
+        "{\"us\": [{\"clat_ns\": {\"mean\": 1500, \"p\": {\"99.0\": 2000}, "
+        "\"max_ms\": 3}}], \"ns\": {\"t\": 4}}";
+    assert_reads(METRIC("'path': 'us[0].clat_ns.mean', 'unit': 'us'"), report, "t=1.5", NULL);
+    assert_reads(METRIC("'path': 'us[0].clat_ns.p.99.0', 'unit': 'us'"), report, "t=2", NULL);
+    assert_reads(METRIC("'path': 'us[0].*.mean', 'unit': 'us'"), report, "t.clat_ns=1.5", NULL);
+    assert_reads(METRIC("'path': 'us[0].clat_ns.*', 'unit': 'us'"), report,
+                 "t.mean=1.5 t.max_ms=3000", NULL);
+    assert_reads(METRIC("'path': 'ns.t', 'unit': 's'"), report, "t=4", NULL);
+}
+
+static void a_rate_is_told_from_the_next_key(void **state)
+{
+    (void)state;
+    assert_true(attempt("copy 10 GB/s", "copy (\\S+)", NULL).quantity.is_rate);
+    assert_true(attempt("time 10 ns/day", TIME, NULL).quantity.is_rate);
+    assert_true(attempt("Copy (MB/s): 10", LAST, NULL).quantity.is_rate);
+    assert_false(attempt("time 1.5 steps/s 20", TIME, NULL).quantity.is_rate);
+    assert_false(attempt("time 1.5 s/step", TIME, NULL).quantity.is_rate);
+}
+
 static void a_conversion_is_exact_and_noted(void **state)
 {
     (void)state;
@@ -427,9 +575,14 @@ int main(void)
         cmocka_unit_test(without_a_unit_it_is_the_patterns_or_the_base),
         cmocka_unit_test(the_next_key_is_no_unit),
         cmocka_unit_test(a_label_may_name_the_unit),
+        cmocka_unit_test(a_label_is_no_part_of_a_duration),
+        cmocka_unit_test(a_unit_may_stand_further_off),
+        cmocka_unit_test(what_another_group_has_captured_is_no_part),
+        cmocka_unit_test(any_key_of_a_path_may_name_the_unit),
         cmocka_unit_test(a_line_without_a_number_is_not_passed_over),
         cmocka_unit_test(a_quantity_counts_once_however_often_it_matches),
         cmocka_unit_test(families_and_documents_are_converted_too),
+        cmocka_unit_test(a_rate_is_told_from_the_next_key),
         cmocka_unit_test(a_conversion_is_exact_and_noted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

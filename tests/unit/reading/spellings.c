@@ -129,10 +129,34 @@ static double print_duration(struct text *text)
 /* A line with one quantity in it. */
 struct line {
     struct text text;
-    size_t start, end;
+    size_t label, start, end;
     double value; /* in the base unit */
     const struct kind *kind;
 };
+
+/* Words and numbers before a time that look like the larger part of a duration. */
+static void print_lookalike(struct text *text)
+{
+    unsigned number = 1 + below(below(2) ? 9 : 200);
+    switch (below(5)) {
+    case 0:
+        text_printf(text, "%s%u%s ", ONE_OF("fft", "stencil_", "conv-", "heat."), number,
+                    ONE_OF("d", "h", "m", "s", "w"));
+        break;
+    case 1:
+        text_printf(text, "%s%u min ", ONE_OF("calls ", "rank ", "n=", "iters: ", "12:30:"),
+                    number);
+        break;
+    case 2:
+        text_printf(text, "%s %u%s ", ONE_OF("dx", "depth", "size"), number, ONE_OF("m", "M"));
+        break;
+    case 3:
+        text_printf(text, "%s%u:", ONE_OF("rank ", "node", "node-"), number);
+        break;
+    default:
+        text_printf(text, "%s%02u:%02u ", ONE_OF("", "2024-01-15 12:"), below(24), below(60));
+    }
+}
 
 static struct line print_line(void)
 {
@@ -148,6 +172,9 @@ static struct line print_line(void)
     if (is_labelled)
         text_printf(text, below(2) ? " (%s)" : " [%s]", unit.name);
     text_append(text, ONE_OF(" ", ": ", " = ", "=", ":\t", "      ", " | ", " ..... "));
+    line.label = text->length;
+    if (line.kind->spellings == times && !is_labelled && !below(4))
+        print_lookalike(text);
     line.start = text->length;
     bool is_negative = !below(8);
     text_append(text, is_negative ? ONE_OF("-", "\u2212") : "");
@@ -156,12 +183,17 @@ static struct line print_line(void)
     if (!is_duration && !is_labelled)
         text_printf(text, "%s%s", strchr(unit.name, ' ') ? " " : ONE_OF("", " ", " "), unit.name);
     line.end = text->length;
-    text_append(text, ONE_OF("", "\n", "\r\n5 s", ".", ", ok", " WALL", " on 4 procs", " (85%)",
-                             "; next", " | 7", "   20 MB", " iterations 20", " residual=1e-9"));
+    /* The 5 of "5 min 2 max 9" is no time. */
+    if (!is_labelled && !string_equals(unit.name, "min") && !below(8))
+        text_append(text, ONE_OF(" 3d", " 3 w", " 2 max 9"));
+    text_append(text,
+                ONE_OF("", "\n", "\r\n5 s", ".", ", ok", " WALL", " on 4 procs", " (85%)", "; next",
+                       " | 7", "   20 MB", " iterations 20", " residual=1e-9", " max 9 s"));
     return line;
 }
 
-/* All of it, or some digits anywhere in it. The pattern knows nothing else of the line. */
+/* All of it, or some digits anywhere in it. The pattern may spell the label, and knows nothing
+ * else. */
 static char *pattern_for(const struct line *line)
 {
     const char *text = line->text.data;
@@ -173,6 +205,9 @@ static char *pattern_for(const struct line *line)
         while (text[from] < '0' || text[from] > '9');
         to = from + 1 + below(strspn(text + from, "0123456789."));
     }
+    if (from == line->start && below(2))
+        return xformat("(?s)\\A.{%zu}\\Q%.*s\\E(.{%zu})", line->label, (int)(from - line->label),
+                       text + line->label, to - from);
     return xformat("(?s)\\A.{%zu}(.{%zu})", from, to - from);
 }
 

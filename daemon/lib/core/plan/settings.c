@@ -60,12 +60,61 @@ static const char *fault_of_source(const struct metric_definition *metric)
     return NULL;
 }
 
-static struct metric_traits traits_of(const struct metric_definition *metric)
+TABLE_OF(unit_table, const char *);
+
+/* Notes the unit that the pattern spells, unless that of another configuration spells none. */
+static int imply_unit(struct plan *plan, const struct configuration *configuration,
+                      const struct metric_definition *metric, const char *source,
+                      struct unit_table *implied, struct error *err)
 {
-    enum rate_kind rate = unit_rate(metric->unit);
+    const char *unit = source ? arena_keep(plan->arena, groups_unit(source)) : NULL;
+    const char **known = TABLE_GET(*implied, metric->name);
+    if (!known) {
+        *TABLE_PUT(implied, metric->name) = unit;
+        return 0;
+    }
+    if (string_equals(*known, unit) || unit_factor(*known, unit) == 1)
+        return 0;
+    if ((*known && unit) || (!metric->better && (unit_rate(*known) || unit_rate(unit))))
+        return document_fault(field(sweep_node(configuration->sweep, "metrics"), metric->name), err,
+                              "metrics.%s: its patterns do not all spell the unit %s; give it one "
+                              "`unit`, to which all are converted",
+                              metric->name, unit ? unit : *known);
+    *known = NULL;
+    return 0;
+}
+
+static int imply_units(struct plan *plan, struct unit_table *implied, struct error *err)
+{
+    AUTO_TABLE struct text_set seen = {0};
+    FOR_EACH (configuration, plan->configurations) {
+        struct placeholders any_run = {configuration->spec.values, "1", "run"};
+        FOR_EACH (metric, configuration->spec.metrics) {
+            if (metric->unit)
+                continue;
+            AUTO_FREE char *source =
+                metric->pattern
+                    ? placeholder_expand(metric->pattern, TEXT_PATTERN, &any_run, IGNORED)
+                    : NULL;
+            AUTO_FREE char *key = xformat("%s %s", metric->name, source ? source : "");
+            if (set_add(&seen, key) &&
+                imply_unit(plan, configuration, metric, source, implied, err) < 0)
+                return -1;
+        }
+    }
+    return 0;
+}
+
+static struct metric_traits traits_of(const struct metric_definition *metric,
+                                      struct unit_table implied)
+{
+    const char **spelt = metric->unit ? NULL : TABLE_GET(implied, metric->name);
+    const char *unit = spelt ? *spelt : metric->unit;
+    enum rate_kind rate = unit_rate(unit);
     enum better usual = rate || metric->total == SAID_YES ? BETTER_HIGHER : BETTER_LOWER;
-    struct metric_traits traits = {metric->name, metric->unit,
-                                   .better = metric->better ? metric->better : usual};
+    struct metric_traits traits = {metric->name, unit,
+                                   .better = metric->better ? metric->better : usual,
+                                   .unit_implied = unit && !metric->unit};
     /* In release 1.0.0, `better: higher` alone meant a rate that is not a total. */
     traits.total =
         metric->total ? metric->total == SAID_YES : rate == RATE_OF_WORK && !metric->better;
@@ -95,24 +144,26 @@ static int check_groups(const struct configuration *configuration, struct text_s
 
 /* Efficiency is the one thing that depends on it. */
 static int check_total(const struct plan *plan, const struct configuration *configuration,
-                       struct error *err)
+                       struct traits_table all, struct error *err)
 {
     const struct metric_definition *own =
         metric_giving(&configuration->spec, plan->settings.primary);
+    const char *unit = own ? TABLE_GET(all, own->name)->unit : NULL;
     if (plan->settings.scaling != SCALING_WEAK || !own || own->total || own->better ||
-        unit_rate(own->unit) != RATE_UNKNOWN)
+        unit_rate(unit) != RATE_UNKNOWN)
         return 0;
     return document_fault(field(sweep_node(configuration->sweep, "metrics"), own->name), err,
                           "metrics.%s: under weak scaling, say total: true if %.60s should grow "
                           "with the job, or total: false if it should stay the same",
-                          own->name, own->unit);
+                          own->name, unit);
 }
 
 static int add_metric(struct traits_table *all, const struct configuration *configuration,
-                      const struct metric_definition *metric, struct error *err)
+                      const struct metric_definition *metric, struct unit_table implied,
+                      struct error *err)
 {
     const struct sweep *sweep = configuration->sweep;
-    struct metric_traits traits = traits_of(metric);
+    struct metric_traits traits = traits_of(metric, implied);
     traits.is_family = metric_is_family(metric, configuration->spec.values);
     const struct metric_traits *known = TABLE_GET(*all, traits.name);
     json_object *node = field(sweep_node(sweep, "metrics"), traits.name);
@@ -217,15 +268,18 @@ int settings_list_metrics(struct plan *plan, struct error *err)
         launched = launched || configuration->spec.launcher.kind != LAUNCHER_NONE;
     AUTO_TABLE struct traits_table all = {0};
     AUTO_TABLE struct text_set patterns = {0};
+    AUTO_TABLE struct unit_table implied = {0};
+    if (imply_units(plan, &implied, err) < 0)
+        return -1;
     for (size_t i = 0; i < (launched ? built_in_metrics.count : LEADING_METRICS); i++)
         *TABLE_PUT(&all, built_in_metrics.items[i].name) = built_in_metrics.items[i];
     FOR_EACH (configuration, plan->configurations) {
         FOR_EACH (metric, configuration->spec.metrics)
-            if (add_metric(&all, configuration, metric, err) < 0)
+            if (add_metric(&all, configuration, metric, implied, err) < 0)
                 return -1;
         if (check_groups(configuration, &patterns, err) < 0 ||
-            check_total(plan, configuration, err) < 0 || check_primary(configuration, err) < 0 ||
-            check_expressions(configuration, err) < 0)
+            check_total(plan, configuration, all, err) < 0 ||
+            check_primary(configuration, err) < 0 || check_expressions(configuration, err) < 0)
             return -1;
     }
     FOR_EACH (configuration, plan->configurations)

@@ -45,14 +45,23 @@ struct metric_traits_list metrics_measured(struct arena *arena, const struct set
     return measured;
 }
 
+/* Campaigns were stored without the unit that their pattern spells, but with values in it. */
+static bool differ_by_implied_unit(const struct metric_traits *a, const struct metric_traits *b)
+{
+    return a && b && ((a->unit_implied && !b->unit) || (b->unit_implied && !a->unit));
+}
+
 bool metrics_agree(const struct metric_traits *traits, const struct metric_traits *other)
 {
-    return traits && other && string_equals(traits->unit, other->unit) &&
-           traits->better == other->better;
+    return differ_by_implied_unit(traits, other) ||
+           (traits && other && string_equals(traits->unit, other->unit) &&
+            traits->better == other->better);
 }
 
 double metrics_factor(const struct metric_traits *from, const struct metric_traits *to)
 {
+    if (differ_by_implied_unit(from, to))
+        return 1;
     if (!from || !to || from->better != to->better)
         return NAN;
     return string_equals(from->unit, to->unit) ? 1 : unit_factor(from->unit, to->unit);

@@ -204,6 +204,68 @@ static bool is_field(char mark)
     return mark == MARK_DIGIT || mark == MARK_FIELD || is_digit(mark);
 }
 
+/* What the brackets that end or start right beside the group say, if anything. */
+static bool has_bracket_beside(struct sketch *sketch, const struct bracket *group, bool is_before,
+                               enum neighbour *neighbour)
+{
+    FOR_EACH (other, sketch->brackets) {
+        size_t from = is_before ? other->close : group->close;
+        size_t to = is_before ? group->open : other->open;
+        if (from > to || to - from > NEARBY || brackets_exclude(sketch, group, other))
+            continue;
+        const char *gap = sketch_between(sketch, from, to, spacing);
+        if (gap[strspn(gap, ":,")])
+            continue;
+        if (other->name && !is_unit_group(other) && is_family(sketch)) {
+            AUTO_FREE char *body =
+                xstrndup(sketch->source + other->body, other->close - other->body);
+            const char *marks = sketch_between(sketch, other->body, other->close, "");
+            bool takes_words = strchr(marks, MARK_ANY) || strchr(body, ' ') || strstr(body, "[^");
+            *neighbour = takes_words ? NEIGHBOUR_PHRASE : NEIGHBOUR_LABEL;
+            return true;
+        }
+        /* As in (?:\d+m)?(\S+)s, which expects a duration. */
+        if (is_before && is_one_of(sketch->source[other->close + 1], "?*")) {
+            *neighbour = NEIGHBOUR_UNKNOWN;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* `marks` end where the group starts. */
+static enum neighbour spelt_before(const char *marks)
+{
+    size_t end = strlen(marks);
+    while (end && is_one_of(marks[end - 1], " :,"))
+        end--;
+    size_t start = end;
+    while (start && is_letter(marks[start - 1]))
+        start--;
+    size_t digits = start - (start && start < end && marks[start - 1] == ' ');
+    if (digits && is_digit(marks[digits - 1]))
+        return NEIGHBOUR_LABEL;
+    return start < end ? NEIGHBOUR_WORD : NEIGHBOUR_UNKNOWN;
+}
+
+/* As in time (\S+) GFLOPS, and in (\d+) MB/s: \S+. */
+static bool is_unit_a_key(const char *before, const char *after)
+{
+    after += strspn(after, " ");
+    size_t length = unit_extent(after, strlen(after));
+    char next = after[length + strspn(after + length, " ")];
+    size_t end = strlen(before);
+    while (end && is_one_of(before[end - 1], " :="))
+        end--;
+    size_t start = end;
+    while (start && is_letter(before[start - 1]))
+        start--;
+    if (word_listed(before + start, end - start, "time elapsed took wall runtime"))
+        return unit_parse(after, length).top.dimension != DIMENSION_TIME;
+    return is_one_of(next, ":=") ||
+           word_listed(before + start, end - start, "n iter iters iterations steps ranks threads");
+}
+
 static void note_neighbours(struct sketch *sketch, const struct bracket *group,
                             struct group_hints *hints)
 {
@@ -220,6 +282,14 @@ static void note_neighbours(struct sketch *sketch, const struct bracket *group,
     hints->field_before |=
         last && last < end && (is_field(before[last - 1]) || before[last - 1] == MARK_WORD);
     hints->comma_separates |= *after == ',' || (last && before[last - 1] == ',');
+    hints->unit_is_key |= is_unit_a_key(before, after);
+    if (!has_bracket_beside(sketch, group, true, &hints->before)) {
+        hints->before = spelt_before(before);
+        if (!hints->before && hints->field_before)
+            hints->before = NEIGHBOUR_COLUMN;
+    }
+    if (!has_bracket_beside(sketch, group, false, &hints->after))
+        hints->after = hints->field_after ? NEIGHBOUR_COLUMN : NEIGHBOUR_UNKNOWN;
 }
 
 static bool can_be_widened(struct sketch *sketch)
@@ -261,15 +331,37 @@ struct group_hints groups_hints(const char *source, const char *name)
         hints.has_parts |= next && continues_number(&sketch, group, next);
         hints.unit_follows |= next && gives_unit(&sketch, group, next);
         hints.comma_groups |= strstr(body, ",\\d{3}") || strstr(body, ",[0-9]{3}");
+        hints.comma_is_point |= strstr(body, "(?:,\\d+)?") != NULL;
         hints.comma_within |= strchr(body, ',') && !strstr(body, "[^");
+        enum neighbour before = hints.before, after = hints.after;
         note_neighbours(&sketch, group, &hints);
         char unit[sizeof hints.unit];
         copy_unit(&sketch, group, unit, sizeof unit);
         bool agrees = !hints.has_parts && (is_first || string_equals(unit, hints.unit));
+        /* Of several alternatives, it is not known which has matched. */
+        hints.before = is_first || hints.before < before ? hints.before : before;
+        hints.after = is_first || hints.after < after ? hints.after : after;
         snprintf(hints.unit, sizeof hints.unit, "%s", agrees ? unit : "");
         is_first = false;
     }
     return hints;
+}
+
+char *groups_unit(const char *source)
+{
+    struct group_hints hints = groups_hints(source, NULL);
+    size_t length = strlen(hints.unit);
+    struct unit unit = unit_parse(hints.unit, length);
+    /* A letter alone, like "min", is as often a key or the start of a word. */
+    if (hints.is_bare || hints.unit_is_key || strstr(source, "<unit>") ||
+        (length == 1 && !is_one_of(*hints.unit, "s%")) || word_listed(hints.unit, length, "min") ||
+        (unit.top.dimension == DIMENSION_THINGS && !unit_rate(hints.unit)))
+        return NULL;
+    static const char *const symbols[] = {"s", "ms", "us", "ns"};
+    for (size_t i = 0; i < COUNT_OF(symbols); i++)
+        if (unit_factor(hints.unit, symbols[i]) == 1)
+            return xstrdup(symbols[i]);
+    return xstrdup(hints.unit);
 }
 
 char *groups_widened(const char *source)

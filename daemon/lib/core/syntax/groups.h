@@ -9,6 +9,15 @@
 /* Fails if a group has no part in the value. */
 int groups_check(const char *source, struct error *err);
 
+/* What the pattern makes of the text beside the group, from the least to the most distinct. */
+enum neighbour {
+    NEIGHBOUR_UNKNOWN,
+    NEIGHBOUR_COLUMN, /* it matches another field there */
+    NEIGHBOUR_WORD,   /* it spells a word, as in \d+ min (\S+) */
+    NEIGHBOUR_PHRASE, /* another group of the family takes any number of words */
+    NEIGHBOUR_LABEL,  /* it spells the digits too, or another group of the family takes one word */
+};
+
 struct group_hints {
     char unit[32];        /* that is spelt out right after the group */
     bool unit_follows;    /* in a group that matches only units */
@@ -17,6 +26,9 @@ struct group_hints {
     bool comma_separates; /* a comma stands next to the group */
     bool comma_groups;    /* the group has ,\d{3} */
     bool comma_within;    /* the group has a comma */
+    bool comma_is_point;  /* the group has (?:,\d+)? */
+    enum neighbour before, after;
+    bool unit_is_key; /* `unit` may well introduce the next number instead */
     bool colon_before, colon_after;
     bool field_before, field_after; /* another column is matched there */
     bool is_widened;
@@ -24,6 +36,9 @@ struct group_hints {
 
 /* Of the groups with this name or, for NULL, of those that give a single metric's value. */
 struct group_hints groups_hints(const char *source, const char *name);
+
+/* The unit that the pattern spells after each of its numbers, or NULL. The caller frees it. */
+char *groups_unit(const char *source);
 
 /* A pattern that takes only digits passes over ****, NaN and -3, so that an earlier line would be
  * taken for the last. This gives one with the same groups, which matches those too wherever the

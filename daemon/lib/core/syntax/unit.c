@@ -10,7 +10,7 @@
 static const char work[] = "cell atom atom-step particle element zone point site update op "
                            "operation sample token request req query querie message msg item row "
                            "record event edge dof unknown image lookup transaction packet hash "
-                           "lup instruction file key ray pixel interaction task";
+                           "lup flup instruction file key ray pixel interaction task";
 static const char progress[] = "step timestep time-step iteration iter it frame sweep epoch tau "
                                "generation cycle";
 
@@ -60,11 +60,11 @@ static double qualified_seconds(const char *text, size_t length, size_t *extent)
     double seconds =
         word_listed(text + head + 1, tail, "m min h d") ? 0 : unit_seconds(text + head + 1, tail);
     *extent = head + 1 + tail;
-    return seconds * (word_listed(text, head, "cpu wall wallclock real elapsed") ? 1
-                      : word_listed(text, head, "milli")                         ? 1e-3
-                      : word_listed(text, head, "micro")                         ? 1e-6
-                      : word_listed(text, head, "nano")                          ? 1e-9
-                                                                                 : 0);
+    return seconds * (word_listed(text, head, "cpu wall wallclock real elapsed total") ? 1
+                      : word_listed(text, head, "milli")                               ? 1e-3
+                      : word_listed(text, head, "micro")                               ? 1e-6
+                      : word_listed(text, head, "nano")                                ? 1e-9
+                                                                                       : 0);
 }
 
 enum prefix_kind { MULTIPLE, FRACTION, SLOPPY /* as in "gflops" */ };
@@ -120,13 +120,21 @@ static const struct base {
     {"W watt watts Watt Watts", DIMENSION_POWER, FRACTIONS, 1, "W"},
     {"Hz", DIMENSION_THINGS, FRACTIONS | PER_SECOND, 1, ""},
     {"hz hertz", DIMENSION_THINGS, ANY_CASE | PER_SECOND, 1, ""},
-    {"OPS IOPS iops", DIMENSION_THINGS, PER_SECOND, 1, "op"},
-    {"ops Ops", DIMENSION_THINGS, NEEDS_PREFIX | PER_SECOND, 1, "op"},
-    {"LUPS LUPs lups UPS", DIMENSION_THINGS, PER_SECOND, 1, "lup"},
-    {"TEPS", DIMENSION_THINGS, PER_SECOND, 1, "edge"},
+    {"OPS", DIMENSION_THINGS, PER_SECOND, 1, "op"},
+    {"iops", DIMENSION_THINGS, ANY_CASE | PER_SECOND, 1, "op"},
+    {"ops", DIMENSION_THINGS, ANY_CASE | NEEDS_PREFIX | PER_SECOND, 1, "op"},
+    {"UPS", DIMENSION_THINGS, PER_SECOND, 1, "lup"},
+    {"lups flups", DIMENSION_THINGS, ANY_CASE | PER_SECOND, 1, "lup"},
+    {"ups cups", DIMENSION_THINGS, ANY_CASE | NEEDS_PREFIX | PER_SECOND, 1, "lup"},
+    {"UP Up", DIMENSION_THINGS, NEEDS_PREFIX, 1, "lup"},
+    {"lup flup", DIMENSION_THINGS, ANY_CASE, 1, "lup"},
+    {"teps", DIMENSION_THINGS, ANY_CASE | PER_SECOND, 1, "edge"},
     {"IPS", DIMENSION_THINGS, PER_SECOND, 1, "instruction"},
+    {"ips", DIMENSION_THINGS, ANY_CASE | NEEDS_PREFIX | PER_SECOND, 1, "instruction"},
     {"fps", DIMENSION_THINGS, ANY_CASE | PER_SECOND, 1, "frame"},
+    {"pps", DIMENSION_THINGS, ANY_CASE | PER_SECOND, 1, "packet"},
     {"qps rps tps", DIMENSION_THINGS, ANY_CASE | PER_SECOND, 1, "request"},
+    {"BPS", DIMENSION_THINGS, PER_SECOND, 1, "BPS"}, /* bits or bytes */
     {"eV", DIMENSION_THINGS, FRACTIONS, 1, "eV"},
     {"Pa", DIMENSION_THINGS, FRACTIONS, 1, "Pa"},
     {"V", DIMENSION_THINGS, FRACTIONS | NEEDS_PREFIX, 1, "V"},
@@ -146,7 +154,10 @@ static const struct base *base_after(const struct prefix *prefix, const char *re
 {
     for (const struct base *base = bases; base < bases + COUNT_OF(bases); base++) {
         bool takes_fractions = base->traits & FRACTIONS;
-        if ((prefix->kind == FRACTION && !takes_fractions) ||
+        /* kIOPS has no Ki. */
+        bool is_binary = prefix->spelling[0] && prefix->spelling[1] == 'i' && !prefix->spelling[2];
+        if ((is_binary && base->dimension == DIMENSION_THINGS) ||
+            (prefix->kind == FRACTION && !takes_fractions) ||
             (prefix->kind == SLOPPY && takes_fractions) ||
             (!*prefix->spelling && base->traits & NEEDS_PREFIX))
             continue;
@@ -184,7 +195,7 @@ static struct measure measure_of(const char *word, size_t length, bool *per_seco
         return (struct measure){word, "%", length, 1, DIMENSION_PERCENT, 1, true};
     if (!length || word_listed(word, length, "1"))
         return (struct measure){word, "", length, 0, DIMENSION_THINGS, 1, false};
-    if (string_is_listed(word, length, "tops pops Tops Pops"))
+    if (string_is_listed(word, length, "tops pops tips pips pups Tops Pops Tips Pips"))
         return measure;
     for (const struct prefix *prefix = prefixes; prefix < prefixes + COUNT_OF(prefixes); prefix++) {
         const char *rest = after_prefix(prefix, word, length);
@@ -291,16 +302,18 @@ bool unit_is_prefix(const struct unit *unit)
 
 enum rate_kind unit_rate(const char *name)
 {
-    if (!name)
-        return RATE_NONE;
-    struct unit unit = unit_parse(name, strlen(name));
+    return name ? unit_rate_of(unit_parse(name, strlen(name))) : RATE_NONE;
+}
+
+enum rate_kind unit_rate_of(struct unit unit)
+{
     struct measure top = unit.top;
     /* Simulated time is far shorter or longer than the time that it takes: ns/day, but hours/ns. */
     if (top.dimension == DIMENSION_TIME)
         return unit.seconds >= 1 && (top.scale < 1e-3 || top.scale >= 86400) ? RATE_OF_PROGRESS
                                                                              : RATE_NONE;
     if (unit.seconds == 0)
-        return word_listed(name, strlen(name), "SYPD") ? RATE_OF_PROGRESS : RATE_NONE;
+        return word_listed(top.word, top.length, "SYPD") ? RATE_OF_PROGRESS : RATE_NONE;
     if (unit.item.length)
         return RATE_OF_A_PART;
     if (top.dimension != DIMENSION_THINGS || is_noun_of(top.stem, top.stem_length, work))

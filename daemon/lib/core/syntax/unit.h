@@ -61,3 +61,4 @@ enum rate_kind {
     RATE_UNKNOWN,
 };
 enum rate_kind unit_rate(const char *name);
+enum rate_kind unit_rate_of(struct unit unit);

@@ -65,6 +65,10 @@ static double factor_of_measures(const struct measure *from, const struct measur
 {
     if (is_spelt_alike(from, to))
         return 1;
+    /* "kb" is whichever the other is. */
+    if ((from->dimension == DIMENSION_BITS_OR_BYTES && family_of(to) == DIMENSION_BYTES) ||
+        (to->dimension == DIMENSION_BITS_OR_BYTES && family_of(from) == DIMENSION_BYTES))
+        return from->scale / to->scale;
     if (family_of(from) == family_of(to) &&
         (from->dimension != DIMENSION_THINGS ||
          is_same_noun(from->stem, from->stem_length, to->stem, to->stem_length)))
@@ -84,7 +88,8 @@ static double factor_of_counts(const struct measure *from, const struct measure 
                : from->scale / to->scale;
 }
 
-/* "1.5G" is 1.5 GB for one who asks for GB. Sizes are otherwise powers of 1000 or of 1024. */
+/* "1.5G" is 1.5 GB for one who asks for GB. Sizes are otherwise powers of 1000 or of 1024, and
+ * rates of 1000. */
 static double factor_of_prefix(const struct measure *prefix, const struct unit *to)
 {
     int power = 0;
@@ -92,7 +97,8 @@ static double factor_of_prefix(const struct measure *prefix, const struct unit *
     if (to->top.dimension == DIMENSION_BYTES && to->top.scale > 1 && !is_binary &&
         frexp(to->top.scale, &power) == 0.5)
         return pow(1024, round(log10(prefix->scale) / 3)) / to->top.scale;
-    if (prefix->scale == to->top.scale || is_binary)
+    if (prefix->scale == to->top.scale || is_binary ||
+        (to->top.dimension == DIMENSION_BYTES && to->seconds > 0))
         return prefix->scale / to->top.scale;
     if (to->top.dimension == DIMENSION_BYTES || to->top.dimension == DIMENSION_BITS_OR_BYTES)
         return NAN;

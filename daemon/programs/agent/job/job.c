@@ -39,7 +39,8 @@ void job_warn_of_campaign(struct job *job, const char *code, const char *message
 void job_warn(struct job *job, struct lease *lease, const char *code, const char *message)
 {
     /* These name a metric, a pattern or a file, and each has its own remedy. */
-    static const char *const specific[] = {"several-matches", "nothing-to-keep", "no-fingerprint"};
+    static const char *const specific[] = {"several-matches", "unsaid-rate", "nothing-to-keep",
+                                           "no-fingerprint"};
     const char *key = string_index(code, specific, COUNT_OF(specific)) >= 0 ? message : code;
     if (FIND(lease->warned, key))
         return;

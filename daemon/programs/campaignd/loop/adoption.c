@@ -10,7 +10,7 @@ enum { MOST_REREADS_KEPT = 10, MOST_CHANGES_KEPT = 50 };
 
 /* What the agent says of a reading. */
 static const char *const reading_warnings[] = {"several-matches", "one-rank-worlds",
-                                               "too-many-members"};
+                                               "too-many-members", "unsaid-rate"};
 
 static char *explain(const struct reading_trial *trial,
                      void (*add_clues)(struct text *, const struct clues *))

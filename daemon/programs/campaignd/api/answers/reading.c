@@ -90,12 +90,12 @@ void reading_convert(struct reading *reading, const struct campaign *campaign,
                      const struct configuration_row *row, const struct metric_traits *metric)
 {
     double factor = metrics_factor(reading->metric, metric);
+    reading->metric = metric;
     if (factor == 1)
         return;
     for (size_t i = 0; i < reading->samples.count; i++)
         reading->samples.values[i] *= factor;
     reading->samples.tick *= factor;
-    reading->metric = metric;
     allocations_free(&reading->side.allocations);
     summarize_reading(reading, campaign, row);
 }
