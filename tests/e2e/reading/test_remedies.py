@@ -71,7 +71,8 @@ def test_against_names_a_way_for_a_program_whose_output_has_changed(local, form,
     name = "" if primary == "t" else "x="
     variants = [{"name": "v", "metrics": timed("", form % "a")["metrics"]}]
     local.complete(timed(f"a {name}2.00s", form % "a") | {"primary": primary, "variants": variants})
-    later = local.write(timed(f"b {name}4000ms", form % "b", unit="ms") | {"primary": primary, "variants": [{"name": "v"}]})
+    changed = timed(f"b {name}4000ms", form % "b", unit="ms")
+    later = local.write(changed | {"primary": primary, "variants": [{"name": "v"}]})
     _, either = commands(local.ctl("submit", later, "--against", "1", status=2).stderr)
     local.ctl(*either)
     local.ctl("submit", later, "--against", "1", "--wait", *(word.removeprefix("variants.v.") for word in either[2:]))

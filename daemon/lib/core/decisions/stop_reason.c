@@ -82,7 +82,8 @@ static char *better_source(const struct stop *stop, const struct metric_definiti
             text_printf(&general, "%c", *at);
         at += parameter ? strlen(text_named(stop->spec->values, parameter)) : 1;
     }
-    return from && strchr(from, '{') && !strchr(general.data, '{') ? NULL : text_take(&general);
+    return from && strchr(from, '{') && !strchr(text_string(&general), '{') ? NULL
+                                                                            : text_take(&general);
 }
 
 static char *metric_assignment(const struct stop *stop, const struct metric_definition *metric,
