@@ -60,7 +60,7 @@ def test_a_program_that_the_campaign_makes_itself_is_no_change(local, key):
 
 
 def test_an_input_that_setup_generates_is_no_change(local):
-    local.script("generate", f"{PYTHON} -c \"import os; print('t 10', os.getpid(), file=open('input', 'w'))\"")
+    local.script("generate", f"{PYTHON} -c \"import os; print('t 10 from', os.getpid(), file=open('input', 'w'))\"")
     for _ in range(2):
         local.complete(VALUE | {"command": "cat input", "setup": "./generate", "repetitions": 2})
         local.ctl("extend", "last", "--by", 1, "--wait")

@@ -25,7 +25,7 @@ def test_a_body_of_1_gb_is_not_read(local):
     assert send_endless_body(local, chunked=True)[0] < 20 << 20
     status, problem = local.request("POST", "/v1/campaigns", iter([b"x" * (5 << 20)]))
     assert status == 413 and "4 MiB" in problem["detail"]
-    assert "50000 objects" in local.request("POST", "/v1/campaigns", "[" + "{}," * 60000)[1]["detail"]
+    assert "50000 objects" in local.request("POST", "/v1/campaigns", '{"source": [' + "{}," * 60000)[1]["detail"]
     assert local.request("GET", "/v1/health", headers={"Filler": "x" * 40000})[0] == 431
 
 
