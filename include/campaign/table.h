@@ -40,6 +40,9 @@ void table_free(void *table);
 /* Lends the key of a value that a table has lent. */
 #define KEY_OF(value) ((const char *)((value) + 1))
 
+/* FNV-1a: quick and the same everywhere, but no defence against chosen collisions. */
+uint64_t hash_bytes(const char *bytes, size_t length);
+
 /* Returns whether it is new. */
 bool set_add(struct text_set *set, const char *text);
 /* Lends the copy of `text`, which may be NULL, until the key is set again. */

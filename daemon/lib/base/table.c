@@ -99,3 +99,11 @@ struct strings *lists_put(struct string_lists *lists, const char *key)
 {
     return put_entry(&lists->entries, key, sizeof(struct strings), free_list_entry);
 }
+
+uint64_t hash_bytes(const char *bytes, size_t length)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (unsigned char)bytes[i]) * 0x100000001b3;
+    return hash;
+}

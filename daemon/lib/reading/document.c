@@ -1,5 +1,5 @@
 /* document.c - libyaml reads both formats, and keeps a number's digits, which give its resolution.
- * A tree of a large report would count towards each later run's max_rss. */
+ */
 #include "reading/document.h"
 
 #include "campaign/text.h"

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* A median needs all its values in memory, which counts towards each later run's max_rss. */
+/* A median needs all its values in memory. */
 enum { MOST_VALUES_FOR_MEDIAN = 100000 };
 enum { LONGEST_MEMBER = 100 };
 

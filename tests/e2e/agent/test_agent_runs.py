@@ -282,6 +282,15 @@ def test_much_output_is_searched_whole_without_growing_the_agent(jobs):
     assert after["metrics"]["max_rss"] < alone["metrics"]["max_rss"] + (8 << 20)
 
 
+def test_a_large_report_does_not_count_towards_the_next_runs_memory(jobs, monkeypatch, tmp_path):
+    # The sanitizer would hold on to what is freed.
+    monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0")
+    (tmp_path / "report").write_text('{"mesh": "%s", "t": 1.5}' % ("x" * (60 << 20)))
+    first, second = jobs.complete(lease(["cat", str(tmp_path / "report")], runs=2, metrics={"t": {"path": "t"}})).runs
+    assert second["metrics"]["t"] == 1.5
+    assert second["metrics"]["max_rss"] < first["metrics"]["max_rss"] + (30 << 20)
+
+
 def test_the_metrics_of_many_configurations_do_not_grow_the_agent(jobs, monkeypatch):
     # The sanitizer would hold on to what is freed.
     monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0")

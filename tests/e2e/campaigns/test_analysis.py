@@ -229,7 +229,9 @@ def test_findings(local):
     assert finding({1: around(2), 2: around(1.5), 3: around(3)}) == (
         "Of 3 configurations, x=2 has the best t, 1.5 s: 25% faster than x=1, which comes next.")
     assert finding({1: around(2), 2: around(2.001)}).endswith("but the runs cannot tell it from x=2.")
-    assert finding({1: [2], 2: []}, status=1).endswith("too few for an interval. But 1 of 2 configurations failed.")
+    half = replay(local.home, {1: [2]}) | {"parameters": {"x": [1, 2]}}
+    (local.home / "app-2").unlink()
+    assert local.complete(half, status=1)["finding"].endswith("too few for an interval. But 1 of 2 configurations failed.")
     assert local.complete({"command": "false"}, status=1)["finding"] == "There is no result, as no run succeeded."
     local.submit({"command": "sleep 1000"})
     assert local.results()["finding"].startswith("There is no result yet")

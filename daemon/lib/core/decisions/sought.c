@@ -1,16 +1,13 @@
 #include "core/decisions/sought.h"
 
+#include "campaign/table.h"
 #include "core/definition/metric.h"
 
 #include <inttypes.h>
 
-/* FNV-1a. */
 static const char *id_of(const char *text, struct arena *arena)
 {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (const char *at = text; *at; at++)
-        hash = (hash ^ (unsigned char)*at) * 0x100000001b3;
-    return arena_format(arena, "%016" PRIx64, hash);
+    return arena_format(arena, "%016" PRIx64, hash_bytes(text, strlen(text)));
 }
 
 const char *sought_id_of(const struct metric_definition *metric, struct arena *arena)

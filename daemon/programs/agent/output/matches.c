@@ -1,6 +1,7 @@
 #include "agent/output/matches.h"
 
 #include "campaign/files.h"
+#include "campaign/table.h"
 #include "core/syntax/wildcard.h"
 
 #include <dirent.h>
@@ -62,13 +63,9 @@ bool matches_visit(const char *directory, const char *wildcard, match_visitor *v
     return is_whole;
 }
 
-/* FNV-1a */
 static uint64_t hash_name(const char *name)
 {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (; *name; name++)
-        hash = (hash ^ (unsigned char)*name) * 0x100000001b3;
-    return hash;
+    return hash_bytes(name, strlen(name));
 }
 
 static int by_hash(const void *a, const void *b)

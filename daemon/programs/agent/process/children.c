@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <math.h>
 #include <sched.h>
 #include <signal.h>
@@ -283,4 +284,17 @@ pid_t spawn_process(const struct spawn *spawn, const int streams[2], struct erro
         return error_set(err, ERROR_INVALID,
                          "cannot start %s: the interpreter that it names is missing", spawn->path);
     return error_errno(err, "cannot start %s", spawn->path);
+}
+
+void forget_own_peak(void)
+{
+    enum { NEGLIGIBLE_KIB = 256 };
+    static long known;
+    struct rusage usage;
+    if (getrusage(RUSAGE_SELF, &usage) < 0 || usage.ru_maxrss < known + NEGLIGIBLE_KIB)
+        return;
+    malloc_trim(0);
+    AUTO_CLOSE int fd = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
+    if (fd >= 0 && write_all(fd, "5", 1) == 0 && getrusage(RUSAGE_SELF, &usage) == 0)
+        known = usage.ru_maxrss;
 }

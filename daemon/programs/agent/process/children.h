@@ -74,3 +74,7 @@ struct spawn {
 /* The child gets a process group of its own, no blocked signal, these two descriptors as its
  * standard output and error, and SIGTERM if the caller dies. Returns its pid, or -1. */
 pid_t spawn_process(const struct spawn *spawn, const int streams[2], struct error *err);
+
+/* A child's max_rss starts from this process's peak. So what a run's reading has taken and freed is
+ * given back, and the peak forgotten. */
+void forget_own_peak(void);

@@ -190,5 +190,6 @@ enum ending_kind run_perform(struct job *job, struct lease *lease, double since)
     carry_out(&run, since);
     recipe_release(lease, run.recipe);
     arena_free(&run.arena);
+    forget_own_peak();
     return run.cut;
 }
