@@ -39,7 +39,10 @@ static void add_expectations(struct page *page, json_object *expectations)
     AUTO_GRID struct grid grid = {0};
     for (EACH_ITEM(expectation, expectations)) {
         bool fails = field_bool(expectation, "fails");
-        grid_text(&grid, "expect", field_bool(expectation, "absent") ? "absent" : "output");
+        grid_text(&grid, "expect",
+                  field_bool(expectation, "ranks")    ? "ranks"
+                  : field_bool(expectation, "absent") ? "absent"
+                                                      : "output");
         grid_text(&grid, "pattern", text_of(expectation, "pattern"));
         grid_words(&grid, "holds", fails ? STYLE_BAD : STYLE_GOOD, "%s", fails ? "no" : "yes");
         grid_take(&grid, "line", ALIGN_LEFT, describe_line(expectation));

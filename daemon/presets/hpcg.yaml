@@ -21,3 +21,5 @@ metrics:
 primary: rate
 expect:
   absent: 'HPCG result is[=:] *INVALID'
+  ranks:
+    count: 'Distributed Processes[=:] *(\d+)'

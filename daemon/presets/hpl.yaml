@@ -29,3 +29,6 @@ primary: rate
 expect:
   output: '\.\.\.\.\.\. PASSED'
   absent: ['\.\.\.\.\.\. FAILED', '^ *[1-9]\d* tests skipped because of illegal input values\.']
+  ranks:
+    count: '^W[RC]\w+ +\d+ +\d+ +(\d+) +(\d+) '
+    advice: make P times Q in its input the number of ranks, for which `stage.template` can write that

@@ -27,3 +27,5 @@ scaling: weak
 expect:
   output: '^(?:Finished|Run finished) *:'
   absent: '(?i)incorrect data on (?:write|read)'
+  ranks:
+    count: '^[ \t]*(?:tasks|clients) +[=:] (\d+)'

@@ -10,3 +10,5 @@ primary: solve
 expect:
   # Before version 1.2, the timers are the last that it prints.
   output: '^END$|^Timers:'
+  ranks:
+    count: 'Total MPI tasks: +(\d+)'

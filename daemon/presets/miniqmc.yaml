@@ -16,3 +16,5 @@ primary: throughput
 scaling: weak
 expect:
   output: '^(?:Stack timer|Flat) profile'
+  ranks:
+    count: '^MPI processes = (\d+)'

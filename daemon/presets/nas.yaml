@@ -18,3 +18,10 @@ primary: benchmark
 expect:
   output: '^ Verification *= *SUCCESSFUL'
   absent: '^ Verification *= *UNSUCCESSFUL'
+  ranks:
+    count:
+      - '^ Active processes *= *(\d+)'
+      - '^ Total processes *= *(\d+)\b(?! *\R Active)'
+      # The serial version and that for OpenMP.
+      - '^ Total threads *=|^ Time in seconds .*\R Mop/s total'
+    advice: use the MPI version, at a number of ranks that the benchmark can divide its work among

@@ -25,6 +25,13 @@ expect:
   absent:
     - 'convergence NOT achieved'
     - 'No convergence has been achieved'
+    - 'The maximum number of steps has been reached'
     - 'Maximum CPU time exceeded'
     - 'Program stopped by user request'
     - 'Error in routine'
+  ranks:
+    count:
+      - 'Parallel version \(MPI\), running on +(\d+)'
+      - 'Number of MPI processes: +(\d+)'
+      - '^ +Serial (?:multi-threaded )?version'
+    advice: use a parallel version that is built for this launcher's MPI

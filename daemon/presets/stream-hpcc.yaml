@@ -12,3 +12,5 @@ primary: triad
 expect:
   output: 'Solution Validates'
   absent: 'Failed Validation'
+  ranks:
+    count: '^CommWorldProcs=(\d+)'

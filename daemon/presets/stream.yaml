@@ -13,3 +13,7 @@ expect:
   # The rows have no unit, so the heading must name this one.
   output: ['^ ?Function .*Rate \(?MB/s', 'Solution Validates']
   absent: 'Failed Validation'
+  ranks:
+    # The usual version has only threads.
+    count: ['distributed across (\d+) MPI ranks', '^ ?Number of processors = +(\d+)', '^ ?Triad:']
+    advice: sweep `threads` in place of `ranks`, or use its MPI version

@@ -39,6 +39,7 @@ RECORD(sampled_metric, SAMPLED_METRIC);
 #define SAMPLED_EXPECTATION(F)                                                                     \
     F(TEXT, pattern, REQUIRED)                                                                     \
     F(BOOL, absent, REQUIRED, "It must not match.")                                                \
+    F(BOOL, ranks, DEFAULTED, "It is one of `expect.ranks`.")                                      \
     F(TEXT, line, NULLABLE, "That of its first match.")                                            \
     F(TEXT, error, NULLABLE)                                                                       \
     F(BOOL, fails, REQUIRED)                                                                       \

@@ -40,6 +40,8 @@ RECORD(run_number, RUN_NUMBER, .tuple = true);
     F(INTEGERS, statuses, OPTIONAL, "Those that count, of ranks and pipes, if they are others.")   \
     F(INT, planned_ranks, OPTIONAL, "Only if the run does not bear that number out.")              \
     F(INT, ranks, OPTIONAL, "Those that were observed.")                                           \
+    F(INT, smallest_launch, OPTIONAL, "Its ranks, if the command made several that differ.")       \
+    F(BOOL, futile, OPTIONAL, "Any repetition would fail alike.")                                  \
     F(TEXTS, nodes, OPTIONAL)                                                                      \
     F(TEXTS, cpu_masks, OPTIONAL)                                                                  \
     F(TEXTS, gpus, OPTIONAL)                                                                       \
@@ -72,3 +74,8 @@ RECORD(run_details, RUN_DETAILS);
     F(TEXT, identity, OPTIONAL, "Its id.")                                                         \
     F(RECORD(run_details), details, DEFAULTED)
 RECORD(run, RUN);
+
+static inline bool run_was_futile(const struct run *run)
+{
+    return run->details.futile && run->outcome == RUN_FAILED && run->kind != RUN_PROFILED;
+}

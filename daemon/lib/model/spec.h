@@ -89,18 +89,31 @@ ENUM_NAMES(better, BETTER_COUNT, NULL, "lower", "higher");
     F(ENUM(take), take, OPTIONAL)                                                                  \
     F(INT, skip, OPTIONAL)                                                                         \
     F(BOOL, optional, OPTIONAL)                                                                    \
+    F(BOOL, quiet, OPTIONAL)                                                                       \
     F(NUMBER, resolution, OPTIONAL)                                                                \
     F(TEXT, unit, OPTIONAL)                                                                        \
     F(ENUM(better), better, OPTIONAL)                                                              \
     F(MAYBE, total, OPTIONAL)
 RECORD(metric_definition, METRIC_DEFINITION);
 
+#define RANK_CHECK(F)                                                                              \
+    F(TEXTS, count, OPTIONAL)                                                                      \
+    F(TEXTS, unless, OPTIONAL)                                                                     \
+    F(TEXT, advice, OPTIONAL)
+RECORD(rank_check, RANK_CHECK, "Where a program says how many ranks it uses.");
+
 #define EXPECT(F)                                                                                  \
     F(TEXTS, output, OPTIONAL)                                                                     \
     F(TEXTS, absent, OPTIONAL)                                                                     \
+    F(POINTER(rank_check), ranks, OPTIONAL)                                                        \
     F(BOOL, in_files, OPTIONAL)                                                                    \
     F(INTEGERS, status, OPTIONAL)
 RECORD(expect, EXPECT, "What a successful run prints, does not print, and exits with.");
+
+static inline struct rank_check expect_rank_check(const struct expect *expect)
+{
+    return expect->ranks ? *expect->ranks : (struct rank_check){0};
+}
 
 #define STORED_RESULT(F)                                                                           \
     F(NUMBERS, values, REQUIRED)                                                                   \
@@ -138,6 +151,7 @@ RECORD(inherited_result, INHERITED_RESULT, .bare = true);
     F(MAP(metric_definition), metrics, OPTIONAL)                                                   \
     F(RECORD(expect), expect, OPTIONAL)                                                            \
     F(RECORD(freeze), freeze, OPTIONAL)                                                            \
+    F(TEXT, checkpoint, OPTIONAL)                                                                  \
     F(TEXTS, fingerprint, OPTIONAL)                                                                \
     F(TEXTS, outputs, OPTIONAL)
 

@@ -2,10 +2,11 @@
 
 #include "core/definition/metric.h"
 #include "reading/computed.h"
+#include "reading/told_ranks.h"
 
 static int compile_expectations(struct texts patterns, bool forbidden,
                                 const struct placeholders *placeholders, struct arena *arena,
-                                struct criteria *criteria, struct error *err)
+                                struct expectations *compiled, struct error *err)
 {
     FOR_EACH (text, patterns) {
         const char *source =
@@ -13,7 +14,7 @@ static int compile_expectations(struct texts patterns, bool forbidden,
         struct pattern *pattern = source ? pattern_compile(source, err) : NULL;
         if (!pattern)
             return error_prefix(err, "expect");
-        *APPEND(arena, &criteria->expectations) = (struct expectation){source, pattern, forbidden};
+        *APPEND(arena, compiled) = (struct expectation){source, pattern, forbidden};
     }
     return 0;
 }
@@ -22,8 +23,13 @@ int criteria_compile(const struct spec *spec, const struct placeholders *placeho
                      struct arena *arena, struct criteria *criteria, struct error *err)
 {
     criteria->spec = spec;
-    if (compile_expectations(spec->expect.absent, true, placeholders, arena, criteria, err) < 0 ||
-        compile_expectations(spec->expect.output, false, placeholders, arena, criteria, err) < 0)
+    struct expectations *texts = &criteria->expectations;
+    struct expectations *ranks = &criteria->rank_patterns;
+    struct rank_check check = expect_rank_check(&spec->expect);
+    if (compile_expectations(spec->expect.absent, true, placeholders, arena, texts, err) < 0 ||
+        compile_expectations(spec->expect.output, false, placeholders, arena, texts, err) < 0 ||
+        compile_expectations(check.count, false, placeholders, arena, ranks, err) < 0 ||
+        compile_expectations(check.unless, true, placeholders, arena, ranks, err) < 0)
         return -1;
     FOR_EACH (definition, spec->metrics) {
         struct metric *metric = APPEND(arena, &criteria->metrics);
@@ -41,6 +47,8 @@ void criteria_free(struct criteria *criteria)
         pattern_destroy(metric->widened);
     }
     FOR_EACH (expectation, criteria->expectations)
+        pattern_destroy(expectation->pattern);
+    FOR_EACH (expectation, criteria->rank_patterns)
         pattern_destroy(expectation->pattern);
     evaluator_free(&criteria->evaluator);
 }
@@ -80,6 +88,7 @@ int criteria_judge(struct criteria *criteria, const struct run_evidence *evidenc
                    struct findings *findings, struct error *err)
 {
     computed_add(&criteria->evaluator, criteria->spec, evidence->ranks, findings);
+    told_ranks_judge(&criteria->spec->expect, evidence->launched, findings);
     if (!expect_accepts(&criteria->spec->expect, evidence->exit_status))
         return error_set(err, ERROR_INVALID, "the command failed with exit status %d",
                          evidence->exit_status);

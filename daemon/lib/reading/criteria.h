@@ -10,13 +10,14 @@
 struct expectation {
     const char *source;
     struct pattern *pattern;
-    bool forbidden;
+    bool forbidden; /* of `expect.absent`, or of `expect.ranks.unless` */
 };
 
 struct criteria {
     const struct spec *spec;
     LIST_OF(compiled_metrics, struct metric) metrics;
     LIST_OF(expectations, struct expectation) expectations;
+    struct expectations rank_patterns;
     struct evaluator evaluator;
 };
 
@@ -35,7 +36,8 @@ LIST_OF(result_texts, struct result_text);
 struct run_evidence {
     struct excerpt output, errors;
     struct result_texts files;
-    int ranks; /* 0 if that is unknown */
+    int ranks;    /* 0 if that is unknown */
+    int launched; /* those that each program had to work with; 0 if that is unknown */
     int exit_status;
 };
 

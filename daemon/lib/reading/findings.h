@@ -8,6 +8,7 @@ enum misreading_kind {
     MISREAD_METRIC,
     MISREAD_OUTPUT,  /* a pattern of `expect.output` has no match */
     MISREAD_ABSENT,  /* one of `expect.absent` has */
+    MISREAD_RANKS,   /* the program has used fewer ranks than were started */
     MISREAD_PRIMARY, /* the family lacks the member that is `primary`, which is its source */
 };
 
@@ -28,6 +29,12 @@ struct origin {
     int64_t matches;
 };
 
+/* The most ranks that the program says it has used. */
+struct told_ranks {
+    double count;              /* infinite if it counts only a part of them */
+    const char *source, *line; /* NULL if it says nothing */
+};
+
 /* Starts as {arena}, in which the lists grow. */
 struct findings {
     struct arena *arena;
@@ -37,6 +44,7 @@ struct findings {
     struct warning_list warnings;
     LIST_OF(misreadings, struct misreading) misreadings; /* those of optional metrics too */
     LIST_OF(origins, struct origin) origins;
+    struct told_ranks told;
     bool streams_read;
 };
 #define findings_set(findings, ...) set_number((findings)->arena, &(findings)->metrics, __VA_ARGS__)

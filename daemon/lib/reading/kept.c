@@ -35,3 +35,11 @@ int kept_status(const struct expect *expect, const struct run_details *details)
             return (int)*status;
     return details->statuses.count ? (int)details->statuses.items[0] : details->exit_status;
 }
+
+int kept_launched(const struct spec *spec, const struct run_details *details)
+{
+    if (details->ranks || details->smallest_launch)
+        return details->smallest_launch ? details->smallest_launch : details->ranks;
+    /* Without a launcher, a program may make its ranks of threads. */
+    return details->planned_ranks || spec->launcher.kind == LAUNCHER_NONE ? 0 : spec->ranks;
+}

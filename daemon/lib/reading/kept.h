@@ -11,3 +11,5 @@ struct result_texts kept_open(struct kept_text_list files, int fd, bool late, st
 
 /* The exit status to judge the run by: one that is not accepted, if it had several. */
 int kept_status(const struct expect *expect, const struct run_details *details);
+/* The ranks that each program of the run had to work with, or 0 if that is unknown. */
+int kept_launched(const struct spec *spec, const struct run_details *details);

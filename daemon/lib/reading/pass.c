@@ -4,6 +4,7 @@
 #include "core/definition/metric.h"
 #include "core/syntax/wildcard.h"
 #include "reading/carried.h"
+#include "reading/told_ranks.h"
 #include "reading/unsure.h"
 
 struct pursuit {
@@ -16,12 +17,14 @@ struct lookout {
     const struct expectation *expectation;
     struct search search;
     const char *line; /* of the first match */
-    bool has_failed;
+    bool counts_ranks, has_failed;
     struct error failure;
 };
 
 struct pass {
     struct arena arena;
+    struct findings *findings;
+    int launched;
     LIST_OF(pursuits, struct pursuit) pursuits;
     LIST_OF(lookouts, struct lookout) lookouts;
 };
@@ -67,8 +70,10 @@ static const struct excerpt *find_text(struct measurement *measurement,
     return &found->part;
 }
 
-static bool is_waiting(const struct lookout *lookout)
+static bool is_waiting(const struct pass *pass, const struct lookout *lookout)
 {
+    if (lookout->counts_ranks && told_ranks_suffice(pass->findings, pass->launched))
+        return false;
     return !lookout->line && !lookout->has_failed;
 }
 
@@ -76,6 +81,11 @@ static void look_out(struct pass *pass, struct lookout *lookout, const struct sc
 {
     if (!scan->position)
         lookout->search = (struct search){.pattern = lookout->expectation->pattern};
+    if (lookout->counts_ranks) {
+        lookout->has_failed = told_ranks_scan(lookout->expectation, scan, &lookout->search,
+                                              pass->findings, &lookout->failure) < 0;
+        return;
+    }
     struct pattern_match match;
     int found = scan_match(scan, &lookout->search, &match, &lookout->failure);
     lookout->has_failed = found < 0;
@@ -96,7 +106,7 @@ static bool needs_more(const struct pass *pass, const struct excerpt *text,
     FOR_EACH (pursuit, pass->pursuits)
         needed = needed || wants_scan(pursuit, text);
     FOR_EACH (lookout, lookouts)
-        needed = needed || is_waiting(lookout);
+        needed = needed || is_waiting(pass, lookout);
     return needed;
 }
 
@@ -110,11 +120,11 @@ static void read_text(struct pass *pass, const struct excerpt *text, struct look
             if (wants_scan(pursuit, text))
                 measurement_scan(&pursuit->measurement, &scan);
         FOR_EACH (lookout, lookouts)
-            if (is_waiting(lookout))
+            if (is_waiting(pass, lookout))
                 look_out(pass, lookout, &scan);
     }
     FOR_EACH (lookout, lookouts) {
-        if (outcome < 0 && is_waiting(lookout)) {
+        if (outcome < 0 && is_waiting(pass, lookout)) {
             lookout->has_failed = true;
             lookout->failure = err;
         }
@@ -139,6 +149,8 @@ static void note_expectation(struct lookout *lookout, struct findings *findings)
     const char *source = lookout->expectation->source;
     bool forbidden = lookout->expectation->forbidden;
     struct error *err = &lookout->failure;
+    if (lookout->counts_ranks && !lookout->has_failed)
+        return;
     if (findings->wants_origins && lookout->line)
         *APPEND(findings->arena, &findings->origins) =
             (struct origin){source, arena_text(findings->arena, lookout->line), 1};
@@ -218,7 +230,7 @@ static bool read_files(struct pass *pass, const struct criteria *criteria,
 void criteria_read(const struct criteria *criteria, const struct run_evidence *evidence,
                    struct findings *findings)
 {
-    struct pass pass = {0};
+    struct pass pass = {.findings = findings, .launched = evidence->launched};
     FOR_EACH (metric, criteria->metrics) {
         if (!is_wanted(metric, evidence, findings))
             continue;
@@ -232,6 +244,8 @@ void criteria_read(const struct criteria *criteria, const struct run_evidence *e
     FOR_EACH (expectation, criteria->expectations)
         if (!findings->streams_read || (in_files && reopen_expectation(expectation, findings)))
             APPEND(&pass.arena, &pass.lookouts)->expectation = expectation;
+    FOR_EACH (pattern, criteria->rank_patterns)
+        *APPEND(&pass.arena, &pass.lookouts) = (struct lookout){pattern, .counts_ranks = true};
     if (!findings->streams_read) {
         read_text(&pass, &evidence->output, pass.lookouts);
         read_text(&pass, &evidence->errors, pass.lookouts);

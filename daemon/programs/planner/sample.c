@@ -4,6 +4,7 @@
 #include "core/decisions/sought.h"
 #include "core/definition/metric.h"
 #include "reading/computed.h"
+#include "reading/kept.h"
 #include "reading/nearest.h"
 
 #include <fcntl.h>
@@ -138,6 +139,15 @@ static struct sample_reading describe(struct trial *trial)
                 spec->primary, NAN, .error = misreading->message, .fails = true};
     FOR_EACH (expectation, trial->criteria.expectations)
         *APPEND(trial->arena, &reading.expect) = expectation_entry(trial, expectation);
+    FOR_EACH (pattern, trial->criteria.rank_patterns) {
+        struct sampled_expectation entry = expectation_entry(trial, pattern);
+        entry.ranks = true;
+        entry.nearest = (struct texts){0};
+        if (pattern->source == trial->findings.told.source)
+            entry.line = trial->findings.told.line;
+        if (entry.line || entry.fails)
+            *APPEND(trial->arena, &reading.expect) = entry;
+    }
     FOR_EACH (entry, reading.metrics)
         reading.fails |= entry->fails;
     FOR_EACH (entry, reading.expect)
@@ -149,6 +159,7 @@ static void carry_out(struct trial *trial)
 {
     struct integers accepted = trial->criteria.spec->expect.status;
     trial->evidence.exit_status = accepted.count ? (int)accepted.items[0] : 0;
+    trial->evidence.launched = kept_launched(trial->criteria.spec, &(struct run_details){0});
     trial->findings = (struct findings){trial->arena, .wants_origins = true};
     criteria_read(&trial->criteria, &trial->evidence, &trial->findings);
     trial->read = trial->findings.metrics;
@@ -172,6 +183,9 @@ static char *written_form(const struct spec *spec)
     FOR_EACH (sought, all)
         text_append(&form, sought->id);
     FOR_EACH (pattern, spec->expect.absent)
+        text_printf(&form, "\n%s", *pattern);
+    struct rank_check check = expect_rank_check(&spec->expect);
+    FOR_EACH (pattern, check.count)
         text_printf(&form, "\n%s", *pattern);
     return text_take(&form);
 }
@@ -197,6 +211,8 @@ static char *filled_form(const char *written, const struct spec *spec)
             append_filled(&form, metric->pattern ? metric->pattern : metric->path, spec);
     FOR_EACH (pattern, spec->expect.output)
         append_filled(&form, *pattern, spec);
+    if (spec->expect.ranks)
+        text_printf(&form, "\n%d", spec->ranks);
     return text_take(&form);
 }
 

@@ -70,7 +70,8 @@ void trials_note_metric(struct trials *trials, struct trial *trial, const struct
     const struct misreading *own = NULL;
     FOR_EACH (misreading, run->findings->misreadings)
         own = misreading->metric == metric ? misreading : own;
-    note(trials, trial, run, own, had_value);
+    if (!own || misreading_counts(own) || !metric->quiet || had_value)
+        note(trials, trial, run, own, had_value);
 }
 
 void trials_note_expectation(struct trials *trials, struct trial *trial,

@@ -4,6 +4,7 @@
 #include "campaign/jobfiles.h"
 #include "core/definition/metric.h"
 #include "reading/kept.h"
+#include "reading/told_ranks.h"
 
 #include <math.h>
 
@@ -197,16 +198,19 @@ static void gather_texts(struct review *review, const struct criteria *criteria)
         if (spec->expect.in_files && !review->no_expect)
             review->no_expect = cause;
     }
-    if (!review->no_expect)
-        review->part.expectations = criteria->expectations;
+    if (review->no_expect)
+        return;
+    review->part.expectations = criteria->expectations;
+    review->part.rank_patterns = criteria->rank_patterns;
 }
 
 /* `expect` comes first in a verdict, but a metric makes the clearer refusal. */
 static int settle_lacks(struct review *review, const struct criteria *criteria, struct error *err)
 {
-    int outcome = review->no_expect && criteria->expectations.count
-                      ? expect_without(review, review->no_expect, err)
-                      : 0;
+    int outcome =
+        review->no_expect && (criteria->expectations.count || criteria->rank_patterns.count)
+            ? expect_without(review, review->no_expect, err)
+            : 0;
     FOR_EACH (lack, review->lacks)
         if (do_without(review, lack->metric, lack->cause, err) < 0)
             return -1;
@@ -250,6 +254,9 @@ static void take_verdict(struct review *review, struct reread_run *reread, bool 
     if (!review->may_count && knew_why)
         return;
     run->sound |= run->outcome == RUN_OK;
+    run->details.futile =
+        told_ranks_fall_short(&review->findings) ||
+        (run->details.futile && !is_success && string_equals(run->error, why->message));
     run->outcome = is_success ? RUN_OK : RUN_FAILED;
     run->error = is_success ? NULL : arena_text(review->arena, why->message);
     if (is_success || review->remains->no_output)
@@ -321,6 +328,7 @@ int verdict_renew(struct reader *reader, struct reading *reading, struct reread_
                                          .ranks = details->ranks || details->planned_ranks
                                                       ? details->ranks
                                                       : spec->ranks,
+                                         .launched = kept_launched(spec, details),
                                          .exit_status = kept_status(&spec->expect, details)},
                             .findings.arena = arena};
     review.may_count = is_sound(run) && expect_accepts(&spec->expect, review.evidence.exit_status);

@@ -77,3 +77,10 @@ def test_reread_brings_back_a_run_whose_status_it_accepts(local, command):
     local.ctl("submit", local.write(definition), "--wait", status=1)
     local.ctl("reread", "last", "--set", "expect.status=1")
     assert {(run["outcome"], run["metrics"]["t"]) for run in local.runs()} == {("ok", 2)}
+
+
+def test_a_failure_in_a_pipe_advises_to_accept_only_its_status(local):
+    local.submit({"command": "sh -c 'exit 3' | cat", "repetitions": 1}, "--wait", status=1)
+    assert local.runs()[0]["error"].endswith("if that is meant, add 3 to `expect.status`, beside 0")
+    local.ctl("reread", 1, "--set", "expect.status=[0, 3]")
+    assert local.runs()[0]["outcome"] == "ok"

@@ -1,5 +1,7 @@
 """How presets are found, merged, stored and suggested."""
 
+import shlex
+
 import pytest
 import yaml
 
@@ -84,6 +86,77 @@ def test_it_reads_where_each_variants_command_writes(user):
     assert "must be absent: converged, then diverged" in user.runs()[0]["error"]
     measure(user, status=1, command="./solver", preset=told["preset"] | {"from": "missing.out"})
     assert "missing.out" in user.runs()[0]["error"]
+
+
+def test_it_follows_variables_and_pipes(user):
+    user.script("noisy", "echo other > other.txt; ./solver")
+    commands = ['./solver > "$OUT"', 'LOG=a.$OUT; ./noisy > /dev/null; ./solver > ${LOG}', "./solver | cat > b.txt",
+                "./solver 2>&1 | tee c.txt > /dev/null", "./solver | tee -a d.txt | tail -1"]
+    user.complete({"preset": "solver", "repetitions": 2, "environment": {"OUT": "z.txt"},
+                   "variants": [{"name": f"v{i}", "command": command} for i, command in enumerate(commands)]})
+    assert [run["metrics"]["solve"] for run in user.runs()] == 10 * [3]
+    said = refusal(user, preset="solver", command='./solver > "$ELSEWHERE"')
+    assert "only the shell knows" in said and "--set preset.from=" in said
+
+
+def test_one_key_mends_where_it_reads(user):
+    install_own(user, SOLVER.replace(", optional: true", ""))
+    measure(user, status=1, preset={"name": "solver", "from": "z.tx"}, command="./solver > z.txt")
+    offered = [shlex.split(line) for line in user.ctl("status").stdout.splitlines() if "campaignctl reread" in line]
+    assert offered == [["campaignctl", "reread", "1", "--set", "preset.from=z.txt"]]
+    user.ctl("reread", 1, "--set", "preset.from=z.txt")
+    assert user.runs()[0]["outcome"] == "ok"
+
+
+def test_steps_are_all_counted_or_refused(user):
+    for command in ["./solver > a && ./solver > b", "./solver > a; ./solver", "./solver > a; ./solver > a",
+                    "./solver --log a; ./solver --log a"]:
+        said = refusal(user, preset="solver", command=command)
+        assert "`| tee FILE`" in said and "preset.from" in said
+    assert user.get("/v1/campaigns")["campaigns"] == []
+    for command in ["./solver | tee a && ./solver | tee b", "./solver > a; ./solver >> a"]:
+        assert measure(user, command=command)[1]["solve"] == 6
+    two = "./solver > a && ./solver > b"
+    assert measure(user, command=two, preset={"name": "solver", "from": "a"})[1]["solve"] == 3
+    assert measure(user, command=two, metrics={"solve": {"take": "last"}})[1]["solve"] == 2
+    assert measure(user, command="./solver > /dev/null; ./solver")[1]["solve"] == 3
+
+
+def test_only_ones_own_optional_pattern_may_be_a_typo(user):
+    def warns():
+        return "never-matched" in [warning["code"] for warning in user.results()["warnings"]]
+
+    install_own(user, SOLVER.replace("set up in", "seldom"))
+    measure(user)
+    assert not warns() and "seldom" not in user.ctl("reread", 1).stdout + user.ctl("reread", 1).stderr
+    measure(user, metrics={"setup": r"set upp in (\S+)"})
+    assert warns()
+
+
+def test_its_environment_yields_to_the_files(user):
+    install_own(user, SOLVER + "environment: {END: diverged}\n")
+    measure(user, status=1)
+    measure(user, environment={"END": "converged"})
+    measure(user, unset=["END"])
+
+
+@pytest.mark.parametrize("keys, starts", [
+    ({}, [0]), ({"before_each": "echo unrelated"}, [0]), ({"before_each": "rm -f s.cpt"}, [0, 0, 0]),
+    ({"before_each": "cp -p fixed.cpt s.cpt"}, [5, 5, 5]), ({"after_each": "rm *.cpt"}, [0, 0, 0]),
+    ({"command": "cp fixed.cpt s.cpt; ./gmx mdrun -deffnm s -cpi"}, [5, 5, 5]),
+    ({"command": "./gmx mdrun -deffnm s -cpi fixed.cpt"}, [5, 5, 5]), ({"checkpoint": ""}, [0, 1, 2]),
+    ({"command": "./gmx mdrun -deffnm s -cpi s.cpt"}, [0]), ({"stage": {"link": ["gmx"]}}, [0, 0, 0])])
+def test_no_run_continues_from_another(local, keys, starts):
+    local.write("5\n", "fixed.cpt")
+    local.script("gmx", 'step=$(cat "${5:-s.cpt}" || echo 0); echo $((step + 1)) > s.cpt\n'
+                        'printf "Performance: 8.1\\n Time: 1 $step\\n" > s.log')
+    local.submit({"command": "./gmx mdrun -deffnm s -cpi", "preset": "gromacs", "repetitions": 3} | keys, "--wait",
+                 status=0 if len(starts) == 3 else 1)
+    runs = sorted(local.runs(), key=lambda run: run["id"])
+    assert [run["metrics"]["wall"] for run in runs if run["outcome"] == "ok"] == starts
+    if len(starts) == 1:
+        assert len(runs) == 2 and "would continue from the checkpoint s.cpt" in runs[1]["error"]
+        assert (local.home / "s.cpt").read_text() == "1\n"
 
 
 def test_its_checks_see_a_file_that_after_each_writes(user):

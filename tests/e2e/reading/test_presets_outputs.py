@@ -163,6 +163,9 @@ Diffusion throughput ( N_walkers * N_elec^3 / Diffusion time ) = 1.1e+07
 GOOD = [
     ("lammps", "lmp", "", 2 * LAMMPS + LAMMPS_END, {"loop": 5, "timer.Pair": 4, "timer.Other": 1}),
     ("lammps", "lmp_serial", "", LAMMPS_OLD, {"loop": 3, "timer.Pair": 2.25, "timer.Outpt": 0.75}),
+    *(("lammps", f"lmp -p 2x1 {options}", file, LAMMPS_OLD, {"loop": 3, "timer.Pair": 2.25, "timer.Outpt": 0.75})
+      for options, file in [("-log a", "screen.0"), ("-sc s", "s.0"), ("-sc s -ps p", "p.0"), ("-sc none -l a", "a.0"),
+                            ("-pscreen none -plog b", "b.0"), ("-screen none", "log.lammps.0")]),
     ("gromacs", "gmx_mpi mdrun -deffnm prod -g bench", "bench.log", GROMACS, GROMACS_VALUES),
     ("gromacs", "gmx mdrun -cpi -noappend", "md.part0002.log", GROMACS, GROMACS_VALUES),
     ("gromacs", "job.sh", "npt.log", GROMACS, GROMACS_VALUES),
@@ -207,6 +210,7 @@ BAD = [
     ("lammps", "lmp", "", "Wall time limit reached\n" + LAMMPS + LAMMPS_END, "limit reached"),
     ("gromacs", "gmx mdrun", "md.log", "Received the TERM signal, stopping\n" + GROMACS, "TERM signal"),
     ("qe", "pw.x", "", espresso("9.00s", "     convergence NOT achieved after 100 iterations"), "NOT achieved"),
+    ("qe", "pw.x", "", espresso("9.00s", "     The maximum number of steps has been reached."), "number of steps"),
     ("openfoam", "icoFoam", "", FOAM.replace("= 0.1,", "= -nan,"), "nan"),
     ("openfoam", "icoFoam", "", FOAM.replace("End", ""), "End"),
     ("hpl", "xhpl", "", HPL.replace("PASSED", "FAILED", 1), "FAILED"),
@@ -233,9 +237,12 @@ def run_once(daemon, preset, command, file, output, status=0):
 @pytest.mark.parametrize("preset, command, file, output, values", GOOD, ids=[case[1] for case in GOOD])
 def test_it_gives_exactly_these_values(local, preset, command, file, output, values):
     run = run_once(local, preset, command, file, output)
+    if preset == "openfoam":
+        values = {"wall": run["metrics"]["time"]} | values
     built_in = ("time", "cpu_time", "max_rss")
     assert {name: value for name, value in run["metrics"].items() if name not in built_in} == pytest.approx(values)
     assert local.results()["primary"] == next(iter(values))
+    assert "never-matched" not in [warning["code"] for warning in local.results()["warnings"]]
 
 
 @pytest.mark.parametrize("preset, command, file, output, reason", BAD, ids=[case[4] for case in BAD])

@@ -86,6 +86,32 @@ def test_gromacs_gives_its_timers_as_a_table(local):
         rows((local.home / "md.log").read_text(), "Performance:")[0][1])
 
 
+def test_lammps_in_partitions(local):
+    local.write((EXAMPLES / "lammps" / "in.lj").read_text().replace("0 14", "0 4"), "in.lj")
+    run = run_once(local, "lammps", "lmp -in in.lj -partition 2x1", parameters={"ranks": 2})
+    assert run["metrics"]["loop"] == float(rows((local.home / "screen.0").read_text(), "Loop time")[0][3])
+
+
+def test_gromacs_must_use_its_ranks_and_start_afresh(local):
+    prepare(local, "gromacs", "./prepare 2")
+    for folder in "ab":
+        (local.home / folder).mkdir()
+        shutil.copy(local.home / "water.tpr", local.home / folder)
+    two = {"parameters": {"ranks": 2}}
+    run = run_once(local, "gmx", "gmx mdrun -ntmpi 1 -deffnm water", status=1, **two)
+    assert "used 1 of the 2 ranks" in run["error"] and "gmx_mpi" in run["error"] and len(local.runs()) == 1
+    run_once(local, "gmx", "gmx_mpi mdrun -deffnm water -multidir a b", **two)
+    run = run_once(local, "gmx", "gmx mdrun -ntmpi 1 -deffnm water -cpi", status=1)
+    assert "checkpoint water.cpt" in run["error"]
+
+    for number in range(1, 100):
+        local.write("mine", f"#md.log.{number}#")
+    local.write("mine", "md.log")
+    run_once(local, "gmx", "gmx mdrun -ntmpi 1 -s water.tpr -cpi water.cpt -noappend -nsteps 2")
+    run_once(local, "gmx", "gmx mdrun -ntmpi 2 -s water.tpr", launcher="none", **two)
+    assert (local.home / "#md.log.100#").read_text() == "mine"
+
+
 def test_hpl_and_stream_within_hpc_challenge(local):
     settings = (EXAMPLES / "hpcc" / "hpccinf.txt").read_text().replace("1            how many matrix", "2 matrix")
     local.write(settings.replace("800 ", "150 200 "), "hpccinf.txt")
@@ -141,7 +167,7 @@ CAVITY = {
 
 
 @pytest.mark.slow
-def test_openfoam_is_timed_by_the_clock(local):
+def test_openfoam_is_timed_more_finely_than_by_its_clock(local):
     require("icoFoam")
     for path, text in CAVITY.items():
         kind = {"0/U": "volVectorField", "0/p": "volScalarField"}.get(path, "dictionary")
@@ -155,4 +181,6 @@ def test_openfoam_is_timed_by_the_clock(local):
         last = rows(text, "ExecutionTime")[-1]
         assert (run["metrics"]["execution_cpu"], run["metrics"]["clock"]) == (float(last[2]), float(last[6]))
         assert run["metrics"]["iterations.p"] == sum(int(row[-1]) for row in rows(text, "DICPCG:"))
-        assert local.results()["primary"] == "clock"
+        assert local.results()["primary"] == "wall"
+        assert run["metrics"]["wall"] == pytest.approx(run["metrics"]["time"] - run["metrics"].get("launch_time", 0))
+    assert "add -parallel" in run_once(local, "foam", "icoFoam", status=1, parameters={"ranks": 2}, **keys)["error"]

@@ -47,6 +47,8 @@ void configuration_count_run(struct configuration_row *row, const struct run_eve
     const struct run *run = &event->run;
     double elapsed = fmax(event->elapsed, 0);
     progress_add_run(&row->progress, run->kind, run->outcome, elapsed);
+    if (run_was_futile(run))
+        progress_give_up(&row->progress);
     row->goes_first =
         run->outcome == RUN_INTERRUPTED || (row->goes_first && run->kind == RUN_WARM_UP);
     if (run->outcome == RUN_OK && run->kind != RUN_WARM_UP)

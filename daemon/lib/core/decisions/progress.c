@@ -51,6 +51,12 @@ void progress_add_run(struct progress *progress, enum run_kind kind, enum run_ou
     }
 }
 
+void progress_give_up(struct progress *progress)
+{
+    if (progress->failures < FAILURES_IN_A_ROW)
+        progress->failures = FAILURES_IN_A_ROW;
+}
+
 enum progress_state progress_judge(const struct progress *progress, struct rule rule,
                                    const double *samples, double tick)
 {

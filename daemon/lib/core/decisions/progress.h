@@ -18,6 +18,9 @@ enum { DEFAULT_SPREAD = 3, RUNS_PER_ALLOCATION = 3 };
 void progress_add_run(struct progress *progress, enum run_kind kind, enum run_outcome outcome,
                       double seconds);
 
+/* After a run of which any repetition would fail alike. */
+void progress_give_up(struct progress *progress);
+
 /* `samples` are the `done` values of the primary metric, and `tick` the finest of their
  * resolutions. A fixed rule reads neither, nor does one with a spread, whose precision the daemon
  * judges between jobs. */

@@ -86,14 +86,29 @@ static char *better_source(const struct stop *stop, const struct metric_definiti
                                                                             : text_take(&general);
 }
 
+/* The preset's metrics all read one place, which one key names. */
+static char *key_of_source(const struct stop *stop, const char *metric)
+{
+    const char *source = stop->revision->definition;
+    AUTO_JSON json_object *definition = json_parse(source, strlen(source), IGNORED);
+    json_object *own = field(field(definition, "metrics"), metric);
+    AUTO_FREE char *general = xformat("metrics.%s", metric);
+    AUTO_FREE char *key = key_for(stop, general);
+    bool is_presets = field(definition, "preset") && !list_length(field(definition, "variants")) &&
+                      !field(own, "pattern") && !field(own, "path") && !field(own, "from");
+    return is_presets ? xstrdup("preset.from") : xformat("%s.from", key);
+}
+
 static char *metric_assignment(const struct stop *stop, const struct metric_definition *metric,
                                const struct miss *miss)
 {
     AUTO_FREE char *general = xformat("metrics.%s", metric->name);
     AUTO_FREE char *key = key_for(stop, general);
     AUTO_FREE char *source = better_source(stop, metric, miss);
-    if (source || miss->no_file)
-        return xformat("%s.from=%s", key, source ? source : metric->from);
+    if (source || miss->no_file) {
+        AUTO_FREE char *place = key_of_source(stop, metric->name);
+        return xformat("%s=%s", place, source ? source : metric->from);
+    }
     if (metric->expression)
         return xformat("%s.expression=%s", key, metric->expression);
     if (metric->path)
@@ -143,10 +158,14 @@ char *stop_reason(const struct stop *stop)
     struct sought_list all = sought_by(stop->spec, &arena);
     struct text text = {0};
     bool is_corrected = true;
+    bool is_elsewhere = false;
     tell_summary(&text, stop, FIND(all, stop->misses.items[0].sought));
     for (size_t i = 0; i < stop->misses.count && i < MISSES_SHOWN; i++) {
         const struct miss *miss = &stop->misses.items[i];
         const struct sought *sought = FIND(all, miss->sought);
+        /* What is expected in a file that was not found is no further slip. */
+        if (sought && sought->kind == SOUGHT_OUTPUT && is_elsewhere)
+            continue;
         tell_miss(&text, stop, miss);
         if (!sought)
             continue;
@@ -157,6 +176,8 @@ char *stop_reason(const struct stop *stop)
         if (!strings_contain(&assignments, assignment))
             strings_add(&assignments, assignment);
         AUTO_FREE char *source = sought->metric ? better_source(stop, sought->metric, miss) : NULL;
+        is_elsewhere |=
+            (miss->no_file && stop->spec->expect.in_files) || string_starts(assignment, "preset.");
         is_corrected &= source && miss->nearest.matches;
     }
     if (stop->misses.count > MISSES_SHOWN)

@@ -102,6 +102,7 @@ bool metric_gives_same_values(struct metric_definition one, struct metric_defini
 {
     one.better = other.better;
     one.total = other.total;
+    one.quiet = other.quiet;
     AUTO_FREE char *first = record_dump(metric_definition, &one);
     AUTO_FREE char *second = record_dump(metric_definition, &other);
     return string_equals(first, second);

@@ -19,16 +19,23 @@ static const struct schema output_rule = {.type = SCHEMA_RECORD,
                                           .shorthand = "from",
                                           .example = "{when: ' -o (\\S+)', from: $1}"};
 
-static int check_rule(json_object *rule, struct error *err)
+static const struct schema checkpoint_keys[] = {
+    {"read", .type = SCHEMA_LIST, .item = &output_rule},
+    {"written", .type = SCHEMA_LIST, .item = &output_rule},
+    {0},
+};
+
+static int check_rule(json_object *rule, const char *key, struct error *err)
 {
     const char *when = field_text(rule, "when");
     struct pattern *pattern = when ? pattern_compile(when, err) : NULL;
     if (when && !pattern)
-        return document_blame(field(rule, "when"), "output.when", err);
+        return document_blame(field(rule, "when"), key, err);
     int groups = pattern ? pattern_groups(pattern) : 0;
     pattern_destroy(pattern);
     if (!groups && strstr(field_text(rule, "from"), "$1"))
-        return document_fault(rule, err, "output.from has $1, so its `when` needs a group in ( )");
+        return document_fault(rule, err, "%s: `from` has $1, so its `when` needs a group in ( )",
+                              key);
     return 0;
 }
 
@@ -39,6 +46,9 @@ json_object *preset_normalize(json_object *document, struct error *err)
         {"aliases", .type = SCHEMA_LIST, .item = &word},
         {"programs", .type = SCHEMA_LIST, .item = &word},
         {"output", .type = SCHEMA_LIST, .item = &output_rule},
+        {"within", .type = SCHEMA_LIST, .item = &output_rule},
+        {"checkpoint", .type = SCHEMA_RECORD, .members = checkpoint_keys},
+        *schema_at("environment"),
         *schema_at("metrics"),
         *schema_at("primary"),
         *schema_at("expect"),
@@ -61,9 +71,10 @@ json_object *preset_normalize(json_object *document, struct error *err)
     if (scaling && !string_equals(scaling, "strong") && !string_equals(scaling, "weak"))
         return document_refuse(field(preset, "scaling"), err,
                                "a preset's scaling is strong or weak");
-    for (struct branch rule = {0}; document_next(field(preset, "output"), &rule);)
-        if (check_rule(rule.node, err) < 0)
-            return NULL;
+    FOR_EACH_PART (key, "output within checkpoint.read checkpoint.written", " ")
+        for (struct branch rule = {0}; document_next(document_at(preset, key), &rule);)
+            if (check_rule(rule.node, key, err) < 0)
+                return NULL;
     return json_object_get(preset);
 }
 
@@ -72,9 +83,13 @@ bool preset_is_path(const char *name)
     return strchr(name, '/') || path_has_extension(name, "yaml yml json");
 }
 
-static void add_invocations(json_object *command, struct arena *arena, struct invocations *all)
+static void add_invocations(json_object *definition, struct arena *arena, struct invocations *all)
 {
-    struct invocations found = invocations_read(arena, document_text(command));
+    json_object *command = field(definition, "command");
+    struct named_text_list environment = {0};
+    for (struct branch each = {0}; document_next(field(definition, "environment"), &each);)
+        set_text(arena, &environment, each.key, document_text(each.node));
+    struct invocations found = invocations_read(arena, document_text(command), environment);
     FOR_EACH (invocation, found)
         *APPEND(arena, all) = *invocation;
     struct texts words = {0};
@@ -87,9 +102,9 @@ static void add_invocations(json_object *command, struct arena *arena, struct in
 struct invocations definition_invocations(json_object *definition, struct arena *arena)
 {
     struct invocations all = {0};
-    add_invocations(field(definition, "command"), arena, &all);
+    add_invocations(definition, arena, &all);
     for (struct branch each = {0}; document_next(field(definition, "variants"), &each);)
-        add_invocations(field(each.node, "command"), arena, &all);
+        add_invocations(each.node, arena, &all);
     return all;
 }
 

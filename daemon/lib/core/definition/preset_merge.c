@@ -1,85 +1,9 @@
 /* preset_merge.c - lay a definition over its preset. */
 #include "core/definition/preset.h"
 
-#include "campaign/files.h"
 #include "core/definition/definition.h"
 #include "core/definition/document.h"
-#include "core/syntax/pattern.h"
-
-/* ---- Where the output goes ---- */
-
-/* The last that starts a program of the preset's, or else the only one. */
-static struct invocation find_invocation(json_object *preset, struct invocations all)
-{
-    struct invocation found = all.count == 1 ? all.items[0] : (struct invocation){0};
-    FOR_EACH (invocation, all)
-        for (struct branch each = {0}; document_next(field(preset, "programs"), &each);)
-            if (invocation_starts(invocation, document_text(each.node)))
-                found = *invocation;
-    return found;
-}
-
-/* What the rules search. A blank within a word becomes the wildcard for it. */
-static char *spell(const struct invocation *invocation)
-{
-    struct text line = {0};
-    FOR_EACH (word, invocation->words) {
-        if (line.length)
-            text_append_char(&line, ' ');
-        bool in_placeholder = false;
-        for (const char *at = *word; *at; at++) {
-            in_placeholder = string_starts(at, "{{") || (in_placeholder && *at != '}');
-            if (*at != ' ' || !in_placeholder)
-                text_append_char(&line, (char)(*at == ' ' ? '?' : *at));
-        }
-    }
-    if (invocation->output)
-        text_printf(&line, " > %s", invocation->output);
-    return text_take(&line);
-}
-
-/* NULL if the rule does not apply. */
-static char *apply_rule(json_object *rule, const char *line)
-{
-    const char *from = field_text(rule, "from");
-    if (!field(rule, "when"))
-        return xstrdup(from);
-    struct pattern *pattern = pattern_compile(field_text(rule, "when"), IGNORED);
-    struct pattern_match match;
-    bool applies =
-        pattern && pattern_next(pattern, line, strlen(line), &(size_t){0}, &match, IGNORED) > 0;
-    pattern_destroy(pattern);
-    if (!applies)
-        return NULL;
-    const char *mark = strstr(from, "$1");
-    return mark ? xformat("%.*s%.*s%s", (int)(mark - from), from, (int)match.length, match.text,
-                          mark + strlen("$1"))
-                : xstrdup(from);
-}
-
-/* A new node for `from`, or NULL for the standard output. */
-static json_object *locate_output(json_object *definition, json_object *preset)
-{
-    if (document_at(definition, "preset.from"))
-        return json_object_get(document_at(definition, "preset.from"));
-    AUTO_ARENA struct arena arena = {0};
-    struct invocation invocation =
-        find_invocation(preset, definition_invocations(definition, &arena));
-    const char *line = arena_keep(&arena, spell(&invocation));
-    const char *file = NULL;
-    for (struct branch rule = {0}; !file && document_next(field(preset, "output"), &rule);)
-        file = arena_keep(&arena, apply_rule(rule.node, line));
-    if (!file || string_equals(file, "stdout"))
-        file = invocation.output;
-    if (!file || path_is_within(file, "/dev"))
-        return NULL;
-    if (invocation.directory && !string_equals(file, "stderr") &&
-        !string_starts(file, "{{run_dir}}"))
-        file = arena_keep(&arena, path_join(invocation.directory, file));
-    return placed_text(file, document_place(field(definition, "preset")));
-}
-
-/* ---- Merging ---- */
+#include "core/definition/preset_files.h"
 
 /* A new map with the members of both, of which either may be NULL. */
 static json_object *overlay(json_object *under, json_object *over)
@@ -128,21 +52,56 @@ static json_object *merge_metrics(json_object *definition, json_object *preset, 
         if (string_equals(field_text(definition, "primary"), each.key) &&
             !field(changes, "optional"))
             json_object_object_del(metric, "optional");
+        /* That a build or an input lacks it is no typo of the user's. */
+        if (field(each.node, "optional") && !field(metric, "quiet") && !field(changes, "pattern") &&
+            !field(changes, "path") && !field(changes, "expression") && !field(changes, "from"))
+            put(metric, "quiet", placed_text("true", document_place(each.node)));
     }
     return merged;
 }
 
-/* `seen` is the definition as the variant `target` sees it, or as it is if there are none. */
-static void fill_in(json_object *target, json_object *seen, json_object *preset)
+/* Whether the primary metric is the preset's, and more than its last match. */
+static bool primary_combines(json_object *definition, json_object *preset)
 {
-    AUTO_JSON json_object *from = locate_output(seen, preset);
+    const char *primary = field_text(field(definition, "primary") ? definition : preset, "primary");
+    AUTO_FREE char *name = primary ? xstrndup(primary, strcspn(primary, ".")) : xstrdup("");
+    json_object *given = field(field(preset, "metrics"), name);
+    json_object *own = field(field(definition, "metrics"), name);
+    if (!given || is_left_out(definition, name) || is_of_another_kind(own, given) ||
+        field(own, "from"))
+        return false;
+    const char *take = field_text(field(own, "take") ? own : given, "take");
+    return take && !string_equals(take, "last");
+}
+
+static void fill_in_environment(json_object *target, json_object *seen, json_object *preset)
+{
+    AUTO_JSON json_object *given = overlay(NULL, field(preset, "environment"));
+    for (struct branch each = {0}; document_next(field(seen, "unset"), &each);)
+        json_object_object_del(given, document_text(each.node));
+    if (json_object_object_length(given))
+        put(target, "environment", overlay(given, field(seen, "environment")));
+}
+
+/* `seen` is the definition as the variant `target` sees it, or as it is if there are none. */
+static int fill_in(json_object *target, json_object *seen, json_object *preset, struct error *err)
+{
+    AUTO_JSON json_object *from = NULL;
+    if (preset_locate_output(seen, preset, primary_combines(seen, preset), &from, err) < 0)
+        return -1;
     put(target, "metrics", merge_metrics(seen, preset, from));
+    fill_in_environment(target, seen, preset);
+    json_object *checkpoint =
+        field(seen, "checkpoint") ? NULL : preset_locate_checkpoint(seen, preset);
+    if (checkpoint)
+        put(target, "checkpoint", checkpoint);
     if (is_left_out(seen, "expect") || !field(preset, "expect"))
-        return;
+        return 0;
     json_object *expect =
         put(target, "expect", overlay(field(preset, "expect"), field(seen, "expect")));
     if (from && !field(expect, "in_files"))
         put(expect, "in_files", placed_text("true", document_place(from)));
+    return 0;
 }
 
 static int check_left_out(json_object *definition, json_object *preset, struct error *err)
@@ -164,7 +123,7 @@ json_object *definition_with_preset(json_object *definition, json_object *preset
 {
     if (check_left_out(definition, preset, err) < 0)
         return NULL;
-    json_object *merged = overlay(NULL, definition);
+    AUTO_JSON json_object *merged = overlay(NULL, definition);
     json_object *primary = field(preset, "primary");
     if (primary && !field(merged, "primary") && !is_left_out(definition, document_text(primary)))
         put(merged, "primary", json_object_get(primary));
@@ -173,14 +132,13 @@ json_object *definition_with_preset(json_object *definition, json_object *preset
         put(scaling, "kind", json_object_get(field(preset, "scaling")));
     }
     json_object *variants = field(definition, "variants");
-    if (!list_length(variants)) {
-        fill_in(merged, definition, preset);
-        return merged;
-    }
+    if (!list_length(variants))
+        return fill_in(merged, definition, preset, err) < 0 ? NULL : json_object_get(merged);
     json_object *filled = put(merged, "variants", document_like(variants));
     for (struct branch each = {0}; document_next(variants, &each);) {
         AUTO_JSON json_object *seen = definition_with_variant(definition, each.node);
-        fill_in(list_add(filled, overlay(NULL, each.node)), seen, preset);
+        if (fill_in(list_add(filled, overlay(NULL, each.node)), seen, preset, err) < 0)
+            return NULL;
     }
-    return merged;
+    return json_object_get(merged);
 }

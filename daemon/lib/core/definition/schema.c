@@ -108,6 +108,8 @@ static const struct schema metric_keys[] = {
      CHOICES("last", "first", "min", "max", "sum", "mean", "median")},
     {"skip", "Matches to pass over first.", .type = SCHEMA_INTEGER, .max = 1000000000},
     {"optional", "Whether a run without it still succeeds.", .type = SCHEMA_BOOLEAN},
+    {"quiet", "Whether an optional metric that no run gives goes without a warning.",
+     .type = SCHEMA_BOOLEAN},
     {"resolution", "Its smallest step; by default the last printed digit.",
      .type = SCHEMA_POSITIVE},
     {"unit", "What quantities are converted to, such as s, ms or GB/s.", .type = SCHEMA_TEXT},
@@ -123,12 +125,23 @@ static const struct schema metric = {.type = SCHEMA_RECORD,
                                      .example = "{pattern: 'Loop time of (\\S+)', unit: s}"};
 
 static const struct schema exit_status = {.type = SCHEMA_INTEGER, .max = 255};
+static const struct schema rank_check_keys[] = {
+    {"count", "Patterns whose groups multiply to the number of ranks that the program uses.",
+     .type = SCHEMA_LIST, .item = &pattern, .example = "'on (\\d+) ranks'"},
+    {"unless", "Patterns that show that it counts only a part of them.", .type = SCHEMA_LIST,
+     .item = &pattern, .example = "'^Partition'"},
+    {"advice", "What a run that fails by it says to do.", .type = SCHEMA_LITERAL},
+    {0},
+};
 static const struct schema expect_keys[] = {
     {"output", "Patterns that a successful run prints.", .type = SCHEMA_LIST, .item = &pattern,
      .example = "'END'"},
     {"absent", "Patterns that it does not.", .type = SCHEMA_LIST, .item = &pattern,
      .example = "'FAILED'"},
-    {"in_files", "Whether both are looked for in the files that metrics read, too.",
+    {"ranks", "The program's own count of its ranks, which must reach those that were started.",
+     .type = SCHEMA_RECORD, .members = rank_check_keys, .shorthand = "count",
+     .example = "'on (\\d+) ranks'"},
+    {"in_files", "Whether the patterns are looked for in the files that metrics read, too.",
      .type = SCHEMA_BOOLEAN},
     {"status", "The exit statuses that it may have; by default 0.", .type = SCHEMA_LIST,
      .item = &exit_status, .example = "[0, 1]"},
@@ -286,6 +299,8 @@ static const struct schema campaign_keys[] = {
      .type = SCHEMA_LIST, .item = &text, .example = "[mesh/]"},
     {"outputs", "Files that only some runs or builds write, so that this is no change.",
      .type = SCHEMA_LIST, .item = &text, .example = "[checkpoint.h5]"},
+    {"checkpoint", "A file that the program continues from and overwrites. No run may inherit it.",
+     .type = SCHEMA_TEMPLATE, .may_be_empty = true, .example = "state.cpt"},
     {"before_each", "Bash, untimed, before each run.", .type = SCHEMA_SHELL},
     {"after_each", "Bash, untimed, after each run.", .type = SCHEMA_SHELL},
     {"warmup", "Runs that do not count, per configuration and job.", .type = SCHEMA_INTEGER,

@@ -159,6 +159,12 @@ static bool expects_more(const struct spec *one, const struct spec *other)
     FOR_EACH (metric, one->metrics)
         if (searches(one, metric->from) != searches(other, metric->from))
             return true;
+    struct rank_check own = expect_rank_check(&one->expect);
+    struct rank_check theirs = expect_rank_check(&other->expect);
+    if (one->ranks > 1 && own.count.count &&
+        (has_further(own.count, theirs.count) || has_further(theirs.count, own.count) ||
+         has_further(theirs.unless, own.unless)))
+        return true;
     return has_further(one->expect.output, other->expect.output) ||
            has_further(one->expect.absent, other->expect.absent);
 }

@@ -5,6 +5,7 @@
 #include "core/syntax/tokens.h"
 
 #include <fnmatch.h>
+#include <sys/param.h>
 
 #define KEYWORDS "! { if then elif else while until do exec"
 #define CONTAINERS "apptainer singularity shifter podman docker"
@@ -23,13 +24,30 @@ static const char *skip_expansion(const char *at, const char *end)
     return end;
 }
 
-static const char *plain_word(struct arena *arena, const char *at, const char *end)
+/* The variables whose values are known, so far. */
+struct shell_reader {
+    struct arena *arena;
+    struct named_text_list variables;
+};
+
+/* Of the expansion from `at` to `end`. */
+static const char *value_of(const struct shell_reader *reader, const char *at, const char *end)
+{
+    bool has_braces = at[1] == '{' && end[-1] == '}';
+    AUTO_FREE char *name =
+        xstrndup(at + 1 + has_braces, (size_t)(end - at) - 1 - 2 * (size_t)has_braces);
+    const char *value = text_named(reader->variables, name);
+    return value ? value : "*";
+}
+
+static const char *plain_word(const struct shell_reader *reader, const char *at, const char *end)
 {
     struct text word = {0};
     for (char quote = 0; at < end;) {
         if (*at == '$' && quote != '\'') {
-            text_append_char(&word, '*');
-            at = skip_expansion(at, end);
+            const char *after = MIN(skip_expansion(at, end), end);
+            text_append(&word, value_of(reader, at, after));
+            at = after;
         } else if (quote ? *at == quote : *at == '\'' || *at == '"') {
             quote = (char)(quote ? 0 : *at);
             at++;
@@ -38,10 +56,11 @@ static const char *plain_word(struct arena *arena, const char *at, const char *e
             text_append_char(&word, *at++);
         }
     }
-    return arena_keep(arena, text_take(&word));
+    return arena_keep(reader->arena, text_take(&word));
 }
 
-static void take_redirection(struct arena *arena, struct invocation *invocation, struct token token)
+static void take_redirection(const struct shell_reader *reader, struct invocation *invocation,
+                             struct token token)
 {
     const char *sign = token.start + (*token.start == '1' || *token.start == '&');
     if (*sign != '>')
@@ -49,22 +68,63 @@ static void take_redirection(struct arena *arena, struct invocation *invocation,
     const char *target = sign + strspn(sign, ">|");
     if (*target == '&' && strchr("0123456789-", target[1]))
         return;
-    const char *file = plain_word(arena, skip_blanks(target + (*target == '&')), token.end);
+    const char *file = plain_word(reader, skip_blanks(target + (*target == '&')), token.end);
     invocation->output = *file ? file : NULL;
+    invocation->appends = sign[1] == '>';
 }
 
-struct invocations invocations_read(struct arena *arena, const char *script)
+static void take_assignment(struct shell_reader *reader, const char *word)
 {
+    const char *equals = strchr(word, '=');
+    const char *name = arena_keep(reader->arena, xstrndup(word, (size_t)(equals - word)));
+    set_text(reader->arena, &reader->variables, name, strchr(equals, '`') ? "*" : equals + 1);
+}
+
+/* What a pipeline ends in takes the output of each of its commands, but the file of a `tee` is
+ * better unless all reaches the standard output. */
+static void follow_pipes(struct invocations all)
+{
+    for (size_t i = all.count; i-- > 1;) {
+        struct invocation *writer = &all.items[i - 1];
+        const struct invocation *next = &all.items[i];
+        if (!writer->is_piped || writer->output)
+            continue;
+        writer->output = next->output;
+        writer->appends = next->appends;
+        if (!path_is_named(next->words.items[0], "tee") || !(next->output || next->is_piped))
+            continue;
+        bool appends = false;
+        for (size_t k = 1; k < next->words.count; k++) {
+            const char *word = next->words.items[k];
+            appends = appends || word_is_among(word, "-a --append");
+            if (*word != '-' && !path_is_within(word, "/dev")) {
+                writer->output = word;
+                writer->appends = appends;
+            }
+        }
+    }
+}
+
+struct invocations invocations_read(struct arena *arena, const char *script,
+                                    struct named_text_list environment)
+{
+    struct shell_reader reader = {.arena = arena};
+    FOR_EACH (variable, environment)
+        *APPEND(arena, &reader.variables) = *variable;
     struct invocations all = {0};
     struct invocation next = {0};
     for (struct token token = token_next(script);; token = token_next(token.end)) {
         if (token.kind == TOKEN_REDIRECTION) {
-            take_redirection(arena, &next, token);
+            take_redirection(&reader, &next, token);
         } else if (token.kind == TOKEN_WORD) {
-            const char *word = plain_word(arena, token.start, token.end);
-            if (next.words.count || !(token_is_assignment(token) || word_is_among(word, KEYWORDS)))
+            const char *word = plain_word(&reader, token.start, token.end);
+            if (token_is_assignment(token) &&
+                (!next.words.count || string_equals(next.words.items[0], "export")))
+                take_assignment(&reader, word);
+            else if (next.words.count || !word_is_among(word, KEYWORDS))
                 *APPEND(arena, &next.words) = word;
         } else {
+            next.is_piped = *token.start == '|' && token.start[1] != '|';
             if (next.words.count == 2 && string_equals(next.words.items[0], "cd"))
                 next.directory = arena_keep(
                     arena, next.directory ? path_join(next.directory, next.words.items[1])
@@ -74,8 +134,10 @@ struct invocations invocations_read(struct arena *arena, const char *script)
             next = (struct invocation){.directory = next.directory};
         }
         if (token.kind == TOKEN_END)
-            return all;
+            break;
     }
+    follow_pipes(all);
+    return all;
 }
 
 /* Among the first `count` words. */

@@ -9,11 +9,15 @@ struct invocation {
     struct texts words;
     const char *directory; /* that a `cd` before it has entered, or NULL */
     const char *output;    /* the file that takes its standard output, or NULL */
+    bool appends;          /* to that */
+    bool is_piped;         /* into the next */
 };
 LIST_OF(invocations, struct invocation);
 
-/* The simple commands of shell text, in order, less each `cd`. */
-struct invocations invocations_read(struct arena *arena, const char *script);
+/* The simple commands of shell text, in order, less each `cd`. Variables are filled in if the
+ * text or `environment` gives them. */
+struct invocations invocations_read(struct arena *arena, const char *script,
+                                    struct named_text_list environment);
 
 /* `program` is a glob of a file's name, which a blank and one of its arguments may follow. It may
  * stand behind a launcher, or a prefix such as numactl. */

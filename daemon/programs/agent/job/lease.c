@@ -53,6 +53,8 @@ void lease_record(struct lease *lease, const struct run *run, double elapsed, co
     }
     lease->warmups_done += run->kind == RUN_WARM_UP && run->outcome != RUN_INTERRUPTED;
     progress_add_run(&lease->progress, run->kind, run->outcome, elapsed);
+    if (run_was_futile(run))
+        progress_give_up(&lease->progress);
     update_state(lease);
 }
 

@@ -177,6 +177,8 @@ struct headcount ranks_count(const struct rank_records *records)
             if (other == world || (other->start < moment && moment < other->end))
                 ranks += MAX(other->size, other->started);
         result.ranks = MAX(result.ranks, ranks);
+        int own = MAX(world->size, world->started);
+        result.fewest = result.fewest ? MIN(result.fewest, own) : own;
         result.confirmed &= world->size > 0;
         result.complete &= world->ended == MAX(world->size, world->started);
     }

@@ -57,6 +57,7 @@ void ranks_add_only(const char *node, const struct rank_end *end, struct rank_re
 
 struct headcount {
     int ranks;      /* the most that ran at once, by the launchers' word where they gave it */
+    int fewest;     /* of any one launch */
     bool confirmed; /* they all did */
     bool complete;  /* as many have reported as that word says */
 };

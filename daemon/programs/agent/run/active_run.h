@@ -4,6 +4,8 @@
 
 #include "agent/job/recipe.h"
 
+#include <sys/stat.h>
+
 #define UNTIMED_ADVICE                                                                             \
     "the command left its work running in the background, where it is not timed; end it with "     \
     "`wait`, or start a mere helper in `before_each`"
@@ -72,6 +74,19 @@ int prepare_review(struct job *job, struct lease *lease, bool succeeded, struct 
 bool stage_fill(struct active_run *run);
 /* Removes what `stage.keep` does not name. */
 void stage_prune(struct active_run *run);
+
+/* ---- checkpoint.c ---- */
+
+/* The file under `checkpoint`, as the run has inherited it. */
+struct checkpoint {
+    const char *name, *path; /* NULL if there is none */
+    struct stat status;
+};
+
+/* Before staging and `before_each`. */
+struct checkpoint checkpoint_find(struct active_run *run);
+/* After them: fails the run unless they have renewed or removed it. */
+bool checkpoint_is_own(struct active_run *run, const struct checkpoint *inherited);
 
 /* ---- profile.c ---- */
 

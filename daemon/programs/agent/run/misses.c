@@ -29,7 +29,7 @@ static bool is_telling(const struct active_run *run)
 {
     const struct run *record = &run->record;
     FOR_EACH (misreading, run->findings.misreadings)
-        if (misreading->kind == MISREAD_ABSENT)
+        if (misreading->kind == MISREAD_ABSENT || misreading->kind == MISREAD_RANKS)
             return false;
     return record->outcome == RUN_OK ||
            (record->outcome == RUN_FAILED && record->sound &&
@@ -60,6 +60,8 @@ static void note_miss(struct active_run *run, const struct sought *sought,
 {
     struct job *job = run->job;
     bool optional = !misreading_counts(misreading);
+    if (optional && misreading->metric->quiet)
+        return;
     if (!optional)
         leases_follow_control(&job->leases, true);
     if (TABLE_GET(job->leases.matched, sought->id) || FIND(run->lease->excused, sought->id) ||

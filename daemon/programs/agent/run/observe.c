@@ -69,6 +69,8 @@ static void observe_details(const struct observation *seen, struct run_details *
                                   : records->ranks == ranks;
     if (counted)
         details->ranks = ranks;
+    if (seen->own_launcher && seen->count.fewest < ranks)
+        details->smallest_launch = seen->count.fewest;
     details->nodes = records->nodes;
     if (counted && records->own_launches <= 1)
         details->cpu_masks = list_of(records->masks, records->arena);
@@ -193,6 +195,7 @@ void observe_command(struct active_run *run)
     run->is_untimed = seen.untimed;
     run->evidence = (struct run_evidence){
         run->output, run->errors, .ranks = seen.ranks,
+        .launched = kept_launched(run->recipe->spec, &record->details),
         .exit_status = kept_status(&run->recipe->spec->expect, &record->details)};
     /* Its status has been judged, as far as a profiler lets it be seen. */
     if (run->profiled_command && run->recipe->spec->expect.status.count)

@@ -134,7 +134,9 @@ static void carry_out(struct active_run *run, double since)
     if (run->job->journal.failed)
         return;
     review_begin(run->lease->watch);
-    if (stage_fill(run) && run_before_each(run) && find_program_again(run)) {
+    struct checkpoint checkpoint = checkpoint_find(run);
+    if (stage_fill(run) && run_before_each(run) && checkpoint_is_own(run, &checkpoint) &&
+        find_program_again(run)) {
         if (run->record.kind == RUN_PROFILED)
             profile_execute(run);
         else

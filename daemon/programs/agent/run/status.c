@@ -127,9 +127,12 @@ static const char *describe_hidden_failure(const struct tallying *tallying)
         process_describe_status(crashed ? status - SIGNAL_BASE : W_EXITCODE(status, 0));
     AUTO_FREE char *where =
         xformat(" in rank %d on %s", failure->head.rank, tallying->gravest_node);
+    /* Unlike `|| true`, this accepts no other status. */
+    AUTO_FREE char *acceptance = xformat("; if that is meant, add %d to `expect.status`%s", status,
+                                         tallying->expect->status.count ? "" : ", beside 0");
     const char *advice = !failure->in_pipe ? "; if that is meant, set " MAY_CRASH_VARIABLE "=1"
                          : crashed         ? ""
-                                           : "; if that is meant, put `|| true` after the pipeline";
+                                           : acceptance;
     return arena_format(run->ranks.arena, "%.200s failed with %s%s%s%.200s%s%s", failure->command,
                         how, failure->in_pipe ? " on the left of a pipe" : "",
                         failure->script ? " in " : "", failure->script ? failure->script : "",

@@ -3,6 +3,7 @@
 
 #include "agent/identity/watch.h"
 #include "reading/nearest.h"
+#include "reading/told_ranks.h"
 
 /* Such a run stops the campaign, and is lost if the metric should have had a `from`. */
 static bool lacks_in_stream(const struct active_run *run)
@@ -89,4 +90,5 @@ void verdict_give(struct active_run *run)
     bool sound = run->record.sound && !run->is_untimed;
     run_fail(run, RUN_FAILED, &err);
     run->record.sound = sound;
+    run->record.details.futile = told_ranks_fall_short(&run->findings);
 }
