@@ -79,7 +79,8 @@ SAMPLES = [
 
 def test_each_preset_finds_its_codes_count(local):
     def fails(preset, ranks):
-        file = local.write({"command": "./app", "preset": preset, "parameters": {"ranks": ranks}, "oversubscribe": True})
+        keys = {"preset": preset, "parameters": {"ranks": ranks}, "oversubscribe": True}
+        file = local.write({"command": "./app"} | keys)
         reading = json.loads(local.ctl("submit", file, "--dry-run", "--sample", "output", "--json").stdout)["sample"][0]
         assert reading["fails"] == any(entry["fails"] and entry["ranks"] for entry in reading["expect"]), reading
         return reading["fails"]
