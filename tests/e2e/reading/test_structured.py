@@ -37,7 +37,8 @@ def test_colours_are_not_text(local):
 
 
 @pytest.mark.parametrize("metric, cause", [
-    ({"from": "out.json", "path": "results.solve.tme"}, "there is no results.solve.tme: results.solve has the keys time"),
+    ({"from": "out.json", "path": "results.solve.tme"},
+     "there is no results.solve.tme: results.solve has the keys time"),
     ({"from": "out.json", "path": "results"}, "results is not a number"),
     ({"expression": "timer.io"}, "'timer.io' gives nil"),
 ])
