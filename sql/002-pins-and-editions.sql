@@ -1,4 +1,5 @@
--- Format 2: which version of each file a campaign measures, and which one each run had.
+-- Format 2: which version of each file a campaign measures, and which one each run had; and what
+-- reading the runs again needs.
 
 -- See daemon/lib/model/identity.h. Rows for the host or cluster, for directories that were listed and
 -- for the moment of the submission stand beside those for files.

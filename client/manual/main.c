@@ -86,11 +86,12 @@ static void print_members(const struct schema *record, const char *parent)
         AUTO_FREE char *path = schema_path(parent, key->name);
         AUTO_FREE char *entry = schema_path(path, "NAME");
         print_key(key, path);
-        const struct schema *value = key->item ? key->item->item : NULL;
-        if (key->type == SCHEMA_TABLE)
-            print_members(value && value->range ? value->range : key->item, entry);
-        else
+        if (key->type != SCHEMA_TABLE) {
             print_members(key, path);
+            continue;
+        }
+        const struct schema *value = key->item->item;
+        print_members(value && value->range ? value->range : key->item, entry);
     }
 }
 

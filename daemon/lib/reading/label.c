@@ -1,6 +1,8 @@
 /* label.c - the unit in the words before a number, as in "Time (ms): 12": see printed.h. */
 #include "reading/printed.h"
 
+#include "campaign/table.h"
+
 #include "campaign/text.h"
 
 /* Labels have names that look like units: the NS solver, t_min, "it's". */
@@ -57,21 +59,13 @@ static bool try_word(const struct lexicon *lexicon, struct phrase *label, size_t
            try_unit(lexicon, label, tail, end, in_brackets);
 }
 
-static uint64_t hash_of(const char *at, const char *end, bool in_brackets)
-{
-    uint64_t hash = 0xcbf29ce484222325 + in_brackets;
-    for (; at < end; at++)
-        hash = (hash ^ (unsigned char)*at) * 0x100000001b3;
-    return hash;
-}
-
 /* NULL if it has no unit. The last word that is a unit counts, unless it is that of a number within
  * the label. */
 static const struct phrase *label_of(struct lexicon *lexicon, const char *start, const char *end,
                                      bool in_brackets)
 {
     start = end - start > LONGEST_PHRASE ? end - LONGEST_PHRASE : start;
-    uint64_t hash = hash_of(start, end, in_brackets);
+    uint64_t hash = hash_bytes(start, (size_t)(end - start)) + in_brackets;
     uint64_t *plain = &lexicon->plain[(hash >> 32) % PLAIN_LABELS];
     if (*plain == hash)
         return NULL;

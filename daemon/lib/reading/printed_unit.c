@@ -74,7 +74,8 @@ int refuse_unit(const struct lexicon *lexicon, const struct site *site, const ch
     AUTO_TEXT struct text quote = {0};
     text_append_utf8(&quote, unit, length < LONGEST_PHRASE ? length : LONGEST_PHRASE);
     struct unit parsed = unit_parse(unit, length);
-    if (unit_is_prefix(&parsed) && lexicon->wanted->top.dimension == DIMENSION_BYTES)
+    if (unit_is_prefix(&parsed) && lexicon->wanted &&
+        lexicon->wanted->top.dimension == DIMENSION_BYTES)
         return site_refuse(site, err,
                            "is in '%s', which does not convert, as it may count in 1000s or 1024s; "
                            "give a `unit` with that prefix, as GB or GiB is for G",

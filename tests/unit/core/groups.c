@@ -80,9 +80,9 @@ static void rates_are_known_by_their_units(void **state)
     static const char *const units[] = {
         [RATE_NONE] =
             "s,ms,s/step,us/op,hours/ns,s/day,B/op,J,W,%,cells,GFLOP,ops,MB,steps,groups,tips",
-        [RATE_OF_WORK] = "GFLOP/s,GFLOPS,MB/s,ops/sec,Mop/s,MLUPS,Gbps,cells per second,"
-                         "MFlups,mlups,MLUP/s,MFLUP/s,GUPS,Gups,GUP/"
-                         "s,IOPS,kIops,TEPS,GTeps,qps,QPS,GFlops,MFLOP/sec,Mpps,pps,MIPS,GCUPS",
+        [RATE_OF_WORK] = ("GFLOP/s,GFLOPS,MB/s,ops/sec,Mop/s,MLUPS,Gbps,cells per second,"
+                          "MFlups,mlups,MLUP/s,MFLUP/s,GUPS,Gups,GUP/s,IOPS,kIops,TEPS,GTeps,"
+                          "qps,QPS,GFlops,MFLOP/sec,Mpps,pps,MIPS,GCUPS"),
         [RATE_OF_PROGRESS] = "ns/day,steps/s,it/s,fps,timesteps/s,years/day",
         [RATE_OF_A_PART] = "MB/s/rank,GFLOPS/W",
         [RATE_UNKNOWN] = "Hz,1/s,per second,widgets/h"};
