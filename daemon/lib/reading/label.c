@@ -2,7 +2,6 @@
 #include "reading/printed.h"
 
 #include "campaign/table.h"
-
 #include "campaign/text.h"
 
 /* Labels have names that look like units: the NS solver, t_min, "it's". */
