@@ -18,8 +18,9 @@ struct misreading {
     const char *source;                     /* the pattern, path or expression, filled in */
     const char *from;                       /* a metric's, filled in */
     struct excerpt text;                    /* that a metric was looked for in; may be empty */
-    enum error_kind cause;                  /* ERROR_NOT_FOUND if nothing has matched */
-    const char *message;                    /* starts with the metric's name */
+    /* ERROR_NOT_FOUND if nothing has matched; ERROR_CONFLICT if the fault is with the file. */
+    enum error_kind cause;
+    const char *message; /* starts with the metric's name */
 };
 
 /* Where a value, or a match of `expect`, was found. */

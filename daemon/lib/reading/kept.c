@@ -13,7 +13,7 @@ struct result_text kept_text_open(const struct kept_text *kept, int fd, struct a
                                .is_late = kept->late};
     if (kept->fault) {
         struct error *fault = arena_new(arena, struct error);
-        error_record(fault, kept->unwritten ? ERROR_NOT_FOUND : ERROR_INVALID, "%s", kept->fault);
+        error_record(fault, kept->unwritten ? ERROR_NOT_FOUND : ERROR_CONFLICT, "%s", kept->fault);
         text.fault = fault;
     }
     return text;

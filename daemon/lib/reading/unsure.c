@@ -44,7 +44,7 @@ int unsure_check(const struct metric *metric, const struct result_text *file, st
 
 int unsure_refuse(const struct result_text *file, const char *state, struct error *err)
 {
-    return error_set(err, ERROR_INVALID,
+    return error_set(err, ERROR_CONFLICT,
                      "%s %s, and the value depends on whether the run wrote that anew, which could "
                      "not be seen; remove the file in `before_each`",
                      file->name, state);

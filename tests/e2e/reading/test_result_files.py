@@ -114,6 +114,21 @@ def test_a_program_that_is_seen_to_overwrite_is_not_taken_to_append(jobs):
     assert (first, rest) == (2, [4, 8]) and "begins with what it held" in doubted
 
 
+def test_tee_shows_an_append_by_a_command_that_could_overwrite(jobs):
+    (jobs.home / "r.txt").write_text("t 1\n")
+    command = ": 3<> other; { seq 9999; echo t 1; } | tail -1 | tee -a r.txt"
+    assert values(jobs.complete(lease(command, runs=2, **reading()))) == [1, 1]
+
+
+def test_a_doubt_about_the_file_is_no_typo(local):
+    (local.home / "r.txt").write_text("t 1\n")
+    local.complete({"command": "seq 9999; printf 't 1\\n%.0s' $(seq $(($(wc -l < r.txt) + 1))) 1<> r.txt",
+                    "repetitions": 1, "metrics": {"t": {"pattern": r"t (\S+)", "from": "r.txt", "take": "sum"}}},
+                   status=1)
+    assert "never given" not in local.status()["reason"]
+    assert all("remove the file in `before_each`" in run["error"] for run in local.runs())
+
+
 def test_what_was_there_when_the_command_began_does_not_count(jobs):
     (jobs.home / "r.txt").write_text("t 1\n")
     job = jobs.complete(lease("echo t 1 >> r.txt", runs=2, stage={"copy": ["r.txt"]}, **reading()),

@@ -15,11 +15,14 @@ void signs_in_text(struct signs *signs, const char *text, const char *from)
                                         "\"rb+", "O_WRONLY", "O_RDWR", "+<"};
     for (size_t i = 0; i < COUNT_OF(means); i++)
         signs->may_overwrite |= strstr(text, means[i]) != NULL;
-    for (const char *at = text; (at = strstr(at, ">>"));) {
-        at += strspn(at, "> \t\\\"'");
-        AUTO_FREE char *target = xstrndup(at, strcspn(at, " \t\n;&|)\\\"'"));
-        signs->appends |= string_equals(target, from);
-    }
+    static const char *const appenders[] = {">>", "tee -a", "tee --append"};
+    for (size_t i = 0; i < COUNT_OF(appenders); i++)
+        for (const char *at = text; (at = strstr(at, appenders[i]));) {
+            at += strlen(appenders[i]);
+            at += strspn(at, " \t\\\"'");
+            AUTO_FREE char *target = xstrndup(at, strcspn(at, " \t\n;&|)\\\"'"));
+            signs->appends |= string_equals(target, from);
+        }
 }
 
 /* Each NUL of the program is a blank in `text`. */

@@ -95,7 +95,8 @@ void misses_note(struct active_run *run, struct run_event *event)
         const struct misreading *misreading = misreading_of(run, sought);
         if (has(run, sought) && set_add(matched, sought->id))
             *APPEND(&run->arena, &event->matched) = sought->id;
-        if (misreading && is_telling(run) && !is_consequence(run, misreading))
+        if (misreading && misreading->cause != ERROR_CONFLICT && is_telling(run) &&
+            !is_consequence(run, misreading))
             note_miss(run, sought, misreading, event);
         lease->has_matched_all &= TABLE_GET(*matched, sought->id) != NULL;
     }
