@@ -23,9 +23,31 @@ static const struct multiple {
     const char *unit;
     double divisor;
 } multiples[] = {
-    {"s", "ns", 1e-9},    {"s", "us", 1e-6},    {"s", "ms", 1e-3},
-    {"s", "s", 1},        {"B", "B", 1},        {"B", "KiB", 0x1p10},
-    {"B", "MiB", 0x1p20}, {"B", "GiB", 0x1p30}, {"B", "TiB", 0x1p40},
+    {"s", "ns", 1e-9},
+    {"s", "us", 1e-6},
+    {"s", "ms", 1e-3},
+    {"s", "s", 1},
+    {"B", "B", 1},
+    {"B", "KiB", 0x1p10},
+    {"B", "MiB", 0x1p20},
+    {"B", "GiB", 0x1p30},
+    {"B", "TiB", 0x1p40},
+    {"B/s", "B/s", 1},
+    {"B/s", "kB/s", 1e3},
+    {"B/s", "MB/s", 1e6},
+    {"B/s", "GB/s", 1e9},
+    {"B/s", "TB/s", 1e12},
+    {"bit/s", "bit/s", 1},
+    {"bit/s", "kbit/s", 1e3},
+    {"bit/s", "Mbit/s", 1e6},
+    {"bit/s", "Gbit/s", 1e9},
+    {"bit/s", "Tbit/s", 1e12},
+    {"flop/s", "flop/s", 1},
+    {"flop/s", "kflop/s", 1e3},
+    {"flop/s", "Mflop/s", 1e6},
+    {"flop/s", "Gflop/s", 1e9},
+    {"flop/s", "Tflop/s", 1e12},
+    {"flop/s", "Pflop/s", 1e15},
 };
 
 /* Of the magnitudes that are known and not 0; NAN if there is none. */

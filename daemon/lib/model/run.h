@@ -65,6 +65,7 @@ RECORD(run_details, RUN_DETAILS);
     F(MAP(named_number), metrics, DEFAULTED)                                                       \
     F(MAP(named_number), ticks, DEFAULTED, "The metrics' resolutions, unless negligible.")         \
     F(TEXTS, converted, OPTIONAL, "The metrics that are not what their bare digits say.")          \
+    F(MAP(named_text), units, OPTIONAL, "Of metrics without one; empty if it has no one name.")    \
     F(TEXTS, literal, OPTIONAL, "The daemon's note of those that release 1.0.0 has read.")         \
     F(RECORD(extent), stdout_part, DEFAULTED, .key = "stdout")                                     \
     F(RECORD(extent), stderr_part, DEFAULTED, .key = "stderr")                                     \

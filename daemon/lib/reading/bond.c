@@ -72,6 +72,10 @@ enum bond bond_of_parts(const struct site *site, const struct part *earlier,
     ptrdiff_t gap = start - back_over_blanks(site, start);
     if (is_tail || neighbour == NEIGHBOUR_LABEL || (gap > PADDING && !is_in_words))
         return BOND_NONE;
+    /* Hardly anyone prints 12 ms 340 us for one time, and "5 s 250 ms per step" has two. */
+    if ((is_first && earlier->seconds < 1 && is_blank(earlier->word[-1])) ||
+        (later->seconds < 1 && site_has(site, later->amount.end, " per ")))
+        return BOND_NONE;
     bool may_be_minimum = is_min && line_has_word(site, statistic_words);
     if (is_min && neighbour == NEIGHBOUR_WORD && is_first &&
         (may_be_minimum || !follows_word(site, earlier->amount.start, time_words)))
@@ -80,7 +84,6 @@ enum bond bond_of_parts(const struct site *site, const struct part *earlier,
                 (is_first ? signs_of_label(site, earlier, is_min) : 0);
     if (signs + !is_regular > 1)
         return BOND_NONE;
-    /* Hardly anyone prints 12 ms 340 us for one time. */
     bool is_odd = gap > (is_in_words ? PADDING_OF_WORDS : 1) || (is_first && earlier->seconds < 1);
     return signs || !is_regular || is_odd ? BOND_DOUBTFUL : BOND_FIRM;
 }
@@ -129,7 +132,7 @@ enum bond bond_of_fields(const struct site *site, const struct unit *wanted,
     if (wanted && wanted->top.dimension != DIMENSION_TIME)
         return BOND_NONE;
     if (is_parted)
-        return is_regular ? BOND_DOUBTFUL : BOND_NONE;
+        return is_regular && follows_word(site, start, time_words) ? BOND_DOUBTFUL : BOND_NONE;
     bool is_of_time = wanted || line_has_word(site, time_words);
     if (is_regular)
         return is_of_time || !last->is_integer ? BOND_FIRM : BOND_DOUBTFUL;

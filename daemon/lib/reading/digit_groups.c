@@ -98,6 +98,16 @@ static bool is_in_row(const struct site *site, const struct cluster *cluster)
            (end == line_end(site, end) || is_digit(*end));
 }
 
+/* Those who part digits by blanks write a decimal comma, and 128 128 128 is a shape. */
+static bool has_columns(const struct site *site, const struct cluster *cluster)
+{
+    size_t length = (size_t)(cluster->end - cluster->start);
+    const char *point = memchr(cluster->start, '.', length);
+    size_t period = (size_t)(past_digits(site, cluster->start) - cluster->start) + 1;
+    return (point && is_digit(peek(site, point, 1))) ||
+           memcmp(cluster->start, cluster->start + period, length - period) == 0;
+}
+
 static int join_blanks(const struct site *site, struct amount *numeral, struct error *err)
 {
     struct cluster cluster = cluster_around(site, numeral, " ");
@@ -112,7 +122,8 @@ static int join_blanks(const struct site *site, struct amount *numeral, struct e
     /* No column holds 000 or 045. */
     if (memmem(cluster.start, (size_t)(cluster.end - cluster.start), " 0", 2))
         return join(&cluster, '.', numeral);
-    if (is_in_row(site, &cluster) || peek(site, cluster.end, 0) == '%' ||
+    if (has_columns(site, &cluster) || is_in_row(site, &cluster) ||
+        peek(site, cluster.end, 0) == '%' ||
         (cluster.separators == 1 && follows_word(site, cluster.start, index_words)))
         return 0;
     return site_refuse(site, err,

@@ -28,6 +28,7 @@ static int use_unit(const struct lexicon *lexicon, const struct site *site,
                     memmem(lexicon->source, strlen(lexicon->source), phrase->text, phrase->length);
     conversion->factor *= is_spelt ? 1 : phrase->factor;
     conversion->has_unit = true;
+    conversion->base = is_spelt && phrase->factor != 1 ? "" : phrase->base;
     conversion->is_rate = phrase->is_rate;
     return 0;
 }

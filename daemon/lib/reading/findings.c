@@ -84,6 +84,21 @@ static int explain_absence(const struct metric *metric, struct excerpt text, str
                      metric->pattern && text.length > SCAN_WINDOW ? limit : "");
 }
 
+/* A family has the unit that all of its members have. */
+static void note_unit(const struct measurement *measurement, struct findings *findings)
+{
+    const char *unit = measurement->single.result.base;
+    bool is_first = true;
+    FOR_EACH_VALUE (tally, measurement->members) {
+        if (!tally->count || tally->fault)
+            continue;
+        unit = is_first || string_equals(unit, tally->result.base) ? tally->result.base : "";
+        is_first = false;
+    }
+    if (unit)
+        set_text(findings->arena, &findings->units, measurement->metric->definition->name, unit);
+}
+
 /* The members that are numbers are kept, even if another is not. */
 static int note_samples(struct measurement *measurement, const struct excerpt *text, int ranks,
                         struct findings *findings, struct error *err)
@@ -110,6 +125,8 @@ static int note_samples(struct measurement *measurement, const struct excerpt *t
     }
     if (!most)
         return explain_absence(metric, *text, err);
+    if (metric->lacks_unit)
+        note_unit(measurement, findings);
     if (outcome == 0)
         warn_of_matches(metric->definition, name, most, ranks, findings);
     return outcome;

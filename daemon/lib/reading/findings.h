@@ -42,6 +42,7 @@ struct findings {
     bool wants_origins;
     struct named_number_list metrics, ticks;
     struct texts converted, literal; /* see struct run */
+    struct named_text_list units;    /* likewise */
     struct warning_list warnings;
     LIST_OF(misreadings, struct misreading) misreadings; /* those of optional metrics too */
     LIST_OF(origins, struct origin) origins;

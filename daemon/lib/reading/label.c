@@ -65,11 +65,13 @@ static const struct phrase *label_of(struct lexicon *lexicon, const char *start,
 {
     start = end - start > LONGEST_PHRASE ? end - LONGEST_PHRASE : start;
     uint64_t hash = hash_bytes(start, (size_t)(end - start)) + in_brackets;
+    if (!lexicon->plain)
+        lexicon->plain = arena_zeroed(lexicon->arena, PLAIN_LABELS, sizeof *lexicon->plain);
     uint64_t *plain = &lexicon->plain[(hash >> 32) % PLAIN_LABELS];
     if (*plain == hash)
         return NULL;
-    struct phrase *label = phrase_among(in_brackets ? lexicon->brackets : lexicon->labels, start,
-                                        (size_t)(end - start));
+    struct phrase *label = phrase_among(
+        lexicon, in_brackets ? &lexicon->brackets : &lexicon->labels, start, (size_t)(end - start));
     if (label->is_set)
         return label;
     struct site site = {.begin = label->text, .end = label->text + label->length};
@@ -106,6 +108,7 @@ static int use_label(const struct site *site, const struct phrase *label, bool i
                            (int)(label->end - label->start), label->text + label->start);
     conversion->factor *= label->factor;
     conversion->has_unit = true;
+    conversion->base = label->base;
     return 0;
 }
 

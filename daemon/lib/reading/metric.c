@@ -62,6 +62,7 @@ int metric_compile(const struct metric_definition *definition,
     metric->has_unit_group = metric->pattern && strstr(metric->source, "unit");
     metric->widened = metric->pattern ? compile_widened(metric->source) : NULL;
     AUTO_FREE char *spelt = metric->pattern ? groups_unit(metric->source) : NULL;
+    metric->lacks_unit = !definition->unit && !spelt;
     metric->is_undirected = !definition->unit && !definition->better &&
                             definition->total != SAID_YES && !unit_rate(spelt);
     prepare_readers(metric, arena);
@@ -104,6 +105,8 @@ static void add_reading(struct measurement *measurement, struct match_tally *tal
         *result = reading;
     } else if (take != TAKE_MIN && take != TAKE_MAX) {
         result->value += reading.value;
+        if (result->base != reading.base && !string_equals(result->base, reading.base))
+            result->base = "";
         result->tick = reading.tick < result->tick ? reading.tick : result->tick;
     }
 }

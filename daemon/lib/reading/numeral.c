@@ -203,6 +203,8 @@ const char *numeral_sign(const struct site *site, const struct amount *amount, b
     if (last == '\x92' || last == '\x93')
         length = site_has_before(site, start, "\u2212") + site_has_before(site, start, "\u2013");
     *is_negative = false;
+    if (site->hints->minus_before && start == site->from)
+        return start;
     if (!length || last == '+')
         return start - length;
     const char *sign = start - length;

@@ -1,6 +1,7 @@
 /* printed.h - the steps by which quantity.c finds the whole of what a group has captured. */
 #pragma once
 
+#include "campaign/arena.h"
 #include "core/syntax/groups.h"
 #include "core/syntax/unit.h"
 #include "core/syntax/words.h"
@@ -134,9 +135,10 @@ struct phrase {
     struct unit unit;
     enum unit_fit fit;
     double factor;
-    bool is_weak;    /* it is as often something else, like "min" or "h" */
-    bool is_spelt;   /* by the pattern */
-    bool is_doubted; /* in a label */
+    const char *base; /* see struct quantity */
+    bool is_weak;     /* it is as often something else, like "min" or "h" */
+    bool is_spelt;    /* by the pattern */
+    bool is_doubted;  /* in a label */
     bool is_rate;
 };
 
@@ -144,12 +146,14 @@ struct phrase {
 struct lexicon {
     const struct unit *wanted; /* or NULL */
     const char *wanted_name, *source;
-    struct phrase following[PHRASES], labels[PHRASES], brackets[PHRASES], named[PHRASES];
-    uint64_t plain[PLAIN_LABELS]; /* hashes of labels without a unit, of which tables have many */
+    struct arena *arena; /* in which each of the rest is made when it is first needed */
+    struct phrase *following, *labels, *brackets, *named;
+    uint64_t *plain; /* hashes of labels without a unit, of which tables have many */
 };
 
 /* Its place among `known`. It is not set unless it was there. */
-struct phrase *phrase_among(struct phrase *known, const char *text, size_t length);
+struct phrase *phrase_among(struct lexicon *lexicon, struct phrase **known, const char *text,
+                            size_t length);
 /* Fills in the rest from `start` and `end`. */
 void phrase_weigh(const struct lexicon *lexicon, struct phrase *phrase);
 
@@ -161,6 +165,7 @@ struct conversion {
     const char *end; /* of the unit, if it follows */
     bool has_unit;   /* more than a prefix */
     bool is_rate;
+    const char *base; /* see struct quantity */
 };
 
 /* From the words after the amount. `named` is where the pattern's group `unit` starts, or NULL. */

@@ -7,11 +7,14 @@
 
 enum role { ROLE_OTHER, ROLE_DOUBTFUL, ROLE_UNIT };
 
-struct phrase *phrase_among(struct phrase *known, const char *text, size_t length)
+struct phrase *phrase_among(struct lexicon *lexicon, struct phrase **known, const char *text,
+                            size_t length)
 {
+    if (!*known)
+        *known = arena_zeroed(lexicon->arena, PHRASES, sizeof **known);
     size_t hash =
         length ? length + 3 * (size_t)(unsigned char)text[0] + (unsigned char)text[length / 2] : 0;
-    struct phrase *phrase = &known[hash % PHRASES];
+    struct phrase *phrase = &(*known)[hash % PHRASES];
     if (phrase->length != length || memcmp(phrase->text, text, length) != 0) {
         *phrase = (struct phrase){.length = length};
         memcpy(phrase->text, text, length);
@@ -26,6 +29,7 @@ void phrase_weigh(const struct lexicon *lexicon, struct phrase *phrase)
     phrase->unit = unit_parse(text, length);
     phrase->fit = length ? unit_convert(&phrase->unit, lexicon->wanted, &phrase->factor) : FIT_NONE;
     phrase->is_rate = unit_rate_of(phrase->unit) != RATE_NONE;
+    phrase->base = unit_base(&phrase->unit);
     size_t top = phrase->unit.top.length;
     phrase->is_weak = (length == 1 && !is_one_of(*text, "s%")) ||
                       word_listed(text, length, "second minute hour day week year ps fs") ||
@@ -35,7 +39,7 @@ void phrase_weigh(const struct lexicon *lexicon, struct phrase *phrase)
 const struct phrase *phrase_of_unit(struct lexicon *lexicon, const char *text, size_t length)
 {
     length = length < LONGEST_PHRASE ? length : LONGEST_PHRASE;
-    struct phrase *phrase = phrase_among(lexicon->named, text, length);
+    struct phrase *phrase = phrase_among(lexicon, &lexicon->named, text, length);
     if (!phrase->is_set) {
         phrase->end = length;
         phrase_weigh(lexicon, phrase);
@@ -52,7 +56,7 @@ static const struct phrase *phrase_at(struct lexicon *lexicon, const struct site
                     (unsigned char)(byte = peek(site, at, (ptrdiff_t)length)) >= ' ' &&
                     !is_digit(byte) && byte != ',';)
         length++;
-    struct phrase *phrase = phrase_among(lexicon->following, at, length);
+    struct phrase *phrase = phrase_among(lexicon, &lexicon->following, at, length);
     if (phrase->is_set)
         return phrase;
     phrase->is_set = true;
@@ -63,8 +67,10 @@ static const struct phrase *phrase_at(struct lexicon *lexicon, const struct site
     size_t size = strlen(spelt);
     phrase->is_spelt = size && size <= phrase->end && strncasecmp(spelt, at, size) == 0 &&
                        (size > 1 || size == phrase->unit.top.length || *spelt < 'a');
-    if (phrase->is_spelt && !lexicon->wanted)
+    if (phrase->is_spelt && !lexicon->wanted && phrase->factor != 1) {
         phrase->factor = 1;
+        phrase->base = "";
+    }
     return phrase;
 }
 
@@ -132,7 +138,9 @@ struct between {
 static enum role role_of_weak_word(const struct site *site, const struct between *word)
 {
     bool is_min = word_listed(word->phrase->text, word->phrase->end, "min");
-    if (word->separator || word->phrase->fit == FIT_WRONG ||
+    bool is_counted =
+        !unit_is_prefix(&word->phrase->unit) && follows_word(site, word->introduction, count_words);
+    if (word->separator || word->phrase->fit == FIT_WRONG || is_counted ||
         (is_min && line_has_word(site, statistic_words)))
         return ROLE_OTHER;
     return is_min || word->ending != ENDS_IN_NUMBER ? ROLE_DOUBTFUL : ROLE_OTHER;
@@ -308,6 +316,19 @@ static bool is_next_key(const struct site *site, const struct amount *amount, co
            (site->hints->unit_is_key || follows_word(site, amount->start, time_words));
 }
 
+/* The K of "T = 300K" is no thousand. A small t is a time. */
+static bool is_kelvin(const struct site *site, const struct amount *amount,
+                      const struct phrase *phrase)
+{
+    if (phrase->end != 1 || *phrase->text != 'K')
+        return false;
+    const char *label = amount->start;
+    while (is_one_of(peek(site, label, -1), " \t:="))
+        label--;
+    return follows_word(site, label, "temp temperature temperatures tmin tmax tavg") ||
+           (peek(site, label, -1) == 'T' && !is_letter(peek(site, label, -2)));
+}
+
 int unit_after(struct lexicon *lexicon, const struct site *site, const struct amount *amount,
                const char *named, struct conversion *conversion, struct error *err)
 {
@@ -330,6 +351,10 @@ int unit_after(struct lexicon *lexicon, const struct site *site, const struct am
                 (int)phrase->end, word);
         return 0;
     }
+    if (is_kelvin(site, amount, phrase) && (!lexicon->wanted || phrase->fit != FIT_EXACT)) {
+        conversion->end = end;
+        return 0;
+    }
     enum role role = word == named ? ROLE_UNIT : role_of(lexicon, site, amount, phrase, word);
     bool changes_nothing = phrase->fit != FIT_WRONG && phrase->factor == 1;
     conversion->is_rate = phrase->is_rate && role != ROLE_OTHER && !lexicon->wanted &&
@@ -345,7 +370,8 @@ int unit_after(struct lexicon *lexicon, const struct site *site, const struct am
     bool is_prefix = unit_is_prefix(&phrase->unit) && phrase->fit != FIT_EXACT;
     bool is_noun = !lexicon->wanted && phrase->unit.top.dimension == DIMENSION_THINGS &&
                    phrase->unit.top.scale == 1 && phrase->unit.seconds == 0;
-    struct conversion own = {phrase->factor, end, !is_prefix && !is_noun, conversion->is_rate};
+    struct conversion own = {phrase->factor, end, !is_prefix && !is_noun, conversion->is_rate,
+                             is_prefix || is_noun ? NULL : phrase->base};
     bool is_wrong = phrase->fit == FIT_WRONG;
     size_t length = phrase->end;
     if (unit_is_prefix(&phrase->unit) && peek(site, end, 0) == ' ') {
@@ -353,8 +379,8 @@ int unit_after(struct lexicon *lexicon, const struct site *site, const struct am
         const struct phrase *rest = phrase_at(lexicon, site, end + 1);
         if (rest->fit >= FIT_LOOSE && !unit_is_prefix(&rest->unit) &&
             role_of(lexicon, site, amount, rest, end + 1) == ROLE_UNIT) {
-            own =
-                (struct conversion){scale * rest->factor, end + 1 + rest->end, true, rest->is_rate};
+            own = (struct conversion){scale * rest->factor, end + 1 + rest->end, true,
+                                      rest->is_rate, rest->base};
             is_wrong = false;
         }
     }

@@ -26,6 +26,7 @@ struct quantity_reader *quantity_reader_new(struct arena *arena, const char *sou
     struct quantity_reader *reader = arena_new(arena, struct quantity_reader);
     if (source)
         reader->hints = groups_hints(source, group);
+    reader->lexicon.arena = arena;
     reader->lexicon.source = source;
     reader->lexicon.wanted_name = unit;
     const char *spelt = reader->hints.unit;
@@ -91,6 +92,7 @@ static int use_named_unit(struct quantity_reader *reader, const struct site *sit
         return refuse_unit(&reader->lexicon, site, name.text, name.length, err);
     conversion->factor *= phrase->fit == FIT_NONE ? 1 : phrase->factor;
     conversion->is_rate = phrase->is_rate;
+    conversion->base = phrase->base;
     return 0;
 }
 
@@ -153,7 +155,11 @@ int quantity_read(struct quantity_reader *reader, struct pattern_match text,
         return -1;
     bool is_negative = false;
     const char *start = numeral_sign(&site, &amount, &is_negative);
-    struct conversion conversion = {is_duration ? reader->per_second : 1, amount.end, false, false};
+    struct conversion conversion = {1, .end = amount.end};
+    if (is_duration) {
+        conversion.factor = reader->per_second;
+        conversion.base = reader->per_second == 1 ? "s" : "";
+    }
     if (isnan(conversion.factor))
         return refuse_unit(&reader->lexicon, &site, "s", 1, err);
     if (unit.length) {
@@ -168,9 +174,9 @@ int quantity_read(struct quantity_reader *reader, struct pattern_match text,
     if (reader->latest.factor != conversion.factor)
         reader->latest = scaling_by(conversion.factor);
     double size = scaled(amount.value, &reader->latest);
-    *quantity =
-        (struct quantity){is_negative ? -size : size, scaled(amount.tick, &reader->latest),
-                          .is_rate = conversion.is_rate, .end = (size_t)(amount.end - text.text)};
+    *quantity = (struct quantity){is_negative ? -size : size, scaled(amount.tick, &reader->latest),
+                                  .is_rate = conversion.is_rate, .base = conversion.base,
+                                  .end = (size_t)(amount.end - text.text)};
     bool is_plain = conversion.factor == 1 && !is_duration && start == site.from &&
                     amount.end == site.to && *start != '-';
     quantity->is_converted = !is_plain && is_converted(&site, quantity->value);
@@ -187,7 +193,7 @@ static bool names_unit(struct quantity_reader *reader, const char *label, size_t
 {
     const char *end = label + length;
     struct site site = {label, end, end, end, &reader->hints};
-    struct conversion conversion = {1, end, false, false};
+    struct conversion conversion = {1, .end = end};
     return unit_before(&reader->lexicon, &site, end, &conversion, IGNORED) < 0 ||
            conversion.has_unit;
 }

@@ -10,14 +10,15 @@ struct quantity {
     double tick;       /* what its last digit is worth */
     bool is_converted; /* it is not what the captured digits say by themselves */
     bool is_rate;      /* by the output, which matters only without a `unit` */
+    const char *base;  /* what it is in without a `unit`: see unit_base; NULL if it is bare */
     size_t end;        /* where it ends in the text */
 };
 
 struct quantity_reader;
 
 /* For the group of this name in a pattern or, for NULL, the one that gives a single value. Without
- * a `source`, for scalars. It borrows its texts. Without a `unit`, quantities go to the base unit,
- * or stay in the one that the pattern spells. */
+ * a `source`, for scalars. It borrows its texts, and grows in the arena. Without a `unit`,
+ * quantities go to the base unit, or stay in the one that the pattern spells. */
 struct quantity_reader *quantity_reader_new(struct arena *arena, const char *source,
                                             const char *group, const char *unit);
 

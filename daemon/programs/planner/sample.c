@@ -86,6 +86,9 @@ static void add_metric(struct trial *trial, const struct metric_definition *metr
     struct arena *arena = trial->arena;
     const struct metric_traits *traits = FIND(trial->settings->metrics, metric->name);
     const char *unit = traits ? traits->unit : metric->unit;
+    const char *shown = text_named(trial->findings.units, metric->name);
+    if (!unit && shown && *shown)
+        unit = shown;
     if (need) {
         *APPEND(arena, entries) = (struct sampled_metric){
             metric->name, NAN, unit,

@@ -245,6 +245,7 @@ static void take_verdict(struct review *review, struct reread_run *reread, bool 
     run->metrics = review->findings.metrics;
     run->ticks = review->findings.ticks;
     run->converted = review->findings.converted;
+    run->units = review->findings.units;
     run->literal = review->findings.literal;
     if (!is_sound(run))
         return;

@@ -204,3 +204,43 @@ def test_variants_that_spell_different_units_need_one(local):
     variants = [{"name": unit, "metrics": {"t": rf"t (\S+) {unit}"}} for unit in ("s", "ms")]
     said = local.ctl("submit", local.write({"command": "true", "variants": variants}), status=2)
     assert "give it one `unit`" in said.stderr
+
+
+def unit_of(local, campaign=1, metric="t"):
+    return local.results(campaign)["metrics"][metric]["unit"]
+
+
+@pytest.mark.parametrize("text, unit, shown", [("1.50 ms", "s", "1.50 ms"), ("12.5 GB/s", "B/s", "12.5 GB/s")])
+def test_a_metric_without_a_unit_takes_the_base_unit_of_its_runs(local, text, unit, shown):
+    definition = echoing(f"t {text}", better="lower")
+    local.complete(definition)
+    assert unit_of(local) == unit and shown in local.ctl("results", "1").stdout
+    local.ctl("reread", "1")
+    assert unit_of(local) == unit
+    local.ctl("prune", "1")
+    local.ctl("reread", "1", "--set", "primary=time")
+    assert unit_of(local) == unit
+    (local.home / "old.log").write_text(f"t {text}\n")
+    assert local.plan(definition, "--sample", "old.log")["sample"][0]["metrics"][0]["unit"] == unit
+
+
+def test_runs_that_disagree_in_dimension_give_no_unit(local):
+    local.complete(echoing("t {{text}}", repetitions=2) | {"parameters": {"text": ["1 ms", "2 kB", "3 s"]}})
+    assert (unit_of(local), medians(local)) == (None, [0.001, 2000, 3])
+
+
+def test_a_family_takes_the_unit_that_all_its_members_show(local):
+    local.complete(echoing("a=1ms b=2s c=3kB", repetitions=1) | {"primary": "time", "metrics": {
+        "t": r"(?<name>[ab])=(?<value>\S+)", "all": r"(?<name>\w)=(?<value>\S+)"}})
+    assert [unit_of(local, metric=name) for name in ("t", "t.b", "all", "all.a")] == ["s", "s", None, None]
+
+
+def test_a_learnt_unit_compares_with_none_and_with_one_that_converts(local):
+    local.complete(echoing("t 0.01200"))
+    local.complete(echoing("t 12.00 ms"))
+    local.complete(echoing("t 12.00 ms", unit="ms"))
+    assert (pair(local)["verdict"], pair(local, 2, 3)["base"]["median"]) == ("same", 12)
+    local.complete(echoing("t 12.00 kB"))
+    local.complete(echoing("t 12.00 ms", better="higher"))
+    for campaigns in ("2", "4"), ("1", "5"):
+        assert "different units or directions" in local.ctl("compare", *campaigns, status=2).stderr

@@ -48,6 +48,65 @@ static void check(const struct example *examples, size_t count)
     check((const struct example[]){__VA_ARGS__}, COUNT_OF(((const struct example[]){__VA_ARGS__})))
 
 /* clang-format off */
+static void a_second_time_is_no_part_of_the_first(void **state)
+{
+    CHECK(READS("time 5 s 250 ms per step", "time (\\S+) s", "s", 5),
+          READS("time 5 s 250 ms per step", "(\\S+) ms per step", "ms", 250),
+          READS("time 64 ms 12.1 us per call", "time (\\d+) ms", "ms", 64),
+          READS("BM_a 12 ms 900 us 100", "BM_a (\\S+)", "ms", 12),
+          READS("time 5 s 250 ms", TIME, "s", 5.25),
+          READS("time 2 min 30 s per epoch", TIME, "s", 150));
+}
+
+static void a_temperature_is_in_kelvin(void **state)
+{
+    CHECK(READS("T = 300K", "T = ([0-9.]+)", NULL, 300),
+          READS("Temperature: 300K", LAST, NULL, 300),
+          READS("temp=300K", WORD, "kelvin", 300),
+          READS("temp=300K", WORD, "K", 300),
+          READS("T = 300 K P = 1 bar", "T = (\\S+)", NULL, 300),
+          READS("n 100 m 200 t 1.5 s", "n (\\d+)", NULL, 100),
+          READS("T = 1.5k", LAST, NULL, 1500),
+          READS("COUNT = 300K", LAST, NULL, 300000));
+}
+
+static void a_minus_that_the_pattern_requires_is_left_out(void **state)
+{
+    CHECK(READS("energy -5.2 Ha", "energy -([0-9.]+)", NULL, 5.2),
+          READS("time -1.5", "time \\-(\\S+)", "s", 1.5),
+          READS("energy -5.2", "energy -?([0-9.]+)", NULL, -5.2),
+          READS("energy -5.2", "energy (?:\\+|-)([0-9.]+)", NULL, -5.2));
+}
+
+static void a_point_or_equal_numbers_show_columns(void **state)
+{
+    CHECK(READS("4 250.5 s", "([0-9.]+) s", "s", 250.5),
+          READS("Triad 512 250.5", LAST, NULL, 250.5),
+          READS("iterations 12 345.6 s", "iterations (\\d+)", NULL, 12),
+          READS("grid 128 128 128", "grid (\\d+)", NULL, 128),
+          READS("n 1 234.5", "n ([0-9 .]+)", NULL, 1234.5),
+          FAILS("n 1 111 111", N, NULL, "ambiguous"),
+          FAILS("n 1 234 567.", N, NULL, "ambiguous"));
+}
+
+static void a_rate_of_bytes_may_lack_its_b(void **state)
+{
+    CHECK(READS("bytes_per_second=3.5Gi/s", "=([0-9.]+)Gi/s", "GiB/s", 3.5),
+          READS("bytes_per_second=3.5G/s", "=([0-9.]+)G/s", "GB/s", 3.5),
+          READS("bytes_per_second=512Mi/s", WORD, "GiB/s", 0.5),
+          FAILS("=3.5GHz", WORD, "GB/s", "does not convert"));
+}
+
+static void the_base_unit_is_named(void **state)
+{
+    (void)state;
+    assert_string_equal(attempt("=1.5 ms", DIGITS, NULL).quantity.base, "s");
+    assert_string_equal(attempt("=1m5s", DIGITS, NULL).quantity.base, "s");
+    assert_string_equal(attempt("Copy (MB/s): 10", LAST, NULL).quantity.base, "B/s");
+    assert_string_equal(attempt("=3 min", "(\\d+) min", NULL).quantity.base, "");
+    assert_null(attempt("=1.5k", DIGITS, NULL).quantity.base);
+}
+
 static void numerals_are_read_whole(void **state)
 {
     CHECK(TICKS("=12", WORD, NULL, 12, 1),
@@ -209,7 +268,8 @@ static void durations_are_read_in_every_spelling(void **state)
           READS("3:12.5", ":(\\S+)", "MB/s", 12.5),
           READS("12:30:45 1.5", LAST, "s", 1.5),
           READS("time 1m      3s", TIME, "s", 60),
-          FAILS("3:12.5", "\\d+:(\\S+)", "s", "'3:12.5' is ambiguous"),
+          READS("3:12.5", "^\\d+:(\\S+)", "s", 12.5),
+          FAILS("elapsed 3:12.5", "\\d+:(\\S+)", "s", "'3:12.5' is ambiguous"),
           FAILS("ratio 1:20", "ratio (\\d+)", NULL, "ambiguous"),
           FAILS("time 1:75", TIME, "s", "ambiguous"),
           FAILS("time 1:02:03:04", TIME, "s", "ambiguous"),
@@ -583,6 +643,12 @@ int main(void)
         cmocka_unit_test(a_quantity_counts_once_however_often_it_matches),
         cmocka_unit_test(families_and_documents_are_converted_too),
         cmocka_unit_test(a_rate_is_told_from_the_next_key),
+        cmocka_unit_test(a_second_time_is_no_part_of_the_first),
+        cmocka_unit_test(a_temperature_is_in_kelvin),
+        cmocka_unit_test(a_minus_that_the_pattern_requires_is_left_out),
+        cmocka_unit_test(a_point_or_equal_numbers_show_columns),
+        cmocka_unit_test(a_rate_of_bytes_may_lack_its_b),
+        cmocka_unit_test(the_base_unit_is_named),
         cmocka_unit_test(a_conversion_is_exact_and_noted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

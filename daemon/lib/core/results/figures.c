@@ -45,10 +45,14 @@ struct metric_traits_list metrics_measured(struct arena *arena, const struct set
     return measured;
 }
 
-/* Campaigns were stored without the unit that their pattern spells, but with values in it. */
+/* Campaigns were stored without the unit that their pattern spells or their runs show, but with
+ * values in it. Only one that is spelt has changed the direction. */
 static bool differ_by_implied_unit(const struct metric_traits *a, const struct metric_traits *b)
 {
-    return a && b && ((a->unit_implied && !b->unit) || (b->unit_implied && !a->unit));
+    if (!a || !b || !a->unit == !b->unit)
+        return false;
+    const struct metric_traits *named = a->unit ? a : b;
+    return named->unit_implied && (!named->unit_learnt || a->better == b->better);
 }
 
 bool metrics_agree(const struct metric_traits *traits, const struct metric_traits *other)

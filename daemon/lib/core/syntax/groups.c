@@ -341,6 +341,8 @@ struct group_hints groups_hints(const char *source, const char *name)
         /* Of several alternatives, it is not known which has matched. */
         hints.before = is_first || hints.before < before ? hints.before : before;
         hints.after = is_first || hints.after < after ? hints.after : after;
+        hints.minus_before =
+            (is_first || hints.minus_before) && group->open && source[group->open - 1] == '-';
         snprintf(hints.unit, sizeof hints.unit, "%s", agrees ? unit : "");
         is_first = false;
     }

@@ -30,6 +30,7 @@ struct group_hints {
     enum neighbour before, after;
     bool unit_is_key; /* `unit` may well introduce the next number instead */
     bool colon_before, colon_after;
+    bool minus_before; /* it requires one right before the group, and so leaves it out */
     bool field_before, field_after; /* another column is matched there */
     bool is_widened;
 };

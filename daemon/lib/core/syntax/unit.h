@@ -49,6 +49,8 @@ enum unit_fit {
 
 /* Sets what a number in `from` is multiplied by. Without `to`, that leads to the base unit. */
 enum unit_fit unit_convert(const struct unit *from, const struct unit *to, double *factor);
+/* The name of that base unit, which lasts; "" for what is counted, or is per an item. */
+const char *unit_base(const struct unit *unit);
 
 /* The rest take names, which may be NULL. NAN unless the two fit exactly. */
 double unit_factor(const char *from, const char *to);

@@ -117,6 +117,25 @@ static enum unit_fit convert_to_base(const struct unit *from, double *factor)
     return from->top.is_known || from->seconds > 0 ? FIT_EXACT : FIT_NONE;
 }
 
+const char *unit_base(const struct unit *unit)
+{
+    static const char *const names[DIMENSION_PERCENT + 1][2] = {
+        [DIMENSION_TIME] = {"s"},
+        [DIMENSION_BYTES] = {"B", "B/s"},
+        [DIMENSION_BITS] = {"bit", "bit/s"},
+        [DIMENSION_FLOP] = {"flop", "flop/s"},
+        [DIMENSION_ENERGY] = {"J", "J/s"},
+        [DIMENSION_POWER] = {"W"},
+        [DIMENSION_PERCENT] = {"%"},
+    };
+    if (unit->item.length)
+        return "";
+    if (unit->top.dimension == DIMENSION_TIME && unit->seconds > 0)
+        return unit->top.scale < unit->seconds ? "ns/day" : "hours/ns";
+    const char *name = names[unit->top.dimension][unit->seconds > 0];
+    return name ? name : "";
+}
+
 static bool is_a_unit(const struct unit *unit)
 {
     return unit->top.dimension != DIMENSION_THINGS || unit->seconds > 0 || unit->top.scale != 1;
@@ -154,6 +173,10 @@ enum unit_fit unit_convert(const struct unit *from, const struct unit *to, doubl
         *factor = factor_of_prefix(&from->top, to);
         return isnan(*factor) ? FIT_WRONG : FIT_LOOSE;
     }
+    /* Google Benchmark leaves the B out of 3.5Gi/s. */
+    if (isnan(*factor) && from->seconds > 0 && to->seconds > 0 && from->top.is_known &&
+        from->top.stem == from->top.word + from->top.length && to->top.dimension == DIMENSION_BYTES)
+        *factor = factor_of_prefix(&from->top, to);
     if (isnan(*factor) && from->seconds > 0 && to->seconds > 0)
         *factor = factor_of_counts(&from->top, &to->top);
     if (isnan(*factor) && from->seconds > 0 && to->seconds > 0 && !from->top.length)

@@ -111,6 +111,7 @@ static void record_end(struct active_run *run, double elapsed)
         record->metrics = run->findings.metrics;
         record->ticks = run->findings.ticks;
         record->converted = run->findings.converted;
+        record->units = run->findings.units;
     }
     record->error = ok ? NULL : run->failure.message;
     record->stdout_part = (struct extent){run->output.offset, run->output.length};

@@ -90,7 +90,7 @@ static void insert_newcomers(struct members *members, struct newcomers newcomers
             all->items[old + left - 1] = all->items[old - 1];
         all->items[old + left - 1] = newcomer->traits;
     }
-    members->has_grown = true;
+    members->has_changed = true;
     find_places(members);
 }
 
@@ -131,10 +131,44 @@ void members_admit(struct members *members, struct named_number_list *values)
     insert_newcomers(members, newcomers);
 }
 
+void members_learn_unit(struct members *members, const char *name, const char *unit)
+{
+    struct campaign *campaign = members->campaign;
+    if (!TABLE_COUNT(members->places))
+        find_places(members);
+    const struct metric_place *place = TABLE_GET(members->places, name);
+    if (!place)
+        return;
+    struct metric_traits *all = campaign->settings.metrics.items;
+    const struct metric_traits *known = &all[place->index];
+    bool is_news =
+        known->unit_learnt ? known->unit && !string_equals(known->unit, unit) : !known->unit;
+    if (!is_news)
+        return;
+    const char *learnt =
+        !known->unit_learnt && unit && *unit ? arena_text(&campaign->arena, unit) : NULL;
+    for (size_t i = place->index; i < place->end; i++) {
+        if (i > place->index && !string_equals(all[i].family, name))
+            continue;
+        all[i].unit = learnt;
+        all[i].unit_implied = learnt != NULL;
+        all[i].unit_learnt = true;
+    }
+    members->has_changed = true;
+}
+
+void members_learn_units(struct members *members, const struct run *run)
+{
+    if (run->outcome != RUN_OK)
+        return;
+    FOR_EACH (unit, run->units)
+        members_learn_unit(members, unit->name, unit->value);
+}
+
 void members_save(const struct members *members, struct store *store)
 {
     const struct campaign *campaign = members->campaign;
-    if (members->has_grown)
+    if (members->has_changed)
         store_save_settings(store, campaign);
     if (!members->refused.name)
         return;

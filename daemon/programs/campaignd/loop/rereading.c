@@ -64,11 +64,11 @@ int rereading_take_plan(struct rereading *self, struct error *err)
                                !string_equals(settings->primary, plan->primary);
     settings->primary = plan->primary;
     settings->scaling = plan->scaling;
-    struct metric_traits_list before = settings->metrics;
+    self->earlier_metrics = settings->metrics;
     settings->metrics = plan->metrics;
     self->members = (struct members){.campaign = &self->campaign};
     if (self->question.pruned_job)
-        keep_members(self, before);
+        keep_members(self, self->earlier_metrics);
     self->question.needs_output = !plan->changes.count;
     return 0;
 }
@@ -206,6 +206,7 @@ static int draft_run(struct rereading *self, struct store *store, const char *li
     run->job = reread.job;
     recount_run(&self->recount, store, &reread, metrics_hash_of(self, run->configuration), &arena);
     members_admit(&self->members, &run->metrics);
+    members_learn_units(&self->members, run);
     if (run->kind == RUN_TIMED && run->outcome == RUN_OK && !reread.apart)
         note_ranges(self, run);
     store_put_run(store, self->campaign.id, self->edition, run);

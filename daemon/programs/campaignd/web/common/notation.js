@@ -12,6 +12,9 @@ const UNKNOWN = '–';
 const MULTIPLES = new Map([
   ['s', [['ns', 1e-9], ['µs', 1e-6], ['ms', 1e-3], ['s', 1]]],
   ['B', [['B', 1], ['KiB', 2 ** 10], ['MiB', 2 ** 20], ['GiB', 2 ** 30], ['TiB', 2 ** 40]]],
+  ['B/s', [['B/s', 1], ['kB/s', 1e3], ['MB/s', 1e6], ['GB/s', 1e9], ['TB/s', 1e12]]],
+  ['bit/s', [['bit/s', 1], ['kbit/s', 1e3], ['Mbit/s', 1e6], ['Gbit/s', 1e9], ['Tbit/s', 1e12]]],
+  ['flop/s', [['flop/s', 1], ['kflop/s', 1e3], ['Mflop/s', 1e6], ['Gflop/s', 1e9], ['Tflop/s', 1e12], ['Pflop/s', 1e15]]],
 ]);
 const RATIO = {unit: '×', divisor: 1, decimals: 2};
 const EFFICIENCY = {unit: '%', divisor: 0.01, decimals: 0};
