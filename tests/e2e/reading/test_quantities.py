@@ -232,7 +232,7 @@ def test_runs_that_disagree_in_dimension_give_no_unit(local):
 def test_a_family_takes_the_unit_that_all_its_members_show(local):
     local.complete(echoing("a=1ms b=2s c=3kB", repetitions=1) | {"primary": "time", "metrics": {
         "t": r"(?<name>[ab])=(?<value>\S+)", "all": r"(?<name>\w)=(?<value>\S+)"}})
-    assert [unit_of(local, metric=name) for name in ("t", "t.b", "all", "all.a")] == ["s", "s", None, None]
+    assert [unit_of(local, metric=name) for name in ("t.a", "t.b", "all.a", "all.c")] == ["s", "s", None, None]
 
 
 def test_a_learnt_unit_compares_with_none_and_with_one_that_converts(local):

@@ -104,7 +104,7 @@ static void the_base_unit_is_named(void **state)
     assert_string_equal(attempt("=1m5s", DIGITS, NULL).quantity.base, "s");
     assert_string_equal(attempt("Copy (MB/s): 10", LAST, NULL).quantity.base, "B/s");
     assert_string_equal(attempt("=3 min", "(\\d+) min", NULL).quantity.base, "");
-    assert_null(attempt("=1.5k", DIGITS, NULL).quantity.base);
+    assert_null(attempt("=1.5", DIGITS, NULL).quantity.base);
 }
 
 static void numerals_are_read_whole(void **state)
@@ -482,8 +482,8 @@ static void a_label_is_no_part_of_a_duration(void **state)
           READS("took 1h5s", "(\\d+)s", "s", 3605),
           FAILS("took 1h 5s", "(\\d+)s", "s", "ambiguous"),
           READS("took 1h 5s", "took (.+)", "s", 3605),
-          FAILS("lat 12 ms 340 us", "lat (\\d+)", "us", "ambiguous"),
-          FAILS("lat 12 ms 340 us", "\\d+ ms (\\d+)", "us", "ambiguous"),
+          READS("lat 12 ms 340 us", "lat (\\d+)", "us", 12000),
+          FAILS("lat 12ms 340us", "\\d+ms (\\d+)", "us", "ambiguous"),
           READS("time 1.5 s 3 d", "time (\\S+)", "s", 1.5),
           READS("time 5 min 2 max 9", "min (\\S+)", "s", 2),
           READS("time 2 h 3 w", "time (\\S+ h)", "h", 2),

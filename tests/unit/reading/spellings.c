@@ -53,7 +53,8 @@ static double print_grouped(struct text *text)
         text_printf(text, "%s%03u", separator, group);
         value = value * 1000 + group;
     }
-    if (below(2))
+    /* With a point, plain blanks would part columns. */
+    if (below(2) || *separator == ' ')
         return value;
     text_append(text, ".25");
     return value + 0.25;
