@@ -43,7 +43,7 @@ const struct command compare_command = {
         {"metric", "NAME", "compare this metric instead of the primary one"},
         {"threshold", "PERCENT", "the least change that counts; by default the goal's, or 2%"},
         {"fail-on-regression", NULL,
-         "exit with 4 if one is slower, failing, missing, not-reproduced or incomparable"},
+         "exit with 4 if one is slower, failing or missing, or cannot be compared"},
         {"strict", NULL, "the same, and also if one is undecided"}),
     .run = compare,
 };

@@ -114,6 +114,14 @@ def test_a_program_that_is_seen_to_overwrite_is_not_taken_to_append(jobs):
     assert (first, rest) == (2, [4, 8]) and "begins with what it held" in doubted
 
 
+@pytest.mark.parametrize("backup", ["mv r.txt r.old", ":"])
+def test_a_look_at_whether_the_file_exists_is_no_edit_of_it(jobs, backup):
+    (jobs.home / "r.txt").write_text("idle 0\nbusy 9\n")
+    job = jobs.complete(lease(f": < r.txt; {backup}; printf 'idle 0\\nbusy {{{{repetition}}}}\\n' > r.txt", runs=2,
+                              metrics={"t": {"pattern": r"(?<name>\w+) (?<value>\d)", "from": "r.txt"}}))
+    assert [(run["metrics"]["t.idle"], run["metrics"]["t.busy"]) for run in job.runs] == [(0, 1), (0, 2)]
+
+
 def test_tee_shows_an_append_by_a_command_that_could_overwrite(jobs):
     (jobs.home / "r.txt").write_text("t 1\n")
     command = ": 3<> other; { seq 9999; echo t 1; } | tail -1 | tee -a r.txt"

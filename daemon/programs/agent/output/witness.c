@@ -18,7 +18,10 @@ enum { HASHED_AT_EACH_END = 512 * 1024, CHUNK_BYTES = 32 * 1024 };
 enum { MAGIC_XFS = 0x58465342, MAGIC_ZFS = 0x2fc12fc1, MAGIC_FUSE = 0x65735546 };
 
 #define READS (IN_ACCESS | IN_CLOSE_NOWRITE)
-#define CHANGES (IN_MODIFY | IN_ATTRIB | IN_MOVE_SELF | IN_DELETE_SELF)
+static const uint32_t event_masks[EVENT_CLASSES] = {[FIRST_USE] = READS | IN_MODIFY,
+                                                    [FIRST_ACCESS] = IN_ACCESS | IN_MODIFY,
+                                                    [FIRST_CHANGE] = IN_MODIFY | IN_ATTRIB |
+                                                                     IN_MOVE_SELF | IN_DELETE_SELF};
 
 /* ---- Files ---- */
 
@@ -175,43 +178,36 @@ struct witness *witness_take(const char *path, struct hazards hazards, struct ar
 
 void witnesses_listen(struct witnesses witnesses, struct listeners *listeners)
 {
-    if (witnesses.count && !listeners->are_open)
-        *listeners = (struct listeners){true, inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
-                                        inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
+    for (int i = 0; witnesses.count && !listeners->are_open && i < EVENT_CLASSES; i++)
+        listeners->instances[i] = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    listeners->are_open |= witnesses.count > 0;
     FOR_EACH (each, witnesses) {
         struct witness *witness = *each;
-        witness->use_watch =
-            inotify_add_watch(listeners->uses, witness->path, READS | IN_MODIFY | IN_ONESHOT);
-        witness->change_watch =
-            inotify_add_watch(listeners->changes, witness->path, CHANGES | IN_ONESHOT);
-        witness->was_watched = witness->use_watch >= 0 && witness->change_watch >= 0;
+        witness->was_watched = true;
+        for (int i = 0; i < EVENT_CLASSES; i++) {
+            witness->watches[i] = inotify_add_watch(listeners->instances[i], witness->path,
+                                                    event_masks[i] | IN_ONESHOT);
+            witness->was_watched &= witness->watches[i] >= 0;
+        }
     }
 }
 
 /* ---- After it ---- */
 
-static void take_events(struct witnesses witnesses, int listener, bool are_uses)
+static void take_events(struct witnesses witnesses, int instance, enum event_class kind)
 {
-    for (struct inotify_event event; read(listener, &event, sizeof event) > 0;)
-        FOR_EACH (each, witnesses) {
-            struct witness *witness = *each;
-            if (are_uses && witness->use_watch == event.wd)
-                witness->first_use |= event.mask & (READS | IN_MODIFY);
-            else if (!are_uses && witness->change_watch == event.wd)
-                witness->first_change |= event.mask & CHANGES;
-        }
+    FOR_EACH (each, witnesses)
+        inotify_rm_watch(instance, (*each)->watches[kind]);
+    for (struct inotify_event event; read(instance, &event, sizeof event) > 0;)
+        FOR_EACH (each, witnesses)
+            if ((*each)->watches[kind] == event.wd)
+                (*each)->events[kind] |= event.mask & event_masks[kind];
 }
 
 void witnesses_hear(struct witnesses witnesses, const struct listeners *listeners)
 {
-    if (!witnesses.count)
-        return;
-    FOR_EACH (each, witnesses) {
-        inotify_rm_watch(listeners->uses, (*each)->use_watch);
-        inotify_rm_watch(listeners->changes, (*each)->change_watch);
-    }
-    take_events(witnesses, listeners->uses, true);
-    take_events(witnesses, listeners->changes, false);
+    for (enum event_class kind = 0; witnesses.count && kind < EVENT_CLASSES; kind++)
+        take_events(witnesses, listeners->instances[kind], kind);
     FOR_EACH (each, witnesses) {
         struct witness *witness = *each;
         witness->was_truncated =
@@ -236,12 +232,12 @@ bool looks_touched(const struct stat *status)
 
 static bool was_read_first(const struct witness *witness)
 {
-    return witness->first_use & READS;
+    return witness->events[FIRST_USE] & READS;
 }
 
 static bool was_written_here(const struct witness *witness)
 {
-    return (witness->first_use | witness->first_change) & IN_MODIFY;
+    return (witness->events[FIRST_USE] | witness->events[FIRST_CHANGE]) & IN_MODIFY;
 }
 
 /* `touch -m`, or a copy of the stale text, would leave the same traces. */
@@ -254,7 +250,7 @@ static enum writing judge_same_text(const struct habit *habit)
 static enum writing judge_afresh(const struct witness *witness, bool has_grown,
                                  const struct habit *habit)
 {
-    bool saw_all = witness->was_watched && (witness->old.is_local || witness->first_change);
+    bool saw_all = witness->was_watched && (witness->old.is_local || witness->events[FIRST_CHANGE]);
     if (saw_all && !was_read_first(witness))
         return WROTE_ALL;
     if (!has_grown)
@@ -262,14 +258,15 @@ static enum writing judge_afresh(const struct witness *witness, bool has_grown,
     if (habit->discards)
         return WROTE_ALL;
     /* What is moved away, or written over, may have been read as a backup or for a restart. */
-    bool was_copied = saw_all && !witness->was_truncated && !(witness->first_change & IN_MOVE_SELF);
+    bool was_copied =
+        saw_all && !witness->was_truncated && !(witness->events[FIRST_CHANGE] & IN_MOVE_SELF);
     return was_copied ? WROTE_END : WROTE_END_OR_ALL;
 }
 
 static bool saw_truncations(const struct witness *witness, const struct open_file *file)
 {
     /* Another node's leaves our page alone. */
-    return witness->was_held && (file->is_local || witness->first_change);
+    return witness->was_held && (file->is_local || witness->events[FIRST_CHANGE]);
 }
 
 static bool wrote_less_than_all(const struct witness *witness, const struct open_file *file,
@@ -298,8 +295,9 @@ static enum writing judge_in_place(const struct witness *witness, const struct o
     if (!has_grown) {
         bool is_as_old =
             nanoseconds(file->status.st_mtim) == nanoseconds(witness->old.status.st_mtim);
-        bool was_touched = witness->first_change || (!(witness->was_watched && file->is_local) &&
-                                                     looks_touched(&file->status));
+        bool was_touched =
+            witness->events[FIRST_CHANGE] ||
+            (!(witness->was_watched && file->is_local) && looks_touched(&file->status));
         if (!was_written_here(witness) && (is_as_old || was_touched))
             return WROTE_NOTHING;
         return witness->was_clean && has_dirty_page(file->fd) ? WROTE_ALL : judge_same_text(habit);
@@ -330,18 +328,18 @@ static enum writing judge_changed(const struct witness *witness, const struct op
 {
     off_t old_size = witness->old.status.st_size;
     bool is_same_file = witness_knows(witness, file);
-    bool saw_all = witness->was_watched && (witness->old.is_local || witness->first_change);
+    bool saw_all = witness->was_watched && (witness->old.is_local || witness->events[FIRST_CHANGE]);
     bool was_edited = !witness->was_truncated && was_written_here(witness) &&
                       (!is_same_file || (file->status.st_size > old_size &&
                                          wrote_less_than_all(witness, file, effort)));
-    if (saw_all && !was_read_first(witness) && !was_edited) {
+    if (saw_all && !(witness->events[FIRST_ACCESS] & IN_ACCESS) && !was_edited) {
         habit->overwrites |= is_same_file && !witness->was_truncated;
         return WROTE_ALL;
     }
     habit->overwrites |= !saw_all && is_same_file && !witness->was_truncated;
     habit->discards |= saw_all && file->status.st_size < old_size;
-    bool made_backup =
-        (witness->first_change & IN_MOVE_SELF) || effort.bytes == old_size + file->status.st_size;
+    bool made_backup = (witness->events[FIRST_CHANGE] & IN_MOVE_SELF) ||
+                       effort.bytes == old_size + file->status.st_size;
     return saw_all && !made_backup && !habit->discards ? WROTE_EDIT : WROTE_EDIT_OR_ALL;
 }
 
@@ -352,7 +350,8 @@ enum writing witness_judge(const struct witness *witness, const struct open_file
     bool has_grown = file->status.st_size > old_size;
     bool is_same_file = witness_knows(witness, file);
     /* It may be added to first, and then replaced, as by `sed -i`. */
-    bool is_afresh = witness->was_truncated || (!is_same_file && !(witness->first_use & IN_MODIFY));
+    bool is_afresh =
+        witness->was_truncated || (!is_same_file && !(witness->events[FIRST_USE] & IN_MODIFY));
     habit->keeps_file = is_same_file;
     if (!old_size)
         return has_grown || !is_same_file ? WROTE_ALL : WROTE_NOTHING;

@@ -26,6 +26,14 @@ struct open_file {
 int open_file(const char *path, struct open_file *file);
 int64_t nanoseconds(struct timespec time);
 
+/* What inotify is asked for the first of. */
+enum event_class {
+    FIRST_USE,    /* a write or any read, even one that leaves no trace but its close */
+    FIRST_ACCESS, /* the same, but a look at whether the file exists is no read */
+    FIRST_CHANGE,
+    EVENT_CLASSES
+};
+
 struct witness {
     const char *path;
     struct open_file old;     /* closed */
@@ -33,17 +41,17 @@ struct witness {
     struct excerpt copy;      /* of the old text; empty if there is none */
     char *page;
     int mark; /* what our copy of the page starts with */
-    int use_watch, change_watch;
+    int watches[EVENT_CLASSES];
 
     bool was_clean, was_held, was_watched, was_truncated;
-    uint32_t first_use, first_change; /* events of inotify, or 0 */
+    uint32_t events[EVENT_CLASSES]; /* of inotify, or 0 */
 };
 LIST_OF(witnesses, struct witness *);
 
-/* Two instances of inotify, as each gives only a file's first event. Starts as {0}. */
+/* An instance of inotify for each class, as it gives only a file's first event. Starts as {0}. */
 struct listeners {
     bool are_open;
-    int uses, changes;
+    int instances[EVENT_CLASSES];
 };
 
 /* What earlier runs of a command have shown of how it writes a file. */
