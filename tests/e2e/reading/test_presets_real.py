@@ -98,9 +98,11 @@ def test_gromacs_must_use_its_ranks_and_start_afresh(local):
         (local.home / folder).mkdir()
         shutil.copy(local.home / "water.tpr", local.home / folder)
     two = {"parameters": {"ranks": 2}}
-    run = run_once(local, "gmx", "gmx mdrun -ntmpi 1 -deffnm water", status=1, **two)
+    # The two copies would race to rename backups and checkpoints.
+    run = run_once(local, "gmx", "gmx mdrun -ntmpi 1 -deffnm water -nobackup -noconfout", status=1, **two)
     assert "used 1 of the 2 ranks" in run["error"] and "gmx_mpi" in run["error"] and len(local.runs()) == 1
     run_once(local, "gmx", "gmx_mpi mdrun -deffnm water -multidir a b", **two)
+    run_once(local, "gmx", "gmx mdrun -ntmpi 1 -deffnm water")
     run = run_once(local, "gmx", "gmx mdrun -ntmpi 1 -deffnm water -cpi", status=1)
     assert "checkpoint water.cpt" in run["error"]
 
