@@ -44,8 +44,9 @@ double unit_seconds(const char *word, size_t length)
     };
     if (!length || (length == 1 && *word < 'a' && *word != 'S'))
         return 0;
+    char initial = lower(*word);
     for (size_t i = 0; i < COUNT_OF(times); i++)
-        if (times[i].initial == lower(*word) && word_listed(word, length, times[i].spellings))
+        if (times[i].initial == initial && word_listed(word, length, times[i].spellings))
             return times[i].seconds;
     return 0;
 }
