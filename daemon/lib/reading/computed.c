@@ -2,6 +2,7 @@
 
 #include "campaign/text.h"
 #include "core/definition/metric.h"
+#include "core/syntax/unit.h"
 
 #include <math.h>
 
@@ -71,6 +72,21 @@ static double spread_of_ticks(struct computation *work, const char *expression, 
     return spread;
 }
 
+/* A metric without a unit is in the one that this run has printed, which the next may change. */
+static int check_units(struct named_number_list numbers, const bool *used,
+                       struct named_text_list units, struct error *err)
+{
+    for (size_t i = 0; units.count && i < numbers.count; i++) {
+        const char *unit = used[i] ? text_named(units, numbers.items[i].name) : NULL;
+        if (unit && unit_scale(unit) != 1)
+            return error_set(err, ERROR_INVALID,
+                             "%s is printed in %s, which may change from run to run; give that "
+                             "metric the `unit` that the expression needs",
+                             numbers.items[i].name, unit);
+    }
+    return 0;
+}
+
 static int compute(struct computation *work, const struct metric_definition *metric,
                    struct findings *findings, struct error *err)
 {
@@ -81,6 +97,8 @@ static int compute(struct computation *work, const struct metric_definition *met
     int outcome = evaluator_number(work->evaluator, metric->expression, &noting, &value, err);
     if (outcome < 0 && work->evaluator->fault == FAULT_UNKNOWN_NAME)
         return -1;
+    if (outcome == 0)
+        outcome = check_units(work->variables.numbers, used, findings->units, err);
     if (outcome == 0) {
         double tick = isnan(metric->resolution)
                           ? spread_of_ticks(work, metric->expression, used, findings->ticks, value)

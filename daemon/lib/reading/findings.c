@@ -1,6 +1,9 @@
 #include "reading/findings.h"
 
+#include "core/syntax/unit.h"
 #include "reading/metric.h"
+
+#include <math.h>
 
 struct misreading *findings_misreading_of(const struct findings *findings,
                                           const struct metric *metric)
@@ -16,6 +19,8 @@ void findings_forget(struct findings *findings, struct misreading *earlier)
     struct misreading *end = findings->misreadings.items + --findings->misreadings.count;
     memmove(earlier, earlier + 1, (size_t)(end - earlier) * sizeof *earlier);
 }
+
+#include <math.h>
 
 static void warn_of_matches(const struct metric_definition *metric, const char *name,
                             int64_t matches, int ranks, struct findings *findings)
@@ -52,6 +57,20 @@ static int object_to_rate(const struct metric *metric, const char *name, struct 
     return 0;
 }
 
+/* Without a `unit`, "4216 kB" stays 4216, and tells the daemon its unit. */
+static void keep_printed_unit(const struct metric *metric, struct match_tally *tally,
+                              struct quantity *sample, struct arena *arena)
+{
+    const char *printed = sample->scale ? unit_multiple(sample->base, sample->scale, arena) : NULL;
+    if (!printed)
+        return;
+    sample->value = unit_rescale(sample->value, 1 / sample->scale);
+    if (isnan(metric->definition->resolution))
+        sample->tick = unit_rescale(sample->tick, 1 / sample->scale);
+    sample->is_converted = false;
+    tally->result.base = printed;
+}
+
 static int note_sample(const struct measurement *measurement, struct match_tally *tally,
                        const char *name, struct findings *findings, struct error *err)
 {
@@ -65,6 +84,8 @@ static int note_sample(const struct measurement *measurement, struct match_tally
     if (sample.is_rate && measurement->metric->is_undirected &&
         object_to_rate(measurement->metric, name, findings, err) < 0)
         return -1;
+    if (!measurement->metric->is_family && measurement->metric->pattern)
+        keep_printed_unit(measurement->metric, tally, &sample, arena);
     *APPEND(arena, &findings->metrics) = (struct named_number){name, sample.value};
     if (sample.is_converted)
         *APPEND(arena, &findings->converted) = name;

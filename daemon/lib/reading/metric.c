@@ -105,6 +105,7 @@ static void add_reading(struct measurement *measurement, struct match_tally *tal
         *result = reading;
     } else if (take != TAKE_MIN && take != TAKE_MAX) {
         result->value += reading.value;
+        result->scale = result->scale == reading.scale ? reading.scale : 0;
         if (result->base != reading.base && !string_equals(result->base, reading.base))
             result->base = "";
         result->tick = reading.tick < result->tick ? reading.tick : result->tick;

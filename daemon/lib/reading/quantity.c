@@ -180,6 +180,10 @@ int quantity_read(struct quantity_reader *reader, struct pattern_match text,
     bool is_plain = conversion.factor == 1 && !is_duration && start == site.from &&
                     amount.end == site.to && *start != '-';
     quantity->is_converted = !is_plain && is_converted(&site, quantity->value);
+    if (conversion.factor != 1 && !reader->lexicon.wanted && conversion.has_unit && !is_duration &&
+        !unit.length && start == site.from && amount.end == site.to &&
+        !is_letter(peek(&site, amount.end, 0)) && (unsigned char)peek(&site, amount.end, 0) < 0x80)
+        quantity->scale = conversion.factor;
     return isfinite(size) ? 0 : site_refuse(&site, err, "is too large");
 }
 

@@ -11,7 +11,9 @@ struct quantity {
     bool is_converted; /* it is not what the captured digits say by themselves */
     bool is_rate;      /* by the output, which matters only without a `unit` */
     const char *base;  /* what it is in without a `unit`: see unit_base; NULL if it is bare */
-    size_t end;        /* where it ends in the text */
+    /* Of a unit that stands apart from the very digits that were captured, in the base; else 0. */
+    double scale;
+    size_t end; /* where it ends in the text */
 };
 
 struct quantity_reader;

@@ -184,7 +184,7 @@ def test_a_campaign_that_was_stored_without_the_spelt_unit_still_compares(local)
     assert last_point(local)["change"] == "faster"
 
 
-@pytest.mark.parametrize("remedy, values", [("unit=GB/s", [10, 20]), ("better=higher", [1e10, 2e10])])
+@pytest.mark.parametrize("remedy, values", [("unit=GB/s", [10, 20]), ("better=higher", [10, 20])])
 def test_a_primary_rate_that_only_the_output_shows_needs_a_direction(local, remedy, values):
     local.submit(copying(r"copy (\S+)"), "--wait", status=1)
     assert ["shows a rate" in run["error"] for run in local.runs()] == [True]
@@ -210,8 +210,9 @@ def unit_of(local, campaign=1, metric="t"):
     return local.results(campaign)["metrics"][metric]["unit"]
 
 
-@pytest.mark.parametrize("text, unit, shown", [("1.50 ms", "s", "1.50 ms"), ("12.5 GB/s", "B/s", "12.5 GB/s")])
-def test_a_metric_without_a_unit_takes_the_base_unit_of_its_runs(local, text, unit, shown):
+@pytest.mark.parametrize("text, unit, shown", [("1.50ms", "s", "1.50 ms"), ("1.50 ms", "ms", "1.50 ms"),
+                                               ("12.5 GB/s", "GB/s", "12.5 GB/s"), ("4216 kB", "kB", "4216 kB")])
+def test_a_metric_without_a_unit_takes_the_unit_of_its_runs(local, text, unit, shown):
     definition = echoing(f"t {text}", better="lower")
     local.complete(definition)
     assert unit_of(local) == unit and shown in local.ctl("results", "1").stdout
@@ -225,8 +226,31 @@ def test_a_metric_without_a_unit_takes_the_base_unit_of_its_runs(local, text, un
 
 
 def test_runs_that_disagree_in_dimension_give_no_unit(local):
-    local.complete(echoing("t {{text}}", repetitions=2) | {"parameters": {"text": ["1 ms", "2 kB", "3 s"]}})
-    assert (unit_of(local), medians(local)) == (None, [0.001, 2000, 3])
+    local.complete(echoing("t {{text}}", repetitions=2) | {"parameters": {"text": ["1 ms", "2 kB"]}})
+    assert (unit_of(local), medians(local)) == (None, [1, 2])
+
+
+def test_a_number_without_a_unit_stays_as_printed_and_later_ones_follow_it(local):
+    local.complete(echoing("t {{text}}") | {"parameters": {"text": ["800.5 ms"]}})
+    local.ctl("extend", "last", "--set", "text=[1.500 s, 250.0 us, 2m30s]", "--wait")
+    for _ in range(2):
+        assert (unit_of(local), medians(local)) == ("ms", [800.5, 1500, 0.25, 150000])
+        local.ctl("reread", "1")
+
+
+def test_a_race_is_not_misled_by_a_unit_that_changes(local):
+    results = local.complete({"command": "echo t {{text}}", "parameters": {"text": ["1.500 s", "800.0 ms", "2.000 s"]},
+                              "metrics": {"t": r"t (\S+)"}, "primary": "t", "goal": "best"})
+    assert [entry["rank"] for entry in results["configurations"]] == [2, 1, 3]
+    assert max(results["configurations"], key=lambda entry: entry["runs"]["ok"])["name"] == "text=800.0 ms"
+
+
+def test_an_expression_needs_the_unit_of_what_is_printed_in_a_multiple(local):
+    local.complete({"command": "echo t 5 ms", "repetitions": 1,
+                    "metrics": {"t": r"t (\S+)", "twice": {"expression": "2 * t"}}}, status=1)
+    assert "t is printed in ms" in local.runs()[0]["error"]
+    local.ctl("reread", "1", "--set", "metrics.t.unit=ms")
+    assert local.runs()[0]["metrics"]["twice"] == 10
 
 
 def test_a_family_takes_the_unit_that_all_its_members_show(local):
@@ -236,7 +260,7 @@ def test_a_family_takes_the_unit_that_all_its_members_show(local):
 
 
 def test_a_learnt_unit_compares_with_none_and_with_one_that_converts(local):
-    local.complete(echoing("t 0.01200"))
+    local.complete(echoing("t 12.00"))
     local.complete(echoing("t 12.00 ms"))
     local.complete(echoing("t 12.00 ms", unit="ms"))
     assert (pair(local)["verdict"], pair(local, 2, 3)["base"]["median"]) == ("same", 12)
@@ -244,3 +268,7 @@ def test_a_learnt_unit_compares_with_none_and_with_one_that_converts(local):
     local.complete(echoing("t 12.00 ms", better="higher"))
     for campaigns in ("2", "4"), ("1", "5"):
         assert "different units or directions" in local.ctl("compare", *campaigns, status=2).stderr
+    local.complete(echoing("t 0.01200"))
+    assert (pair(local, 6, 2)["verdict"], pair(local, 2, 6)["verdict"]) == ("incomparable", "incomparable")
+    local.ctl("reread", 6, "--set", "metrics.t.unit=s")
+    assert pair(local, 6, 2)["verdict"] == "same"

@@ -30,6 +30,7 @@ struct reading {
     const struct metric_traits *metric;
     struct samples samples;
     struct side side;
+    bool unit_is_assumed; /* it has none, or is compared with one that has none */
 };
 
 /* NULL if there are no samples. It has no distribution yet. */

@@ -1,6 +1,8 @@
 /* unit.h - units as programs print them and users name them: ms, GiB/s, Mflop/s, ns/day, steps. */
 #pragma once
 
+#include "campaign/arena.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -51,6 +53,13 @@ enum unit_fit {
 enum unit_fit unit_convert(const struct unit *from, const struct unit *to, double *factor);
 /* The name of that base unit, which lasts; "" for what is counted, or is per an item. */
 const char *unit_base(const struct unit *unit);
+
+/* The name of `scale` times that base unit, such as "kB", or NULL. */
+const char *unit_multiple(const char *base, double scale, struct arena *arena);
+/* How many of its base unit one of these is; 1 for NULL. */
+double unit_scale(const char *name);
+/* Their product, rounded so that printed digits come out as they were. */
+double unit_rescale(double value, double factor);
 
 /* The rest take names, which may be NULL. NAN unless the two fit exactly. */
 double unit_factor(const char *from, const char *to);

@@ -2,9 +2,11 @@
 #include "core/syntax/unit.h"
 
 #include "campaign/memory.h"
+#include "campaign/text.h"
 #include "core/syntax/words.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -134,6 +136,33 @@ const char *unit_base(const struct unit *unit)
         return unit->top.scale < unit->seconds ? "ns/day" : "hours/ns";
     const char *name = names[unit->top.dimension][unit->seconds > 0];
     return name ? name : "";
+}
+
+double unit_scale(const char *name)
+{
+    double factor = 1;
+    struct unit unit = unit_parse(name ? name : "", name ? strlen(name) : 0);
+    return *unit_base(&unit) && unit_convert(&unit, NULL, &factor) >= FIT_LOOSE ? factor : 1;
+}
+
+double unit_rescale(double value, double factor)
+{
+    AUTO_FREE char *digits = xformat("%.15g", value * factor);
+    return strtod(digits, NULL);
+}
+
+const char *unit_multiple(const char *base, double scale, struct arena *arena)
+{
+    static const char *const prefixes[] = {"m", "u",  "n",  "k",  "M", "G",
+                                           "T", "Ki", "Mi", "Gi", "Ti"};
+    if (string_equals(base, "s") && (scale == 60 || scale == 3600))
+        return scale == 60 ? "min" : "h";
+    for (size_t i = 0; base && *base && i < COUNT_OF(prefixes); i++) {
+        AUTO_FREE char *name = xformat("%s%s", prefixes[i], base);
+        if (scale != 1 && unit_scale(name) == scale)
+            return arena_text(arena, name);
+    }
+    return NULL;
 }
 
 static bool is_a_unit(const struct unit *unit)

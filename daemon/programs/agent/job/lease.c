@@ -4,6 +4,7 @@
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "core/profile/settings.h"
+#include "core/syntax/unit.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,8 +48,10 @@ bool lease_is_open(const struct lease *lease)
 void lease_record(struct lease *lease, const struct run *run, double elapsed, const char *primary)
 {
     if (run->kind == RUN_TIMED && run->outcome == RUN_OK) {
-        double tick = fmax(number_named(run->ticks, primary), 0);
-        add_sample(&lease->samples, number_named(run->metrics, primary));
+        /* In the base unit, as the printed one may change from run to run. */
+        double scale = unit_scale(text_named(run->units, primary));
+        double tick = fmax(number_named(run->ticks, primary), 0) * scale;
+        add_sample(&lease->samples, number_named(run->metrics, primary) * scale);
         lease->tick = lease->progress.done ? fmin(lease->tick, tick) : tick;
     }
     lease->warmups_done += run->kind == RUN_WARM_UP && run->outcome != RUN_INTERRUPTED;

@@ -136,7 +136,7 @@ static void on_run(const struct ingest *ingest, struct run_event event)
         run->repetition = row.progress.done + 1;
     identities_admit(ingest->store, ingest->arena, job->campaign, &row, run);
     members_admit(ingest->members, &run->metrics);
-    members_learn_units(ingest->members, run);
+    members_learn_units(ingest->members, run, ingest->arena);
     store_add_run(ingest->store, job->campaign, run);
     configuration_count_run(&row, &event);
     if (run->kind == RUN_PROFILED)

@@ -3,6 +3,8 @@
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "campaign/table.h"
+#include "core/results/figures.h"
+#include "core/syntax/unit.h"
 #include "loop/goals.h"
 #include "store/builds.h"
 #include "store/configurations.h"
@@ -91,8 +93,12 @@ static void append_lease(struct text *plan, struct store *store, const struct ca
     AUTO_SAMPLES struct samples samples = {0};
     if (row->progress.done)
         samples = store_samples(store, campaign->id, row->position, campaign->settings.primary);
+    const struct metric_traits *primary = primary_metric(&campaign->settings);
+    double scale = primary && primary->unit_learnt ? unit_scale(primary->unit) : 1;
+    for (size_t i = 0; i < samples.count; i++)
+        samples.values[i] *= scale;
     lease.earlier.samples = (struct numbers){.items = samples.values, .count = samples.count};
-    lease.earlier.tick = samples.count ? samples.tick : NAN;
+    lease.earlier.tick = samples.count ? samples.tick * scale : NAN;
 
     /* The spec is JSON already, and most of the line. */
     AUTO_FREE char *spec = store_spec_text(store, campaign->id, row->position);

@@ -1,7 +1,9 @@
 #include "loop/members.h"
 
 #include "core/definition/metric.h"
+#include "core/syntax/unit.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 struct metric_place {
@@ -157,12 +159,32 @@ void members_learn_unit(struct members *members, const char *name, const char *u
     members->has_changed = true;
 }
 
-void members_learn_units(struct members *members, const struct run *run)
+static void rescale(struct named_number_list numbers, const char *name, double factor)
 {
-    if (run->outcome != RUN_OK)
-        return;
-    FOR_EACH (unit, run->units)
-        members_learn_unit(members, unit->name, unit->value);
+    struct named_number *number = FIND(numbers, name);
+    if (number)
+        number->value = unit_rescale(number->value, factor);
+}
+
+void members_learn_units(struct members *members, struct run *run, struct arena *arena)
+{
+    FOR_EACH (unit, run->units) {
+        const struct metric_traits *known = FIND(members->campaign->settings.metrics, unit->name);
+        double factor = known && known->unit_learnt && !known->is_family
+                            ? unit_factor(unit->value, known->unit)
+                            : NAN;
+        if (isnan(factor) && run->outcome == RUN_OK)
+            members_learn_unit(members, unit->name, unit->value);
+        bool converts = !isnan(factor) && factor != 1;
+        /* The unit of what release 1.0.0 read in this campaign is not known. */
+        if (converts ||
+            (members->campaign->settings.result_files < 0 && unit_scale(unit->value) != 1))
+            *APPEND(arena, &run->converted) = unit->name;
+        if (!converts)
+            continue;
+        rescale(run->metrics, unit->name, factor);
+        rescale(run->ticks, unit->name, factor);
+    }
 }
 
 void members_save(const struct members *members, struct store *store)

@@ -206,7 +206,7 @@ static int draft_run(struct rereading *self, struct store *store, const char *li
     run->job = reread.job;
     recount_run(&self->recount, store, &reread, metrics_hash_of(self, run->configuration), &arena);
     members_admit(&self->members, &run->metrics);
-    members_learn_units(&self->members, run);
+    members_learn_units(&self->members, run, &arena);
     if (run->kind == RUN_TIMED && run->outcome == RUN_OK && !reread.apart)
         note_ranges(self, run);
     store_put_run(store, self->campaign.id, self->edition, run);

@@ -3,6 +3,7 @@
 #include "campaign/text.h"
 #include "core/decisions/remedy.h"
 #include "core/definition/metric.h"
+#include "core/syntax/unit.h"
 #include "loop/slow_nodes.h"
 #include "model/notation.h"
 #include "model/scheduler.h"
@@ -69,7 +70,7 @@ static struct reading load(struct store *store, const struct campaign *campaign,
     /* Without allocations, all jobs have the same machine. */
     if (!scheduler_allocates(campaign->scheduler))
         runs.jobs = NULL;
-    struct reading reading = {metric, samples, {.runs = runs}};
+    struct reading reading = {metric, samples, .side.runs = runs};
     summarize_reading(&reading, campaign, row);
     return reading;
 }
@@ -90,6 +91,10 @@ void reading_convert(struct reading *reading, const struct campaign *campaign,
                      const struct configuration_row *row, const struct metric_traits *metric)
 {
     double factor = metrics_factor(reading->metric, metric);
+    const struct metric_traits *own = reading->metric;
+    const struct metric_traits *named = own && own->unit ? own : metric;
+    reading->unit_is_assumed = own && metric && !own->unit != !metric->unit && named->unit_learnt &&
+                               unit_scale(named->unit) != 1;
     reading->metric = metric;
     if (factor == 1)
         return;
@@ -133,6 +138,9 @@ const char *reread_like(struct store *store, struct arena *arena, int64_t campai
                           first_giving(store, &specs, model, metric), metric);
 }
 
+/* Units differ by 60 at the least, so a ratio beyond its root is nearer to a change of unit. */
+#define LARGEST_IN_ONE_UNIT 7.0
+
 struct unlikeness readings_unlike(struct store *store, struct arena *arena,
                                   struct placed_reading base, struct placed_reading new)
 {
@@ -151,6 +159,13 @@ struct unlikeness readings_unlike(struct store *store, struct arena *arena,
             reread_command(store, arena, base.campaign, is_twin ? after : before,
                            is_twin ? before : after, metric->name)};
     const struct placed_reading sides[] = {base, new};
+    double ratio = new.reading->side.median.value / base.reading->side.median.value;
+    if ((base.reading->unit_is_assumed || new.reading->unit_is_assumed) &&
+        fabs(log(ratio)) > log(LARGEST_IN_ONE_UNIT))
+        return (struct unlikeness){
+            arena_format(arena, "only one side shows the unit of %s, and the other's may differ",
+                         metric->name),
+            arena_format(arena, "campaignctl reread ID --set metrics.%s.unit=UNIT", metric->name)};
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         const struct samples *samples = &sides[i].reading->samples;
         long long id = sides[i].campaign;
