@@ -66,6 +66,23 @@ static bool own_time_agrees(const struct inquiry *inquiry, double expected)
     return false;
 }
 
+/* The time of a run says nothing of work that took longer than that. */
+static bool run_time_agrees(const struct inquiry *inquiry, double expected)
+{
+    const double slack = 1.1;
+    const struct metric_traits *time = FIND(inquiry->settings->metrics, "time");
+    if (!agrees(inquiry, growth_by(inquiry, time), expected))
+        return false;
+    double longest = slack * time_at(inquiry, inquiry->reference, time);
+    FOR_EACH (metric, inquiry->settings->metrics) {
+        double seconds = metric->built_in ? NAN : metric_seconds(metric->unit, metric->better);
+        if (!metric->is_family && seconds > 0 &&
+            seconds * time_at(inquiry, inquiry->reference, metric) > longest)
+            return false;
+    }
+    return true;
+}
+
 struct work_growth work_growth(const struct settings *settings, struct reading_source source,
                                const struct peer *self, const struct peer *reference,
                                const char *family)
@@ -78,8 +95,7 @@ struct work_growth work_growth(const struct settings *settings, struct reading_s
         return said;
     double tolerance = fmax(AGREEMENT * fabs(log(speedup.value / scales)), COMPARE_THRESHOLD);
     struct inquiry inquiry = {settings, source, self, reference, speedup.value, tolerance};
-    if (own_time_agrees(&inquiry, said.factor) ||
-        agrees(&inquiry, growth_by(&inquiry, FIND(settings->metrics, "time")), said.factor))
+    if (own_time_agrees(&inquiry, said.factor) || run_time_agrees(&inquiry, said.factor))
         return said;
     double measured = growth_by_members(&inquiry, family);
     if (agrees(&inquiry, measured, said.factor))
