@@ -238,6 +238,14 @@ def test_a_number_without_a_unit_stays_as_printed_and_later_ones_follow_it(local
         local.ctl("reread", "1")
 
 
+def test_runs_that_are_reread_take_the_unit_of_those_that_were_pruned(local):
+    local.complete(echoing("t {{text}}") | {"parameters": {"text": ["800.5 ms"]}})
+    local.ctl("prune", "1")
+    local.ctl("extend", "1", "--set", "text=[1.500 s]", "--wait")
+    local.ctl("reread", "1", "--set", "primary=time")
+    assert (unit_of(local), medians(local)) == ("ms", [800.5, 1500])
+
+
 def test_a_race_is_not_misled_by_a_unit_that_changes(local):
     results = local.complete({"command": "echo t {{text}}", "parameters": {"text": ["1.500 s", "800.0 ms", "2.000 s"]},
                               "metrics": {"t": r"t (\S+)"}, "primary": "t", "goal": "best"})
