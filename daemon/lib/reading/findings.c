@@ -20,8 +20,6 @@ void findings_forget(struct findings *findings, struct misreading *earlier)
     memmove(earlier, earlier + 1, (size_t)(end - earlier) * sizeof *earlier);
 }
 
-#include <math.h>
-
 static void warn_of_matches(const struct metric_definition *metric, const char *name,
                             int64_t matches, int ranks, struct findings *findings)
 {

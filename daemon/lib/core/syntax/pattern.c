@@ -1,4 +1,4 @@
-/* pattern.c - counting every step bounds a pattern's cost, and makes it ten times slower. So long
+/* pattern.c - counting every step bounds a pattern's cost, and slows it down. So long
  * output is searched by machine code first, and by counted steps only where that is slow. */
 #include "core/syntax/pattern.h"
 
