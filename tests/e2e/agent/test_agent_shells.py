@@ -17,6 +17,25 @@ APP = """
 #include <stdlib.h>
 int main(int argc, char **argv) { return argc > 1 ? raise(atoi(argv[1])) : 1; }
 """
+# Starts a program at the worst moment: when a shell has just reaped a crashed child.
+LATECOMER = """
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+pid_t wait4(pid_t which, int *status, int options, struct rusage *usage)
+{
+    pid_t pid = syscall(SYS_wait4, which, status, options, usage);
+    if (pid <= 0 || !status || !WIFSIGNALED(*status))
+        return pid;
+    pid_t late = fork();
+    if (!late)
+        _exit(execve("/bin/true", (char *[]){"/bin/true", 0}, (char *[]){0}));
+    syscall(SYS_wait4, late, 0, 0, 0);
+    return pid;
+}
+"""
+# More than a shell's watch has room for, until it finds that they have gone.
+ORPHANS = "i=0; while [ $i -lt 1100 ]; do (/bin/true &); i=$((i + 1)); done"
 CRASH = "./app failed with signal 11 (Segmentation fault)"
 KILLED = " failed with signal 9 (Killed)"
 
@@ -58,7 +77,6 @@ def test_a_crash_in_a_script_fails_the_run(jobs, run_each, shell):
               "if ./app 11; then echo yes; fi": CRASH,
               "./app 11 || true": CRASH,
               "CAMPAIGN_MAY_CRASH=1 ./app 6; ./app 11": CRASH,
-              "i=0; while [ $i -lt 1100 ]; do (/bin/true &); i=$((i + 1)); done; ./app 11": CRASH,
               "/usr/bin/time ./app 6": "/usr/bin/time failed with signal 6 (Aborted)",
               "./app 9": "./app" + KILLED,
               "./app 9 & wait": "./app" + KILLED,
@@ -69,6 +87,14 @@ def test_a_crash_in_a_script_fails_the_run(jobs, run_each, shell):
     commands = scripts(jobs, shell, errors)
     assert [run.get("error", "").split(";")[0] for run in run_each(commands)] == [
         f"{error} in {command}" for error, command in zip(errors.values(), commands)]
+
+
+@pytest.mark.parametrize("shell", ["/bin/bash", "/bin/sh"])
+def test_a_crash_is_seen_among_orphans_and_programs_that_start_meanwhile(jobs, run_each, shell):
+    library = jobs.home / "latecomer.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", library], input=LATECOMER, text=True, check=True)
+    [run] = run_each(scripts(jobs, shell, [f"{ORPHANS}; ./app 11"]), environment={"LD_PRELOAD": str(library)})
+    assert run.get("error", "").startswith(f"{CRASH} in ./run0")
 
 
 def test_a_crash_is_seen_however_its_shell_is_reached(jobs, run_each):

@@ -10,6 +10,7 @@
 #include <spawn.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -269,8 +270,9 @@ static void crashes_note_start(char *const *argv, char *const *environment)
 
 static bool is_crash(const struct shell_child *child, int signal)
 {
+    /* In this order, as a killer's end marks the others before it frees its slot. */
     if (signal == SIGKILL)
-        return !child->may_be_killed && !is_killer_running();
+        return !is_killer_running() && !child->may_be_killed;
     return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
            signal == SIGABRT || signal == SIGXCPU || signal == SIGXFSZ;
 }
@@ -293,14 +295,15 @@ static void report(struct shell_child *child, int signal)
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
-static void crashes_note_end(pid_t pid, int status)
+/* Before the child is reaped. After that it looks like an orphan, and may lose its slot. */
+static void crashes_note_end(const siginfo_t *end)
 {
-    int slot = find_slot(pid);
+    int slot = find_slot(end->si_pid);
     if (slot < 0)
         return;
     struct shell_child *child = &slots->children[slot];
     /* `time` and its kin pass a signal on as an exit status. */
-    int signal = WIFEXITED(status) ? WEXITSTATUS(status) - SIGNAL_BASE : WTERMSIG(status);
+    int signal = end->si_status - (end->si_code == CLD_EXITED ? SIGNAL_BASE : 0);
     if (!child->may_crash && is_crash(child, signal))
         report(child, signal);
     if (child->kills)
@@ -354,14 +357,29 @@ EXPORTED int killpg(pid_t pgrp, int sig)
     return kill(-pgrp, sig);
 }
 
+/* Waits as wait4 does, but leaves the child unreaped. */
+static int peek_at_child(pid_t which, int options, siginfo_t *news)
+{
+    idtype_t kind = which > 0 ? P_PID : P_PGID;
+    pid_t id = which ? abs(which) : getpgrp();
+    news->si_pid = 0;
+    return waitid(which == -1 ? P_ALL : kind, (id_t)id, news, options | WEXITED | WNOWAIT);
+}
+
 static pid_t await_child(pid_t which, int *status, int options, struct rusage *usage)
 {
-    int unwanted = 0;
-    status = status ? status : &unwanted;
-    pid_t pid = wait4(which, status, options, usage);
     int fault = errno;
-    if (pid > 0 && (WIFEXITED(*status) || WIFSIGNALED(*status)))
-        crashes_note_end(pid, *status);
+    pid_t pid = 0;
+    /* A signal handler may take the child between the two calls. */
+    while (pid <= 0) {
+        siginfo_t news;
+        int outcome = peek_at_child(which, options, &news);
+        if (outcome < 0 || !news.si_pid)
+            return outcome;
+        if (news.si_code == CLD_EXITED || news.si_code == CLD_KILLED || news.si_code == CLD_DUMPED)
+            crashes_note_end(&news);
+        pid = wait4(news.si_pid, status, options | WNOHANG, usage);
+    }
     errno = fault;
     return pid;
 }
