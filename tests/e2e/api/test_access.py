@@ -4,6 +4,7 @@ import http.server
 import json
 import os
 import re
+import select
 import shutil
 import socket
 import sqlite3
@@ -15,7 +16,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from harness import BIN, PATIENCE, Daemon, wait_until
+from harness import BIN, PATIENCE, Daemon, UnixConnection, wait_until
 from tcp import Port, configure, routes, token
 
 QUICK = {"name": "quick", "command": ["echo", "hello"], "repetitions": 1}
@@ -332,3 +333,22 @@ def test_a_failing_database_is_not_taken_for_a_wrong_token(home, start_daemon):
     daemon.start()
     reply = Port(daemon).request("GET", "/v1/campaigns", secret)
     assert reply.status == 503 and b"database" in reply.content
+
+
+def test_a_refusal_reaches_a_caller_who_sends_the_body_after_the_headers(served):
+    for connection, headers, size, status in [
+            (UnixConnection(served.socket), {"Origin": "https://page.example"}, 100, 403),
+            (UnixConnection(served.socket), {}, 5 << 20, 413),
+            (served.port.connect(), {"Authorization": "Bearer wrong"}, 60000, 401)]:
+        with closing(connection):
+            connection.request("POST", "/v1/campaigns", None, headers | {"Content-Length": str(size)})
+            # The daemon has dealt with the headers by the time it has answered two later calls.
+            served.get("/v1/health")
+            served.get("/v1/health")
+            assert not select.select([connection.sock], [], [], 0)[0]
+            connection.send(b"x" * size)
+            assert connection.getresponse().status == status
+
+
+def test_no_large_body_is_awaited_from_a_caller_without_a_token(served):
+    assert served.port.request("POST", "/v1/campaigns", headers={"Content-Length": "70000"}).status == 401

@@ -13,9 +13,10 @@
 
 enum {
     LARGEST_BODY = 4 * 1024 * 1024,
-    /* No reply can be sent in the middle of a chunked body. So one that is a little too large is
-     * read to its end, for the sake of the message, and any other is cut off. */
+    /* Many clients look for the reply only once they have sent the body, and would see a broken
+     * pipe instead. So a refused body is read to its end up to these sizes, and cut off beyond. */
     LARGEST_DISCARDED_BODY = 4 * LARGEST_BODY,
+    LARGEST_BODY_OF_STRANGER = 64 * 1024,
     LARGEST_PEM = 1024 * 1024,
 };
 
@@ -34,32 +35,46 @@ static http_verdict send_reply(struct request *request)
     return MHD_queue_response(request->connection, request->status, request->response);
 }
 
-/* A reply before the body spares us the body, but closes the connection. */
+static size_t most_to_receive(const struct request *request)
+{
+    return request->scope == SCOPE_PUBLIC ? LARGEST_BODY_OF_STRANGER : LARGEST_DISCARDED_BODY;
+}
+
+/* `length` is that of the body, or 0 if it is not declared. */
+static http_verdict reply_and_close(struct request *request, int64_t length)
+{
+    if (!request->response || length <= 0 || (size_t)length > most_to_receive(request))
+        return send_reply(request);
+    reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
+    return MHD_YES;
+}
+
 static http_verdict admit(struct request *request, const char *method, const char *path)
 {
+    int64_t length = 0;
+    if (!parse_integer(request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH), &length))
+        length = 0;
     access_identify(request, method);
     if (!request->response)
         request->server->route(request, method, path);
     if (request->scope == SCOPE_PUBLIC)
-        return send_reply(request);
+        return reply_and_close(request, length);
     struct error err;
     if (port_trust(request->port, request->connection, &err) < 0) {
         reply_problem(request, MHD_HTTP_SERVICE_UNAVAILABLE, err.message);
         reply_header(request, MHD_HTTP_HEADER_RETRY_AFTER, "1");
-        return send_reply(request);
+        return reply_and_close(request, length);
     }
-    int64_t length = 0;
-    if (!parse_integer(request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH), &length) ||
-        length <= LARGEST_BODY)
+    if (length <= LARGEST_BODY)
         return MHD_YES;
     refuse_size(request);
-    return send_reply(request);
+    return reply_and_close(request, length);
 }
 
 static http_verdict receive(struct request *request, const char *upload, size_t *size)
 {
     request->received += *size;
-    if (request->scope == SCOPE_PUBLIC || request->received > LARGEST_DISCARDED_BODY)
+    if (request->received > most_to_receive(request))
         return MHD_NO;
     if (request->received > LARGEST_BODY && !request->response)
         refuse_size(request);
