@@ -3,6 +3,7 @@
 #include "reading/unsure.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 /* Fills in the marks of the matches, and returns how many numbers of any kind the text has. */
 static int64_t list_matches(struct measurement *list, struct excerpt text)
@@ -87,6 +88,7 @@ int carried_find(struct measurement *measurement, const struct result_text *file
     if (are_kept && !changes.added && !has_grown && !file->is_late)
         return 0;
     if (are_kept && (changes.added || has_grown) && !file->may_be_anew) {
+        measurement->cumulative = file;
         measurement->single.carried = old.single.count;
         FOR_EACH_VALUE (tally, old.members)
             TABLE_PUT(&measurement->members, KEY_OF(tally))->carried = tally->count;
@@ -96,4 +98,35 @@ int carried_find(struct measurement *measurement, const struct result_text *file
     if (!changes.unchanged && (ends_in_new || (!are_kept && !changes.moved)))
         return 0;
     return unsure_refuse(file, "has values that it held before the run", err);
+}
+
+struct occurrences {
+    int64_t count;
+    int64_t from_start, from_end; /* of the last */
+};
+
+static struct occurrences occurrences_in(struct excerpt text, struct pattern *pattern)
+{
+    AUTO_SCAN struct scan scan = {.text.excerpt = text};
+    struct search search = {.pattern = pattern};
+    struct occurrences found = {0};
+    while (scan_advance(&scan, IGNORED) > 0)
+        for (struct pattern_match match; scan_match(&scan, &search, &match, IGNORED) > 0;)
+            found.count++;
+    found.from_start = search.resume;
+    found.from_end = scan.position + (int64_t)scan.length - search.resume;
+    return found;
+}
+
+int carried_check(struct pattern *pattern, const struct result_text *file, struct error *err)
+{
+    struct occurrences old = occurrences_in(file->earlier, pattern);
+    struct occurrences now = occurrences_in(file->part, pattern);
+    bool is_footer = llabs(now.from_end - old.from_end) < llabs(now.from_start - old.from_start);
+    if (!now.count || now.count > old.count || is_footer)
+        return 0;
+    return error_set(err, ERROR_CONFLICT,
+                     "%s has it only where it stood before the run, so it may be an earlier run's; "
+                     "remove the file in `before_each`",
+                     file->name);
 }

@@ -51,7 +51,8 @@ TABLE_OF(match_tallies, struct match_tally);
 struct measurement {
     const struct metric *metric;
     bool quotes_lines;
-    bool only_marks; /* it tells the matches apart, and reads none */
+    bool only_marks;                      /* it tells the matches apart, and reads none */
+    const struct result_text *cumulative; /* its file, if that has earlier runs' matches too */
     struct search search;
     struct match_tally single;
     struct match_tallies members; /* in the order in which they were printed */

@@ -209,10 +209,21 @@ static bool reopen_expectation(const struct expectation *expectation, struct fin
     return expectation->forbidden;
 }
 
+static void doubt_carried_matches(struct pass *pass, const struct result_text *file)
+{
+    FOR_EACH (lookout, pass->lookouts)
+        if (!lookout->counts_ranks && is_waiting(pass, lookout))
+            lookout->has_failed =
+                carried_check(lookout->expectation->pattern, file, &lookout->failure) < 0;
+}
+
 /* Looks for `expect` in each file that a metric reads. Returns whether all are there. */
 static bool read_files(struct pass *pass, const struct criteria *criteria,
                        const struct run_evidence *evidence)
 {
+    FOR_EACH (pursuit, pass->pursuits)
+        if (pursuit->measurement.cumulative)
+            doubt_carried_matches(pass, pursuit->measurement.cumulative);
     bool has_all = true;
     AUTO_TABLE struct text_set seen = {0};
     FOR_EACH (metric, criteria->metrics) {

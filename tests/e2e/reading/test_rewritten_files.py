@@ -88,6 +88,17 @@ def test_an_edit_gives_no_value_of_an_earlier_run(jobs):
     assert REMEDY in one_run(jobs, "t 1\nt 2\n", "sed -i -e 1d -e '$at 3' r.txt", **SUM)
 
 
+def test_expect_takes_no_earlier_runs_word_for_this_ones(jobs):
+    def edit(old, new, **expect):
+        return one_run(jobs, f"t 1\n{old}\nEND\n", f"sed -i 's/END/t 2\\n{new}\\nEND/' r.txt",
+                       expect={"in_files": True} | expect, **SUM)
+
+    assert edit("PASSED", "PASSED", output=["PASSED", "END"], absent=["WRONG"]) == {"t": 2}
+    assert REMEDY in edit("PASSED", "WRONG", output=["PASSED"])
+    assert REMEDY in edit("WRONG", "PASSED", absent=["WRONG"])
+    assert "must be absent" in edit("PASSED", "WRONG", absent=["WRONG"])
+
+
 def test_a_file_that_is_written_anew_counts_whole(jobs):
     anew = "printf 't 1\\nt 1\\nEND\\n' > r.txt"
     assert one_run(jobs, "t 1\nEND\n", anew, **SUM) == {"t": 2}
