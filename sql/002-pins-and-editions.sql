@@ -77,6 +77,7 @@ CREATE TABLE runs (
     identity      TEXT, -- NULL for a run of format 1
     sound         INTEGER NOT NULL, -- only its exit status or its reading can have failed it
     files         TEXT, -- JSON: what it wrote to result files
+    units         TEXT, -- JSON: those of its metrics that name none
     PRIMARY KEY (campaign_id, edition, id)
 ) WITHOUT ROWID;
 
@@ -94,7 +95,8 @@ CREATE TABLE samples (
 
 INSERT INTO runs
     SELECT campaign_id, 0, id, configuration, job, kind, repetition, attempt, outcome, started,
-           stdout_offset, stdout_length, stderr_offset, stderr_length, error, details, NULL, 0, NULL
+           stdout_offset, stdout_length, stderr_offset, stderr_length, error, details,
+           NULL, 0, NULL, NULL
     FROM earlier_runs;
 DROP TABLE earlier_runs; -- now, so that the samples take its pages
 INSERT INTO samples (campaign_id, edition, run_id, metric, value, tick)

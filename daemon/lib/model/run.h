@@ -26,6 +26,9 @@ RECORD(kept_text, KEPT_TEXT, "What a run wrote to one result file.");
 #define KEPT_TEXTS(F) F(LIST(kept_text), list, REQUIRED)
 RECORD(kept_texts, KEPT_TEXTS, .bare = true);
 
+#define RUN_UNITS(F) F(MAP(named_text), map, REQUIRED)
+RECORD(run_units, RUN_UNITS, .bare = true);
+
 #define RUN_NUMBER(F)                                                                              \
     F(INT, repetition, REQUIRED)                                                                   \
     F(INT, attempt, REQUIRED)

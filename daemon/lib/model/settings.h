@@ -36,6 +36,7 @@ ENUM_NAMES(pack, PACK_COUNT, "size", "series");
     F(BOOL, total_unsaid, OPTIONAL, "It is a rate, and is only assumed not to be a total.")        \
     F(BOOL, unit_implied, OPTIONAL, "The pattern spells the unit, or the runs have shown it.")     \
     F(BOOL, unit_learnt, OPTIONAL, "The runs have. It is null if they disagree.")                  \
+    F(TEXTS, shown_units, OPTIONAL, "The first of each kind that the runs have shown.")            \
     F(BOOL, built_in, REQUIRED)                                                                    \
     F(BOOL, profiled, OPTIONAL, "It is counted in the profiled runs.")                             \
     F(BOOL, is_family, OPTIONAL, "It has no values of its own, but members.")                      \

@@ -123,6 +123,9 @@ static void carry_over(struct review *review, const struct metric *metric)
     FOR_EACH (name, run->literal)
         if (is_of_metric(*name, metric))
             *APPEND(review->arena, &findings->literal) = *name;
+    const struct named_text *unit = FIND(run->units, metric->definition->name);
+    if (unit)
+        *APPEND(review->arena, &findings->units) = *unit;
     const char *blame = arena_format(review->arena, "metric %s%c", metric->definition->name,
                                      metric->is_family ? '.' : ':');
     if (run->error && string_starts(run->error, blame))

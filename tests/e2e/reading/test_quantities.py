@@ -230,6 +230,21 @@ def test_runs_that_disagree_in_dimension_give_no_unit(local):
     assert (unit_of(local), medians(local)) == (None, [1, 2])
 
 
+def test_a_run_of_another_dimension_does_not_end_the_conversion(local):
+    local.complete(echoing("t {{text}}", repetitions=1) | {"parameters": {"text": ["2 kB", "800 ms"]}})
+    local.ctl("extend", "1", "--set", "text=[1.5 s]", "--wait")
+    assert (unit_of(local), medians(local)) == (None, [2, 800, 1500])
+
+
+def test_a_value_whose_text_was_not_kept_keeps_its_unit_through_a_reread(local):
+    write = "case {{text}} in *ms) head -c 17M /dev/zero | tr '\\0' '\\n';; esac > r.txt; echo t {{text}} >> r.txt"
+    local.complete({"command": write, "parameters": {"text": ["800.5 ms"]}, "repetitions": 1, "primary": "t",
+                    "metrics": {"t": {"pattern": r"t (\S+)", "from": "r.txt"}}})
+    local.ctl("extend", "1", "--set", "text=[1.500 s]", "--wait")
+    assert "was not kept" in local.ctl("reread", "1", "--set", "primary=time").stdout
+    assert (unit_of(local), medians(local)) == ("ms", [800.5, 1500])
+
+
 def test_a_number_without_a_unit_stays_as_printed_and_later_ones_follow_it(local):
     local.complete(echoing("t {{text}}") | {"parameters": {"text": ["800.5 ms"]}})
     local.ctl("extend", "last", "--set", "text=[1.500 s, 250.0 us, 2m30s]", "--wait")

@@ -95,6 +95,7 @@ struct metric_traits member_traits(const struct metric_traits *family, const cha
     member.name = name;
     member.family = family->name;
     member.is_family = false;
+    member.shown_units = (struct texts){0};
     return member;
 }
 

@@ -116,10 +116,6 @@ int rereading_adopt(struct rereading *self, struct store *store, double now,
     for (size_t i = 0; i < COUNT_OF(reading_warnings) && !self->question.pruned_job; i++)
         store_drop_warnings(store, campaign->id, reading_warnings[i]);
     struct reread reread = record(self, store, now);
-    /* Values that could not be read again are in the unit that they had. */
-    FOR_EACH (metric, self->earlier_metrics)
-        if (metric->unit_learnt && TABLE_GET(self->unread, metric->name))
-            members_learn_unit(&self->members, metric->name, metric->unit);
     members_save(&self->members, store);
     store_save_settings(store, campaign);
     int64_t missing = recount_store(&self->recount, store, campaign, now);

@@ -133,24 +133,27 @@ void members_admit(struct members *members, struct named_number_list *values)
     insert_newcomers(members, newcomers);
 }
 
-void members_learn_unit(struct members *members, const char *name, const char *unit)
+/* The first that the runs have shown, of those that `unit` converts to; or NULL. */
+static const char *shown_kindred(const struct metric_traits *metric, const char *unit)
 {
-    struct campaign *campaign = members->campaign;
-    if (!TABLE_COUNT(members->places))
-        find_places(members);
-    const struct metric_place *place = TABLE_GET(members->places, name);
-    if (!place)
+    FOR_EACH (shown, metric->shown_units)
+        if (!isnan(unit_factor(unit, *shown)))
+            return *shown;
+    return NULL;
+}
+
+static void learn_unit(struct members *members, const struct metric_place *place, const char *unit)
+{
+    struct arena *arena = &members->campaign->arena;
+    struct metric_traits *all = members->campaign->settings.metrics.items;
+    struct metric_traits *known = &all[place->index];
+    struct texts *shown = &known->shown_units;
+    if ((known->unit && !known->unit_learnt) || string_index(unit, shown->items, shown->count) >= 0)
         return;
-    struct metric_traits *all = campaign->settings.metrics.items;
-    const struct metric_traits *known = &all[place->index];
-    bool is_news =
-        known->unit_learnt ? known->unit && !string_equals(known->unit, unit) : !known->unit;
-    if (!is_news)
-        return;
-    const char *learnt =
-        !known->unit_learnt && unit && *unit ? arena_text(&campaign->arena, unit) : NULL;
+    *APPEND(arena, shown) = arena_text(arena, unit);
+    const char *learnt = shown->count == 1 && *unit ? *shown->items : NULL;
     for (size_t i = place->index; i < place->end; i++) {
-        if (i > place->index && !string_equals(all[i].family, name))
+        if (i > place->index && !string_equals(all[i].family, known->name))
             continue;
         all[i].unit = learnt;
         all[i].unit_implied = learnt != NULL;
@@ -168,14 +171,19 @@ static void rescale(struct named_number_list numbers, const char *name, double f
 
 void members_learn_units(struct members *members, struct run *run, struct arena *arena)
 {
+    if (!TABLE_COUNT(members->places))
+        find_places(members);
     FOR_EACH (unit, run->units) {
-        const struct metric_traits *known = FIND(members->campaign->settings.metrics, unit->name);
-        double factor = known && known->unit_learnt && !known->is_family
-                            ? unit_factor(unit->value, known->unit)
-                            : NAN;
-        if (isnan(factor) && run->outcome == RUN_OK)
-            members_learn_unit(members, unit->name, unit->value);
-        bool converts = !isnan(factor) && factor != 1;
+        const struct metric_place *place = TABLE_GET(members->places, unit->name);
+        if (!place)
+            continue;
+        const struct metric_traits *known =
+            &members->campaign->settings.metrics.items[place->index];
+        const char *kindred = known->is_family ? NULL : shown_kindred(known, unit->value);
+        if (!kindred && run->outcome == RUN_OK)
+            learn_unit(members, place, unit->value);
+        double factor = kindred ? unit_factor(unit->value, kindred) : 1;
+        bool converts = factor != 1;
         /* The unit of what release 1.0.0 read in this campaign is not known. */
         if (converts ||
             (members->campaign->settings.result_files < 0 && unit_scale(unit->value) != 1))
@@ -184,6 +192,7 @@ void members_learn_units(struct members *members, struct run *run, struct arena 
             continue;
         rescale(run->metrics, unit->name, factor);
         rescale(run->ticks, unit->name, factor);
+        unit->value = kindred;
     }
 }
 

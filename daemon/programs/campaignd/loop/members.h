@@ -21,9 +21,7 @@ void members_clear(struct members *members);
 /* Learns the new members among a run's values, and takes out those that are past the limit. */
 void members_admit(struct members *members, struct named_number_list *values);
 /* A metric without a unit, and its members, take the one that the runs show. Once two disagree it
- * has none. */
-void members_learn_unit(struct members *members, const char *name, const char *unit);
-/* Also converts the run's values to the units that are known already. */
+ * has none. The run's values are converted to the first unit of their kind that was shown. */
 void members_learn_units(struct members *members, struct run *run, struct arena *arena);
 /* Stores the settings if they have changed, and warns of the limit. */
 void members_save(const struct members *members, struct store *store);

@@ -33,7 +33,7 @@ int rereading_begin(struct rereading *self, struct engine *engine, int64_t campa
     return 0;
 }
 
-/* Stored values do not tell in which order they were printed, nor in which unit. */
+/* Stored values do not tell in which order they were printed. */
 static void keep_members(struct rereading *self, struct metric_traits_list before)
 {
     struct named_number_list names = {0};
@@ -41,9 +41,6 @@ static void keep_members(struct rereading *self, struct metric_traits_list befor
         if (metric->family)
             APPEND(&self->arena, &names)->name = metric->name;
     members_admit(&self->members, &names);
-    FOR_EACH (metric, before)
-        if (metric->unit_learnt && !metric->family)
-            members_learn_unit(&self->members, metric->name, metric->unit);
 }
 
 int rereading_take_plan(struct rereading *self, struct error *err)
@@ -67,11 +64,11 @@ int rereading_take_plan(struct rereading *self, struct error *err)
                                !string_equals(settings->primary, plan->primary);
     settings->primary = plan->primary;
     settings->scaling = plan->scaling;
-    self->earlier_metrics = settings->metrics;
+    struct metric_traits_list earlier = settings->metrics;
     settings->metrics = plan->metrics;
     self->members = (struct members){.campaign = &self->campaign};
     if (self->question.pruned_job)
-        keep_members(self, self->earlier_metrics);
+        keep_members(self, earlier);
     self->question.needs_output = !plan->changes.count;
     return 0;
 }

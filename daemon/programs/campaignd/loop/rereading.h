@@ -16,7 +16,6 @@ struct rereading {
         const char *plan, *spec, *metrics_hash;
     } * configurations; /* by position */
     struct recount recount;
-    struct metric_traits_list earlier_metrics;
     struct members members;
     TABLE_OF(trial_table, struct reading_trial) trials;
     TABLE_OF(range_table, struct value_range) ranges;

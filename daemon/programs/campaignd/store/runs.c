@@ -42,15 +42,18 @@ void store_put_run(struct store *store, int64_t campaign, int64_t edition, const
     AUTO_FREE char *details = record_dump(run_details, &run->details);
     AUTO_FREE char *files =
         run->files.count ? record_dump(kept_texts, &(struct kept_texts){run->files}) : NULL;
+    AUTO_FREE char *units =
+        run->units.count ? record_dump(run_units, &(struct run_units){run->units}) : NULL;
     execute(store,
             "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, '{}'),"
-            " ?, ?, ?)",
+            " ?, ?, ?, ?)",
             ARGUMENTS(INT(campaign), INT(edition), INT(run->id), INT(run->configuration),
                       INT(run->job), TEXT(run_kind_names[run->kind]), INT(run->repetition),
                       INT(run->attempt), TEXT(run_outcome_names[run->outcome]), REAL(run->started),
                       INT(run->stdout_part.offset), INT(run->stdout_part.length),
                       INT(run->stderr_part.offset), INT(run->stderr_part.length), TEXT(run->error),
-                      TEXT(details), TEXT(run->identity), INT(run->sound), TEXT(files)));
+                      TEXT(details), TEXT(run->identity), INT(run->sound), TEXT(files),
+                      TEXT(units)));
     add_samples(store, campaign, edition, run);
 }
 
@@ -92,8 +95,8 @@ bool store_run(struct store *store, struct arena *arena, int64_t campaign, int64
     AUTO_QUERY struct query query = query_start(
         store,
         "SELECT configuration, job, kind, repetition, attempt, outcome, started, stdout_offset,"
-        " stdout_length, stderr_offset, stderr_length, error, details, identity, sound, files"
-        " FROM runs WHERE campaign_id = ?1 AND id = ?2 AND edition = " CURRENT_EDITION,
+        " stdout_length, stderr_offset, stderr_length, error, details, identity, sound, files,"
+        " units FROM runs WHERE campaign_id = ?1 AND id = ?2 AND edition = " CURRENT_EDITION,
         ARGUMENTS(INT(campaign), INT(id)));
     if (!query_next(&query))
         return false;
@@ -114,6 +117,9 @@ bool store_run(struct store *store, struct arena *arena, int64_t campaign, int64
     struct kept_texts files;
     if (take_parsed(kept_texts, &files, &query, arena))
         run->files = files.list;
+    struct run_units units;
+    if (take_parsed(run_units, &units, &query, arena))
+        run->units = units.map;
     load_samples(store, arena, campaign, run);
     return true;
 }
