@@ -284,13 +284,18 @@ static void report(struct shell_child *child, int signal)
     char *argv[] = {
         "campaign-agent", "crash", strchr(handover.watch_entry, '=') + 1, status, child->name,
         (char *)script,   NULL};
+    /* What the user preloads is for the user's programs, and could keep the agent from starting. */
+    size_t count = count_of(first_environment);
+    char *environment[count + 1];
+    memcpy(environment, first_environment, sizeof environment);
+    remove_entry(entry_of(environment, PRELOAD));
     /* The shell's handler of SIGCHLD must not get at this child. */
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &before);
     pid_t pid = 0;
-    if (posix_spawn(&pid, handover.agent, NULL, NULL, argv, first_environment) == 0)
+    if (posix_spawn(&pid, handover.agent, NULL, NULL, argv, environment) == 0)
         wait4(pid, NULL, 0, NULL);
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
