@@ -350,5 +350,6 @@ def test_a_refusal_reaches_a_caller_who_sends_the_body_after_the_headers(served)
             assert connection.getresponse().status == status
 
 
-def test_no_large_body_is_awaited_from_a_caller_without_a_token(served):
-    assert served.port.request("POST", "/v1/campaigns", headers={"Content-Length": "70000"}).status == 401
+@pytest.mark.parametrize("headers", [{"Content-Length": "70000"}, {"Content-Length": "9", "Expect": "100-continue"}])
+def test_a_refusal_does_not_wait_for_a_large_body_or_one_that_is_only_offered(served, headers):
+    assert served.port.request("POST", "/v1/campaigns", headers=headers).status == 401

@@ -43,7 +43,9 @@ static size_t most_to_receive(const struct request *request)
 /* `length` is that of the body, or 0 if it is not declared. */
 static http_verdict reply_and_close(struct request *request, int64_t length)
 {
-    if (!request->response || length <= 0 || (size_t)length > most_to_receive(request))
+    bool asks_first = request_header(request, MHD_HTTP_HEADER_EXPECT) != NULL;
+    if (!request->response || asks_first || length <= 0 ||
+        (size_t)length > most_to_receive(request))
         return send_reply(request);
     reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
     return MHD_YES;
