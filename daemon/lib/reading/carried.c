@@ -3,7 +3,6 @@
 #include "reading/unsure.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 /* Fills in the marks of the matches, and returns how many numbers of any kind the text has. */
 static int64_t list_matches(struct measurement *list, struct excerpt text)
@@ -87,8 +86,9 @@ int carried_find(struct measurement *measurement, const struct result_text *file
     /* With nothing more in it, it is the same result again. */
     if (are_kept && !changes.added && !has_grown && !file->is_late)
         return 0;
-    if (are_kept && (changes.added || has_grown) && !file->may_be_anew) {
+    if (are_kept)
         measurement->cumulative = file;
+    if (are_kept && (changes.added || has_grown) && !file->may_be_anew) {
         measurement->single.carried = old.single.count;
         FOR_EACH_VALUE (tally, old.members)
             TABLE_PUT(&measurement->members, KEY_OF(tally))->carried = tally->count;
@@ -102,7 +102,7 @@ int carried_find(struct measurement *measurement, const struct result_text *file
 
 struct occurrences {
     int64_t count;
-    int64_t from_start, from_end; /* of the last */
+    int64_t words_after; /* the last */
 };
 
 static struct occurrences occurrences_in(struct excerpt text, struct pattern *pattern)
@@ -110,11 +110,16 @@ static struct occurrences occurrences_in(struct excerpt text, struct pattern *pa
     AUTO_SCAN struct scan scan = {.text.excerpt = text};
     struct search search = {.pattern = pattern};
     struct occurrences found = {0};
-    while (scan_advance(&scan, IGNORED) > 0)
-        for (struct pattern_match match; scan_match(&scan, &search, &match, IGNORED) > 0;)
-            found.count++;
-    found.from_start = search.resume;
-    found.from_end = scan.position + (int64_t)scan.length - search.resume;
+    for (int64_t seen = 0; scan_advance(&scan, IGNORED) > 0;
+         seen = scan.position + (int64_t)scan.length) {
+        for (struct pattern_match match; scan_match(&scan, &search, &match, IGNORED) > 0;) {
+            found = (struct occurrences){.count = found.count + 1};
+            seen = search.resume;
+        }
+        for (size_t i = (size_t)(seen - scan.position); i < scan.length; i++)
+            found.words_after += isalnum((unsigned char)scan.window[i]) &&
+                                 !isalnum((unsigned char)scan.window[i + 1]);
+    }
     return found;
 }
 
@@ -122,7 +127,7 @@ int carried_check(struct pattern *pattern, const struct result_text *file, struc
 {
     struct occurrences old = occurrences_in(file->earlier, pattern);
     struct occurrences now = occurrences_in(file->part, pattern);
-    bool is_footer = llabs(now.from_end - old.from_end) < llabs(now.from_start - old.from_start);
+    bool is_footer = now.words_after <= old.words_after;
     if (!now.count || now.count > old.count || is_footer)
         return 0;
     return error_set(err, ERROR_CONFLICT,

@@ -8,5 +8,5 @@
 int carried_find(struct measurement *measurement, const struct result_text *file,
                  struct error *err);
 /* For a pattern of `expect`, in a cumulative file. Fails, with the remedy, if all its matches may
- * be earlier runs': there are no more than before, and the last has not moved with the end. */
+ * be earlier runs': there are no more than before, and text has been added after the last. */
 int carried_check(struct pattern *pattern, const struct result_text *file, struct error *err);

@@ -209,21 +209,27 @@ static bool reopen_expectation(const struct expectation *expectation, struct fin
     return expectation->forbidden;
 }
 
-static void doubt_carried_matches(struct pass *pass, const struct result_text *file)
+static bool is_cumulative(const struct pass *pass, const struct excerpt *text)
+{
+    FOR_EACH (pursuit, pass->pursuits)
+        if (pursuit->text == text && pursuit->measurement.cumulative)
+            return true;
+    return false;
+}
+
+static void read_cumulative_file(struct pass *pass, const struct result_text *file)
 {
     FOR_EACH (lookout, pass->lookouts)
         if (!lookout->counts_ranks && is_waiting(pass, lookout))
             lookout->has_failed =
                 carried_check(lookout->expectation->pattern, file, &lookout->failure) < 0;
+    read_text(pass, &file->part, pass->lookouts);
 }
 
 /* Looks for `expect` in each file that a metric reads. Returns whether all are there. */
 static bool read_files(struct pass *pass, const struct criteria *criteria,
                        const struct run_evidence *evidence)
 {
-    FOR_EACH (pursuit, pass->pursuits)
-        if (pursuit->measurement.cumulative)
-            doubt_carried_matches(pass, pursuit->measurement.cumulative);
     bool has_all = true;
     AUTO_TABLE struct text_set seen = {0};
     FOR_EACH (metric, criteria->metrics) {
@@ -231,10 +237,14 @@ static bool read_files(struct pass *pass, const struct criteria *criteria,
             continue;
         AUTO_MEASUREMENT struct measurement unused = {.metric = metric};
         const struct excerpt *text = find_text(&unused, evidence);
-        if (text)
+        if (text && !is_cumulative(pass, text))
             read_text(pass, text, pass->lookouts);
         has_all = has_all && text;
     }
+    /* These come last, as a match in another file spares their doubts. */
+    FOR_EACH (pursuit, pass->pursuits)
+        if (pursuit->text && !pursuit->is_read && pursuit->measurement.cumulative)
+            read_cumulative_file(pass, pursuit->measurement.cumulative);
     return has_all;
 }
 

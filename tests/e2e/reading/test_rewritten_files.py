@@ -99,6 +99,22 @@ def test_expect_takes_no_earlier_runs_word_for_this_ones(jobs):
     assert "must be absent" in edit("PASSED", "WRONG", absent=["WRONG"])
 
 
+@pytest.mark.parametrize("command", [
+    "cp r.txt bak; sed 's/END/t 2\\nWRONG\\nEND/' bak > r.txt",
+    "sed -i -e '1at 2.34567890123' -e 's/END/BAD\\nEND/' r.txt",
+])
+def test_an_earlier_success_counts_neither_from_a_backup_nor_below_the_values(jobs, command):
+    last = {"metrics": {"t": {"pattern": r"t +(\S+)", "from": "r.txt", "take": "last"}}}
+    expect = {"in_files": True, "output": ["PASSED"]}
+    assert "only where it stood before" in one_run(jobs, "t 1\nPASSED\nEND\n", command, expect=expect, **last)
+
+
+def test_a_success_in_another_file_settles_the_doubt(jobs):
+    metrics = SUM["metrics"] | {"s": {"pattern": r"s (\S+)", "from": "s.txt"}}
+    assert one_run(jobs, "t 1\nPASSED\nEND\n", "sed -i 's/END/t 2\\nEND/' r.txt; echo s 1 PASSED > s.txt",
+                   expect={"in_files": True, "output": ["PASSED"]}, metrics=metrics) == {"t": 2}
+
+
 def test_a_file_that_is_written_anew_counts_whole(jobs):
     anew = "printf 't 1\\nt 1\\nEND\\n' > r.txt"
     assert one_run(jobs, "t 1\nEND\n", anew, **SUM) == {"t": 2}
