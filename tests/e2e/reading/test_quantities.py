@@ -236,6 +236,15 @@ def test_a_run_of_another_dimension_does_not_end_the_conversion(local):
     assert (unit_of(local), medians(local)) == (None, [2, 800, 1500])
 
 
+def test_campaigns_of_several_dimensions_compare_only_if_each_is_in_the_same_unit(local):
+    for later in ["1.500 s", "800.0 ms"], ["1.500 s", "800.0 ms"], ["800.0 ms", "1.500 s"]:
+        local.complete(echoing("t {{text}}") | {"parameters": {"text": ["2 kB"]}})
+        for text in later:
+            local.ctl("extend", "last", "--set", f"text=[{text}]", "--wait")
+    local.ctl("compare", "1", "2", "--fail-on-regression")
+    assert "different units" in local.ctl("compare", "1", "3", status=2).stderr
+
+
 def test_a_value_whose_text_was_not_kept_keeps_its_unit_through_a_reread(local):
     write = "case {{text}} in *ms) head -c 17M /dev/zero | tr '\\0' '\\n';; esac > r.txt; echo t {{text}} >> r.txt"
     local.complete({"command": write, "parameters": {"text": ["800.5 ms"]}, "repetitions": 1, "primary": "t",

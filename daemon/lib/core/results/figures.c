@@ -55,8 +55,25 @@ static bool differ_by_implied_unit(const struct metric_traits *a, const struct m
     return named->unit_implied && (!named->unit_learnt || a->better == b->better);
 }
 
+/* Runs that measure different things give a metric no one unit to convert by. */
+static bool differ_in_mixed_units(const struct metric_traits *a, const struct metric_traits *b)
+{
+    if (!a || !b || (a->shown_units.count < 2 && b->shown_units.count < 2))
+        return false;
+    FOR_EACH (one, a->shown_units) {
+        FOR_EACH (other, b->shown_units) {
+            double factor = unit_factor(*one, *other);
+            if (!isnan(factor) && factor != 1)
+                return true;
+        }
+    }
+    return false;
+}
+
 bool metrics_agree(const struct metric_traits *traits, const struct metric_traits *other)
 {
+    if (differ_in_mixed_units(traits, other))
+        return false;
     return differ_by_implied_unit(traits, other) ||
            (traits && other && string_equals(traits->unit, other->unit) &&
             traits->better == other->better);
@@ -64,6 +81,8 @@ bool metrics_agree(const struct metric_traits *traits, const struct metric_trait
 
 double metrics_factor(const struct metric_traits *from, const struct metric_traits *to)
 {
+    if (differ_in_mixed_units(from, to))
+        return NAN;
     if (differ_by_implied_unit(from, to))
         return 1;
     if (!from || !to || from->better != to->better)
