@@ -37,7 +37,10 @@ def lines(path):
 def environment(home, slurm_conf=None):
     """Without a sandbox SLURM_CONF names a missing file, so no test can reach a real cluster."""
     kept = ("PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "OPENBLAS_CORETYPE")
-    return {name: os.environ[name] for name in kept if name in os.environ} | {
+    # Open MPI 4 fails to start if another mpirun removes their common directory in /tmp just then.
+    # A sandbox gives each of its nodes a directory.
+    apart = {} if slurm_conf else {"OMPI_MCA_orte_tmpdir_base": str(home / ".mpi")}
+    return {name: os.environ[name] for name in kept if name in os.environ} | apart | {
         "HOME": str(home),
         "LANG": "C.UTF-8",
         "SLURM_CONF": str(slurm_conf or home / "no-slurm.conf"),
