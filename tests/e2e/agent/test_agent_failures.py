@@ -1,5 +1,6 @@
 """A run succeeds only if all of it did: every rank, both sides of a pipe, and within its time."""
 
+import os
 import re
 import socket
 import sys
@@ -130,6 +131,17 @@ def test_pipelines_that_only_end_early_or_find_nothing_succeed(jobs):
 def test_work_that_is_left_to_the_background_gives_no_time(jobs, command, launcher):
     jobs.script("start", "nohup sleep 1000 > /dev/null 2>&1 & echo started")
     assert "in the background" in failure(jobs, command, launcher={"kind": launcher})["error"]
+
+
+@pytest.mark.parametrize("launcher", ["none", "mpirun"])
+def test_a_wait_for_a_core_does_not_make_the_work_a_helper(jobs, launcher):
+    core = str(min(os.sched_getaffinity(0)))
+    jobs.script("start", "sleep 1000 & i=0; while [ $i -lt 2000 ]; do i=$((i + 1)); done")
+    # The rival is the agent's own child, as priorities may count only within a session.
+    rival = f"taskset -c {core} sh -c 'while :; do :; done' &"
+    run = failure(jobs, ["taskset", "-c", core, "chrt", "--idle", "0", "./start"], before_each=rival,
+                  launcher={"kind": launcher})
+    assert "in the background" in run["error"]
 
 
 def test_a_helper_in_the_background_leaves_the_time_standing(jobs):

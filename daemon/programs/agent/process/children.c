@@ -129,21 +129,34 @@ static double reaped_cpu_time(void)
            (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
-int stragglers_end(const struct pids *spared, double ended, double seconds, straggler_wait *await,
+double core_wait_of(pid_t pid)
+{
+    AUTO_FREE char *path = xformat("/proc/%d/schedstat", (int)pid);
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char text[96] = "";
+    const char *second = read(fd, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    return second ? strtod(second, NULL) / 1e9 : 0;
+}
+
+int stragglers_end(const struct pids *spared, struct command_times command, straggler_wait *await,
                    void *context, bool *killed, bool *untimed, struct error *err)
 {
+    double ended = command.ended;
     if (!await(context, ended + BACKGROUND_LOOK))
         return 0;
     double cpu_before = reaped_cpu_time();
     struct pids children = children_list(spared);
+    /* On a busy node, a shell with nothing left to do may still take long to end. */
+    double last_moment = LAST_MOMENT + command.waited + command.own_wait;
     bool fresh = false;
     FOR_EACH (child, children)
-        fresh |= !is_dying(*child) && age_of(*child) < clock_monotonic() - ended + LAST_MOMENT;
+        fresh |= !is_dying(*child) && age_of(*child) < clock_monotonic() - ended + last_moment;
     free(children.items);
     *killed = await(context, ended + STRAGGLER_GRACE);
     double lingered = clock_monotonic() - ended;
     int outcome = *killed ? children_kill(spared, err) : 0;
-    *untimed = fresh && (lingered > seconds || reaped_cpu_time() - cpu_before > BUSY);
+    *untimed = fresh && (lingered > command.seconds - command.waited ||
+                         reaped_cpu_time() - cpu_before > BUSY);
     return outcome;
 }
 

@@ -33,10 +33,18 @@ int children_kill(const struct pids *spared, struct error *err);
  */
 typedef bool straggler_wait(void *context, double until);
 
-/* Gives what a command of `seconds` has left behind a moment to finish, and kills the rest. Sets
- * `*killed` if there was any, and `*untimed` if the command's work was theirs, not a mere helper's.
- */
-int stragglers_end(const struct pids *spared, double ended, double seconds, straggler_wait *await,
+/* The seconds that a process has waited for a core; 0 if the kernel does not say. It can be read
+ * until the process is reaped. */
+double core_wait_of(pid_t pid);
+
+struct command_times {
+    double ended, seconds;
+    double waited, own_wait; /* for a core: the command's process, and this one meanwhile */
+};
+
+/* Gives what a command has left behind a moment to finish, and kills the rest. Sets `*killed` if
+ * there was any, and `*untimed` if the command's work was theirs, not a mere helper's. */
+int stragglers_end(const struct pids *spared, struct command_times command, straggler_wait *await,
                    void *context, bool *killed, bool *untimed, struct error *err);
 
 /* ---- Cutting the agent loose from whoever started it ---- */

@@ -104,6 +104,7 @@ struct running_task {
     struct output_pipe streams[2];
     pid_t pid;
     double started;
+    double waited, own_earlier_wait; /* for a core */
     int64_t printed, most_output;
     bool exited;
     bool childless;
@@ -114,6 +115,8 @@ static void reap(struct running_task *running, double now)
     int status = 0;
     struct rusage usage;
     pid_t pid = 0;
+    if (!running->exited)
+        running->waited = core_wait_of(running->pid);
     while ((pid = wait4(-1, &status, WNOHANG, &usage)) > 0) {
         pids_remove(&running->supervisor->keepers, pid);
         pids_remove(&running->supervisor->inherited, pid);
@@ -192,6 +195,7 @@ static int start(struct running_task *running, const struct task *task)
     if (pipe2(streams[0].pipe, O_CLOEXEC) < 0 || pipe2(streams[1].pipe, O_CLOEXEC) < 0)
         return error_errno(&running->ending->cause, "cannot start %s", task->spawn.path);
     fcntl(streams[0].pipe[0], F_SETPIPE_SZ, PIPE_BYTES);
+    running->own_earlier_wait = core_wait_of(getpid());
     running->started = clock_monotonic();
     running->pid = spawn_process(&task->spawn, (int[]){streams[0].pipe[1], streams[1].pipe[1]},
                                  &running->ending->cause);
@@ -267,13 +271,15 @@ static void sweep(struct running_task *running)
 {
     struct ending *ending = running->ending;
     const struct pids *keepers = &running->supervisor->keepers;
+    struct command_times times = {running->started + ending->seconds, ending->seconds,
+                                  running->waited,
+                                  core_wait_of(getpid()) - running->own_earlier_wait};
     ending->stragglers = ending->kind != ENDED_BY_ITSELF && await_stragglers(running, 0);
     if (ending->stragglers)
         ending->fatal |= children_kill(keepers, &ending->cause) < 0;
     else if (ending->kind == ENDED_BY_ITSELF &&
-             stragglers_end(keepers, running->started + ending->seconds, ending->seconds,
-                            await_stragglers, running, &ending->stragglers, &ending->untimed,
-                            &ending->cause) < 0)
+             stragglers_end(keepers, times, await_stragglers, running, &ending->stragglers,
+                            &ending->untimed, &ending->cause) < 0)
         ending->fatal = true;
     drain(running);
     close_ends(running, 0);

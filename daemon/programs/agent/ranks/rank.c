@@ -250,17 +250,21 @@ static _Noreturn void become_rank(char **command, const sigset_t *mask)
     _exit(become_command(command));
 }
 
-static int relay_signals(pid_t rank, const sigset_t *all, bool *signalled)
+/* Until the rank has ended. It is left unreaped. */
+static void relay_signals(pid_t rank, const sigset_t *all, bool *signalled)
 {
     for (;;) {
         int number = sigwaitinfo(all, NULL);
         if (number > 0 && number != SIGCHLD)
             kill(rank, number);
         *signalled |= number == SIGTERM || number == SIGINT || number == SIGHUP;
-        int status = 0;
-        for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
-            if (pid == rank)
-                return status;
+        for (siginfo_t end = {0};
+             waitid(P_ALL, 0, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid;
+             end.si_pid = 0) {
+            if (end.si_pid == rank)
+                return;
+            waitpid(end.si_pid, NULL, 0);
+        }
     }
 }
 
@@ -313,6 +317,7 @@ int rank_main(char **words)
     /* A start without an end is all that a wrapper leaves if it is killed. */
     append(records, &orders, RANK_STARTED, (union rank_event){.started.size = size});
     watch_shells(words[RANK_ORDER_WORDS], &orders);
+    double own_earlier_wait = core_wait_of(getpid());
     double started = clock_monotonic();
     pid_t rank = fork();
     if (rank == 0)
@@ -322,11 +327,14 @@ int rank_main(char **words)
         return 126;
     }
     struct rank_end end = {0};
-    end.status = relay_signals(rank, &all, &end.signalled);
+    relay_signals(rank, &all, &end.signalled);
     end.time = clock_monotonic() - started;
+    struct command_times times = {started + end.time, end.time, core_wait_of(rank),
+                                  core_wait_of(getpid()) - own_earlier_wait};
+    waitpid(rank, &end.status, 0);
     /* They would hold the launcher's pipes open, on a node that the agent cannot reach. */
-    stragglers_end(&(struct pids){0}, started + end.time, end.time, await_stragglers, NULL,
-                   &(bool){false}, &end.untimed, &(struct error){0});
+    stragglers_end(&(struct pids){0}, times, await_stragglers, NULL, &(bool){false}, &end.untimed,
+                   &(struct error){0});
     record_end(records, &orders, end);
     /* A launcher would kill the other ranks. */
     AUTO_ARENA struct arena arena = {0};
