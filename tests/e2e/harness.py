@@ -155,6 +155,11 @@ class Daemon:
         assert status == 200, reply
         return reply
 
+    def await_control(self, text):
+        """A command's reply may come before the latest job has been told of it."""
+        control = Path(self.jobs()[-1]["directory"]) / "control.json"
+        wait_until(lambda: text in control.read_text(), "the control file")
+
     def ctl(self, *arguments, status=0, env=None):
         if self.scheduler and arguments[0] == "submit":
             arguments = (*arguments, "--set", f"scheduler={self.scheduler}")

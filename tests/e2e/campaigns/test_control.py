@@ -14,11 +14,6 @@ def start_gated(daemon, **more):
     return campaign
 
 
-def control_says(daemon, text):
-    control = Path(daemon.jobs()[-1]["directory"]) / "control.json"
-    wait_until(lambda: text in control.read_text(), "the control file")
-
-
 def finish(daemon):
     (daemon.home / "gate").touch()
     daemon.ctl("wait", "last")
@@ -28,7 +23,7 @@ def finish(daemon):
 def test_pause_finishes_the_run_and_releases_the_job(daemon):
     start_gated(daemon)
     assert daemon.json("pause", "last")["state"] == "paused"
-    control_says(daemon, "stop")
+    daemon.await_control("stop")
     (daemon.home / "gate").touch()
     wait_until(lambda: not daemon.status()["jobs"])
     assert (daemon.status()["state"], lines(daemon.home / "done")) == ("paused", ["1"])
@@ -39,9 +34,9 @@ def test_pause_finishes_the_run_and_releases_the_job(daemon):
 def test_a_pause_that_is_taken_back_keeps_the_job(local):
     start_gated(local)
     local.ctl("pause", "last")
-    control_says(local, "stop")
+    local.await_control("stop")
     assert local.json("resume", "last")["state"] == "running"
-    control_says(local, '"run"')
+    local.await_control('"run"')
     assert finish(local) == ["1", "2", "3"] and len(local.jobs()) == 1
 
 
@@ -61,7 +56,7 @@ def test_cancel_ends_the_run_and_retry_takes_it_up(daemon):
 def test_extend_reaches_a_running_job_and_reopens_an_ended_campaign(daemon):
     start_gated(daemon)
     daemon.ctl("extend", "last", "--by", "2")
-    control_says(daemon, '"runs":5')
+    daemon.await_control('"runs":5')
     assert finish(daemon) == list("12345") and len(daemon.jobs()) == 1
     assert "add no run" in daemon.ctl("extend", "last", "--repetitions", "4", status=5).stderr
     daemon.ctl("extend", "last", "--repetitions", "6")

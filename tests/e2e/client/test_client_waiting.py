@@ -145,8 +145,8 @@ def test_a_pause_keeps_it_waiting_and_says_why(local, gated, start):
     client.expect("/4 runs")
     assert "is paused" in local.ctl("pause", 1).stdout
     client.expect("paused: .*campaignctl resume 1")
-    release(local)
     local.ctl("resume", 1)
+    release(local)
     assert client.finish() == 0
 
 

@@ -306,6 +306,7 @@ def test_a_campaign_with_jobs_is_refused_until_it_is_paused(local):
     wait_until(lambda: spent(local), "a run")
     assert "campaignctl pause 1" in local.ctl("reread", 1, status=REFUSED).stderr
     local.ctl("pause", 1)
+    local.await_control("stop")
     (local.home / "go").touch()
     assert reread(local, "--set", "metrics.w=" + WORK)["state"] == "paused"
     local.ctl("resume", 1, "--wait")
