@@ -4,6 +4,16 @@
 
 #include <ctype.h>
 
+/* The runs of such bytes that end in the window, from the place `from` in the text on. */
+static int64_t count_runs(const struct scan *scan, int64_t from, int (*is_part)(int))
+{
+    int64_t runs = 0;
+    for (size_t i = (size_t)(from - scan->position); i < scan->length; i++)
+        runs +=
+            is_part((unsigned char)scan->window[i]) && !is_part((unsigned char)scan->window[i + 1]);
+    return runs;
+}
+
 /* Fills in the marks of the matches, and returns how many numbers of any kind the text has. */
 static int64_t list_matches(struct measurement *list, struct excerpt text)
 {
@@ -13,9 +23,7 @@ static int64_t list_matches(struct measurement *list, struct excerpt text)
          seen = scan.position + (int64_t)scan.length) {
         if (list->metric->pattern)
             measurement_scan(list, &scan);
-        for (size_t i = (size_t)(seen - scan.position); i < scan.length; i++)
-            numbers += isdigit((unsigned char)scan.window[i]) &&
-                       !isdigit((unsigned char)scan.window[i + 1]);
+        numbers += count_runs(&scan, seen, isdigit);
     }
     if (!list->metric->pattern)
         measurement_parse(list, text);
@@ -116,9 +124,7 @@ static struct occurrences occurrences_in(struct excerpt text, struct pattern *pa
             found = (struct occurrences){.count = found.count + 1};
             seen = search.resume;
         }
-        for (size_t i = (size_t)(seen - scan.position); i < scan.length; i++)
-            found.words_after += isalnum((unsigned char)scan.window[i]) &&
-                                 !isalnum((unsigned char)scan.window[i + 1]);
+        found.words_after += count_runs(&scan, seen, isalnum);
     }
     return found;
 }

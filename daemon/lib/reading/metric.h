@@ -15,10 +15,10 @@ struct metric {
     const char *from;        /* stdout, stderr or a file; NULL for an expression */
     const char *wildcard;    /* `from` for fnmatch and glob, if it has one */
     bool is_family;
-    bool lacks_unit;     /* none is given or spelt, so its values are in the base unit */
-    bool is_undirected;  /* nothing says which way is better, so lower is */
-    const char *primary; /* the campaign's */
-    bool has_unit_group; /* perhaps */
+    bool lacks_unit;                  /* none is given or spelt, so each run tells its own */
+    bool is_undirected;               /* nothing says which way is better, so lower is */
+    const char *primary;              /* the campaign's */
+    bool has_unit_group;              /* perhaps */
     struct quantity_reader **readers; /* for each group of a family; the first for all else */
 };
 

@@ -230,6 +230,12 @@ bool looks_touched(const struct stat *status)
     return nanoseconds(status->st_atim) == nanoseconds(status->st_mtim);
 }
 
+/* What another node does raises no event here. */
+static bool saw_every_use(const struct witness *witness)
+{
+    return witness->was_watched && (witness->old.is_local || witness->events[FIRST_CHANGE]);
+}
+
 static bool was_read_first(const struct witness *witness)
 {
     return witness->events[FIRST_USE] & READS;
@@ -250,7 +256,7 @@ static enum writing judge_same_text(const struct habit *habit)
 static enum writing judge_afresh(const struct witness *witness, bool has_grown,
                                  const struct habit *habit)
 {
-    bool saw_all = witness->was_watched && (witness->old.is_local || witness->events[FIRST_CHANGE]);
+    bool saw_all = saw_every_use(witness);
     if (saw_all && !was_read_first(witness))
         return WROTE_ALL;
     if (!has_grown)
@@ -328,7 +334,7 @@ static enum writing judge_changed(const struct witness *witness, const struct op
 {
     off_t old_size = witness->old.status.st_size;
     bool is_same_file = witness_knows(witness, file);
-    bool saw_all = witness->was_watched && (witness->old.is_local || witness->events[FIRST_CHANGE]);
+    bool saw_all = saw_every_use(witness);
     bool was_edited = !witness->was_truncated && was_written_here(witness) &&
                       (!is_same_file || (file->status.st_size > old_size &&
                                          wrote_less_than_all(witness, file, effort)));

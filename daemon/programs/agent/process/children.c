@@ -132,9 +132,9 @@ static double reaped_cpu_time(void)
 double core_wait_of(pid_t pid)
 {
     AUTO_FREE char *path = xformat("/proc/%d/schedstat", (int)pid);
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    char text[96] = "";
-    const char *second = read(fd, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    AUTO_TEXT struct text fields = {0};
+    file_read(path, 0, 96, &fields, IGNORED);
+    const char *second = strchr(text_string(&fields), ' ');
     return second ? strtod(second, NULL) / 1e9 : 0;
 }
 
