@@ -236,6 +236,13 @@ def test_a_run_of_another_dimension_does_not_end_the_conversion(local):
     assert (unit_of(local), medians(local)) == (None, [2, 800, 1500])
 
 
+@pytest.mark.parametrize("texts", [["800.0 ms"], ["800.0 ms", "2.000 kB"]])
+def test_a_later_job_takes_up_earlier_runs_in_their_unit(local, texts):
+    local.complete(echoing("t {{text}}", repetitions=3) | {"parameters": {"text": texts}})
+    local.ctl("extend", "1", "--precision", "2%", "--wait")
+    assert [entry["runs"]["ok"] for entry in local.results()["configurations"]] == [7] * len(texts)
+
+
 def test_campaigns_of_several_dimensions_compare_only_if_each_is_in_the_same_unit(local):
     for later in ["1.500 s", "800.0 ms"], ["1.500 s", "800.0 ms"], ["800.0 ms", "1.500 s"]:
         local.complete(echoing("t {{text}}") | {"parameters": {"text": ["2 kB"]}})

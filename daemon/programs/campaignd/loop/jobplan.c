@@ -3,7 +3,6 @@
 #include "campaign/files.h"
 #include "campaign/jobfiles.h"
 #include "campaign/table.h"
-#include "core/results/figures.h"
 #include "core/syntax/unit.h"
 #include "loop/goals.h"
 #include "store/builds.h"
@@ -69,6 +68,19 @@ static struct rule rule_for_agent(const struct configuration_row *row)
     return rule;
 }
 
+/* The agent judges in the base unit. A run knows its unit even where the metric has none, because
+ * configurations print different dimensions. */
+static double base_unit_scale(struct store *store, const struct campaign *campaign,
+                              const struct samples *samples)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct run last;
+    if (!samples->count ||
+        !store_run(store, &arena, campaign->id, samples->runs[samples->count - 1], &last))
+        return 1;
+    return unit_scale(text_named(last.units, campaign->settings.primary));
+}
+
 static void append_lease(struct text *plan, struct store *store, const struct campaign *campaign,
                          const struct configuration_row *row)
 {
@@ -93,8 +105,7 @@ static void append_lease(struct text *plan, struct store *store, const struct ca
     AUTO_SAMPLES struct samples samples = {0};
     if (row->progress.done)
         samples = store_samples(store, campaign->id, row->position, campaign->settings.primary);
-    const struct metric_traits *primary = primary_metric(&campaign->settings);
-    double scale = primary && primary->unit_learnt ? unit_scale(primary->unit) : 1;
+    double scale = base_unit_scale(store, campaign, &samples);
     for (size_t i = 0; i < samples.count; i++)
         samples.values[i] *= scale;
     lease.earlier.samples = (struct numbers){.items = samples.values, .count = samples.count};
