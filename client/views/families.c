@@ -221,7 +221,8 @@ static void explain_loss(struct text *text, const struct sheet *sheet)
                     "to 100%%, as timers may overlap or leave gaps.",
                     whole, lost, ideal);
     else if (field(sheet->table, "lost_by"))
-        text_printf(text, ". The runs show no loss against %s for %s, so there are no shares.",
+        text_printf(text,
+                    ". The runs show no clear loss against %s for %s, so there are no shares.",
                     ideal, whole);
     else if (!field(sheet->family, "unit") && !field_bool(sheet->family, "is_curve") &&
              string_equals(field_text(sheet->family, "better"), "lower"))

@@ -106,3 +106,13 @@ def test_a_loss_that_no_timer_covers_is_told(local, comm, uncovered, words):
     assert words in results["finding"] and words in local.get("/v1/campaigns/1/results?metric=timer")["finding"]
     for command in (["results"], ["export", "--format", "markdown"]):
         assert f"{uncovered}% is in none of these timers" in " ".join(local.ctl(*command).stdout.split())
+
+
+@pytest.mark.parametrize("force, named", [(5.02, "pme.redist"), (5.1, None), (6, "timer.force")])
+def test_a_small_family_is_not_blamed_while_another_s_member_lost_more(local, force, named):
+    one, two = ("rate {}\ntimer force {:.3f}\ntimer rest {:.3f}\npme redist {:.1f}\npme fft {:.1f}\n".format(*values)
+                for values in ((10, 10, 4, 20, 100), (19, force, 2, 60, 50)))
+    metrics = {"rate": RATE | {"unit": "ns/day"}, "timer": FAMILY,
+               "pme": {"pattern": r"^pme (?<name>\S+) (?<value>\S+)", "unit": "ms"}}
+    finding = at_two_scales(local, one, two, metrics=metrics, primary="rate")["finding"]
+    assert f"{named} lost most" in finding if named else "lost most" not in finding

@@ -74,9 +74,27 @@ static void tell_loss(struct text *text, struct culprit culprit)
         text_printf(text, ", and %s is in no part of %s", rough_percent(uncovered).text, family);
 }
 
-static double seconds_lost(struct culprit culprit)
+static double seconds_lost(const struct family_result *family, const struct member_row *row)
 {
-    return culprit.worst->lost.value * metric_seconds(culprit.family->unit, culprit.family->better);
+    return row->lost.value * metric_seconds(family->unit, family->better);
+}
+
+/* A family may time a small part of the program, so a share of its own loss is no cause while
+ * another family's member lost more, however unsure that is. */
+static bool is_outweighed(const struct results *results, struct culprit culprit)
+{
+    if (culprit.table->lost_by == LOSS_OF_PRIMARY)
+        return false;
+    FOR_EACH (family, results->families)
+        FOR_EACH (table, family->tables) {
+            if (family == culprit.family || !string_equals(table->largest, culprit.table->largest))
+                continue;
+            FOR_EACH (row, table->rows)
+                if (!row->is_total && !row->is_outside && !is_primary(results, family, row) &&
+                    seconds_lost(family, row) > seconds_lost(culprit.family, culprit.worst))
+                    return true;
+        }
+    return false;
 }
 
 /* A share of the primary's own loss says more than one of a family's. */
@@ -84,7 +102,7 @@ static bool explains_more(struct culprit one, struct culprit other)
 {
     if (!other.worst || one.table->lost_by != other.table->lost_by)
         return !other.worst || one.table->lost_by == LOSS_OF_PRIMARY;
-    return seconds_lost(one) > seconds_lost(other);
+    return seconds_lost(one.family, one.worst) > seconds_lost(other.family, other.worst);
 }
 
 void tell_culprit(struct text *text, const struct results *results, const char *configuration)
@@ -103,6 +121,8 @@ void tell_culprit(struct text *text, const struct results *results, const char *
                 fmax(table->uncovered.value, 0) < fmax(fullest.table->uncovered.value, 0))
                 fullest = (struct culprit){.family = family, .table = table};
         }
+    if (best.worst && is_outweighed(results, best))
+        return;
     if (!best.worst && (!fullest.table || isnan(fullest.table->uncovered.value)))
         return;
     text_printf(text, "; at %s, ", configuration);

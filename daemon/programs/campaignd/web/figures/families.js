@@ -24,7 +24,7 @@ function familyNote(results, family, {reference, largest, columns, lost, uncover
       'Timers may overlap or leave gaps, so they need not add up to 100%.',
     work && `The ideal allows for ${Number(work.toPrecision(3))} times the work.`,
     uncovered && `Of the loss, ${Math.round(100 * uncovered.value)}% is in none of these timers.`,
-    lostBy && !lost && `The runs show no loss against ideal scaling for ${whole}, so there are no shares.`,
+    lostBy && !lost && `The runs show no clear loss against ideal scaling for ${whole}, so there are no shares.`,
   ].filter(Boolean).join(' ');
 }
 
